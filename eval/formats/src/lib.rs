@@ -1,0 +1,1 @@
+//! YAML, JSON and HOCON as Ruby reads and writes them.

@@ -1,0 +1,1 @@
+//! Hiera lookups as Puppet performs them.

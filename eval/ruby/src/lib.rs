@@ -1,0 +1,1 @@
+//! An embeddable evaluator for Ruby and ERB.

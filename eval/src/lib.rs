@@ -1,0 +1,1 @@
+//! A catalog compiler for the Puppet language.

@@ -1,0 +1,127 @@
+//! Interned names.
+
+use std::cell::RefCell;
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::ops::Deref;
+use std::sync::{Mutex, PoisonError};
+
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use smol_str::SmolStr;
+
+/// A map keyed by names.
+pub type NameMap<T> = FxHashMap<Name, T>;
+/// A set of names.
+pub type NameSet = FxHashSet<Name>;
+
+/// The name of a variable, class, attribute, function or method.
+///
+/// A name is one word that copies, compares and hashes without reading its text. The text is kept
+/// until the process ends, so data that differs from node to node does not belong here.
+#[derive(Clone, Copy)]
+pub struct Name(&'static &'static str);
+
+type Table = FxHashMap<&'static str, Name>;
+
+static ALL: Mutex<Table> = Mutex::new(Table::with_hasher(FxBuildHasher));
+
+thread_local! {
+    /// The names that this thread has met, so that it takes the lock once for each.
+    static SEEN: RefCell<Table> = const { RefCell::new(Table::with_hasher(FxBuildHasher)) };
+}
+
+impl Name {
+    /// Interns `text`.
+    pub fn new(text: &str) -> Name {
+        SEEN.with_borrow_mut(|seen| {
+            if let Some(name) = seen.get(text) {
+                return *name;
+            }
+            let mut all = ALL.lock().unwrap_or_else(PoisonError::into_inner);
+            let name = all.get(text).copied().unwrap_or_else(|| {
+                let name = Name(Box::leak(Box::new(&*Box::leak(Box::<str>::from(text)))));
+                all.insert(name.as_str(), name);
+                name
+            });
+            seen.insert(name.as_str(), name);
+            name
+        })
+    }
+
+    /// The text of the name.
+    #[inline]
+    pub fn as_str(self) -> &'static str {
+        self.0
+    }
+}
+
+/// The [`Name`] of a string literal, interned once.
+#[macro_export]
+macro_rules! name {
+    ($text:literal) => {{
+        static NAME: std::sync::OnceLock<$crate::Name> = std::sync::OnceLock::new();
+        *NAME.get_or_init(|| $crate::Name::new($text))
+    }};
+}
+
+impl PartialEq for Name {
+    #[inline]
+    fn eq(&self, other: &Name) -> bool {
+        std::ptr::eq(self.0, other.0)
+    }
+}
+
+impl Eq for Name {}
+
+impl Hash for Name {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        std::ptr::hash(self.0, state);
+    }
+}
+
+impl PartialOrd for Name {
+    fn partial_cmp(&self, other: &Name) -> Option<std::cmp::Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Ord for Name {
+    fn cmp(&self, other: &Name) -> std::cmp::Ordering {
+        self.as_str().cmp(other.as_str())
+    }
+}
+
+impl Deref for Name {
+    type Target = str;
+
+    #[inline]
+    fn deref(&self) -> &str {
+        self.0
+    }
+}
+
+impl From<&str> for Name {
+    fn from(text: &str) -> Name {
+        Name::new(text)
+    }
+}
+
+impl From<Name> for SmolStr {
+    #[inline]
+    fn from(name: Name) -> SmolStr {
+        SmolStr::new_static(name.as_str())
+    }
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.0)
+    }
+}
+
+impl fmt::Debug for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.as_str().fmt(f)
+    }
+}

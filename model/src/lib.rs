@@ -1,0 +1,14 @@
+//! Validation, lowering, values, data types and catalogs of the Puppet language.
+
+pub mod diagnostic;
+mod source;
+pub mod types;
+pub mod validate;
+pub mod value;
+
+pub use bunraku_lexer::{Dialect, Span};
+pub use bunraku_primitives::{Name, name};
+pub use diagnostic::{Diagnostic, Level, Result};
+pub use source::{Place, Source};
+pub use types::Type;
+pub use value::Value;

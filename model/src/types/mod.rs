@@ -1,0 +1,5 @@
+//! The data types of the Puppet language.
+
+/// A data type.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Type;

@@ -1,0 +1,1 @@
+//! The checks that Puppet makes on a tree before it evaluates it.

@@ -1,0 +1,1 @@
+//! Inputs and the snapshots that pin each stage.

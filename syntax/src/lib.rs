@@ -1,0 +1,1 @@
+//! A parser and syntax tree for the Puppet language.
