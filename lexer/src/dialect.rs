@@ -1,7 +1,11 @@
 //! The versions of the language.
 
-/// A version of the Puppet language.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+use std::fmt;
+use std::str::FromStr;
+
+/// A version of the Puppet language. Older versions compare as less.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Dialect {
     /// Puppet 0.16.
     V0_16,
@@ -15,3 +19,46 @@ pub enum Dialect {
     #[default]
     V8,
 }
+
+impl Dialect {
+    /// Every dialect, oldest first.
+    pub const ALL: [Dialect; 5] =
+        [Dialect::V0_16, Dialect::V3_2, Dialect::V4_5, Dialect::V7, Dialect::V8];
+
+    /// The version number, such as `8` or `4.5`.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Dialect::V0_16 => "0.16",
+            Dialect::V3_2 => "3.2",
+            Dialect::V4_5 => "4.5",
+            Dialect::V7 => "7",
+            Dialect::V8 => "8",
+        }
+    }
+}
+
+impl fmt::Display for Dialect {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.as_str())
+    }
+}
+
+impl FromStr for Dialect {
+    type Err = UnknownDialect;
+
+    fn from_str(text: &str) -> Result<Dialect, UnknownDialect> {
+        Dialect::ALL.into_iter().find(|dialect| dialect.as_str() == text).ok_or(UnknownDialect)
+    }
+}
+
+/// The error for a text that names no [`Dialect`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct UnknownDialect;
+
+impl fmt::Display for UnknownDialect {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("the dialects are 8, 7, 4.5, 3.2 and 0.16")
+    }
+}
+
+impl std::error::Error for UnknownDialect {}

@@ -3,5 +3,5 @@
 mod dialect;
 mod span;
 
-pub use dialect::Dialect;
+pub use dialect::{Dialect, UnknownDialect};
 pub use span::Span;
