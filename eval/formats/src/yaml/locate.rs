@@ -1,0 +1,57 @@
+//! Finding where a value is written, for messages.
+
+use std::ops::Range;
+
+use super::libyaml::{Event, Kind, Parser};
+
+/// The bytes of the key or item that `path` leads to in the first document of `text`.
+///
+/// Each step is a key or the index of an item. Where the path cannot be followed to its end, as
+/// through an alias, the result is the last step that could. JSON is near enough to YAML for this.
+pub fn locate(text: &str, path: &[&str]) -> Option<Range<usize>> {
+    let mut parser = Parser::new(text);
+    let root = parser.next().ok()?;
+    descend(&mut parser, &root, path)?
+}
+
+/// Reads the node that `event` starts. The outer `None` is a syntax error.
+fn descend(parser: &mut Parser, event: &Event, path: &[&str]) -> Option<Option<Range<usize>>> {
+    let is_collection = matches!(event.kind, Kind::MappingStart | Kind::SequenceStart);
+    let (true, Some((step, rest))) = (is_collection, path.split_first()) else {
+        return skip(parser, event).map(|()| None);
+    };
+    let mut found = None;
+    for index in 0.. {
+        let mut child = parser.next().ok()?;
+        if matches!(child.kind, Kind::End | Kind::StreamEnd) {
+            break;
+        }
+        let place = child.start..child.end;
+        let mut matches = step.parse() == Ok(index);
+        if event.kind == Kind::MappingStart {
+            // Version 3 files write their keys as symbols.
+            matches = child.text() == *step || child.text().strip_prefix(':') == Some(step);
+            skip(parser, &child)?;
+            child = parser.next().ok()?;
+        }
+        if matches {
+            // The search goes on, since the last of two equal keys is the one that counts.
+            found = descend(parser, &child, rest)?.or(Some(place));
+        } else {
+            skip(parser, &child)?;
+        }
+    }
+    Some(found)
+}
+
+fn skip(parser: &mut Parser, event: &Event) -> Option<()> {
+    let mut open = usize::from(matches!(event.kind, Kind::MappingStart | Kind::SequenceStart));
+    while open > 0 {
+        match parser.next().ok()?.kind {
+            Kind::MappingStart | Kind::SequenceStart => open += 1,
+            Kind::End | Kind::StreamEnd => open -= 1,
+            _ => {}
+        }
+    }
+    Some(())
+}
