@@ -1,1 +1,3 @@
 //! A catalog compiler for the Puppet language.
+
+pub mod host;

@@ -1,0 +1,58 @@
+//! The paths that code asked for in vain, kept to explain a surprising result.
+
+use std::sync::{PoisonError, RwLock};
+
+use bunraku_model::{Diagnostic, warning};
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+use super::Sandbox;
+use crate::host::{Host, HostError};
+
+/// How many paths of each sort are kept, so that memory does not grow with a fleet.
+const MAX_KEPT: usize = 4096;
+
+type Paths = RwLock<IndexMap<String, HostError, FxBuildHasher>>;
+
+#[derive(Default)]
+pub(super) struct Misses {
+    absent: Paths,
+    refused: Paths,
+}
+
+impl Misses {
+    pub(super) fn note(&self, path: &str, error: &HostError) {
+        let paths = if *error == HostError::Absent { &self.absent } else { &self.refused };
+        let is_new = paths.read().is_ok_and(|all| all.len() < MAX_KEPT && !all.contains_key(path));
+        if is_new && let Ok(mut paths) = paths.write() {
+            paths.insert(path.to_owned(), error.clone());
+        }
+    }
+}
+
+fn sorted(paths: &Paths) -> Vec<(String, HostError)> {
+    let paths = paths.read().unwrap_or_else(PoisonError::into_inner).clone();
+    paths.sorted_unstable_by(|a, _, b, _| a.cmp(b)).collect()
+}
+
+impl Sandbox {
+    /// A warning for each path that code asked for and may not see, with the way to map it.
+    pub fn refusals(&self) -> Vec<Diagnostic> {
+        let refused = sorted(&self.misses.refused);
+        refused.iter().filter_map(|(path, error)| error.to_warning(path)).collect()
+    }
+
+    /// A warning for each missing path that differs from an existing one only by case.
+    ///
+    /// This lists a folder for each path that was missed, so it is best kept for after a failure.
+    pub fn near_misses(&self) -> Vec<Diagnostic> {
+        let explain = |(path, _): (String, HostError)| {
+            let twin = self.other_case(&path)?;
+            let warning = warning!("path-case", "'{path}' is absent, but '{twin}' exists");
+            Some(warning.hint(format!(
+                "if the server's file system ignores case, pass `--map '{path}={twin}'`"
+            )))
+        };
+        sorted(&self.misses.absent).into_iter().filter_map(explain).collect()
+    }
+}

@@ -1,0 +1,166 @@
+//! From the path that code asks for to the real file.
+
+use std::borrow::Cow;
+use std::sync::{Arc, PoisonError};
+
+use super::{NULL_DEVICE, Sandbox};
+use crate::host::{HostError, HostResult, Item, Kind, path};
+
+/// How many symlinks one path may pass through. Linux has the same limit.
+const MAX_LINKS: u32 = 40;
+/// The length of the longest path, as on Linux.
+const MAX_PATH_BYTES: usize = 4096;
+
+impl Sandbox {
+    /// The real path and kind of what code knows as `seen`.
+    pub(super) fn locate(&self, seen: &str) -> HostResult<(String, Kind)> {
+        let found = self.locate_in_layers(seen);
+        if let Err(error) = &found {
+            self.misses.note(seen, error);
+        }
+        found
+    }
+
+    fn locate_in_layers(&self, seen: &str) -> HostResult<(String, Kind)> {
+        if seen.is_empty() || seen.len() > MAX_PATH_BYTES {
+            return Err(HostError::Absent);
+        }
+        if !seen.starts_with('/') {
+            return Err(HostError::Outside(seen.to_owned()));
+        }
+        self.translate(&path::normalize(seen))
+            .map(|local| self.admit(&local))
+            .find(|found| !matches!(found, Err(HostError::Absent)))
+            .unwrap_or(Err(HostError::Absent))
+    }
+
+    /// The local paths that may stand for `seen`, topmost first.
+    pub(super) fn translate<'a>(&'a self, seen: &'a str) -> impl Iterator<Item = Cow<'a, str>> {
+        let mapped = self.mapped(seen);
+        let is_inside = path::below(&mapped, &self.root).is_some();
+        let layers = if is_inside { &self.layers[..] } else { std::slice::from_ref(&self.root) };
+        layers.iter().map(move |layer| match path::below(&mapped, &self.root) {
+            Some(rest) if *layer != self.root => Cow::Owned(path::join(layer, rest)),
+            _ => mapped.clone(),
+        })
+    }
+
+    fn mapped<'a>(&self, path: &'a str) -> Cow<'a, str> {
+        let apply =
+            |(seen, local): &(String, String)| Some(path::join(local, path::below(path, seen)?));
+        self.maps.iter().find_map(apply).map_or(Cow::Borrowed(path), Cow::Owned)
+    }
+
+    /// Resolves a local path, and holds it against the rules.
+    pub(super) fn admit(&self, local: &str) -> HostResult<(String, Kind)> {
+        // Checking before the store is asked keeps code from learning what exists outside.
+        if local != NULL_DEVICE && !self.is_allowed(local) {
+            return Err(HostError::Outside(local.to_owned()));
+        }
+        let (real, item) = self.follow(local, true)?;
+        match item {
+            _ if real == NULL_DEVICE => Ok((real, Kind::File)),
+            _ if !self.is_allowed(&real) => Err(HostError::Outside(real)),
+            _ if self.is_hidden(&real) => Err(HostError::Hidden),
+            Item::File => Ok((real, Kind::File)),
+            Item::Folder => Ok((real, Kind::Folder)),
+            _ => Err(HostError::Unreadable("it is not a regular file".to_owned())),
+        }
+    }
+
+    /// The path with its symlinks resolved, whether or not code may see it.
+    pub(super) fn real_path(&self, local: &str) -> Option<String> {
+        let mut walk = Walk { sandbox: self, links: 0, is_for_code: false };
+        walk.descend("/", local).ok().map(|(real, _)| real)
+    }
+
+    fn is_allowed(&self, path: &str) -> bool {
+        self.allowed.iter().any(|allowed| path::below(path, allowed).is_some())
+    }
+
+    /// CI systems keep tokens in `.git`, so code sees only which commit is checked out.
+    fn is_hidden(&self, real: &str) -> bool {
+        let mut in_git = real.split('/').skip_while(|part| !part.eq_ignore_ascii_case(".git"));
+        in_git.nth(1).is_some_and(|part| !matches!(part, "HEAD" | "refs" | "packed-refs"))
+            || self.hidden.iter().any(|hidden| {
+                // The file system may ignore case.
+                let start = real.get(..hidden.len()).filter(|s| s.eq_ignore_ascii_case(hidden));
+                start.is_some_and(|start| path::below(real, start).is_some())
+            })
+    }
+
+    fn follow(&self, local: &str, is_for_code: bool) -> HostResult<(String, Item)> {
+        match path::split(local) {
+            Some(_) if local == NULL_DEVICE => Ok((local.to_owned(), Item::Special)),
+            Some((folder, name)) => {
+                Walk { sandbox: self, links: 0, is_for_code }.step(&self.real_folder(folder)?, name)
+            }
+            None => Ok(("/".to_owned(), Item::Folder)),
+        }
+    }
+
+    fn real_folder(&self, local: &str) -> HostResult<Arc<str>> {
+        let folders = self.folders.read().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = folders.get(local) {
+            return known.clone();
+        }
+        drop(folders);
+        // The links on the way down to an allowed folder are the user's own.
+        let is_for_code = path::split(local).is_some_and(|(above, _)| self.is_allowed(above));
+        let found = stacker::maybe_grow(64 << 10, 1 << 20, || self.follow(local, is_for_code));
+        let found = found.and_then(|(real, item)| match item {
+            _ if is_for_code && !self.is_allowed(&real) => Err(HostError::Outside(real)),
+            Item::Folder => Ok(Arc::from(real)),
+            _ => Err(HostError::Absent),
+        });
+        let mut folders = self.folders.write().unwrap_or_else(PoisonError::into_inner);
+        folders.insert(local.to_owned(), found.clone());
+        found
+    }
+}
+
+/// One resolution of symlinks.
+struct Walk<'a> {
+    sandbox: &'a Sandbox,
+    links: u32,
+    /// Whether code will learn the result, so that a link that dangles outside must look like any
+    /// other that leads there.
+    is_for_code: bool,
+}
+
+impl Walk<'_> {
+    fn descend(&mut self, real_folder: &str, rest: &str) -> HostResult<(String, Item)> {
+        let mut at = (real_folder.to_owned(), Item::Folder);
+        for name in rest.split('/').filter(|name| !matches!(*name, "" | ".")) {
+            at = match at {
+                (folder, Item::Folder) => self.step(&folder, name)?,
+                _ => return Err(HostError::Absent),
+            };
+        }
+        Ok(at)
+    }
+
+    fn step(&mut self, real_folder: &str, name: &str) -> HostResult<(String, Item)> {
+        if name == ".." {
+            let above = path::split(real_folder).map_or("/", |(above, _)| above);
+            return Ok((above.to_owned(), Item::Folder));
+        }
+        let (sandbox, here) = (self.sandbox, path::join(real_folder, name));
+        let item = sandbox.store.item(&here)?;
+        if item != Item::Link {
+            return Ok((here, item));
+        }
+        self.links += 1;
+        if self.links > MAX_LINKS {
+            return Err(HostError::Unreadable("its symlinks form a loop".to_owned()));
+        }
+        let target = sandbox.store.target(&here)?;
+        let target = sandbox.mapped(&target);
+        let start = if target.starts_with('/') { "/" } else { real_folder };
+        self.descend(start, &target).map_err(|error| {
+            let target = path::normalize(&path::join(start, &target)).into_owned();
+            let is_outside = self.is_for_code && !sandbox.is_allowed(&target);
+            if is_outside { HostError::Outside(target) } else { error }
+        })
+    }
+}
