@@ -1,14 +1,36 @@
-//! The values of the Puppet language.
+//! The values of the Puppet language, and the operations on them.
+//!
+//! Rust's `==` and `Hash` on a [`Value`] are those of hash keys (Ruby's `eql?`): `1` is not `1.0`
+//! and `'a'` is not `'A'`. The language's own `==` is a different relation.
 
+mod convert;
+mod identity;
+mod iterate;
+mod object;
+mod semver;
+mod semver_range;
+mod time;
+mod uri;
+
+use std::any::Any;
 use std::sync::Arc;
 
+use bunraku_primitives::regex::Regex;
 use indexmap::IndexMap;
+use num_bigint::BigInt;
 use rustc_hash::FxBuildHasher;
 use smol_str::SmolStr;
 
+pub use iterate::Iter;
+pub use object::Object;
+pub use semver::SemVer;
+pub use semver_range::SemVerRange;
+pub use time::{Timespan, Timestamp};
+pub use uri::Uri;
+
 use crate::Type;
 
-/// The entries of a hash, in the order of insertion.
+/// The entries of a hash, in the order of insertion. `map.get("key")` works without a [`Value`].
 pub type Map = IndexMap<Value, Value, FxBuildHasher>;
 
 /// An immutable value that is cheap to clone.
@@ -23,10 +45,16 @@ pub enum Value {
     Bool(bool),
     /// An integer.
     Int(i64),
+    /// An integer from data or Ruby that does not fit [`Value::Int`]. Make it with `Value::from`.
+    BigInt(Arc<BigInt>),
     /// A floating-point number.
     Float(f64),
     /// A string.
     String(SmolStr),
+    /// A string that is not UTF-8. Make it with [`Value::from_bytes`].
+    ///
+    /// It is a `String` to the type system, and a `Binary` in the catalog.
+    RawString(Arc<[u8]>),
     /// An array.
     Array(Arc<Vec<Value>>),
     /// A hash.
@@ -35,6 +63,173 @@ pub enum Value {
     Type(Type),
     /// A value that is kept out of logs and reports.
     Sensitive(Arc<Value>),
+    /// A regular expression.
+    Regexp(Regex),
+    /// A sequence of bytes.
+    Binary(Arc<[u8]>),
+    /// A point in time.
+    Timestamp(Timestamp),
+    /// A duration.
+    Timespan(Timespan),
+    /// A semantic version.
+    SemVer(Arc<SemVer>),
+    /// A range of semantic versions.
+    SemVerRange(Arc<SemVerRange>),
+    /// A URI.
+    Uri(Arc<Uri>),
+    /// An instance of an `Object` type, such as `Deferred` or `Error`.
+    Object(Arc<Object>),
+    /// What `reverse_each`, `step` and `tree_each` return without a block.
+    Iterator(Arc<Iter>),
+    /// An object of the evaluator that Puppet code can only pass along.
+    Runtime(Arc<Runtime>),
 }
 
 const _: () = assert!(size_of::<Value>() <= 24);
+const _: () = {
+    const fn is_shareable<T: Send + Sync>() {}
+    is_shareable::<Value>();
+};
+
+/// An opaque object, such as a lookup context or an instance of a Ruby class.
+#[derive(Debug)]
+pub struct Runtime {
+    /// The name of its class, such as `Puppet::LookupContext`.
+    pub name: SmolStr,
+    /// The object, for its maker to downcast.
+    pub object: Arc<dyn Any + Send + Sync>,
+}
+
+/// Runs one level of a recursion over nested values or types, on a new stack if need be.
+#[inline]
+pub(crate) fn deeper<T>(step: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(64 * 1024, 1024 * 1024, step)
+}
+
+impl Value {
+    /// A string of these bytes, whether they are UTF-8 or not.
+    pub fn from_bytes(bytes: &[u8]) -> Value {
+        match str::from_utf8(bytes) {
+            Ok(text) => Value::from(text),
+            Err(_) => Value::RawString(bytes.into()),
+        }
+    }
+
+    /// Wraps an opaque object.
+    pub fn runtime(name: impl Into<SmolStr>, object: Arc<dyn Any + Send + Sync>) -> Value {
+        Value::Runtime(Arc::new(Runtime { name: name.into(), object }))
+    }
+
+    /// Wraps the value in `Sensitive`, unless it is that already.
+    pub fn into_sensitive(self) -> Value {
+        match self {
+            Value::Sensitive(_) => self,
+            plain => Value::Sensitive(Arc::new(plain)),
+        }
+    }
+
+    /// Whether this is `undef`.
+    #[inline]
+    pub fn is_undef(&self) -> bool {
+        matches!(self, Value::Undef)
+    }
+
+    /// Whether a condition takes this as true: all but `undef` and `false`.
+    #[inline]
+    pub fn is_truthy(&self) -> bool {
+        !matches!(self, Value::Undef | Value::Bool(false))
+    }
+
+    /// The truth value, if this is a Boolean.
+    #[inline]
+    pub fn as_bool(&self) -> Option<bool> {
+        if let Value::Bool(flag) = self { Some(*flag) } else { None }
+    }
+
+    /// The number, if this is an integer of 64 bits.
+    #[inline]
+    pub fn as_int(&self) -> Option<i64> {
+        if let Value::Int(number) = self { Some(*number) } else { None }
+    }
+
+    /// The nearest float, if this is any kind of number.
+    pub fn to_f64(&self) -> Option<f64> {
+        match self {
+            Value::Int(number) => Some(*number as f64),
+            Value::BigInt(number) => num_traits::ToPrimitive::to_f64(&**number),
+            Value::Float(number) => Some(*number),
+            _ => None,
+        }
+    }
+
+    /// The text, if this is a string in UTF-8.
+    #[inline]
+    pub fn as_str(&self) -> Option<&str> {
+        if let Value::String(text) = self { Some(text) } else { None }
+    }
+
+    /// The bytes, if this is a string in any encoding.
+    #[inline]
+    pub fn as_bytes(&self) -> Option<&[u8]> {
+        match self {
+            Value::String(text) => Some(text.as_bytes()),
+            Value::RawString(bytes) => Some(bytes),
+            _ => None,
+        }
+    }
+
+    /// The elements, if this is an array.
+    #[inline]
+    pub fn as_array(&self) -> Option<&[Value]> {
+        if let Value::Array(items) = self { Some(items) } else { None }
+    }
+
+    /// The entries, if this is a hash.
+    #[inline]
+    pub fn as_hash(&self) -> Option<&Map> {
+        if let Value::Hash(entries) = self { Some(entries) } else { None }
+    }
+
+    /// The type, if this value is a type or a reference.
+    #[inline]
+    pub fn as_type(&self) -> Option<&Type> {
+        if let Value::Type(ty) = self { Some(ty) } else { None }
+    }
+
+    /// The instance, if this is one of an `Object` type.
+    #[inline]
+    pub fn as_object(&self) -> Option<&Object> {
+        if let Value::Object(object) = self { Some(object) } else { None }
+    }
+
+    /// The opaque object, if this is one and is a `T`.
+    pub fn as_runtime<T: Any>(&self) -> Option<&T> {
+        if let Value::Runtime(runtime) = self { runtime.object.downcast_ref() } else { None }
+    }
+
+    /// The name of the value's type without parameters, for messages.
+    pub fn type_name(&self) -> &str {
+        match self {
+            Value::Undef => "Undef",
+            Value::Default => "Default",
+            Value::Bool(_) => "Boolean",
+            Value::Int(_) | Value::BigInt(_) => "Integer",
+            Value::Float(_) => "Float",
+            Value::String(_) | Value::RawString(_) => "String",
+            Value::Array(_) => "Array",
+            Value::Hash(_) => "Hash",
+            Value::Type(_) => "Type",
+            Value::Sensitive(_) => "Sensitive",
+            Value::Regexp(_) => "Regexp",
+            Value::Binary(_) => "Binary",
+            Value::Timestamp(_) => "Timestamp",
+            Value::Timespan(_) => "Timespan",
+            Value::SemVer(_) => "SemVer",
+            Value::SemVerRange(_) => "SemVerRange",
+            Value::Uri(_) => "URI",
+            Value::Object(object) => object.type_name(),
+            Value::Iterator(_) => "Iterator",
+            Value::Runtime(runtime) => &runtime.name,
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! When two values are the same hash key.
+
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use indexmap::Equivalent;
+use rustc_hash::FxBuildHasher;
+
+use super::{Value, deeper};
+
+impl PartialEq for Value {
+    #[inline]
+    fn eq(&self, other: &Value) -> bool {
+        match (self, other) {
+            (Value::String(a), Value::String(b)) => a == b,
+            (Value::Int(a), Value::Int(b)) => a == b,
+            _ => same(self, other),
+        }
+    }
+}
+
+fn same(left: &Value, right: &Value) -> bool {
+    use Value::*;
+    match (left, right) {
+        (Undef, Undef) | (Default, Default) => true,
+        (Bool(a), Bool(b)) => a == b,
+        (BigInt(a), BigInt(b)) => a == b,
+        (Float(a), Float(b)) => a == b || a.to_bits() == b.to_bits(),
+        (RawString(a), RawString(b)) | (Binary(a), Binary(b)) => a == b,
+        (Array(a), Array(b)) => deeper(|| a == b),
+        (Hash(a), Hash(b)) => deeper(|| a == b),
+        (Type(a), Type(b)) => a == b,
+        (Sensitive(a), Sensitive(b)) => deeper(|| a == b),
+        (Regexp(a), Regexp(b)) => a == b,
+        (Timestamp(a), Timestamp(b)) => a == b,
+        (Timespan(a), Timespan(b)) => a == b,
+        (SemVer(a), SemVer(b)) => a == b,
+        (SemVerRange(a), SemVerRange(b)) => a == b,
+        (Uri(a), Uri(b)) => a == b,
+        (Object(a), Object(b)) => deeper(|| a == b),
+        (Iterator(a), Iterator(b)) => Arc::ptr_eq(a, b),
+        (Runtime(a), Runtime(b)) => Arc::ptr_eq(&a.object, &b.object),
+        _ => false,
+    }
+}
+
+impl Eq for Value {}
+
+impl Hash for Value {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        match self {
+            // A string hashes as its text alone, so that a `&str` finds it in a map.
+            Value::String(text) => text.as_str().hash(state),
+            Value::Int(number) => number.hash(state),
+            _ => state.write_u64(digest(self)),
+        }
+    }
+}
+
+fn digest(value: &Value) -> u64 {
+    fn of(part: impl Hash) -> u64 {
+        std::hash::BuildHasher::hash_one(&FxBuildHasher, part)
+    }
+    match value {
+        Value::Bool(flag) => of(flag),
+        Value::BigInt(number) => of(number),
+        Value::Float(number) => of((number + 0.0).to_bits()),
+        Value::RawString(bytes) | Value::Binary(bytes) => of(bytes),
+        Value::Array(items) => deeper(|| of(items)),
+        // The order of the entries does not count.
+        Value::Hash(entries) => deeper(|| entries.iter().map(of).fold(0, u64::wrapping_add)),
+        Value::Type(ty) => of(ty),
+        Value::Sensitive(inner) => deeper(|| of(inner)),
+        Value::Regexp(regex) => of(regex),
+        Value::Timestamp(time) => of(time),
+        Value::Timespan(span) => of(span),
+        Value::SemVer(version) => of(version),
+        Value::Uri(uri) => of(uri),
+        other => of(std::mem::discriminant(other)),
+    }
+}
+
+impl Equivalent<Value> for str {
+    #[inline]
+    fn equivalent(&self, key: &Value) -> bool {
+        key.as_str() == Some(self)
+    }
+}
