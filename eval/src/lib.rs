@@ -1,3 +1,4 @@
 //! A catalog compiler for the Puppet language.
 
 pub mod host;
+pub mod node;
