@@ -1,1 +1,40 @@
-//! An embeddable evaluator for Ruby and ERB.
+//! An embeddable evaluator for Ruby 3.1 and ERB.
+//!
+//! - A [`Heap`] holds all that running code changes: constants, globals, classes and patches to
+//!   the core classes. It is cheap to make, and dropping it frees everything, cycles included.
+//! - A [`Vm`] is a heap joined with an [`Embedder`] for the length of one entry into Ruby. The
+//!   embedder is the only way to the outside, and may enter Ruby again while Ruby is calling it.
+//! - Classes written in Rust are static tables. [`native`] shows how to declare one.
+//!
+//! What real Ruby has and this evaluator lacks ends in [`Unwind::Unsupported`], which no `rescue`
+//! catches.
+
+pub mod native;
+
+mod core;
+mod embedder;
+mod error;
+mod heap;
+mod interpreter;
+mod serialization;
+mod stdlib;
+mod value;
+mod vm;
+
+pub use crate::core::classes;
+pub use embedder::{Caller, CommandOutput, Embedder, FileKind, Isolated, Stream};
+pub use error::{Error, Location, Result, Unwind};
+pub use heap::{Class, Heap};
+pub use value::{Array, Encoding, Hash, Object, Proc, Range, Str, Value};
+pub use vm::{Args, Vm, limits};
+
+/// What a file of native methods needs.
+pub mod prelude {
+    pub use bunraku_primitives::{Name, name};
+
+    pub use crate::classes::*;
+    pub use crate::native::{Methods, NativeClass};
+    pub use crate::{
+        Args, Array, Class, Encoding, Error, Hash, Proc, Range, Result, Str, Value, Vm, methods,
+    };
+}

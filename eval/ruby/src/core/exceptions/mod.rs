@@ -1,0 +1,7 @@
+//! Exceptions.
+
+pub(crate) mod classes;
+
+use crate::native::NativeClass;
+
+pub(super) static CLASSES: &[&NativeClass] = classes::PLAIN;

@@ -1,0 +1,143 @@
+//! The program around the evaluator, and Ruby's only way to the outside.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use bunraku_primitives::Name;
+
+use crate::vm::Lent;
+use crate::{Args, Heap, Result, Value, Vm};
+
+/// The Ruby side of a call to the embedder.
+#[derive(Clone, Copy)]
+pub struct Caller<'a> {
+    pub(crate) heap: &'a Heap,
+    pub(crate) lent: Option<&'a Lent<'a>>,
+}
+
+impl<'a> Caller<'a> {
+    /// Enters Ruby again, for as long as the result is kept. This costs nothing.
+    pub fn vm<'b>(self, embedder: &'b mut dyn Embedder) -> Vm<'b>
+    where
+        'a: 'b,
+    {
+        Vm { heap: self.heap, lent: self.lent, embedder }
+    }
+
+    /// The heap that is running.
+    pub fn heap(self) -> &'a Heap {
+        self.heap
+    }
+}
+
+/// What a path leads to, with symbolic links followed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FileKind {
+    /// A file.
+    File,
+    /// A folder.
+    Directory,
+}
+
+/// Where printed text is meant to go.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stream {
+    /// Standard output.
+    Out,
+    /// Standard error.
+    Error,
+}
+
+/// The fixed answer to a command.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct CommandOutput {
+    /// What the command prints.
+    pub output: Vec<u8>,
+    /// Its exit status.
+    pub status: i32,
+}
+
+/// What the evaluator asks of the program that it is part of. By default nothing is outside.
+#[allow(unused_variables)]
+pub trait Embedder {
+    /// Runs the method with this `id` from a table declared `for embedder`.
+    fn call(&mut self, caller: Caller<'_>, id: u32, this: &Value, args: Args<'_>) -> Result {
+        Err(caller.heap.unsupported("a method of the embedding program"))
+    }
+
+    /// Runs the block that [`Proc::embedded`](crate::Proc::embedded) made with this `id`.
+    fn call_block(&mut self, caller: Caller<'_>, id: u32, args: Args<'_>) -> Result {
+        Err(caller.heap.unsupported("a block of the embedding program"))
+    }
+
+    /// Supplies an instance variable, whose `name` starts with `@`, of an object made by
+    /// [`Value::with_lazy_variables`]. The object keeps what it gets.
+    fn instance_variable(
+        &mut self,
+        caller: Caller<'_>,
+        this: &Value,
+        name: Name,
+    ) -> Result<Option<Value>> {
+        Ok(None)
+    }
+
+    /// The names of all that [`instance_variable`](Embedder::instance_variable) would supply.
+    fn instance_variable_names(&mut self, this: &Value) -> Vec<Name> {
+        Vec::new()
+    }
+
+    /// Reads a whole file.
+    fn read_file(&mut self, path: &Path) -> io::Result<Vec<u8>> {
+        Err(io::ErrorKind::NotFound.into())
+    }
+
+    /// What is at `path`, if anything that the code may see.
+    fn file_kind(&mut self, path: &Path) -> Option<FileKind> {
+        None
+    }
+
+    /// The names in a folder, without `.` and `..`.
+    fn list_directory(&mut self, path: &Path) -> io::Result<Vec<String>> {
+        Err(io::ErrorKind::NotFound.into())
+    }
+
+    /// The path with all symbolic links resolved.
+    fn real_path(&mut self, path: &Path) -> io::Result<PathBuf> {
+        Err(io::ErrorKind::NotFound.into())
+    }
+
+    /// The folder that relative paths start from.
+    fn current_directory(&mut self) -> PathBuf {
+        PathBuf::from("/")
+    }
+
+    /// The present time.
+    fn now(&mut self) -> SystemTime {
+        SystemTime::UNIX_EPOCH
+    }
+
+    /// Fills `bytes` by chance, or returns false if there is no source of it.
+    fn random_bytes(&mut self, bytes: &mut [u8]) -> bool {
+        false
+    }
+
+    /// The fixed answer to a command, if there is one.
+    fn command(&mut self, command: &str) -> Option<CommandOutput> {
+        None
+    }
+
+    /// The fixed answers to a DNS query for a `record` such as `A` or `PTR`, if there are any.
+    fn resolve(&mut self, name: &str, record: &str) -> Option<Vec<String>> {
+        None
+    }
+
+    /// Takes what `puts`, `warn` and their like print.
+    fn print(&mut self, stream: Stream, bytes: &[u8]) {}
+}
+
+/// An embedder that offers nothing.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Isolated;
+
+impl Embedder for Isolated {}

@@ -1,0 +1,282 @@
+//! Classes and modules: their identity, names and ancestors.
+
+use std::cell::{Cell, RefCell};
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::rc::Rc;
+
+use bunraku_primitives::Name;
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+use smallvec::SmallVec;
+
+use super::{Heap, Method};
+use crate::Value;
+use crate::classes::{CLASS, MODULE};
+use crate::native::{Kind, NativeClass};
+use crate::value::Header;
+
+/// A class or module. It is the same in every heap if it is native.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Class(Identity);
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Identity {
+    Native(Address),
+    NativeMeta(Address),
+    Defined(usize),
+    DefinedMeta(usize),
+}
+
+#[derive(Clone, Copy)]
+struct Address(&'static NativeClass);
+
+impl PartialEq for Address {
+    #[inline]
+    fn eq(&self, other: &Address) -> bool {
+        std::ptr::eq(self.0, other.0)
+    }
+}
+
+impl Eq for Address {}
+
+impl Hash for Address {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        std::ptr::hash(self.0, state);
+    }
+}
+
+impl From<&'static NativeClass> for Class {
+    #[inline]
+    fn from(native: &'static NativeClass) -> Class {
+        Class(Identity::Native(Address(native)))
+    }
+}
+
+impl Class {
+    /// Whether this is exactly the class `native`.
+    #[inline]
+    pub fn is(self, native: &'static NativeClass) -> bool {
+        self == native.into()
+    }
+
+    /// The declaration, if this is a native class.
+    #[inline]
+    pub(crate) fn native(self) -> Option<&'static NativeClass> {
+        if let Identity::Native(Address(native)) = self.0 { Some(native) } else { None }
+    }
+
+    /// The singleton class of this class. Those of singleton classes are not told apart.
+    #[inline]
+    pub(crate) fn metaclass(self) -> Class {
+        match self.0 {
+            Identity::Native(address) => Class(Identity::NativeMeta(address)),
+            Identity::Defined(number) => Class(Identity::DefinedMeta(number)),
+            Identity::NativeMeta(_) | Identity::DefinedMeta(_) => (&CLASS).into(),
+        }
+    }
+
+    /// The class that this is the singleton class of.
+    pub(crate) fn attached_class(self) -> Option<Class> {
+        match self.0 {
+            Identity::NativeMeta(address) => Some(Class(Identity::Native(address))),
+            Identity::DefinedMeta(number) => Some(Class(Identity::Defined(number))),
+            Identity::Native(_) | Identity::Defined(_) => None,
+        }
+    }
+}
+
+impl fmt::Debug for Class {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0 {
+            Identity::Native(Address(native)) => f.write_str(native.name),
+            Identity::NativeMeta(Address(native)) => write!(f, "#<Class:{}>", native.name),
+            Identity::Defined(number) => write!(f, "#<Class:0x{:016x}>", number * 40),
+            Identity::DefinedMeta(number) => write!(f, "#<Class:#<Class:0x{:016x}>>", number * 40),
+        }
+    }
+}
+
+pub(crate) type OrderedMap<T> = IndexMap<Name, T, FxBuildHasher>;
+pub(crate) type Ancestors = SmallVec<[Class; 10]>;
+
+/// A class that code defined, or what code has changed about a native one.
+#[derive(Default)]
+pub(crate) struct ClassState {
+    pub(crate) header: Header,
+    pub(crate) name: Cell<Option<Name>>,
+    /// Absent for modules, and for native classes, whose declaration has it.
+    pub(crate) superclass: Option<Class>,
+    /// The object whose singleton class this is.
+    pub(crate) attached: Option<Value>,
+    /// The latest comes last.
+    pub(crate) includes: RefCell<Vec<Class>>,
+    pub(crate) prepends: RefCell<Vec<Class>>,
+    pub(crate) methods: RefCell<OrderedMap<Rc<Method>>>,
+    pub(crate) constants: RefCell<OrderedMap<Value>>,
+    pub(crate) private_constants: RefCell<Vec<Name>>,
+    pub(crate) class_variables: RefCell<OrderedMap<Value>>,
+}
+
+impl Heap {
+    /// The state of `class`, if the code has given it any.
+    #[inline]
+    pub(crate) fn state(&self, class: Class) -> Option<Rc<ClassState>> {
+        self.0.classes.borrow().get(&class).cloned()
+    }
+
+    /// The state of `class`, to change it.
+    pub(crate) fn open(&self, class: Class) -> Rc<ClassState> {
+        self.0.classes.borrow_mut().entry(class).or_default().clone()
+    }
+
+    fn add_class(&self, state: ClassState) -> Class {
+        self.0.class_count.update(|count| count + 1);
+        let class = Class(Identity::Defined(self.0.class_count.get()));
+        self.0.classes.borrow_mut().insert(class, Rc::new(state));
+        class
+    }
+
+    /// Makes a class without a name. The hook `inherited` is not called.
+    pub fn new_class(&self, superclass: impl Into<Class>) -> Class {
+        self.add_class(ClassState { superclass: Some(superclass.into()), ..ClassState::default() })
+    }
+
+    /// Makes a module without a name.
+    pub fn new_module(&self) -> Class {
+        self.add_class(ClassState::default())
+    }
+
+    /// The singleton class of `value`, if it can have one.
+    pub fn singleton_class(&self, value: &Value) -> Option<Class> {
+        let class = value.class();
+        let Some(header) = value.header() else {
+            return matches!(value, Value::Nil | Value::Bool(_) | Value::Class(_)).then_some(class);
+        };
+        if self.is_singleton(class) {
+            return Some(class);
+        }
+        let state = ClassState {
+            superclass: Some(class),
+            attached: Some(value.clone()),
+            ..ClassState::default()
+        };
+        let singleton = self.add_class(state);
+        header.set_class(singleton);
+        Some(singleton)
+    }
+
+    pub(crate) fn is_singleton(&self, class: Class) -> bool {
+        match class.0 {
+            Identity::Native(_) => false,
+            Identity::Defined(_) => self.state(class).is_some_and(|state| state.attached.is_some()),
+            Identity::NativeMeta(_) | Identity::DefinedMeta(_) => true,
+        }
+    }
+
+    /// Whether `class` is a module and no class.
+    pub fn is_module(&self, class: Class) -> bool {
+        match class.0 {
+            Identity::Native(Address(native)) => matches!(native.kind, Kind::Module),
+            Identity::Defined(_) => self.superclass(class).is_none(),
+            Identity::NativeMeta(_) | Identity::DefinedMeta(_) => false,
+        }
+    }
+
+    /// Ruby's `superclass`.
+    pub fn superclass(&self, class: Class) -> Option<Class> {
+        if let Some(attached) = class.attached_class() {
+            let root = || if self.is_module(attached) { &MODULE } else { &CLASS }.into();
+            return Some(self.superclass(attached).map_or_else(root, Class::metaclass));
+        }
+        match class.native() {
+            Some(NativeClass { kind: Kind::Class(superclass), .. }) => superclass.map(Class::from),
+            Some(_) => None,
+            None => self.state(class)?.superclass,
+        }
+    }
+
+    /// Ruby's `class`.
+    pub fn class_of(&self, value: &Value) -> Class {
+        if let Value::Class(class) = value {
+            return if self.is_module(*class) { &MODULE } else { &CLASS }.into();
+        }
+        let class = value.class();
+        if self.is_singleton(class) { self.superclass(class).unwrap_or(class) } else { class }
+    }
+
+    /// Ruby's `Module#name`.
+    pub fn name_of(&self, class: Class) -> Option<&'static str> {
+        match class.native() {
+            Some(native) => Some(native.name),
+            None => self.state(class)?.name.get().map(Name::as_str),
+        }
+    }
+
+    /// Ruby's `Module#to_s`.
+    pub fn describe_class(&self, class: Class) -> String {
+        match (self.name_of(class), class.attached_class()) {
+            (Some(name), _) => name.to_owned(),
+            (None, Some(attached)) => format!("#<Class:{}>", self.describe_class(attached)),
+            (None, None) if self.is_module(class) => {
+                format!("{class:?}").replace("Class", "Module")
+            }
+            (None, None) => format!("{class:?}"),
+        }
+    }
+
+    /// Ruby's `ancestors`: the order in which methods are searched.
+    pub(crate) fn ancestors(&self, class: Class) -> Ancestors {
+        let lineage: Ancestors =
+            std::iter::successors(Some(class), |&class| self.superclass(class)).collect();
+        let mut reversed = Ancestors::new();
+        for &class in lineage.iter().rev() {
+            self.add_with_mixins(class, &mut reversed);
+        }
+        reversed.reverse();
+        reversed
+    }
+
+    fn add_with_mixins(&self, class: Class, reversed: &mut Ancestors) {
+        if reversed.contains(&class) {
+            return;
+        }
+        for &module in class.native().map_or(&[][..], |native| native.includes).iter().rev() {
+            self.add_with_mixins(module.into(), reversed);
+        }
+        let Some(state) = self.state(class) else { return reversed.push(class) };
+        crate::vm::with_stack(|| {
+            state
+                .includes
+                .borrow()
+                .iter()
+                .for_each(|&module| self.add_with_mixins(module, reversed));
+            reversed.push(class);
+            state
+                .prepends
+                .borrow()
+                .iter()
+                .for_each(|&module| self.add_with_mixins(module, reversed));
+        });
+    }
+
+    /// Ruby's `class <= ancestor`.
+    pub fn inherits(&self, class: Class, ancestor: impl Into<Class>) -> bool {
+        let ancestor = ancestor.into();
+        if class == ancestor {
+            true
+        } else if self.is_module(ancestor) {
+            self.ancestors(class).contains(&ancestor)
+        } else {
+            std::iter::successors(self.superclass(class), |&class| self.superclass(class))
+                .any(|c| c == ancestor)
+        }
+    }
+
+    /// Ruby's `is_a?`.
+    #[inline]
+    pub fn is_a(&self, value: &Value, class: impl Into<Class>) -> bool {
+        self.inherits(value.class(), class)
+    }
+}

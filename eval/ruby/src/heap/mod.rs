@@ -1,0 +1,110 @@
+//! The state of one run: overlays on the static classes, and what the code defines.
+
+mod class;
+mod constants;
+mod methods;
+mod real_ruby;
+
+use std::cell::{Cell, RefCell};
+use std::rc::{Rc, Weak};
+
+use bunraku_primitives::{Name, NameMap};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub use class::Class;
+pub(crate) use class::ClassState;
+pub(crate) use methods::{Method, MethodBody, Visibility};
+
+use crate::interpreter::Frame;
+use crate::native::Package;
+use crate::value::Container;
+use crate::{Embedder, Error, Location, Unwind, Value, Vm};
+
+/// All that running Ruby code has made or changed. A clone is another handle on the same heap.
+///
+/// Values must not be used once the last handle is gone, since containers may then be emptied.
+#[derive(Clone)]
+pub struct Heap(pub(crate) Rc<State>);
+
+pub(crate) struct State {
+    /// The embedder's classes, then Ruby's own.
+    packages: [&'static Package; 2],
+    classes: RefCell<FxHashMap<Class, Rc<ClassState>>>,
+    class_count: Cell<usize>,
+    method_cache: RefCell<FxHashMap<(Class, Name), Option<Rc<Method>>>>,
+    /// Whether code has replaced a method of a core class, which ends the interpreter's shortcuts.
+    pub(crate) core_is_patched: Cell<bool>,
+    pub(crate) globals: RefCell<NameMap<Value>>,
+    pub(crate) stack: RefCell<Vec<Rc<Frame>>>,
+    /// The objects that `inspect` and its like are in the middle of.
+    pub(crate) visiting: RefCell<FxHashSet<(&'static str, usize, usize)>>,
+    pub(crate) depth: Cell<usize>,
+    pub(crate) steps: Cell<u64>,
+    tracked: RefCell<Vec<Weak<dyn Container>>>,
+}
+
+static NO_PACKAGE: Package = Package::new(&[]);
+
+impl Heap {
+    /// A heap with Ruby's own classes.
+    pub fn new() -> Heap {
+        Heap::with_package(&NO_PACKAGE)
+    }
+
+    /// A heap with Ruby's own classes and those of `package`.
+    pub fn with_package(package: &'static Package) -> Heap {
+        Heap(Rc::new(State {
+            packages: [package, &crate::core::PACKAGE],
+            classes: RefCell::default(),
+            class_count: Cell::new(0),
+            method_cache: RefCell::default(),
+            core_is_patched: Cell::new(false),
+            globals: RefCell::default(),
+            stack: RefCell::default(),
+            visiting: RefCell::default(),
+            depth: Cell::new(0),
+            steps: Cell::new(0),
+            tracked: RefCell::default(),
+        }))
+    }
+
+    /// Enters Ruby, for as long as the result is kept. This costs nothing.
+    pub fn vm<'a>(&'a self, embedder: &'a mut dyn Embedder) -> Vm<'a> {
+        Vm { heap: self, embedder, lent: None }
+    }
+
+    /// The line that is running.
+    pub fn location(&self) -> Option<Location> {
+        self.0.stack.borrow().last().map(|frame| frame.location())
+    }
+
+    /// The error for something that the evaluator lacks. `what` is a noun phrase.
+    pub fn unsupported(&self, what: impl Into<String>) -> Error {
+        Unwind::Unsupported { what: what.into(), location: self.location() }.into()
+    }
+
+    /// Remembers to empty `container` when the heap is dropped.
+    pub(crate) fn track(&self, container: &Rc<impl Container + 'static>) {
+        let mut tracked = self.0.tracked.borrow_mut();
+        if tracked.len() == tracked.capacity() {
+            tracked.retain(|container| container.strong_count() > 0);
+            let living = tracked.len();
+            tracked.reserve(living.max(64));
+        }
+        tracked.push(Rc::downgrade(container) as Weak<_>);
+    }
+}
+
+impl Default for Heap {
+    fn default() -> Heap {
+        Heap::new()
+    }
+}
+
+impl Drop for State {
+    fn drop(&mut self) {
+        for container in self.tracked.take().iter().filter_map(Weak::upgrade) {
+            container.release();
+        }
+    }
+}

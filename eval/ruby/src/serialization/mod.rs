@@ -1,0 +1,5 @@
+//! JSON, YAML and HOCON.
+
+use crate::prelude::*;
+
+pub(crate) static CLASSES: &[&NativeClass] = &[];

@@ -1,0 +1,5 @@
+//! Ruby's standard library.
+
+use crate::prelude::*;
+
+pub(crate) static CLASSES: &[&NativeClass] = &[];

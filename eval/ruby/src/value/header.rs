@@ -1,0 +1,113 @@
+//! What every object behind a reference count has.
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::rc::Rc;
+
+use bunraku_primitives::Name;
+
+use crate::{Class, Heap, Value};
+
+/// Something that refers to values, and so can be part of a cycle.
+///
+/// Only a change to an existing object can close a cycle. So the heap notes each container that is
+/// changed in such a way, and empties those that are still alive when it is dropped.
+pub(crate) trait Container {
+    fn release(&self);
+}
+
+#[derive(Default)]
+pub(crate) struct Header {
+    frozen: Cell<bool>,
+    modified: Cell<bool>,
+    tracked: Cell<bool>,
+    extra: OnceCell<Rc<Extra>>,
+}
+
+/// What few strings, arrays and hashes have.
+#[derive(Default)]
+struct Extra {
+    class: Cell<Option<Class>>,
+    variables: RefCell<Vec<(Name, Value)>>,
+    tracked: Cell<bool>,
+}
+
+impl Container for Extra {
+    fn release(&self) {
+        self.variables.take();
+    }
+}
+
+impl Drop for Extra {
+    fn drop(&mut self) {
+        crate::vm::with_stack(|| self.variables.get_mut().clear());
+    }
+}
+
+impl Header {
+    #[inline]
+    pub(crate) fn is_frozen(&self) -> bool {
+        self.frozen.get()
+    }
+
+    pub(crate) fn freeze(&self) {
+        self.frozen.set(true);
+    }
+
+    /// Notes a change, and says whether it is allowed.
+    #[inline]
+    pub(crate) fn begin_change(&self) -> bool {
+        self.modified.set(true);
+        !self.frozen.get()
+    }
+
+    pub(crate) fn take_modified(&self) -> bool {
+        self.modified.take()
+    }
+
+    /// Has the heap remember `owner`, whose header this is.
+    #[inline]
+    pub(crate) fn track(&self, heap: &Heap, owner: &Rc<impl Container + 'static>) {
+        if !self.tracked.replace(true) {
+            heap.track(owner);
+        }
+    }
+
+    /// The subclass or singleton class, if there is one.
+    #[inline]
+    pub(crate) fn class(&self) -> Option<Class> {
+        self.extra.get()?.class.get()
+    }
+
+    pub(crate) fn set_class(&self, class: Class) {
+        self.extra.get_or_init(Rc::default).class.set(Some(class));
+    }
+
+    #[inline]
+    pub(crate) fn variable(&self, name: Name) -> Option<Value> {
+        let variables = self.extra.get()?.variables.borrow();
+        variables.iter().find(|(known, _)| *known == name).map(|(_, value)| value.clone())
+    }
+
+    pub(crate) fn set_variable(&self, heap: &Heap, name: Name, value: Value) {
+        let extra = self.extra.get_or_init(Rc::default);
+        if (value.holds_values() || matches!(value, Value::Str(_))) && !extra.tracked.replace(true)
+        {
+            heap.track(extra);
+        }
+        let mut variables = extra.variables.borrow_mut();
+        match variables.iter_mut().find(|(known, _)| *known == name) {
+            Some((_, slot)) => *slot = value,
+            None => variables.push((name, value)),
+        }
+    }
+
+    pub(crate) fn remove_variable(&self, name: Name) -> Option<Value> {
+        let mut variables = self.extra.get()?.variables.borrow_mut();
+        let position = variables.iter().position(|(known, _)| *known == name)?;
+        Some(variables.remove(position).1)
+    }
+
+    pub(crate) fn variables(&self) -> Vec<(Name, Value)> {
+        self.extra.get().map(|extra| extra.variables.borrow().clone()).unwrap_or_default()
+    }
+}

@@ -1,0 +1,283 @@
+//! Ruby's values: two words each, with anything larger behind a reference count.
+
+mod array;
+mod hash;
+mod header;
+mod object;
+mod proc;
+mod string;
+
+use std::any::Any;
+use std::fmt;
+use std::rc::Rc;
+
+use bunraku_primitives::Name;
+use num_bigint::BigInt;
+use num_traits::ToPrimitive;
+
+pub use array::Array;
+pub use hash::Hash;
+pub(crate) use header::{Container, Header};
+pub use object::{Object, Range};
+pub use proc::Proc;
+pub(crate) use proc::ProcBody;
+pub use string::{Encoding, Str};
+
+use crate::Class;
+
+/// A Ruby value. A clone is another reference to the same object.
+#[derive(Clone, Default)]
+pub enum Value {
+    /// `nil`.
+    #[default]
+    Nil,
+    /// `true` or `false`.
+    Bool(bool),
+    /// An Integer that fits a word.
+    Int(i64),
+    /// A Float.
+    Float(f64),
+    /// A Symbol.
+    Symbol(Name),
+    /// A class or module.
+    Class(Class),
+    /// An Integer that does not fit a word. `Value::from` picks the right variant.
+    BigInt(Rc<BigInt>),
+    /// A String.
+    Str(Str),
+    /// An Array.
+    Array(Array),
+    /// A Hash.
+    Hash(Hash),
+    /// A Range.
+    Range(Range),
+    /// A Proc.
+    Proc(Proc),
+    /// Any other object, perhaps with a Rust payload.
+    Object(Object),
+}
+
+const _: () = assert!(size_of::<Value>() == 16 && size_of::<crate::Result>() == 16);
+
+impl Value {
+    /// The symbol with this text.
+    pub fn symbol(text: &str) -> Value {
+        Value::Symbol(Name::new(text))
+    }
+
+    /// An array of two.
+    pub fn pair(first: impl Into<Value>, second: impl Into<Value>) -> Value {
+        vec![first.into(), second.into()].into()
+    }
+
+    /// A blank instance of `class`, whose `initialize` has not run.
+    pub fn object(class: impl Into<Class>) -> Value {
+        Value::Object(Object::new(class.into(), false))
+    }
+
+    /// An instance of `class` that carries Rust data.
+    ///
+    /// The heap cannot look into a payload to break cycles. Ruby values that are added to the
+    /// object later therefore belong in an [`Array`], a [`Hash`] or instance variables.
+    pub fn native(class: impl Into<Class>, payload: impl Any) -> Value {
+        let value = Value::object(class);
+        value.set_payload(payload);
+        value
+    }
+
+    /// Like [`Value::native`], but an instance variable that is not set is asked of the embedder.
+    pub fn with_lazy_variables(class: impl Into<Class>, payload: impl Any) -> Value {
+        let value = Value::Object(Object::new(class.into(), true));
+        value.set_payload(payload);
+        value
+    }
+
+    /// The Rust data of this object, if it has some of type `T`.
+    #[inline]
+    pub fn payload<T: Any>(&self) -> Option<&T> {
+        if let Value::Object(object) = self { object.0.payload.get()?.downcast_ref() } else { None }
+    }
+
+    /// Gives a blank object its Rust data, and does nothing to one that has some.
+    ///
+    /// `dup` shares the payload, unless the class has an `initialize_copy` that sets another.
+    pub fn set_payload(&self, payload: impl Any) {
+        if let Value::Object(object) = self {
+            object.0.payload.get_or_init(|| Rc::new(payload));
+        }
+    }
+
+    /// Whether this is `nil`.
+    #[inline]
+    pub fn is_nil(&self) -> bool {
+        matches!(self, Value::Nil)
+    }
+
+    /// Whether this is neither `nil` nor `false`.
+    #[inline]
+    pub fn is_truthy(&self) -> bool {
+        !matches!(self, Value::Nil | Value::Bool(false))
+    }
+
+    /// Ruby's `equal?`.
+    pub fn is_same(&self, other: &Value) -> bool {
+        match (self, other) {
+            (Value::Nil, Value::Nil) => true,
+            (Value::Bool(a), Value::Bool(b)) => a == b,
+            (Value::Int(a), Value::Int(b)) => a == b,
+            (Value::Float(a), Value::Float(b)) => a.to_bits() == b.to_bits(),
+            (Value::Symbol(a), Value::Symbol(b)) => a == b,
+            (Value::Class(a), Value::Class(b)) => a == b,
+            (Value::BigInt(a), Value::BigInt(b)) => Rc::ptr_eq(a, b),
+            _ => self.address().is_some_and(|address| other.address() == Some(address)),
+        }
+    }
+
+    /// A number that no other living object has, for all but immediate values and classes.
+    pub fn address(&self) -> Option<usize> {
+        self.header().map(|header| std::ptr::from_ref(header).addr())
+    }
+
+    /// Whether the value cannot be changed.
+    pub fn is_frozen(&self) -> bool {
+        self.header().map_or(!matches!(self, Value::Class(_)), Header::is_frozen)
+    }
+
+    /// Forbids changes to the value, and returns it.
+    pub fn frozen(self) -> Value {
+        if let Some(header) = self.header() {
+            header.freeze();
+        }
+        self
+    }
+
+    /// Whether this string, array or hash itself has changed since the last call, or since it was
+    /// made. What it contains is not looked at.
+    pub fn take_modified(&self) -> bool {
+        self.header().is_some_and(Header::take_modified)
+    }
+
+    /// Makes a new string, array, hash, range or proc an instance of a subclass.
+    pub fn with_class(self, class: Class) -> Value {
+        if let Some(header) = self.header()
+            && self.class() != class
+        {
+            header.set_class(class);
+        }
+        self
+    }
+
+    /// The class where the search for a method starts, which may be a singleton class.
+    #[inline]
+    pub(crate) fn class(&self) -> Class {
+        use crate::classes::*;
+        let (header, usual) = match self {
+            Value::Nil => return (&NIL_CLASS).into(),
+            Value::Bool(true) => return (&TRUE_CLASS).into(),
+            Value::Bool(false) => return (&FALSE_CLASS).into(),
+            Value::Int(_) | Value::BigInt(_) => return (&INTEGER).into(),
+            Value::Float(_) => return (&FLOAT).into(),
+            Value::Symbol(_) => return (&SYMBOL).into(),
+            Value::Class(class) => return class.metaclass(),
+            Value::Object(object) => return object.0.header.class().unwrap_or(object.0.class),
+            Value::Str(string) => (string.header(), &STRING),
+            Value::Array(array) => (array.header(), &ARRAY),
+            Value::Hash(hash) => (hash.header(), &HASH),
+            Value::Range(range) => (range.header(), &RANGE),
+            Value::Proc(proc) => (&proc.0.header, &PROC),
+        };
+        header.class().unwrap_or(usual.into())
+    }
+
+    #[inline]
+    pub(crate) fn header(&self) -> Option<&Header> {
+        match self {
+            Value::Str(string) => Some(string.header()),
+            Value::Array(array) => Some(array.header()),
+            Value::Hash(hash) => Some(hash.header()),
+            Value::Range(range) => Some(range.header()),
+            Value::Proc(proc) => Some(&proc.0.header),
+            Value::Object(object) => Some(&object.0.header),
+            _ => None,
+        }
+    }
+
+    /// Whether storing this value somewhere can close a cycle that nothing else would break.
+    #[inline]
+    pub(crate) fn holds_values(&self) -> bool {
+        matches!(
+            self,
+            Value::Array(_) | Value::Hash(_) | Value::Range(_) | Value::Proc(_) | Value::Object(_)
+        )
+    }
+}
+
+macro_rules! conversions {
+    ($($type:ty => |$from:ident| $value:expr,)*) => {$(
+        impl From<$type> for Value {
+            #[inline]
+            fn from($from: $type) -> Value {
+                $value
+            }
+        }
+    )*};
+}
+
+conversions! {
+    () => |_unit| Value::Nil,
+    bool => |truth| Value::Bool(truth),
+    i64 => |number| Value::Int(number),
+    i32 => |number| Value::Int(number.into()),
+    u32 => |number| Value::Int(number.into()),
+    u8 => |number| Value::Int(number.into()),
+    u64 => |number| i64::try_from(number).map_or_else(|_| BigInt::from(number).into(), Value::Int),
+    usize => |number| Value::from(number as u64),
+    BigInt => |number| number.to_i64().map_or_else(|| Value::BigInt(Rc::new(number)), Value::Int),
+    f64 => |number| Value::Float(number),
+    Name => |name| Value::Symbol(name),
+    Class => |class| Value::Class(class),
+    &str => |text| Value::Str(text.into()),
+    String => |text| Value::Str(text.into()),
+    Str => |string| Value::Str(string),
+    &Str => |string| Value::Str(string.clone()),
+    Vec<Value> => |items| Value::Array(items.into()),
+    Array => |array| Value::Array(array),
+    &Array => |array| Value::Array(array.clone()),
+    Hash => |hash| Value::Hash(hash),
+    &Hash => |hash| Value::Hash(hash.clone()),
+    Range => |range| Value::Range(range),
+    &Range => |range| Value::Range(range.clone()),
+    Proc => |proc| Value::Proc(proc),
+    &Proc => |proc| Value::Proc(proc.clone()),
+    &Value => |value| value.clone(),
+}
+
+impl<T: Into<Value>> From<Option<T>> for Value {
+    #[inline]
+    fn from(option: Option<T>) -> Value {
+        option.map_or(Value::Nil, Into::into)
+    }
+}
+
+/// Collects into an array.
+impl<T: Into<Value>> FromIterator<T> for Value {
+    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Value {
+        items.into_iter().map(Into::into).collect::<Vec<Value>>().into()
+    }
+}
+
+impl fmt::Debug for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Value::Nil => f.write_str("nil"),
+            Value::Bool(truth) => truth.fmt(f),
+            Value::Int(number) => number.fmt(f),
+            Value::BigInt(number) => number.fmt(f),
+            Value::Float(number) => number.fmt(f),
+            Value::Symbol(name) => write!(f, ":{name}"),
+            Value::Str(string) => (*string.text()).fmt(f),
+            Value::Class(class) => class.fmt(f),
+            _ => write!(f, "#<{:?}>", self.class()),
+        }
+    }
+}

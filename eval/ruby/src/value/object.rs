@@ -1,0 +1,77 @@
+//! Plain objects and ranges.
+
+use std::any::Any;
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use super::Header;
+use crate::{Class, Value};
+
+/// An object that is not one of the other kinds of [`Value`].
+#[derive(Clone)]
+pub struct Object(pub(crate) Rc<Data>);
+
+pub(crate) struct Data {
+    pub(crate) header: Header,
+    pub(crate) class: Class,
+    pub(crate) payload: OnceCell<Rc<dyn Any>>,
+    pub(crate) has_lazy_variables: bool,
+}
+
+impl Object {
+    pub(crate) fn new(class: Class, has_lazy_variables: bool) -> Object {
+        Object(Rc::new(Data {
+            header: Header::default(),
+            class,
+            payload: OnceCell::new(),
+            has_lazy_variables,
+        }))
+    }
+}
+
+impl Drop for Data {
+    fn drop(&mut self) {
+        if let Some(payload) = self.payload.take() {
+            crate::vm::with_stack(|| drop(payload));
+        }
+    }
+}
+
+/// A Ruby Range. An open end is `nil`.
+#[derive(Clone)]
+pub struct Range(Rc<Bounds>);
+
+struct Bounds {
+    header: Header,
+    start: Value,
+    end: Value,
+    exclusive: bool,
+}
+
+impl Range {
+    /// A frozen range. Whether the ends can be compared is not checked.
+    pub fn new(start: Value, end: Value, exclusive: bool) -> Range {
+        let header = Header::default();
+        header.freeze();
+        Range(Rc::new(Bounds { header, start, end, exclusive }))
+    }
+
+    /// Ruby's `begin`.
+    pub fn start(&self) -> &Value {
+        &self.0.start
+    }
+
+    /// Ruby's `end`.
+    pub fn end(&self) -> &Value {
+        &self.0.end
+    }
+
+    /// Whether the end is left out, as with `...`.
+    pub fn is_exclusive(&self) -> bool {
+        self.0.exclusive
+    }
+
+    pub(crate) fn header(&self) -> &Header {
+        &self.0.header
+    }
+}

@@ -1,0 +1,225 @@
+//! Strings: mutable bytes with an encoding.
+
+use std::borrow::Cow;
+use std::cell::{Cell, Ref, RefCell, RefMut};
+use std::fmt;
+use std::ops::Deref;
+use std::rc::Rc;
+
+use super::Header;
+use crate::{Result, Vm};
+
+/// How the bytes of a string are read.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Encoding {
+    /// UTF-8.
+    #[default]
+    Utf8,
+    /// ASCII-8BIT: plain bytes.
+    Binary,
+    /// US-ASCII.
+    Ascii,
+    /// ISO-8859-1.
+    Latin1,
+    /// Windows-1252.
+    Windows1252,
+    /// UTF-16LE.
+    Utf16Le,
+    /// UTF-16BE.
+    Utf16Be,
+}
+
+/// A Ruby String.
+#[derive(Clone)]
+pub struct Str(Rc<Data>);
+
+struct Data {
+    header: Header,
+    encoding: Cell<Encoding>,
+    bytes: RefCell<Bytes>,
+}
+
+const INLINE: usize = 30;
+
+/// Most strings are short and never change, and so need no second allocation.
+enum Bytes {
+    Inline(u8, [u8; INLINE]),
+    Owned(Vec<u8>),
+}
+
+impl Bytes {
+    #[inline]
+    fn as_slice(&self) -> &[u8] {
+        match self {
+            Bytes::Inline(length, bytes) => &bytes[..usize::from(*length)],
+            Bytes::Owned(bytes) => bytes,
+        }
+    }
+
+    #[inline]
+    fn as_vec(&mut self) -> &mut Vec<u8> {
+        match self {
+            Bytes::Owned(bytes) => bytes,
+            Bytes::Inline(..) => {
+                *self = Bytes::Owned(self.as_slice().to_vec());
+                self.as_vec()
+            }
+        }
+    }
+}
+
+/// The text of a string, with invalid bytes replaced.
+pub enum Text<'a> {
+    Valid(Ref<'a, str>),
+    Repaired(String),
+}
+
+impl Deref for Text<'_> {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        match self {
+            Text::Valid(text) => text,
+            Text::Repaired(text) => text,
+        }
+    }
+}
+
+impl Str {
+    /// A string that takes over `bytes`.
+    #[inline]
+    pub fn new(bytes: Vec<u8>, encoding: Encoding) -> Str {
+        Str::of(Bytes::Owned(bytes), encoding)
+    }
+
+    /// A string with a copy of `bytes`.
+    #[inline]
+    pub fn copied(bytes: &[u8], encoding: Encoding) -> Str {
+        if bytes.len() > INLINE {
+            return Str::new(bytes.to_vec(), encoding);
+        }
+        let mut inline = [0; INLINE];
+        inline[..bytes.len()].copy_from_slice(bytes);
+        Str::of(Bytes::Inline(bytes.len() as u8, inline), encoding)
+    }
+
+    #[inline]
+    fn of(bytes: Bytes, encoding: Encoding) -> Str {
+        Str(Rc::new(Data {
+            header: Header::default(),
+            encoding: Cell::new(encoding),
+            bytes: RefCell::new(bytes),
+        }))
+    }
+
+    /// A new, unfrozen string with the same bytes and encoding.
+    pub fn copy(&self) -> Str {
+        Str::copied(&self.bytes(), self.encoding())
+    }
+
+    /// This string if nothing else refers to it, and otherwise a copy.
+    pub(crate) fn unshared(self) -> Str {
+        if Rc::strong_count(&self.0) == 1 { self } else { self.copy() }
+    }
+
+    /// The bytes. While they are held, Ruby code that changes the string gets an exception.
+    #[inline]
+    pub fn bytes(&self) -> Ref<'_, [u8]> {
+        Ref::map(self.0.bytes.borrow(), Bytes::as_slice)
+    }
+
+    /// The bytes as text, if they are valid UTF-8.
+    #[inline]
+    pub fn as_str(&self) -> Option<Ref<'_, str>> {
+        Ref::filter_map(self.bytes(), |bytes| str::from_utf8(bytes).ok()).ok()
+    }
+
+    /// The bytes as text, with a replacement character for any that are not valid UTF-8.
+    pub fn text(&self) -> Text<'_> {
+        let repaired = || Text::Repaired(Cow::into_owned(String::from_utf8_lossy(&self.bytes())));
+        self.as_str().map_or_else(repaired, Text::Valid)
+    }
+
+    /// The bytes, to change them. Drop them before reading any string that may be this one, and
+    /// before running Ruby code.
+    #[inline]
+    pub fn modify(&self, vm: &mut Vm<'_>) -> Result<RefMut<'_, Vec<u8>>> {
+        if !self.0.header.begin_change() {
+            return Err(vm.frozen_error(&self.into()));
+        }
+        match self.0.bytes.try_borrow_mut() {
+            Ok(bytes) => Ok(RefMut::map(bytes, Bytes::as_vec)),
+            Err(_) => Err(vm.runtime_error("string modified")),
+        }
+    }
+
+    /// The number of bytes.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.bytes().len()
+    }
+
+    /// Whether there are no bytes.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// How the bytes are read.
+    #[inline]
+    pub fn encoding(&self) -> Encoding {
+        self.0.encoding.get()
+    }
+
+    /// Changes how the bytes are read, without asking whether the string is frozen.
+    pub fn set_encoding(&self, encoding: Encoding) {
+        self.0.encoding.set(encoding);
+    }
+
+    /// Whether the string cannot be changed.
+    pub fn is_frozen(&self) -> bool {
+        self.0.header.is_frozen()
+    }
+
+    #[inline]
+    pub(crate) fn header(&self) -> &Header {
+        &self.0.header
+    }
+}
+
+/// Ruby's `==`: the same bytes, which mean the same.
+impl PartialEq for Str {
+    #[inline]
+    fn eq(&self, other: &Str) -> bool {
+        let bytes = self.bytes();
+        *bytes == *other.bytes() && (self.encoding() == other.encoding() || bytes.is_ascii())
+    }
+}
+
+impl From<&str> for Str {
+    #[inline]
+    fn from(text: &str) -> Str {
+        Str::copied(text.as_bytes(), Encoding::Utf8)
+    }
+}
+
+impl From<String> for Str {
+    #[inline]
+    fn from(text: String) -> Str {
+        text.into_bytes().into()
+    }
+}
+
+/// A string that is marked as UTF-8.
+impl From<Vec<u8>> for Str {
+    #[inline]
+    fn from(bytes: Vec<u8>) -> Str {
+        Str::new(bytes, Encoding::Utf8)
+    }
+}
+
+impl fmt::Display for Str {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.text())
+    }
+}

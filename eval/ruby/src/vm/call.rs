@@ -1,0 +1,150 @@
+//! Calling methods and blocks.
+
+use std::cell::RefCell;
+use std::ops::ControlFlow;
+
+use bunraku_primitives::{Name, name};
+
+use crate::error::Target;
+use crate::heap::MethodBody;
+use crate::native::Body;
+use crate::value::ProcBody;
+use crate::{Args, Error, Proc, Result, Value, Vm};
+
+/// A Rust closure on the stack that serves as a block, in a list of all such.
+///
+/// Ruby code can keep a block for as long as it likes, so the proc has only an identity, and finds
+/// the closure here while that still exists.
+pub(crate) struct Lent<'a> {
+    proc: usize,
+    closure: &'a dyn Fn(&mut Vm<'_>, Args<'_>) -> Result,
+    outer: Option<&'a Lent<'a>>,
+}
+
+impl Vm<'_> {
+    /// Calls a method, even a private one. `name` is a `&str` or, faster, `name!("…")`.
+    #[inline]
+    pub fn call(&mut self, receiver: &Value, name: impl Into<Name>, values: &[Value]) -> Result {
+        self.call_with(receiver, name, Args::new(values))
+    }
+
+    /// Calls a method with keywords or a block.
+    pub fn call_with(&mut self, receiver: &Value, name: impl Into<Name>, args: Args<'_>) -> Result {
+        let name = name.into();
+        let Some(method) = self.heap.find_method(receiver.class(), name) else {
+            return Err(self.unsupported(format!("the method `{name}`")));
+        };
+        let MethodBody::Native(native) = method.body;
+        self.check_arity(args.len(), native.arity.0, native.arity.1)?;
+        match native.body {
+            Body::Function(function) => function(self, receiver, args),
+            Body::Embedded(id) => self.embedder.call(self.caller(), id, receiver, args),
+        }
+    }
+
+    /// Calls a method if the receiver has it.
+    pub fn try_call(
+        &mut self,
+        receiver: &Value,
+        name: impl Into<Name>,
+        values: &[Value],
+    ) -> Result<Option<Value>> {
+        let name = name.into();
+        if self.responds_to(receiver, name)? {
+            self.call(receiver, name, values).map(Some)
+        } else {
+            Ok(None)
+        }
+    }
+
+    /// Ruby's `respond_to?`.
+    pub fn responds_to(&mut self, receiver: &Value, name: impl Into<Name>) -> Result<bool> {
+        Ok(self.heap.find_method(receiver.class(), name.into()).is_some())
+    }
+
+    /// Calls a block with keywords or a block of its own.
+    pub fn call_proc(&mut self, proc: &Proc, args: Args<'_>) -> Result {
+        match &proc.0.body {
+            ProcBody::Native { function, .. } => function(self, args),
+            _ => Err(self.unsupported("this kind of block")),
+        }
+    }
+
+    /// Calls a method with a Rust closure as its block.
+    ///
+    /// `Continue` gives the block's value. `Break` ends the whole call with its value.
+    pub fn call_with_closure(
+        &mut self,
+        receiver: &Value,
+        name: impl Into<Name>,
+        args: Args<'_>,
+        mut closure: impl FnMut(&mut Vm<'_>, Args<'_>) -> Result<ControlFlow<Value, Value>>,
+    ) -> Result {
+        self.lend(receiver, name.into(), args, &mut closure)
+    }
+
+    fn lend(
+        &mut self,
+        receiver: &Value,
+        name: Name,
+        args: Args<'_>,
+        closure: &mut LentClosure<'_>,
+    ) -> Result {
+        let proc = Proc::of(ProcBody::Lent, false);
+        let target = Target::Break(proc.identity());
+        let closure = RefCell::new(closure);
+        let closure = |vm: &mut Vm<'_>, args: Args<'_>| {
+            let Ok(mut closure) = closure.try_borrow_mut() else {
+                return Err(
+                    vm.unsupported("calling the block of a built-in method from within itself")
+                );
+            };
+            match closure(vm, args)? {
+                ControlFlow::Continue(value) => Ok(value),
+                ControlFlow::Break(value) => Err(Error::jump(target, value)),
+            }
+        };
+        let lent = Lent { proc: proc.identity(), closure: &closure, outer: self.lent };
+        let mut vm = Vm { heap: self.heap, embedder: self.embedder, lent: Some(&lent) };
+        vm.call_with(receiver, name, args.with_block(Some(&proc)))
+            .or_else(|error| error.land(target))
+    }
+
+    /// Runs `visit` on all that the `each` of `receiver` yields, several values as one array.
+    pub fn each(
+        &mut self,
+        receiver: &Value,
+        mut visit: impl FnMut(&mut Vm<'_>, Value) -> Result<()>,
+    ) -> Result<()> {
+        let block = |vm: &mut Vm<'_>, args: Args<'_>| {
+            visit(vm, args.packed()).map(|()| ControlFlow::Continue(Value::Nil))
+        };
+        self.call_with_closure(receiver, name!("each"), Args::default(), block).map(drop)
+    }
+
+    /// What an iterating `method` gives when it gets no block.
+    pub fn enumerator(&mut self, receiver: &Value, method: &str, args: Args<'_>) -> Result {
+        let values = [&[Value::symbol(method)], args.values].concat();
+        self.call_with(receiver, name!("to_enum"), Args { values: &values, block: None, ..args })
+    }
+
+    /// Ruby's `$~` in the code that called the running native method.
+    pub fn last_match(&self) -> Value {
+        self.heap
+            .0
+            .stack
+            .borrow()
+            .last()
+            .map(|frame| frame.last_match.borrow().clone())
+            .unwrap_or_default()
+    }
+
+    /// Sets `$~`, to a MatchData or `nil`, in the code that called the running native method.
+    pub fn set_last_match(&self, value: Value) {
+        if let Some(frame) = self.heap.0.stack.borrow().last() {
+            frame.last_match.replace(value);
+        }
+    }
+}
+
+type LentClosure<'a> = dyn FnMut(&mut Vm<'_>, Args<'_>) -> Result<ControlFlow<Value, Value>> + 'a;

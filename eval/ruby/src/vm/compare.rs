@@ -1,0 +1,137 @@
+//! Equality, order and hashing.
+
+use std::cmp::Ordering;
+use std::hash::BuildHasher;
+
+use bunraku_primitives::name;
+use rustc_hash::FxBuildHasher;
+
+use crate::{Error, Result, Value, Vm};
+
+#[inline]
+pub(crate) fn hash_bytes(bytes: &[u8]) -> u64 {
+    FxBuildHasher.hash_one(bytes)
+}
+
+/// The hash of a value that needs no Ruby code to be hashed or compared as a key.
+#[inline]
+pub(crate) fn plain_hash(value: &Value) -> Option<u64> {
+    Some(match value {
+        Value::Str(string) => hash_bytes(&string.bytes()),
+        Value::Symbol(name) => hash_bytes(name.as_bytes()),
+        Value::Int(number) => FxBuildHasher.hash_one(number),
+        Value::Nil => 8,
+        Value::Bool(truth) => 20 * u64::from(*truth),
+        // Adding zero makes -0.0 hash as 0.0.
+        Value::Float(number) => FxBuildHasher.hash_one((number + 0.0).to_bits()),
+        Value::BigInt(number) => FxBuildHasher.hash_one(number),
+        Value::Class(class) => FxBuildHasher.hash_one(class),
+        _ => return None,
+    })
+}
+
+/// Ruby's `eql?`, where one of the values has a [`plain_hash`].
+#[inline]
+pub(crate) fn plain_eql(a: &Value, b: &Value) -> bool {
+    match (a, b) {
+        (Value::Str(a), Value::Str(b)) => a == b,
+        (Value::BigInt(a), Value::BigInt(b)) => a == b,
+        (Value::Float(x), Value::Float(y)) => x == y || a.is_same(b),
+        _ => a.is_same(b),
+    }
+}
+
+pub(crate) fn identity_hash(value: &Value) -> u64 {
+    value
+        .address()
+        .map(|address| FxBuildHasher.hash_one(address))
+        .or_else(|| plain_hash(value))
+        .unwrap_or(0)
+}
+
+impl Vm<'_> {
+    /// Ruby's `==`, where an object always equals itself, as it does for `include?`.
+    #[inline]
+    pub fn equal(&mut self, a: &Value, b: &Value) -> Result<bool> {
+        match (a, b) {
+            (Value::Str(a), Value::Str(b)) => Ok(a == b),
+            (Value::Int(a), Value::Int(b)) => Ok(a == b),
+            (Value::Nil | Value::Bool(_) | Value::Symbol(_), _) => Ok(a.is_same(b)),
+            (Value::Str(_), Value::Nil | Value::Bool(_) | Value::Symbol(_) | Value::Int(_)) => {
+                Ok(false)
+            }
+            _ => {
+                Ok(a.is_same(b) || self.call(a, name!("=="), std::slice::from_ref(b))?.is_truthy())
+            }
+        }
+    }
+
+    /// Ruby's `eql?`.
+    pub fn eql(&mut self, a: &Value, b: &Value) -> Result<bool> {
+        if !a.holds_values() {
+            return Ok(plain_eql(a, b));
+        }
+        Ok(a.is_same(b) || self.call(a, name!("eql?"), std::slice::from_ref(b))?.is_truthy())
+    }
+
+    /// Ruby's `pattern === value`.
+    pub fn case_equal(&mut self, pattern: &Value, value: &Value) -> Result<bool> {
+        match pattern {
+            Value::Nil | Value::Bool(_) | Value::Symbol(_) | Value::Int(_) | Value::Str(_) => {
+                self.equal(pattern, value)
+            }
+            _ => Ok(self.call(pattern, name!("==="), std::slice::from_ref(value))?.is_truthy()),
+        }
+    }
+
+    /// Ruby's `hash`, as a word.
+    pub fn hash_of(&mut self, value: &Value) -> Result<u64> {
+        if let Some(hash) = plain_hash(value) {
+            return Ok(hash);
+        }
+        let hash = self.call(value, name!("hash"), &[])?;
+        plain_hash(&hash).ok_or_else(|| self.conversion_error(&hash, "Integer"))
+    }
+
+    /// Ruby's `<=>`, with `None` for `nil`.
+    #[inline]
+    pub fn partial_compare(&mut self, a: &Value, b: &Value) -> Result<Option<Ordering>> {
+        match (a, b) {
+            (Value::Int(a), Value::Int(b)) => Ok(Some(a.cmp(b))),
+            (Value::Str(a), Value::Str(b)) => Ok(Some(a.bytes().cmp(&b.bytes()))),
+            _ => match self.call(a, name!("<=>"), std::slice::from_ref(b))? {
+                Value::Nil => Ok(None),
+                answer => self.ordering(&answer, a, b).map(Some),
+            },
+        }
+    }
+
+    /// Ruby's `<=>`, with an `ArgumentError` for values that have no order.
+    #[inline]
+    pub fn compare(&mut self, a: &Value, b: &Value) -> Result<Ordering> {
+        self.partial_compare(a, b)?.ok_or_else(|| self.comparison_error(a, b))
+    }
+
+    /// Reads the `answer` that `<=>` or a sorting block gave about `a` and `b`.
+    pub fn ordering(&mut self, answer: &Value, a: &Value, b: &Value) -> Result<Ordering> {
+        let zero = [Value::Int(0)];
+        match answer {
+            Value::Int(number) => Ok(number.cmp(&0)),
+            Value::Nil => Err(self.comparison_error(a, b)),
+            _ if self.call(answer, name!(">"), &zero)?.is_truthy() => Ok(Ordering::Greater),
+            _ if self.call(answer, name!("<"), &zero)?.is_truthy() => Ok(Ordering::Less),
+            _ => Ok(Ordering::Equal),
+        }
+    }
+
+    /// "comparison of Integer with String failed".
+    pub fn comparison_error(&mut self, a: &Value, b: &Value) -> Error {
+        let other = match b {
+            Value::Nil | Value::Bool(_) | Value::Int(_) | Value::Float(_) | Value::Symbol(_) => {
+                self.show(b)
+            }
+            _ => self.class_name(b),
+        };
+        self.argument_error(format!("comparison of {} with {other} failed", self.class_name(a)))
+    }
+}
