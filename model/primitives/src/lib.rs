@@ -3,7 +3,12 @@
 pub mod float;
 mod name;
 mod nearest;
+pub mod number;
+pub mod random;
 pub mod regex;
+pub mod sprintf;
+pub mod text;
+pub mod time;
 
 pub use name::{Name, NameMap, NameSet};
 pub use nearest::nearest;

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::{Regex, RegexError, Subject};
+use crate::text::is_space;
 
 /// What a text is split at.
 #[derive(Clone, Copy, Debug)]
@@ -39,8 +40,7 @@ pub fn split_ranges(
     }
     let cuts = usize::try_from(limit.saturating_sub(1)).unwrap_or(usize::MAX);
     let skip = |from: usize, space: bool| {
-        let is_space = |byte: &u8| matches!(byte, b'\t'..=b'\r' | b' ');
-        from + bytes[from..].iter().take_while(|byte| is_space(byte) == space).count()
+        from + bytes[from..].iter().take_while(|&&byte| is_space(byte) == space).count()
     };
     let mut start = 0;
     match separator {
