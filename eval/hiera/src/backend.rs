@@ -1,0 +1,290 @@
+//! Asking one location for one key.
+
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use bunraku_model::value::Map;
+use bunraku_model::{Diagnostic, Result, Value, bail, error, warning};
+use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
+
+use crate::config::{Kind, Locations};
+use crate::data::{Data, validate};
+use crate::hierarchy::{Level, Location, Provider};
+use crate::interpolate::Mode;
+use crate::key::Key;
+use crate::search::Search;
+use crate::{Format, Function, LookupContext, NO_SUCH_KEY, no_such_key};
+
+/// Who answers for a level.
+#[derive(Clone, Copy)]
+pub(crate) enum Backend {
+    File(Format),
+    Eyaml,
+    Function,
+}
+
+impl Backend {
+    fn built_in(function: &str) -> Option<Backend> {
+        Some(match function {
+            "yaml_data" => Backend::File(Format::Yaml),
+            "json_data" => Backend::File(Format::Json),
+            "hocon_data" => Backend::File(Format::Hocon),
+            "eyaml_lookup_key" => Backend::Eyaml,
+            _ => return None,
+        })
+    }
+}
+
+/// The dealings with a function about one location.
+pub(crate) struct Calls {
+    options: Value,
+    context: Value,
+    /// What it has found. Puppet asks again for a key that it did not find.
+    answers: RefCell<FxHashMap<SmolStr, Value>>,
+}
+
+/// A location with all that surrounds it.
+#[derive(Clone, Copy)]
+pub(crate) struct Site<'a> {
+    pub provider: &'a Provider,
+    pub level: &'a Level,
+    pub location: &'a Location,
+}
+
+impl Site<'_> {
+    /// The level's options with the location added.
+    fn options(self) -> Map {
+        let mut options = (*self.level.options).clone();
+        if !self.location.address.is_empty() {
+            let is_uri = matches!(self.level.config.locations, Locations::Uris(_));
+            options.insert(
+                if is_uri { "uri" } else { "path" }.into(),
+                (&self.location.address).into(),
+            );
+        }
+        options
+    }
+}
+
+impl Search<'_> {
+    /// The value that an existing location has for the root of `key`.
+    pub fn ask(&mut self, site: Site, key: &Key) -> Result<Option<Value>> {
+        let backend = match site.level.backend.get() {
+            Some(backend) => *backend,
+            None => self.find_backend(site)?,
+        };
+        if matches!(
+            (backend, site.level.config.kind),
+            (Backend::Function, Kind::LookupKey | Kind::DataDig | Kind::Hiera3Backend)
+        ) {
+            return self.ask_function(site, key);
+        }
+        let data = match site.location.data.get() {
+            Some(data) => data,
+            None => {
+                let Some(data) = self.load(site, backend)? else { return Ok(None) };
+                site.location.data.get_or_init(|| data)
+            }
+        };
+        let (value, is_ready) = match data.get(key.root) {
+            Some((value, is_ready)) => (value, is_ready),
+            None => return Ok(None),
+        };
+        if is_ready {
+            return Ok(Some(value.clone()));
+        }
+        let value = validate(key.root, value).and_then(|()| match backend {
+            Backend::Eyaml => self.remembered(site, key.root, |search, _| {
+                search.decrypt_value(value, &site.level.options, data, key.root).map(Some)
+            }),
+            _ => self.interpolate(value, Mode::Data).map(Some),
+        });
+        value.map_err(|fault| data.blame(key.root, fault))
+    }
+
+    fn find_backend(&mut self, site: Site) -> Result<Backend> {
+        let level = &site.level.config;
+        let function = level.function;
+        let backend = match (self.host.function(function)?, level.kind) {
+            (Function::Missing, Kind::Hiera3Backend) => {
+                let name = function.trim_end_matches("_backend");
+                let error = error!("unsupported", "the Hiera 3 back end '{name}' is a Ruby gem, which cannot run here")
+                    .hint(format!("add a stub: function {function}($key, $options, $context) {{ $context.not_found }}"));
+                return Err(site.provider.config.fault_near(name, error));
+            }
+            (Function::Missing, _) => {
+                let error = error!(
+                    "unknown-backend",
+                    "the level '{}' names the unknown function '{function}'", level.name
+                )
+                .suggest(&function, ["yaml_data", "json_data", "hocon_data", "eyaml_lookup_key"]);
+                return Err(site.provider.config.fault_near(&function, error));
+            }
+            (Function::Custom, _) => Backend::Function,
+            // A built-in under the wrong kind is called as any function, and refuses its arguments.
+            (Function::BuiltIn, kind) => match (Backend::built_in(&function), kind) {
+                (Some(file @ Backend::File(_)), Kind::DataHash) => file,
+                (Some(Backend::Eyaml), Kind::LookupKey | Kind::Hiera3Backend) => Backend::Eyaml,
+                _ => Backend::Function,
+            },
+        };
+        Ok(*site.level.backend.get_or_init(|| backend))
+    }
+
+    /// All the keys of a location, unless its function says that it has none.
+    fn load(&mut self, site: Site, backend: Backend) -> Result<Option<Arc<Data>>> {
+        let level = &site.level.config;
+        let data = match backend {
+            Backend::Function => {
+                let calls = self.calls(site);
+                let mut arguments = [calls.options.clone(), calls.context.clone()];
+                let count = if level.kind == Kind::V4DataHash { 0 } else { arguments.len() };
+                match self.call_backend(level.function, &mut arguments[..count])? {
+                    Some(Value::Hash(entries)) => self.session.data_of(entries),
+                    Some(other) => bail!(
+                        "bad-data",
+                        "the function '{}' must return a Hash, not {}",
+                        level.function,
+                        other.type_name()
+                    ),
+                    None => return Ok(None),
+                }
+            }
+            _ if site.level.options.is_empty()
+                && !matches!(level.locations, Locations::None | Locations::Uris(_)) =>
+            {
+                self.file(backend, &site.location.address)?
+            }
+            _ => self.file(backend, path_option(&level.function, backend, &site.options())?)?,
+        };
+        if let (Some(module), false) = (site.provider.module(), matches!(backend, Backend::Eyaml)) {
+            for key in data.foreign_keys(module) {
+                let Some(key) = key.as_str() else {
+                    bail!(
+                        "bad-data",
+                        "the data of module '{module}' has the key {key}, which is no string"
+                    );
+                };
+                let mut warning = warning!(
+                    "foreign-key",
+                    "module '{module}' cannot set '{key}', which is outside it"
+                );
+                warning.place = data.place(&[key]);
+                self.host.warn(warning);
+            }
+        }
+        Ok(Some(data))
+    }
+
+    fn file(&mut self, backend: Backend, path: &str) -> Result<Arc<Data>> {
+        let format = if let Backend::File(format) = backend { format } else { Format::Yaml };
+        let data = self.session.store.file(self.host, path, format)?;
+        if !data.warnings.is_empty() && self.session.warned_files.borrow_mut().insert(path.into()) {
+            data.warnings.iter().for_each(|warning| self.host.warn(warning.clone()));
+        }
+        Ok(data)
+    }
+
+    fn calls<'a>(&self, site: Site<'a>) -> &'a Calls {
+        site.location.calls.get_or_init(|| {
+            let context = LookupContext {
+                id: self.session.contexts.replace(self.session.contexts.get() + 1),
+                environment_name: self.session.store.settings.environment_name.as_str().into(),
+                module_name: site.provider.module().cloned(),
+                cache: Default::default(),
+            };
+            let context = Value::runtime(LookupContext::TYPE_NAME, Arc::new(context));
+            Box::new(Calls { options: site.options().into(), context, answers: RefCell::default() })
+        })
+    }
+
+    /// The location's earlier answer for `key`, or else the one that `find` gives.
+    fn remembered(
+        &mut self,
+        site: Site,
+        key: &str,
+        find: impl FnOnce(&mut Self, &Calls) -> Result<Option<Value>>,
+    ) -> Result<Option<Value>> {
+        let calls = self.calls(site);
+        if let Some(answer) = calls.answers.borrow().get(key) {
+            return Ok(Some(answer.clone()));
+        }
+        let answer = find(self, calls)?;
+        if let Some(answer) = &answer {
+            calls.answers.borrow_mut().insert(key.into(), answer.clone());
+        }
+        Ok(answer)
+    }
+
+    fn ask_function(&mut self, site: Site, key: &Key) -> Result<Option<Value>> {
+        let digs = site.level.config.kind == Kind::DataDig;
+        let asked = if digs { key.text } else { key.root };
+        let answer = self.remembered(site, asked, |search, calls| {
+            let first = match digs {
+                true => std::iter::once(key.root.into()).chain(key.segments.clone()).collect(),
+                false => key.root.into(),
+            };
+            let mut arguments = [first, calls.options.clone(), calls.context.clone()];
+            let answer = search.call_backend(site.level.config.function, &mut arguments)?;
+            answer.map(|value| validate(asked, &value).map(|()| value)).transpose()
+        })?;
+        answer.map(|value| if digs { key.bury(value) } else { Ok(value) }).transpose()
+    }
+
+    fn call_backend(
+        &mut self,
+        function: bunraku_primitives::Name,
+        arguments: &mut [Value],
+    ) -> Result<Option<Value>> {
+        let outer = self.session.current.replace(self.call.clone());
+        let result = self.host.call(function, arguments);
+        self.session.current.replace(outer);
+        match result {
+            Err(fault) if fault.code == NO_SUCH_KEY => Ok(None),
+            other => other.map(Some),
+        }
+    }
+
+    /// Runs a built-in back end that code calls as a function, usually from a custom back end.
+    pub fn built_in(&mut self, function: &str, arguments: &[Value]) -> Result<Value> {
+        let (key, options) = match arguments {
+            [rest @ .., Value::Hash(options), context]
+                if context.as_runtime::<LookupContext>().is_some() =>
+            {
+                (rest.first().and_then(Value::as_str), options)
+            }
+            _ => bail!(
+                "bad-argument",
+                "'{function}' needs a hash of options and a {}",
+                LookupContext::TYPE_NAME
+            ),
+        };
+        let Some(backend) = Backend::built_in(function) else {
+            bail!("unknown-function", "Hiera has no back end '{function}'");
+        };
+        let data = self.file(backend, path_option(function, backend, options)?)?;
+        let (Backend::Eyaml, Some(key)) = (backend, key) else {
+            self.session.files_given_out.borrow_mut().push(Arc::clone(&data));
+            return Ok(Value::Hash(Arc::clone(&data.entries)));
+        };
+        let (value, _) = data.get(key).ok_or_else(no_such_key)?;
+        self.decrypt_value(value, options, &data, key).map_err(|fault| data.blame(key, fault))
+    }
+}
+
+/// The file that the options of a built-in back end name.
+fn path_option<'a>(function: &str, backend: Backend, options: &'a Map) -> Result<&'a str> {
+    let refusal =
+        |message: &str| -> Diagnostic { error!("bad-hiera-config", "'{function}' {message}") };
+    let Some(path) = options.get("path").and_then(Value::as_str) else {
+        return Err(refusal(
+            "needs a 'path', 'paths', 'glob', 'globs' or 'mapped_paths' in hiera.yaml",
+        ));
+    };
+    if options.len() > 1 && !matches!(backend, Backend::Eyaml) {
+        return Err(refusal("takes no 'options' in hiera.yaml")
+            .hint("the 'options' under 'defaults' apply to every level that has none of its own"));
+    }
+    Ok(path)
+}

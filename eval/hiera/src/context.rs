@@ -1,0 +1,52 @@
+//! The `Puppet::LookupContext` that a custom back end is given.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use bunraku_model::value::Map;
+use bunraku_model::{Diagnostic, Level};
+use smol_str::SmolStr;
+
+/// The code of [`no_such_key`].
+pub const NO_SUCH_KEY: &str = "no-such-key";
+
+/// What a back end fails with to say that it has no value. The lookup that called it goes on.
+pub fn no_such_key() -> Diagnostic {
+    Diagnostic::new(Level::Error, NO_SUCH_KEY, "'not_found' was called where a value is needed")
+}
+
+/// The state of one back end at one location, for one compile.
+///
+/// It travels in an opaque value: `value.as_runtime::<LookupContext>()`.
+#[derive(Debug)]
+pub struct LookupContext {
+    pub(crate) id: usize,
+    pub(crate) environment_name: SmolStr,
+    pub(crate) module_name: Option<SmolStr>,
+    /// Behind a lock only because every value must be able to cross threads.
+    pub(crate) cache: Mutex<Map>,
+}
+
+impl LookupContext {
+    /// The name of the type of the value that holds a context.
+    pub const TYPE_NAME: &str = "Puppet::LookupContext";
+
+    /// A number that no other context of the compile has. They count up from 0.
+    pub fn id(&self) -> usize {
+        self.id
+    }
+
+    /// The name of the environment.
+    pub fn environment_name(&self) -> &str {
+        &self.environment_name
+    }
+
+    /// The module whose hierarchy names the back end, if it is in a module's.
+    pub fn module_name(&self) -> Option<&str> {
+        self.module_name.as_deref()
+    }
+
+    /// What the back end has stored with `cache` and `cache_all`.
+    pub fn cache(&self) -> MutexGuard<'_, Map> {
+        self.cache.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

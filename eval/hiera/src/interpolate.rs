@@ -1,0 +1,231 @@
+//! `%{...}` in data and in `hiera.yaml`.
+
+use std::sync::Arc;
+
+use bunraku_model::{Diagnostic, Level, Result, Value, bail, error};
+use bunraku_primitives::{Name, name};
+
+use crate::data::find_part;
+use crate::key::Key;
+use crate::search::{Guard, Search};
+use crate::{Strictness, with_stack};
+
+/// How many `%{...}` one lookup may evaluate, with all the lookups that they start.
+pub const MAX_INTERPOLATIONS: usize = 1_000_000;
+/// How long a string may grow by interpolation.
+pub const MAX_INTERPOLATED_BYTES: usize = 64 << 20;
+
+/// What is being interpolated.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Mode {
+    /// A value, in which functions such as `lookup` may be used.
+    Data,
+    /// A location of version 5, in which an unknown variable is always empty.
+    Path,
+    /// Anything else in `hiera.yaml`.
+    Setting,
+}
+
+/// The text before the first `%{...}`, the expression in it, and the text after it.
+fn next_expression(text: &str) -> Option<(&str, &str, &str)> {
+    let (before, rest) = text.split_once("%{")?;
+    let (expression, after) = rest.split_once('}')?;
+    Some((before, expression.trim_ascii(), after))
+}
+
+/// The name and argument of an expression such as `lookup('a')`.
+fn function_call(expression: &str) -> Option<(&str, &str)> {
+    let (name, quoted) = expression.strip_suffix(')')?.split_once('(')?;
+    let quote = quoted.chars().next().filter(|quote| matches!(quote, '"' | '\''))?;
+    let argument = quoted[1..].strip_suffix(quote)?;
+    let is_word = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+    (is_word && !name.is_empty() && !argument.is_empty() && !argument.contains(quote))
+        .then_some((name, argument))
+}
+
+fn has_interpolation(value: &Value) -> bool {
+    find_part(value, &|part, _| part.as_str().is_some_and(|text| text.contains("%{"))).is_some()
+}
+
+impl Search<'_> {
+    pub fn interpolate(&mut self, value: &Value, mode: Mode) -> Result<Value> {
+        self.map_strings(value, mode, &mut |search, text| search.interpolate_string(text, mode))
+    }
+
+    /// A copy of `value` in which the keys are interpolated and `change` has replaced the strings
+    /// that it has a replacement for.
+    pub fn map_strings(
+        &mut self,
+        value: &Value,
+        mode: Mode,
+        change: &mut dyn FnMut(&mut Self, &str) -> Result<Option<Value>>,
+    ) -> Result<Value> {
+        match value {
+            Value::String(text) => Ok(change(self, text)?.unwrap_or_else(|| value.clone())),
+            Value::Array(items) => with_stack(|| {
+                items.iter().map(|item| self.map_strings(item, mode, change)).collect()
+            }),
+            Value::Hash(entries) => with_stack(|| {
+                let mut changed = bunraku_model::value::Map::default();
+                changed.reserve(entries.len());
+                for (key, value) in entries.iter() {
+                    changed.insert(
+                        self.interpolate(key, mode)?,
+                        self.map_strings(value, mode, change)?,
+                    );
+                }
+                Ok(Value::Hash(Arc::new(changed)))
+            }),
+            _ => Ok(value.clone()),
+        }
+    }
+
+    /// What a string becomes, unless it has nothing to interpolate.
+    pub fn interpolate_string(&mut self, text: &str, mode: Mode) -> Result<Option<Value>> {
+        let Some((before, expression, after)) = next_expression(text) else { return Ok(None) };
+        if let ("", Some(("alias", key)), "", Mode::Data) =
+            (before, function_call(expression), after, mode)
+        {
+            return self.interpolated_lookup(key).map(Some);
+        }
+        self.interpolate_text(text, mode).map(|text| Some(text.into()))
+    }
+
+    pub fn interpolate_text(&mut self, mut text: &str, mode: Mode) -> Result<String> {
+        let mut result = String::with_capacity(text.len() + 32);
+        while let Some((before, expression, after)) = next_expression(text) {
+            result += before;
+            match self.expression(expression, mode)? {
+                Value::String(part) => result += &part,
+                other => result += &other.to_ruby_string(),
+            }
+            if result.len() > MAX_INTERPOLATED_BYTES {
+                bail!(
+                    "limit",
+                    "interpolation makes a string of more than {MAX_INTERPOLATED_BYTES} bytes"
+                );
+            }
+            text = after;
+        }
+        Ok(result + text)
+    }
+
+    fn expression(&mut self, expression: &str, mode: Mode) -> Result<Value> {
+        if matches!(expression, "" | "::" | "\"\"" | "''" | "\"::\"" | "'::'") {
+            return Ok(Value::Undef);
+        }
+        self.count_interpolation()?;
+        let call = function_call(expression);
+        if call.is_some() && mode != Mode::Data {
+            bail!(
+                "bad-interpolation",
+                "hiera.yaml can interpolate only variables, not '{expression}'"
+            );
+        }
+        let (function, argument) = call.unwrap_or(("scope", expression));
+        let (value, guard) = match function {
+            "scope" => (self.variable_path(argument, mode)?, Guard::Variable(argument)),
+            "lookup" | "hiera" => (self.interpolated_lookup(argument)?, Guard::Key(argument)),
+            "literal" => (argument.into(), Guard::Key(argument)),
+            "alias" => {
+                let error =
+                    error!("bad-interpolation", "'%{{{expression}}}' must be the whole string");
+                return Err(error.hint("use 'lookup' to put a value inside a string"));
+            }
+            _ => {
+                let error = error!("bad-interpolation", "Hiera has no function '{function}'");
+                return Err(
+                    error.suggest(function, ["lookup", "hiera", "alias", "literal", "scope"])
+                );
+            }
+        };
+        // What an expression gives is interpolated again, even if it is a fact.
+        match has_interpolation(&value) {
+            true => self.guarded(guard, |search| search.interpolate(&value, mode)),
+            false => Ok(value),
+        }
+    }
+
+    fn count_interpolation(&self) -> Result<()> {
+        let count = &self.session.interpolations;
+        count.set(count.get() + 1);
+        if count.get() > MAX_INTERPOLATIONS {
+            bail!("limit", "one lookup needs more than {MAX_INTERPOLATIONS} interpolations");
+        }
+        Ok(())
+    }
+
+    fn interpolated_lookup(&mut self, key: &str) -> Result<Value> {
+        self.count_interpolation()?;
+        let outer = self.call.in_version_3;
+        self.call.in_version_3 &= self.call.global_only;
+        let found = self.first_of(&[key], &Value::Undef);
+        self.call.in_version_3 = outer;
+        Ok(found?.unwrap_or_else(|| "".into()))
+    }
+
+    /// The value of a variable, or of the part of it that a dotted name leads to.
+    pub fn variable_path(&mut self, path: &str, mode: Mode) -> Result<Value> {
+        let key = Key::parse(path)?;
+        let root = self.variable(key.root, mode)?;
+        Ok(key.dig(&root)?.cloned().unwrap_or_default())
+    }
+
+    fn variable(&mut self, text: &str, mode: Mode) -> Result<Value> {
+        let name = Name::new(text);
+        let entry = |hash: &Value| hash.as_hash()?.get(text).cloned();
+        let element = self.element.as_ref().filter(|(element, _)| *element == name);
+        if let Some(value) = element.map(|(_, value)| value.clone()).or(entry(&self.call.overrides))
+        {
+            return Ok(value);
+        }
+        let value = self.scope_variable(name, self.call.in_version_3);
+        let is_reserved =
+            matches!(text.trim_start_matches(':'), "facts" | "trusted" | "server_facts");
+        if let Some(watched) = &mut self.watched {
+            let is_final = value.is_some() && (is_reserved || text.contains("::"));
+            if !is_final && watched.iter().all(|(other, _)| *other != name) {
+                watched.push((name, value.clone()));
+            }
+        }
+        if let Some(value) = value.or_else(|| entry(&self.call.defaults)) {
+            return Ok(value);
+        }
+        if !is_reserved && !text.bytes().all(|byte| byte.is_ascii_digit()) {
+            self.unknown_variable(name, mode)?;
+        }
+        Ok(Value::Undef)
+    }
+
+    fn unknown_variable(&mut self, name: Name, mode: Mode) -> Result<()> {
+        let strictness = self.session.store.settings.strictness;
+        let describe = |level| {
+            let message = format!("Hiera interpolates the unknown variable '{name}'");
+            Diagnostic::new(level, "unknown-variable", message)
+        };
+        if strictness == Strictness::Error && mode != Mode::Path {
+            return Err(describe(Level::Error));
+        }
+        if strictness != Strictness::Off && self.session.unknown_variables.borrow_mut().insert(name)
+        {
+            self.host.warn(describe(Level::Warning));
+        }
+        Ok(())
+    }
+
+    /// A variable of the calling scope. Version 3 adds some, and takes empty strings as `undef`.
+    pub fn scope_variable(&mut self, name: Name, is_version_3: bool) -> Option<Value> {
+        if !is_version_3 {
+            return self.host.variable(name);
+        }
+        let value = match name.as_str() {
+            "calling_class" => self.host.calling_class().into(),
+            "calling_class_path" => {
+                self.host.calling_class().map(|class| class.replace("::", "/")).into()
+            }
+            "calling_module" => self.host.variable(name!("module_name")).unwrap_or_default(),
+            _ => self.host.variable(name)?,
+        };
+        Some(if value.as_str() == Some("") { Value::Undef } else { value })
+    }
+}

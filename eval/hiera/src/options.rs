@@ -1,0 +1,169 @@
+//! `lookup_options`: how the data itself says that a key is merged and converted.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use bunraku_model::value::Map;
+use bunraku_model::{Result, Value, bail};
+use bunraku_primitives::name;
+use bunraku_primitives::regex::Regex;
+
+use crate::data::is_data;
+use crate::key::{LOOKUP_OPTIONS, module_of};
+use crate::merge::Merge;
+use crate::regex_error;
+use crate::search::Search;
+
+/// The options that one layer, or several merged, give.
+pub(crate) struct Table {
+    entries: Arc<Map>,
+    /// The keys that start with `^`, each with the index of its entry.
+    patterns: Vec<(Regex, usize)>,
+    /// Whether no entry is an error to use, so that a key with no value need not be matched.
+    is_sound: bool,
+    is_data: bool,
+}
+
+/// The options for the keys of one module, or for keys outside any.
+///
+/// This stands for the hash merge of both tables, without the copy for each module.
+#[derive(Clone, Default)]
+pub(crate) struct Options {
+    pub outer: Option<Rc<Table>>,
+    pub module: Option<Rc<Table>>,
+}
+
+/// The options for one key.
+#[derive(Default)]
+pub(crate) struct Entry {
+    pub merge: Value,
+    pub convert_to: Value,
+}
+
+impl Table {
+    /// Checks the value of `lookup_options`, which a module may set only for its own keys.
+    pub fn new(value: Value, module: Option<&str>) -> Result<Option<Rc<Table>>> {
+        let is_data = is_data(&value);
+        let entries = match value {
+            Value::Undef => return Ok(None),
+            Value::Hash(entries) => entries,
+            other => {
+                bail!("bad-data", "'{LOOKUP_OPTIONS}' must be a Hash, not {}", other.type_name())
+            }
+        };
+        let mut patterns = Vec::new();
+        for (index, key) in entries.keys().enumerate() {
+            let Some(key) = key.as_str() else {
+                bail!("bad-data", "the key {key} of '{LOOKUP_OPTIONS}' is not a string");
+            };
+            let pattern = key.strip_prefix('^');
+            if let Some(module) = module.filter(|_| module_of(pattern.unwrap_or(key)) != module) {
+                bail!(
+                    "bad-data",
+                    "module '{module}' cannot set '{LOOKUP_OPTIONS}' for '{key}', which is outside it"
+                );
+            }
+            if pattern.is_some() {
+                patterns.push((Regex::new(key).map_err(regex_error)?, index));
+            }
+        }
+        let is_sound = (entries.values()).all(|entry| {
+            Entry::new("", entry).is_ok_and(|entry| Merge::parse(&entry.merge).is_ok())
+        });
+        Ok(Some(Rc::new(Table { entries, patterns, is_sound, is_data })))
+    }
+
+    fn exact(&self, key: &str) -> Option<&Value> {
+        self.entries.get(key)
+    }
+
+    fn first_match(&self, key: &str) -> Result<Option<(&str, &Value)>> {
+        for (pattern, index) in &self.patterns {
+            if pattern.is_match(key).map_err(regex_error)? {
+                return Ok(Some((pattern.source(), &self.entries[*index])));
+            }
+        }
+        Ok(None)
+    }
+}
+
+impl Options {
+    /// The options for a module's keys, given what its own data has for `lookup_options`.
+    pub fn for_module(
+        outer: Option<Rc<Table>>,
+        own: Option<Value>,
+        module: &str,
+    ) -> Result<Options> {
+        let Some(own) = own else { return Ok(Options { outer, module: None }) };
+        // Puppet drops the environment's options too when a module sets its own to null.
+        let Some(own) = Table::new(own, Some(module))? else { return Ok(Options::default()) };
+        if outer.as_ref().is_some_and(|outer| !outer.is_data || !own.is_data) {
+            bail!("bad-merge", "'{LOOKUP_OPTIONS}' from several layers must be plain data");
+        }
+        Ok(Options { outer, module: Some(own) })
+    }
+
+    fn tables(&self) -> impl DoubleEndedIterator<Item = &Table> {
+        [&self.outer, &self.module].into_iter().filter_map(|table| table.as_deref())
+    }
+
+    #[inline]
+    pub fn is_sound(&self) -> bool {
+        self.tables().all(|table| table.is_sound)
+    }
+
+    pub fn entry(&self, key: &str) -> Result<Entry> {
+        let exact = |key| self.tables().find_map(|table| table.exact(key));
+        if let Some(entry) = exact(key).filter(|entry| !entry.is_undef()) {
+            return Entry::new(key, entry);
+        }
+        // A merged hash has the module's patterns first, but with the outer layers' values.
+        for table in self.tables().rev() {
+            if let Some((pattern, entry)) = table.first_match(key)? {
+                return Entry::new(key, exact(pattern).unwrap_or(entry));
+            }
+        }
+        Ok(Entry::default())
+    }
+}
+
+impl Entry {
+    fn new(key: &str, entry: &Value) -> Result<Entry> {
+        match entry {
+            Value::Hash(options) => {
+                let option = |name| options.get(name).cloned().unwrap_or_default();
+                Ok(Entry { merge: option("merge"), convert_to: option("convert_to") })
+            }
+            // Ruby looks for 'merge' inside a string, and finds nothing in `key: deep`.
+            Value::String(text) if !text.contains("merge") => Ok(Entry::default()),
+            Value::Undef | Value::Bool(false) => Ok(Entry::default()),
+            other => bail!(
+                "bad-data",
+                "the '{LOOKUP_OPTIONS}' for '{key}' must be a Hash, not {}",
+                other.type_name()
+            ),
+        }
+    }
+}
+
+impl Search<'_> {
+    /// Applies `convert_to`: a type, or a type and further arguments for `new`.
+    pub fn convert(&mut self, key: &str, value: Value, convert_to: &Value) -> Result<Value> {
+        let given = convert_to.as_array().unwrap_or(std::slice::from_ref(convert_to));
+        let (target, rest) = given.split_first().unwrap_or((&Value::Undef, &[]));
+        let target = match target.as_str() {
+            Some("Sensitive") if rest.is_empty() => return Ok(value.into_sensitive()),
+            Some(text) => self.host.parse_type(text),
+            None => Ok(target.clone()),
+        };
+        let converted = target.and_then(|target| {
+            let mut arguments: Vec<Value> =
+                [target, value].into_iter().chain(rest.to_vec()).collect();
+            self.host.call(name!("new"), &mut arguments)
+        });
+        converted.map_err(|mut fault| {
+            fault.message = format!("'convert_to' fails for '{key}': {}", fault.message);
+            fault
+        })
+    }
+}

@@ -1,0 +1,290 @@
+//! Hiera's state during one compile, and the ways in.
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use bunraku_model::value::Map;
+use bunraku_model::{Diagnostic, Place, Result, Value, error};
+use bunraku_primitives::NameSet;
+use indexmap::IndexSet;
+use rustc_hash::{FxHashMap, FxHashSet};
+use smol_str::{SmolStr, ToSmolStr};
+
+use crate::data::Data;
+use crate::hierarchy::{Hierarchy, Provider};
+use crate::interpolate::Mode;
+use crate::key::{Key, module_of};
+use crate::options::Options;
+use crate::search::{Call, Pending, Search};
+use crate::{Explanation, Host, Layer, Store};
+
+/// The arguments of `lookup` or of a `hiera*` function that steer the search.
+#[derive(Debug, Default)]
+pub struct Request<'a> {
+    /// The keys to try, in order.
+    pub keys: &'a [&'a str],
+    /// A merge strategy by name or as a hash, or `undef` to follow `lookup_options`.
+    pub merge: Value,
+    /// A hash of values that beat the data, or `undef`.
+    pub overrides: Value,
+    /// A hash of values for keys that the data lacks, or `undef`.
+    pub defaults: Value,
+    /// Set for the `hiera*` functions: the levels to search first, or `undef`.
+    pub legacy: Option<Value>,
+}
+
+/// The lookups of one compile.
+///
+/// A back end may look up further keys while it runs, so all methods take a shared reference.
+pub struct Session {
+    pub(crate) store: Arc<Store>,
+    global: OnceCell<Option<Rc<Provider>>>,
+    environment: OnceCell<Option<Rc<Provider>>>,
+    fallback: OnceCell<Option<Rc<Provider>>>,
+    /// By module, with `::` for keys outside any. The second map serves global-only lookups.
+    namespaces: [RefCell<FxHashMap<SmolStr, Rc<Namespace>>>; 2],
+    /// The lookup whose back end is running.
+    pub(crate) current: RefCell<Call>,
+    pub(crate) pending: RefCell<Pending>,
+    /// The explanations of the lookups under way, if any are wanted.
+    pub(crate) explanations: RefCell<Vec<Explanation>>,
+    pub(crate) interpolations: Cell<usize>,
+    pub(crate) contexts: Cell<usize>,
+    /// The files that `yaml_data` and its like have returned to code.
+    pub(crate) files_given_out: RefCell<Vec<Arc<Data>>>,
+    pub(crate) unknown_variables: RefCell<NameSet>,
+    pub(crate) warned_files: RefCell<FxHashSet<String>>,
+    pub(crate) placeholders: RefCell<FxHashSet<String>>,
+    pub(crate) decrypted: RefCell<IndexSet<String>>,
+}
+
+/// What applies to the keys of one module.
+#[derive(Clone, Default)]
+pub(crate) struct Namespace {
+    pub global: Option<Rc<Provider>>,
+    pub environment: Option<Rc<Provider>>,
+    pub module: Option<Rc<Provider>>,
+    pub fallback: Option<Rc<Provider>>,
+    pub options: Options,
+    /// The options of the module's `default_hierarchy`.
+    pub default_options: OnceCell<Options>,
+}
+
+impl Namespace {
+    #[inline]
+    pub fn providers(&self) -> impl Iterator<Item = &Provider> {
+        let all = [&self.global, &self.environment, &self.module, &self.fallback];
+        all.into_iter().filter_map(|provider| provider.as_deref())
+    }
+}
+
+impl Session {
+    /// A session in which nothing has been looked up.
+    pub fn new(store: Arc<Store>) -> Session {
+        let (global, environment, fallback, namespaces, current, pending) = Default::default();
+        let (explanations, interpolations, contexts, files_given_out) = Default::default();
+        let (unknown_variables, warned_files, placeholders, decrypted) = Default::default();
+        Session {
+            store,
+            global,
+            environment,
+            fallback,
+            namespaces,
+            current,
+            pending,
+            explanations,
+            interpolations,
+            contexts,
+            files_given_out,
+            unknown_variables,
+            warned_files,
+            placeholders,
+            decrypted,
+        }
+    }
+
+    /// The value of a key such as `ntp::servers`, as a class parameter gets it.
+    pub fn parameter(&self, host: &mut dyn Host, key: &str) -> Result<Option<Value>> {
+        self.search(host).lookup(key, &Value::Undef)
+    }
+
+    /// The search of `lookup` and the `hiera*` functions. Their default and type are the caller's.
+    pub fn lookup(&self, host: &mut dyn Host, request: Request) -> Result<Option<Value>> {
+        let global_only = request.legacy.is_some() && !self.has_environment_data(host)?;
+        let mut search = self.search(host);
+        let call = &mut search.call;
+        (call.overrides, call.defaults) = (request.overrides, request.defaults);
+        call.global_only |= global_only;
+        call.is_legacy |= request.legacy.is_some();
+        if let Some(levels) = request.legacy.filter(|levels| !levels.is_undef()) {
+            call.extra_levels = levels;
+        }
+        search.first_of(request.keys, &request.merge)
+    }
+
+    /// Runs `yaml_data`, `json_data`, `hocon_data` or `eyaml_lookup_key` for code that calls it.
+    pub fn call_built_in(
+        &self,
+        host: &mut dyn Host,
+        name: &str,
+        arguments: &[Value],
+    ) -> Result<Value> {
+        Search::new(self, host, self.current.borrow().clone()).built_in(name, arguments)
+    }
+
+    /// Fills in the `%{...}` of a value for the back end that is running.
+    pub fn interpolate(&self, host: &mut dyn Host, value: &Value) -> Result<Value> {
+        let call = self.current.borrow().clone();
+        Search::new(self, host, call).interpolate(value, Mode::Data)
+    }
+
+    /// The texts that eyaml values were decrypted to so far, which a report should hide.
+    pub fn decrypted_texts(&self) -> Vec<String> {
+        self.decrypted.borrow().iter().cloned().collect()
+    }
+
+    /// Where the data sets `key`, or the part of its value that `path` leads to.
+    ///
+    /// This reads the file again, so it is for messages. It knows only what lookups have touched.
+    pub fn origin(&self, key: &str, path: &[Value]) -> Option<Place> {
+        let mut key = Key::parse(key).ok()?;
+        key.segments.extend_from_slice(path);
+        let sources = self.loaded_data(key.root);
+        let setters = || sources.iter().filter_map(|data| Some((data, data.get(key.root)?.0)));
+        let has_part = |(_, value): &(_, &Value)| matches!(key.dig(value), Ok(Some(_)));
+        let (data, _) = setters().find(has_part).or_else(|| setters().next())?;
+        let steps: Vec<SmolStr> = key.segments.iter().map(ToSmolStr::to_smolstr).collect();
+        data.place(
+            &[key.root].into_iter().chain(steps.iter().map(SmolStr::as_str)).collect::<Vec<_>>(),
+        )
+    }
+
+    /// The error for keys that a lookup did not find, with the near miss or the files searched.
+    pub fn not_found(&self, keys: &[&str]) -> Diagnostic {
+        /// More than this many files are better seen in an explanation.
+        const MOST_FILES: usize = 6;
+        let error = match keys {
+            [key] => error!("lookup-not-found", "Hiera has no value for '{key}'"),
+            _ => {
+                error!("lookup-not-found", "Hiera has no value for any of '{}'", keys.join("', '"))
+            }
+        };
+        let Some(key) = keys.first().and_then(|key| Key::parse(key).ok()) else { return error };
+        if let Some(place) = self.origin(key.text, &[]).filter(|_| !key.segments.is_empty()) {
+            return error
+                .label(place, format!("'{}' is set here, but without that part", key.root));
+        }
+        let sources = self.loaded_data(key.root);
+        let known = sources.iter().flat_map(|data| data.entries.keys()).filter_map(Value::as_str);
+        let error = error.suggest(key.root, known.filter(|known| *known != key.root));
+        let root = self.store.settings.environment_root.as_deref().unwrap_or_default();
+        let paths = sources.iter().filter_map(|data| data.source.as_ref()?.path());
+        let relative = paths.map(|path| {
+            path.strip_prefix(root).and_then(|rest| rest.strip_prefix('/')).unwrap_or(path)
+        });
+        match &relative.collect::<Vec<_>>()[..] {
+            [] => error.hint("no data file of the hierarchy exists for this node"),
+            files if files.len() <= MOST_FILES => {
+                error.hint(format!("it is not in {}", files.join(", ")))
+            }
+            files => error.hint(format!(
+                "it is in none of {} files; 'bunraku lookup --explain' lists them",
+                files.len()
+            )),
+        }
+    }
+
+    /// The data that lookups of `key` have had at hand, in order of priority.
+    fn loaded_data(&self, key: &str) -> Vec<Arc<Data>> {
+        let known = |global_only| self.known_namespace(module_of(key), global_only);
+        let namespace = known(false).or_else(|| known(true)).unwrap_or_default();
+        let hierarchies: Vec<Rc<Hierarchy>> = namespace
+            .providers()
+            .filter_map(|provider| provider.resolved.borrow().clone())
+            .collect();
+        let locations = hierarchies.iter().flat_map(|hierarchy| hierarchy.locations());
+        locations.filter_map(|location| location.data.get().cloned()).collect()
+    }
+
+    /// Starts a lookup, which is part of another if a back end asks for it.
+    #[inline]
+    fn search<'a>(&'a self, host: &'a mut dyn Host) -> Search<'a> {
+        if self.pending.borrow().is_empty() {
+            self.interpolations.set(0);
+            return Search::new(self, host, Call::default());
+        }
+        let Call { is_legacy, extra_levels, global_only, .. } = self.current.borrow().clone();
+        Search::new(self, host, Call { is_legacy, extra_levels, global_only, ..Call::default() })
+    }
+
+    /// The data for a hash that a function returned, which knows its file if it is one unchanged.
+    pub(crate) fn data_of(&self, entries: Arc<Map>) -> Arc<Data> {
+        let mut given_out = self.files_given_out.take().into_iter();
+        let file = given_out.find(|data| Arc::ptr_eq(&data.entries, &entries));
+        file.unwrap_or_else(|| Arc::new(Data::new(entries, None)))
+    }
+
+    #[inline]
+    pub(crate) fn known_namespace(
+        &self,
+        module: Option<&str>,
+        global_only: bool,
+    ) -> Option<Rc<Namespace>> {
+        self.namespaces[usize::from(global_only)].borrow().get(module.unwrap_or("::")).cloned()
+    }
+
+    pub(crate) fn keep_namespace(
+        &self,
+        module: Option<&str>,
+        global_only: bool,
+        namespace: &Rc<Namespace>,
+    ) {
+        let mut namespaces = self.namespaces[usize::from(global_only)].borrow_mut();
+        namespaces.insert(module.unwrap_or("::").into(), Rc::clone(namespace));
+    }
+
+    /// The layers that serve every key, still without options.
+    pub(crate) fn outer_layers(&self, host: &mut dyn Host, global_only: bool) -> Result<Namespace> {
+        let global = self.kept_layer(host, &self.global, Layer::Global)?;
+        let environment = self.kept_layer(host, &self.environment, Layer::Environment)?;
+        let fallback = self.kept_layer(host, &self.fallback, Layer::Fallback)?;
+        let environment = environment.filter(|_| !global_only);
+        Ok(Namespace { global, environment, fallback, ..Namespace::default() })
+    }
+
+    /// Whether the environment has data of version 5. If not, Hiera 3 keeps to the global layer.
+    pub(crate) fn has_environment_data(&self, host: &mut dyn Host) -> Result<bool> {
+        let environment = self.kept_layer(host, &self.environment, Layer::Environment)?;
+        Ok(environment.is_some_and(|provider| provider.config.version == 5))
+    }
+
+    pub(crate) fn module_layer(
+        &self,
+        host: &mut dyn Host,
+        name: &str,
+    ) -> Result<Option<Rc<Provider>>> {
+        let is_name = !name.is_empty()
+            && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
+        if is_name { self.layer(host, Layer::Module(name.into())) } else { Ok(None) }
+    }
+
+    fn kept_layer(
+        &self,
+        host: &mut dyn Host,
+        cell: &OnceCell<Option<Rc<Provider>>>,
+        layer: Layer,
+    ) -> Result<Option<Rc<Provider>>> {
+        if let Some(known) = cell.get() {
+            return Ok(known.clone());
+        }
+        let provider = self.layer(host, layer)?;
+        Ok(cell.get_or_init(|| provider).clone())
+    }
+
+    fn layer(&self, host: &mut dyn Host, layer: Layer) -> Result<Option<Rc<Provider>>> {
+        let (config, warnings) = self.store.config(host, &layer)?;
+        warnings.into_iter().for_each(|warning| host.warn(warning));
+        Ok(config.map(|config| Rc::new(Provider { layer, config, resolved: RefCell::default() })))
+    }
+}
