@@ -160,7 +160,8 @@ nodes! {
         RenderText(SmolStr),
         /// `<%= a %>`.
         Render(Box<Expr>),
-        /// Several statements used as a value, which only `<%= { a b } %>` can say.
+        /// The statements of `<%= { a b } %>`. Puppet also reads `name { a => b }` as a block of a
+        /// name and a hash, which validation refuses.
         Block(Box<Block>),
         /// `import 'a', 'b'` in dialects 0.16 and 3.2: the globs.
         Import(Vec<Word>),
@@ -528,15 +529,23 @@ nodes! {
     }
 }
 
+impl ExprKind {
+    /// Whether this is a literal, a word or a variable, and so holds no other expression.
+    #[inline]
+    pub fn is_leaf(&self) -> bool {
+        use ExprKind::*;
+        matches!(self, Undef | Default | Boolean(_) | Integer { .. } | Float(_) | String(_))
+            || matches!(self, Regex(_) | Name(_) | TypeName(_) | Reserved(_) | Variable(_))
+            || matches!(self, RenderText(_))
+    }
+}
+
 impl Drop for Expr {
     /// Keeps a long chain from overflowing the stack as it is freed.
     #[inline]
     fn drop(&mut self) {
-        use ExprKind::*;
-        if let Binary(..) | Assignment(..) | Relationship(..) | Access(_) | Call(_)
-        | MethodCall(_) | Selector(_) | Collector(_) | Resource(_) = self.kind
-        {
-            crate::with_stack(|| self.kind = Undef);
+        if !self.kind.is_leaf() {
+            crate::with_stack(|| self.kind = ExprKind::Undef);
         }
     }
 }
