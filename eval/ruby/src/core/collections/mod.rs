@@ -1,50 +1,108 @@
 //! Array, Hash, Range, Enumerable, Enumerator and Comparable.
+//!
+//! A block may change the collection that it is called for, so no borrow of one is held while Ruby code runs.
+
+/// The block of an iterating method. Without one, the method returns an enumerator.
+macro_rules! block_or_enumerator {
+    ($vm:ident, $this:ident, $args:ident, $method:literal) => {
+        match $args.block {
+            Some(block) => block,
+            None => return $vm.enumerator(&$this.into(), $method, $args),
+        }
+    };
+}
+pub(crate) use block_or_enumerator;
+
+mod array;
+mod comparable;
+mod enumerable;
+mod enumerator;
+mod hash;
+mod ordering;
+mod range;
+mod walk;
+
+use std::cmp::Ordering;
+
+pub use array::ARRAY;
+pub use comparable::COMPARABLE;
+pub use enumerable::ENUMERABLE;
+pub use enumerator::ENUMERATOR;
+pub use hash::HASH;
+pub use range::RANGE;
+pub(crate) use range::new_range;
+pub(crate) use walk::{each_item, items};
 
 use crate::prelude::*;
 
-/// `Comparable`.
-pub static COMPARABLE: NativeClass = NativeClass::module("Comparable");
-/// `Enumerable`.
-pub static ENUMERABLE: NativeClass =
-    NativeClass::module("Enumerable").methods(&[&ENUMERABLE_METHODS]);
-/// `Enumerator`.
-pub static ENUMERATOR: NativeClass =
-    NativeClass::class("Enumerator", &OBJECT).including(&[&ENUMERABLE]);
-/// `Array`.
-pub static ARRAY: NativeClass = NativeClass::class("Array", &OBJECT)
-    .including(&[&ENUMERABLE])
-    .allocator(|_, _| Ok(Array::new().into()))
-    .methods(&[&ARRAY_METHODS]);
-/// `Hash`.
-pub static HASH: NativeClass = NativeClass::class("Hash", &OBJECT)
-    .including(&[&ENUMERABLE])
-    .allocator(|_, _| Ok(Hash::new().into()));
-/// `Range`.
-pub static RANGE: NativeClass = NativeClass::class("Range", &OBJECT).including(&[&ENUMERABLE]);
+pub(super) static CLASSES: &[&NativeClass] = &[
+    &COMPARABLE,
+    &ENUMERABLE,
+    &ARRAY,
+    &HASH,
+    &RANGE,
+    &ENUMERATOR,
+    &enumerator::ARITHMETIC_SEQUENCE,
+    &enumerator::CHAIN,
+    &enumerator::KERNEL_ADDITIONS,
+    &enumerator::LAZY,
+    &enumerator::YIELDER,
+];
 
-pub(super) static CLASSES: &[&NativeClass] =
-    &[&COMPARABLE, &ENUMERABLE, &ENUMERATOR, &ARRAY, &HASH, &RANGE];
-
-methods! {
-    static ARRAY_METHODS for Array;
-    "length" | "size" (0) => |_, this, _| Ok(this.len().into()),
-    "each" (0) => |vm, this, args| {
-        let Some(block) = args.block else { return vm.enumerator(&this.into(), "each", args) };
-        for item in this.iter() {
-            block.call1(vm, &item)?;
-        }
-        Ok(this.into())
-    },
+/// The rest of a `dig`, which has come as far as `value`.
+pub(crate) fn dig(vm: &mut Vm<'_>, value: Value, keys: &[Value]) -> Result {
+    if value.is_nil() || keys.is_empty() {
+        return Ok(value);
+    }
+    let found = vm.nested(|vm| vm.try_call(&value, name!("dig"), keys))?;
+    found.ok_or_else(|| {
+        vm.type_error(format!("{} does not have #dig method", vm.class_name(&value)))
+    })
 }
 
-methods! {
-    static ENUMERABLE_METHODS for Value;
-    "to_a" | "entries" (0..) => |vm, this, _| {
-        let mut items = Vec::new();
-        vm.each(this, |_, item| {
-            items.push(item);
-            Ok(())
-        })?;
-        Ok(items.into())
-    },
+/// What `<=>` returns.
+pub(crate) fn ordering_value(ordering: Option<Ordering>) -> Value {
+    ordering.map(|ordering| ordering as i64).into()
+}
+
+/// What `hash` returns.
+pub(crate) fn hash_value(word: u64) -> Value {
+    Value::Int(word as i64 >> 2)
+}
+
+/// An argument that counts items, with the `complaint` for a negative one.
+fn count(vm: &mut Vm<'_>, value: &Value, complaint: &str) -> Result<usize> {
+    usize::try_from(vm.to_int(value)?).map_err(|_| vm.argument_error(complaint))
+}
+
+/// Checks and accounts for making or copying `length` items at once.
+fn reserve(vm: &Vm<'_>, length: usize) -> Result<()> {
+    vm.check_length(length)?;
+    vm.steps(length / 16)
+}
+
+/// Adds to a result that is being built.
+fn push(vm: &Vm<'_>, items: &mut Vec<Value>, item: Value) -> Result<()> {
+    items.push(item);
+    vm.check_length(items.len())
+}
+
+/// Whether the block gives a true value for `item`.
+fn accepts(vm: &mut Vm<'_>, block: &Proc, item: &Value) -> Result<bool> {
+    Ok(block.call1(vm, item)?.is_truthy())
+}
+
+/// What the block gives for `item`, or without a block the item.
+fn mapped(vm: &mut Vm<'_>, block: Option<&Proc>, item: Value) -> Result {
+    match block {
+        Some(block) => block.call1(vm, &item),
+        None => Ok(item),
+    }
+}
+
+/// Adds `item` to a hash that serves as a set, and says whether it was new.
+fn first_sight(vm: &mut Vm<'_>, seen: &Hash, item: Value) -> Result<bool> {
+    let before = seen.len();
+    seen.store(vm, item, Value::Nil)?;
+    Ok(seen.len() > before)
 }
