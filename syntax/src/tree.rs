@@ -63,6 +63,7 @@ nodes! {
         /// - An access, call, selector, collector, resource, default or override: the anchor of
         ///   its leftmost part, or the `@` of a virtual or exported one. A resource's line in the
         ///   catalog is this one, for all of its bodies.
+        /// - A type alias: its name.
         /// - Anything else: the start of the span.
         pub anchor: u32,
     }

@@ -93,6 +93,7 @@ impl Scanner<'_> {
                 }
                 b'\'' => self.single_quoted(),
                 b'"' => self.double_quoted(),
+                b'}' if braces == 0 && self.open_strings > 0 => return true,
                 _ if !has_expressions => self.plain_token(first),
                 b'\r' => self.at += 1,
                 b'$' => self.variable(),
@@ -104,7 +105,7 @@ impl Scanner<'_> {
                     braces += 1;
                     self.take(LeftBrace, 1);
                 }
-                b'}' if braces == 0 && self.open_strings > 0 => return true,
+
                 b'}' => {
                     braces = braces.saturating_sub(1);
                     self.take(RightBrace, 1);

@@ -1,7 +1,7 @@
 //! The text and tags of EPP templates.
 
 use super::{Scanner, span};
-use crate::TokenKind::*;
+use crate::TokenKind::{self, *};
 use crate::{Feature, Span, SyntaxError, Token};
 
 impl Scanner<'_> {
@@ -68,7 +68,12 @@ impl Scanner<'_> {
                     self.emit(Text, start);
                     self.at += 1;
                 }
-                Some(b'#') => trims = self.template_comment(start, marker),
+                Some(b'#') => {
+                    trims = self.template_comment(start, marker);
+                    if self.at == self.text.len() {
+                        return self.drop_empty_text(marker, previous);
+                    }
+                }
                 Some(_) => break start,
             }
         };
@@ -78,16 +83,21 @@ impl Scanner<'_> {
         } else if self.peek(0) == b'=' {
             self.at += 1;
         }
-        if self.out.tokens[marker..].iter().all(|token| token.kind != Text) {
-            self.out.tokens.remove(marker);
-            self.previous = previous;
-        }
+        self.drop_empty_text(marker, previous);
         let kind = if self.text[start..self.at] == *"<%=" { RenderStart } else { Tag };
         match kind {
             Tag => self.trivia(kind, start),
             _ => self.emit(kind, start),
         }
         self.open_tag = Some(Token { kind, span: span(start, self.at) });
+    }
+
+    /// Takes back the token at `marker` if no text follows it.
+    fn drop_empty_text(&mut self, marker: usize, previous: TokenKind) {
+        if self.out.tokens[marker..].iter().all(|token| token.kind != Text) {
+            self.out.tokens.remove(marker);
+            self.previous = previous;
+        }
     }
 
     /// Scans text, in which `%%>` stands for `%>`. Returns whether a `<%` follows it.

@@ -215,6 +215,13 @@ impl Checker<'_> {
                     .hint("use a regular expression, as in `node /\\.example\\.com$/`")
             }
             K::String(name) => error!("bad-name", "'{name}' is not a valid name for a node"),
+            K::Interpolated(parts)
+                if let Some(StringPart::Expr(inner)) =
+                    parts.iter().find(|it| matches!(it, StringPart::Expr(_))) =>
+            {
+                return self
+                    .refuse(inner, error!("bad-name", "a node's name cannot have interpolation"));
+            }
             _ => error!("bad-name", "a node's name cannot be {}", describe(expr)),
         };
         self.refuse(expr, error);

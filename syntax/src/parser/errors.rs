@@ -12,7 +12,9 @@ impl Parser<'_> {
     #[cold]
     pub(super) fn report(&mut self, error: SyntaxError) {
         if !self.finished {
-            self.errors.push((self.index(), error));
+            // Puppet finds a fault in what it has taken before it scans the next token.
+            let is_behind = error.span.start < self.start();
+            self.errors.push((self.index().saturating_sub(is_behind.into()), error));
         }
         self.finished |= self.errors.len() >= MAX_ERRORS;
     }
@@ -21,7 +23,7 @@ impl Parser<'_> {
     #[cold]
     pub(super) fn fail(&mut self, error: SyntaxError) -> Failed {
         // The lexer has already said what is wrong with an error token.
-        if self.kind() != Error {
+        if self.kind() != Error || error.span != self.token().span {
             self.report(error);
         }
         self.finished |= self.input.len() <= 2;

@@ -161,7 +161,11 @@ impl Parser<'_> {
             Case => self.case()?,
             Type if self.second() == LeftParen => return Ok(name_of(self.word())),
             Class | Define | Function | Plan | Application => self.definition()?,
-            Type => self.type_statement()?,
+            Type => {
+                let anchor = self.input[1].span.start;
+                let kind = self.type_statement()?;
+                return Ok(Expr { kind, span: self.since(start), anchor });
+            }
             Node => self.node_definition()?,
             Site => self.site()?,
             Apply => self.apply()?,

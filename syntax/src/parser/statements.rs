@@ -74,6 +74,9 @@ impl Parser<'_> {
     ) -> Step<()> {
         let separated = !statements.is_empty() && self.eat(Semicolon);
         if !starts_expression(self.kind()) {
+            if let Some(error) = stray_comma.take_if(|_| !separated) {
+                self.report(*error);
+            }
             let error = self.mismatch("a statement");
             let trailing = separated && matches!(self.kind(), RightBrace | End);
             return Err(self.fail(match trailing {

@@ -154,7 +154,11 @@ impl<'a> Parser<'a> {
     fn unescape(&mut self, text: &str, span: Span, escapes: Escapes) -> String {
         let mut out = String::with_capacity(text.len());
         let mut rest = text;
-        while let Some((before, after)) = rest.split_once('\\') {
+        // Puppet decodes code points first, so `\u005c` is a backslash that escapes what follows.
+        let mut after_backslash = false;
+        while let Some((before, after)) =
+            if after_backslash { Some(("", rest)) } else { rest.split_once('\\') }
+        {
             out.push_str(before);
             let Some(next) = after.chars().next() else { return out + "\\" };
             let is_on = |letter| escapes.letters.contains(letter);
@@ -188,7 +192,8 @@ impl<'a> Parser<'a> {
                     (Some('\\'), 0)
                 }
             };
-            out.extend(decoded);
+            after_backslash = next == 'u' && length > 0 && decoded == Some('\\');
+            out.extend(decoded.filter(|_| !after_backslash));
             rest = &after[length..];
         }
         out + rest
