@@ -106,7 +106,7 @@ fn has_one_array(access: &Access) -> bool {
 
 /// Whether [`Checker::literal`] has a value for a type. This is asked too often to build that value.
 fn is_literal_type(expr: &Expr) -> bool {
-    match &expr.kind {
+    with_stack(|| match &expr.kind {
         K::Variable(_) => false,
         K::Access(access) => !has_one_array(access) && access.keys.iter().all(is_literal_type),
         K::Array(elements) => elements.iter().all(is_literal_type),
@@ -115,5 +115,5 @@ fn is_literal_type(expr: &Expr) -> bool {
         }
         K::Unary(UnaryOp::Negate, operand) => is_literal_type(operand),
         other => other.is_leaf(),
-    }
+    })
 }

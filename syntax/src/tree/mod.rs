@@ -17,7 +17,10 @@
 //! that recurses over a tree wraps each step in [`with_stack`](crate::with_stack), as the
 //! [visitor](crate::visit) does.
 
+mod methods;
+
 use bunraku_lexer::Span;
+pub use methods::qualify;
 use smol_str::SmolStr;
 
 /// Gives every type of the tree the same derives.
@@ -27,6 +30,26 @@ macro_rules! nodes {
         #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
         $node
     )*};
+}
+
+/// An expression. Statements and definitions are expressions too.
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Expr {
+    /// What it is.
+    #[cfg_attr(feature = "serde", serde(serialize_with = "methods::serialize_kind"))]
+    pub kind: ExprKind,
+    /// All of its text.
+    pub span: Span,
+    /// The offset whose line and column Puppet reports for this expression.
+    ///
+    /// - A binary operation, assignment or relationship: its operator.
+    /// - A method call: its `(`, or its `.` if it has no parentheses.
+    /// - An access, call, selector, collector, resource, default or override: the anchor of
+    ///   its leftmost part, or the `@` of a virtual or exported one. A resource's line in the
+    ///   catalog is this one, for all of its bodies.
+    /// - A type alias: its name.
+    /// - Anything else: the start of the span.
+    pub anchor: u32,
 }
 
 nodes! {
@@ -48,24 +71,6 @@ nodes! {
         pub statements: Vec<Expr>,
         /// The text of the block, with its braces if it has them.
         pub span: Span,
-    }
-
-    /// An expression. Statements and definitions are expressions too.
-    pub struct Expr {
-        /// What it is.
-        pub kind: ExprKind,
-        /// All of its text.
-        pub span: Span,
-        /// The offset whose line and column Puppet reports for this expression.
-        ///
-        /// - A binary operation, assignment or relationship: its operator.
-        /// - A method call: its `(`, or its `.` if it has no parentheses.
-        /// - An access, call, selector, collector, resource, default or override: the anchor of
-        ///   its leftmost part, or the `@` of a virtual or exported one. A resource's line in the
-        ///   catalog is this one, for all of its bodies.
-        /// - A type alias: its name.
-        /// - Anything else: the start of the span.
-        pub anchor: u32,
     }
 
     /// The kinds of [`Expr`].
@@ -528,60 +533,4 @@ nodes! {
         /// The mapped attributes.
         pub attributes: Vec<Attribute>,
     }
-}
-
-impl ExprKind {
-    /// Whether this is a literal, a word or a variable, and so holds no other expression.
-    #[inline]
-    pub fn is_leaf(&self) -> bool {
-        use ExprKind::*;
-        matches!(self, Undef | Default | Boolean(_) | Integer { .. } | Float(_) | String(_))
-            || matches!(self, Regex(_) | Name(_) | TypeName(_) | Reserved(_) | Variable(_))
-            || matches!(self, RenderText(_))
-    }
-}
-
-impl Drop for Expr {
-    /// Keeps a long chain from overflowing the stack as it is freed.
-    #[inline]
-    fn drop(&mut self) {
-        if !self.kind.is_leaf() {
-            crate::with_stack(|| self.kind = ExprKind::Undef);
-        }
-    }
-}
-
-/// The full name of a class or defined type called `name`, written inside the class `enclosing`.
-/// At the top level, `enclosing` is empty.
-pub fn qualify(enclosing: &str, name: &str) -> SmolStr {
-    match enclosing {
-        "" => name.strip_prefix("::").unwrap_or(name).into(),
-        _ => smol_str::format_smolstr!("{enclosing}::{name}"),
-    }
-}
-
-/// Gives an operator its spelling.
-macro_rules! spelling {
-    ($($op:ident { $($variant:ident $text:literal)* })*) => {$(
-        impl $op {
-            /// The operator as it is written.
-            pub fn as_str(self) -> &'static str {
-                match self {
-                    $($op::$variant => $text,)*
-                }
-            }
-        }
-    )*};
-}
-
-spelling! {
-    UnaryOp { Not "!" Negate "-" Splat "*" }
-    BinaryOp {
-        Add "+" Subtract "-" Multiply "*" Divide "/" Modulo "%" ShiftLeft "<<" ShiftRight ">>"
-        Equal "==" NotEqual "!=" Less "<" LessOrEqual "<=" Greater ">" GreaterOrEqual ">="
-        Match "=~" NotMatch "!~" In "in" And "and" Or "or"
-    }
-    AssignOp { Assign "=" Append "+=" Delete "-=" }
-    Arrow { Before "->" Notify "~>" Require "<-" Subscribe "<~" }
-    AttributeOp { Set "=>" Append "+>" Splat "=>" }
 }
