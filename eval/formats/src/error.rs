@@ -51,6 +51,14 @@ impl Error {
         })
     }
 
+    pub(crate) fn expected(what: &str, text: &str, offset: usize) -> Box<Error> {
+        let message = match text[offset..].chars().next() {
+            Some(found) => format!("expected {what}, found {found:?}"),
+            None => format!("expected {what}, found the end of the text"),
+        };
+        Error::new(ErrorKind::Syntax, message, text, offset)
+    }
+
     pub(crate) fn refused(refusal: crate::Refusal, text: &str, offset: usize) -> Box<Error> {
         let message = format!("this reads as a Ruby {}, which is not allowed here", refusal.0);
         Error::new(ErrorKind::DisallowedClass(refusal.0), message, text, offset)

@@ -5,6 +5,8 @@
 
 mod builder;
 mod error;
+#[cfg(feature = "hocon")]
+pub mod hocon;
 pub mod json;
 pub mod yaml;
 

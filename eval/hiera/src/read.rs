@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use bunraku_formats::{Builder, Document, ErrorKind, Refusal, Scalar, json, yaml};
-use bunraku_model::{Diagnostic, Place, Result, Source, Span, Value, bail, error, warning};
+use bunraku_model::{Diagnostic, Place, Result, Source, Span, Value, error, warning};
 use smol_str::SmolStr;
 
 /// The language of a data file.
@@ -38,7 +38,10 @@ pub fn read_data(
     let read = match format {
         Format::Yaml => yaml::read(source.text(), &mut builder),
         Format::Json => json::read(source.text(), &mut builder),
-        Format::Hocon => bail!("unsupported", "this build cannot read HOCON"),
+        #[cfg(feature = "hocon")]
+        Format::Hocon => bunraku_formats::hocon::read(source.text(), &mut builder),
+        #[cfg(not(feature = "hocon"))]
+        Format::Hocon => bunraku_model::bail!("unsupported", "this build cannot read HOCON"),
     };
     read.map_err(|error| diagnose(source, format, &error))
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::libyaml::{Event, Kind, Parser};
+use super::parser::{Event, Kind, Parser};
 
 /// The bytes of the key or item that `path` leads to in the first document of `text`.
 ///

@@ -1,9 +1,12 @@
 //! YAML as Ruby's Psych 4 reads and writes it.
 
-mod libyaml;
+mod emitter;
 mod locate;
+mod parser;
 mod plain;
 mod read;
+mod write;
 
 pub use locate::locate;
 pub use read::{MAX_ALIASED_NODES, ReadOptions, read, read_all, read_with};
+pub use write::{Mark, WriteOptions, Writer};

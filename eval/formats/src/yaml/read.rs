@@ -4,7 +4,7 @@ use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use rustc_hash::FxHashMap;
 
-use super::libyaml::{Event, Kind, Parser};
+use super::parser::{Event, Kind, Parser};
 use super::plain;
 use crate::{Builder, Document, Error, ErrorKind, MAX_DEPTH, Refusal, Scalar};
 

@@ -1,4 +1,4 @@
-//! The JSON reader. Beyond the standard, Ruby takes comments, any escape and integers of any size.
+//! JSON as Ruby reads it. Beyond the standard, it takes comments, any escape and huge integers.
 
 use crate::{Builder, Document, Error, ErrorKind, MAX_DEPTH, Scalar};
 
@@ -56,10 +56,7 @@ impl<'a, B: Builder> Reader<'a, B> {
     }
 
     fn expected(&self, what: &str) -> Box<Error> {
-        self.syntax(match self.rest().chars().next() {
-            Some(found) => format!("expected {what}, found {found:?}"),
-            None => format!("expected {what}, found the end of the text"),
-        })
+        Error::expected(what, self.text, self.at)
     }
 
     /// Skips blanks and comments, and gives the byte after them.
@@ -194,61 +191,67 @@ impl<'a, B: Builder> Reader<'a, B> {
 
     fn string(&mut self, is_key: bool) -> Result<B::Value> {
         let start = self.at;
-        self.at += 1;
-        let mut unescaped = Vec::new();
-        let scalar = loop {
-            let rest = self.rest();
-            let stop = rest.bytes().position(|byte| matches!(byte, b'"' | b'\\' | ..0x20));
-            let run = &rest[..stop.unwrap_or(rest.len())];
-            self.at += run.len();
-            if self.skip_one(b"\\") {
-                unescaped.extend_from_slice(run.as_bytes());
-                self.escape(&mut unescaped)?;
-            } else if !self.skip_one(b"\"") {
-                return Err(self.expected("the string's closing quote"));
-            } else if self.at == start + run.len() + 2 {
-                break Scalar::String(run);
-            } else {
-                unescaped.extend_from_slice(run.as_bytes());
-                break str::from_utf8(&unescaped).map_or(Scalar::Bytes(&unescaped), Scalar::String);
-            }
+        let unescaped;
+        let run = plain_run(&self.rest()[1..]);
+        let scalar = if self.rest()[1 + run.len()..].starts_with('"') {
+            self.at += run.len() + 2;
+            Scalar::String(run)
+        } else {
+            (unescaped, self.at) = unescape(self.text, start)?;
+            str::from_utf8(&unescaped).map_or(Scalar::Bytes(&unescaped), Scalar::String)
         };
         let built = if is_key { self.builder.key(scalar) } else { self.builder.scalar(scalar) };
         built.map_err(|refusal| Error::refused(refusal, self.text, start))
     }
+}
 
-    /// Reads what follows a backslash.
-    fn escape(&mut self, out: &mut Vec<u8>) -> Result<()> {
-        let Some(letter @ ' '..) = self.rest().chars().next() else {
-            return Err(self.expected("an escape"));
+/// The start of `text` that stands for itself in a string.
+fn plain_run(text: &str) -> &str {
+    let end = text.bytes().position(|byte| matches!(byte, b'"' | b'\\' | ..0x20));
+    &text[..end.unwrap_or(text.len())]
+}
+
+/// The bytes of the string whose opening quote is at `start`, and where it ends.
+pub(crate) fn unescape(text: &str, start: usize) -> Result<(Vec<u8>, usize)> {
+    let (mut bytes, mut rest) = (Vec::new(), &text[start + 1..]);
+    let expected = |what, rest: &str| Error::expected(what, text, text.len() - rest.len());
+    let code_unit = |rest: &mut &str| {
+        let digits = rest.get(..4).filter(|hex| !hex.starts_with('+'));
+        let unit = digits.and_then(|hex| u32::from_str_radix(hex, 16).ok());
+        let unit = unit.ok_or_else(|| expected("four hexadecimal digits", rest))?;
+        *rest = &rest[4..];
+        Result::Ok(unit)
+    };
+    loop {
+        let run = plain_run(rest);
+        bytes.extend_from_slice(run.as_bytes());
+        let mut chars = rest[run.len()..].chars();
+        let letter = match chars.next() {
+            Some('"') => return Ok((bytes, text.len() - chars.as_str().len())),
+            Some('\\') => chars.next().filter(|letter| *letter >= ' '),
+            _ => None,
         };
-        self.at += letter.len_utf8();
+        let letter = letter.ok_or_else(|| expected("the closing quote", &rest[run.len()..]))?;
+        rest = chars.as_str();
         let mut code = match letter {
             'b' => 8,
             'f' => 12,
             'n' => 10,
             'r' => 13,
             't' => 9,
-            'u' => self.code_unit()?,
+            'u' => code_unit(&mut rest)?,
             other => u32::from(other),
         };
-        if (0xd800..0xdc00).contains(&code) && self.rest().starts_with("\\u") {
-            self.at += 2;
-            code = 0x10000 + ((code & 0x3ff) << 10 | self.code_unit()? & 0x3ff);
+        if let (0xd800..0xdc00, Some(low)) = (code, rest.strip_prefix("\\u")) {
+            rest = low;
+            code = 0x10000 + ((code & 0x3ff) << 10 | code_unit(&mut rest)? & 0x3ff);
         }
         match char::from_u32(code) {
-            Some(char) => out.extend_from_slice(char.encode_utf8(&mut [0; 4]).as_bytes()),
+            Some(char) => bytes.extend_from_slice(char.encode_utf8(&mut [0; 4]).as_bytes()),
             // Ruby encodes half a surrogate pair as if it were a character.
-            None => out.extend([0xed, 0x80 | (code >> 6 & 0x3f) as u8, 0x80 | (code & 0x3f) as u8]),
+            None => {
+                bytes.extend([0xed, 0x80 | (code >> 6 & 0x3f) as u8, 0x80 | (code & 0x3f) as u8])
+            }
         }
-        Ok(())
-    }
-
-    fn code_unit(&mut self) -> Result<u32> {
-        let digits = self.rest().get(..4).filter(|hex| !hex.starts_with('+'));
-        let unit = digits.and_then(|hex| u32::from_str_radix(hex, 16).ok());
-        let unit = unit.ok_or_else(|| self.expected("four hexadecimal digits"))?;
-        self.at += 4;
-        Ok(unit)
     }
 }

@@ -1,0 +1,124 @@
+//! HOCON as Ruby's `hocon` library reads it.
+//!
+//! That library has its own order for merged keys and its own idea of a number, and both reach
+//! catalogs. Substitutions see only the text itself, and `include` is refused.
+
+mod parse;
+mod resolve;
+
+use std::rc::Rc;
+
+use indexmap::IndexMap;
+
+use crate::{Builder, Document, Error, Refusal, Scalar};
+
+type Result<T> = std::result::Result<T, Box<Error>>;
+
+/// A value as it is written. Once resolved, it is a text, an array or an object.
+#[derive(Clone)]
+enum Node {
+    /// A simple value with its source text, which is a string if it has no other meaning.
+    Text(Rc<str>, Option<Scalar<'static>>),
+    /// The blanks between the parts of a value.
+    Blank(Rc<str>),
+    Array(Rc<Vec<Node>>),
+    Object(Rc<Fields>),
+    /// Values written side by side, and where the first starts.
+    Concatenation(Rc<Vec<Node>>, usize),
+    Substitution(Rc<Substitution>),
+    /// A value and an earlier one for the same key, which cannot be merged until resolved.
+    Override(Rc<(Node, Node)>),
+}
+
+type Fields = IndexMap<String, Node>;
+
+/// `${path}` or `${?path}`.
+#[derive(Clone)]
+struct Substitution {
+    path: Vec<String>,
+    is_optional: bool,
+    offset: usize,
+    /// For a field that refers to itself: its earlier value, and the length of its path.
+    earlier: Option<(Node, usize)>,
+}
+
+/// Reads `text` as `Hocon.parse` does.
+pub fn read<B: Builder>(text: &str, builder: &mut B) -> Result<Document<B::Value>> {
+    let start = crate::byte_order_mark_len(text);
+    let resolved = resolve::resolve(text, &parse::parse(text, start)?)?;
+    let value = build(&resolved, builder).map_err(|refusal| Error::refused(refusal, text, 0))?;
+    // The library takes the mark for a blank, so there is nothing to warn of.
+    Ok(Document { value, had_byte_order_mark: false })
+}
+
+fn build<B: Builder>(node: &Node, builder: &mut B) -> std::result::Result<B::Value, Refusal> {
+    crate::with_stack(|| match node {
+        Node::Text(text, meaning) => {
+            builder.scalar(meaning.clone().unwrap_or(Scalar::String(text)))
+        }
+        Node::Array(items) => {
+            let items = items
+                .iter()
+                .map(|item| build(item, builder))
+                .collect::<std::result::Result<_, _>>()?;
+            Ok(builder.array(items))
+        }
+        Node::Object(fields) => {
+            let mut entries = Vec::with_capacity(fields.len());
+            for (key, value) in fields.iter() {
+                entries.push((builder.key(Scalar::String(key))?, build(value, builder)?));
+            }
+            Ok(builder.hash(entries))
+        }
+        _ => builder.scalar(Scalar::Null),
+    })
+}
+
+/// Lays `new` over the earlier value of the field at `path`. The new keys of an object come first.
+fn merge(new: Node, old: Node, path: &mut Vec<String>) -> Node {
+    match (new, old) {
+        (Node::Object(mut new), Node::Object(old)) => {
+            let fields = Rc::make_mut(&mut new);
+            for (key, old) in Rc::unwrap_or_clone(old) {
+                add_field(fields, key, old, path, |present, old| (present, old));
+            }
+            Node::Object(new)
+        }
+        (new @ (Node::Text(..) | Node::Array(_)), _)
+        | (new @ Node::Object(_), Node::Text(..) | Node::Array(_)) => new,
+        (new, old) => Node::Override(Rc::new((bind_self(new, &old, path), old))),
+    }
+}
+
+/// Adds a field, merging it with one that is present. `order` says which is new and which old.
+fn add_field(
+    fields: &mut Fields,
+    key: String,
+    value: Node,
+    path: &mut Vec<String>,
+    order: fn(Node, Node) -> (Node, Node),
+) {
+    let Some(slot) = fields.get_mut(&key) else {
+        fields.insert(key, value);
+        return;
+    };
+    let (new, old) = order(std::mem::replace(slot, Node::Blank("".into())), value);
+    path.push(key);
+    *slot = crate::with_stack(|| merge(new, old, path));
+    path.pop();
+}
+
+/// Points the substitutions by which a field refers to itself at its earlier value.
+fn bind_self(node: Node, earlier: &Node, path: &[String]) -> Node {
+    match node {
+        Node::Substitution(mut own) if own.earlier.is_none() && own.path.starts_with(path) => {
+            Rc::make_mut(&mut own).earlier = Some((earlier.clone(), path.len()));
+            Node::Substitution(own)
+        }
+        Node::Concatenation(parts, offset) => {
+            let parts = parts.iter().map(|part| bind_self(part.clone(), earlier, path));
+            Node::Concatenation(Rc::new(parts.collect()), offset)
+        }
+        other => other,
+    }
+}
