@@ -5,7 +5,6 @@
 
 mod builder;
 mod error;
-#[cfg(feature = "hocon")]
 pub mod hocon;
 pub mod json;
 pub mod yaml;

@@ -38,10 +38,7 @@ pub fn read_data(
     let read = match format {
         Format::Yaml => yaml::read(source.text(), &mut builder),
         Format::Json => json::read(source.text(), &mut builder),
-        #[cfg(feature = "hocon")]
         Format::Hocon => bunraku_formats::hocon::read(source.text(), &mut builder),
-        #[cfg(not(feature = "hocon"))]
-        Format::Hocon => bunraku_model::bail!("unsupported", "this build cannot read HOCON"),
     };
     read.map_err(|error| diagnose(source, format, &error))
 }

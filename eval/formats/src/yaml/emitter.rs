@@ -88,7 +88,7 @@ pub(super) fn emit(events: &[Event], options: &WriteOptions) -> Result<Vec<u8>, 
 unsafe fn fill(raw: *mut sys::yaml_event_t, event: &Event, options: &WriteOptions) -> bool {
     let anchor = (event.anchor > 0).then(|| format!("{}\0", event.anchor));
     let anchor = anchor.as_ref().map_or(ptr::null(), |anchor| anchor.as_ptr());
-    let tag = event.tag.as_ref().map_or(ptr::null(), |tag| tag.as_ptr().cast());
+    let tag: *const u8 = event.tag.as_ref().map_or(ptr::null(), |tag| tag.as_ptr().cast());
     let untagged = tag.is_null();
     // SAFETY: the strings end in a zero or come with their length, and libyaml copies them.
     let filled = unsafe {

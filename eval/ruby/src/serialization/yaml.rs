@@ -1,0 +1,117 @@
+//! `Psych`, which is also `YAML`.
+
+use bunraku_formats::ErrorKind;
+use bunraku_formats::yaml::{self, ReadOptions};
+
+use super::builder::Values;
+use super::yaml_dumper::dump;
+use super::{flag, option, read_file, source_text};
+use crate::prelude::*;
+
+pub(super) static PSYCH: NativeClass = NativeClass::module("Psych")
+    .class_methods(&[&FUNCTIONS])
+    .constants(&[("VERSION", |_| Ok("4.0.3".into())), ("LIBYAML_VERSION", |_| Ok("0.2.5".into()))])
+    .incomplete();
+pub(super) static PSYCH_EXCEPTION: NativeClass =
+    NativeClass::class("Psych::Exception", &RUNTIME_ERROR);
+pub(super) static PSYCH_SYNTAX_ERROR: NativeClass =
+    NativeClass::class("Psych::SyntaxError", &PSYCH_EXCEPTION)
+        .lacking("file line column offset problem context");
+pub(super) static BAD_ALIAS: NativeClass = NativeClass::class("Psych::BadAlias", &PSYCH_EXCEPTION);
+pub(super) static DISALLOWED_CLASS: NativeClass =
+    NativeClass::class("Psych::DisallowedClass", &PSYCH_EXCEPTION);
+pub(super) static OBJECT_AS_YAML: NativeClass = NativeClass::reopen(&OBJECT)
+    .methods(&[&CONVERSIONS])
+    .constants(&[("YAML", |_| Ok(PSYCH.value()))]);
+
+/// What a way of loading allows unless its options say otherwise.
+#[derive(Clone, Copy, PartialEq)]
+enum Trust {
+    PlainData,
+    Symbols,
+    Everything,
+}
+
+methods! {
+    static FUNCTIONS for Value;
+    "safe_load" (1..=2) => |vm, _, args| load(vm, &args.at(0), args, Trust::PlainData),
+    "load" (1..=2) => |vm, _, args| load(vm, &args.at(0), args, Trust::Symbols),
+    "unsafe_load" (1..=2) => |vm, _, args| load(vm, &args.at(0), args, Trust::Everything),
+    "safe_load_file" (1..=2) => |vm, _, args| load_file(vm, args, Trust::PlainData),
+    "load_file" (1..=2) => |vm, _, args| load_file(vm, args, Trust::Symbols),
+    "unsafe_load_file" (1..=2) => |vm, _, args| load_file(vm, args, Trust::Everything),
+    "load_stream" (1..=2) => |vm, _, args| {
+        let documents = documents(vm, &args.at(0), &args.at(1), Trust::Everything, usize::MAX)?;
+        if let Some(block) = args.block {
+            documents.iter().try_for_each(|document| block.call1(vm, document).map(drop))?;
+        }
+        Ok(documents.into())
+    },
+    "dump" (1..=3) => |vm, _, args| match args.at(1) {
+        options @ Value::Hash(_) => dump(vm, &args[..1], &options),
+        Value::Nil => dump(vm, &args[..1], &args.at(2)),
+        io => {
+            let text = dump(vm, &args[..1], &args.at(2))?;
+            vm.call(&io, name!("write"), &[text]).map(|_| io)
+        }
+    },
+    "dump_stream" (0..) => |vm, _, args| dump(vm, &args, &Value::Nil),
+}
+
+methods! {
+    static CONVERSIONS for Value;
+    "to_yaml" (0..=1) => |vm, this, args| dump(vm, std::slice::from_ref(this), &args.at(0)),
+}
+
+fn load_file(vm: &mut Vm<'_>, args: Args<'_>, trust: Trust) -> Result {
+    let text = read_file(vm, &args.at(0))?;
+    load(vm, &text, args, trust)
+}
+
+fn load(vm: &mut Vm<'_>, source: &Value, args: Args<'_>, trust: Trust) -> Result {
+    let options = args.at(1);
+    if args.len() > 1 && !matches!(options, Value::Hash(_)) {
+        vm.check_arity(args.len(), 1, 1)?;
+    }
+    let fallback =
+        if let Value::Hash(options) = &options { options.get_symbol("fallback") } else { None };
+    let nothing = if trust == Trust::Everything { false.into() } else { Value::Nil };
+    Ok(documents(vm, source, &options, trust, 1)?.pop().or(fallback).unwrap_or(nothing))
+}
+
+fn documents(
+    vm: &mut Vm<'_>,
+    source: &Value,
+    options: &Value,
+    trust: Trust,
+    limit: usize,
+) -> Result<Vec<Value>> {
+    let mut names = |name| -> Result<Option<Vec<String>>> {
+        let Some(list) = option(options, name) else { return Ok(None) };
+        let names = vm.to_ary(&list)?.iter().map(|item| Ok(vm.to_s(&item)?.to_string()));
+        names.collect::<Result<_>>().map(Some)
+    };
+    let (classes, symbols) = (names("permitted_classes")?, names("permitted_symbols")?);
+    let source = source_text(vm, source)?.copy();
+    let file = option(options, "filename").map_or(Ok("<unknown>".into()), |name| vm.to_s(&name))?;
+    let Some(text) = source.as_str() else {
+        return Err(vm.error(&PSYCH_SYNTAX_ERROR, format!("({file}): invalid leading UTF-8 octet")));
+    };
+    let mut values = Values::new(vm, options);
+    values.permitted_symbols = symbols.unwrap_or_default();
+    values.permitted_classes = match trust {
+        Trust::PlainData => classes.or(Some(Vec::new())),
+        Trust::Symbols => classes.or(Some(vec!["Symbol".into()])),
+        Trust::Everything => None,
+    };
+    let aliases = trust == Trust::Everything || flag(options, "aliases");
+    let read = yaml::read_all(&text, &mut values, ReadOptions { aliases }, limit);
+    values.finish(read, |vm, fault| match &fault.kind {
+        ErrorKind::DisallowedClass(class) => {
+            vm.error(&DISALLOWED_CLASS, format!("Tried to load unspecified class: {class}"))
+        }
+        ErrorKind::BadAlias => vm.error(&BAD_ALIAS, &fault.message),
+        ErrorKind::Limit => vm.limit(&fault.message),
+        _ => vm.error(&PSYCH_SYNTAX_ERROR, format!("({file}): {fault}")),
+    })
+}
