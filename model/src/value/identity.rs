@@ -39,6 +39,7 @@ fn same(left: &Value, right: &Value) -> bool {
         (Uri(a), Uri(b)) => a == b,
         (Object(a), Object(b)) => deeper(|| a == b),
         (Iterator(a), Iterator(b)) => Arc::ptr_eq(a, b),
+        (Runtime(a), Runtime(b)) if a.is_symbol() && b.is_symbol() => a.text == b.text,
         (Runtime(a), Runtime(b)) => Arc::ptr_eq(&a.object, &b.object),
         _ => false,
     }
@@ -77,6 +78,7 @@ fn digest(value: &Value) -> u64 {
         Value::Timespan(span) => of(span),
         Value::SemVer(version) => of(version),
         Value::Uri(uri) => of(uri),
+        Value::Runtime(runtime) => of(&runtime.text),
         other => of(std::mem::discriminant(other)),
     }
 }

@@ -1,12 +1,152 @@
 //! Going through the elements of a value.
 
-use std::sync::Arc;
+use std::fmt;
 
 use super::Value;
+use super::collections::pair;
+use super::limits::check_elements;
+use crate::types::{Bounds, Kind};
+use crate::{Result, Type};
 
-/// A position in a sequence of values.
+/// What is left of a sequence of values. It is cheap to clone, and a range of integers takes no
+/// room.
 #[derive(Clone, Debug)]
 pub struct Iter {
-    /// The values that are left.
-    pub items: Arc<Vec<Value>>,
+    /// The array or hash that positions refer to. If it is neither, they are the values.
+    source: Value,
+    position: i128,
+    step: i128,
+    remaining: u128,
+    element_type: Option<Type>,
+    is_over_entries: bool,
+}
+
+impl Value {
+    /// The elements of an array, entries of a hash as `[key, value]`, characters of a string,
+    /// integers below a count or in an `Integer` range, or strings of an `Enum`.
+    pub fn iterate(&self) -> Option<Iter> {
+        let over = |source: Value, count: usize, element_type| Iter {
+            is_over_entries: source.as_hash().is_some(),
+            source,
+            position: 0,
+            step: 1,
+            remaining: count as u128,
+            element_type,
+        };
+        let characters = |items: Vec<Value>| {
+            let count = items.len();
+            over(items.into(), count, Some(Kind::String(Some(Bounds::exactly(1))).into()))
+        };
+        let range = |min: i128, max: i128| Iter {
+            position: min,
+            remaining: max.abs_diff(min) + 1,
+            ..over(Value::Undef, 0, Some(Kind::Integer(Bounds { min, max }).into()))
+        };
+        Some(match self {
+            Value::Array(items) => {
+                over(self.clone(), items.len(), items.is_empty().then_some(Type::UNIT))
+            }
+            Value::Hash(entries) => {
+                let unit_pair =
+                    || Kind::Tuple(vec![Type::UNIT; 2], Some(Bounds::exactly(2))).into();
+                over(self.clone(), entries.len(), entries.is_empty().then(unit_pair))
+            }
+            Value::String(text) => characters(
+                text.chars().map(|c| Value::from(&*c.encode_utf8(&mut [0; 4]))).collect(),
+            ),
+            Value::RawString(bytes) => characters(bytes.chunks(1).map(Value::from_bytes).collect()),
+            Value::Int(0) => over(Value::Undef, 0, Some(Type::UNIT)),
+            Value::Int(count @ 1..) => range(0, i128::from(*count) - 1),
+            Value::Iterator(iter) => Iter::clone(iter),
+            Value::Type(ty) => match ty.unaliased().kind() {
+                Kind::Integer(bounds) => range(bounds.lower()?, bounds.upper()?),
+                Kind::Enum { values, .. } => {
+                    let items = values.iter().cloned().map(Value::String).collect();
+                    over(items, values.len(), Some(ty.unaliased().clone()))
+                }
+                _ => return None,
+            },
+            _ => return None,
+        })
+    }
+
+    /// Whether [`Value::iterate`] can go through this value.
+    pub fn is_iterable(&self) -> bool {
+        matches!(self, Value::Array(_) | Value::Hash(_) | Value::String(_))
+            || self.iterate().is_some()
+    }
+}
+
+impl Iter {
+    /// An iterator over the given values.
+    pub fn from_values(values: Vec<Value>) -> Iter {
+        let remaining = values.len() as u128;
+        let source = values.into();
+        Iter { source, position: 0, step: 1, remaining, element_type: None, is_over_entries: false }
+    }
+
+    /// The same elements, last first.
+    pub fn reversed(mut self) -> Iter {
+        self.position += self.step * (self.remaining as i128 - 1);
+        self.step = -self.step;
+        self.is_over_entries = false;
+        self
+    }
+
+    /// The first element, and then every `step`th.
+    pub fn stepped(mut self, step: u64) -> Iter {
+        if step > 1 {
+            self.remaining = self.remaining.div_ceil(step.into());
+            // With at most one element left, the step no longer counts and must not overflow.
+            self.step = if self.remaining > 1 { self.step * i128::from(step) } else { 1 };
+            self.is_over_entries = false;
+        }
+        self
+    }
+
+    /// Whether a block with two parameters gets key and value, and not index and element.
+    pub fn is_over_entries(&self) -> bool {
+        self.is_over_entries
+    }
+
+    /// The type of the elements, where it is known without looking at them.
+    pub fn element_type(&self) -> Option<&Type> {
+        self.element_type.as_ref()
+    }
+
+    /// The elements that are left, unless they are more than an array may hold.
+    pub fn to_vec(&self) -> Result<Vec<Value>> {
+        check_elements(self.size_hint().0)?;
+        Ok(self.clone().collect())
+    }
+}
+
+impl Iterator for Iter {
+    type Item = Value;
+
+    #[inline]
+    fn next(&mut self) -> Option<Value> {
+        self.remaining = self.remaining.checked_sub(1)?;
+        let position = self.position;
+        self.position += self.step;
+        match &self.source {
+            Value::Array(items) => items.get(position as usize).cloned(),
+            Value::Hash(entries) => entries.get_index(position as usize).map(|(k, v)| pair(k, v)),
+            _ => Some(position.into()),
+        }
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        let count = usize::try_from(self.remaining).ok();
+        (count.unwrap_or(usize::MAX), count)
+    }
+}
+
+impl fmt::Display for Iter {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.element_type {
+            Some(element) => write!(f, "Iterator[{}]-Value", element.generalize()),
+            None => f.write_str("Iterator-Value"),
+        }
+    }
 }

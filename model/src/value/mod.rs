@@ -3,10 +3,21 @@
 //! Rust's `==` and `Hash` on a [`Value`] are those of hash keys (Ruby's `eql?`): `1` is not `1.0`
 //! and `'a'` is not `'A'`. The language's own `==` is a different relation.
 
+mod arithmetic;
+mod collections;
+mod compare;
 mod convert;
+mod display;
+mod format;
 mod identity;
+mod index;
 mod iterate;
+mod limits;
+mod number;
 mod object;
+pub(crate) mod regexp;
+mod rich_data;
+mod ruby;
 mod semver;
 mod semver_range;
 mod time;
@@ -21,20 +32,30 @@ use num_bigint::BigInt;
 use rustc_hash::FxBuildHasher;
 use smol_str::SmolStr;
 
+pub(crate) use collections::{from_flat, from_pairs};
+pub use display::{Text, quote};
+pub use index::flatten;
 pub use iterate::Iter;
+pub use limits::{MAX_DEPTH, MAX_ELEMENTS, check_elements};
+pub(crate) use number::count_digits;
+pub use number::parse_number;
 pub use object::Object;
+pub use regexp::Match;
+pub(crate) use rich_data::tagged;
 pub use semver::SemVer;
 pub use semver_range::SemVerRange;
+pub(crate) use semver_range::coalesce;
 pub use time::{Timespan, Timestamp};
+pub(crate) use time::{formats, to_nanos};
 pub use uri::Uri;
 
-use crate::Type;
+use crate::{Diagnostic, Result, Type};
 
 /// The entries of a hash, in the order of insertion. `map.get("key")` works without a [`Value`].
 pub type Map = IndexMap<Value, Value, FxBuildHasher>;
 
 /// An immutable value that is cheap to clone.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub enum Value {
     /// `undef`.
     #[default]
@@ -96,8 +117,72 @@ const _: () = {
 pub struct Runtime {
     /// The name of its class, such as `Puppet::LookupContext`.
     pub name: SmolStr,
+    /// How it prints, in a string and in a catalog.
+    pub text: SmolStr,
     /// The object, for its maker to downcast.
     pub object: Arc<dyn Any + Send + Sync>,
+}
+
+impl Runtime {
+    /// Whether this is a symbol of Ruby. Symbols are equal if their texts are.
+    pub fn is_symbol(&self) -> bool {
+        self.name == "Symbol"
+    }
+}
+
+/// Hears a warning about doubtful code, such as a string used as a number. It may turn that into
+/// an error, as `&mut Err` does.
+pub type OnDoubt<'a> = &'a mut dyn FnMut(Diagnostic) -> Result<()>;
+
+/// The error of an operator, with the operand at whose place Puppet reports it.
+#[derive(Debug)]
+pub struct Fault {
+    /// The error, without a place.
+    pub diagnostic: Diagnostic,
+    /// 0 for the left operand or what is indexed, 1 for the right operand or the first key, and so
+    /// on. `None` for the operation as a whole.
+    pub operand: Option<usize>,
+}
+
+impl Fault {
+    fn at(operand: usize, diagnostic: Diagnostic) -> Fault {
+        Fault { diagnostic, operand: Some(operand) }
+    }
+}
+
+impl From<Diagnostic> for Fault {
+    fn from(diagnostic: Diagnostic) -> Fault {
+        Fault { diagnostic, operand: None }
+    }
+}
+
+impl From<Fault> for Diagnostic {
+    fn from(fault: Fault) -> Diagnostic {
+        fault.diagnostic
+    }
+}
+
+/// [`Iterator::any`] for a test that can fail.
+#[inline]
+pub(crate) fn any<T>(
+    items: impl IntoIterator<Item = T>,
+    mut test: impl FnMut(T) -> Result<bool>,
+) -> Result<bool> {
+    for item in items {
+        if test(item)? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// [`Iterator::all`] for a test that can fail.
+#[inline]
+pub(crate) fn all<T>(
+    items: impl IntoIterator<Item = T>,
+    mut test: impl FnMut(T) -> Result<bool>,
+) -> Result<bool> {
+    Ok(!any(items, |item| Ok(!test(item)?))?)
 }
 
 /// Runs one level of a recursion over nested values or types, on a new stack if need be.
@@ -117,7 +202,17 @@ impl Value {
 
     /// Wraps an opaque object.
     pub fn runtime(name: impl Into<SmolStr>, object: Arc<dyn Any + Send + Sync>) -> Value {
-        Value::Runtime(Arc::new(Runtime { name: name.into(), object }))
+        let name = name.into();
+        Value::runtime_with_text(name.clone(), format!("#<{name}>"), object)
+    }
+
+    /// Wraps an opaque object that prints as `text`.
+    pub fn runtime_with_text(
+        name: impl Into<SmolStr>,
+        text: impl Into<SmolStr>,
+        object: Arc<dyn Any + Send + Sync>,
+    ) -> Value {
+        Value::Runtime(Arc::new(Runtime { name: name.into(), text: text.into(), object }))
     }
 
     /// Wraps the value in `Sensitive`, unless it is that already.

@@ -1,5 +1,278 @@
 //! Ranges of semantic versions.
 
-/// A set of versions, such as `>=1.2.0 <2.0.0 || 3.x`.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct SemVerRange(String);
+use std::cmp::Ordering;
+use std::fmt;
+use std::str::FromStr;
+
+use super::SemVer;
+use crate::{Diagnostic, Result, error};
+
+/// A set of versions, such as `>=1.2.0 <2.0.0 || 3.x`. It prints as it was written.
+#[derive(Clone, Debug)]
+pub struct SemVerRange {
+    intervals: Vec<Interval>,
+    text: String,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct End {
+    version: SemVer,
+    is_excluded: bool,
+}
+
+/// The versions between two ends. An open end is [`SemVer::MIN`] or [`SemVer::MAX`].
+#[derive(Clone, Debug, PartialEq)]
+struct Interval {
+    low: End,
+    high: End,
+}
+
+const fn included(version: SemVer) -> End {
+    End { version, is_excluded: false }
+}
+
+const fn excluded(version: SemVer) -> End {
+    End { version, is_excluded: true }
+}
+
+impl Interval {
+    const ALL: Interval = Interval { low: included(SemVer::MIN), high: included(SemVer::MAX) };
+    const NONE: Interval = Interval { low: included(SemVer::MIN), high: excluded(SemVer::MIN) };
+
+    /// Reads a comparator such as `>=1.2`, `~1.2.3` or `1.x`.
+    fn parse(text: &str) -> Option<Interval> {
+        let operand = text.trim_start_matches(['<', '>', '=', '~', '^']);
+        let operator = &text[..text.len() - operand.len()];
+        let (version, known) = SemVer::parse_partial(operand)?;
+        let [major, minor, _] = version.numbers;
+        let after = |known| {
+            SemVer::stable(if known == 1 { [major + 1, 0, 0] } else { [major, minor + 1, 0] })
+        };
+        let first = match known {
+            3 => version.clone(),
+            _ => SemVer::stable([major, if known == 2 { minor } else { 0 }, 0]),
+        };
+        let Interval { low: bottom, high: top } = Interval::ALL;
+        let (low, high) = match (operator, known) {
+            (">=", _) => (included(version), top),
+            ("<", _) => (bottom, excluded(version)),
+            (">", 0) => return Some(Interval::NONE),
+            (">", 3) => (excluded(version), top),
+            (">", _) => (included(after(known)), top),
+            ("" | "=" | "~" | "~>" | "~=", 0) => (bottom, top),
+            ("<=", 3) => (bottom, included(version)),
+            ("<=", 1..) => (bottom, excluded(after(known))),
+            ("" | "=", 3) => (included(first), included(version)),
+            ("^", 1..) if major > 0 => (included(first), excluded(after(1))),
+            ("" | "=" | "~" | "~>" | "~=" | "^", 1..) => (included(first), excluded(after(known))),
+            _ => return None,
+        };
+        Some(Interval { low, high })
+    }
+
+    fn spans(&self, version: &SemVer) -> bool {
+        let is_inside =
+            |order: Ordering, end: &End| order.is_lt() || (order.is_eq() && !end.is_excluded);
+        match self.low == self.high {
+            true => self.low.version == *version,
+            false => {
+                is_inside(self.low.version.precedence(version), &self.low)
+                    && is_inside(version.precedence(&self.high.version), &self.high)
+            }
+        }
+    }
+
+    /// A pre-release is in a range only if an end of it is a pre-release of the same version.
+    fn includes(&self, version: &SemVer) -> bool {
+        let invites =
+            |end: &End| !end.version.is_stable() && end.version.numbers == version.numbers;
+        self.spans(version)
+            && (version.is_stable()
+                || *self == Interval::ALL
+                || invites(&self.low)
+                || invites(&self.high))
+    }
+
+    /// The order of the low ends and of the high ends, where less is further down.
+    fn order(&self, other: &Interval) -> (Ordering, Ordering) {
+        let (a, b) = (self, other);
+        let low = a
+            .low
+            .version
+            .precedence(&b.low.version)
+            .then(a.low.is_excluded.cmp(&b.low.is_excluded));
+        let high = a
+            .high
+            .version
+            .precedence(&b.high.version)
+            .then(b.high.is_excluded.cmp(&a.high.is_excluded));
+        (low, high)
+    }
+
+    fn intersection(self, other: Interval) -> Interval {
+        let (low, high) = self.order(&other);
+        let low = if low.is_gt() { self.low } else { other.low };
+        let high = if high.is_lt() { self.high } else { other.high };
+        match low.version.precedence(&high.version) {
+            Ordering::Less => Interval { low, high },
+            Ordering::Equal if !low.is_excluded && !high.is_excluded => {
+                Interval { high: low.clone(), low }
+            }
+            _ => Interval::NONE,
+        }
+    }
+
+    fn hull(&self, other: &Interval) -> Interval {
+        let (low, high) = self.order(other);
+        let low = if low.is_gt() { &other.low } else { &self.low };
+        let high = if high.is_lt() { &other.high } else { &self.high };
+        Interval { low: low.clone(), high: high.clone() }
+    }
+
+    /// Whether `next` starts inside this interval or right after it.
+    fn runs_into(&self, next: &Interval) -> bool {
+        let [major, minor, patch] = self.high.version.numbers;
+        let following = match self.high.is_excluded {
+            true => self.high.version.clone(),
+            false => SemVer::stable([major, minor, patch + 1]),
+        };
+        self.spans(&next.low.version) || next.low == included(following)
+    }
+}
+
+impl fmt::Display for Interval {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let end = |sign, end: &End| {
+            format!("{sign}{}{}", if end.is_excluded { "" } else { "=" }, end.version)
+        };
+        match (self.low == Interval::ALL.low, self.high == Interval::ALL.high) {
+            _ if *self == Interval::NONE => f.write_str("<0.0.0"),
+            _ if self.low == self.high => write!(f, "{}", self.low.version),
+            (true, true) => f.write_str("*"),
+            (true, false) => f.write_str(&end('<', &self.high)),
+            (false, true) => f.write_str(&end('>', &self.low)),
+            (false, false) => write!(f, "{} {}", end('>', &self.low), end('<', &self.high)),
+        }
+    }
+}
+
+/// Joins the items that can be joined, working from the last to the first.
+pub(crate) fn coalesce<T>(mut items: Vec<T>, join: impl Fn(&T, &T) -> Option<T>) -> Vec<T> {
+    let mut joined = Vec::new();
+    while let Some(mut last) = items.pop() {
+        items.retain(|item| join(&last, item).map(|both| last = both).is_none());
+        joined.push(last);
+    }
+    joined
+}
+
+impl SemVerRange {
+    fn new(mut intervals: Vec<Interval>, text: String) -> SemVerRange {
+        if intervals.len() > 1 {
+            intervals.retain(|interval| *interval != Interval::NONE);
+        }
+        loop {
+            let count = intervals.len();
+            intervals =
+                coalesce(intervals, |a, b| (a.runs_into(b) || b.runs_into(a)).then(|| a.hull(b)));
+            intervals.reverse();
+            if intervals.len() == count {
+                return SemVerRange { intervals, text };
+            }
+        }
+    }
+
+    /// The versions from `min` to `max`.
+    pub(crate) fn between(min: SemVer, max: SemVer, exclude_max: bool) -> SemVerRange {
+        // Puppet does print the ends the wrong way round.
+        let text = if exclude_max { format!(">={max} <{min}") } else { format!("{max} - {min}") };
+        let interval =
+            Interval { low: included(min), high: End { version: max, is_excluded: exclude_max } };
+        SemVerRange::new(vec![interval.intersection(Interval::ALL)], text)
+    }
+
+    /// Whether `version` is in the range.
+    pub fn includes(&self, version: &SemVer) -> bool {
+        self.intervals.iter().any(|interval| interval.includes(version))
+    }
+
+    /// The range in plain comparators, such as `>=1.0.0 <2.0.0` for `1.x`.
+    pub(super) fn comparators(&self) -> String {
+        self.intervals.iter().map(Interval::to_string).collect::<Vec<_>>().join(" || ")
+    }
+
+    /// Whether `other` lies within this range.
+    pub(crate) fn covers(&self, other: &SemVerRange) -> bool {
+        other.intervals.iter().all(|inner| {
+            self.intervals.iter().any(|outer| {
+                outer.low.version.precedence(&inner.low.version).is_le()
+                    && outer.order(inner).1.is_ge()
+            })
+        })
+    }
+
+    /// One range for both, if each is a single interval and they overlap or touch.
+    pub(crate) fn union(&self, other: &SemVerRange) -> Option<SemVerRange> {
+        let ([a], [b]) = (&self.intervals[..], &other.intervals[..]) else { return None };
+        let meets = |a: &Interval, b: &Interval| {
+            a.includes(&b.low.version) || (a.high.is_excluded && a.high.version == b.low.version)
+        };
+        let Interval { low, high } = (meets(a, b) || meets(b, a)).then(|| a.hull(b))?;
+        Some(SemVerRange::between(low.version, high.version, high.is_excluded))
+    }
+}
+
+/// Reads what stands between two `||`.
+fn parse_alternative(text: &str) -> Option<Interval> {
+    let words: Vec<_> = text.split_ascii_whitespace().collect();
+    if let [from, "-", to] = words[..] {
+        let end = |text| Some(included(SemVer::parse_partial(text)?.0));
+        return Some(Interval { low: end(from)?, high: end(to)? }.intersection(Interval::ALL));
+    }
+    let comparators = words.into_iter().map(Interval::parse).collect::<Option<Vec<_>>>()?;
+    Some(comparators.into_iter().reduce(Interval::intersection).unwrap_or(Interval::NONE))
+}
+
+impl FromStr for SemVerRange {
+    type Err = Diagnostic;
+
+    fn from_str(text: &str) -> Result<SemVerRange> {
+        // Blanks or a `v` may follow an operator.
+        let mut tight = String::new();
+        for piece in text.split_inclusive(['<', '>', '=', '~', '^']) {
+            tight += match tight.is_empty() {
+                true => piece,
+                false => piece.strip_prefix('v').unwrap_or(piece.trim_ascii_start()),
+            };
+        }
+        if tight.split("||").all(|part| part.trim_ascii().is_empty())
+            && (text.is_empty() || text.contains("||"))
+        {
+            return Ok(SemVerRange::new(vec![Interval::ALL], "*".into()));
+        }
+        let intervals = tight.split("||").map(parse_alternative).collect::<Option<Vec<_>>>();
+        match intervals {
+            Some(intervals) if !text.starts_with(' ') || text.trim_ascii().is_empty() => {
+                Ok(SemVerRange::new(intervals, text.into()))
+            }
+            _ => Err(error!(
+                "bad-conversion",
+                "'{text}' is not a version range such as >=1.2.0 <2.0.0"
+            )),
+        }
+    }
+}
+
+impl PartialEq for SemVerRange {
+    fn eq(&self, other: &SemVerRange) -> bool {
+        self.intervals == other.intervals
+    }
+}
+
+impl Eq for SemVerRange {}
+
+impl fmt::Display for SemVerRange {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text)
+    }
+}

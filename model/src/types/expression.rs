@@ -1,0 +1,194 @@
+//! Reading types from source text, without an evaluator.
+
+use std::sync::Arc;
+
+use bunraku_primitives::regex::{Flags, Regex};
+use bunraku_syntax::tree::{Access, Entry, Expr, ExprKind, UnaryOp};
+use bunraku_syntax::with_stack;
+
+use super::{Kind, Type};
+use crate::value::Map;
+use crate::{Dialect, Result, Source, Value, error};
+
+/// Knows the types that are not built in.
+pub trait Resolver {
+    /// The dialect, which decides what is built in.
+    fn dialect(&self) -> Dialect;
+
+    /// The alias, `Object` type or resource type of this name. It comes as it was written, without
+    /// a leading `::`.
+    fn resolve(&self, name: &str) -> Result<Option<Type>>;
+
+    /// The built-in or resolved type of this name.
+    fn find(&self, name: &str) -> Result<Option<Type>> {
+        let name = name.strip_prefix("::").unwrap_or(name);
+        Type::builtin(name, self.dialect()).map_or_else(|| self.resolve(name), |ty| Ok(Some(ty)))
+    }
+}
+
+/// A resolver that knows only the built-in types of today's language.
+#[derive(Clone, Copy, Debug)]
+pub struct Builtins;
+
+impl Resolver for Builtins {
+    fn dialect(&self) -> Dialect {
+        Dialect::default()
+    }
+
+    fn resolve(&self, _: &str) -> Result<Option<Type>> {
+        Ok(None)
+    }
+}
+
+/// The type that a literal spells with built-in types, parsed when it is first needed.
+macro_rules! known {
+    ($text:expr) => {{
+        static TYPE: std::sync::OnceLock<$crate::Type> = std::sync::OnceLock::new();
+        TYPE.get_or_init(|| $crate::Type::of_literal($text))
+    }};
+}
+pub(super) use known;
+
+impl Type {
+    /// Reads a type such as `Array[String[1]]`. A name that nothing has gives [`Kind::Unresolved`].
+    pub fn parse(text: &str, resolver: &dyn Resolver) -> Result<Type> {
+        if let Some(builtin) =
+            Type::builtin(text, resolver.dialect()).filter(|_| super::is_type_name(text))
+        {
+            return Ok(builtin);
+        }
+        read_text(text, resolver, |reader, expr| reader.ty(expr))
+    }
+
+    /// Reads a type expression of `source` that has only literals in it. A name that nothing has
+    /// gives [`Kind::Unresolved`].
+    pub fn from_expr(expr: &Expr, source: &Arc<Source>, resolver: &dyn Resolver) -> Result<Type> {
+        Reader { source, resolver }.ty(expr)
+    }
+
+    /// Reads a type that is written in this crate.
+    pub(super) fn of_literal(text: &str) -> Type {
+        Type::parse(text, &Builtins).expect("the types that this crate spells out are valid")
+    }
+
+    /// The name in this type that nothing has, if there is one.
+    pub fn find_unresolved(&self) -> Option<&str> {
+        let mut seen = rustc_hash::FxHashSet::default();
+        let mut waiting = vec![self];
+        while let Some(ty) = waiting.pop() {
+            match ty.kind() {
+                Kind::Unresolved(name) => return name.split('[').next(),
+                Kind::Alias(alias) if seen.insert(alias.name()) => waiting.push(alias.target()),
+                _ => waiting.extend(ty.parts()),
+            }
+        }
+        None
+    }
+}
+
+/// Parses `text`, which must be one expression, and hands that to `read`.
+pub(super) fn read_text<T>(
+    text: &str,
+    resolver: &dyn Resolver,
+    read: impl FnOnce(Reader, &Expr) -> Result<T>,
+) -> Result<T> {
+    let parsed = bunraku_syntax::parse(text, Dialect::default());
+    match &parsed.tree.body.statements[..] {
+        [expr] if parsed.errors.is_empty() => {
+            read(Reader { source: &Source::inline(text), resolver }, expr)
+        }
+        _ => Err(error!("bad-type", "'{text}' is not a data type")),
+    }
+}
+
+/// Evaluates the literals that types are written with.
+#[derive(Clone, Copy)]
+pub(super) struct Reader<'a> {
+    pub source: &'a Arc<Source>,
+    pub resolver: &'a dyn Resolver,
+}
+
+impl Reader<'_> {
+    pub fn ty(&self, expr: &Expr) -> Result<Type> {
+        match self.value(expr)? {
+            Value::Type(ty) => Ok(ty),
+            other => {
+                Err(self.blame(expr, error!("bad-type", "{} is not a data type", other.describe())))
+            }
+        }
+    }
+
+    pub fn value(&self, expr: &Expr) -> Result<Value> {
+        with_stack(|| {
+            Ok(match &expr.kind {
+                ExprKind::Undef => Value::Undef,
+                ExprKind::Default => Value::Default,
+                ExprKind::Boolean(flag) => Value::Bool(*flag),
+                ExprKind::Integer { value, .. } => Value::Int(*value),
+                ExprKind::Float(number) => Value::Float(*number),
+                ExprKind::String(text) | ExprKind::Name(text) => text.clone().into(),
+                // The lexer has checked the pattern, and many are never used.
+                ExprKind::Regex(source) => Regex::lazy(source.clone(), Flags::NONE).into(),
+                ExprKind::Heredoc(heredoc) => self.value(&heredoc.text)?,
+                ExprKind::Unary(UnaryOp::Negate, number) => self.value(number)?.negate(&mut Err)?,
+                ExprKind::Array(items) => self.values(items)?.into(),
+                ExprKind::Hash(entries) => self.hash(entries)?.into(),
+                ExprKind::TypeName(name) => self
+                    .resolver
+                    .find(name)?
+                    .unwrap_or_else(|| Kind::Unresolved(name.clone()).into())
+                    .into(),
+                ExprKind::Access(access) if let ExprKind::TypeName(name) = &access.target.kind => {
+                    self.access(expr, name, access)?.into()
+                }
+                _ => {
+                    let fault = error!(
+                        "bad-type",
+                        "'{}' cannot be part of a data type here",
+                        self.text(expr)
+                    );
+                    return Err(self.blame(expr, fault).hint("only literals and other types can"));
+                }
+            })
+        })
+    }
+
+    pub fn hash(&self, entries: &[Entry]) -> Result<Map> {
+        entries
+            .iter()
+            .map(|entry| Ok((self.value(&entry.key)?, self.value(&entry.value)?)))
+            .collect()
+    }
+
+    fn values(&self, exprs: &[Expr]) -> Result<Vec<Value>> {
+        exprs.iter().map(|expr| self.value(expr)).collect()
+    }
+
+    fn access(&self, expr: &Expr, name: &str, access: &Access) -> Result<Type> {
+        let mut arguments = self.values(&access.keys)?;
+        let Some(base) = self.resolver.find(name)? else {
+            return Ok(Kind::Unresolved(self.text(expr).into()).into());
+        };
+        // Outside the evaluator, Puppet takes `Default` for the types that are left out.
+        if let [Value::Int(_) | Value::Default, _] = arguments[..] {
+            let missing = base
+                .parts()
+                .map(|_| Type::DEFAULT.into())
+                .filter(|_| matches!(base.kind(), Kind::Array(..) | Kind::Hash(..)));
+            arguments.splice(0..0, missing);
+        }
+        base.parameterize(&arguments).map_err(|fault| self.blame(expr, fault))
+    }
+
+    fn text(&self, expr: &Expr) -> &str {
+        self.source.text().get(expr.span.range()).unwrap_or_default()
+    }
+
+    /// Points at `expr` with a label. The place is left to the code that uses the type, as in Puppet.
+    pub fn blame(&self, expr: &Expr, fault: crate::Diagnostic) -> crate::Diagnostic {
+        match self.source.path() {
+            Some(_) => fault.label(self.source.place(expr.span), "in this type"),
+            None => fault,
+        }
+    }
+}

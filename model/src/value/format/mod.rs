@@ -1,0 +1,82 @@
+//! `String(value, formats)`.
+
+mod collection;
+mod scalar;
+mod spec;
+
+use spec::{Format, Formats};
+
+use super::limits::check_bytes;
+use super::{Value, deeper};
+use crate::Result;
+
+/// How far the lines of a collection are indented.
+#[derive(Clone, Copy, Default)]
+struct Indentation {
+    level: usize,
+    /// Whether this value or the one that holds it is written on several lines.
+    is_on: bool,
+    /// Whether the value is an element of an array, and so starts a new line if indentation is on.
+    is_element: bool,
+}
+
+impl Indentation {
+    fn padding(self) -> String {
+        "  ".repeat(self.level)
+    }
+}
+
+impl Value {
+    /// Evaluates `String(self, formats)`, where `formats` is `default`, one format, or a hash from
+    /// types to formats.
+    pub fn format(&self, formats: &Value) -> Result<Value> {
+        match (self, formats) {
+            (Value::String(_) | Value::RawString(_), Value::Default) => Ok(self.clone()),
+            (Value::Int(_) | Value::Bool(_), Value::Default) => Ok(self.to_string().into()),
+            _ => {
+                Ok(convert(self, &Formats::for_value(self, formats)?, Indentation::default())?
+                    .into())
+            }
+        }
+    }
+}
+
+fn convert(value: &Value, formats: &Formats, indentation: Indentation) -> Result<String> {
+    let format = formats.find(value);
+    let inherited = indentation;
+    let indentation = Indentation { is_on: inherited.is_on || format.alternate, ..inherited };
+    let text = deeper(|| match (value, format.letter) {
+        (Value::Array(items), 'a' | 's' | 'p') => {
+            collection::array(items, format, formats, indentation)
+        }
+        (Value::Array(_), _) => Err(format.unknown(value, "asp")),
+        (Value::Hash(entries), 'h' | 's' | 'p') => {
+            collection::hash(entries, format, formats, indentation)
+        }
+        (Value::Hash(_), 'a') | (Value::Iterator(_), _) => {
+            let items = value.iterate().map_or(Ok(Vec::new()), |iter| iter.to_vec())?;
+            convert(&items.into(), formats, inherited)
+        }
+        (Value::Hash(_), _) => Err(format.unknown(value, "hasp")),
+        _ => scalar::convert(value, format, indentation),
+    })?;
+    check_bytes(text.len())?;
+    Ok(text)
+}
+
+/// Converts what a collection holds. Collections and objects in it go by the outer formats.
+fn convert_part(
+    part: &Value,
+    holder: &Format,
+    outer: &Formats,
+    indentation: Indentation,
+) -> Result<String> {
+    match (part, &holder.contents) {
+        (Value::Array(_) | Value::Hash(_), _) => convert(part, outer, indentation),
+        (Value::Object(object), _) if crate::Type::of(part) == *object.ty() => {
+            convert(part, outer, indentation)
+        }
+        (_, Some(contents)) => convert(part, contents, indentation),
+        (_, None) => convert(part, Formats::for_contents(), indentation),
+    }
+}

@@ -1,0 +1,58 @@
+//! Values as Ruby's `to_s` and `inspect` show them, where Puppet leaves the showing to Ruby.
+
+use bunraku_primitives::MAX_TEXT_BYTES;
+use bunraku_primitives::text::{Quoting, write_quoted};
+
+use super::{Value, deeper};
+
+impl Value {
+    /// Ruby's `to_s`. It differs from interpolation for collections, as in `{"a"=>[1, nil]}`, and
+    /// for regular expressions.
+    pub fn to_ruby_string(&self) -> String {
+        match self {
+            Value::Array(_) | Value::Hash(_) => self.inspect(),
+            Value::Regexp(regex) => regex.to_string(),
+            _ => self.to_string(),
+        }
+    }
+
+    /// Ruby's `inspect`. Where that would show an address, this gives `to_s`.
+    pub fn inspect(&self) -> String {
+        let mut out = String::new();
+        self.inspect_into(&mut out);
+        out
+    }
+
+    fn inspect_into(&self, out: &mut String) {
+        match self {
+            _ if out.len() > MAX_TEXT_BYTES => {}
+            Value::Undef => out.push_str("nil"),
+            Value::Default => out.push_str(":default"),
+            Value::String(text) => write_quoted(out, text.as_bytes(), Quoting::Text),
+            Value::RawString(bytes) => write_quoted(out, bytes, Quoting::Text),
+            Value::Array(items) => {
+                out.push('[');
+                for (index, item) in items.iter().enumerate() {
+                    out.push_str(if index == 0 { "" } else { ", " });
+                    deeper(|| item.inspect_into(out));
+                }
+                out.push(']');
+            }
+            Value::Hash(entries) => {
+                out.push('{');
+                for (index, (key, value)) in entries.iter().enumerate() {
+                    out.push_str(if index == 0 { "" } else { ", " });
+                    deeper(|| key.inspect_into(out));
+                    out.push_str("=>");
+                    deeper(|| value.inspect_into(out));
+                }
+                out.push('}');
+            }
+            Value::Regexp(regex) => *out += &format!("{regex:?}"),
+            Value::Sensitive(_) => *out += &format!("#<{self}>"),
+            Value::SemVerRange(range) => *out += &range.comparators(),
+            Value::Runtime(runtime) if runtime.is_symbol() => *out += &format!(":{self}"),
+            _ => *out += &self.to_string(),
+        }
+    }
+}
