@@ -1,6 +1,47 @@
 //! Hiera lookups as Puppet performs them.
+//!
+//! A [`Store`] belongs to an environment. It reads and parses each configuration and data file
+//! once, on first use, for all nodes and threads. A [`Session`] belongs to one compile and holds
+//! all that depends on the node: the resolved hierarchies, `lookup_options` and the state of custom
+//! back ends. Both reach files, variables and functions only through a [`Host`].
 
-#[allow(dead_code)]
+mod backend;
+mod check;
+mod config;
+mod context;
+mod data;
+mod explain;
+mod eyaml;
+mod hierarchy;
+mod host;
+mod interpolate;
+mod key;
+mod merge;
+mod options;
 mod read;
+mod search;
+mod session;
+mod store;
 
+pub use check::{check_config, check_data};
+pub use context::{LookupContext, NO_SUCH_KEY, no_such_key};
+pub use explain::{Attempt, Explanation, Outcome};
+pub use hierarchy::Layer;
+pub use host::{Function, Host, Settings, Strictness};
+pub use interpolate::{MAX_INTERPOLATED_BYTES, MAX_INTERPOLATIONS};
 pub use read::{Classes, Format, byte_order_mark_warning, read_data};
+pub use search::MAX_NESTED_LOOKUPS;
+pub use session::{Request, Session};
+pub use store::Store;
+
+use bunraku_model::{Diagnostic, Level};
+
+/// Runs one level of a recursion, on a new piece of stack if little is left.
+fn with_stack<T>(step: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(128 * 1024, 1024 * 1024, step)
+}
+
+/// The diagnostic for a regular expression that cannot be compiled or run.
+fn regex_error(error: bunraku_primitives::regex::RegexError) -> Diagnostic {
+    Diagnostic::new(Level::Error, error.code(), error.to_string())
+}

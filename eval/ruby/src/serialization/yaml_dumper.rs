@@ -157,7 +157,9 @@ impl Dumper {
                 None,
             )
         } else if class == "Date" {
-            (value.clone(), None)
+            // Psych makes no alias of a date.
+            self.writer.plain(&vm.to_s(value)?.text(), None);
+            return Ok(());
         } else {
             return self.fields(vm, value, &class);
         };
