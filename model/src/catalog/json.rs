@@ -1,0 +1,221 @@
+//! Puppet's wire format.
+//!
+//! A catalog is mostly strings, and writing them is a good part of a compile, so this writes
+//! straight to a buffer.
+
+use std::io::Write;
+
+use bunraku_syntax::with_stack;
+use smol_str::SmolStr;
+
+use super::{Catalog, Resource};
+use crate::Value;
+use crate::value::Map;
+
+impl Catalog {
+    /// Appends the catalog as one line of JSON, in Puppet's wire format.
+    ///
+    /// `version` and `catalog_uuid` derive from the content, so the same catalog gives the same bytes.
+    pub fn write_json(&self, out: &mut Vec<u8>) {
+        let start = out.len();
+        out.extend_from_slice(b"{\"tags\":");
+        write_strings(out, &self.tags);
+        out.extend_from_slice(b",\"name\":");
+        write_string(out, &self.name);
+        out.extend_from_slice(b",\"code_id\":null,\"catalog_format\":2,\"environment\":");
+        write_string(out, &self.environment);
+        out.extend_from_slice(b",\"resources\":");
+        write_list(out, *b"[]", &self.resources, write_resource);
+        out.extend_from_slice(b",\"edges\":");
+        write_list(out, *b"[]", &self.edges, |out, edge| {
+            out.extend_from_slice(b"{\"source\":");
+            write_reference(out, &self.resources[edge.source]);
+            out.extend_from_slice(b",\"target\":");
+            write_reference(out, &self.resources[edge.target]);
+            out.push(b'}');
+        });
+        out.extend_from_slice(b",\"classes\":");
+        write_strings(out, &self.classes);
+
+        let digest = xxhash_rust::xxh3::xxh3_128(&out[start..]);
+        let hex = format!("{digest:032x}");
+        let uuid = format!(
+            "{}-{}-8{}-8{}-{}",
+            &hex[..8],
+            &hex[8..12],
+            &hex[13..16],
+            &hex[17..20],
+            &hex[20..]
+        );
+        // Writing to a vector cannot fail.
+        let _ = write!(out, ",\"version\":{},\"catalog_uuid\":\"{uuid}\"}}", digest as u32 >> 1);
+    }
+}
+
+fn write_resource(out: &mut Vec<u8>, resource: &Resource) {
+    out.extend_from_slice(b"{\"type\":");
+    write_string(out, &resource.type_name);
+    out.extend_from_slice(b",\"title\":");
+    write_string(out, &resource.title);
+    out.extend_from_slice(b",\"tags\":");
+    write_strings(out, resource.tags.iter());
+    if let Some(file) = &resource.file {
+        out.extend_from_slice(b",\"file\":");
+        write_string(out, file);
+    }
+    if let Some(line) = resource.line {
+        out.extend_from_slice(b",\"line\":");
+        out.extend_from_slice(itoa::Buffer::new().format(line).as_bytes());
+    }
+    out.extend_from_slice(if resource.exported {
+        b",\"exported\":true"
+    } else {
+        b",\"exported\":false"
+    });
+    out.extend_from_slice(b",\"kind\":");
+    write_string(out, resource.kind.as_str());
+    if !resource.parameters.is_empty() {
+        out.extend_from_slice(b",\"parameters\":");
+        write_list(out, *b"{}", &resource.parameters, |out, (name, value)| {
+            write_entry(out, name, value)
+        });
+    }
+    if !resource.sensitive_parameters.is_empty() {
+        out.extend_from_slice(b",\"sensitive_parameters\":");
+        write_list(out, *b"[]", &resource.sensitive_parameters, |out, name| {
+            write_string(out, name)
+        });
+    }
+    out.push(b'}');
+}
+
+fn write_reference(out: &mut Vec<u8>, resource: &Resource) {
+    out.push(b'"');
+    write_escaped(out, &resource.type_name);
+    out.push(b'[');
+    write_escaped(out, &resource.title);
+    out.extend_from_slice(b"]\"");
+}
+
+/// Appends one value as JSON, as a catalog holds it.
+pub fn write_value(out: &mut Vec<u8>, value: &Value) {
+    match value {
+        Value::Undef => out.extend_from_slice(b"null"),
+        Value::Bool(true) => out.extend_from_slice(b"true"),
+        Value::Bool(false) => out.extend_from_slice(b"false"),
+        Value::Int(number) => out.extend_from_slice(itoa::Buffer::new().format(*number).as_bytes()),
+        Value::String(text) => write_string(out, text),
+        Value::Array(items) => write_list(out, *b"[]", items.iter(), write_value),
+        Value::Hash(entries) if Value::has_plain_keys(entries) => write_entries(out, entries),
+        Value::Float(number) if number.is_finite() => {
+            out.extend_from_slice(value.to_string().as_bytes())
+        }
+        Value::BigInt(_) => out.extend_from_slice(value.to_string().as_bytes()),
+        // A compile refuses what has no such form, so only a catalog made by hand can lack one.
+        rich => match rich.to_rich_data() {
+            Ok(Value::Hash(entries)) => write_entries(out, &entries),
+            Ok(Value::String(text)) => write_string(out, &text),
+            _ => write_string(out, &rich.to_string()),
+        },
+    }
+}
+
+fn write_entries(out: &mut Vec<u8>, entries: &Map) {
+    with_stack(|| {
+        write_list(out, *b"{}", entries, |out, (key, value)| {
+            write_entry(out, key.as_str().unwrap_or_default(), value)
+        });
+    });
+}
+
+fn write_entry(out: &mut Vec<u8>, key: &str, value: &Value) {
+    write_string(out, key);
+    out.push(b':');
+    write_value(out, value);
+}
+
+fn write_list<T>(
+    out: &mut Vec<u8>,
+    [open, close]: [u8; 2],
+    items: impl IntoIterator<Item = T>,
+    mut write_item: impl FnMut(&mut Vec<u8>, T),
+) {
+    out.push(open);
+    for (index, item) in items.into_iter().enumerate() {
+        if index > 0 {
+            out.push(b',');
+        }
+        write_item(out, item);
+    }
+    out.push(close);
+}
+
+fn write_strings<'a>(out: &mut Vec<u8>, texts: impl IntoIterator<Item = &'a SmolStr>) {
+    write_list(out, *b"[]", texts, |out, text| write_string(out, text));
+}
+
+#[inline]
+fn write_string(out: &mut Vec<u8>, text: &str) {
+    out.push(b'"');
+    write_escaped(out, text);
+    out.push(b'"');
+}
+
+fn write_escaped(out: &mut Vec<u8>, text: &str) {
+    let mut rest = text.as_bytes();
+    while let Some(at) = first_to_escape(rest) {
+        out.extend_from_slice(&rest[..at]);
+        match rest[at] {
+            b'\n' => out.extend_from_slice(b"\\n"),
+            b'\t' => out.extend_from_slice(b"\\t"),
+            b'\r' => out.extend_from_slice(b"\\r"),
+            byte @ (b'"' | b'\\') => out.extend_from_slice(&[b'\\', byte]),
+            byte => out.extend_from_slice(format!("\\u{byte:04x}").as_bytes()),
+        }
+        rest = &rest[at + 1..];
+    }
+    out.extend_from_slice(rest);
+}
+
+/// Finds the first quote, backslash or control character, looking at eight bytes at a time.
+#[inline]
+fn first_to_escape(bytes: &[u8]) -> Option<usize> {
+    const ONES: u64 = u64::MAX / 255;
+    let in_word = |word: &[u8; 8]| {
+        let word = u64::from_le_bytes(*word);
+        let below = |word: u64, limit: u64| word.wrapping_sub(ONES * limit) & !word & (ONES << 7);
+        let found =
+            below(word, 0x20) | below(word ^ (ONES * 0x22), 1) | below(word ^ (ONES * 0x5c), 1);
+        (found != 0).then(|| found.trailing_zeros() as usize / 8)
+    };
+    let Some(last) = bytes.last_chunk() else {
+        return bytes.iter().position(|&byte| byte < 0x20 || byte == b'"' || byte == b'\\');
+    };
+    let words = bytes.as_chunks().0;
+    let found = words.iter().enumerate().find_map(|(index, word)| Some(index * 8 + in_word(word)?));
+    found.or_else(|| Some(bytes.len() - 8 + in_word(last)?))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn escapes_at_every_offset() {
+        for (special, escaped) in
+            [("\"", "\\\""), ("\\", "\\\\"), ("\n", "\\n"), ("\u{1f}", "\\u001f"), ("é", "é")]
+        {
+            for (before, after) in
+                (0..20).flat_map(|before| (0..10).map(move |after| (before, after)))
+            {
+                let (before, after) = ("x".repeat(before), " ".repeat(after));
+                let mut out = Vec::new();
+                write_string(&mut out, &format!("{before}{special}{after}"));
+                assert_eq!(
+                    String::from_utf8(out).unwrap(),
+                    format!("\"{before}{escaped}{after}\"")
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! The tags of a resource or a catalog.
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+use smol_str::{SmolStr, StrExt};
+
+/// A set of tags, in the order in which they were added.
+///
+/// Most of a resource's tags are those of its container, so all the resources of one container
+/// share that part.
+#[derive(Clone, Debug, Default)]
+pub struct Tags {
+    own: SmallVec<[SmolStr; 2]>,
+    shared: Option<Arc<[SmolStr]>>,
+}
+
+impl Tags {
+    /// Whether Puppet accepts `text` as a tag.
+    pub fn is_valid(text: &str) -> bool {
+        let mut chars = text.strip_suffix('\n').unwrap_or(text).chars();
+        chars.next().is_some_and(|c| c.is_alphanumeric() || c == '_')
+            && chars.all(|c| c.is_alphanumeric() || matches!(c, '_' | ':' | '.' | '-'))
+    }
+
+    /// The tags that `text` stands for: itself in lower case and, if it is qualified, its segments.
+    pub fn implied_by(text: &SmolStr) -> impl Iterator<Item = SmolStr> + use<> {
+        let is_lower = text.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase());
+        let tag = if is_lower { text.clone() } else { text.to_lowercase_smolstr() };
+        let mut implied = SmallVec::<[SmolStr; 5]>::new();
+        if tag.as_bytes().contains(&b':') && tag.contains("::") {
+            implied.extend(tag.trim_end_matches("::").split("::").map(SmolStr::new));
+        }
+        std::iter::once(tag).chain(implied)
+    }
+
+    /// Adds the tags that `text` stands for. The caller has made sure that it is valid.
+    pub fn add(&mut self, text: &SmolStr) {
+        Tags::implied_by(text).for_each(|tag| self.insert(tag));
+    }
+
+    /// Adds exactly one tag.
+    pub fn insert(&mut self, tag: SmolStr) {
+        if !self.own.contains(&tag) {
+            self.own.push(tag);
+        }
+    }
+
+    /// Adds all of a container's tags, without copying them if possible.
+    /// Gives false if the set already shared them.
+    pub fn inherit(&mut self, container: &Arc<[SmolStr]>) -> bool {
+        match &self.shared {
+            None => self.shared = Some(Arc::clone(container)),
+            Some(shared) if Arc::ptr_eq(shared, container) => return false,
+            Some(shared) => {
+                let missing: Vec<_> =
+                    container.iter().filter(|tag| !shared.contains(tag)).collect();
+                missing.into_iter().for_each(|tag| self.insert(tag.clone()));
+            }
+        }
+        true
+    }
+
+    /// How many tags were added one by one.
+    pub fn own_count(&self) -> usize {
+        self.own.len()
+    }
+
+    /// Whether `tag`, in lower case, is in the set.
+    pub fn contains(&self, tag: &str) -> bool {
+        self.own.iter().chain(self.shared()).any(|known| known == tag)
+    }
+
+    /// Each tag, once.
+    pub fn iter(&self) -> impl Iterator<Item = &SmolStr> {
+        self.own.iter().chain(self.shared().iter().filter(|tag| !self.own.contains(tag)))
+    }
+
+    fn shared(&self) -> &[SmolStr] {
+        self.shared.as_deref().unwrap_or_default()
+    }
+}
+
+impl FromIterator<SmolStr> for Tags {
+    /// Collects tags that are distinct and already in lower case.
+    fn from_iter<I: IntoIterator<Item = SmolStr>>(tags: I) -> Tags {
+        Tags { own: SmallVec::new(), shared: Some(tags.into_iter().collect()) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_qualified_tag_brings_its_segments_and_none_stands_twice() {
+        let mut tags = Tags::default();
+        tags.add(&"Apache::Mod".into());
+        tags.inherit(&Arc::from(["class".into(), "apache".into()]));
+        tags.inherit(&Arc::from(["class".into(), "node".into()]));
+        assert_eq!(
+            tags.iter().collect::<Vec<_>>(),
+            ["apache::mod", "apache", "mod", "node", "class"]
+        );
+    }
+
+    #[test]
+    fn paths_and_phrases_are_not_tags() {
+        assert!(Tags::is_valid("é.x-1"));
+        assert!(
+            !Tags::is_valid("/etc")
+                && !Tags::is_valid("a b")
+                && !Tags::is_valid("-a")
+                && !Tags::is_valid("")
+        );
+    }
+}

@@ -1,0 +1,189 @@
+//! Code in the form that the evaluator runs: names interned, variables in slots, constants built.
+//!
+//! [`lower`](crate::lower::lower) makes a [`Unit`] of each file, and [`merge`](crate::merge::merge) joins
+//! the units of a manifest directory into one [`Program`](crate::merge::Program).
+
+mod dump;
+mod expr;
+mod index;
+
+use std::sync::{Arc, OnceLock};
+
+use bunraku_primitives::NameMap;
+use bunraku_primitives::regex::Regex;
+use bunraku_syntax::tree::{self, Tree};
+pub use expr::*;
+pub use index::Index;
+
+use crate::{Name, Place, Source, Span};
+
+/// One lowered manifest. Its `Display` is the dump that `parse --stage model` prints.
+#[derive(Debug)]
+pub struct Unit {
+    /// The file.
+    pub source: Arc<Source>,
+    /// What stands outside all definitions.
+    pub statements: Box<[Expr]>,
+    /// The classes, defined types, nodes and functions, nested ones included.
+    pub definitions: Vec<Arc<Definition>>,
+    /// The type aliases.
+    pub aliases: Vec<Arc<Alias>>,
+}
+
+/// One lowered EPP template.
+#[derive(Debug)]
+pub struct Template {
+    /// The file.
+    pub source: Arc<Source>,
+    /// The parameters and the text.
+    pub code: Code,
+    /// Whether the template declares parameters, even if it declares none.
+    pub declares_parameters: bool,
+}
+
+/// What a [`Definition`] defines.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum DefinitionKind {
+    /// `class`.
+    Class,
+    /// `define`.
+    Define,
+    /// `node`.
+    Node,
+    /// `function`.
+    Function,
+}
+
+impl DefinitionKind {
+    /// The kind as messages name it.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            DefinitionKind::Class => "class",
+            DefinitionKind::Define => "defined type",
+            DefinitionKind::Node => "node",
+            DefinitionKind::Function => "function",
+        }
+    }
+}
+
+/// A class, defined type, function, or one name of a node definition.
+#[derive(Debug)]
+pub struct Definition {
+    /// What it defines.
+    pub kind: DefinitionKind,
+    /// The full name, in lower case.
+    pub name: Name,
+    /// The full name as a catalog has it: for a class or defined type, with each segment capitalised.
+    pub title: Name,
+    /// The pattern of a node definition that has one in place of a name.
+    pub pattern: Option<Regex>,
+    /// What it inherits, in lower case.
+    pub parent: Option<Name>,
+    /// The parameters and the body, which the names of one node definition share.
+    pub code: Arc<Code>,
+    /// The module that holds it.
+    pub module: Option<Name>,
+    /// Where its name stands.
+    pub place: Place,
+    /// Set by the evaluator once all of the parameters' types are known for all nodes.
+    pub types_resolved: OnceLock<()>,
+}
+
+/// The parameters and body of a definition, lambda or template.
+#[derive(Debug)]
+pub struct Code {
+    /// The parameters, which take the first slots in order.
+    pub parameters: Box<[Parameter]>,
+    /// The type after `>>`.
+    pub return_type: Option<Expr>,
+    /// The slots of the parameters and of the variables that the body assigns.
+    pub layout: Layout,
+    /// The body.
+    pub body: Expr,
+}
+
+impl Code {
+    /// The position of the parameter `name`, which is also its slot.
+    #[inline]
+    pub fn parameter_slot(&self, name: Name) -> Option<usize> {
+        self.layout
+            .slot(name)
+            .map(|slot| slot as usize)
+            .filter(|&slot| slot < self.parameters.len())
+    }
+}
+
+/// A parameter.
+#[derive(Debug)]
+pub struct Parameter {
+    /// The name without the `$`.
+    pub name: Name,
+    /// The declared type.
+    pub data_type: Option<Expr>,
+    /// The default value.
+    pub default: Option<Expr>,
+    /// Whether it takes the remaining arguments.
+    pub captures_rest: bool,
+    /// From its type to its name.
+    pub span: Span,
+    /// For a parameter of a class, the key that Hiera knows it by.
+    pub lookup_key: Option<Name>,
+}
+
+/// Which variable lives in which slot.
+#[derive(Debug, Default)]
+pub struct Layout {
+    names: Vec<Name>,
+    /// Empty while scanning the names is quicker than hashing.
+    slots: NameMap<u32>,
+}
+
+impl Layout {
+    const MOST_SCANNED: usize = 12;
+
+    /// The variables, in the order of their slots.
+    pub fn names(&self) -> &[Name] {
+        &self.names
+    }
+
+    /// The slot of a variable.
+    #[inline]
+    pub fn slot(&self, name: Name) -> Option<u32> {
+        if self.slots.is_empty() {
+            return self.names.iter().position(|&known| known == name).map(|slot| slot as u32);
+        }
+        self.slots.get(&name).copied()
+    }
+
+    /// The slot of a variable, which is given one if it has none.
+    pub(crate) fn declare(&mut self, name: Name) -> u32 {
+        self.slot(name).unwrap_or_else(|| {
+            self.names.push(name);
+            if self.names.len() > Layout::MOST_SCANNED {
+                self.slots.extend(self.names.iter().copied().zip(0..).skip(self.slots.len()));
+            }
+            self.names.len() as u32 - 1
+        })
+    }
+}
+
+/// `type Name = …`. Its right side is read as a type, not evaluated, so it stays a tree.
+#[derive(Debug)]
+pub struct Alias {
+    /// The name in lower case.
+    pub name: Name,
+    /// Where its name stands.
+    pub place: Place,
+    pub(crate) tree: Arc<Tree>,
+    pub(crate) statement: usize,
+}
+
+impl Alias {
+    /// The alias as it was written.
+    pub fn syntax(&self) -> &tree::TypeAlias {
+        match &self.tree.body.statements[self.statement].kind {
+            tree::ExprKind::TypeAlias(alias) => alias,
+            _ => unreachable!("lowering records only the statements that are aliases"),
+        }
+    }
+}
