@@ -1,4 +1,38 @@
 //! A catalog compiler for the Puppet language.
+//!
+//! An [`Environment`] holds the code and data that all nodes share, and reaches the outside only
+//! through a [`host::Host`]. Each compile takes a [`node::Node`] and gives an [`Outcome`].
+//!
+//! ```
+//! use bunraku_eval::host::Memory;
+//! use bunraku_eval::node::Node;
+//! use bunraku_eval::{Environment, Options};
+//!
+//! let host = Memory::new()
+//!     .with("/site/manifests/site.pp", "include motd")
+//!     .with(
+//!         "/site/modules/motd/manifests/init.pp",
+//!         r#"class motd { file { '/etc/motd': content => "This is ${trusted['certname']}" } }"#,
+//!     )
+//!     .host();
+//! let environment = Environment::open(host, Options::new("/site"))?;
+//! let catalog = environment.compile(&Node::new("web1")).result?;
+//! let motd = catalog.resource("File", "/etc/motd").unwrap();
+//! assert_eq!(motd.parameter("content").unwrap().as_str(), Some("This is web1"));
+//! # Ok::<(), bunraku_model::Diagnostic>(())
+//! ```
 
+mod compiler;
+mod environment;
+mod evaluate;
 pub mod host;
+pub mod limits;
+mod lookup;
 pub mod node;
+mod resource_types;
+mod resources;
+mod ruby_api;
+
+pub use compiler::Outcome;
+pub use environment::{CustomFunction, Environment, Manifest, Module, Options, Reloading};
+pub use resources::Exports;

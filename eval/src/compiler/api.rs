@@ -1,0 +1,94 @@
+//! What can be asked of an environment about a node.
+
+use bunraku_functions::{Flow, Template};
+use bunraku_model::catalog::Catalog;
+use bunraku_model::lower::lower;
+use bunraku_model::validate::SourceKind;
+use bunraku_model::value::Map;
+use bunraku_model::{Diagnostic, Name, Result, Source, Value};
+
+use super::scope::ScopeId;
+use super::{Compiler, Scratch};
+use crate::environment::{Environment, Loaded};
+use crate::node::Node;
+use crate::resources::Exports;
+
+/// The result of a compile or another evaluation, and what it reported on the way.
+#[derive(Debug)]
+pub struct Outcome<T> {
+    /// What was asked for, or the error that ended the work.
+    pub result: Result<T>,
+    /// The warnings and log messages, in order.
+    pub messages: Vec<Diagnostic>,
+    /// The texts that were decrypted, for reports to mask.
+    pub secrets: Vec<String>,
+}
+
+impl Environment {
+    /// Compiles the catalog of a node.
+    pub fn compile(&self, node: &Node) -> Outcome<Catalog> {
+        self.run(node, None, |compiler| compiler.compile())
+    }
+
+    /// Compiles the catalog of a node with stored configs: `<<| |>>` collects from `exports`.
+    pub fn compile_with(&self, node: &Node, exports: &Exports) -> Outcome<Catalog> {
+        self.run(node, Some(exports), |compiler| compiler.compile())
+    }
+
+    /// The value of `code` in the node's top scope.
+    ///
+    /// What the main manifest defines is known, but its statements are not run.
+    pub fn evaluate(&self, node: &Node, code: &str) -> Outcome<Value> {
+        self.run(node, None, |compiler| {
+            compiler.start()?;
+            let source = Source::inline(code);
+            let Loaded { content: tree, warnings } = self.parse(&source, SourceKind::Manifest)?;
+            compiler.messages.extend(warnings);
+            let scratch = compiler.scratch;
+            let unit = scratch.units.push_get(Box::new(lower(
+                &source,
+                &tree,
+                Some(Name::new("")),
+                self.dialect(),
+            )));
+            compiler.take_in(unit)?;
+            compiler.source = &unit.source;
+            unit.statements.iter().try_fold(Value::Undef, |_, statement| compiler.eval(statement))
+        })
+    }
+
+    /// Renders a template, given as `module/file` or by its absolute path, in the node's top scope.
+    ///
+    /// A name that ends in `.erb` is ERB, and sees `values` as variables. Any other is EPP, and
+    /// gets them as its arguments.
+    pub fn render(&self, node: &Node, template: &str, values: Map) -> Outcome<Value> {
+        self.run(node, None, |compiler| {
+            compiler.start()?;
+            if !template.ends_with(".erb") {
+                return compiler.render_epp(Template::File(template), Some(&values));
+            }
+            for (name, value) in values {
+                compiler.scopes[ScopeId::TOP].set(Name::new(&name.to_string()), value);
+            }
+            compiler.render_erb(Template::File(template))
+        })
+    }
+
+    /// Does `work` with a new compiler for the node.
+    pub(crate) fn run<T>(
+        &self,
+        node: &Node,
+        exports: Option<&Exports>,
+        work: impl FnOnce(&mut Compiler) -> Flow<T>,
+    ) -> Outcome<T> {
+        let scratch = Scratch {
+            nowhere: Source::inline(""),
+            templates: Default::default(),
+            units: Default::default(),
+        };
+        let mut compiler = Compiler::new(self, node, exports, &scratch);
+        let result = super::with_stack(|| work(&mut compiler)).map_err(Diagnostic::from);
+        let secrets = compiler.decrypted_texts();
+        Outcome { result, messages: std::mem::take(&mut compiler.messages), secrets }
+    }
+}

@@ -1,0 +1,156 @@
+//! The compile as the built-in functions see it.
+
+use std::time::SystemTime;
+
+use bunraku_functions::{
+    Block, Context, Declaration, Defined, Flow, Folder, HieraCall, Inclusion, Memory, Template,
+};
+use bunraku_model::lower::canonical_name;
+use bunraku_model::program::{DefinitionKind, Form};
+use bunraku_model::{Diagnostic, Dialect, Name, Type, Value, bail};
+
+use super::Compiler;
+use crate::host::Command;
+
+impl Context for Compiler<'_> {
+    fn dialect(&self) -> Dialect {
+        self.env.dialect()
+    }
+
+    fn memory(&mut self) -> &mut Memory {
+        &mut self.memory
+    }
+
+    fn log(&mut self, message: Diagnostic) {
+        Compiler::log(self, message);
+    }
+
+    fn now(&mut self) -> SystemTime {
+        self.env.host.now()
+    }
+
+    fn call_block(&mut self, block: Block, arguments: &mut [Value]) -> Flow {
+        self.call_closure(block, arguments)
+    }
+
+    fn block_type(&mut self, block: Block) -> Flow<Type> {
+        self.closure_type(block)
+    }
+
+    fn call_function(&mut self, name: &str, arguments: &mut [Value], block: Option<Block>) -> Flow {
+        self.call_by_name(canonical_name(name), arguments, block)
+    }
+
+    fn variable(&mut self, name: &str) -> Option<Value> {
+        Compiler::variable(self, self.scope, name)
+    }
+
+    fn parse_type(&mut self, text: &str) -> Flow<Type> {
+        Compiler::parse_type(self, text)
+    }
+
+    fn find_file(&mut self, folder: Folder, path: &str) -> Option<String> {
+        let folder = if folder == Folder::Files { "files" } else { "templates" };
+        self.env.find_file(folder, path).map(str::to_owned)
+    }
+
+    fn read_file(&mut self, path: &str) -> Flow<Vec<u8>> {
+        Ok(self.env.host.read(path).map_err(|error| error.to_error(path))?)
+    }
+
+    fn module_directory(&mut self, name: &str) -> Option<String> {
+        self.env.module(name).map(|module| module.path.clone())
+    }
+
+    fn run_program(&mut self, command: &[String]) -> Flow<Vec<u8>> {
+        let mut output = self.env.host.run(Command::Generate(command))?;
+        output.stdout.append(&mut output.stderr);
+        if output.status != 0 {
+            let (program, text) = (command.join(" "), String::from_utf8_lossy(&output.stdout));
+            bail!(
+                "command-failed",
+                "'{program}' ended with status {}: {}",
+                output.status,
+                text.trim_end()
+            );
+        }
+        Ok(output.stdout)
+    }
+
+    fn render_epp(&mut self, template: Template<'_>, parameters: Option<Value>) -> Flow {
+        Compiler::render_epp(self, template, parameters.as_ref().and_then(Value::as_hash))
+    }
+
+    fn render_erb(&mut self, template: Template<'_>) -> Flow {
+        Compiler::render_erb(self, template)
+    }
+
+    fn include_classes(&mut self, names: &[&str], how: Inclusion) -> Flow<()> {
+        self.include(names.iter().map(|name| canonical_name(name)), how)
+    }
+
+    fn declare(&mut self, declaration: Declaration<'_>) -> Flow<()> {
+        let form = match declaration {
+            Declaration { exported: true, .. } => Form::Exported,
+            Declaration { is_virtual: true, .. } => Form::Virtual,
+            _ => Form::Regular,
+        };
+        self.create_resources(
+            canonical_name(declaration.type_name),
+            form,
+            declaration.titles,
+            declaration.attributes,
+        )
+    }
+
+    fn realize(&mut self, resources: &[(&str, &str)]) -> Flow<()> {
+        self.realize_later(
+            resources.iter().map(|(type_name, title)| (Name::new(type_name), (*title).into())),
+        );
+        Ok(())
+    }
+
+    fn tag(&mut self, tag: &str) -> Flow<()> {
+        self.add_tag(self.scopes[self.scope].resource, &tag.into())
+    }
+
+    fn is_tagged(&mut self, tag: &str) -> bool {
+        self.resources.catalog_tags.contains(tag)
+            || self.resources.has_tag(self.scopes[self.scope].resource, tag)
+    }
+
+    fn is_defined(&mut self, question: Defined<'_>) -> Flow<bool> {
+        Ok(match question {
+            Defined::Variable(
+                "module_name" | "caller_module_name" | "::module_name" | "::caller_module_name",
+            ) => true,
+            Defined::Variable(name) => self.is_variable_set(name),
+            Defined::ResourceType(name) => {
+                let name = canonical_name(name);
+                !matches!(name.as_str(), "class" | "node") && self.find_type(name)?.is_some()
+            }
+            Defined::Class("" | "settings") => true,
+            Defined::Class(name) => {
+                self.find_definition(DefinitionKind::Class, canonical_name(name))?.is_some()
+            }
+            Defined::Resource { type_name, title } => {
+                self.find_resource(Name::new(type_name), title)?.is_some()
+            }
+        })
+    }
+
+    fn hiera(&mut self, call: HieraCall<'_>) -> Flow {
+        self.call_hiera(call)
+    }
+}
+
+impl Compiler<'_> {
+    /// Whether a variable is set. Unlike reading it, this finds `$class::x` in the scopes around the class.
+    pub(crate) fn is_variable_set(&self, written: &str) -> bool {
+        let class_scope = written.rsplit_once("::").and_then(|(class, name)| {
+            Some((*self.resources.class_scopes.get(&canonical_name(class))?, name))
+        });
+        let (scope, name) = class_scope.unwrap_or((self.scope, written));
+        self.variable(scope, name).is_some()
+    }
+}

@@ -1,0 +1,293 @@
+//! Reading and setting variables by name.
+
+use std::iter::successors;
+
+use bunraku_functions::Flow;
+use bunraku_model::lower::canonical_name;
+use bunraku_model::program::DefinitionKind;
+use bunraku_model::value::Map;
+use bunraku_model::{Diagnostic, Level, Name, Span, Value, bail, error, name};
+
+use super::Compiler;
+use super::scope::{Layer, Scope, ScopeId};
+use crate::environment::Strict;
+
+/// Where the value of a variable lives.
+#[derive(Clone, Copy)]
+enum Home {
+    Local(usize),
+    Layer(ScopeId, usize),
+    Scope(ScopeId),
+}
+
+impl<'e> Compiler<'e> {
+    /// `scope`, and the scopes in which its unset variables are looked up.
+    fn lookup_chain(&self, scope: ScopeId) -> impl Iterator<Item = ScopeId> {
+        successors(Some(scope), |&id| self.scopes[id].outer())
+    }
+
+    /// A variable of a scope or its layers.
+    #[inline]
+    fn find_in(&self, id: ScopeId, name: Name) -> Option<(&Value, Home)> {
+        let scope = &self.scopes[id];
+        for index in (scope.hidden_layers..scope.layers.len()).rev() {
+            if let Layer::Frame { code, base, named } = &scope.layers[index] {
+                let found = match code.layout.slot(name).map(|slot| base + slot as usize) {
+                    Some(at) => self.locals[at].as_ref().map(|value| (value, Home::Local(at))),
+                    None => named.get(&name).map(|value| (value, Home::Layer(id, index))),
+                };
+                if found.is_some() {
+                    return found;
+                }
+            }
+        }
+        let value = if id == ScopeId::TOP { self.top_variable(name) } else { scope.get(name) };
+        value.map(|value| (value, Home::Scope(id)))
+    }
+
+    /// `$name`, as code in `scope` sees it.
+    #[inline]
+    pub(crate) fn unqualified_variable(&self, scope: ScopeId, name: Name) -> Option<&Value> {
+        self.lookup_chain(scope).find_map(|id| self.find_in(id, name)).map(|(value, _)| value)
+    }
+
+    /// `$::name`. Facts stay in the node, so that a compile does not start by copying them.
+    pub(crate) fn top_variable(&self, name: Name) -> Option<&Value> {
+        let (top, node) = (&self.scopes[ScopeId::TOP], self.node);
+        top.named
+            .get(&name)
+            .or_else(|| node.parameters.get(name.as_str()))
+            .or_else(|| node.facts.get(name.as_str()))
+    }
+
+    /// `$class::name`.
+    #[inline]
+    pub(crate) fn class_variable(&self, class: Name, name: Name) -> Option<Value> {
+        match self.resources.class_scopes.get(&class) {
+            Some(&scope) => self.find_inherited(scope, name).map(|(value, _)| value.clone()),
+            None if class == name!("settings") => self.setting_variable(name),
+            None => None,
+        }
+    }
+
+    fn find_inherited(&self, class_scope: ScopeId, name: Name) -> Option<(&Value, Home)> {
+        successors(Some(class_scope), |&id| self.scopes[id].inherited)
+            .find_map(|id| self.find_in(id, name))
+    }
+
+    fn setting_variable(&self, name: Name) -> Option<Value> {
+        match name.as_str() {
+            "all_local" => Some(Value::Hash(self.env.settings.all().clone())),
+            "title" | "name" => Some(Value::from("settings")),
+            other => self.setting(other),
+        }
+    }
+
+    /// A setting of the server.
+    pub(crate) fn setting(&self, name: &str) -> Option<Value> {
+        match name {
+            "storeconfigs" => Some(Value::Bool(self.has_stored_configs())),
+            _ => self.env.settings.all().get(name).cloned(),
+        }
+    }
+
+    pub(crate) fn has_stored_configs(&self) -> bool {
+        self.exports.is_some() || self.env.settings.storeconfigs
+    }
+
+    /// `$0`, `$1` and so on.
+    pub(crate) fn capture(&self, scope: ScopeId, index: usize) -> Value {
+        let mut layers = self.lookup_chain(scope).flat_map(|id| self.scopes[id].visible_layers());
+        let groups = layers
+            .find_map(|layer| if let Layer::Match(groups) = layer { Some(groups) } else { None });
+        groups.map(|groups| groups.group(index)).unwrap_or_default()
+    }
+
+    /// A variable by its name in any form (`x`, `::x`, `a::x`, `1`), as code in `scope` sees it.
+    pub(crate) fn variable(&self, scope: ScopeId, written: &str) -> Option<Value> {
+        match written.rsplit_once("::") {
+            Some(("", name)) => self.top_variable(Name::new(name)).cloned(),
+            Some((class, name)) => self.class_variable(canonical_name(class), Name::new(name)),
+            None => match written.parse() {
+                Ok(index) => Some(self.capture(scope, index)).filter(|group| !group.is_undef()),
+                Err(_) => self.unqualified_variable(scope, Name::new(written)).cloned(),
+            },
+        }
+    }
+
+    /// Replaces the value of a variable that Ruby has changed in place.
+    pub(crate) fn replace_variable(&mut self, scope: ScopeId, written: &str, value: Value) {
+        let (class, name) =
+            written.rsplit_once("::").map_or((None, written), |(class, name)| (Some(class), name));
+        let name = Name::new(name);
+        let home = match class {
+            None => {
+                self.lookup_chain(scope).find_map(|id| self.find_in(id, name)).map(|(_, home)| home)
+            }
+            Some("") => Some(Home::Scope(ScopeId::TOP)),
+            Some(class) => (self.resources.class_scopes.get(&canonical_name(class)))
+                .and_then(|&scope| self.find_inherited(scope, name))
+                .map(|(_, home)| home),
+        };
+        if let Some(home) = home {
+            self.store(home, name, value);
+        }
+    }
+
+    fn store(&mut self, home: Home, name: Name, value: Value) {
+        match home {
+            Home::Local(at) => self.locals[at] = Some(value),
+            Home::Layer(scope, index) => {
+                if let Layer::Frame { named, .. } = &mut self.scopes[scope].layers[index] {
+                    named.insert(name, value);
+                }
+            }
+            Home::Scope(scope) => self.scopes[scope].set(name, value),
+        }
+    }
+
+    /// Assigns a variable in the innermost frame of `scope`, or else in the scope itself.
+    pub(crate) fn assign_variable(&mut self, id: ScopeId, name: Name, value: Value) -> Flow<()> {
+        if matches!(name.as_str(), "facts" | "trusted" | "server_facts") {
+            bail!("reserved-variable", "'${name}' is reserved and cannot be assigned");
+        }
+        if name.bytes().all(|byte| byte.is_ascii_digit()) {
+            bail!("reserved-variable", "'${name}' is set by matches and cannot be assigned");
+        }
+        let scope = &self.scopes[id];
+        let mut layers = scope.layers.iter().enumerate().skip(scope.hidden_layers).rev();
+        let innermost = layers.find_map(|(index, layer)| match layer {
+            Layer::Frame { code, base, named } => {
+                Some(match code.layout.slot(name).map(|slot| base + slot as usize) {
+                    Some(at) => (self.locals[at].is_some(), Home::Local(at)),
+                    None => (named.contains_key(&name), Home::Layer(id, index)),
+                })
+            }
+            Layer::Match(_) => None,
+        });
+        let (is_set, home) = innermost.unwrap_or_else(|| {
+            (
+                if id == ScopeId::TOP { self.top_variable(name) } else { scope.get(name) }
+                    .is_some(),
+                Home::Scope(id),
+            )
+        });
+        if is_set {
+            let error = reassignment(name);
+            let is_fact = id == ScopeId::TOP
+                && innermost.is_none()
+                && self.node.facts.contains_key(name.as_str());
+            return Err(if is_fact {
+                error.hint("the node has a fact of this name")
+            } else {
+                error
+            }
+            .into());
+        }
+        self.store(home, name, value);
+        Ok(())
+    }
+
+    /// Every variable that code in `scope` sees, outermost first. Those set to `undef` are included.
+    pub(crate) fn visible_variables(&self, scope: ScopeId) -> Map {
+        let mut all = self.node.parameters.clone();
+        for (name, value) in self.node.facts.iter() {
+            all.entry(name.clone()).or_insert_with(|| value.clone());
+        }
+        for id in self.lookup_chain(scope).collect::<Vec<_>>().into_iter().rev() {
+            let variables = self.own_variables(&self.scopes[id]);
+            all.extend(
+                variables
+                    .into_iter()
+                    .map(|(name, value)| (Value::String(name.into()), value.clone())),
+            );
+        }
+        all
+    }
+
+    /// The variables of one scope and its layers, outermost first.
+    pub(crate) fn own_variables<'a>(&'a self, scope: &'a Scope<'e>) -> Vec<(Name, &'a Value)> {
+        let mut all = Vec::new();
+        let mut add = |names: &[Name],
+                       slots: &'a [Option<Value>],
+                       named: &'a bunraku_primitives::NameMap<Value>| {
+            all.extend(
+                names.iter().zip(slots).filter_map(|(name, slot)| Some((*name, slot.as_ref()?))),
+            );
+            // The order of a map of names differs from run to run.
+            let start = all.len();
+            all.extend(named.iter().map(|(name, value)| (*name, value)));
+            all[start..].sort_unstable_by_key(|(name, _)| *name);
+        };
+        add(
+            scope.definition.map_or(&[], |definition| definition.code.layout.names()),
+            &scope.slots,
+            &scope.named,
+        );
+        for layer in &scope.layers[scope.hidden_layers..] {
+            if let Layer::Frame { code, base, named } = layer {
+                add(code.layout.names(), &self.locals[*base..], named);
+            }
+        }
+        all
+    }
+
+    /// What reading an unset variable gives: an error, or `undef` with or without a warning.
+    #[cold]
+    pub(crate) fn unset_variable(&mut self, class: Option<Name>, name: Name, span: Span) -> Flow {
+        if class.is_none_or(|class| class.is_empty())
+            && matches!(name.as_str(), "module_name" | "caller_module_name")
+        {
+            return Ok(Value::Undef);
+        }
+        let exists = match class.filter(|class| !class.is_empty()) {
+            Some(class) => self.find_definition(DefinitionKind::Class, class)?.is_some(),
+            None => true,
+        };
+        let written = class.map_or_else(|| name.to_string(), |class| format!("{class}::{name}"));
+        let mut error = error!("unknown-variable", "unknown variable '${written}'")
+            .at(self.site_of(span).place());
+        if self.env.settings.strict_variables || self.env.settings.strict == Strict::Error {
+            return Err(self.explain_unset(error, class, name, exists).into());
+        }
+        if self.env.settings.strict == Strict::Warning {
+            error.level = Level::Warning;
+            self.log(error);
+        }
+        Ok(Value::Undef)
+    }
+
+    fn explain_unset(
+        &self,
+        error: Diagnostic,
+        class: Option<Name>,
+        name: Name,
+        class_exists: bool,
+    ) -> Diagnostic {
+        let scope = match class {
+            None => self.scope,
+            Some(class) if class.is_empty() || class == name!("settings") => ScopeId::TOP,
+            Some(class) => match self.resources.class_scopes.get(&class) {
+                Some(&scope) => scope,
+                None if class_exists => {
+                    return error.hint(format!("include the class '{class}' before this line"));
+                }
+                None => return error.hint(format!("there is no class '{class}'")),
+            },
+        };
+        let visible = self.visible_variables(scope);
+        let error = error.suggest(&name, visible.keys().filter_map(Value::as_str));
+        match error.hints.is_empty() && class.is_some_and(|class| class.is_empty()) {
+            true => error.hint(format!("if it is a fact, the node '{}' lacks it", self.node.name)),
+            false => error,
+        }
+    }
+}
+
+#[cold]
+pub(crate) fn reassignment(name: Name) -> Diagnostic {
+    error!(
+        "reassignment",
+        "'${name}' is already set, and a variable can be assigned only once in its scope"
+    )
+}

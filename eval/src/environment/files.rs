@@ -1,0 +1,252 @@
+//! Reading, parsing and lowering of manifests and EPP templates, each once.
+
+use std::sync::{Arc, PoisonError};
+
+use bunraku_model::lower::{lower, lower_template};
+use bunraku_model::merge::{Program, merge};
+use bunraku_model::program::{Template, Unit};
+use bunraku_model::validate::{self, SourceKind};
+use bunraku_model::{Diagnostic, Level, Name, Result, Source, Span, error};
+use bunraku_syntax::tree::Tree;
+
+use super::{Environment, Manifest};
+use crate::host::{Host, Kind, path};
+
+/// How many inline templates are kept. Text that differs for each node would otherwise pile up.
+const MOST_INLINE_TEMPLATES: usize = 2_000;
+
+/// What a file gave, with the warnings that each compile which uses it reports.
+#[derive(Debug, Default)]
+pub(crate) struct Loaded<T> {
+    pub(crate) content: T,
+    pub(crate) warnings: Vec<Diagnostic>,
+}
+
+/// Reads a text file, if there is one.
+pub(crate) fn read_source(host: &dyn Host, file: &str) -> Result<Option<Arc<Source>>> {
+    match host.read(file) {
+        Ok(bytes) => Source::decode(file, bytes).map(Some),
+        Err(error) if error.is_absent() => Ok(None),
+        Err(error) => Err(error.to_error(file)),
+    }
+}
+
+impl Environment {
+    /// Reads a text file, if there is one.
+    pub(crate) fn read_source(&self, file: &str) -> Result<Option<Arc<Source>>> {
+        read_source(&*self.host, file)
+    }
+
+    /// Parses and validates code, and fails with the error that Puppet would report.
+    pub(crate) fn parse(
+        &self,
+        source: &Arc<Source>,
+        kind: SourceKind,
+    ) -> Result<Loaded<Arc<Tree>>> {
+        let (tree, diagnostics) = self.parse_once(source, || {
+            let checked = validate::check(source, kind, self.options.dialect);
+            (Arc::new(checked.tree), checked.diagnostics)
+        });
+        fail_on_error(&diagnostics)?;
+        Ok(Loaded { content: tree, warnings: diagnostics })
+    }
+
+    /// Parses and lowers a manifest that is not found by the name of what it defines.
+    pub(crate) fn lower_manifest(&self, source: &Arc<Source>) -> Result<Loaded<Unit>> {
+        let Loaded { content: tree, warnings } = self.parse(source, SourceKind::Manifest)?;
+        Ok(Loaded {
+            content: lower(source, &tree, Some(Name::new("")), self.options.dialect),
+            warnings,
+        })
+    }
+
+    /// Loads the file in which the autoloader expects `name`, if it exists.
+    pub(super) fn load_named(
+        &self,
+        file: &str,
+        name: &str,
+        module: Option<Name>,
+    ) -> Result<Option<Loaded<Unit>>> {
+        let Some(source) = self.read_source(file)? else { return Ok(None) };
+        let Loaded { content: tree, mut warnings } = self.parse(&source, SourceKind::Manifest)?;
+        if module.is_some() {
+            warnings.extend(validate::check_location(&tree, &source, name, self.options.dialect));
+            fail_on_error(&warnings)?;
+        }
+        Ok(Some(Loaded { content: lower(&source, &tree, module, self.options.dialect), warnings }))
+    }
+
+    /// The manifest in which a class or defined type called `name` belongs, if it exists.
+    pub(crate) fn module_manifest(&self, name: Name) -> Result<Option<&Loaded<Unit>>> {
+        let loaded = self.manifests.get_or_init(&name, || {
+            let (module, rest) = name.split_once("::").unwrap_or((&name, "init"));
+            let is_path = |part: &str| !part.is_empty() && !part.contains(['/', '.']);
+            match self.module(module) {
+                Some(module)
+                    if name.split("::").all(is_path) && (rest != "init" || name == module.name) =>
+                {
+                    let file = format!("{}/manifests/{}.pp", module.path, rest.replace("::", "/"));
+                    self.load_named(&file, &name, Some(module.name))
+                }
+                _ => Ok(None),
+            }
+        });
+        lend(loaded).map(Option::as_ref)
+    }
+
+    /// The main manifest.
+    pub(crate) fn main(&self) -> Result<&Loaded<Program>> {
+        lend(self.main.get_or_init(|| {
+            let mut warnings = self.warnings.clone();
+            let mut units = Vec::new();
+            for source in self.main_sources()? {
+                let mut loaded = self.lower_manifest(&source)?;
+                warnings.append(&mut loaded.warnings);
+                units.push(Arc::new(loaded.content));
+            }
+            Ok(Loaded { content: merge(units)?, warnings })
+        }))
+    }
+
+    /// Whether there is a main manifest.
+    pub fn has_manifest(&self) -> bool {
+        match &self.manifest {
+            Manifest::Code(_) => true,
+            Manifest::Path(path) => self.host.kind(path).is_ok(),
+        }
+    }
+
+    fn main_sources(&self) -> Result<Vec<Arc<Source>>> {
+        let manifest = match &self.manifest {
+            Manifest::Code(code) => return Ok(vec![Source::inline(code.as_str())]),
+            Manifest::Path(path) => path,
+        };
+        let mut files = match self.host.kind(manifest) {
+            Ok(Kind::Folder) => self.manifests_below(manifest),
+            Ok(Kind::File) => vec![manifest.clone()],
+            Err(error) if error.is_absent() && self.options.manifest.is_none() => Vec::new(),
+            Err(error) => return Err(error.to_error(manifest)),
+        };
+        files.sort_unstable();
+        files.iter().filter_map(|file| self.read_source(file).transpose()).collect()
+    }
+
+    /// The `.pp` files in a folder and below it. Hidden names and links to folders are left out.
+    pub(super) fn manifests_below(&self, top: &str) -> Vec<String> {
+        let (mut files, mut folders) = (Vec::new(), vec![top.to_owned()]);
+        while let Some(folder) = folders.pop() {
+            for entry in self.host.list(&folder).unwrap_or_default() {
+                match entry.kind {
+                    _ if entry.name.starts_with('.') => {}
+                    Kind::Folder if !entry.is_link => {
+                        folders.push(path::join(&folder, &entry.name))
+                    }
+                    Kind::File if entry.name.ends_with(".pp") => {
+                        files.push(path::join(&folder, &entry.name))
+                    }
+                    _ => {}
+                }
+            }
+        }
+        files
+    }
+
+    /// The absolute path that `module/file` has in a module's `folder`, if the file exists.
+    pub(crate) fn find_file(&self, folder: &str, reference: &str) -> Option<&str> {
+        let key = smol_str::format_smolstr!("{folder}/{reference}");
+        let found = self.found_files.get_or_init(key.as_str(), || {
+            let file = if reference.starts_with('/') {
+                reference.to_owned()
+            } else {
+                let (module, rest) = reference.split_once('/')?;
+                format!("{}/{folder}/{}", self.module(module)?.path, rest.trim_start_matches('/'))
+            };
+            self.host.kind(&file).is_ok().then_some(file)
+        });
+        found.as_deref()
+    }
+
+    /// The EPP template that `epp(reference)` means.
+    pub(crate) fn epp_file(&self, reference: &str) -> Result<&Loaded<Template>> {
+        lend(self.templates.get_or_init(reference, || {
+            let is_whole = reference.ends_with(".epp")
+                || reference.starts_with('/') && self.host.is_file(reference);
+            let reference =
+                if is_whole { reference.to_owned() } else { format!("{reference}.epp") };
+            let source = self
+                .find_file("templates", &reference)
+                .map(|file| self.read_source(file))
+                .transpose()?;
+            self.lower_epp(
+                &source.flatten().ok_or_else(|| self.missing_file("templates", &reference))?,
+            )
+        }))
+    }
+
+    /// The EPP template whose text is `text`.
+    pub(crate) fn epp_inline(&self, text: &str) -> Result<Arc<Loaded<Template>>> {
+        let cache = || self.inline_templates.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(template) = cache().get(text) {
+            return Ok(Arc::clone(template));
+        }
+        let template = Arc::new(self.lower_epp(&Source::inline(text))?);
+        let mut cache = cache();
+        if cache.len() >= MOST_INLINE_TEMPLATES {
+            cache.clear();
+        }
+        cache.insert(text.to_owned(), Arc::clone(&template));
+        Ok(template)
+    }
+
+    fn lower_epp(&self, source: &Arc<Source>) -> Result<Loaded<Template>> {
+        let Loaded { content: tree, warnings } = self.parse(source, SourceKind::Template)?;
+        Ok(Loaded { content: lower_template(source, &tree, self.options.dialect), warnings })
+    }
+
+    /// The error for a `module/file` that is not in the module's `folder`.
+    pub(crate) fn missing_file(&self, folder: &str, reference: &str) -> Diagnostic {
+        let error =
+            error!("file-not-found", "there is no {} '{reference}'", folder.trim_end_matches('s'));
+        let Some((name, rest)) = reference.split_once('/').filter(|(name, _)| !name.is_empty())
+        else {
+            return error;
+        };
+        let Some(module) = self.module(name) else { return self.without_module(error, name) };
+        let folder = path::join(&module.path, folder);
+        let files = self.host.glob(&format!("{folder}/**/*"));
+        let known =
+            files.iter().filter_map(|file| Some(format!("{name}/{}", path::below(file, &folder)?)));
+        error.hint(format!("it would be at {folder}/{rest}")).suggest(reference, known)
+    }
+
+    /// Adds to an error that the module `name` is not on the module path.
+    pub(crate) fn without_module(&self, error: Diagnostic, name: &str) -> Diagnostic {
+        let hint = format!("the module path has no module '{name}': {}", self.modulepath.join(":"));
+        error.hint(hint).suggest(name, self.modules().map(|module| module.name.as_str()))
+    }
+}
+
+/// `a::b::c`, `a::b` and `a`: the names of the manifests that may define `a::b::c`.
+pub(crate) fn namespaces(name: Name) -> impl Iterator<Item = Name> {
+    std::iter::successors(Some(name), |name| {
+        name.rsplit_once("::").map(|(outer, _)| Name::new(outer))
+    })
+}
+
+/// Lends what a cache holds, or copies its error.
+pub(crate) fn lend<T>(cached: &Result<T>) -> Result<&T> {
+    cached.as_ref().map_err(Diagnostic::clone)
+}
+
+fn fail_on_error(diagnostics: &[Diagnostic]) -> Result<()> {
+    diagnostics
+        .iter()
+        .find(|found| found.level == Level::Error)
+        .map_or(Ok(()), |error| Err(error.clone()))
+}
+
+/// The error for a file that does not hold just the one definition that its path promises.
+pub(super) fn wrong_content(unit: &Unit, what: &str, name: &str) -> Diagnostic {
+    error!("misplaced-definition", "this file must define the {what} '{name}', and nothing else")
+        .label(unit.source.place(Span::default()), "the file")
+}

@@ -1,0 +1,122 @@
+//! An environment: the code and data that all nodes share.
+
+mod conf;
+mod files;
+mod functions;
+mod json;
+mod memo;
+mod modules;
+mod options;
+mod reloading;
+mod settings;
+mod types;
+
+use std::sync::{Arc, Mutex, OnceLock};
+
+use bunraku_model::merge::Program;
+use bunraku_model::program::{Definition, Template, Unit};
+use bunraku_model::types::TypeTable;
+use bunraku_model::{Diagnostic, Dialect, Name, Result};
+use bunraku_primitives::NameMap;
+pub(crate) use files::{Loaded, lend, namespaces};
+pub(crate) use functions::Function;
+pub(crate) use memo::Memo;
+pub use modules::Module;
+pub(crate) use modules::Plugin;
+pub use options::{CustomFunction, Manifest, Options};
+pub use reloading::Reloading;
+use rustc_hash::FxHashMap;
+pub(crate) use settings::{Settings, Strict};
+
+use crate::host::{Host, path};
+use crate::resource_types::ResourceType;
+use crate::{lookup, ruby_api};
+
+/// The code and data from which catalogs are compiled.
+///
+/// Opening one reads only `environment.conf` and the list of modules. Every other file is read,
+/// parsed and lowered once, when the first node needs it. Any number of threads may compile at
+/// once, and no catalog depends on which were compiled before it.
+pub struct Environment {
+    pub(crate) host: Arc<dyn Host>,
+    pub(crate) options: Options,
+    pub(crate) name: Name,
+    pub(crate) settings: Settings,
+    pub(crate) modulepath: Vec<String>,
+    pub(crate) manifest: Manifest,
+    pub(crate) hiera: lookup::Shared,
+    pub(crate) ruby: ruby_api::Shared,
+    pub(crate) resource_types: Memo<Name, Result<Option<ResourceType>>>,
+    warnings: Vec<Diagnostic>,
+    modules: modules::Modules,
+    main: OnceLock<Result<Loaded<Program>>>,
+    manifests: Memo<Name, Result<Option<Loaded<Unit>>>>,
+    type_files: Memo<Name, Result<Option<Loaded<Unit>>>>,
+    templates: Memo<String, Result<Loaded<Template>>>,
+    inline_templates: Mutex<FxHashMap<String, Arc<Loaded<Template>>>>,
+    found_files: Memo<String, Option<String>>,
+    function_files: Memo<Name, Vec<functions::FunctionFile>>,
+    stubs: OnceLock<Result<NameMap<Arc<Definition>>>>,
+    types: TypeTable,
+    /// What earlier generations of a [`Reloading`] environment have parsed.
+    parsed: Option<Arc<reloading::Parsed>>,
+}
+
+impl Environment {
+    /// Opens the environment that `options` describes, which reaches the outside through `host`.
+    pub fn open(host: Arc<dyn Host>, mut options: Options) -> Result<Environment> {
+        options.root = path::normalize(&options.root).into_owned();
+        let folder_name = path::split(&options.root).map_or("production", |(_, name)| name);
+        let name = Name::new(options.name.as_deref().unwrap_or(folder_name));
+        let settings = Settings::new(&options, &name)?;
+        let conf = conf::Conf::read(&*host, &options, &settings)?;
+        Ok(Environment {
+            name,
+            settings,
+            modules: modules::Modules::find(&*host, &conf.modulepath),
+            modulepath: conf.modulepath,
+            manifest: options.manifest.clone().unwrap_or(Manifest::Path(conf.manifest)),
+            warnings: conf.warnings,
+            hiera: lookup::Shared::new(&options, name),
+            host,
+            options,
+            ruby: Default::default(),
+            resource_types: Memo::default(),
+            main: OnceLock::new(),
+            manifests: Memo::default(),
+            type_files: Memo::default(),
+            templates: Memo::default(),
+            inline_templates: Mutex::default(),
+            found_files: Memo::default(),
+            function_files: Memo::default(),
+            stubs: OnceLock::new(),
+            types: TypeTable::default(),
+            parsed: None,
+        })
+    }
+
+    /// The environment's name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The version of the language.
+    pub fn dialect(&self) -> Dialect {
+        self.options.dialect
+    }
+
+    /// What the environment was opened with.
+    pub fn options(&self) -> &Options {
+        &self.options
+    }
+
+    /// The host through which it reads.
+    pub fn host(&self) -> &Arc<dyn Host> {
+        &self.host
+    }
+
+    /// The path of the file that `puppet:///modules/REFERENCE` serves, if it exists.
+    pub fn module_file(&self, reference: &str) -> Option<&str> {
+        self.find_file("files", reference.trim_start_matches('/'))
+    }
+}

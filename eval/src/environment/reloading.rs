@@ -1,0 +1,165 @@
+//! An environment that follows its files as they change.
+
+use std::any::Any;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant, SystemTime};
+
+use bunraku_model::{Result, Source};
+use rustc_hash::FxHashMap;
+
+use super::{Environment, Options};
+use crate::host::{Command, Entry, Host, HostResult, Kind, Output, Stamp};
+
+/// A long-lived environment that notices changed, new and deleted files.
+///
+/// An [`Environment`] never changes, so a change makes a new one, which takes over the parse of
+/// every file whose text is the same. Compiles under way keep the one that they started with.
+pub struct Reloading {
+    host: Arc<dyn Host>,
+    options: Options,
+    interval: Duration,
+    parsed: Arc<Parsed>,
+    generation: Mutex<Generation>,
+}
+
+struct Generation {
+    environment: Result<Arc<Environment>>,
+    host: Arc<Watching>,
+    checked: Instant,
+}
+
+impl Reloading {
+    /// How long an environment goes unchecked, unless [`Reloading::with_interval`] says otherwise.
+    pub const DEFAULT_INTERVAL: Duration = Duration::from_secs(15);
+
+    /// Opens an environment as [`Environment::open`] does. A fault shows in [`Reloading::current`].
+    pub fn new(host: Arc<dyn Host>, options: Options) -> Reloading {
+        let parsed = Arc::default();
+        let generation = Mutex::new(Generation::open(&host, &options, &parsed));
+        Reloading { host, options, interval: Reloading::DEFAULT_INTERVAL, parsed, generation }
+    }
+
+    /// Sets the least time between two checks of the files.
+    pub fn with_interval(self, interval: Duration) -> Reloading {
+        Reloading { interval, ..self }
+    }
+
+    /// The environment, as its files were no longer ago than the interval.
+    pub fn current(&self) -> Result<Arc<Environment>> {
+        if lock(&self.generation).checked.elapsed() >= self.interval {
+            self.refresh();
+        }
+        lock(&self.generation).environment.clone()
+    }
+
+    /// Checks the files now, and tells whether any that has been used has changed.
+    pub fn refresh(&self) -> bool {
+        let mut generation = lock(&self.generation);
+        self.host.refresh();
+        let changed =
+            lock(&generation.host.seen).iter().any(|(path, stamp)| self.host.stamp(path) != *stamp);
+        if changed {
+            lock(&self.parsed.files).retain(|path, _| self.host.stamp(path).is_some());
+            *generation = Generation::open(&self.host, &self.options, &self.parsed);
+        }
+        generation.checked = Instant::now();
+        changed
+    }
+
+    /// How many times a manifest, template or Ruby file has been parsed, over all generations.
+    pub fn parse_count(&self) -> usize {
+        *lock(&self.parsed.count)
+    }
+}
+
+impl Generation {
+    fn open(host: &Arc<dyn Host>, options: &Options, parsed: &Arc<Parsed>) -> Generation {
+        let host = Arc::new(Watching { inner: Arc::clone(host), seen: Mutex::default() });
+        let environment =
+            Environment::open(Arc::clone(&host) as _, options.clone()).map(|environment| {
+                Arc::new(Environment { parsed: Some(Arc::clone(parsed)), ..environment })
+            });
+        Generation { environment, host, checked: Instant::now() }
+    }
+}
+
+type Parse = (Arc<Source>, Box<dyn Any + Send + Sync>);
+
+/// The last parse of each file.
+#[derive(Default)]
+pub(super) struct Parsed {
+    files: Mutex<FxHashMap<Arc<str>, Parse>>,
+    count: Mutex<usize>,
+}
+
+impl Environment {
+    /// Runs `parse`, unless an earlier generation ran it on the same file with the same text.
+    pub(crate) fn parse_once<T: Any + Clone + Send + Sync>(
+        &self,
+        source: &Arc<Source>,
+        parse: impl FnOnce() -> T,
+    ) -> T {
+        let (Some(parsed), Some(path)) = (&self.parsed, source.path()) else { return parse() };
+        if let Some((old, result)) = lock(&parsed.files).get(path)
+            && let Some(result) = result.downcast_ref::<T>().filter(|_| old.text() == source.text())
+        {
+            return result.clone();
+        }
+        let result = parse();
+        *lock(&parsed.count) += 1;
+        lock(&parsed.files)
+            .insert(Arc::clone(path), (Arc::clone(source), Box::new(result.clone())));
+        result
+    }
+}
+
+/// A host that notes the state of each path before it is first used, whether or not it exists.
+struct Watching {
+    inner: Arc<dyn Host>,
+    seen: Mutex<FxHashMap<String, Option<Stamp>>>,
+}
+
+impl Watching {
+    fn note(&self, path: &str) -> &dyn Host {
+        lock(&self.seen).entry(path.to_owned()).or_insert_with(|| self.inner.stamp(path));
+        &*self.inner
+    }
+}
+
+impl Host for Watching {
+    fn read(&self, path: &str) -> HostResult<Vec<u8>> {
+        self.note(path).read(path)
+    }
+
+    fn kind(&self, path: &str) -> HostResult<Kind> {
+        self.note(path).kind(path)
+    }
+
+    fn list(&self, path: &str) -> HostResult<Vec<Entry>> {
+        self.note(path).list(path)
+    }
+
+    fn stamp(&self, path: &str) -> Option<Stamp> {
+        self.inner.stamp(path)
+    }
+
+    fn now(&self) -> SystemTime {
+        self.inner.now()
+    }
+
+    fn seed(&self) -> u64 {
+        self.inner.seed()
+    }
+
+    fn run(&self, command: Command<'_>) -> Result<Output> {
+        self.inner.run(command)
+    }
+
+    fn resolve(&self, name: &str, record_type: &str) -> Result<Vec<String>> {
+        self.inner.resolve(name, record_type)
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

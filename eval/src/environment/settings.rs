@@ -1,0 +1,104 @@
+//! The settings of the server that the compile stands in for.
+
+use std::sync::{Arc, OnceLock};
+
+use bunraku_model::value::Map;
+use bunraku_model::{Result, Semantics, Value, bail, error};
+
+use super::{Options, json};
+use crate::host::path;
+
+const DEFAULTS: &str = include_str!("settings.txt");
+
+/// The setting `strict`: what becomes of doubtful code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Strict {
+    Off,
+    Warning,
+    Error,
+}
+
+/// `$settings::*` and `Puppet[]`, with the ones that change evaluation at hand.
+pub(crate) struct Settings {
+    pub(crate) strict: Strict,
+    pub(crate) strict_variables: bool,
+    pub(crate) storeconfigs: bool,
+    /// What differs from the defaults. Later entries win.
+    changed: Vec<(String, Value)>,
+    all: OnceLock<Arc<Map>>,
+}
+
+impl Settings {
+    pub(super) fn new(options: &Options, name: &str) -> Result<Settings> {
+        let strict = Semantics::of(options.dialect).strict_by_default;
+        let mut changed = vec![
+            ("strict".to_owned(), Value::from(if strict { "error" } else { "warning" })),
+            ("strict_variables".to_owned(), Value::Bool(strict)),
+            ("environment".to_owned(), Value::from(name)),
+        ];
+        if let Some((folder, _)) = path::split(&options.root) {
+            changed.push(("environmentpath".to_owned(), Value::from(folder)));
+        }
+        if !options.basemodulepath.is_empty() {
+            changed
+                .push(("basemodulepath".to_owned(), Value::from(options.basemodulepath.join(":"))));
+        }
+        changed.extend(
+            options
+                .hiera_config
+                .iter()
+                .map(|file| ("hiera_config".to_owned(), Value::from(file.as_str()))),
+        );
+        for (name, text) in &options.settings {
+            changed.push((name.clone(), parse(name, text)?));
+        }
+
+        let get =
+            |name: &str| changed.iter().rfind(|(known, _)| known == name).map(|(_, value)| value);
+        let strict = match get("strict").and_then(Value::as_str) {
+            Some("off") => Strict::Off,
+            Some("warning") => Strict::Warning,
+            Some("error") => Strict::Error,
+            _ => bail!("bad-setting", "the setting 'strict' must be off, warning or error"),
+        };
+        let [strict_variables, storeconfigs] = ["strict_variables", "storeconfigs"]
+            .map(|name| get(name).is_some_and(Value::is_truthy));
+        Ok(Settings { strict, strict_variables, storeconfigs, changed, all: OnceLock::new() })
+    }
+
+    /// Every setting by name.
+    pub(crate) fn all(&self) -> &Arc<Map> {
+        self.all.get_or_init(|| {
+            let defaults = defaults().map(|(name, text)| (Value::from(name), json::read(text)));
+            let changed = self
+                .changed
+                .iter()
+                .map(|(name, value)| (Value::from(name.as_str()), value.clone()));
+            Arc::new(defaults.chain(changed).collect())
+        })
+    }
+}
+
+fn defaults() -> impl Iterator<Item = (&'static str, &'static str)> {
+    DEFAULTS.lines().skip(1).filter_map(|line| line.split_once(' '))
+}
+
+/// Reads `text` as the kind of value that the setting has by default.
+fn parse(name: &str, text: &str) -> Result<Value> {
+    let Some((_, default)) = defaults().find(|(known, _)| *known == name) else {
+        let names = defaults().map(|(known, _)| known);
+        return Err(error!("bad-setting", "Puppet has no setting '{name}'").suggest(name, names));
+    };
+    let wrong =
+        |kind: &str| error!("bad-setting", "the setting '{name}' must be {kind}, not '{text}'");
+    Ok(match json::read(default) {
+        Value::Bool(_) => Value::Bool(text.parse().map_err(|_| wrong("true or false"))?),
+        Value::Int(_) => Value::Int(text.parse().map_err(|_| wrong("a whole number"))?),
+        Value::Array(_) => text
+            .split_terminator(',')
+            .map(|item| Value::from(item.trim()))
+            .collect::<Vec<_>>()
+            .into(),
+        _ => Value::from(text),
+    })
+}

@@ -1,0 +1,302 @@
+//! Lambdas and functions written in Puppet: their frames and their arguments.
+
+use std::borrow::Cow;
+use std::fmt::Display;
+use std::mem;
+use std::sync::Arc;
+
+use bunraku_functions::{Block, Flow, Jump};
+use bunraku_model::program::{Code, Definition, Parameter};
+use bunraku_model::types::{Bounds, Kind};
+use bunraku_model::{Name, Source, Type, Value, bail, error};
+
+use crate::compiler::scope::{Layer, ScopeId};
+use crate::compiler::{Compiler, Site};
+use crate::ruby_api;
+
+/// What a [`Block`] stands for.
+#[derive(Clone)]
+pub(crate) enum Closure<'e> {
+    Lambda { code: &'e Code, source: &'e Arc<Source>, scope: ScopeId },
+    Ruby(ruby_api::RubyBlock),
+}
+
+/// Where code with local variables runs.
+#[derive(Clone, Copy)]
+pub(super) struct Frame<'e> {
+    pub(super) code: &'e Code,
+    pub(super) source: &'e Arc<Source>,
+    pub(super) scope: ScopeId,
+    /// Whether the lambdas and matches that are active in the scope are out of its sight.
+    pub(super) hides_layers: bool,
+}
+
+/// The least and the most arguments that code takes.
+fn arity(code: &Code) -> (usize, Option<usize>) {
+    let required =
+        code.parameters.iter().filter(|p| p.default.is_none() && !p.captures_rest).count();
+    let takes_any = code.parameters.last().is_some_and(|last| last.captures_rest);
+    (required, (!takes_any).then_some(code.parameters.len()))
+}
+
+impl<'e> Compiler<'e> {
+    /// Does `work` with a handle on `closure`.
+    pub(crate) fn with_closure(
+        &mut self,
+        closure: Closure<'e>,
+        work: impl FnOnce(&mut Self, Block) -> Flow,
+    ) -> Flow {
+        let ((min, max), typed) = match &closure {
+            Closure::Lambda { code, .. } => {
+                (arity(code), code.parameters.iter().any(|p| p.data_type.is_some()))
+            }
+            Closure::Ruby(block) => (block.arity(), false),
+        };
+        let narrow = |count: usize| count.min(usize::from(Block::ANY)) as u8;
+        let block = Block {
+            id: self.closures.len() as u32,
+            min: narrow(min),
+            max: max.map_or(Block::ANY, narrow),
+            typed,
+        };
+        self.closures.push(closure);
+        let result = work(self, block);
+        self.closures.pop();
+        result
+    }
+
+    fn closure(&self, block: Block) -> Flow<Closure<'e>> {
+        let closure = self.closures.get(block.id as usize).cloned();
+        closure.ok_or_else(|| {
+            error!("unsupported", "a lambda cannot be called after its function has returned")
+                .into()
+        })
+    }
+
+    /// Runs the lambda of a call.
+    pub(crate) fn call_closure(&mut self, block: Block, arguments: &mut [Value]) -> Flow {
+        match self.closure(block)? {
+            Closure::Lambda { code, source, scope } => self.call_code(
+                Frame { code, source, scope, hides_layers: false },
+                &"the lambda",
+                arguments,
+            ),
+            Closure::Ruby(block) => self.nested(|this| this.call_ruby_block(&block, arguments)),
+        }
+    }
+
+    /// Runs a function that is written in Puppet.
+    pub(super) fn call_definition(
+        &mut self,
+        function: &'e Definition,
+        arguments: &mut [Value],
+    ) -> Flow {
+        let frame = Frame {
+            code: &function.code,
+            source: &function.place.source,
+            scope: ScopeId::TOP,
+            hides_layers: true,
+        };
+        self.call_code(frame, &format_args!("'{}'", function.name), arguments)
+            .or_else(|unwind| unwind.catch(Jump::Return))
+    }
+
+    fn call_code(
+        &mut self,
+        frame: Frame<'e>,
+        callee: &dyn Display,
+        arguments: &mut [Value],
+    ) -> Flow {
+        let code = frame.code;
+        self.in_frame(frame, |this| {
+            this.bind_arguments(code, callee, arguments)?;
+            let result = this.eval(&code.body).or_else(|unwind| {
+                if let (true, Some(first)) = (unwind.is(Jump::Break), arguments.first_mut()) {
+                    *first = this.first_argument(code);
+                }
+                unwind.catch(Jump::Next)
+            })?;
+            if let Some(declared) = &code.return_type {
+                let expected = this.declared_type(declared)?;
+                expected.check(&result, format_args!("the result of {callee}")).map_err(
+                    |error| {
+                        error
+                            .label(this.site_of(declared.span).place(), "the type is declared here")
+                    },
+                )?;
+            }
+            Ok(result)
+        })
+    }
+
+    /// Takes back the first argument of the code that runs.
+    fn first_argument(&mut self, code: &Code) -> Value {
+        let bound = self.locals.get_mut(self.base).and_then(Option::take).unwrap_or_default();
+        match code.parameters.first() {
+            Some(first) if first.captures_rest => {
+                bound.as_array().and_then(<[_]>::first).cloned().unwrap_or_default()
+            }
+            _ => bound,
+        }
+    }
+
+    /// Does `work` in a new frame, whose slots are all unset.
+    #[inline]
+    pub(super) fn in_frame<T>(
+        &mut self,
+        frame: Frame<'e>,
+        work: impl FnOnce(&mut Self) -> Flow<T>,
+    ) -> Flow<T> {
+        let base = self.locals.len();
+        self.locals.resize(base + frame.code.layout.names().len(), None);
+        let scope = &mut self.scopes[frame.scope];
+        let (layers, hidden_layers) = (scope.layers.len(), scope.hidden_layers);
+        if frame.hides_layers {
+            scope.hidden_layers = layers;
+        }
+        scope.layers.push(Layer::Frame { code: frame.code, base, named: Default::default() });
+        let outer = (self.scope, self.source, self.base);
+        (self.scope, self.source, self.base) = (frame.scope, frame.source, base);
+
+        let result = self.nested(work);
+
+        (self.scope, self.source, self.base) = outer;
+        let scope = &mut self.scopes[frame.scope];
+        scope.layers.truncate(layers);
+        scope.hidden_layers = hidden_layers;
+        self.locals.truncate(base);
+        result
+    }
+
+    /// Sets a variable of the frame that has just been entered.
+    pub(super) fn bind_local(&mut self, name: Name, value: Value) {
+        if let Some(Layer::Frame { code, base, named }) = self.scopes[self.scope].layers.last_mut()
+        {
+            match code.layout.slot(name) {
+                Some(slot) => self.locals[*base + slot as usize] = Some(value),
+                None => drop(named.insert(name, value)),
+            }
+        }
+    }
+
+    fn bind_arguments(
+        &mut self,
+        code: &'e Code,
+        callee: &dyn Display,
+        arguments: &mut [Value],
+    ) -> Flow<()> {
+        let (min, max) = arity(code);
+        if arguments.len() < min || max.is_some_and(|max| arguments.len() > max) {
+            let expected = match max {
+                None => format!("at least {min}"),
+                Some(max) if max == min => min.to_string(),
+                Some(max) => format!("{min} to {max}"),
+            };
+            bail!(
+                "bad-argument",
+                "{callee} takes {expected} argument(s), but is given {}",
+                arguments.len()
+            );
+        }
+        let mut seen_optional = false;
+        for (slot, parameter) in code.parameters.iter().enumerate() {
+            let is_required = parameter.default.is_none() && !parameter.captures_rest;
+            if is_required && seen_optional {
+                let error = error!(
+                    "bad-parameter",
+                    "'${}' is required, but follows an optional parameter", parameter.name
+                );
+                return Err(error.at(self.site_of(parameter.span).place()).into());
+            }
+            seen_optional |= !is_required;
+            let given = arguments.get_mut(slot..).unwrap_or_default();
+            let value = match (given, &parameter.default) {
+                ([first, ..], _) if !parameter.captures_rest => mem::take(first),
+                ([] | [Value::Undef], Some(default)) => {
+                    match self.guarded(|this| this.eval(default))? {
+                        single if parameter.captures_rest && single.as_array().is_none() => {
+                            Value::from(vec![single])
+                        }
+                        value => value,
+                    }
+                }
+                (rest, _) => Value::from(rest.iter_mut().map(mem::take).collect::<Vec<_>>()),
+            };
+            if let Some(declared) = &parameter.data_type {
+                let mut expected = self.declared_type(declared)?;
+                if parameter.captures_rest && !matches!(expected.kind(), Kind::Array(..)) {
+                    expected = Cow::Owned(Type::array_of(expected.into_owned(), None));
+                }
+                check_argument(callee, self.source, parameter, &expected, &value)?;
+            }
+            self.locals[self.base + slot] = Some(value);
+        }
+        Ok(())
+    }
+
+    /// Checks an argument of a class, defined type or template, which may be `Deferred`.
+    #[inline]
+    pub(crate) fn check_named_argument(
+        &mut self,
+        callee: &dyn Display,
+        source: &Arc<Source>,
+        parameter: &Parameter,
+        expected: Option<&Type>,
+        value: Option<&Value>,
+    ) -> Flow<()> {
+        match (value, expected) {
+            (None, _) => Err(error!(
+                "missing-parameter",
+                "{callee} needs a value for its parameter '{}'", parameter.name
+            )
+            .label(Site { source, span: parameter.span }.place(), "it has no default")
+            .into()),
+            (Some(value), Some(expected)) if !self.may_resolve_to(value, expected)? => {
+                Ok(check_argument(callee, source, parameter, expected, value)?)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The `Callable` type of a lambda.
+    pub(crate) fn closure_type(&mut self, block: Block) -> Flow<Type> {
+        let size = Bounds {
+            min: block.min.into(),
+            max: if block.max == Block::ANY { i128::MAX } else { block.max.into() },
+        };
+        let callable = |types, returns| {
+            Type::from(Kind::Callable {
+                parameters: Some(Kind::Tuple(types, Some(size)).into()),
+                block: None,
+                returns,
+            })
+        };
+        let Closure::Lambda { code, source, scope } = self.closure(block)? else {
+            return Ok(callable(vec![Type::ANY], None));
+        };
+        self.in_frame(Frame { code, source, scope, hides_layers: false }, |this| {
+            let mut declared = |expr: Option<_>| {
+                expr.map(|expr| Flow::Ok(this.declared_type(expr)?.into_owned())).transpose()
+            };
+            let types = code
+                .parameters
+                .iter()
+                .map(|p| Ok(declared(p.data_type.as_ref())?.unwrap_or(Type::ANY)));
+            let types = types.collect::<Flow<_>>()?;
+            Ok(callable(types, declared(code.return_type.as_ref())?))
+        })
+    }
+}
+
+#[inline]
+fn check_argument(
+    callee: &dyn Display,
+    source: &Arc<Source>,
+    parameter: &Parameter,
+    expected: &Type,
+    value: &Value,
+) -> bunraku_model::Result<()> {
+    let declaration = || Site { source, span: parameter.span }.place();
+    let checked = expected.check(value, format_args!("parameter '{}' of {callee}", parameter.name));
+    checked.map_err(|error| error.label(declaration(), "the parameter is declared here"))
+}

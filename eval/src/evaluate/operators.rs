@@ -1,0 +1,177 @@
+//! Operators, indexing and interpolation. The rules for values are the model's; this places their faults.
+
+use std::rc::Rc;
+
+use bunraku_functions::{Flow, Unwind};
+use bunraku_model::program::{BinaryOp, Expr, ExprKind, Pair};
+use bunraku_model::value::{Fault, Match};
+use bunraku_model::{Diagnostic, Result, Span, Value};
+use bunraku_primitives::regex::Regex;
+use smallvec::SmallVec;
+
+use crate::compiler::Compiler;
+use crate::compiler::scope::{Layer, ScopeId};
+
+/// The match of `regex` in `text`, if there is one.
+pub(crate) fn find_match(regex: &Regex, text: &str) -> Result<Option<Match>> {
+    Ok(regex.find(text)?.map(|captures| Match { subject: Value::from(text), captures }))
+}
+
+/// What `*value` unfolds to.
+pub(super) fn spread(value: Value) -> Result<Vec<Value>> {
+    Ok(match value {
+        Value::Undef => Vec::new(),
+        Value::Array(items) => std::sync::Arc::unwrap_or_clone(items),
+        Value::Hash(_) | Value::Iterator(_) if let Some(items) = value.iterate() => {
+            items.to_vec()?
+        }
+        single => vec![single],
+    })
+}
+
+impl<'e> Compiler<'e> {
+    pub(super) fn binary(&mut self, op: BinaryOp, operands: &'e Pair, span: Span) -> Flow {
+        use BinaryOp::*;
+        let [left, right] = operands;
+        match op {
+            And => return Ok(Value::Bool(self.test(left)? && self.test(right)?)),
+            Or => return Ok(Value::Bool(self.test(left)? || self.test(right)?)),
+            Equal | NotEqual if let (Some(a), Some(b)) = (self.peek(left), self.peek(right)) => {
+                return Ok(Value::Bool(a.compare(op, b)?));
+            }
+            _ => {}
+        }
+        let (a, b) = if matches!(left.kind, ExprKind::LastUse(..)) {
+            // The right side may still read the variable.
+            let b = self.eval(right)?;
+            (self.eval(left)?, b)
+        } else {
+            (self.eval(left)?, self.eval(right)?)
+        };
+        let mut found = None;
+        let result = match op {
+            Match | NotMatch => {
+                a.is_match(&b, &mut found).map(|matched| Value::Bool(matched == (op == Match)))
+            }
+            In => Ok(Value::Bool(b.contains(&a, &mut found)?)),
+            Equal | NotEqual | Less | LessOrEqual | Greater | GreaterOrEqual => {
+                Ok(Value::Bool(a.compare(op, &b)?))
+            }
+            _ => a.arithmetic(op, &b, &mut |doubt| self.doubt(doubt, span)),
+        };
+        self.keep_match(found);
+        result.map_err(|fault| self.place_fault(fault, [left, right]))
+    }
+
+    pub(super) fn negate(&mut self, operand: &'e Expr) -> Flow {
+        let value = self.eval(operand)?;
+        value
+            .negate(&mut |doubt| self.doubt(doubt, operand.span))
+            .map_err(|fault| self.place_fault(fault, [operand]))
+    }
+
+    /// Whether an option of a `case` or a selector takes `subject`.
+    #[inline]
+    pub(super) fn matches(&mut self, subject: &Value, option: &Value) -> Flow<bool> {
+        let mut found = None;
+        let matched = subject.matches(option, &mut found)?;
+        self.keep_match(found);
+        Ok(matched)
+    }
+
+    #[inline]
+    fn keep_match(&mut self, found: Option<Match>) {
+        if let Some(found) = found {
+            self.scopes[self.scope].layers.push(Layer::Match(Rc::new(found)));
+        }
+    }
+
+    #[cold]
+    fn doubt(&mut self, doubt: Diagnostic, span: Span) -> Result<()> {
+        let place = self.site_of(span).place();
+        Ok(self.by_strictness(doubt.at(place))?)
+    }
+
+    #[cold]
+    fn place_fault<'a>(
+        &self,
+        fault: Fault,
+        operands: impl IntoIterator<Item = &'a Expr>,
+    ) -> Unwind {
+        match fault.operand.and_then(|position| operands.into_iter().nth(position)) {
+            Some(operand) => self.locate(fault.diagnostic.into(), operand.span),
+            None => fault.diagnostic.into(),
+        }
+    }
+
+    /// `target[keys]`.
+    pub(super) fn access(&mut self, target: &'e Expr, keys: &'e [Expr]) -> Flow {
+        let subject = self.eval(target)?;
+        if let (Value::Hash(entries), [key]) = (&subject, keys)
+            && let Some(key) = self.peek(key)
+        {
+            return Ok(entries.get(key).cloned().unwrap_or_default());
+        }
+        let values = keys.iter().map(|key| self.eval(key)).collect::<Flow<SmallVec<[_; 2]>>>()?;
+        if let Value::Type(ty) = &subject
+            && let Some(result) = self.access_reference(ty, &values)?
+        {
+            return Ok(result);
+        }
+        subject.index(&values, &mut |doubt| self.doubt(doubt, target.span)).map_err(|fault| {
+            let unwind = self.place_fault(fault, std::iter::once(target).chain(keys));
+            match self.missing_fact(target).filter(|_| subject.is_undef()) {
+                Some(fact) => unwind.map_error(|mut error| {
+                    error.message = format!(
+                        "the node '{}' has no fact '{fact}', so this cannot be indexed",
+                        self.node.name
+                    );
+                    error.hint(format!(
+                        "add it to the node's facts, or pass `--fact {fact}.KEY=VALUE`"
+                    ))
+                }),
+                None => unwind,
+            }
+        })
+    }
+
+    /// The dotted name of the fact that `expr` reads, if it reads one.
+    #[cold]
+    fn missing_fact(&self, expr: &Expr) -> Option<String> {
+        let (mut path, mut expr) = (Vec::new(), expr);
+        while let ExprKind::Access(target, keys) = &expr.kind {
+            let key = keys.first()?;
+            path.push(
+                self.peek(key).map_or_else(
+                    || self.source.text()[key.span.range()].to_owned(),
+                    Value::to_string,
+                ),
+            );
+            expr = target;
+        }
+        match &expr.kind {
+            ExprKind::Variable(name, _) | ExprKind::TopVariable(name)
+                if name.as_str() == "facts" => {}
+            ExprKind::TopVariable(name) if self.scopes[ScopeId::TOP].get(*name).is_none() => {
+                path.push(name.to_string())
+            }
+            _ => return None,
+        }
+        path.reverse();
+        Some(path.join("."))
+    }
+
+    pub(super) fn interpolate(&mut self, parts: &'e [Expr]) -> Flow {
+        let mut text = self.spare_text.pop().unwrap_or_default();
+        for part in parts {
+            match self.peek(part) {
+                Some(value) => text.push(value)?,
+                None => text.push(&self.eval(part)?)?,
+            }
+        }
+        let value = text.to_value();
+        text.clear();
+        self.spare_text.push(text);
+        Ok(value)
+    }
+}

@@ -1,0 +1,140 @@
+//! What a compile needs to know of the resource types that the agent applies.
+
+mod generated;
+
+use bunraku_model::{Name, Result, name};
+use bunraku_primitives::NameSet;
+use bunraku_primitives::regex::{Flags, Regex};
+
+use crate::environment::{Environment, Plugin, lend};
+use crate::host::path;
+use crate::ruby_api;
+
+const CORE: &str = include_str!("core.txt");
+
+/// The types that are part of Puppet itself. A module can replace only the bundled ones.
+const OWN_TYPES: [&str; 14] = [
+    "component",
+    "exec",
+    "file",
+    "filebucket",
+    "group",
+    "notify",
+    "package",
+    "resources",
+    "schedule",
+    "service",
+    "stage",
+    "tidy",
+    "user",
+    "whit",
+];
+
+/// A resource type, as plain data.
+#[derive(Debug)]
+pub(crate) struct ResourceType {
+    /// The valid attributes, apart from `name` and the metaparameters.
+    pub(crate) parameters: NameSet,
+    /// The attributes that identify a resource, sorted by name.
+    pub(crate) namevars: Vec<Name>,
+    /// How a title gives attributes.
+    pub(crate) titles: Titles,
+    /// Whether two resources with the same namevars are one and the same.
+    pub(crate) isomorphic: bool,
+}
+
+/// How the title of a resource gives some of its attributes.
+#[derive(Debug)]
+pub(crate) enum Titles {
+    /// All of it is the namevar, or `name` if the type has no single namevar.
+    Whole,
+    /// It is a path, and trailing slashes are not part of it.
+    Path,
+    /// The first pattern that matches decides.
+    Patterns(Vec<TitlePattern>),
+}
+
+/// A pattern whose groups are attributes.
+#[derive(Debug)]
+pub(crate) struct TitlePattern {
+    pub(crate) regex: Regex,
+    /// The attribute of each group, and whether the type passes its text through a Ruby block.
+    pub(crate) captures: Vec<(Name, bool)>,
+}
+
+impl TitlePattern {
+    fn plain(regex: Regex, attributes: impl IntoIterator<Item = Name>) -> TitlePattern {
+        TitlePattern {
+            regex,
+            captures: attributes.into_iter().map(|attribute| (attribute, false)).collect(),
+        }
+    }
+}
+
+impl ResourceType {
+    /// The attribute for which `name` is another word.
+    pub(crate) fn namevar(&self) -> Name {
+        if let [only] = self.namevars[..] { only } else { name!("name") }
+    }
+
+    fn core(type_name: &str) -> Option<ResourceType> {
+        let fields =
+            CORE.lines().find_map(|line| line.strip_prefix(type_name)?.strip_prefix(' '))?;
+        let field = |key: &str| {
+            fields.split(' ').find_map(|field| field.strip_prefix(key)).unwrap_or_default()
+        };
+        let names = |key: &str| field(key).split_terminator(',').map(Name::new);
+        let mut namevars: Vec<_> = names("namevars=").collect();
+        namevars.sort_unstable();
+        let pattern = |source| Regex::lazy(source, Flags::NONE);
+        let titles = match type_name {
+            "file" => Titles::Path,
+            "sshkey" => Titles::Patterns(vec![
+                TitlePattern::plain(pattern("^(.*?)@(.*)$"), [name!("name"), name!("type")]),
+                TitlePattern::plain(pattern("^([^@]+)$"), [name!("name")]),
+            ]),
+            _ => Titles::Whole,
+        };
+        let isomorphic = field("isomorphic=") != "false";
+        Some(ResourceType {
+            parameters: names("parameters=").collect(),
+            namevars,
+            titles,
+            isomorphic,
+        })
+    }
+}
+
+impl Environment {
+    /// The type that the agent knows by `name`, which is in lower case.
+    pub(crate) fn resource_type(&self, name: Name) -> Result<Option<&ResourceType>> {
+        if name.is_empty() || !name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+        {
+            return Ok(None);
+        }
+        let found = self.resource_types.get_or_init(&name, || {
+            if !OWN_TYPES.contains(&name.as_str()) {
+                let file = format!("{}/.resource_types/{name}.pp", self.options.root);
+                if let Some(source) = self.read_source(&file)? {
+                    return generated::read(self, &source).map(Some);
+                }
+                if let Some(module) = self.modules_with(Plugin::ResourceType, &name).next() {
+                    let file = format!(
+                        "{}/{name}.rb",
+                        path::join(&module.path, Plugin::ResourceType.folder())
+                    );
+                    return ruby_api::load_resource_type(self, name, &file);
+                }
+            }
+            Ok(ResourceType::core(&name))
+        });
+        lend(found).map(Option::as_ref)
+    }
+
+    /// The names of the types that the agent knows.
+    pub(crate) fn resource_type_names(&self) -> impl Iterator<Item = &str> {
+        let core =
+            CORE.lines().filter_map(|line| line.split(' ').next()).filter(|name| *name != "#");
+        core.chain(self.plugin_names(Plugin::ResourceType))
+    }
+}

@@ -1,0 +1,265 @@
+//! From the resources of a compile to its catalog.
+
+use std::collections::VecDeque;
+use std::mem;
+
+use bunraku_functions::Flow;
+use bunraku_model::catalog::{self, Catalog, Edge, Kind};
+use bunraku_model::{Name, Value, error, name};
+
+use super::wire::Converter;
+use super::{Implementation, ResourceId, is_inherited, is_relationship, leaves};
+use crate::compiler::Compiler;
+
+impl<'e> Compiler<'e> {
+    /// Applies what had to wait until all resources were known, checks them, and makes the catalog.
+    pub(crate) fn finish(&mut self) -> Flow<Catalog> {
+        self.apply_relationships()?;
+        for id in self.resources.declared() {
+            self.finish_resource(id).map_err(|unwind| self.trace_containers(unwind, id))?;
+        }
+        self.pass_on_metaparameters()?;
+        if let Some(((type_id, title), overrides)) = self.resources.early_overrides.first() {
+            let error = error!(
+                "unknown-resource",
+                "{}[{title}] is overridden, but never declared", self.resources[*type_id].name
+            );
+            return Err(overrides
+                .iter()
+                .fold(error, |error, change| error.at(change.site.place()))
+                .into());
+        }
+        self.check_all_realized()?;
+        for id in self.resources.declared() {
+            if !self.resources[id].is_virtual {
+                self.check_relationships(id)?;
+            }
+        }
+        self.catalog()
+    }
+
+    fn finish_resource(&mut self, id: ResourceId) -> Flow<()> {
+        if !self.resources.early_overrides.is_empty() {
+            let key = (self.resources[id].type_id, self.resources[id].title.clone());
+            for change in self.resources.early_overrides.swap_remove(&key).unwrap_or_default() {
+                self.apply_override(id, &change)?;
+            }
+        }
+        let resource = &self.resources[id];
+        let (definition, container, overridden) =
+            (resource.definition, resource.container, resource.overridden);
+        // Evaluation has done all this for a class or a defined type.
+        let was_evaluated = resource.evaluated && definition.is_some();
+        if !was_evaluated {
+            self.resources.inherit_tags(id, container);
+        } else if !overridden {
+            return Ok(());
+        }
+        if let Some(param) =
+            self.resources[id].params.iter().find(|param| !self.resources.takes(id, param.name))
+        {
+            return Err(self.unknown_parameter(id, param.name).into());
+        }
+        let Some(definition) = definition else { return Ok(()) };
+        for parameter in &definition.code.parameters {
+            let value = self.resources[id].param(parameter.name).map(|param| param.value.clone());
+            if value.is_some() || parameter.default.is_none() {
+                let expected = parameter
+                    .data_type
+                    .as_ref()
+                    .map(|ty| self.parameter_type(definition, ty))
+                    .transpose()?;
+                let callee = self.resources[id].to_string();
+                self.check_named_argument(
+                    &callee,
+                    &definition.place.source,
+                    parameter,
+                    expected.as_deref(),
+                    value.as_ref(),
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Passes tags and metaparameters down from `Class[main]`. Other classes hang from their
+    /// stage, so this reaches them only if they are contained.
+    fn pass_on_metaparameters(&mut self) -> Flow<()> {
+        let mut edges = self.resources.edges.clone();
+        edges.sort_by_key(|(container, _)| *container);
+        let mut visited = vec![false; self.resources.all.len()];
+        let mut queue = VecDeque::from([ResourceId::MAIN]);
+        while let Some(source) = queue.pop_front() {
+            if mem::replace(&mut visited[source.0 as usize], true) {
+                continue;
+            }
+            let params = self.resources[source]
+                .params
+                .iter()
+                .filter(|p| is_inherited(p.name) && !p.value.is_undef());
+            let passed: Vec<_> = params.map(|param| (param.name, param.value.clone())).collect();
+            let first = edges.partition_point(|(container, _)| *container < source);
+            for &(_, target) in
+                edges[first..].iter().take_while(|(container, _)| *container == source)
+            {
+                for (name, value) in &passed {
+                    if self.resources[target].get(*name).is_none() {
+                        self.resources.set_value(target, *name, value.clone())?;
+                        self.resources[target].overridden |= *name == name!("alias");
+                    }
+                }
+                self.resources.inherit_tags(target, source);
+                if self.resources[target].definition.is_some() {
+                    queue.push_back(target);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn catalog(&mut self) -> Flow<Catalog> {
+        self.check_changed_identities()?;
+        let mut catalog = Catalog {
+            name: self.node.name.as_str().into(),
+            environment: self.env.name.into(),
+            tags: mem::take(&mut self.resources.catalog_tags).into_iter().collect(),
+            classes: mem::take(&mut self.resources.classes),
+            resources: Vec::with_capacity(self.resources.all.len()),
+            ..Catalog::default()
+        };
+        let mut converter = Converter::default();
+        let mut positions = vec![None; self.resources.all.len()];
+        for (index, position) in positions.iter_mut().enumerate() {
+            let id = ResourceId(index as u32);
+            let (is_virtual, exported) =
+                (self.resources[id].is_virtual, self.resources[id].exported);
+            if is_virtual && !exported {
+                continue;
+            }
+            let resource = self
+                .catalog_resource(id, &mut converter)
+                .map_err(|unwind| self.trace_containers(unwind, id))?;
+            if exported {
+                catalog.exports.push(resource.clone());
+            }
+            if !is_virtual {
+                *position = Some(catalog.resources.len());
+                catalog.resources.push(resource);
+            }
+        }
+        let edge = |&(source, target): &(ResourceId, ResourceId)| {
+            Some(Edge {
+                source: positions[source.0 as usize]?,
+                target: positions[target.0 as usize]?,
+            })
+        };
+        catalog.edges = self.resources.edges.iter().filter_map(edge).collect();
+        Ok(catalog)
+    }
+
+    /// Fails if overrides have given two resources the same namevar or alias.
+    fn check_changed_identities(&mut self) -> Flow<()> {
+        let mut changed = Vec::new();
+        for id in self.resources.declared() {
+            let resource = &self.resources[id];
+            let namevars = match self.resources[resource.type_id].implementation {
+                Implementation::Native(native) => &native.namevars[..],
+                _ => &[],
+            };
+            let identifies = |name: Name| {
+                name == name!("alias") || name == name!("name") || namevars.contains(&name)
+            };
+            if resource.overridden && resource.params.iter().any(|param| identifies(param.name)) {
+                changed.push(resource.type_id);
+            }
+        }
+        changed.sort_unstable_by_key(|type_id| type_id.0);
+        changed.dedup();
+        for type_id in changed {
+            let state = &mut self.resources[type_id];
+            let mut ids: Vec<_> = state.by_title.drain().map(|(_, id)| id).collect();
+            state.by_key.clear();
+            ids.sort_unstable();
+            ids.dedup();
+            ids.retain(|&id| !self.resources[id].is_virtual || self.resources[id].exported);
+            ids.into_iter().try_for_each(|id| self.register(id))?;
+        }
+        Ok(())
+    }
+
+    fn catalog_resource(
+        &mut self,
+        id: ResourceId,
+        converter: &mut Converter,
+    ) -> Flow<catalog::Resource> {
+        let (type_id, title) = (self.resources[id].type_id, self.resources[id].title.clone());
+        let params = mem::take(&mut self.resources[id].params);
+        let mut parameters =
+            Vec::with_capacity(params.iter().filter(|param| !param.value.is_undef()).count());
+        let mut namevar = name!("name");
+        if let Implementation::Native(native) = self.resources[type_id].implementation {
+            namevar = native.namevar();
+            let is_telling =
+                |(name, value): &(Name, Value)| *name != namevar || value.as_str() != Some(&title);
+            parameters
+                .extend(self.title_parts(type_id, native, &title)?.into_iter().filter(is_telling));
+        }
+        let from_title = parameters.len();
+        let has_other_namevar = namevar != name!("name");
+
+        let mut sensitive_parameters = Vec::new();
+        for param in params {
+            let value = match param.value {
+                Value::Sensitive(secret) => {
+                    sensitive_parameters.push(param.name);
+                    std::sync::Arc::unwrap_or_clone(secret)
+                }
+                Value::Array(ref entries)
+                    if is_relationship(param.name)
+                        && entries.iter().any(|e| e.is_undef() || e.as_array().is_some()) =>
+                {
+                    Value::from(
+                        leaves(&param.value)?
+                            .into_iter()
+                            .filter(|entry| !entry.is_undef())
+                            .collect::<Vec<_>>(),
+                    )
+                }
+                value => value,
+            };
+            if value.is_undef() {
+                continue;
+            }
+            let name = if param.name == name!("name") { namevar } else { param.name };
+            let value = converter.convert(value, param.site)?;
+            let searched =
+                if has_other_namevar && name == namevar { parameters.len() } else { from_title };
+            match parameters.iter_mut().take(searched).find(|(known, _)| *known == name) {
+                Some((_, earlier)) => *earlier = value,
+                None => parameters.push((name, value)),
+            }
+        }
+        parameters.retain(|(name, value)| *name != namevar || value.as_str() != Some(&title));
+        if id == ResourceId::MAIN || id == ResourceId::MAIN_STAGE {
+            parameters.insert(0, (name!("name"), Value::String(title.clone())));
+        }
+
+        let resource = &mut self.resources[id];
+        let origin = resource.origin.filter(|_| resource.kind != Kind::Unknown);
+        Ok(catalog::Resource {
+            type_name: resource.type_name,
+            title,
+            tags: mem::take(&mut resource.tags),
+            file: origin
+                .and_then(|site| site.source.path().cloned())
+                .or_else(|| resource.imported?.file.clone()),
+            line: origin
+                .map(|site| site.source.line(site.span.start))
+                .or_else(|| resource.imported?.line),
+            exported: resource.exported,
+            kind: resource.kind,
+            parameters,
+            sensitive_parameters,
+        })
+    }
+}

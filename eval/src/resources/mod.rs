@@ -1,0 +1,249 @@
+//! Resources while a compile works on them: declaration, overrides, collectors, relationships.
+
+mod attributes;
+mod classes;
+mod collectors;
+mod declare;
+mod exports;
+mod finish;
+mod identity;
+mod instances;
+mod overrides;
+mod query;
+mod relationships;
+mod tags;
+mod wire;
+
+use std::ops::{Index, IndexMut};
+use std::sync::Arc;
+
+use bunraku_model::catalog::{Kind, Tags};
+use bunraku_model::program::Definition;
+use bunraku_model::{Name, Value};
+use bunraku_primitives::NameMap;
+pub(crate) use collectors::Collectors;
+pub use exports::Exports;
+use indexmap::{IndexMap, IndexSet};
+pub(crate) use relationships::Relationship;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use smol_str::SmolStr;
+
+use crate::compiler::Site;
+use crate::compiler::scope::ScopeId;
+use crate::resource_types::ResourceType;
+
+/// Whether every resource takes the attribute `name`.
+pub(crate) fn is_metaparameter(name: Name) -> bool {
+    is_relationship(name) || is_inherited(name)
+}
+
+fn is_relationship(name: Name) -> bool {
+    matches!(name.as_str(), "require" | "before" | "notify" | "subscribe")
+}
+
+/// Whether a container passes the attribute `name` on to what it contains.
+fn is_inherited(name: Name) -> bool {
+    matches!(name.as_str(), "noop" | "schedule" | "audit" | "loglevel" | "alias" | "tag" | "stage")
+}
+
+/// The position of a resource in the order of declaration.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct ResourceId(u32);
+
+impl ResourceId {
+    const MAIN_STAGE: ResourceId = ResourceId(0);
+    /// `Class[main]`, which follows `Stage[main]` and `Class[Settings]`.
+    pub(crate) const MAIN: ResourceId = ResourceId(2);
+}
+
+/// The position of a type in [`Resources::types`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct TypeId(u32);
+
+/// The class, defined type or node whose code set something. The main manifest is `None`.
+pub(crate) type Owner<'e> = Option<&'e Definition>;
+
+/// A resource.
+pub(crate) struct Resource<'e> {
+    pub(crate) type_id: TypeId,
+    /// The type, with each segment capitalised.
+    pub(crate) type_name: Name,
+    pub(crate) title: SmolStr,
+    pub(crate) params: Vec<Param<'e>>,
+    pub(crate) tags: Tags,
+    /// The code that evaluating it runs, unless the agent applies it.
+    pub(crate) definition: Option<&'e Definition>,
+    pub(crate) kind: Kind,
+    /// The scope in which it was declared.
+    pub(crate) scope: ScopeId,
+    /// The resource of that scope. Only `Class[main]` is its own.
+    pub(crate) container: ResourceId,
+    pub(crate) owner: Owner<'e>,
+    /// The code that brought it about. A catalog shows this only for declarations.
+    pub(crate) origin: Option<Site<'e>>,
+    pub(crate) is_virtual: bool,
+    pub(crate) exported: bool,
+    pub(crate) evaluated: bool,
+    /// Whether an override has changed it, so that earlier checks may no longer hold.
+    overridden: bool,
+    /// The resources that were declared in its scope.
+    members: Vec<ResourceId>,
+    /// Its tags as its members share them, until they change.
+    shared_tags: Option<Arc<[SmolStr]>>,
+    /// What it was when another node exported it.
+    imported: Option<&'e bunraku_model::catalog::Resource>,
+}
+
+/// An attribute with its value.
+#[derive(Clone)]
+pub(crate) struct Param<'e> {
+    pub(crate) name: Name,
+    pub(crate) value: Value,
+    pub(crate) owner: Owner<'e>,
+    pub(crate) site: Option<Site<'e>>,
+    /// Whether it was given with `+>`.
+    pub(crate) appends: bool,
+    /// Nonzero and equal for the copies of one array of `before` or `notify`. Puppet shares such
+    /// an array between resources, so an arrow from one of them adds to all.
+    share: u32,
+}
+
+impl<'e> Param<'e> {
+    /// An attribute that no line of code stands for.
+    pub(crate) fn new(name: Name, value: Value, owner: Owner<'e>) -> Param<'e> {
+        Param { name, value, owner, site: None, appends: false, share: 0 }
+    }
+}
+
+impl<'e> Resource<'e> {
+    pub(crate) fn param(&self, name: Name) -> Option<&Param<'e>> {
+        self.params.iter().find(|param| param.name == name)
+    }
+
+    /// The value of an attribute, unless it is unset or `undef`.
+    pub(crate) fn get(&self, name: Name) -> Option<&Value> {
+        self.param(name).map(|param| &param.value).filter(|value| !value.is_undef())
+    }
+}
+
+/// Writes the reference to the resource, as in `File[/etc]`.
+impl std::fmt::Display for Resource<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}[{}]", self.type_name, self.title)
+    }
+}
+
+/// What stands behind a resource type.
+#[derive(Clone, Copy)]
+pub(crate) enum Implementation<'e> {
+    Native(&'e ResourceType),
+    Defined(&'e Definition),
+    Class,
+    Node,
+}
+
+/// A type that this compile has met, and its resources.
+pub(crate) struct TypeState<'e> {
+    /// The name, with each segment capitalised.
+    pub(crate) name: Name,
+    pub(crate) implementation: Implementation<'e>,
+    /// The tags that each of its resources starts with.
+    tags: Tags,
+    /// Whether any scope has defaults for it.
+    has_defaults: bool,
+    /// Its resources by title, alias or single namevar.
+    by_title: FxHashMap<SmolStr, ResourceId>,
+    /// Its resources by any other identity.
+    by_key: FxHashMap<Vec<Value>, ResourceId>,
+    /// Each resource when it is declared, and again whenever it changes. Collectors read on from
+    /// where they stopped.
+    changes: Vec<ResourceId>,
+}
+
+/// All resources of a compile.
+#[derive(Default)]
+pub(crate) struct Resources<'e> {
+    pub(crate) all: Vec<Resource<'e>>,
+    types: Vec<TypeState<'e>>,
+    /// The types by every spelling that code has used.
+    type_ids: NameMap<TypeId>,
+    /// The scopes of the classes whose evaluation has begun.
+    pub(crate) class_scopes: NameMap<ScopeId>,
+    /// The classes and instances of defined types that wait to be evaluated.
+    pub(crate) pending: Vec<ResourceId>,
+    /// Containers and what they contain.
+    pub(crate) edges: Vec<(ResourceId, ResourceId)>,
+    /// The edges that `contain` has made.
+    contained: FxHashSet<(ResourceId, ResourceId)>,
+    pub(crate) classes: Vec<SmolStr>,
+    pub(crate) catalog_tags: IndexSet<SmolStr, FxBuildHasher>,
+    /// The overrides of resources that have not been declared yet.
+    early_overrides: IndexMap<(TypeId, SmolStr), Vec<overrides::Override<'e>>, FxBuildHasher>,
+    /// The owners that have overridden through a collector. Puppet then lets them override anything.
+    privileged: FxHashSet<*const Definition>,
+    shares: u32,
+}
+
+impl Resources<'_> {
+    /// The resources that code has declared, and `Class[main]`.
+    fn declared(&self) -> impl Iterator<Item = ResourceId> + use<> {
+        (ResourceId::MAIN.0..self.all.len() as u32).map(ResourceId)
+    }
+
+    /// Lets collectors know that a resource is new or has changed.
+    fn touch(&mut self, id: ResourceId) {
+        let type_id = self[id].type_id;
+        self[type_id].changes.push(id);
+    }
+}
+
+macro_rules! index_by {
+    ($($id:ident => $field:ident: $output:ident),*) => {$(
+        impl<'e> Index<$id> for Resources<'e> {
+            type Output = $output<'e>;
+
+            #[inline]
+            fn index(&self, id: $id) -> &$output<'e> {
+                &self.$field[id.0 as usize]
+            }
+        }
+
+        impl<'e> IndexMut<$id> for Resources<'e> {
+            #[inline]
+            fn index_mut(&mut self, id: $id) -> &mut $output<'e> {
+                &mut self.$field[id.0 as usize]
+            }
+        }
+    )*};
+}
+
+index_by!(ResourceId => all: Resource, TypeId => types: TypeState);
+
+/// Calls `visit` with each value that is not an array, at any depth.
+fn each_leaf<'v, E>(
+    value: &'v Value,
+    visit: &mut impl FnMut(&'v Value) -> Result<(), E>,
+) -> Result<(), E> {
+    match value {
+        Value::Array(items) => {
+            crate::compiler::with_stack(|| items.iter().try_for_each(|item| each_leaf(item, visit)))
+        }
+        leaf => visit(leaf),
+    }
+}
+
+/// The values that are not arrays, at any depth.
+fn leaves(value: &Value) -> bunraku_model::Result<Vec<Value>> {
+    let mut leaves = Vec::with_capacity(value.as_array().map_or(1, <[_]>::len));
+    each_leaf(value, &mut |leaf| {
+        leaves.push(leaf.clone());
+        match leaves.len() > crate::limits::MAX_RELATIONSHIPS {
+            true => Err(crate::limits::exceeded(
+                crate::limits::MAX_RELATIONSHIPS,
+                "entries in one list",
+            )),
+            false => Ok(()),
+        }
+    })?;
+    Ok(leaves)
+}

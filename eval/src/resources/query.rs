@@ -1,0 +1,184 @@
+//! The queries of collectors, and the indexes that answer them.
+
+use std::hash::BuildHasher;
+
+use bunraku_functions::Flow;
+use bunraku_model::program::{BinaryOp, Expr, ExprKind};
+use bunraku_model::{Name, Value, bail, name};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use smol_str::{SmolStr, StrExt, ToSmolStr};
+
+use super::{ResourceId, Resources, TypeId};
+use crate::compiler::{Compiler, with_stack};
+
+/// A query, with its values evaluated.
+pub(super) enum Query {
+    /// Every part must hold. With no parts, everything matches.
+    All(Vec<Query>),
+    Any(Vec<Query>),
+    /// The resource or a container of it has one of these tags.
+    Tagged(Vec<SmolStr>),
+    /// The attribute is the value, or is an array that holds it.
+    Equal(Name, Value),
+    NotEqual(Name, Value),
+}
+
+/// What a query can be asked about: a declared resource, or one that another node exports.
+pub(super) trait Subject {
+    fn attribute(&self, name: Name) -> Value;
+    fn has_tag(&self, tag: &str) -> bool;
+}
+
+impl Subject for (&Resources<'_>, ResourceId) {
+    fn attribute(&self, name: Name) -> Value {
+        let resource = &self.0[self.1];
+        if name == name!("title") {
+            return Value::String(resource.title.clone());
+        }
+        resource.get(name).cloned().unwrap_or_default()
+    }
+
+    fn has_tag(&self, tag: &str) -> bool {
+        self.0.has_tag(self.1, tag)
+    }
+}
+
+impl Query {
+    pub(super) fn holds(&self, subject: &impl Subject) -> bool {
+        match self {
+            Query::All(parts) => parts.iter().all(|part| part.holds(subject)),
+            Query::Any(parts) => parts.iter().any(|part| part.holds(subject)),
+            Query::Tagged(tags) => tags.iter().any(|tag| subject.has_tag(tag)),
+            Query::Equal(name, wanted) => match subject.attribute(*name) {
+                list @ Value::Array(_) => list.contains(wanted, &mut None).unwrap_or(false),
+                single => single.equals(wanted),
+            },
+            Query::NotEqual(name, unwanted) => !subject.attribute(*name).equals(unwanted),
+        }
+    }
+}
+
+impl<'e> Compiler<'e> {
+    pub(super) fn query(&mut self, expr: &'e Expr) -> Flow<Query> {
+        let ExprKind::Binary(op, operands) = &expr.kind else {
+            bail!("illegal-query", "a query must compare attributes with == or !=");
+        };
+        let [left, right] = &**operands;
+        if let BinaryOp::And | BinaryOp::Or = op {
+            // A chain of one operator becomes one list, so that a query is no deeper than its brackets.
+            let mut parts = match (op, with_stack(|| self.query(left))?) {
+                (BinaryOp::And, Query::All(parts)) | (BinaryOp::Or, Query::Any(parts)) => parts,
+                (_, single) => vec![single],
+            };
+            parts.push(self.query(right)?);
+            return Ok(if *op == BinaryOp::And { Query::All(parts) } else { Query::Any(parts) });
+        }
+        let (attribute, value) = (Name::new(&self.eval(left)?.to_smolstr()), self.eval(right)?);
+        match op {
+            BinaryOp::Equal if attribute == name!("tag") => {
+                let tags = value.as_array().unwrap_or(std::slice::from_ref(&value));
+                if tags.iter().any(|tag| tag.to_f64().is_some()) {
+                    bail!("illegal-query", "a tag in a query must be a string, not a number");
+                }
+                Ok(Query::Tagged(
+                    tags.iter().map(|tag| tag.to_smolstr().to_lowercase_smolstr()).collect(),
+                ))
+            }
+            BinaryOp::Equal => Ok(Query::Equal(attribute, value)),
+            _ => Ok(Query::NotEqual(attribute, value)),
+        }
+    }
+}
+
+/// For each type and attribute, where each value stands in the type's list of changes.
+///
+/// An index only narrows the search, and the query decides. So equal values need only hash alike.
+#[derive(Default)]
+pub(super) struct Indexes(FxHashMap<(TypeId, Name), AttributeIndex>);
+
+#[derive(Default)]
+struct AttributeIndex {
+    /// How many of the type's changes it covers.
+    covered: usize,
+    positions: FxHashMap<u64, Vec<usize>>,
+}
+
+fn hash_of_text(text: &str) -> u64 {
+    FxBuildHasher.hash_one(text.to_ascii_lowercase_smolstr())
+}
+
+fn hash_of(value: &Value) -> Option<u64> {
+    value
+        .as_str()
+        .map(hash_of_text)
+        .or_else(|| value.to_f64().map(|number| (number + 0.0).to_bits()))
+}
+
+impl Indexes {
+    /// Brings the indexes that `query` can use up to date.
+    pub(super) fn update(&mut self, resources: &Resources, type_id: TypeId, query: &Query) {
+        let name = match query {
+            Query::All(parts) | Query::Any(parts) => {
+                return parts.iter().for_each(|part| self.update(resources, type_id, part));
+            }
+            Query::NotEqual(..) => return,
+            Query::Tagged(_) => name!("tag"),
+            Query::Equal(name, _) => *name,
+        };
+        let (index, changes) =
+            (self.0.entry((type_id, name)).or_default(), &resources[type_id].changes);
+        for (position, &id) in changes.iter().enumerate().skip(index.covered) {
+            let mut add = |hash: u64| {
+                let positions = index.positions.entry(hash).or_default();
+                if positions.last() != Some(&position) {
+                    positions.push(position);
+                }
+            };
+            if matches!(query, Query::Tagged(_)) {
+                resources
+                    .with_containers(id)
+                    .flat_map(|id| resources[id].tags.iter())
+                    .for_each(|tag| add(hash_of_text(tag)));
+            } else {
+                let value = (resources, id).attribute(name);
+                value
+                    .as_array()
+                    .unwrap_or(std::slice::from_ref(&value))
+                    .iter()
+                    .filter_map(hash_of)
+                    .for_each(add);
+            }
+        }
+        index.covered = changes.len();
+    }
+
+    /// The positions from `start` on of the changes that may satisfy `query`, unless any may.
+    pub(super) fn candidates(
+        &self,
+        type_id: TypeId,
+        query: &Query,
+        start: usize,
+    ) -> Option<Vec<&[usize]>> {
+        let with = |name: Name, hash: u64| {
+            let positions =
+                self.0.get(&(type_id, name)).and_then(|index| index.positions.get(&hash));
+            let positions = positions.map_or(&[][..], Vec::as_slice);
+            &positions[positions.partition_point(|&position| position < start)..]
+        };
+        let of = |part| self.candidates(type_id, part, start);
+        match query {
+            Query::All(parts) => parts
+                .iter()
+                .filter_map(of)
+                .min_by_key(|lists| lists.iter().map(|list| list.len()).sum::<usize>()),
+            Query::Any(parts) => {
+                parts.iter().map(of).collect::<Option<Vec<_>>>().map(|lists| lists.concat())
+            }
+            Query::Tagged(tags) => {
+                Some(tags.iter().map(|tag| with(name!("tag"), hash_of_text(tag))).collect())
+            }
+            Query::Equal(name, value) => hash_of(value).map(|hash| vec![with(*name, hash)]),
+            Query::NotEqual(..) => None,
+        }
+    }
+}

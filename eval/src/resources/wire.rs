@@ -1,0 +1,153 @@
+//! What becomes of values that pass through the attributes of a resource.
+
+use std::sync::Arc;
+
+use bunraku_model::{Diagnostic, Name, Result, Type, Value, error, name};
+use smol_str::{SmolStr, SmolStrBuilder};
+
+use super::identity::class_title;
+use crate::compiler::{Site, with_stack};
+use crate::limits::{self, MAX_CATALOG_BYTES, MAX_CATALOG_VALUES};
+
+/// The type and title that a reference names. The title of a bare type is empty.
+pub(crate) fn reference_parts(reference: &Type) -> Option<(Name, &str)> {
+    if let Some(class) = reference.as_class() {
+        return Some((name!("Class"), class.as_str()));
+    }
+    let (type_name, title) = reference.as_resource()?;
+    Some((type_name, title.map_or("", SmolStr::as_str)))
+}
+
+/// A reference as a catalog writes it: `File[/etc]`, `Class[Apache::Mod]`.
+pub(super) fn reference_text(type_name: Name, title: &str) -> SmolStr {
+    let class = (type_name == name!("Class")).then(|| class_title(title));
+    let mut text = SmolStrBuilder::new();
+    [&type_name, "[", class.as_deref().unwrap_or(title), "]"]
+        .into_iter()
+        .for_each(|part| text.push_str(part));
+    text.finish()
+}
+
+#[cold]
+pub(super) fn iterator_refused(site: Option<Site>) -> Diagnostic {
+    let mut error = error!("type-mismatch", "an attribute cannot hold an Iterator")
+        .hint("make it an array with `Array(…)`");
+    error.place = site.map(Site::place);
+    error
+}
+
+/// Applies `change` to all that is not an array or hash, at any depth. Gives `None` if it changed nothing.
+fn map_leaves<E>(
+    value: &Value,
+    change: &mut impl FnMut(&Value) -> Result<Option<Value>, E>,
+) -> Result<Option<Value>, E> {
+    let mut changed = change(value)?;
+    match value {
+        Value::Array(items) if !items.is_empty() => with_stack(|| {
+            for (index, item) in items.iter().enumerate() {
+                if let Some(new) = map_leaves(item, change)?
+                    && let Value::Array(copy) = changed.get_or_insert_with(|| value.clone())
+                {
+                    Arc::make_mut(copy)[index] = new;
+                }
+            }
+            Ok(changed)
+        }),
+        Value::Hash(entries) if !entries.is_empty() => with_stack(|| {
+            let mut copy = None;
+            for (index, (key, item)) in entries.iter().enumerate() {
+                let (new_key, new_item) = (map_leaves(key, change)?, map_leaves(item, change)?);
+                if new_key.is_some() || new_item.is_some() {
+                    let copy: &mut Vec<_> =
+                        copy.get_or_insert_with(|| entries.as_ref().clone().into_iter().collect());
+                    copy[index] = (
+                        new_key.unwrap_or_else(|| key.clone()),
+                        new_item.unwrap_or_else(|| item.clone()),
+                    );
+                }
+            }
+            Ok(copy.map(|entries| Value::Hash(Arc::new(entries.into_iter().collect()))))
+        }),
+        _ => Ok(changed),
+    }
+}
+
+/// A value as code reads it back from an attribute. References then print as in a catalog.
+#[inline]
+pub(super) fn as_attribute(value: &Value) -> Value {
+    /// Large data holds no references, and is not worth searching each time that it is passed on.
+    const MOST_SEARCHED: usize = 200;
+    if !matches!(value, Value::Type(_) | Value::Array(_) | Value::Hash(_)) {
+        return value.clone();
+    }
+    let mut searched = 0;
+    let changed = map_leaves(value, &mut |leaf| match leaf {
+        Value::Type(reference) if reference_parts(reference).is_some() => {
+            Ok(Some(Value::Type(reference.as_attribute())))
+        }
+        _ if searched == MOST_SEARCHED => Err(()),
+        _ => {
+            searched += 1;
+            Ok(None)
+        }
+    });
+    changed.ok().flatten().unwrap_or_else(|| value.clone())
+}
+
+/// Turns attributes into what a catalog holds, and keeps count of its size.
+#[derive(Default)]
+pub(super) struct Converter {
+    values: usize,
+    bytes: usize,
+}
+
+impl Converter {
+    /// Replaces references by their text. An array that holds any is flattened.
+    #[inline]
+    pub(super) fn convert(&mut self, value: Value, site: Option<Site>) -> Result<Value> {
+        let Some(changed) = map_leaves(&value, &mut |leaf| self.leaf(leaf, site))? else {
+            return Ok(value);
+        };
+        let is_nested = value
+            .as_array()
+            .is_some_and(|items| items.iter().any(|item| item.as_array().is_some()));
+        if is_nested
+            && super::leaves(&value)?
+                .iter()
+                .any(|leaf| leaf.as_type().and_then(reference_parts).is_some())
+        {
+            return super::leaves(&changed).map(Value::from);
+        }
+        Ok(changed)
+    }
+
+    #[inline]
+    fn leaf(&mut self, leaf: &Value, site: Option<Site>) -> Result<Option<Value>> {
+        self.values += 1;
+        self.bytes += leaf.as_bytes().map_or(0, <[u8]>::len);
+        if self.values > MAX_CATALOG_VALUES {
+            return Err(limits::exceeded(MAX_CATALOG_VALUES, "values in one catalog"));
+        }
+        if self.bytes > MAX_CATALOG_BYTES {
+            return Err(limits::exceeded(MAX_CATALOG_BYTES, "bytes of text in one catalog"));
+        }
+        match leaf {
+            Value::Type(ty) if let Some((type_name, title)) = reference_parts(ty) => {
+                Ok(Some(Value::String(reference_text(type_name, title))))
+            }
+            Value::Type(_) | Value::Object(_) => leaf.to_rich_data().map(|_| None),
+            Value::Iterator(_) => Err(iterator_refused(site)),
+            Value::BigInt(number) => Err(error!(
+                "overflow",
+                "{number} is too large for an attribute: integers have 64 bits"
+            )),
+            Value::Runtime(_) => {
+                Err(error!("type-mismatch", "an attribute cannot hold a {}", leaf.type_name()))
+            }
+            Value::Sensitive(secret) => {
+                map_leaves(secret, &mut |inner| self.leaf(inner, site)).map(|_| None)
+            }
+            _ => Ok(None),
+        }
+    }
+}
