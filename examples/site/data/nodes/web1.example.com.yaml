@@ -1,0 +1,3 @@
+web::sites:
+  status.example.com:
+    port: 8080
