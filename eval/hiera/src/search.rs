@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use bunraku_model::value::flatten;
 use bunraku_model::{Result, Value, bail};
 use bunraku_primitives::Name;
 
@@ -9,7 +10,7 @@ use crate::backend::Site;
 use crate::config::Kind;
 use crate::hierarchy::{Level, Location, Provider};
 use crate::key::{Key, LOOKUP_OPTIONS, module_of};
-use crate::merge::{Merge, flatten};
+use crate::merge::Merge;
 use crate::options::{Options, Table};
 use crate::session::Namespace;
 use crate::{Host, Session, with_stack};

@@ -160,7 +160,7 @@ impl Config {
 fn refuse_duplicates(names: &[Node]) -> Result<()> {
     let mut seen = rustc_hash::FxHashMap::default();
     for name in names {
-        if let Some(first) = seen.insert(name.value, name) {
+        if let Some(first) = seen.insert(name.value.as_str(), name) {
             let error = name.fault(format!("the hierarchy has '{}' twice", name.value));
             return Err(error.label(first.place(), "first here"));
         }

@@ -4,6 +4,7 @@ mod deep;
 
 use std::sync::Arc;
 
+use bunraku_model::value::flatten;
 use bunraku_model::{Diagnostic, Result, Value, bail, error};
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
@@ -82,7 +83,7 @@ impl Merge {
                 (Merge::Unique, None) => match value {
                     Value::Array(items) if is_alone => unique(items.iter().cloned()).into(),
                     other if is_alone => other,
-                    other => flatten(&[other]).into(),
+                    other => flatten(&[other]).into_owned().into(),
                 },
                 (_, None) => value,
             });
@@ -99,7 +100,7 @@ impl Merge {
                 let both = [higher, lower];
                 match both.iter().find(|value| !suits_unique(value)) {
                     Some(odd) => Err(self.refuse(key, "scalars or arrays of plain data", odd)),
-                    None => Ok(unique(flatten(&both)).into()),
+                    None => Ok(unique(flatten(&both).into_owned()).into()),
                 }
             }
             Merge::Hash => {
@@ -141,16 +142,4 @@ fn suits_unique(value: &Value) -> bool {
 
 fn unique(items: impl IntoIterator<Item = Value>) -> Vec<Value> {
     items.into_iter().collect::<IndexSet<Value, FxBuildHasher>>().into_iter().collect()
-}
-
-pub(crate) fn flatten(values: &[Value]) -> Vec<Value> {
-    let (mut flat, mut open) = (Vec::new(), vec![values.iter()]);
-    while let Some(innermost) = open.last_mut() {
-        match innermost.next() {
-            Some(Value::Array(items)) => open.push(items.iter()),
-            Some(other) => flat.push(other.clone()),
-            None => drop(open.pop()),
-        }
-    }
-    flat
 }
