@@ -27,7 +27,7 @@ mod environment;
 mod evaluate;
 pub mod host;
 pub mod limits;
-mod lookup;
+pub mod lookup;
 pub mod node;
 mod resource_types;
 mod resources;

@@ -38,16 +38,12 @@ impl<'a> Key<'a> {
     }
 
     fn split(text: &'a str) -> Option<Key<'a>> {
-        let (root, index, mut rest) = segment(text)?;
+        let (root, index, rest) = segment(text)?;
         if index.is_some() {
             return None;
         }
-        let mut segments = Vec::new();
-        while !rest.is_empty() {
-            let (name, index, after) = segment(rest.strip_prefix('.')?)?;
-            segments.push(index.map_or_else(|| name.into(), Value::Int));
-            rest = after;
-        }
+        let segments =
+            if rest.is_empty() { Vec::new() } else { dotted_path(rest.strip_prefix('.')?)? };
         Some(Key { text, root, segments })
     }
 
@@ -84,6 +80,19 @@ impl<'a> Key<'a> {
             Value::Int(index) => bail!("limit", "the index {index} is not in 0 to {MAX_INDEX}"),
             name => Ok([(name.clone(), inner)].into_iter().collect()),
         })
+    }
+}
+
+/// The strings and indexes of a path such as `0."a.b".c`, unless its syntax is wrong.
+pub fn dotted_path(mut text: &str) -> Option<Vec<Value>> {
+    let mut segments = Vec::new();
+    loop {
+        let (name, index, rest) = segment(text)?;
+        segments.push(index.map_or_else(|| name.into(), Value::Int));
+        if rest.is_empty() {
+            return Some(segments);
+        }
+        text = rest.strip_prefix('.')?;
     }
 }
 

@@ -29,6 +29,7 @@ pub use explain::{Attempt, Explanation, Outcome};
 pub use hierarchy::Layer;
 pub use host::{Function, Host, Settings, Strictness};
 pub use interpolate::{MAX_INTERPOLATED_BYTES, MAX_INTERPOLATIONS};
+pub use key::dotted_path;
 pub use read::{Classes, Format, byte_order_mark_warning, read_data};
 pub use search::MAX_NESTED_LOOKUPS;
 pub use session::{Request, Session};

@@ -353,7 +353,7 @@ impl<'a> Search<'a> {
         if self.call.extra_levels.is_undef() || provider.config.version != 3 || !reads_files {
             return Ok(Vec::new());
         }
-        let paths = flatten(std::slice::from_ref(&self.call.extra_levels));
+        let paths = flatten(std::slice::from_ref(&self.call.extra_levels)).into_owned();
         let resolve = |path: &Value| match path {
             Value::String(path) => self.path(&provider.config, &level.config, &level.datadir, path),
             other => bail!(

@@ -88,6 +88,7 @@ impl Environment {
         };
         let mut compiler = Compiler::new(self, node, exports, &scratch);
         let result = super::with_stack(|| work(&mut compiler)).map_err(Diagnostic::from);
+        let result = compiler.report_missing_keys(result);
         let secrets = compiler.decrypted_texts();
         Outcome { result, messages: std::mem::take(&mut compiler.messages), secrets }
     }

@@ -88,7 +88,7 @@ pub(crate) struct Compiler<'e> {
     pub(crate) relationships: Vec<Relationship<'e>>,
 
     memory: Memory,
-    pub(crate) hiera: lookup::Session<'e>,
+    pub(crate) hiera: lookup::Session,
     pub(crate) ruby: ruby_api::Session,
 }
 

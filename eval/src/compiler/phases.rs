@@ -17,7 +17,7 @@ use crate::limits::{self, MAX_ROUNDS};
 
 impl<'e> Compiler<'e> {
     /// Compiles the node's catalog.
-    pub(super) fn compile(&mut self) -> Flow<Catalog> {
+    pub(crate) fn compile(&mut self) -> Flow<Catalog> {
         let program = self.start()?;
         self.evaluate_main(program)?;
         let scope = self.evaluate_node_definition(program)?;

@@ -20,6 +20,7 @@ const KNOWN: [&str; 7] = [
 pub(super) struct Conf {
     pub(super) manifest: String,
     pub(super) modulepath: Vec<String>,
+    pub(super) data_provider: Option<String>,
     pub(super) warnings: Vec<Diagnostic>,
 }
 
@@ -29,7 +30,7 @@ impl Conf {
         let source = super::files::read_source(host, &file)?.unwrap_or_else(|| Source::inline(""));
         let (mut manifest, mut modulepath) =
             ("manifests".to_owned(), "modules:$basemodulepath".to_owned());
-        let mut warnings = Vec::new();
+        let (mut data_provider, mut warnings) = (None, Vec::new());
         let mut in_main = true;
         for (number, line) in (1..).zip(source.text().lines().map(str::trim)) {
             let place = || source.place(source.line_span(number));
@@ -57,6 +58,7 @@ impl Conf {
             match key {
                 "manifest" if in_main => manifest = value,
                 "modulepath" if in_main => modulepath = value,
+                "environment_data_provider" if in_main => data_provider = Some(value),
                 _ if in_main && KNOWN.contains(&key) => {}
                 _ => {
                     let ignored =
@@ -81,7 +83,7 @@ impl Conf {
         };
         let modulepath =
             entries.iter().filter(|entry| !entry.is_empty()).flat_map(expand).collect();
-        Ok(Conf { manifest, modulepath, warnings })
+        Ok(Conf { manifest, modulepath, data_provider, warnings })
     }
 }
 

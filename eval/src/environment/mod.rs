@@ -72,12 +72,12 @@ impl Environment {
         let conf = conf::Conf::read(&*host, &options, &settings)?;
         Ok(Environment {
             name,
+            hiera: lookup::Shared::new(&options, name, settings.strict, conf.data_provider),
             settings,
             modules: modules::Modules::find(&*host, &conf.modulepath),
             modulepath: conf.modulepath,
             manifest: options.manifest.clone().unwrap_or(Manifest::Path(conf.manifest)),
             warnings: conf.warnings,
-            hiera: lookup::Shared::new(&options, name),
             host,
             options,
             ruby: Default::default(),

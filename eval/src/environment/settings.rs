@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+pub(crate) use bunraku_hiera::Strictness as Strict;
 use bunraku_model::value::Map;
 use bunraku_model::{Result, Semantics, Value, bail, error};
 
@@ -9,14 +10,6 @@ use super::{Options, json};
 use crate::host::path;
 
 const DEFAULTS: &str = include_str!("settings.txt");
-
-/// The setting `strict`: what becomes of doubtful code.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Strict {
-    Off,
-    Warning,
-    Error,
-}
 
 /// `$settings::*` and `Puppet[]`, with the ones that change evaluation at hand.
 pub(crate) struct Settings {

@@ -40,9 +40,12 @@ impl<'e> Compiler<'e> {
     fn call_with(&mut self, call: &Call, arguments: &mut [Value], block: Option<Block>) -> Flow {
         if call.is_method
             && let [receiver, rest @ ..] = arguments
-            && let Some(result) = receiver.call_member(&call.name, rest)
         {
-            return Ok(result?);
+            if let Some(result) = self.call_lookup_context(receiver, call.name, rest, block) {
+                return result;
+            } else if let Some(result) = receiver.call_member(&call.name, rest) {
+                return Ok(result?);
+            }
         }
         self.call_by_name(call.name, arguments, block)
     }

@@ -228,6 +228,12 @@ impl<'e> Compiler<'e> {
                 continue;
             }
             let (callee, value) = (self.resources[id].to_string(), value.cloned());
+            if let (None, Some(key)) = (&value, parameter.lookup_key)
+                && let Some(stand_in) = self.stand_in(key, expected.as_deref())
+            {
+                self.scopes[self.scope].slots[slot] = Some(stand_in);
+                continue;
+            }
             let checked = self.check_named_argument(
                 &callee,
                 self.source,
@@ -238,8 +244,9 @@ impl<'e> Compiler<'e> {
             if let Err(unwind) = checked {
                 let key = parameter.lookup_key.filter(|_| from_hiera.contains(&slot));
                 let given = self.resources[id].param(parameter.name).and_then(|param| param.site);
-                let place =
-                    key.and_then(|key| self.data_place(key)).or(given.map(|site| site.place()));
+                let place = key
+                    .and_then(|key| self.data_place(&key, expected.as_deref()?, value.as_ref()?))
+                    .or(given.map(|site| site.place()));
                 return Err(unwind.map_error(|error| match (place, parameter.lookup_key) {
                     (Some(place), _) => error.label(place, "the value comes from here"),
                     (None, Some(key)) if value.is_none() => {

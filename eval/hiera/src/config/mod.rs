@@ -74,7 +74,8 @@ pub(crate) enum Locations {
 
 impl LevelConfig {
     fn new(name: &str, kind: Kind, function: &str, datadir: &str, locations: Locations) -> Self {
-        let (name, datadir, function) = (name.into(), datadir.into(), function.trim_start_matches(':'));
+        let (name, datadir, function) =
+            (name.into(), datadir.into(), function.trim_start_matches(':'));
         let function = Name::new(&function.to_ascii_lowercase());
         let (extension, options) = Default::default();
         LevelConfig { name, kind, function, datadir, locations, extension, options }

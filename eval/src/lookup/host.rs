@@ -1,0 +1,65 @@
+//! The compile as Hiera sees it.
+
+use std::iter::successors;
+
+use bunraku_hiera::{Function as Backend, Host};
+use bunraku_model::program::DefinitionKind;
+use bunraku_model::{Diagnostic, Name, Result, Value};
+
+use crate::compiler::Compiler;
+use crate::environment::Function;
+
+impl Host for Compiler<'_> {
+    fn exists(&mut self, path: &str) -> bool {
+        self.env.host.kind(path).is_ok()
+    }
+
+    fn read(&mut self, path: &str) -> Result<Vec<u8>> {
+        self.env.host.read(path).map_err(|error| error.to_error(path))
+    }
+
+    fn glob(&mut self, pattern: &str) -> Vec<String> {
+        let mut paths = self.env.host.glob(pattern);
+        paths.retain(|path| !self.env.host.is_folder(path));
+        paths
+    }
+
+    fn module_root(&mut self, name: &str) -> Option<String> {
+        self.env.module(name).map(|module| module.path.clone())
+    }
+
+    fn variable(&mut self, name: Name) -> Option<Value> {
+        match name.starts_with(|first: char| first.is_ascii_digit()) || name.contains(':') {
+            true => Compiler::variable(self, self.scope, &name),
+            false => self.unqualified_variable(self.scope, name).cloned(),
+        }
+    }
+
+    fn calling_class(&mut self) -> Option<Name> {
+        let scopes = successors(Some(self.scope), |&id| self.scopes[id].parent);
+        let mut definitions = scopes.filter_map(|id| self.scopes[id].definition);
+        definitions
+            .find(|definition| definition.kind == DefinitionKind::Class)
+            .map(|class| class.name)
+    }
+
+    fn function(&mut self, name: Name) -> Result<Backend> {
+        Ok(match self.find_function(name)? {
+            None => Backend::Missing,
+            Some(Function::Builtin(_)) => Backend::BuiltIn,
+            Some(_) => Backend::Custom,
+        })
+    }
+
+    fn call(&mut self, name: Name, arguments: &mut [Value]) -> Result<Value> {
+        Ok(self.call_by_name(name, arguments, None)?)
+    }
+
+    fn parse_type(&mut self, text: &str) -> Result<Value> {
+        Ok(Compiler::parse_type(self, text)?.into())
+    }
+
+    fn warn(&mut self, warning: Diagnostic) {
+        self.log(warning);
+    }
+}

@@ -1,0 +1,65 @@
+//! eyaml and stand-ins. The key was made for these tests and protects nothing.
+
+use super::*;
+
+const SECRETS: &str = include_str!("secrets.eyaml");
+
+fn with_secrets(text: &str, adjust: impl FnOnce(&mut Options)) -> Environment {
+    open(
+        "path: secrets.eyaml, lookup_key: eyaml_lookup_key",
+        &[("data/secrets.eyaml", text)],
+        adjust,
+    )
+}
+
+#[cfg(feature = "eyaml")]
+#[test]
+fn every_compile_reports_what_it_decrypted() {
+    let key = include_bytes!("throwaway-key.pem");
+    let environment = with_secrets(SECRETS, |options| options.eyaml_key = Some(key[..].into()));
+    for name in ["web1", "web2"] {
+        let outcome = environment.evaluate(&Node::new(name), "lookup(url)");
+        assert_eq!(outcome.result.unwrap(), "db://hunter2@host".into());
+        assert_eq!(outcome.secrets, ["hunter2"]);
+    }
+}
+
+#[test]
+fn without_a_key_only_encrypted_values_fail() {
+    let environment = with_secrets(SECRETS, |_| {});
+    assert_eq!(show(&environment, "lookup(plain)"), "text");
+    assert_eq!(evaluate(&environment, "lookup(password)").unwrap_err().code, "eyaml-key");
+}
+
+#[test]
+fn a_placeholder_is_listed_and_follows_its_ciphertext() {
+    let stand_in = |text: &str| {
+        let environment = with_secrets(text, |options| options.placeholders = true);
+        let outcome = environment.evaluate(&Node::new("web1"), "lookup(k)");
+        assert_eq!(
+            outcome.messages.iter().map(|message| message.code).collect::<Vec<_>>(),
+            ["placeholder"]
+        );
+        outcome.result.unwrap()
+    };
+    assert_eq!(stand_in("k: ENC[PKCS7,AAAABBBB]"), stand_in("k: >\n  ENC[PKCS7,AAAA\n  BBBB]\n"));
+    assert_ne!(stand_in("k: ENC[PKCS7,AAAABBBB]"), stand_in("k: ENC[PKCS7,AAAACCCC]"));
+}
+
+#[test]
+fn with_placeholders_a_run_lists_all_missing_keys_and_still_fails() {
+    let code = "lookup(a, Array).each |$x| {} class c(Integer $b) { lookup(c) } include c";
+    let outcome =
+        with_secrets("", |options| options.placeholders = true).evaluate(&Node::new("web1"), code);
+    let error = outcome.result.unwrap_err();
+    let listed: Vec<_> =
+        [&error].into_iter().chain(&outcome.messages).map(|fault| &fault.message).collect();
+    assert_eq!(
+        listed,
+        [
+            "Hiera has no value for 'a'",
+            "Hiera has no value for 'c::b'",
+            "Hiera has no value for 'c'"
+        ]
+    );
+}
