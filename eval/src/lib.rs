@@ -25,6 +25,7 @@
 mod compiler;
 mod environment;
 mod evaluate;
+pub mod fleet;
 pub mod host;
 pub mod limits;
 pub mod lookup;

@@ -2,6 +2,7 @@
 
 pub mod catalog;
 pub mod diagnostic;
+pub mod diff;
 pub mod lower;
 pub mod merge;
 pub mod program;

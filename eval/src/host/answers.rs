@@ -1,6 +1,9 @@
 //! Fixed results for DNS names and commands.
 
-use bunraku_model::{Result, error};
+use std::net::IpAddr;
+
+use bunraku_model::value::Map;
+use bunraku_model::{Result, Value, bail, error};
 
 use super::Output;
 
@@ -16,6 +19,33 @@ pub struct Answers {
 }
 
 impl Answers {
+    /// Reads the content of an answers file.
+    ///
+    /// ```yaml
+    /// dns:
+    ///   puppet.example.com: [192.0.2.1, "2001:db8::1"]
+    ///   example.com: { TXT: "v=spf1 -all", MX: ["10 mail.example.com"] }
+    /// commands:
+    ///   "openssl passwd *": "its output"
+    ///   "/bin/false": { stdout: "", stderr: "no", status: 1 }
+    /// ```
+    pub fn from_value(file: &Value) -> Result<Answers> {
+        let mut answers = Answers::default();
+        for (section, content) in entries(file, "the file")? {
+            if !matches!(section.as_str(), "dns" | "commands") {
+                bail!("bad-answers", "unknown key '{section}': expected 'dns' or 'commands'");
+            }
+            for (key, answer) in entries(content, &section)? {
+                if section == "dns" {
+                    answers.dns.push((key.clone(), read_records(&key, answer)?));
+                } else {
+                    answers.commands.push((key.clone(), read_output(&key, answer)?));
+                }
+            }
+        }
+        Ok(answers)
+    }
+
     pub(super) fn command(&self, line: &str) -> Result<Output> {
         let answer = self.commands.iter().find(|(pattern, _)| matches(pattern, line));
         answer.map(|(_, output)| output.clone()).ok_or_else(|| {
@@ -42,6 +72,61 @@ impl Answers {
         let of_type = records.iter().filter(|(kind, _)| kind.eq_ignore_ascii_case(record_type));
         Ok(of_type.map(|(_, data)| data.clone()).collect())
     }
+}
+
+fn entries<'a>(hash: &'a Value, owner: &str) -> Result<Vec<(String, &'a Value)>> {
+    if !hash.is_undef() && hash.as_hash().is_none() {
+        bail!("bad-answers", "expected a hash for {owner}, got {}", hash.type_name());
+    }
+    let entries = hash.as_hash().into_iter().flat_map(Map::iter);
+    entries.map(|(key, value)| Ok((text(key, owner)?, value))).collect()
+}
+
+fn text(value: &Value, owner: &str) -> Result<String> {
+    let kind = value.type_name();
+    let wrong = || error!("bad-answers", "expected a quoted string in '{owner}', got {kind}");
+    value.as_str().map(str::to_owned).ok_or_else(wrong)
+}
+
+fn texts(value: &Value, owner: &str) -> Result<Vec<String>> {
+    let items = value.as_array().unwrap_or(std::slice::from_ref(value));
+    items.iter().map(|item| text(item, owner)).collect()
+}
+
+fn read_records(name: &str, answer: &Value) -> Result<Vec<(String, String)>> {
+    let mut records = Vec::new();
+    if answer.as_hash().is_some() {
+        for (kind, data) in entries(answer, name)? {
+            records.extend(texts(data, name)?.into_iter().map(|data| (kind.clone(), data)));
+        }
+        return Ok(records);
+    }
+    for address in texts(answer, name)? {
+        let Ok(parsed) = address.parse::<IpAddr>() else {
+            bail!("bad-answers", "'{address}' is not an IP address: give its record type too");
+        };
+        records.push((if parsed.is_ipv4() { "A" } else { "AAAA" }.to_owned(), address));
+    }
+    Ok(records)
+}
+
+fn read_output(line: &str, answer: &Value) -> Result<Output> {
+    let mut output = Output::default();
+    if answer.as_hash().is_none() {
+        return Ok(Output { stdout: text(answer, line)?.into(), ..output });
+    }
+    for (key, value) in entries(answer, line)? {
+        match (key.as_str(), value) {
+            ("stdout", _) => output.stdout = text(value, line)?.into(),
+            ("stderr", _) => output.stderr = text(value, line)?.into(),
+            ("status", Value::Int(status @ 0..=255)) => output.status = *status as i32,
+            _ => bail!(
+                "bad-answers",
+                "bad key '{key}' for `{line}`: expected stdout, stderr or a status from 0 to 255"
+            ),
+        }
+    }
+    Ok(output)
 }
 
 fn advice(entry: &str) -> String {

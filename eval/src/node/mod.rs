@@ -1,9 +1,17 @@
 //! Nodes: what is known about a machine before its catalog is compiled, and where it comes from.
 
+mod classifier;
+mod facts;
+mod legacy;
+mod source;
+
 use std::sync::Arc;
 
 use bunraku_model::Value;
 use bunraku_model::value::Map;
+pub use classifier::Classifier;
+pub use facts::{FactPath, Facts, read_value};
+pub use source::{Classification, NodeSource};
 
 /// The input of one compile.
 #[derive(Clone, Debug, Default)]
@@ -39,6 +47,22 @@ impl Node {
     /// A node with no facts and no classes.
     pub fn new(name: impl Into<String>) -> Node {
         Node { name: name.into(), ..Node::default() }
+    }
+
+    /// Takes on what a node source says, in addition to what the node has.
+    pub fn classify(&mut self, classification: Classification) {
+        for class in classification.classes {
+            self.classes.retain(|known| known.name != class.name);
+            self.classes.push(class);
+        }
+        self.parameters.extend(classification.parameters);
+        self.environment = self.environment.take().or(classification.environment);
+        self.parent = classification.parent.or(self.parent.take());
+    }
+
+    /// Drops the facts that Puppet 8's agents no longer send, such as `osfamily`.
+    pub fn drop_legacy_facts(&mut self) {
+        legacy::drop_from(Arc::make_mut(&mut self.facts));
     }
 
     /// The value of `$trusted`.

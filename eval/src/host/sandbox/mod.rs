@@ -27,6 +27,8 @@ pub struct Sandbox {
     root: String,
     /// The folders that stand for the root, topmost first.
     layers: Vec<String>,
+    /// The paths inside the root that the layers do not apply to.
+    kept: Vec<String>,
     /// Pairs of what code asks for and what it gets, longest first.
     maps: Vec<(String, String)>,
     /// The allowed paths, both as given and with symlinks resolved.
@@ -53,6 +55,7 @@ impl Sandbox {
             store,
             root: root.clone(),
             layers: Vec::new(),
+            kept: Vec::new(),
             maps: Vec::new(),
             allowed: Vec::new(),
             hidden: Vec::new(),
@@ -116,11 +119,23 @@ impl Sandbox {
         self.allow(folder)
     }
 
-    /// Takes the environment's files from another folder, while code sees the same paths.
-    pub fn relocate(&mut self, folder: &str) -> &mut Sandbox {
+    /// Takes the environment's files from another folder, while code sees the same paths. The
+    /// `kept` paths inside the environment stay where they are.
+    pub fn relocate(&mut self, folder: &str, kept: &[&str]) -> &mut Sandbox {
+        self.kept = kept.iter().map(|path| path::normalize(path).into_owned()).collect();
         self.layers.pop();
         self.layers.push(path::normalize(folder).into_owned());
         self.allow(folder)
+    }
+
+    /// Reads from another store from now on.
+    ///
+    /// What is allowed stays as it resolved in the first, so a symlink that only the other has,
+    /// such as one in a stranger's commit, allows nothing.
+    pub fn switch_store(&mut self, store: Arc<dyn Store>) -> &mut Sandbox {
+        self.store = store;
+        self.refresh();
+        self
     }
 
     /// Keeps a file or folder from code, even inside an allowed folder.

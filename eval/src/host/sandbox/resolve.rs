@@ -37,7 +37,8 @@ impl Sandbox {
     /// The local paths that may stand for `seen`, topmost first.
     pub(super) fn translate<'a>(&'a self, seen: &'a str) -> impl Iterator<Item = Cow<'a, str>> {
         let mapped = self.mapped(seen);
-        let is_inside = path::below(&mapped, &self.root).is_some();
+        let is_in = |folder: &String| path::below(&mapped, folder).is_some();
+        let is_inside = is_in(&self.root) && !self.kept.iter().any(is_in);
         let layers = if is_inside { &self.layers[..] } else { std::slice::from_ref(&self.root) };
         layers.iter().map(move |layer| match path::below(&mapped, &self.root) {
             Some(rest) if *layer != self.root => Cow::Owned(path::join(layer, rest)),

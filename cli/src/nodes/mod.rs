@@ -1,0 +1,302 @@
+//! From flags, facts files and `bunraku.toml` to nodes.
+
+pub mod overrides;
+mod sources;
+mod stored;
+
+use bunraku_eval::Environment;
+use bunraku_eval::fleet::{Fleet, Roster, Selection, Summary};
+use bunraku_eval::node::{Classification, Facts, Node};
+use bunraku_model::value::Map;
+use bunraku_model::{Diagnostic, Dialect, Result, Value, bail, error, warning};
+use bunraku_primitives::regex::Regex;
+use clap::ArgMatches;
+use indexmap::IndexMap;
+use overrides::{Overrides, Target, from_table, from_toml};
+use sources::Sources;
+use stored::Stored;
+
+use crate::args::{FleetArgs, NodeArgs};
+use crate::commands::Context;
+use crate::files;
+use crate::site::config::{FILE_NAME, NodeKeys};
+use crate::site::{Config, Site};
+
+/// Every node that is known, as a roster: those with stored facts, then those listed by name.
+pub struct Nodes {
+    /// The file or folder of stored facts.
+    pub facts_path: Option<String>,
+    /// The name from `--node`.
+    wanted: Option<String>,
+    stored: Vec<Stored>,
+    listed: IndexMap<String, Listed>,
+    /// Whether the listed nodes are in the roster. `--facts` puts its own nodes in their place.
+    includes_listed: bool,
+    /// The changes of `bunraku.toml` for all nodes, and then those of the flags.
+    overrides: [Overrides; 2],
+    sources: Sources,
+    dialect: Dialect,
+}
+
+/// A node that `bunraku.toml` describes.
+#[derive(Default)]
+struct Listed {
+    base_facts: Option<String>,
+    overrides: Overrides,
+    classification: Classification,
+}
+
+impl Listed {
+    fn new(config: &Config, keys: &NodeKeys, keeps_environment: bool) -> Result<Listed> {
+        let environment = keys.environment_name.as_ref().filter(|_| keeps_environment);
+        let answer = Map::from_iter([
+            ("classes".into(), keys.classes.as_ref().map(from_toml).unwrap_or_default()),
+            ("parameters".into(), from_table(&keys.parameters).into()),
+            ("environment".into(), Value::from(environment)),
+        ]);
+        let tables = [(Target::Facts, &keys.fact), (Target::Trusted, &keys.trusted)];
+        Ok(Listed {
+            base_facts: config.either(&None, &keys.facts)?,
+            overrides: Overrides::from_tables(tables),
+            classification: Classification::from_value(&answer.into())?,
+        })
+    }
+}
+
+impl Nodes {
+    pub fn new(site: &Site, args: &NodeArgs, matches: &ArgMatches) -> Result<Nodes> {
+        let (config, keys) = (&site.config, &site.config.keys);
+        let facts_path = match args.facts.as_deref() {
+            Some("-") => args.facts.clone(),
+            _ => config.either(&args.facts, &keys.facts)?,
+        };
+        let repository = config.folder().unwrap_or(&site.options.root);
+        let stored = facts_path.as_deref().map(|path| Stored::index(path, repository));
+        let keeps_environment = !matches.contains_id("environment_name");
+        let listed = keys.nodes.iter().map(|(name, keys)| {
+            let listed = Listed::new(config, keys, keeps_environment);
+            let place = || format!("see the node '{name}' in {FILE_NAME}");
+            Ok((name.clone(), listed.map_err(|error| error.hint(place()))?))
+        });
+        let tables = [
+            (Target::Facts, &keys.fact),
+            (Target::Trusted, &keys.trusted),
+            (Target::ServerFacts, &keys.server_facts),
+        ];
+        Ok(Nodes {
+            wanted: args.node.clone(),
+            stored: stored.transpose()?.unwrap_or_default(),
+            listed: listed.collect::<Result<_>>()?,
+            includes_listed: args.facts.is_none() && !keys.nodes.is_empty(),
+            overrides: [Overrides::from_tables(tables), Overrides::from_flags(args)],
+            sources: Sources::new(&args.sources, matches)?,
+            dialect: site.options.dialect,
+            facts_path,
+        })
+    }
+
+    /// The one node that the flags mean. It is called `default_name` if nothing names it.
+    pub fn one(&self, default_name: Option<&str>) -> Result<Node> {
+        if let Some(name) = &self.wanted {
+            return self.named(name);
+        }
+        let mut nodes = match (self.entries(), default_name) {
+            (0, Some(name)) => vec![self.build(Facts::default(), name.to_owned())],
+            (1, _) if !self.includes_listed => self.load_stored(&self.stored[0], default_name)?,
+            (1, _) => self.load(0)?,
+            (0, None) if self.facts_path.is_none() => return Err(no_name()),
+            _ => Vec::new(),
+        };
+        nodes.pop().filter(|_| nodes.is_empty()).ok_or_else(|| {
+            error!("no-node", "the facts and {FILE_NAME} do not describe exactly one node")
+                .hint("choose one with `--node NAME`, or compile them all with `--out DIR`")
+        })
+    }
+
+    fn named(&self, name: &str) -> Result<Node> {
+        let listed = self.listed.get(name).filter(|_| self.includes_listed);
+        let facts = match listed.and_then(|listed| listed.base_facts.as_deref()) {
+            Some(file) => find(&[Stored::Given(files::read_source(file, None)?)], name)?,
+            None => find(&self.stored, name)?,
+        };
+        let mut facts = match facts {
+            Some(facts) if listed.is_some() || !self.includes_listed => facts,
+            Some(facts) if facts.name.as_deref() == Some(name) => facts,
+            None if listed.is_some() || self.facts_path.is_none() && self.listed.is_empty() => {
+                Facts::default()
+            }
+            _ => {
+                let stems = self.stored.iter().filter_map(Stored::stem);
+                let known = stems.chain(self.listed.keys().map(String::as_str));
+                let error = error!("no-node", "there are no facts for the node '{name}'");
+                return Err(error.suggest(name, known).hint("give them with `--facts FILE`"));
+            }
+        };
+        if listed.is_some() && facts.name.as_deref() != Some(name) {
+            facts.rename(name);
+        }
+        Ok(self.build(facts, name.to_owned()))
+    }
+
+    fn load_stored(&self, stored: &Stored, default_name: Option<&str>) -> Result<Vec<Node>> {
+        let node = |facts: Facts| {
+            let name = facts.name.as_deref().or(default_name).ok_or_else(no_name)?.to_owned();
+            Ok(self.build(facts, name))
+        };
+        stored.read()?.into_iter().map(node).collect()
+    }
+
+    fn build(&self, facts: Facts, name: String) -> Node {
+        let mut node = facts.into_node(name, self.dialect);
+        let [for_all, flags] = &self.overrides;
+        for_all.apply(&mut node);
+        if let Some(listed) = self.listed.get(&node.name) {
+            listed.overrides.apply(&mut node);
+            node.classify(listed.classification.clone());
+        }
+        flags.apply(&mut node);
+        node
+    }
+
+    /// Makes these the nodes, with no facts, unless there are others.
+    pub fn default_to(&mut self, names: impl IntoIterator<Item = String>) {
+        if self.entries() == 0 {
+            self.listed = names.into_iter().map(|name| (name, Listed::default())).collect();
+            self.includes_listed = true;
+        }
+    }
+
+    /// Refuses a compile in which nothing could give the node a class or resource.
+    pub fn require_manifest(&self, node: &Node, within: &Environment) -> Result<()> {
+        if !self.sources.is_empty() || !node.classes.is_empty() || within.has_manifest() {
+            return Ok(());
+        }
+        let root = &within.options().root;
+        Err(error!("no-manifest", "the environment '{root}' has no main manifest")
+            .hint(
+                "name another folder with `--environment`, or a manifest with `--manifest` or `-e`",
+            )
+            .hint("if a classifier assigns all classes, name it with `--enc`"))
+    }
+
+    /// Asks the node sources, and gives a warning if they put the node in another environment.
+    pub fn classify(&self, node: &mut Node, within: &Environment) -> Result<Option<Diagnostic>> {
+        if self.sources.is_empty() {
+            return Ok(None);
+        }
+        let Some(mut found) = self.sources.find(&node.name)? else {
+            // In 0.16, the manifest's node definitions are the last source.
+            if self.dialect == Dialect::V0_16 {
+                return Ok(None);
+            }
+            bail!("unknown-node", "no node source knows the node '{}'", node.name);
+        };
+        let assigned = found.environment.take().filter(|name| name != within.name());
+        node.classify(found);
+        Ok(assigned.map(|name| {
+            let used = within.name();
+            warning!("environment", "the node source assigns '{name}', but '{used}' is compiled")
+                .hint(format!(
+                    "if this code is that environment's, pass `--environment-name {name}`"
+                ))
+        }))
+    }
+
+    /// The nodes that the flags select.
+    pub fn selection(&self, args: &FleetArgs) -> Result<Selection> {
+        let names = args.nodes.as_deref().map(Regex::new).transpose();
+        let names = names.map_err(|fault| error!("bad-argument", "bad `--nodes`: {fault}"))?;
+        Ok(Selection { names, facts: args.conditions.clone(), shard: args.shard })
+    }
+
+    /// Does `work` for the node that `--node` names, or else for each that is selected.
+    pub fn for_selected<State: Default>(
+        &self,
+        context: &Context,
+        selection: &Selection,
+        work: impl Fn(&mut State, Node) -> Result<()> + Sync,
+    ) -> Result<Summary> {
+        let wanted = self.wanted.as_deref().map(|name| self.named(name)).transpose()?;
+        let wanted = wanted.map(|node| vec![node]);
+        let roster = wanted.as_ref().map_or(self as &dyn Roster, |wanted| wanted);
+        let summary = with_fleet(context, "compiling", roster, selection, |fleet| fleet.run(work));
+        match (summary.nodes, roster.entries()) {
+            (0, 0) => Err(error!("no-node", "there are no nodes").hint(format!(
+                "give `--facts` a folder of .json, .yaml or .facts files, or list nodes in {FILE_NAME}"
+            ))),
+            (0, _) => Err(error!("no-node", "no node is selected")),
+            _ => Ok(summary),
+        }
+    }
+
+    /// How many of the stored entries are nodes. One file under listed nodes is only their base.
+    fn stored_entries(&self) -> usize {
+        let is_base = self.includes_listed && matches!(self.stored[..], [Stored::Given(_)]);
+        if is_base { 0 } else { self.stored.len() }
+    }
+
+    /// The files that nodes are read from.
+    pub fn inputs(&self) -> impl Iterator<Item = &str> {
+        let stored = self.stored.iter().filter_map(|stored| match stored {
+            Stored::InFolder(file) => Some(file),
+            _ => None,
+        });
+        let bases = self.listed.values().filter_map(|listed| listed.base_facts.as_ref());
+        self.facts_path.iter().chain(stored).chain(bases).map(String::as_str)
+    }
+}
+
+impl Roster for Nodes {
+    fn entries(&self) -> usize {
+        self.stored_entries() + if self.includes_listed { self.listed.len() } else { 0 }
+    }
+
+    fn load(&self, entry: usize) -> Result<Vec<Node>> {
+        if entry >= self.stored_entries() {
+            return Ok(vec![self.named(&self.origin(entry))?]);
+        }
+        let mut nodes = self.load_stored(&self.stored[entry], None)?;
+        nodes.retain(|node| !(self.includes_listed && self.listed.contains_key(&node.name)));
+        Ok(nodes)
+    }
+
+    fn origin(&self, entry: usize) -> String {
+        match entry.checked_sub(self.stored_entries()) {
+            Some(listed) => self.listed.keys()[listed].clone(),
+            None => self.stored[entry].origin(),
+        }
+    }
+}
+
+/// Gives `work` a fleet that runs on all threads, under a progress bar.
+pub fn with_fleet<T>(
+    context: &Context,
+    label: &'static str,
+    roster: &dyn Roster,
+    selection: &Selection,
+    work: impl FnOnce(Fleet) -> T,
+) -> T {
+    let bar = context.reporter.progress(label, roster.entries());
+    let threads = context.common.threads();
+    let result = work(Fleet { roster, selection, threads, progress: &|| bar.inc(1) });
+    bar.finish_and_clear();
+    result
+}
+
+/// The facts of a node. A lone file's facts serve for any name.
+fn find(stored: &[Stored], name: &str) -> Result<Option<Facts>> {
+    let is_named = |facts: &Facts| facts.name.as_deref() == Some(name);
+    if let Some(own) = stored.iter().find(|file| file.stem() == Some(name)).or(match stored {
+        [only @ (Stored::Given(_) | Stored::Part(..))] => Some(only),
+        _ => None,
+    }) {
+        let mut all = own.read()?;
+        return Ok(if all.len() == 1 { all.pop() } else { all.into_iter().find(is_named) });
+    }
+    Ok(stored.iter().flat_map(|file| file.read().unwrap_or_default()).find(is_named))
+}
+
+fn no_name() -> Diagnostic {
+    error!("no-node", "the node has no name")
+        .hint("pass `--node NAME`, or facts that hold the name with `--facts FILE`")
+}

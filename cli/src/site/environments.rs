@@ -1,0 +1,65 @@
+//! One body of code, opened under each environment name that its nodes ask for.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use bunraku_eval::host::{Host, Sandbox};
+use bunraku_eval::node::Node;
+use bunraku_eval::{Environment, Options, Reloading};
+use bunraku_model::{Diagnostic, Result};
+
+pub struct Environments {
+    sandbox: Arc<Sandbox>,
+    options: Options,
+    is_watched: bool,
+    by_name: Mutex<HashMap<Option<String>, Opened>>,
+}
+
+enum Opened {
+    Fixed(Result<Arc<Environment>>),
+    Watched(Box<Reloading>),
+}
+
+impl Environments {
+    pub fn new(sandbox: Sandbox, options: Options, is_watched: bool) -> Environments {
+        Environments { sandbox: Arc::new(sandbox), options, is_watched, by_name: Mutex::default() }
+    }
+
+    /// The environment under the name that the node asks for, or else under its own.
+    pub fn of(&self, node: &Node) -> Result<Arc<Environment>> {
+        let name = node.environment.clone().or_else(|| self.options.name.clone());
+        let mut by_name = self.by_name.lock().unwrap_or_else(PoisonError::into_inner);
+        let opened = by_name.entry(name).or_insert_with_key(|name| {
+            let host: Arc<dyn Host> = self.sandbox.clone();
+            let options = Options { name: name.clone(), ..self.options.clone() };
+            match self.is_watched {
+                // Only `refresh` looks at the files, so one run sees one state of them.
+                true => Opened::Watched(
+                    Reloading::new(host, options).with_interval(Duration::MAX).into(),
+                ),
+                false => Opened::Fixed(Environment::open(host, options).map(Arc::new)),
+            }
+        });
+        match opened {
+            Opened::Fixed(environment) => environment.clone(),
+            Opened::Watched(reloading) => reloading.current(),
+        }
+    }
+
+    /// Takes in the files that have changed, and tells whether any has.
+    pub fn refresh(&self) -> bool {
+        let by_name = self.by_name.lock().unwrap_or_else(PoisonError::into_inner);
+        let changed = by_name.values().filter(|opened| match opened {
+            Opened::Fixed(_) => false,
+            Opened::Watched(reloading) => reloading.refresh(),
+        });
+        changed.count() > 0
+    }
+
+    /// Warnings about the paths that code asked for in vain.
+    pub fn path_warnings(&self, has_failed: bool) -> Vec<Diagnostic> {
+        let near_misses = if has_failed { self.sandbox.near_misses() } else { Vec::new() };
+        [self.sandbox.refusals(), near_misses].concat()
+    }
+}

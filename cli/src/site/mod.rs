@@ -1,0 +1,166 @@
+//! From flags and `bunraku.toml` to an open environment.
+
+mod compiler;
+pub mod config;
+mod environments;
+
+use std::path::Path;
+
+use bunraku_eval::host::{Answers, Sandbox, path};
+use bunraku_eval::node::read_value;
+use bunraku_eval::{Manifest, Options};
+use bunraku_model::{Result, bail, error};
+pub use compiler::{Compiler, outcome_of};
+pub use config::Config;
+pub use environments::Environments;
+
+use crate::args::{Common, FleetArgs, SiteArgs};
+use crate::files;
+
+/// Where the code is and what stands in for its server, with every path absolute.
+pub struct Site {
+    pub config: Config,
+    pub options: Options,
+    maps: Vec<(String, String)>,
+    overlays: Vec<String>,
+    answers_file: Option<String>,
+    key_file: Option<String>,
+    allows_exec: bool,
+}
+
+impl Site {
+    pub fn load(common: &Common, args: &SiteArgs) -> Result<Site> {
+        let start = files::absolute(args.environment.as_deref().unwrap_or("."));
+        let config = Config::load(common, &start)?;
+        let keys = &config.keys;
+        let root = config.either(&args.environment, &keys.environment)?;
+        let governed = config.folder().filter(|folder| path::below(&start, folder).is_some());
+        let root = root.unwrap_or_else(|| governed.unwrap_or(&start).to_owned());
+
+        let absolute = |given: &[String]| -> Vec<String> {
+            given.iter().filter(|path| !path.is_empty()).map(|path| files::absolute(path)).collect()
+        };
+        let both =
+            |written, given| config.paths(written).map(|own| [own, absolute(given)].concat());
+        let manifest = match (&args.code, args.manifest.as_deref()) {
+            (Some(code), _) => Some(Manifest::Code(code.clone())),
+            (_, Some("-")) => Some(Manifest::Code(files::read_source("-", None)?.text().into())),
+            _ => config.either(&args.manifest, &keys.manifest)?.map(Manifest::Path),
+        };
+        let key_file = config.either(&args.eyaml_key, &keys.eyaml_key)?;
+        let settings =
+            keys.settings.iter().map(|(key, value)| (key.clone(), config::text_of(value)));
+        let options = Options {
+            name: args.environment_name.clone().or(keys.environment_name.clone()),
+            dialect: config.dialect(common)?,
+            manifest,
+            modulepath: match &args.modulepath {
+                Some(given) => Some(absolute(given)),
+                None => keys.modulepath.as_deref().map(|own| config.paths(own)).transpose()?,
+            },
+            basemodulepath: match &args.basemodulepath {
+                Some(given) => absolute(given),
+                None => config.paths(&keys.basemodulepath)?,
+            },
+            hiera_config: config.either(&args.hiera_config, &keys.hiera_config)?,
+            hiera_fallback: config.either(&args.hiera_fallback, &keys.hiera_fallback)?,
+            eyaml_key: key_file.as_deref().map(files::read).transpose()?.map(Into::into),
+            placeholders: args.placeholders || keys.placeholders,
+            stubs: both(&keys.stubs, &args.stubs)?,
+            settings: settings.chain(args.setting.iter().cloned()).collect(),
+            ..Options::new(root)
+        };
+
+        // A relative path of the server is one inside the environment.
+        let seen = |seen: &String| path::join(&options.root, seen);
+        let own_maps = keys.map.iter().map(|(from, to)| Ok((seen(from), config.path(to)?)));
+        let given_maps = args.map.iter().map(|(from, to)| Ok((seen(from), files::absolute(to))));
+        let site = Site {
+            maps: own_maps.chain(given_maps).collect::<Result<_>>()?,
+            overlays: both(&keys.overlay, &args.overlay)?,
+            answers_file: config.either(&args.answers, &keys.answers)?,
+            allows_exec: args.allow_exec,
+            key_file,
+            options,
+            config,
+        };
+        site.check_paths()?;
+        Ok(site)
+    }
+
+    /// A misspelt path would otherwise give a catalog that silently lacks what the path holds.
+    fn check_paths(&self) -> Result<()> {
+        let options = &self.options;
+        let folders = [
+            ("environment", std::slice::from_ref(&options.root)),
+            ("overlay", &self.overlays),
+            ("folder of stubs", &options.stubs),
+            ("Hiera fallback", options.hiera_fallback.as_slice()),
+        ];
+        for (role, folders) in folders {
+            if let Some(missing) = folders.iter().find(|folder| !Path::new(folder).is_dir()) {
+                bail!("file-not-found", "the {role} '{missing}' is not a folder");
+            }
+        }
+        if let Some(file) = options.hiera_config.as_ref().filter(|file| !Path::new(file).exists()) {
+            bail!("file-not-found", "the global Hiera file '{file}' does not exist");
+        }
+        Ok(())
+    }
+
+    /// The paths besides the environment and its modules that code may see.
+    pub fn extra_paths(&self) -> Vec<&str> {
+        let options = &self.options;
+        let mut paths: Vec<&str> = self.maps.iter().map(|(_, local)| &**local).collect();
+        let folders = self.overlays.iter().chain(&options.stubs).chain(&options.hiera_fallback);
+        paths.extend(folders.map(String::as_str));
+        paths.extend(options.hiera_config.as_deref().map(|file| match path::split(file) {
+            Some((folder, _)) if !matches!(folder, "/" | "/dev") => folder,
+            _ => file,
+        }));
+        if let Some(Manifest::Path(manifest)) = &options.manifest {
+            paths.push(manifest);
+        }
+        paths
+    }
+
+    /// The sandbox for this site's code, opened with `options`.
+    pub fn sandbox(&self, options: &Options) -> Result<Sandbox> {
+        let mut sandbox = Sandbox::new(&options.root);
+        for overlay in &self.overlays {
+            sandbox.overlay(overlay);
+        }
+        for extra in self.extra_paths() {
+            sandbox.allow(extra);
+        }
+        for folder in options.modulepath.iter().flatten().chain(&options.basemodulepath) {
+            sandbox.allow_modules(folder);
+        }
+        for (seen, local) in &self.maps {
+            sandbox.map(seen, local);
+        }
+        if let Some(key_file) = &self.key_file {
+            sandbox.hide(key_file);
+        }
+        if let Some(file) = &self.answers_file {
+            let answers = Answers::from_value(&read_value(&files::read_source(file, None)?)?);
+            sandbox
+                .answers(answers.map_err(|fault| error!(fault.code, "{file}: {}", fault.message))?);
+        }
+        if self.allows_exec {
+            sandbox.allow_exec();
+        }
+        Ok(sandbox)
+    }
+
+    /// Whether `<<| |>>` collects from the fleet.
+    pub fn collects(&self, args: &FleetArgs) -> bool {
+        args.collect_exported || self.config.keys.collect_exported
+    }
+
+    /// The files that were read to set the site up.
+    pub fn inputs(&self) -> impl Iterator<Item = &str> {
+        let files = [self.config.file(), self.answers_file.as_deref(), self.key_file.as_deref()];
+        files.into_iter().flatten()
+    }
+}

@@ -1,0 +1,26 @@
+//! Values as JSON.
+
+use bunraku_model::Value;
+use serde_json::Value as Json;
+
+/// A value as the wire format has it, but with each `Sensitive` one redacted.
+pub fn to_json(value: &Value) -> Json {
+    value.to_rich_data().map_or_else(|_| value.to_string().into(), |plain| from_plain(&plain))
+}
+
+fn from_plain(value: &Value) -> Json {
+    bunraku_syntax::with_stack(|| match value {
+        Value::Undef => Json::Null,
+        Value::Bool(flag) => (*flag).into(),
+        Value::Int(number) => (*number).into(),
+        Value::Float(number) if number.is_finite() => (*number).into(),
+        Value::Array(items) => items.iter().map(from_plain).collect(),
+        Value::Hash(entries) if entries.get("__ptype") == Some(&"Sensitive".into()) => {
+            "Sensitive [value redacted]".into()
+        }
+        Value::Hash(entries) => {
+            entries.iter().map(|(key, item)| (key.to_string(), from_plain(item))).collect()
+        }
+        _ => value.to_string().into(),
+    })
+}

@@ -1,0 +1,28 @@
+//! Waiting for files to change.
+//!
+//! This polls, since the files that matter are exactly those that the last run read or looked
+//! for, wherever maps and symlinks put them.
+
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use crate::files;
+use crate::report::Reporter;
+
+const SHORTEST_PAUSE: Duration = Duration::from_millis(50);
+/// A pause is at least this many times as long as a look, which bounds the idle load.
+const PAUSE_FACTOR: u32 = 15;
+
+/// Waits until `has_changed` says so. Gives `false` at once if nobody reads the output any more.
+pub fn wait(reporter: &Reporter, mut has_changed: impl FnMut() -> bool) -> bool {
+    if files::is_pipe_closed() || !reporter.status("watching", "waiting for a change") {
+        return false;
+    }
+    loop {
+        let started = Instant::now();
+        if has_changed() {
+            return true;
+        }
+        sleep(SHORTEST_PAUSE.max(started.elapsed() * PAUSE_FACTOR));
+    }
+}
