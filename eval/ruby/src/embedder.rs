@@ -2,12 +2,13 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::SystemTime;
 
 use bunraku_primitives::Name;
 
 use crate::vm::Lent;
-use crate::{Args, Heap, Result, Value, Vm};
+use crate::{Args, Heap, Program, Result, SyntaxError, Value, Vm};
 
 /// The Ruby side of a call to the embedder.
 #[derive(Clone, Copy)]
@@ -58,6 +59,21 @@ pub struct CommandOutput {
     pub status: i32,
 }
 
+/// What `require` finds.
+#[derive(Clone, Debug)]
+pub enum Required {
+    /// A file. `require` runs it unless the heap has run one of that [name](Program::file).
+    Program(Arc<Program>),
+    /// A file that does not parse.
+    Invalid(SyntaxError),
+    /// A library that the embedder's native classes stand for.
+    Provided,
+    /// A library that a real installation may have, and that cannot run here.
+    Unsupported,
+    /// Nothing, which is a `LoadError` unless the library is one of Ruby's own.
+    Missing,
+}
+
 /// What the evaluator asks of the program that it is part of. By default nothing is outside.
 #[allow(unused_variables)]
 pub trait Embedder {
@@ -85,6 +101,11 @@ pub trait Embedder {
     /// The names of all that [`instance_variable`](Embedder::instance_variable) would supply.
     fn instance_variable_names(&mut self, this: &Value) -> Vec<Name> {
         Vec::new()
+    }
+
+    /// Finds a library by its name or absolute path, without `.rb`.
+    fn find_program(&mut self, path: &str) -> Required {
+        Required::Missing
     }
 
     /// Reads a whole file.

@@ -97,6 +97,10 @@ impl Error {
         Unwind::Jump(Jump { target, value }).into()
     }
 
+    pub(crate) fn is_jump_to(&self, target: Target) -> bool {
+        matches!(&*self.0, Unwind::Jump(jump) if jump.target == target)
+    }
+
     /// Ends a jump to `target` with its value, and passes anything else on.
     pub(crate) fn land(mut self, target: Target) -> Result {
         match &mut *self.0 {

@@ -1,5 +1,6 @@
 //! An embeddable evaluator for Ruby 3.1 and ERB.
 //!
+//! - A [`Program`] is a Ruby file or ERB template, parsed and lowered once for all threads.
 //! - A [`Heap`] holds all that running code changes: constants, globals, classes and patches to
 //!   the core classes. It is cheap to make, and dropping it frees everything, cycles included.
 //! - A [`Vm`] is a heap joined with an [`Embedder`] for the length of one entry into Ruby. The
@@ -8,23 +9,37 @@
 //!
 //! What real Ruby has and this evaluator lacks ends in [`Unwind::Unsupported`], which no `rescue`
 //! catches.
+//!
+//! ```
+//! use bunraku_ruby::{Heap, Isolated, Program};
+//!
+//! let template = Program::erb("motd.erb", b"<% %w[a b].each do |x| -%>\n<%= x %>;<% end %>", "-").unwrap();
+//! let (heap, mut outside) = (Heap::new(), Isolated);
+//! let mut vm = heap.vm(&mut outside);
+//! let text = vm.run(&template).and_then(|text| vm.to_text(&text)).unwrap();
+//! assert_eq!(text, "a;b;");
+//! ```
 
 pub mod native;
 
 mod core;
 mod embedder;
+mod erb;
 mod error;
 mod heap;
 mod interpreter;
+mod lower;
+mod program;
 mod serialization;
 mod stdlib;
 mod value;
 mod vm;
 
 pub use crate::core::classes;
-pub use embedder::{Caller, CommandOutput, Embedder, FileKind, Isolated, Stream};
+pub use embedder::{Caller, CommandOutput, Embedder, FileKind, Isolated, Required, Stream};
 pub use error::{Error, Location, Result, Unwind};
 pub use heap::{Class, Heap};
+pub use program::{Program, SyntaxError};
 pub use value::{Array, Encoding, Hash, Object, Proc, Range, Str, Value};
 pub use vm::{Args, Vm, limits};
 

@@ -35,7 +35,7 @@
 use std::sync::OnceLock;
 
 use bunraku_primitives::{Name, NameMap};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{Args, Array, Class, Hash, Proc, Range, Result, Str, Value, Vm};
 
@@ -178,6 +178,7 @@ pub struct NativeClass {
     functions: &'static [&'static Methods],
     instance_table: OnceLock<Table>,
     class_table: OnceLock<Table>,
+    pub(crate) real_table: OnceLock<FxHashSet<(&'static str, &'static str)>>,
 }
 
 /// Methods by name, each with whether it is private.
@@ -199,6 +200,7 @@ impl NativeClass {
             functions: &[],
             instance_table: OnceLock::new(),
             class_table: OnceLock::new(),
+            real_table: OnceLock::new(),
         }
     }
 

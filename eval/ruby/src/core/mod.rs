@@ -1,9 +1,10 @@
 //! Ruby's core classes.
 
 pub(crate) mod collections;
-mod exceptions;
+pub(crate) mod exceptions;
 pub(crate) mod numeric;
-mod objects;
+pub(crate) mod objects;
+mod runtime;
 pub(crate) mod text;
 pub(crate) mod time;
 
@@ -26,6 +27,8 @@ pub mod classes {
 pub(crate) static PACKAGE: Package = Package::new(&[
     objects::CLASSES,
     exceptions::CLASSES,
+    exceptions::classes::PLAIN,
+    runtime::CLASSES,
     text::CLASSES,
     numeric::CLASSES,
     time::CLASSES,

@@ -10,9 +10,10 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
-use super::{Heap, Method};
+use super::{Binding, Heap, Method};
 use crate::Value;
-use crate::classes::{CLASS, MODULE};
+use crate::classes::{CLASS, MODULE, OBJECT};
+use crate::core::objects::MAIN;
 use crate::native::{Kind, NativeClass};
 use crate::value::Header;
 
@@ -114,7 +115,7 @@ pub(crate) struct ClassState {
     pub(crate) includes: RefCell<Vec<Class>>,
     pub(crate) prepends: RefCell<Vec<Class>>,
     pub(crate) methods: RefCell<OrderedMap<Rc<Method>>>,
-    pub(crate) constants: RefCell<OrderedMap<Value>>,
+    pub(crate) constants: RefCell<OrderedMap<Binding>>,
     pub(crate) private_constants: RefCell<Vec<Name>>,
     pub(crate) class_variables: RefCell<OrderedMap<Value>>,
 }
@@ -197,13 +198,24 @@ impl Heap {
         }
     }
 
+    /// The direct subclasses that code has made, the latest first.
+    pub(crate) fn defined_subclasses(&self, parent: Class) -> impl Iterator<Item = Class> {
+        let classes =
+            (1..=self.0.class_count.get()).rev().map(|number| Class(Identity::Defined(number)));
+        classes.filter(move |&class| {
+            self.superclass(class) == Some(parent) && !self.is_singleton(class)
+        })
+    }
+
     /// Ruby's `class`.
     pub fn class_of(&self, value: &Value) -> Class {
         if let Value::Class(class) = value {
             return if self.is_module(*class) { &MODULE } else { &CLASS }.into();
         }
         let class = value.class();
-        if self.is_singleton(class) { self.superclass(class).unwrap_or(class) } else { class }
+        let class =
+            if self.is_singleton(class) { self.superclass(class).unwrap_or(class) } else { class };
+        if class.is(&MAIN) { (&OBJECT).into() } else { class }
     }
 
     /// Ruby's `Module#name`.

@@ -1,11 +1,14 @@
-//! Finding and defining methods.
+//! Finding and storing methods.
 
 use std::rc::Rc;
 
 use bunraku_primitives::Name;
 
 use super::{Class, Heap};
+use crate::interpreter::Scope;
 use crate::native::{NativeClass, NativeMethod};
+use crate::program::tree::{BodyId, Shortcut};
+use crate::{Args, Proc, Result, Value, Vm};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Visibility {
@@ -24,12 +27,56 @@ pub(crate) struct Method {
     pub(crate) body: MethodBody,
 }
 
+type Function = dyn Fn(&mut Vm<'_>, &Value, Args<'_>) -> Result;
+
 #[derive(Clone)]
 pub(crate) enum MethodBody {
     Native(&'static NativeMethod),
+    Code(Rc<Scope>, BodyId),
+    Block(Proc),
+    /// Made at run time, as by `attr_reader`, with its least and greatest number of arguments.
+    Generated((usize, usize), Rc<Function>),
+    /// Real Ruby has it.
+    Lacking,
+    /// Hides an inherited method.
+    Undefined,
+}
+
+impl MethodBody {
+    pub(crate) fn generated(
+        arity: (usize, usize),
+        function: impl Fn(&mut Vm<'_>, &Value, Args<'_>) -> Result + 'static,
+    ) -> MethodBody {
+        MethodBody::Generated(arity, Rc::new(function))
+    }
+}
+
+impl Method {
+    /// Ruby's `arity`.
+    pub(crate) fn arity(&self) -> i32 {
+        match &self.body {
+            &MethodBody::Native(&NativeMethod { arity: (least, most), .. })
+            | &MethodBody::Generated((least, most), _) => {
+                if least == most {
+                    least as i32
+                } else {
+                    -1
+                }
+            }
+            MethodBody::Code(scope, body) => scope.program.bodies[*body].parameters.arity(true),
+            MethodBody::Block(proc) => proc.to_lambda().arity(),
+            MethodBody::Lacking | MethodBody::Undefined => -1,
+        }
+    }
+}
+
+/// The declaration behind `class`, and whether `class` is its singleton class.
+fn native_side(class: Class) -> Option<(&'static NativeClass, bool)> {
+    Some((class.attached_class().unwrap_or(class).native()?, class.attached_class().is_some()))
 }
 
 impl Heap {
+    /// All the declarations that make up `native`, those that take precedence first.
     pub(crate) fn declarations(
         &self,
         native: &'static NativeClass,
@@ -42,14 +89,119 @@ impl Heap {
             .chain([native])
     }
 
+    /// The method that instances of `class` answer `name` with.
+    #[inline]
     pub(crate) fn find_method(&self, class: Class, name: Name) -> Option<Rc<Method>> {
-        self.ancestors(class).into_iter().find_map(|owner| {
-            let native = owner.attached_class().unwrap_or(owner).native()?;
-            let of_class = owner.attached_class().is_some();
-            let &(method, private) =
-                self.declarations(native).find_map(|part| part.table(of_class).get(&name))?;
-            let visibility = if private { Visibility::Private } else { Visibility::Public };
-            Some(Rc::new(Method { name, owner, visibility, body: MethodBody::Native(method) }))
-        })
+        if let Some(known) =
+            self.0.method_cache.borrow().get(&name).and_then(|uses| uses.get(class))
+        {
+            return known.clone();
+        }
+        let found = self.search(&self.ancestors(class), name);
+        self.0.method_cache.borrow_mut().entry(name).or_default().put(class, found.clone());
+        found
+    }
+
+    /// The method that `super` in `method` reaches for an instance of `class`.
+    pub(crate) fn find_super(&self, class: Class, method: &Method) -> Option<Rc<Method>> {
+        let ancestors = self.ancestors(class);
+        let position = ancestors.iter().position(|&ancestor| ancestor == method.owner)?;
+        self.search(&ancestors[position + 1..], method.name)
+    }
+
+    fn search(&self, ancestors: &[Class], name: Name) -> Option<Rc<Method>> {
+        match ancestors.iter().find_map(|&owner| self.own_method(owner, name)) {
+            Some(method) => (!matches!(method.body, MethodBody::Undefined)).then_some(method),
+            None => ancestors.iter().find_map(|&owner| self.lacking_method(owner, name)),
+        }
+    }
+
+    pub(crate) fn own_method(&self, owner: Class, name: Name) -> Option<Rc<Method>> {
+        if let Some(method) =
+            self.state(owner).and_then(|state| state.methods.borrow().get(&name).cloned())
+        {
+            return Some(method);
+        }
+        let (native, of_class) = native_side(owner)?;
+        let &(method, is_private) =
+            self.declarations(native).find_map(|part| part.table(of_class).get(&name))?;
+        let visibility = if is_private { Visibility::Private } else { Visibility::Public };
+        Some(Rc::new(Method { name, owner, visibility, body: MethodBody::Native(method) }))
+    }
+
+    fn lacking_method(&self, owner: Class, name: Name) -> Option<Rc<Method>> {
+        let (native, of_class) = native_side(owner)?;
+        let has = |mark| self.declarations(native).any(|part| part.really_has(mark, &name));
+        let visibility = match of_class {
+            true if has(".") => Visibility::Public,
+            // A capitalised name without a mark is a constant.
+            false if has("") && !name.starts_with(char::is_uppercase) => Visibility::Public,
+            false if has("^") => Visibility::Private,
+            _ => return None,
+        };
+        Some(Rc::new(Method { name, owner, visibility, body: MethodBody::Lacking }))
+    }
+
+    /// Whether `class`, or what it inherits, is declared to lack methods that it does not name.
+    pub(crate) fn is_incomplete(&self, class: Class) -> bool {
+        self.ancestors(class)
+            .into_iter()
+            .filter_map(native_side)
+            .any(|(native, _)| native.incomplete)
+    }
+
+    /// The names of the methods of `class` itself, whatever their visibility.
+    pub(crate) fn method_names(&self, class: Class) -> Vec<Name> {
+        let mut names = Vec::new();
+        if let Some((native, of_class)) = native_side(class) {
+            names.extend(self.declarations(native).flat_map(|part| part.table(of_class).keys()));
+            let real = native.real_names().filter(|name| name.starts_with('.') == of_class);
+            names.extend(real.map(|name| {
+                Name::new(if name.len() > 1 { name.trim_start_matches(['.', '^']) } else { name })
+            }));
+            names.sort_unstable();
+        }
+        names.extend(self.open(class).methods.borrow().keys());
+        names
+    }
+
+    /// Ruby's `instance_method(name).arity`.
+    pub fn method_arity(&self, class: impl Into<Class>, name: impl Into<Name>) -> Option<i32> {
+        Some(self.find_method(class.into(), name.into())?.arity())
+    }
+
+    /// Puts `method` in `class`, or with `None` takes it out and says whether it was there.
+    pub(crate) fn store_method(&self, class: Class, name: Name, method: Option<Method>) -> bool {
+        self.0.method_cache.borrow_mut().remove(&name);
+        if class.native().is_some() && Shortcut::of(&name).is_some() {
+            self.0.core_is_patched.set(true);
+        }
+        let state = self.open(class);
+        let mut methods = state.methods.borrow_mut();
+        match method {
+            Some(method) => methods.insert(name, Rc::new(method)).is_some(),
+            None => methods.shift_remove(&name).is_some(),
+        }
+    }
+
+    /// Ruby's `include`, or `prepend` if `in_front`, without their hooks.
+    pub fn mix_in(&self, class: Class, module: Class, in_front: bool) {
+        let state = self.open(class);
+        if in_front { &state.prepends } else { &state.includes }.borrow_mut().push(module);
+        self.0.method_cache.borrow_mut().clear();
+        self.0.constant_cache.borrow_mut().clear();
+        if in_front && class.native().is_some() {
+            self.0.core_is_patched.set(true);
+        }
+    }
+
+    /// Gives the new class `to` the methods and modules that code gave `from`.
+    pub(crate) fn copy_methods(&self, from: Class, to: Class) {
+        let (from, state) = (self.open(from), self.open(to));
+        let adopt = |(name, method): (&Name, &Rc<Method>)| {
+            (*name, Rc::new(Method { owner: to, ..(**method).clone() }))
+        };
+        state.methods.replace(from.methods.borrow().iter().map(adopt).collect());
+        state.includes.replace(from.includes.borrow().clone());
     }
 }

@@ -1,23 +1,28 @@
 //! The state of one run: overlays on the static classes, and what the code defines.
 
+mod cache;
 mod class;
 mod constants;
 mod methods;
 mod real_ruby;
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::{Rc, Weak};
 
-use bunraku_primitives::{Name, NameMap};
+use bunraku_primitives::{NameMap, NameSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use cache::Cache;
 pub use class::Class;
-pub(crate) use class::ClassState;
+use class::ClassState;
+pub(crate) use constants::{Binding, Search};
 pub(crate) use methods::{Method, MethodBody, Visibility};
+pub(crate) use real_ruby::is_standard_library;
 
 use crate::interpreter::Frame;
 use crate::native::Package;
 use crate::value::Container;
+use crate::vm::Miss;
 use crate::{Embedder, Error, Location, Unwind, Value, Vm};
 
 /// All that running Ruby code has made or changed. A clone is another handle on the same heap.
@@ -31,7 +36,18 @@ pub(crate) struct State {
     packages: [&'static Package; 2],
     classes: RefCell<FxHashMap<Class, Rc<ClassState>>>,
     class_count: Cell<usize>,
-    method_cache: RefCell<FxHashMap<(Class, Name), Option<Rc<Method>>>>,
+    method_cache: RefCell<Cache<Class, Rc<Method>>>,
+    constant_cache: RefCell<Cache<(Class, Search), Binding>>,
+    main: OnceCell<Value>,
+    /// The values of regular expression literals.
+    pub(crate) evaluated_once: RefCell<FxHashMap<u64, Value>>,
+    /// The files that `require` has run.
+    pub(crate) required: RefCell<NameSet>,
+    /// The tags of the running `catch` blocks.
+    pub(crate) catching: RefCell<Vec<Value>>,
+    /// Why `method_missing` was last called.
+    pub(crate) last_miss: Cell<Miss>,
+    pub(crate) watched_changes: Cell<u64>,
     /// Whether code has replaced a method of a core class, which ends the interpreter's shortcuts.
     pub(crate) core_is_patched: Cell<bool>,
     pub(crate) globals: RefCell<NameMap<Value>>,
@@ -58,6 +74,13 @@ impl Heap {
             classes: RefCell::default(),
             class_count: Cell::new(0),
             method_cache: RefCell::default(),
+            constant_cache: RefCell::default(),
+            main: OnceCell::new(),
+            evaluated_once: RefCell::default(),
+            required: RefCell::default(),
+            catching: RefCell::default(),
+            last_miss: Cell::default(),
+            watched_changes: Cell::new(0),
             core_is_patched: Cell::new(false),
             globals: RefCell::default(),
             stack: RefCell::default(),
@@ -71,6 +94,16 @@ impl Heap {
     /// Enters Ruby, for as long as the result is kept. This costs nothing.
     pub fn vm<'a>(&'a self, embedder: &'a mut dyn Embedder) -> Vm<'a> {
         Vm { heap: self, embedder, lent: None }
+    }
+
+    /// The `self` of the top level.
+    pub fn main_object(&self) -> Value {
+        self.0.main.get_or_init(|| Value::object(&crate::core::objects::MAIN)).clone()
+    }
+
+    /// How often a [watched](Value::watched) value has been changed.
+    pub fn watched_changes(&self) -> u64 {
+        self.0.watched_changes.get()
     }
 
     /// The line that is running.

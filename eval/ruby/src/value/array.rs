@@ -51,7 +51,7 @@ impl Array {
 
     #[inline]
     fn modify_untracked(&self, vm: &mut Vm<'_>) -> Result<RefMut<'_, Vec<Value>>> {
-        if !self.0.header.begin_change() {
+        if !self.0.header.begin_change(vm.heap) {
             return Err(vm.frozen_error(&self.into()));
         }
         self.0

@@ -253,7 +253,11 @@ impl Hash {
     /// Fails if the hash is frozen, and otherwise counts as a change.
     #[inline]
     pub fn check_modifiable(&self, vm: &mut Vm<'_>) -> Result<()> {
-        if self.0.header.begin_change() { Ok(()) } else { Err(vm.frozen_error(&self.into())) }
+        if self.0.header.begin_change(vm.heap) {
+            Ok(())
+        } else {
+            Err(vm.frozen_error(&self.into()))
+        }
     }
 
     /// Ruby's `[]=`. A new string key is copied and frozen.

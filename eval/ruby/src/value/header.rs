@@ -19,6 +19,7 @@ pub(crate) trait Container {
 pub(crate) struct Header {
     frozen: Cell<bool>,
     modified: Cell<bool>,
+    watched: Cell<bool>,
     tracked: Cell<bool>,
     extra: OnceCell<Rc<Extra>>,
 }
@@ -55,9 +56,16 @@ impl Header {
 
     /// Notes a change, and says whether it is allowed.
     #[inline]
-    pub(crate) fn begin_change(&self) -> bool {
+    pub(crate) fn begin_change(&self, heap: &Heap) -> bool {
+        if self.watched.get() {
+            heap.0.watched_changes.update(|count| count + 1);
+        }
         self.modified.set(true);
         !self.frozen.get()
+    }
+
+    pub(crate) fn watch(&self) {
+        self.watched.set(true);
     }
 
     pub(crate) fn take_modified(&self) -> bool {

@@ -157,6 +157,15 @@ impl Value {
         self.header().is_some_and(Header::take_modified)
     }
 
+    /// Has [`Heap::watched_changes`](crate::Heap::watched_changes) count the changes to this
+    /// string, array or hash, and returns it.
+    pub fn watched(self) -> Value {
+        if let Some(header) = self.header() {
+            header.watch();
+        }
+        self
+    }
+
     /// Makes a new string, array, hash, range or proc an instance of a subclass.
     pub fn with_class(self, class: Class) -> Value {
         if let Some(header) = self.header()

@@ -18,6 +18,14 @@ pub(crate) struct Data {
     pub(crate) is_lambda: bool,
 }
 
+impl Drop for Data {
+    fn drop(&mut self) {
+        // Procs can hold each other in a chain of any length, through their frames.
+        let body = std::mem::replace(&mut self.body, ProcBody::Lent(0));
+        crate::vm::with_stack(|| drop(body));
+    }
+}
+
 type Function = dyn Fn(&mut Vm<'_>, Args<'_>) -> Result;
 
 #[derive(Clone)]
@@ -30,7 +38,7 @@ pub(crate) enum ProcBody {
         function: Rc<Function>,
     },
     /// A Rust closure that lives on the stack, and is found through the [`Vm`].
-    Lent,
+    Lent(u64),
     Embedded {
         id: u32,
         arity: i32,
@@ -83,7 +91,7 @@ impl Proc {
         match &self.0.body {
             ProcBody::Code(closure) => closure.arity(self.0.is_lambda),
             ProcBody::Symbol(_) => -2,
-            ProcBody::Lent => -1,
+            ProcBody::Lent(_) => -1,
             ProcBody::Native { arity, .. } | ProcBody::Embedded { arity, .. } => *arity,
         }
     }
@@ -91,6 +99,11 @@ impl Proc {
     /// Ruby's `lambda?`.
     pub fn is_lambda(&self) -> bool {
         self.0.is_lambda
+    }
+
+    /// A lambda with the same code.
+    pub(crate) fn to_lambda(&self) -> Proc {
+        Proc::of(self.0.body.clone(), true)
     }
 
     pub(crate) fn identity(&self) -> usize {

@@ -144,7 +144,7 @@ impl Str {
     /// before running Ruby code.
     #[inline]
     pub fn modify(&self, vm: &mut Vm<'_>) -> Result<RefMut<'_, Vec<u8>>> {
-        if !self.0.header.begin_change() {
+        if !self.0.header.begin_change(vm.heap) {
             return Err(vm.frozen_error(&self.into()));
         }
         match self.0.bytes.try_borrow_mut() {

@@ -6,8 +6,7 @@ use std::ops::ControlFlow;
 use bunraku_primitives::{Name, name};
 
 use crate::error::Target;
-use crate::heap::MethodBody;
-use crate::native::Body;
+use crate::program::tree::Style;
 use crate::value::ProcBody;
 use crate::{Args, Error, Proc, Result, Value, Vm};
 
@@ -16,7 +15,7 @@ use crate::{Args, Error, Proc, Result, Value, Vm};
 /// Ruby code can keep a block for as long as it likes, so the proc has only an identity, and finds
 /// the closure here while that still exists.
 pub(crate) struct Lent<'a> {
-    proc: usize,
+    id: u64,
     closure: &'a dyn Fn(&mut Vm<'_>, Args<'_>) -> Result,
     outer: Option<&'a Lent<'a>>,
 }
@@ -29,44 +28,40 @@ impl Vm<'_> {
     }
 
     /// Calls a method with keywords or a block.
+    #[inline]
     pub fn call_with(&mut self, receiver: &Value, name: impl Into<Name>, args: Args<'_>) -> Result {
-        let name = name.into();
-        let Some(method) = self.heap.find_method(receiver.class(), name) else {
-            return Err(self.unsupported(format!("the method `{name}`")));
-        };
-        let MethodBody::Native(native) = method.body;
-        self.check_arity(args.len(), native.arity.0, native.arity.1)?;
-        match native.body {
-            Body::Function(function) => function(self, receiver, args),
-            Body::Embedded(id) => self.embedder.call(self.caller(), id, receiver, args),
-        }
+        self.dispatch(receiver, name.into(), args, Style::Private)
     }
 
-    /// Calls a method if the receiver has it.
-    pub fn try_call(
+    /// Ruby's `public_send`.
+    pub fn call_public(
         &mut self,
         receiver: &Value,
         name: impl Into<Name>,
-        values: &[Value],
-    ) -> Result<Option<Value>> {
-        let name = name.into();
-        if self.responds_to(receiver, name)? {
-            self.call(receiver, name, values).map(Some)
-        } else {
-            Ok(None)
-        }
-    }
-
-    /// Ruby's `respond_to?`.
-    pub fn responds_to(&mut self, receiver: &Value, name: impl Into<Name>) -> Result<bool> {
-        Ok(self.heap.find_method(receiver.class(), name.into()).is_some())
+        args: Args<'_>,
+    ) -> Result {
+        self.dispatch(receiver, name.into(), args, Style::Public)
     }
 
     /// Calls a block with keywords or a block of its own.
     pub fn call_proc(&mut self, proc: &Proc, args: Args<'_>) -> Result {
         match &proc.0.body {
-            ProcBody::Native { function, .. } => function(self, args),
-            _ => Err(self.unsupported("this kind of block")),
+            ProcBody::Code(closure) => self.call_closure(proc, closure, args, None),
+            ProcBody::Symbol(method) => match args.first() {
+                Some(receiver) => self.call_public(receiver, *method, args.skip(1)),
+                None => Err(self.argument_error("no receiver given")),
+            },
+            ProcBody::Native { function, .. } => self.nested(|vm| function(vm, args)),
+            ProcBody::Embedded { id, .. } => {
+                self.nested(|vm| vm.embedder.call_block(vm.caller(), *id, args))
+            }
+            ProcBody::Lent(id) => match std::iter::successors(self.lent, |lent| lent.outer)
+                .find(|lent| lent.id == *id)
+            {
+                Some(lent) => self.nested(|vm| (lent.closure)(vm, args)),
+                None => Err(self
+                    .unsupported("calling the block of a built-in method after that has returned")),
+            },
         }
     }
 
@@ -90,7 +85,10 @@ impl Vm<'_> {
         args: Args<'_>,
         closure: &mut LentClosure<'_>,
     ) -> Result {
-        let proc = Proc::of(ProcBody::Lent, false);
+        // The count of steps never repeats, so it tells this closure from all others.
+        self.step()?;
+        let id = self.heap.0.steps.get();
+        let proc = Proc::of(ProcBody::Lent(id), false);
         let target = Target::Break(proc.identity());
         let closure = RefCell::new(closure);
         let closure = |vm: &mut Vm<'_>, args: Args<'_>| {
@@ -104,7 +102,7 @@ impl Vm<'_> {
                 ControlFlow::Break(value) => Err(Error::jump(target, value)),
             }
         };
-        let lent = Lent { proc: proc.identity(), closure: &closure, outer: self.lent };
+        let lent = Lent { id, closure: &closure, outer: self.lent };
         let mut vm = Vm { heap: self.heap, embedder: self.embedder, lent: Some(&lent) };
         vm.call_with(receiver, name, args.with_block(Some(&proc)))
             .or_else(|error| error.land(target))
@@ -135,14 +133,14 @@ impl Vm<'_> {
             .stack
             .borrow()
             .last()
-            .map(|frame| frame.last_match.borrow().clone())
+            .map(|frame| frame.home().last_match.borrow().clone())
             .unwrap_or_default()
     }
 
     /// Sets `$~`, to a MatchData or `nil`, in the code that called the running native method.
     pub fn set_last_match(&self, value: Value) {
         if let Some(frame) = self.heap.0.stack.borrow().last() {
-            frame.last_match.replace(value);
+            frame.home().last_match.replace(value);
         }
     }
 }

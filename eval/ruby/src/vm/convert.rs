@@ -7,7 +7,7 @@ use num_traits::ToPrimitive;
 
 use crate::classes::{FLOAT_DOMAIN_ERROR, NUMERIC, RANGE_ERROR};
 use crate::native::Receiver;
-use crate::{Array, Encoding, Error, Hash, Proc, Result, Str, Value, Vm};
+use crate::{Array, Class, Encoding, Error, Hash, Proc, Result, Str, Value, Vm};
 
 // These are named after the Ruby methods that they stand for, and `self` is not what they convert.
 #[allow(clippy::wrong_self_convention)]
@@ -195,6 +195,15 @@ impl Vm<'_> {
                 Err(self.type_error(format!("{shown} is not a symbol nor a string")))
             }
         }
+    }
+
+    /// An argument that must be a class or module.
+    pub fn to_class(&mut self, value: &Value) -> Result<Class> {
+        if let Value::Class(class) = value {
+            return Ok(*class);
+        }
+        let shown = self.show(value);
+        Err(self.type_error(format!("{shown} is not a class/module")))
     }
 
     /// What `&value` gives.

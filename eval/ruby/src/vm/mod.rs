@@ -4,6 +4,8 @@ mod args;
 mod call;
 mod compare;
 mod convert;
+mod define;
+mod dispatch;
 pub mod limits;
 mod objects;
 mod raise;
@@ -11,6 +13,7 @@ mod raise;
 pub use args::Args;
 pub(crate) use call::Lent;
 pub(crate) use compare::{hash_bytes, identity_hash, plain_eql, plain_hash};
+pub(crate) use dispatch::Miss;
 pub(crate) use limits::with_stack;
 
 use crate::{Caller, Embedder, Heap};

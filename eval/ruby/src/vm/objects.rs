@@ -96,7 +96,18 @@ impl Vm<'_> {
     /// Fails if `value` is frozen.
     #[inline]
     pub fn check_frozen(&mut self, value: &Value) -> Result<()> {
-        if value.is_frozen() { Err(self.frozen_error(value)) } else { Ok(()) }
+        if self.is_frozen(value) { Err(self.frozen_error(value)) } else { Ok(()) }
+    }
+
+    /// Like [`Value::is_frozen`], which cannot tell for a class.
+    #[inline]
+    pub(crate) fn is_frozen(&self, value: &Value) -> bool {
+        match value {
+            Value::Class(class) => {
+                self.heap.state(*class).is_some_and(|state| state.header.is_frozen())
+            }
+            _ => value.is_frozen(),
+        }
     }
 
     /// A global variable, whose name starts with `$`. Ruby code cannot see other names, so native

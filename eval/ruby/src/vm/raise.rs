@@ -33,6 +33,7 @@ impl Vm<'_> {
 
     /// Raises an exception object at the running line.
     pub fn raise(&self, exception: Value) -> Error {
+        self.note_origin(&exception);
         Unwind::Exception(exception).into()
     }
 
@@ -61,6 +62,26 @@ impl Vm<'_> {
     /// Whether `error` is an exception that `rescue class` would catch.
     pub fn is_error(&self, error: &Error, class: impl Into<Class>) -> bool {
         error.exception().is_some_and(|exception| self.is_a(exception, class))
+    }
+
+    /// One line about `error`, with its place.
+    pub fn describe_error(&mut self, error: &Error) -> String {
+        let (location, text) = match error.unwind() {
+            Unwind::Exception(exception) => {
+                let text = format!(
+                    "{} ({})",
+                    self.exception_message(exception),
+                    self.class_name(exception)
+                );
+                (self.exception_locations(exception).first().copied(), text)
+            }
+            Unwind::Unsupported { what, location } => (*location, format!("unsupported: {what}")),
+            Unwind::Limit { message, location } => (*location, format!("limit: {message}")),
+            Unwind::Embedder(_) | Unwind::Jump(_) => {
+                (None, "the code was left by a jump".to_owned())
+            }
+        };
+        location.map(|location| format!("{location}: ")).unwrap_or_default() + &text
     }
 
     /// The `FrozenError` for changing `value`.

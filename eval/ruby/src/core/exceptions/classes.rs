@@ -4,39 +4,39 @@ use crate::classes::OBJECT;
 use crate::native::NativeClass;
 
 macro_rules! exceptions {
-    ($($class:ident = $name:literal < $superclass:ident;)*) => {
+    ($($class:ident = $name:literal < $superclass:ident $(with $methods:ident)?;)*) => {
         $(
             #[doc = concat!("`", $name, "`.")]
-            pub static $class: NativeClass = NativeClass::class($name, &$superclass);
+            pub static $class: NativeClass = NativeClass::class($name, &$superclass)$(.methods(&[&super::$methods]))?;
         )*
-        pub(super) static PLAIN: &[&NativeClass] = &[$(&$class),*];
+        pub(in crate::core) static PLAIN: &[&NativeClass] = &[$(&$class),*];
     };
 }
 
 exceptions! {
-    EXCEPTION = "Exception" < OBJECT;
+    EXCEPTION = "Exception" < OBJECT with EXCEPTION_METHODS;
     SCRIPT_ERROR = "ScriptError" < EXCEPTION;
-    LOAD_ERROR = "LoadError" < SCRIPT_ERROR;
+    LOAD_ERROR = "LoadError" < SCRIPT_ERROR with LOAD_ERROR_METHODS;
     NOT_IMPLEMENTED_ERROR = "NotImplementedError" < SCRIPT_ERROR;
     SYNTAX_ERROR = "SyntaxError" < SCRIPT_ERROR;
     NO_MEMORY_ERROR = "NoMemoryError" < EXCEPTION;
     SECURITY_ERROR = "SecurityError" < EXCEPTION;
     SIGNAL_EXCEPTION = "SignalException" < EXCEPTION;
     INTERRUPT = "Interrupt" < SIGNAL_EXCEPTION;
-    SYSTEM_EXIT = "SystemExit" < EXCEPTION;
+    SYSTEM_EXIT = "SystemExit" < EXCEPTION with SYSTEM_EXIT_METHODS;
     SYSTEM_STACK_ERROR = "SystemStackError" < EXCEPTION;
     STANDARD_ERROR = "StandardError" < EXCEPTION;
     ARGUMENT_ERROR = "ArgumentError" < STANDARD_ERROR;
-    UNCAUGHT_THROW_ERROR = "UncaughtThrowError" < ARGUMENT_ERROR;
+    UNCAUGHT_THROW_ERROR = "UncaughtThrowError" < ARGUMENT_ERROR with UNCAUGHT_THROW_METHODS;
     ENCODING_ERROR = "EncodingError" < STANDARD_ERROR;
     FIBER_ERROR = "FiberError" < STANDARD_ERROR;
     IO_ERROR = "IOError" < STANDARD_ERROR;
     EOF_ERROR = "EOFError" < IO_ERROR;
     INDEX_ERROR = "IndexError" < STANDARD_ERROR;
-    KEY_ERROR = "KeyError" < INDEX_ERROR;
-    STOP_ITERATION = "StopIteration" < INDEX_ERROR;
+    KEY_ERROR = "KeyError" < INDEX_ERROR with KEY_ERROR_METHODS;
+    STOP_ITERATION = "StopIteration" < INDEX_ERROR with STOP_ITERATION_METHODS;
     LOCAL_JUMP_ERROR = "LocalJumpError" < STANDARD_ERROR;
-    NAME_ERROR = "NameError" < STANDARD_ERROR;
+    NAME_ERROR = "NameError" < STANDARD_ERROR with NAME_ERROR_METHODS;
     NO_METHOD_ERROR = "NoMethodError" < NAME_ERROR;
     NO_MATCHING_PATTERN_ERROR = "NoMatchingPatternError" < STANDARD_ERROR;
     NO_MATCHING_PATTERN_KEY_ERROR = "NoMatchingPatternKeyError" < NO_MATCHING_PATTERN_ERROR;
@@ -44,16 +44,25 @@ exceptions! {
     FLOAT_DOMAIN_ERROR = "FloatDomainError" < RANGE_ERROR;
     REGEXP_ERROR = "RegexpError" < STANDARD_ERROR;
     RUNTIME_ERROR = "RuntimeError" < STANDARD_ERROR;
-    FROZEN_ERROR = "FrozenError" < RUNTIME_ERROR;
+    FROZEN_ERROR = "FrozenError" < RUNTIME_ERROR with FROZEN_ERROR_METHODS;
     THREAD_ERROR = "ThreadError" < STANDARD_ERROR;
     TYPE_ERROR = "TypeError" < STANDARD_ERROR;
     ZERO_DIVISION_ERROR = "ZeroDivisionError" < STANDARD_ERROR;
-    SYSTEM_CALL_ERROR = "SystemCallError" < STANDARD_ERROR;
+    SYSTEM_CALL_ERROR = "SystemCallError" < STANDARD_ERROR with SYSTEM_CALL_ERROR_METHODS;
     ENOENT = "Errno::ENOENT" < SYSTEM_CALL_ERROR;
     EACCES = "Errno::EACCES" < SYSTEM_CALL_ERROR;
     EEXIST = "Errno::EEXIST" < SYSTEM_CALL_ERROR;
     EINVAL = "Errno::EINVAL" < SYSTEM_CALL_ERROR;
     EISDIR = "Errno::EISDIR" < SYSTEM_CALL_ERROR;
     ENOTDIR = "Errno::ENOTDIR" < SYSTEM_CALL_ERROR;
+    EPERM = "Errno::EPERM" < SYSTEM_CALL_ERROR;
+    EPIPE = "Errno::EPIPE" < SYSTEM_CALL_ERROR;
+    EAGAIN = "Errno::EAGAIN" < SYSTEM_CALL_ERROR;
+    ELOOP = "Errno::ELOOP" < SYSTEM_CALL_ERROR;
+    ECONNREFUSED = "Errno::ECONNREFUSED" < SYSTEM_CALL_ERROR;
+    ECONNRESET = "Errno::ECONNRESET" < SYSTEM_CALL_ERROR;
+    EHOSTUNREACH = "Errno::EHOSTUNREACH" < SYSTEM_CALL_ERROR;
+    ENETUNREACH = "Errno::ENETUNREACH" < SYSTEM_CALL_ERROR;
+    ETIMEDOUT = "Errno::ETIMEDOUT" < SYSTEM_CALL_ERROR;
     EDOM = "Errno::EDOM" < SYSTEM_CALL_ERROR;
 }

@@ -1,7 +1,282 @@
-//! Exceptions.
+//! Exceptions, and `raise`. An exception is a plain object with hidden instance variables.
 
 pub(crate) mod classes;
 
-use crate::native::NativeClass;
+use crate::prelude::*;
+use crate::{Location, Stream};
 
-pub(super) static CLASSES: &[&NativeClass] = classes::PLAIN;
+/// Deep recursion would otherwise make each `raise` slow.
+const MAX_BACKTRACE: usize = 100;
+
+static ERRNO: NativeClass = NativeClass::module("Errno");
+static EXCEPTION_CLASS: NativeClass =
+    NativeClass::reopen(&EXCEPTION).class_methods(&[&EXCEPTION_CLASS_METHODS]);
+static RAISING_KERNEL: NativeClass = NativeClass::reopen(&KERNEL).functions(&[&RAISING]);
+
+pub(super) static CLASSES: &[&NativeClass] = &[&ERRNO, &EXCEPTION_CLASS, &RAISING_KERNEL];
+
+/// Where an exception was raised, innermost first.
+struct Origin(Vec<Line>);
+
+struct Line {
+    location: Location,
+    is_block: bool,
+    method: Option<Name>,
+}
+
+impl Origin {
+    fn here(vm: &Vm<'_>) -> Origin {
+        let stack = vm.heap.0.stack.borrow();
+        let lines = stack.iter().rev().take(MAX_BACKTRACE).map(|frame| {
+            let (is_block, method) = frame.label();
+            Line { location: frame.location(), is_block, method }
+        });
+        Origin(lines.collect())
+    }
+
+    fn to_backtrace(&self) -> Vec<Value> {
+        let text = |Line { location, is_block, method }: &Line| {
+            let prefix = if *is_block { "block in " } else { "" };
+            format!("{location}:in `{prefix}{}'", method.map_or("<main>", Name::as_str)).into()
+        };
+        self.0.iter().map(text).collect()
+    }
+}
+
+fn hidden(exception: &Value, name: &str) -> Value {
+    exception.header().and_then(|header| header.variable(Name::new(name))).unwrap_or_default()
+}
+
+fn set_hidden(vm: &Vm<'_>, exception: &Value, name: &str, value: Value) {
+    if let Some(header) = exception.header() {
+        header.set_variable(vm.heap, Name::new(name), value);
+    }
+}
+
+impl Vm<'_> {
+    /// Gives an exception its backtrace and cause, unless it was raised before.
+    pub(crate) fn note_origin(&self, exception: &Value) {
+        if hidden(exception, "origin").is_nil() {
+            set_hidden(self, exception, "origin", Value::native(&OBJECT, Origin::here(self)));
+            let cause = self.global(name!("$!"));
+            if !cause.is_nil() && !cause.is_same(exception) {
+                set_hidden(self, exception, "cause", cause);
+            }
+        }
+    }
+
+    /// Ruby's `message`, or the name of the class if that fails.
+    pub fn exception_message(&mut self, exception: &Value) -> String {
+        let message =
+            self.call(exception, name!("message"), &[]).and_then(|message| self.to_s(&message));
+        message.map_or_else(|_| self.class_name(exception), |message| message.to_string())
+    }
+
+    /// The lines that were running when `exception` was raised, innermost first.
+    pub fn exception_locations(&self, exception: &Value) -> Vec<Location> {
+        let origin = hidden(exception, "origin");
+        origin
+            .payload()
+            .map_or_else(Vec::new, |Origin(lines)| lines.iter().map(|line| line.location).collect())
+    }
+}
+
+methods! {
+    static EXCEPTION_CLASS_METHODS for Class;
+    "exception" (0..) => |vm, this, args| vm.call_with(&(*this).into(), name!("new"), args),
+}
+
+methods! {
+    static EXCEPTION_METHODS for Value;
+    "initialize" (0..) => initialize,
+    "to_s" (0) => |vm, this, _| match hidden(this, "message") {
+        Value::Nil => Ok(vm.class_name(this).into()),
+        message => vm.to_s(&message).map(Value::from),
+    },
+    "message" (0) => |vm, this, _| vm.to_s(this).map(Value::from),
+    "full_message" (0..=1) => |vm, this, _| {
+        let place = vm.splat(&backtrace(this))?.get(0).map_or_else(|| Ok("ruby".to_owned()), |line| vm.to_text(&line))?;
+        Ok(format!("{place}: {} ({})", vm.exception_message(this), vm.class_name(this)).into())
+    },
+    "inspect" (0) => |vm, this, _| {
+        let (class, message) = (vm.class_name(this), vm.to_s(this)?);
+        Ok(if message.is_empty() { class } else { format!("#<{class}: {message}>") }.into())
+    },
+    "exception" (0..=1) => |vm, this, args| {
+        let Some(message) = args.first() else { return Ok(this.clone()) };
+        let copy = vm.call(this, name!("clone"), &[])?;
+        set_hidden(vm, &copy, "message", message.clone());
+        Ok(copy)
+    },
+    "backtrace" (0) => |_, this, _| Ok(backtrace(this)),
+    "set_backtrace" (1) => |vm, this, args| {
+        let lines = if args[0].is_nil() { Value::Nil } else { vm.splat(&args[0])?.into() };
+        set_hidden(vm, this, "backtrace", lines.clone());
+        Ok(lines)
+    },
+    "cause" (0) => |_, this, _| Ok(hidden(this, "cause")),
+    "==" (1) => |vm, this, args| {
+        let is_alike = vm.class_of(this) == vm.class_of(&args[0]) && vm.exception_message(this) == vm.exception_message(&args[0]);
+        Ok((is_alike && vm.equal(&backtrace(this), &backtrace(&args[0]))?).into())
+    },
+}
+
+fn initialize(vm: &mut Vm<'_>, this: &Value, args: Args<'_>) -> Result {
+    set_hidden(vm, this, "message", args.at(0));
+    Ok(Value::Nil)
+}
+
+/// `initialize` for the classes that take `receiver:` and `key:`.
+fn initialize_with_details(vm: &mut Vm<'_>, this: &Value, args: Args<'_>) -> Result {
+    for detail in ["receiver", "key"] {
+        set_hidden(vm, this, detail, args.keyword(detail).into());
+    }
+    set_hidden(vm, this, "name", args.positional().at(1));
+    initialize(vm, this, args.positional())
+}
+
+fn backtrace(exception: &Value) -> Value {
+    match hidden(exception, "backtrace") {
+        Value::Nil => hidden(exception, "origin").payload().map(Origin::to_backtrace).into(),
+        lines => lines,
+    }
+}
+
+methods! {
+    static KEY_ERROR_METHODS for Value;
+    "initialize" (0..=2) => initialize_with_details,
+    "key" (0) => |_, this, _| Ok(hidden(this, "key")),
+    "receiver" (0) => |_, this, _| Ok(hidden(this, "receiver")),
+}
+
+methods! {
+    static NAME_ERROR_METHODS for Value;
+    "initialize" (0..) => initialize_with_details,
+    "name" (0) => |_, this, _| Ok(hidden(this, "name")),
+    "receiver" (0) => |_, this, _| Ok(hidden(this, "receiver")),
+}
+
+methods! {
+    static FROZEN_ERROR_METHODS for Value;
+    "initialize" (0..=2) => initialize_with_details,
+    "receiver" (0) => |_, this, _| Ok(hidden(this, "receiver")),
+}
+
+methods! {
+    static STOP_ITERATION_METHODS for Value;
+    "result" (0) => |_, this, _| Ok(hidden(this, "result")),
+}
+
+methods! {
+    static LOAD_ERROR_METHODS for Value;
+    "path" (0) => |_, this, _| Ok(hidden(this, "path")),
+}
+
+methods! {
+    static UNCAUGHT_THROW_METHODS for Value;
+    "tag" (0) => |_, this, _| Ok(hidden(this, "tag")),
+    "value" (0) => |_, this, _| Ok(hidden(this, "value")),
+}
+
+methods! {
+    static SYSTEM_EXIT_METHODS for Value;
+    "status" (0) => |_, this, _| Ok(hidden(this, "status")),
+    "success?" (0) => |_, this, _| Ok(matches!(hidden(this, "status"), Value::Nil | Value::Int(0)).into()),
+}
+
+/// Linux's number and text for each error.
+static ERRORS: &[(&NativeClass, i32, &str)] = &[
+    (&EPERM, 1, "Operation not permitted"),
+    (&ENOENT, 2, "No such file or directory"),
+    (&EAGAIN, 11, "Resource temporarily unavailable"),
+    (&EACCES, 13, "Permission denied"),
+    (&EEXIST, 17, "File exists"),
+    (&ENOTDIR, 20, "Not a directory"),
+    (&EISDIR, 21, "Is a directory"),
+    (&EINVAL, 22, "Invalid argument"),
+    (&EPIPE, 32, "Broken pipe"),
+    (&EDOM, 33, "Numerical argument out of domain"),
+    (&ELOOP, 40, "Too many levels of symbolic links"),
+    (&ENETUNREACH, 101, "Network is unreachable"),
+    (&ECONNRESET, 104, "Connection reset by peer"),
+    (&ETIMEDOUT, 110, "Connection timed out"),
+    (&ECONNREFUSED, 111, "Connection refused"),
+    (&EHOSTUNREACH, 113, "No route to host"),
+];
+
+fn system_error(vm: &Vm<'_>, exception: &Value) -> Option<(i32, &'static str)> {
+    ERRORS
+        .iter()
+        .find(|(class, ..)| vm.is_a(exception, *class))
+        .map(|&(_, number, text)| (number, text))
+}
+
+methods! {
+    static SYSTEM_CALL_ERROR_METHODS for Value;
+    "initialize" (0..=2) => |vm, this, args| {
+        let text = system_error(vm, this).map_or("unknown error", |(_, text)| text);
+        let message = match args.given(0) {
+            Some(detail) => format!("{text} - {}", vm.to_text(detail)?),
+            None => text.to_owned(),
+        };
+        initialize(vm, this, Args::new(&[message.into()]))
+    },
+    "errno" (0) => |vm, this, _| Ok(system_error(vm, this).map(|(number, _)| number).into()),
+}
+
+methods! {
+    static RAISING for Value;
+    "raise" | "fail" (0..=4) => raise,
+    "caller" (0..=2) => |vm, _, args| {
+        let lines = Value::from(Origin::here(vm).to_backtrace());
+        let length = args.given(1).cloned().unwrap_or(MAX_BACKTRACE.into());
+        vm.call(&lines, name!("[]"), &[args.given(0).cloned().unwrap_or(1.into()), length])
+    },
+    "exit" (0..=1) => |vm, _, args| {
+        let status = match args.at(0) {
+            Value::Nil | Value::Bool(true) => Value::Int(0),
+            Value::Bool(false) => Value::Int(1),
+            status => status,
+        };
+        Err(vm.error_with(&SYSTEM_EXIT, "exit", &[("status", status)]))
+    },
+    "abort" (0..=1) => |vm, _, args| {
+        let message = args.first().map(|message| vm.to_text(message)).transpose()?;
+        message.iter().for_each(|message| vm.embedder().print(Stream::Error, format!("{message}\n").as_bytes()));
+        Err(vm.error_with(&SYSTEM_EXIT, message.unwrap_or_else(|| "exit".to_owned()), &[("status", 1.into())]))
+    },
+}
+
+fn raise(vm: &mut Vm<'_>, _: &Value, mut args: Args<'_>) -> Result {
+    let cause = args.keyword("cause");
+    if cause.is_some() && args.keywords().is_some_and(|keywords| keywords.len() == 1) {
+        args = args.positional();
+    }
+    let exception = match args.values {
+        [] if vm.global(name!("$!")).is_nil() => {
+            return Err(vm.runtime_error("unhandled exception"));
+        }
+        [] => vm.global(name!("$!")),
+        [Value::Str(_)] => vm.instantiate(&RUNTIME_ERROR, args)?,
+        [source, rest @ ..] if vm.responds_to(source, name!("exception"))? => {
+            let message = Args {
+                values: &rest[..rest.len().min(1)],
+                has_keywords: args.has_keywords && rest.len() == 1,
+                block: None,
+            };
+            vm.call_with(source, name!("exception"), message)?
+        }
+        _ => return Err(vm.type_error("exception class/object expected")),
+    };
+    if !vm.is_a(&exception, &EXCEPTION) {
+        return Err(vm.type_error("exception object expected"));
+    }
+    if let Some(lines) = args.get(2) {
+        vm.call(&exception, name!("set_backtrace"), std::slice::from_ref(lines))?;
+    }
+    let error = vm.raise(exception.clone());
+    if let Some(cause) = cause {
+        set_hidden(vm, &exception, "cause", cause);
+    }
+    Err(error)
+}

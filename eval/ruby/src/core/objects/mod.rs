@@ -1,26 +1,102 @@
 //! The object model: Object, Kernel, Module, Class, Proc and their kin.
 
-use crate::native::{Kind, NativeClass};
+mod binding;
+mod kernel;
+mod method;
+mod module;
+mod object;
+mod procs;
+mod reflection;
+mod singletons;
+mod structs;
+
+pub(super) use binding::{blank_binding, eval_in_binding, set_in_binding};
+
+use crate::native::Kind;
+use crate::prelude::*;
 
 /// `BasicObject`.
-pub static BASIC_OBJECT: NativeClass = NativeClass::of_kind("BasicObject", Kind::Class(None));
+pub static BASIC_OBJECT: NativeClass = NativeClass::of_kind("BasicObject", Kind::Class(None))
+    .methods(&[&object::BASIC])
+    .private_methods(&[&object::BASIC_PRIVATE]);
 /// `Kernel`.
-pub static KERNEL: NativeClass = NativeClass::module("Kernel");
+pub static KERNEL: NativeClass = NativeClass::module("Kernel")
+    .methods(&[&object::COMMON, &reflection::OF_OBJECTS])
+    .functions(&[&kernel::FUNCTIONS]);
 /// `Object`.
-pub static OBJECT: NativeClass = NativeClass::class("Object", &BASIC_OBJECT).including(&[&KERNEL]);
+pub static OBJECT: NativeClass =
+    NativeClass::class("Object", &BASIC_OBJECT).including(&[&KERNEL]).constants(&[
+        ("RUBY_VERSION", |_| Ok(Value::from("3.1.2").frozen())),
+        ("RUBY_ENGINE_VERSION", |_| Ok(Value::from("3.1.2").frozen())),
+        ("RUBY_ENGINE", |_| Ok(Value::from("ruby").frozen())),
+        ("RUBY_PLATFORM", |_| Ok(Value::from("x86_64-linux-gnu").frozen())),
+        ("RUBY_PATCHLEVEL", |_| Ok(20.into())),
+        ("ARGV", |_| Ok(Array::new().into())),
+        ("TOPLEVEL_BINDING", |vm| Ok(blank_binding(vm.blank_frame()))),
+        ("Fixnum", |_| Ok(INTEGER.value())),
+        ("Bignum", |_| Ok(INTEGER.value())),
+    ]);
+/// Stands in for the singleton class of the top level's `self`.
+pub(crate) static MAIN: NativeClass =
+    NativeClass::class("main", &OBJECT).methods(&[&kernel::TOP_LEVEL]);
 /// `Module`.
-pub static MODULE: NativeClass = NativeClass::class("Module", &OBJECT);
+pub static MODULE: NativeClass = NativeClass::class("Module", &OBJECT)
+    .allocator(|vm, class| {
+        if class.is(&MODULE) {
+            Ok(vm.heap.new_module().into())
+        } else {
+            Err(vm.unsupported("a subclass of `Module`"))
+        }
+    })
+    .methods(&[&module::METHODS, &module::CONSTANTS, &reflection::OF_MODULES])
+    .private_methods(&[&module::PRIVATE])
+    .class_methods(&[&module::OF_MODULE]);
 /// `Class`.
-pub static CLASS: NativeClass = NativeClass::class("Class", &MODULE);
+pub static CLASS: NativeClass = NativeClass::class("Class", &MODULE)
+    .methods(&[&module::OF_CLASSES])
+    .private_methods(&[&module::CLASS_PRIVATE])
+    .class_methods(&[&module::OF_CLASS]);
 /// `NilClass`.
-pub static NIL_CLASS: NativeClass = NativeClass::class("NilClass", &OBJECT);
+pub static NIL_CLASS: NativeClass = NativeClass::class("NilClass", &OBJECT)
+    .allocator(no_instances)
+    .methods(&[&singletons::LOGIC, &singletons::NIL]);
 /// `TrueClass`.
-pub static TRUE_CLASS: NativeClass = NativeClass::class("TrueClass", &OBJECT);
+pub static TRUE_CLASS: NativeClass =
+    NativeClass::class("TrueClass", &OBJECT).allocator(no_instances).methods(&[&singletons::LOGIC]);
 /// `FalseClass`.
-pub static FALSE_CLASS: NativeClass = NativeClass::class("FalseClass", &OBJECT);
+pub static FALSE_CLASS: NativeClass = NativeClass::class("FalseClass", &OBJECT)
+    .allocator(no_instances)
+    .methods(&[&singletons::LOGIC]);
 /// `Proc`.
-pub static PROC: NativeClass = NativeClass::class("Proc", &OBJECT);
+pub static PROC: NativeClass = NativeClass::class("Proc", &OBJECT)
+    .methods(&[&procs::METHODS, &procs::COMPOSING])
+    .class_methods(&[&procs::OF_PROC]);
 /// `Struct`.
-pub static STRUCT: NativeClass = NativeClass::class("Struct", &OBJECT);
+pub static STRUCT: NativeClass = NativeClass::class("Struct", &OBJECT)
+    .including(&[&ENUMERABLE])
+    .methods(&[&structs::METHODS])
+    .class_methods(&[&structs::OF_STRUCT]);
 
-pub(super) static CLASSES: &[&NativeClass] = &[&BASIC_OBJECT, &KERNEL, &OBJECT];
+pub(super) static CLASSES: &[&NativeClass] = &[
+    &BASIC_OBJECT,
+    &KERNEL,
+    &OBJECT,
+    &MODULE,
+    &CLASS,
+    &NIL_CLASS,
+    &TRUE_CLASS,
+    &FALSE_CLASS,
+    &PROC,
+    &STRUCT,
+    &binding::BINDING,
+    &method::METHOD,
+    &method::UNBOUND_METHOD,
+];
+
+fn no_instances(vm: &mut Vm<'_>, class: Class) -> Result {
+    Err(vm.no_method(&class.into(), name!("new"), crate::vm::Miss::Undefined))
+}
+
+fn nothing<T>(_: &mut Vm<'_>, _: &T, _: Args<'_>) -> Result {
+    Ok(Value::Nil)
+}

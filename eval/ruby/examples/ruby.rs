@@ -1,0 +1,84 @@
+//! Runs a Ruby file, or prints an ERB template: `cargo run --example ruby FILE`.
+//!
+//! The code can read any file, and so this also shows what an embedder looks like.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::time::SystemTime;
+use std::{env, fs};
+
+use bunraku_ruby::{Embedder, FileKind, Heap, Program, Required, Stream};
+
+struct Machine;
+
+impl Embedder for Machine {
+    fn find_program(&mut self, path: &str) -> Required {
+        let file = format!("{path}.rb");
+        let Ok(source) = fs::read(&file) else { return Required::Missing };
+        Program::ruby(&file, &source).map_or_else(Required::Invalid, Required::Program)
+    }
+
+    fn read_file(&mut self, path: &Path) -> io::Result<Vec<u8>> {
+        fs::read(path)
+    }
+
+    fn file_kind(&mut self, path: &Path) -> Option<FileKind> {
+        Some(if path.metadata().ok()?.is_dir() { FileKind::Directory } else { FileKind::File })
+    }
+
+    fn list_directory(&mut self, path: &Path) -> io::Result<Vec<String>> {
+        fs::read_dir(path)?
+            .map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()))
+            .collect()
+    }
+
+    fn real_path(&mut self, path: &Path) -> io::Result<PathBuf> {
+        path.canonicalize()
+    }
+
+    fn current_directory(&mut self) -> PathBuf {
+        env::current_dir().unwrap_or_default()
+    }
+
+    fn now(&mut self) -> SystemTime {
+        SystemTime::now()
+    }
+
+    fn random_bytes(&mut self, bytes: &mut [u8]) -> bool {
+        fs::File::open("/dev/urandom")
+            .and_then(|mut source| io::Read::read_exact(&mut source, bytes))
+            .is_ok()
+    }
+
+    fn print(&mut self, stream: Stream, bytes: &[u8]) {
+        // A closed pipe is no reason to stop.
+        let _ = if stream == Stream::Out {
+            io::stdout().write_all(bytes)
+        } else {
+            io::stderr().write_all(bytes)
+        };
+    }
+}
+
+fn run(file: &str) -> Result<(), String> {
+    let source = fs::read(file).map_err(|error| format!("{file}: {error}"))?;
+    let is_template = file.ends_with(".erb");
+    let program =
+        if is_template { Program::erb(file, &source, "-") } else { Program::ruby(file, &source) };
+    let program = program.map_err(|error| format!("{file}: {error}"))?;
+    let (heap, mut machine) = (Heap::new(), Machine);
+    let mut vm = heap.vm(&mut machine);
+    let result = vm.run(&program).and_then(|value| {
+        if is_template { vm.call(&value, "print", &[value.clone()]) } else { Ok(value) }
+    });
+    result.map(drop).map_err(|error| vm.describe_error(&error))
+}
+
+fn main() -> ExitCode {
+    let failures = env::args()
+        .skip(1)
+        .filter_map(|file| run(&file).err())
+        .inspect(|failure| eprintln!("{failure}"));
+    if failures.count() == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}

@@ -1,0 +1,222 @@
+//! What every object can do.
+
+use super::binding::eval_with_self;
+use super::nothing;
+use crate::core::collections::hash_value;
+use crate::interpreter::Definee;
+use crate::prelude::*;
+use crate::vm::identity_hash;
+
+methods! {
+    pub(super) static BASIC for Value;
+    "==" | "equal?" (1) => |_, this, args| Ok(this.is_same(&args[0]).into()),
+    "!=" (1) => |vm, this, args| Ok((!vm.call_with(this, name!("=="), args)?.is_truthy()).into()),
+    "!" (0) => |_, this, _| Ok((!this.is_truthy()).into()),
+    "__id__" (0) => object_id,
+    "__send__" (0..) => send,
+    "instance_exec" (0..) => |vm, this, args| {
+        let block = args.need_block(vm)?;
+        vm.instance_exec(this, block, args.with_block(None))
+    },
+    "instance_eval" (0..=3) => |vm, this, args| match args.block {
+        Some(block) => vm.instance_exec(this, block, Args::new(std::slice::from_ref(this))),
+        None => {
+            let module = vm.heap.singleton_class(this);
+            eval_with_self(vm, this, module, Definee::Singleton, args)
+        }
+    },
+}
+
+methods! {
+    pub(super) static BASIC_PRIVATE for Value;
+    "initialize" (0) => nothing,
+    "method_missing" (1..) => |vm, this, args| {
+        let name = vm.to_name(&args[0])?;
+        Err(vm.no_method(this, name, vm.heap.0.last_miss.take()))
+    },
+}
+
+methods! {
+    pub(super) static COMMON for Value;
+    "class" (0) => |vm, this, _| Ok(vm.class_of(this).into()),
+    "singleton_class" (0) => |vm, this, _| vm.singleton_class(this).map(Value::from),
+    "is_a?" | "kind_of?" (1) => |vm, this, args| Ok(vm.is_a(this, class_argument(vm, &args[0])?).into()),
+    "instance_of?" (1) => |vm, this, args| Ok((vm.class_of(this) == class_argument(vm, &args[0])?).into()),
+    "nil?" (0) => |_, this, _| Ok(this.is_nil().into()),
+    "===" (1) => |vm, this, args| Ok((this.is_same(&args[0]) || vm.call_with(this, name!("=="), args)?.is_truthy()).into()),
+    "eql?" (1) => |_, this, args| Ok(crate::vm::plain_eql(this, &args[0]).into()),
+    "hash" (0) => |_, this, _| Ok(hash_value(crate::vm::plain_hash(this).unwrap_or_else(|| identity_hash(this)))),
+    "<=>" (1) => |vm, this, args| Ok(vm.equal(this, &args[0])?.then_some(0).into()),
+    "=~" (1) => nothing,
+    "!~" (1) => |vm, this, args| Ok((!vm.call_with(this, name!("=~"), args)?.is_truthy()).into()),
+    "object_id" (0) => object_id,
+    "to_s" (0) => |vm, this, _| Ok(vm.default_to_s(this).into()),
+    "inspect" (0) => inspect,
+    "itself" (0) => |_, this, _| Ok(this.clone()),
+    "tap" (0) => |vm, this, args| args.need_block(vm)?.call1(vm, this).map(|_| this.clone()),
+    "then" | "yield_self" (0) => |vm, this, args| match args.block {
+        Some(block) => block.call1(vm, this),
+        None => vm.enumerator(this, "then", args),
+    },
+    "send" (0..) => send,
+    "public_send" (0..) => |vm, this, args| {
+        let name = sent_name(vm, args)?;
+        vm.call_public(this, name, args.skip(1))
+    },
+    "respond_to?" (1..=2) => |vm, this, args| {
+        let name = vm.to_name(&args[0])?;
+        vm.has_method(this, name, args.at(1).is_truthy()).map(Value::from)
+    },
+    "respond_to_missing?" (2) => |_, _, _| Ok(false.into()),
+    "freeze" (0) => |vm, this, _| {
+        if let Value::Class(class) = this {
+            vm.heap.open(*class).header.freeze();
+        }
+        Ok(this.clone().frozen())
+    },
+    "frozen?" (0) => |vm, this, _| Ok(vm.is_frozen(this).into()),
+    "taint" | "untaint" | "trust" | "untrust" (0) => |_, this, _| Ok(this.clone()),
+    "tainted?" | "untrusted?" (0) => |_, _, _| Ok(false.into()),
+    "dup" (0) => |vm, this, _| duplicate(vm, this, false),
+    "clone" (0..=1) => |vm, this, args| {
+        let freezes = args.keyword("freeze").filter(|freeze| !freeze.is_nil()).map_or(this.is_frozen(), |freeze| freeze.is_truthy());
+        duplicate(vm, this, true).map(|copy| if freezes { copy.frozen() } else { copy })
+    },
+    "initialize_dup" | "initialize_clone" (1) => |vm, this, args| vm.call_with(this, name!("initialize_copy"), args),
+    "initialize_copy" (1) => |_, this, _| Ok(this.clone()),
+    "extend" (1..) => |vm, this, args| {
+        for module in args.iter().rev() {
+            super::module::module_argument(vm, module)?;
+            vm.call(module, name!("extend_object"), std::slice::from_ref(this))?;
+            vm.call(module, name!("extended"), std::slice::from_ref(this))?;
+        }
+        Ok(this.clone())
+    },
+    "define_singleton_method" (1..=2) => |vm, this, args| {
+        let class = vm.singleton_class(this)?;
+        super::module::define_method(vm, &class, args)
+    },
+    "instance_variables" (0) => |vm, this, _| Ok(vm.instance_variable_names(this).into_iter().collect()),
+    "instance_variable_get" (1) => |vm, this, args| {
+        let name = variable_name(vm, &args[0])?;
+        vm.instance_variable(this, name).map(Value::from)
+    },
+    "instance_variable_defined?" (1) => |vm, this, args| {
+        let name = variable_name(vm, &args[0])?;
+        Ok(vm.instance_variable(this, name)?.is_some().into())
+    },
+    "instance_variable_set" (2) => |vm, this, args| {
+        let name = variable_name(vm, &args[0])?;
+        vm.set_instance_variable(this, name, args.at(1)).map(|()| args.at(1))
+    },
+    "remove_instance_variable" (1) => remove_instance_variable,
+}
+
+fn class_argument(vm: &Vm<'_>, value: &Value) -> Result<Class> {
+    if let Value::Class(class) = value {
+        Ok(*class)
+    } else {
+        Err(vm.type_error("class or module required"))
+    }
+}
+
+fn object_id(_: &mut Vm<'_>, this: &Value, _: Args<'_>) -> Result {
+    Ok(match this {
+        Value::Nil => 8.into(),
+        Value::Bool(truth) => (20 * i64::from(*truth)).into(),
+        Value::Int(number) => (num_bigint::BigInt::from(*number) * 2_u8 + 1_u8).into(),
+        _ => (identity_hash(this) >> 8 << 3).into(),
+    })
+}
+
+fn sent_name(vm: &mut Vm<'_>, args: Args<'_>) -> Result<Name> {
+    args.first()
+        .map_or(Ok(None), |name| vm.to_name(name).map(Some))?
+        .ok_or_else(|| vm.argument_error("no method name given"))
+}
+
+fn send(vm: &mut Vm<'_>, this: &Value, args: Args<'_>) -> Result {
+    let name = sent_name(vm, args)?;
+    vm.call_with(this, name, args.skip(1))
+}
+
+fn inspect(vm: &mut Vm<'_>, this: &Value, _: Args<'_>) -> Result {
+    let plain = vm.default_to_s(this);
+    let variables = vm.visiting("inspect", this, |vm| {
+        let mut shown = Vec::new();
+        for name in vm.instance_variable_names(this) {
+            let value = vm.instance_variable(this, name)?.unwrap_or_default();
+            shown.push(format!(" {name}={}", vm.inspect(&value)?));
+        }
+        Ok(shown.join(","))
+    })?;
+    Ok(format!("{}{}>", plain.trim_end_matches('>'), variables.as_deref().unwrap_or(" ...")).into())
+}
+
+fn variable_name(vm: &mut Vm<'_>, value: &Value) -> Result<Name> {
+    let name = vm.to_name(value)?;
+    let is_word = |word: &str| {
+        word.starts_with(|c: char| !c.is_ascii_digit())
+            && word.chars().all(super::module::is_word_character)
+    };
+    if name.strip_prefix('@').is_some_and(is_word) {
+        return Ok(name);
+    }
+    Err(vm.name_error(format!("`{name}' is not allowed as an instance variable name"), name))
+}
+
+fn remove_instance_variable(vm: &mut Vm<'_>, this: &Value, args: Args<'_>) -> Result {
+    let name = variable_name(vm, &args[0])?;
+    vm.check_frozen(this)?;
+    let removed = match this {
+        Value::Class(class) => vm.heap.open(*class).header.remove_variable(name),
+        _ => this.header().and_then(|header| header.remove_variable(name)),
+    };
+    removed.ok_or_else(|| {
+        vm.name_error(
+            format!("instance variable {name} not defined for {}", vm.default_to_s(this)),
+            name,
+        )
+    })
+}
+
+/// `dup`, or with `is_clone` the part of `clone` before freezing.
+fn duplicate(vm: &mut Vm<'_>, this: &Value, is_clone: bool) -> Result {
+    let class = vm.class_of(this);
+    let copy: Value = match this {
+        Value::Str(string) => string.copy().into(),
+        Value::Array(array) => array.to_vec().into(),
+        Value::Hash(hash) => {
+            let copy = hash.copy();
+            copy.set_default(vm, hash.default_value(), hash.default_proc())?;
+            copy.into()
+        }
+        Value::Proc(proc) => Proc::of(proc.0.body.clone(), proc.is_lambda()).into(),
+        Value::Object(object) => {
+            Value::Object(crate::Object::new(class, object.0.has_lazy_variables))
+        }
+        Value::Class(_) => return Err(vm.unsupported("copying a class or module")),
+        _ => return Ok(this.clone()),
+    }
+    .with_class(class);
+    if let (Some(from), Some(to)) = (this.header(), copy.header()) {
+        from.variables()
+            .into_iter()
+            .for_each(|(name, value)| to.set_variable(vm.heap, name, value));
+    }
+    if is_clone && this.class() != class {
+        let singleton = vm.singleton_class(&copy)?;
+        vm.heap.copy_methods(this.class(), singleton);
+    }
+    let is_core = class.native().is_some() && !matches!(this, Value::Object(_));
+    if !is_core {
+        let hook = if is_clone { name!("initialize_clone") } else { name!("initialize_dup") };
+        vm.call(&copy, hook, std::slice::from_ref(this))?;
+    }
+    if let (Value::Object(from), Value::Object(to)) = (this, &copy)
+        && let Some(payload) = from.0.payload.get()
+    {
+        to.0.payload.get_or_init(|| payload.clone());
+    }
+    Ok(copy)
+}

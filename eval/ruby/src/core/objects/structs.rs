@@ -1,0 +1,206 @@
+//! Struct. Each member is a hidden instance variable.
+
+use super::module::{reader, run_body, writer};
+use crate::core::collections::dig;
+use crate::heap::Visibility;
+use crate::interpreter::Mode;
+use crate::prelude::*;
+
+/// What each class that `Struct.new` makes is extended with.
+static MADE: NativeClass = NativeClass::module("Struct::Made").methods(&[&OF_MADE]);
+
+/// The members of a class, which its hidden variable `layout` holds.
+#[derive(Clone)]
+struct Layout {
+    members: Vec<Name>,
+    takes_keywords: bool,
+}
+
+fn layout(vm: &mut Vm<'_>, class: Class) -> Result<Layout> {
+    let heap = vm.heap;
+    let mut lineage = std::iter::successors(Some(class), |&class| heap.superclass(class));
+    let layout = lineage.find_map(|class| heap.state(class)?.header.variable(name!("layout")));
+    layout
+        .as_ref()
+        .and_then(Value::payload)
+        .cloned()
+        .ok_or_else(|| vm.type_error("uninitialized struct"))
+}
+
+fn members(vm: &mut Vm<'_>, this: &Value) -> Result<Vec<Name>> {
+    Ok(layout(vm, this.class())?.members)
+}
+
+fn entries(vm: &mut Vm<'_>, this: &Value) -> Result<Vec<(Name, Value)>> {
+    members(vm, this)?
+        .into_iter()
+        .map(|member| Ok((member, vm.instance_variable(this, member)?.into())))
+        .collect()
+}
+
+fn values(vm: &mut Vm<'_>, this: &Value) -> Result {
+    Ok(entries(vm, this)?.into_iter().map(|(_, value)| value).collect())
+}
+
+fn to_hash(vm: &mut Vm<'_>, this: &Value) -> Result {
+    let entries = entries(vm, this)?;
+    Hash::from_pairs(vm, entries.into_iter().map(|(member, value)| (member.into(), value)))
+        .map(Value::from)
+}
+
+methods! {
+    pub(super) static OF_STRUCT for Class;
+    "new" (1..) => define,
+}
+
+methods! {
+    static OF_MADE for Class;
+    "new" | "[]" (0..) => |vm, this, args| vm.instantiate(*this, args),
+    "members" (0) => |vm, this, _| Ok(layout(vm, *this)?.members.into_iter().collect()),
+    "keyword_init?" (0) => |vm, this, _| Ok(layout(vm, *this)?.takes_keywords.then_some(true).into()),
+}
+
+methods! {
+    pub(super) static METHODS for Value;
+    "initialize" (0..) => initialize,
+    "members" (0) => |vm, this, _| Ok(members(vm, this)?.into_iter().collect()),
+    "size" | "length" (0) => |vm, this, _| Ok(members(vm, this)?.len().into()),
+    "to_a" | "values" | "deconstruct" (0) => |vm, this, _| values(vm, this),
+    "to_h" (0) => |vm, this, args| to_hash(vm, this).and_then(|hash| vm.call_with(&hash, name!("to_h"), args)),
+    "deconstruct_keys" (1) => |vm, this, _| to_hash(vm, this),
+    "values_at" (0..) => |vm, this, args| values(vm, this).and_then(|values| vm.call_with(&values, "values_at", args)),
+    "each" (0) => |vm, this, args| each_of(vm, this, "each", values, args),
+    "each_pair" (0) => |vm, this, args| each_of(vm, this, "each_pair", to_hash, args),
+    "[]" (1) => |vm, this, args| member(vm, this, &args[0]).and_then(|member| vm.instance_variable(this, member)).map(Value::from),
+    "[]=" (2) => |vm, this, args| {
+        let member = member(vm, this, &args[0])?;
+        vm.set_instance_variable(this, member, args.at(1)).map(|()| args.at(1))
+    },
+    "dig" (1..) => |vm, this, args| {
+        let value = member(vm, this, &args[0]).map_or(Ok(None), |member| vm.instance_variable(this, member))?;
+        dig(vm, value.into(), &args[1..])
+    },
+    "==" (1) => |vm, this, args| compare(vm, this, &args[0], "=="),
+    "eql?" (1) => |vm, this, args| compare(vm, this, &args[0], "eql?"),
+    "hash" (0) => |vm, this, _| {
+        let hash = vm.visiting("hash", this, |vm| values(vm, this).and_then(|values| vm.call(&values, name!("hash"), &[])))?;
+        Ok(hash.unwrap_or(Value::Int(0)))
+    },
+    "inspect" | "to_s" (0) => inspect,
+}
+
+fn define(vm: &mut Vm<'_>, this: &Class, args: Args<'_>) -> Result {
+    let class = vm.heap.new_class(*this);
+    let mut names = args.positional();
+    if let Some(Value::Str(name)) = names.first() {
+        vm.heap.set_constant(*this, &*name.text(), class.into());
+        names = names.skip(1);
+    }
+    let members = names.iter().map(|name| vm.to_name(name)).collect::<Result<Vec<_>>>()?;
+    for (position, &member) in members.iter().enumerate() {
+        if members[..position].contains(&member) {
+            return Err(vm.argument_error(format!("duplicate member: {member}")));
+        }
+        vm.add_method(class, member, reader(member), Mode::Visible(Visibility::Public))?;
+        vm.add_method(
+            class,
+            Name::new(&format!("{member}=")),
+            writer(member),
+            Mode::Visible(Visibility::Public),
+        )?;
+    }
+    let takes_keywords = args.keyword("keyword_init").is_some_and(|setting| setting.is_truthy());
+    vm.set_instance_variable(
+        &class.into(),
+        name!("layout"),
+        Value::native(&OBJECT, Layout { members, takes_keywords }),
+    )?;
+    vm.heap.mix_in(class.metaclass(), (&MADE).into(), false);
+    run_body(vm, &class, args).map(|_| class.into())
+}
+
+fn initialize(vm: &mut Vm<'_>, this: &Value, args: Args<'_>) -> Result {
+    let Layout { members, takes_keywords } = layout(vm, this.class())?;
+    let given: Vec<_> = match args.values {
+        [Value::Hash(keywords)] if takes_keywords => keywords
+            .iter()
+            .map(|(key, value)| Ok((vm.to_name(&key)?, value)))
+            .collect::<Result<_>>()?,
+        [_, ..] if takes_keywords => return vm.check_arity(args.len(), 0, 0).map(Value::from),
+        values if values.len() > members.len() => {
+            return Err(vm.argument_error("struct size differs"));
+        }
+        values => members.iter().copied().zip(values.iter().cloned()).collect(),
+    };
+    let unknown: Vec<_> = given
+        .iter()
+        .filter(|(key, _)| !members.contains(key))
+        .map(|(key, _)| key.as_str())
+        .collect();
+    if !unknown.is_empty() {
+        return Err(vm.argument_error(format!("unknown keywords: {}", unknown.join(", "))));
+    }
+    given
+        .into_iter()
+        .try_for_each(|(member, value)| vm.set_instance_variable(this, member, value))
+        .map(Value::from)
+}
+
+/// The member that a name or position stands for.
+fn member(vm: &mut Vm<'_>, this: &Value, key: &Value) -> Result<Name> {
+    let members = members(vm, this)?;
+    if let Value::Symbol(_) | Value::Str(_) = key {
+        let name = vm.to_name(key)?;
+        return if members.contains(&name) {
+            Ok(name)
+        } else {
+            Err(vm.name_error(format!("no member '{name}' in struct"), name))
+        };
+    }
+    let (offset, size) = (vm.to_int(key)?, members.len());
+    let position = usize::try_from(if offset < 0 { offset + size as i64 } else { offset }).ok();
+    position.and_then(|position| members.get(position).copied()).ok_or_else(|| {
+        let fault = if offset < 0 { "small" } else { "large" };
+        vm.error(&INDEX_ERROR, format!("offset {offset} too {fault} for struct(size:{size})"))
+    })
+}
+
+fn each_of(
+    vm: &mut Vm<'_>,
+    this: &Value,
+    method: &str,
+    view: fn(&mut Vm<'_>, &Value) -> Result,
+    args: Args<'_>,
+) -> Result {
+    if args.block.is_none() {
+        return vm.enumerator(this, method, args);
+    }
+    let view = view(vm, this)?;
+    vm.call_with(&view, name!("each"), args).map(|_| this.clone())
+}
+
+fn compare(vm: &mut Vm<'_>, this: &Value, other: &Value, method: &'static str) -> Result {
+    if vm.class_of(this) != vm.class_of(other) {
+        return Ok(false.into());
+    }
+    let (ours, theirs) = (values(vm, this)?, values(vm, other)?);
+    Ok(vm
+        .visiting_pair(method, this, other, |vm| vm.call(&ours, method, &[theirs]))?
+        .unwrap_or(Value::Bool(true)))
+}
+
+fn inspect(vm: &mut Vm<'_>, this: &Value, _: Args<'_>) -> Result {
+    let name = vm.heap.name_of(vm.class_of(this));
+    let fields = vm.visiting("inspect", this, |vm| {
+        let fields = entries(vm, this)?
+            .into_iter()
+            .map(|(member, value)| Ok(format!("{member}={}", vm.inspect(&value)?)));
+        fields.collect::<Result<Vec<_>>>()
+    })?;
+    Ok(match (name, fields) {
+        (Some(name), Some(fields)) => format!("#<struct {name} {}>", fields.join(", ")),
+        (None, Some(fields)) => format!("#<struct {}>", fields.join(", ")),
+        (_, None) => format!("#<struct {}:...>", vm.class_name(this)),
+    }
+    .into())
+}

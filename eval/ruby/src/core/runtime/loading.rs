@@ -1,0 +1,94 @@
+//! `require` and its kin.
+
+use std::path::{Component, Path, PathBuf};
+
+use crate::Required;
+use crate::heap::is_standard_library;
+use crate::prelude::*;
+
+methods! {
+    pub(super) static FUNCTIONS for Value;
+    "require" (1) => |vm, _, args| path_argument(vm, &args[0]).and_then(|path| load(vm, &path, true)),
+    "load" (1) => |vm, _, args| path_argument(vm, &args[0]).and_then(|path| load(vm, &path, false)),
+    "require_relative" (1) => |vm, _, args| {
+        let path = calling_folder(vm).join(path_argument(vm, &args[0])?);
+        load(vm, &path, true)
+    },
+    "__dir__" (0) => |vm, _, _| Ok((*calling_folder(vm).to_string_lossy()).into()),
+    "autoload" (2) => |vm, _, args| {
+        let module = vm.calling_frame().scope.module();
+        vm.call_with(&module.into(), "autoload", args)
+    },
+}
+
+fn path_argument(vm: &mut Vm<'_>, value: &Value) -> Result<PathBuf> {
+    let path = vm.try_call(value, "to_path", &[])?;
+    vm.to_text(path.as_ref().unwrap_or(value)).map(PathBuf::from)
+}
+
+fn calling_folder(vm: &mut Vm<'_>) -> PathBuf {
+    Path::new(vm.calling_frame().location().file.as_str())
+        .parent()
+        .map(Path::to_owned)
+        .unwrap_or_default()
+}
+
+/// The path without `.` and `..`, and without `.rb`.
+fn library_name(path: &Path) -> String {
+    let mut plain = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir if plain.file_name().is_some() => drop(plain.pop()),
+            _ => plain.push(component),
+        }
+    }
+    let name = plain.to_string_lossy();
+    name.strip_suffix(".rb").unwrap_or(&name).to_owned()
+}
+
+fn find(vm: &mut Vm<'_>, path: &Path) -> Result<Required> {
+    // Functions often require a library on each call, so Ruby's own are settled first.
+    let name = library_name(path);
+    if !name.contains('/') && is_standard_library(&name) {
+        return Ok(Required::Provided);
+    }
+    let found = vm.embedder().find_program(&name);
+    if !matches!(found, Required::Missing) || path.is_absolute() {
+        return Ok(found);
+    }
+    let folders = vm.global(name!("$:"));
+    for folder in vm.splat(&folders)?.iter() {
+        let name = library_name(&path_argument(vm, &folder)?.join(path));
+        match vm.embedder().find_program(&name) {
+            Required::Missing => {}
+            found => return Ok(found),
+        }
+    }
+    Ok(if is_standard_library(&name) { Required::Provided } else { Required::Missing })
+}
+
+fn load(vm: &mut Vm<'_>, path: &Path, only_once: bool) -> Result {
+    let required = &vm.heap().0.required;
+    let name = path.to_string_lossy();
+    match find(vm, path)? {
+        Required::Program(program) => {
+            if only_once && !required.borrow_mut().insert(program.file) {
+                return Ok(false.into());
+            }
+            vm.run(&program)
+                .map(|_| true.into())
+                .inspect_err(|_| _ = required.borrow_mut().remove(&program.file))
+        }
+        Required::Provided => Ok(false.into()),
+        Required::Invalid(error) => {
+            Err(vm.syntax_error(Name::new(&format!("{}.rb", library_name(path))), &error))
+        }
+        Required::Unsupported => Err(vm.unsupported(format!("the library `{name}`"))),
+        Required::Missing => Err(vm.error_with(
+            &LOAD_ERROR,
+            format!("cannot load such file -- {name}"),
+            &[("path", (*name).into())],
+        )),
+    }
+}

@@ -1,0 +1,23 @@
+//! What a Ruby process has around it: libraries, output, the environment and other programs.
+
+mod erb;
+mod loading;
+mod outside;
+mod printing;
+
+use crate::prelude::*;
+
+static RUNTIME_KERNEL: NativeClass = NativeClass::reopen(&KERNEL).functions(&[
+    &loading::FUNCTIONS,
+    &printing::FUNCTIONS,
+    &outside::FUNCTIONS,
+]);
+
+static RUNTIME_OBJECT: NativeClass = NativeClass::reopen(&OBJECT).constants(&[
+    ("ENV", |_| Ok(Value::from(Hash::new()).with_class((&outside::ENVIRONMENT).into()))),
+    ("STDOUT", |_| Ok(Value::native(&printing::CONSOLE, crate::Stream::Out))),
+    ("STDERR", |_| Ok(Value::native(&printing::CONSOLE, crate::Stream::Error))),
+]);
+
+pub(super) static CLASSES: &[&NativeClass] =
+    &[&RUNTIME_KERNEL, &RUNTIME_OBJECT, &outside::PROCESS, &outside::STATUS, &erb::ERB, &erb::UTIL];

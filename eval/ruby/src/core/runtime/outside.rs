@@ -1,0 +1,67 @@
+//! The environment, which is empty, and commands, which run only as the embedder's fixed answers.
+
+use crate::prelude::*;
+
+/// `ENV` is a hash of the heap's own.
+pub(super) static ENVIRONMENT: NativeClass =
+    NativeClass::class("ENV", &HASH).methods(&[&ENVIRONMENT_METHODS]);
+pub(super) static PROCESS: NativeClass = NativeClass::module("Process");
+pub(super) static STATUS: NativeClass =
+    NativeClass::class("Process::Status", &OBJECT).methods(&[&STATUS_METHODS]);
+
+struct ExitStatus(i32);
+
+methods! {
+    static ENVIRONMENT_METHODS for Hash;
+    "[]" (1) => |vm, this, args| vm.to_str(&args[0]).and_then(|name| this.index(vm, &name.into())),
+    "[]=" | "store" (2) => |vm, this, args| {
+        let name = vm.to_str(&args[0])?.into();
+        match args.given(1) {
+            Some(value) => vm.to_str(value).and_then(|value| this.insert(vm, name, value.into()))?,
+            None => drop(this.remove(vm, &name)?),
+        }
+        Ok(args.at(1))
+    },
+    "to_h" | "to_hash" (0) => |_, this, _| Ok(this.copy().into()),
+    "to_s" (0) => |_, _, _| Ok("ENV".into()),
+}
+
+methods! {
+    pub(super) static FUNCTIONS for Value;
+    "`" (1) => |vm, _, args| run(vm, args).map(|(output, _)| output.into()),
+    "system" (1..) => |vm, _, args| run(vm, args).map(|(_, status)| (status == 0).into()),
+    "exec" | "spawn" (1..) => |vm, _, args| Err(command_line(vm, args).map(|command| refuse(vm, &command))?),
+    "open" (1..) => |vm, _, args| match &args[0] {
+        Value::Str(path) if path.bytes().starts_with(b"|") => Err(refuse(vm, &path.text()[1..])),
+        _ => vm.constant(&OBJECT, "File").and_then(|file| vm.call_with(&file, "open", args)),
+    },
+}
+
+methods! {
+    static STATUS_METHODS for Value;
+    "exitstatus" (0) => |vm, this, _| Ok(vm.payload::<ExitStatus>(this)?.0.into()),
+    "to_i" (0) => |vm, this, _| Ok((i64::from(vm.payload::<ExitStatus>(this)?.0) << 8).into()),
+    "==" (1) => |vm, this, args| vm.call(this, "to_i", &[]).and_then(|status| vm.equal(&status, &args[0])).map(Value::from),
+    "success?" (0) => |vm, this, _| Ok((vm.payload::<ExitStatus>(this)?.0 == 0).into()),
+    "exited?" (0) => |_, _, _| Ok(true.into()),
+}
+
+fn command_line(vm: &mut Vm<'_>, args: Args<'_>) -> Result<String> {
+    let words = args.iter().filter(|word| !matches!(word, Value::Hash(_)));
+    Ok(words
+        .map(|word| vm.to_s(word).map(|word| word.to_string()))
+        .collect::<Result<Vec<_>>>()?
+        .join(" "))
+}
+
+fn refuse(vm: &Vm<'_>, command: &str) -> Error {
+    vm.unsupported(format!("running the command `{command}`"))
+}
+
+/// The output and status of a command, which also becomes `$?`.
+fn run(vm: &mut Vm<'_>, args: Args<'_>) -> Result<(Str, i32)> {
+    let command = command_line(vm, args)?;
+    let answer = vm.embedder().command(&command).ok_or_else(|| refuse(vm, &command))?;
+    vm.set_global(name!("$?"), Value::native(&STATUS, ExitStatus(answer.status)));
+    Ok((answer.output.into(), answer.status))
+}

@@ -1,0 +1,156 @@
+//! Assignment in all its forms.
+
+use std::rc::Rc;
+
+use bunraku_primitives::Name;
+
+use super::Frame;
+use super::calls::Values;
+use crate::program::tree::{Call, Expr, Operator, Several, Slot, Style, Target, Update};
+use crate::vm::with_stack;
+use crate::{Args, Result, Value, Vm};
+
+impl Vm<'_> {
+    pub(super) fn eval_assignment(
+        &mut self,
+        target: &Target,
+        value: &Expr,
+        frame: &Rc<Frame>,
+    ) -> Result {
+        let value = self.eval(value, frame)?;
+        self.assign(target, value.clone(), frame)?;
+        Ok(value)
+    }
+
+    pub(super) fn assign(
+        &mut self,
+        target: &Target,
+        value: Value,
+        frame: &Rc<Frame>,
+    ) -> Result<()> {
+        match target {
+            Target::Local(slot) => frame.set(*slot, value),
+            Target::InstanceVariable(name) => {
+                self.set_instance_variable(&frame.this, *name, value)?
+            }
+            Target::ClassVariable(name) => {
+                self.heap.set_class_variable(frame.class_variable_owner(self.heap), *name, value)
+            }
+            Target::Global(name) => self.write_global(*name, value),
+            Target::Constant(constant) => {
+                let owner = self.constant_owner(constant, frame)?;
+                self.check_frozen(&owner.into())?;
+                self.heap.set_constant(owner, constant.name, value);
+            }
+            Target::Call(call, writer) => {
+                if let Some((receiver, mut values)) = self.eval_attribute(call, frame)? {
+                    values.push(value);
+                    self.dispatch(&receiver, *writer, Args::new(&values), call.style)?;
+                }
+            }
+            Target::Several(several) => with_stack(|| self.assign_several(several, value, frame))?,
+            Target::Discard => {}
+        }
+        Ok(())
+    }
+
+    fn assign_several(
+        &mut self,
+        Several { before, rest, after }: &Several<Target>,
+        value: Value,
+        frame: &Rc<Frame>,
+    ) -> Result<()> {
+        let items = self.try_ary(&value)?.map_or_else(|| vec![value], |array| array.to_vec());
+        let spare = items.len().saturating_sub(before.len() + after.len());
+        let mut items = items.into_iter();
+        self.bind_each(before, &mut items, frame)?;
+        if let Some(rest) = rest {
+            self.assign(rest, items.by_ref().take(spare).collect(), frame)?;
+        }
+        self.bind_each(after, &mut items, frame)
+    }
+
+    /// The receiver and index of an attribute, unless `&.` skips it.
+    fn eval_attribute(
+        &mut self,
+        call: &Call,
+        frame: &Rc<Frame>,
+    ) -> Result<Option<(Value, Values)>> {
+        let receiver = self.eval_receiver(call, frame)?;
+        if call.skips_nil && receiver.is_nil() {
+            return Ok(None);
+        }
+        let mut values = Values::new();
+        self.eval_values(&call.arguments, &mut values, frame)?;
+        frame.line.set(call.arguments.line);
+        Ok(Some((receiver, values)))
+    }
+
+    pub(super) fn eval_update(&mut self, update: &Update, frame: &Rc<Frame>) -> Result {
+        frame.line.set(update.line);
+        let mut attribute = None;
+        // `||=` is how a constant or class variable is set unless it exists.
+        let may_be_unset = matches!(update.operator, Operator::Or);
+        let old = match &update.target {
+            Target::Local(slot) => frame.get(*slot),
+            Target::InstanceVariable(name) => {
+                self.instance_variable(&frame.this, *name)?.unwrap_or_default()
+            }
+            Target::Global(name) => self.read_global(*name)?,
+            Target::ClassVariable(name) => match frame.class_variable_owner(self.heap) {
+                owner if may_be_unset => self.heap.class_variable(owner, *name).unwrap_or_default(),
+                owner => self.class_variable(owner, *name)?,
+            },
+            Target::Constant(constant)
+                if may_be_unset && !self.has_constant(constant, frame)? =>
+            {
+                Value::Nil
+            }
+            Target::Constant(constant) => self.eval_constant(constant, frame)?,
+            Target::Call(call, writer) => {
+                let Some((receiver, values)) = self.eval_attribute(call, frame)? else {
+                    return Ok(Value::Nil);
+                };
+                let old = self.dispatch(&receiver, call.name, Args::new(&values), call.style)?;
+                attribute = Some((receiver, values, *writer, call.style));
+                old
+            }
+            Target::Several(_) | Target::Discard => Value::Nil,
+        };
+        let new = match update.operator {
+            Operator::And if !old.is_truthy() => return Ok(old),
+            Operator::Or if old.is_truthy() => return Ok(old),
+            Operator::And | Operator::Or => self.eval(&update.value, frame)?,
+            Operator::Method(name, shortcut) => {
+                let operand = self.eval(&update.value, frame)?;
+                frame.line.set(update.line);
+                let quick =
+                    shortcut.and_then(|shortcut| self.shortcut(shortcut, &old, Some(&operand)));
+                quick.unwrap_or_else(|| {
+                    self.dispatch(&old, name, Args::new(&[operand]), Style::Public)
+                })?
+            }
+        };
+        match attribute {
+            Some((receiver, mut values, writer, style)) => {
+                values.push(new.clone());
+                self.dispatch(&receiver, writer, Args::new(&values), style)?;
+            }
+            None => self.assign(&update.target, new.clone(), frame)?,
+        }
+        Ok(new)
+    }
+
+    pub(super) fn eval_match_assignment(
+        &mut self,
+        call: &Expr,
+        groups: &[(Name, Slot)],
+        frame: &Rc<Frame>,
+    ) -> Result {
+        let position = self.eval(call, frame)?;
+        for &(group, slot) in groups {
+            frame.set(slot, self.match_group(group.into())?);
+        }
+        Ok(position)
+    }
+}

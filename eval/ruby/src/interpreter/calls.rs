@@ -1,0 +1,121 @@
+//! Evaluating calls, `super` and `yield`.
+
+use std::rc::Rc;
+
+use smallvec::SmallVec;
+
+use super::{Closure, Frame};
+use crate::classes::LOCAL_JUMP_ERROR;
+use crate::error::Target;
+use crate::program::tree::{Arguments, Block, Call, Item};
+use crate::value::ProcBody;
+use crate::{Args, Proc, Result, Value, Vm};
+
+pub(super) type Values = SmallVec<[Value; 4]>;
+
+impl Vm<'_> {
+    #[inline]
+    pub(super) fn eval_receiver(&mut self, call: &Call, frame: &Rc<Frame>) -> Result {
+        match &call.receiver {
+            Some(receiver) => self.eval(receiver, frame),
+            None => Ok(frame.this.clone()),
+        }
+    }
+
+    pub(super) fn eval_call(&mut self, call: &Call, frame: &Rc<Frame>) -> Result {
+        let receiver = self.eval_receiver(call, frame)?;
+        if call.skips_nil && receiver.is_nil() {
+            return Ok(Value::Nil);
+        }
+        if let Some(shortcut) = call.shortcut {
+            let argument = match call.arguments.items.first() {
+                Some(Item::One(argument)) => Some(self.eval(argument, frame)?),
+                _ => None,
+            };
+            frame.line.set(call.arguments.line);
+            return match self.shortcut(shortcut, &receiver, argument.as_ref()) {
+                Some(result) => result,
+                None => {
+                    self.dispatch(&receiver, call.name, Args::new(argument.as_slice()), call.style)
+                }
+            };
+        }
+        self.with_arguments(&call.arguments, frame, |vm, args| {
+            let result = vm.dispatch(&receiver, call.name, args, call.style)?;
+            Ok(if call.is_assignment { args.last().cloned().unwrap_or_default() } else { result })
+        })
+    }
+
+    pub(super) fn eval_super(&mut self, arguments: &Arguments, frame: &Rc<Frame>) -> Result {
+        self.with_arguments(arguments, frame, |vm, args| {
+            let Some((home, method)) = frame.method_frame() else {
+                return Err(vm.runtime_error("super called outside of method"));
+            };
+            let block = if matches!(arguments.block, Block::None) {
+                home.block.as_ref()
+            } else {
+                args.block
+            };
+            vm.dispatch_super(&home.this, method, args.with_block(block))
+        })
+    }
+
+    pub(super) fn eval_yield(&mut self, arguments: &Arguments, frame: &Rc<Frame>) -> Result {
+        self.with_arguments(arguments, frame, |vm, args| match &frame.home().block {
+            Some(block) => vm.call_proc(block, args),
+            None => Err(vm.error(&LOCAL_JUMP_ERROR, "no block given (yield)")),
+        })
+    }
+
+    /// Evaluates the values of `arguments`, and says whether the last holds keywords.
+    #[inline]
+    pub(super) fn eval_values(
+        &mut self,
+        arguments: &Arguments,
+        values: &mut Values,
+        frame: &Rc<Frame>,
+    ) -> Result<bool> {
+        self.eval_items(&arguments.items, values, frame)?;
+        if arguments.keywords.is_empty() {
+            return Ok(false);
+        }
+        let keywords = self.eval_hash(&arguments.keywords, frame)?;
+        let has_keywords = !keywords.is_empty();
+        values.extend(has_keywords.then(|| keywords.into()));
+        Ok(has_keywords)
+    }
+
+    #[inline]
+    fn with_arguments(
+        &mut self,
+        arguments: &Arguments,
+        frame: &Rc<Frame>,
+        call: impl FnOnce(&mut Self, Args<'_>) -> Result,
+    ) -> Result {
+        let mut values = Values::new();
+        let has_keywords = self.eval_values(arguments, &mut values, frame)?;
+        let block = match &arguments.block {
+            Block::None => None,
+            Block::Literal(body) => Some(Closure::proc(frame, *body, false)),
+            Block::Pass(block) => match self.eval(block, frame)? {
+                Value::Nil => None,
+                block => Some(self.to_proc(&block)?),
+            },
+        };
+        frame.line.set(arguments.line);
+        let result = call(self, Args { values: &values, has_keywords, block: block.as_ref() });
+        match (&arguments.block, &block) {
+            (Block::Literal(_), Some(block)) => end_block(block, result),
+            _ => result,
+        }
+    }
+}
+
+/// Ends the call that a literal block was given to, which is where its `break` goes.
+#[inline]
+fn end_block(block: &Proc, result: Result) -> Result {
+    if let ProcBody::Code(closure) = &block.0.body {
+        closure.can_break.set(false);
+    }
+    result.or_else(|error| error.land(Target::Break(block.identity())))
+}

@@ -1,0 +1,211 @@
+//! The state of one running body, and what closures keep of it.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use bunraku_primitives::Name;
+use smallvec::SmallVec;
+
+use crate::classes::OBJECT;
+use crate::heap::{Method, Visibility};
+use crate::program::tree::{Body, BodyId, Slot};
+use crate::value::{Container, ProcBody};
+use crate::{Class, Heap, Location, Proc, Program, Value};
+
+/// The program that code belongs to, and the `class` and `module` statements around it.
+pub(crate) struct Scope {
+    pub(crate) program: Arc<Program>,
+    /// Innermost first, and empty at the top level.
+    pub(crate) nesting: Vec<Class>,
+}
+
+impl Scope {
+    pub(crate) fn module(&self) -> Class {
+        self.nesting.first().copied().unwrap_or((&OBJECT).into())
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum FrameKind {
+    File,
+    Class,
+    Method,
+    /// A lambda, or a method made of a block.
+    Lambda,
+    /// A block, with the identity of its proc while `break` can still leave it.
+    Block(Option<usize>),
+    Eval,
+}
+
+/// Where `def` puts a method.
+#[derive(Clone, Copy)]
+pub(crate) enum Definee {
+    Module(Class),
+    /// The singleton class of `self`, which is made only if it is needed.
+    Singleton,
+}
+
+/// What `private` or `module_function` without arguments has set for the methods that follow.
+#[derive(Clone, Copy)]
+pub(crate) enum Mode {
+    Visible(Visibility),
+    ModuleFunction,
+}
+
+pub(crate) struct Frame {
+    pub(crate) scope: Rc<Scope>,
+    pub(crate) body: BodyId,
+    pub(crate) kind: FrameKind,
+    pub(crate) this: Value,
+    pub(crate) locals: RefCell<SmallVec<[Value; 4]>>,
+    /// The frame whose variables a block or `eval` can see.
+    pub(crate) parent: Option<Rc<Frame>>,
+    pub(crate) method: Option<Rc<Method>>,
+    pub(crate) block: Option<Proc>,
+    /// Absent where it is that of the parent.
+    pub(crate) definee: Option<Definee>,
+    pub(crate) mode: Cell<Mode>,
+    pub(crate) line: Cell<u32>,
+    pub(crate) has_ended: Cell<bool>,
+    pub(crate) last_match: RefCell<Value>,
+}
+
+impl Container for Frame {
+    fn release(&self) {
+        self.locals.take();
+        self.last_match.take();
+    }
+}
+
+impl Frame {
+    /// A frame with all variables `nil`, for the caller to complete.
+    #[inline]
+    pub(crate) fn new(scope: &Rc<Scope>, id: BodyId, kind: FrameKind, this: Value) -> Frame {
+        let body = &scope.program.bodies[id];
+        Frame {
+            scope: scope.clone(),
+            body: id,
+            kind,
+            this,
+            locals: RefCell::new((0..body.locals.len()).map(|_| Value::Nil).collect()),
+            parent: None,
+            method: None,
+            block: None,
+            definee: None,
+            mode: Cell::new(Mode::Visible(Visibility::Public)),
+            line: Cell::new(body.line),
+            has_ended: Cell::new(false),
+            last_match: RefCell::default(),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn body(&self) -> &Body {
+        &self.scope.program.bodies[self.body]
+    }
+
+    pub(crate) fn location(&self) -> Location {
+        Location { file: self.scope.program.file, line: self.line.get() }
+    }
+
+    /// This frame and those around it, from the inside out.
+    pub(crate) fn chain(&self) -> impl Iterator<Item = &Frame> {
+        std::iter::successors(Some(self), |frame| frame.parent.as_deref())
+    }
+
+    /// The method, class or file that this frame is lexically in.
+    #[inline]
+    pub(crate) fn home(&self) -> &Frame {
+        self.chain().last().unwrap_or(self)
+    }
+
+    /// The frame of the method that is running, which may be made of a block.
+    pub(crate) fn method_frame(&self) -> Option<(&Frame, &Rc<Method>)> {
+        self.chain().find_map(|frame| Some((frame, frame.method.as_ref()?)))
+    }
+
+    /// The frame that decides where `def` puts a method, and with what visibility.
+    pub(crate) fn defining_frame(&self) -> &Frame {
+        self.chain().find(|frame| frame.definee.is_some()).unwrap_or_else(|| self.home())
+    }
+
+    pub(crate) fn class_variable_owner(&self, heap: &Heap) -> Class {
+        self.scope
+            .nesting
+            .iter()
+            .copied()
+            .find(|&class| !heap.is_singleton(class))
+            .unwrap_or((&OBJECT).into())
+    }
+
+    /// What a backtrace calls this frame.
+    pub(crate) fn label(&self) -> (bool, Option<Name>) {
+        (
+            self.parent.is_some() && self.kind != FrameKind::Eval,
+            self.home().method.as_ref().map(|method| method.name),
+        )
+    }
+
+    #[inline]
+    fn outer(&self, depth: u32) -> &Frame {
+        (0..depth).fold(self, |frame, _| frame.parent.as_deref().unwrap_or(frame))
+    }
+
+    #[inline]
+    pub(crate) fn get(&self, slot: Slot) -> Value {
+        self.outer(slot.depth).locals.borrow().get(slot.index as usize).cloned().unwrap_or_default()
+    }
+
+    #[inline]
+    pub(crate) fn set(&self, slot: Slot, value: Value) {
+        if let Some(local) = self.outer(slot.depth).locals.borrow_mut().get_mut(slot.index as usize)
+        {
+            *local = value;
+        }
+    }
+
+    /// The visible local variables, innermost first.
+    pub(crate) fn variables(&self) -> impl Iterator<Item = (Name, Slot)> {
+        let named = self.chain().zip(0..).flat_map(|(frame, depth)| {
+            frame
+                .body()
+                .locals
+                .iter()
+                .zip(0..)
+                .map(move |(&name, index)| (name, Slot { depth, index }))
+        });
+        named.filter(|(name, _)| !name.starts_with(['%', '*', '&']))
+    }
+}
+
+/// The code of a block, and the frame that it was written in.
+#[derive(Clone)]
+pub(crate) struct Closure {
+    pub(crate) frame: Rc<Frame>,
+    pub(crate) body: BodyId,
+    /// Whether the call that was given this block is still running.
+    pub(crate) can_break: Cell<bool>,
+}
+
+impl Closure {
+    #[inline]
+    pub(crate) fn proc(frame: &Rc<Frame>, body: BodyId, is_lambda: bool) -> Proc {
+        Proc::of(
+            ProcBody::Code(Closure {
+                frame: frame.clone(),
+                body,
+                can_break: Cell::new(!is_lambda),
+            }),
+            is_lambda,
+        )
+    }
+
+    pub(crate) fn body(&self) -> &Body {
+        &self.frame.scope.program.bodies[self.body]
+    }
+
+    pub(crate) fn arity(&self, is_lambda: bool) -> i32 {
+        self.body().parameters.arity(is_lambda)
+    }
+}

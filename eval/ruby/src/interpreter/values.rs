@@ -1,0 +1,153 @@
+//! Building strings, collections and template output.
+
+use std::rc::Rc;
+
+use bunraku_primitives::name;
+use bunraku_primitives::regex::Flags;
+
+use super::Frame;
+use super::shortcuts::is_plain;
+use crate::classes::REGEXP;
+use crate::core::collections::new_range;
+use crate::program::tree::{Expr, Item, Pair, Style, Text};
+use crate::{Args, Encoding, Hash, Result, Str, Value, Vm};
+
+#[inline]
+pub(super) fn string(text: &Text) -> Value {
+    let string = Value::Str(Str::copied(&text.bytes, text.encoding));
+    if text.frozen { string.frozen() } else { string }
+}
+
+impl Vm<'_> {
+    /// Adds bytes to `buffer` if their encodings plainly agree, and says whether it did.
+    #[inline]
+    fn try_append(&mut self, buffer: &Str, bytes: &[u8], encoding: Encoding) -> Result<bool> {
+        let is_unicode = |encoding| matches!(encoding, Encoding::Utf8 | Encoding::Ascii);
+        if buffer.encoding() != Encoding::Utf8 || !is_unicode(encoding) {
+            return Ok(false);
+        }
+        let mut output = buffer.modify(self)?;
+        self.check_bytes(output.len() + bytes.len())?;
+        output.extend_from_slice(bytes);
+        Ok(true)
+    }
+
+    /// Ruby's `buffer << piece`.
+    fn append(&mut self, buffer: &Value, piece: Value) -> Result<()> {
+        if let (Value::Str(output), Value::Str(text)) = (buffer, &piece)
+            && !buffer.is_same(&piece)
+            && self.try_append(output, &text.bytes(), text.encoding())?
+        {
+            return Ok(());
+        }
+        self.call(buffer, name!("<<"), &[piece]).map(drop)
+    }
+
+    #[inline]
+    pub(super) fn emit(&mut self, buffer: Value, text: &Text) -> Result {
+        match &buffer {
+            Value::Str(output) if self.try_append(output, &text.bytes, text.encoding)? => {}
+            _ => self.append(&buffer, string(text))?,
+        }
+        Ok(buffer)
+    }
+
+    pub(super) fn insert(&mut self, buffer: Value, value: &Expr, frame: &Rc<Frame>) -> Result {
+        let value = self.eval(value, frame)?;
+        let text = match value {
+            Value::Str(_) | Value::Int(_)
+                if is_plain(&value) && !self.heap.0.core_is_patched.get() =>
+            {
+                self.to_s(&value)?.into()
+            }
+            _ => self.dispatch(&value, name!("to_s"), Args::default(), Style::Public)?,
+        };
+        self.append(&buffer, text)?;
+        Ok(buffer)
+    }
+
+    pub(super) fn interpolate(&mut self, parts: &[Expr], frame: &Rc<Frame>) -> Result {
+        let mut buffer = Value::Str(Vec::with_capacity(64).into());
+        for part in parts {
+            if let Expr::Str(text) = part {
+                buffer = self.emit(buffer, text)?;
+            } else {
+                let value = self.eval(part, frame)?;
+                let text = self.to_s(&value)?;
+                self.append(&buffer, text.into())?;
+            }
+        }
+        buffer.take_modified();
+        Ok(buffer)
+    }
+
+    pub(super) fn eval_regexp(&mut self, source: &Expr, flags: Flags, frame: &Rc<Frame>) -> Result {
+        let source = self.eval(source, frame)?;
+        Ok(self.call(&REGEXP.value(), name!("new"), &[source, flags.bits().into()])?.frozen())
+    }
+
+    pub(super) fn eval_once(&mut self, id: u64, expr: &Expr, frame: &Rc<Frame>) -> Result {
+        if let Some(value) = self.heap.0.evaluated_once.borrow().get(&id) {
+            return Ok(value.clone());
+        }
+        let value = self.eval(expr, frame)?;
+        self.heap.0.evaluated_once.borrow_mut().insert(id, value.clone());
+        Ok(value)
+    }
+
+    #[inline]
+    pub(super) fn eval_items(
+        &mut self,
+        items: &[Item],
+        values: &mut super::calls::Values,
+        frame: &Rc<Frame>,
+    ) -> Result<()> {
+        for item in items {
+            match item {
+                Item::One(expr) => values.push(self.eval(expr, frame)?),
+                Item::Splat(expr) => {
+                    let value = self.eval(expr, frame)?;
+                    let array = self.splat(&value)?;
+                    self.check_length(values.len() + array.len())?;
+                    values.extend(array.items().iter().cloned());
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn eval_array(&mut self, items: &[Item], frame: &Rc<Frame>) -> Result {
+        let mut values = super::calls::Values::with_capacity(items.len());
+        self.eval_items(items, &mut values, frame)?;
+        Ok(values.into_vec().into())
+    }
+
+    pub(super) fn eval_hash(&mut self, pairs: &[Pair], frame: &Rc<Frame>) -> Result<Hash> {
+        let hash = Hash::with_capacity(pairs.len());
+        for pair in pairs {
+            match pair {
+                Pair::One(key, value) => {
+                    let (key, value) = (self.eval(key, frame)?, self.eval(value, frame)?);
+                    hash.store(self, key, value)?;
+                }
+                Pair::Splat(other) => {
+                    let other = self.eval(other, frame)?;
+                    self.to_hash(&other)?
+                        .iter()
+                        .try_for_each(|(key, value)| hash.store(self, key, value))?;
+                }
+            }
+        }
+        Ok(hash)
+    }
+
+    pub(super) fn eval_range(
+        &mut self,
+        [start, end]: &[Expr; 2],
+        exclusive: bool,
+        frame: &Rc<Frame>,
+    ) -> Result {
+        let (start, end) = (self.eval(start, frame)?, self.eval(end, frame)?);
+        new_range(self, start, end, exclusive)
+    }
+}

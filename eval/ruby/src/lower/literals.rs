@@ -1,0 +1,135 @@
+//! Numbers, strings, regular expressions and collections.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use bunraku_primitives::regex::{Flags, Regex};
+use bunraku_primitives::{Name, name};
+use num_bigint::{BigInt, Sign};
+use num_traits::ToPrimitive;
+use ruby_prism::{Location, Node, NodeList, StringNode};
+
+use super::{Lowerer, at, line};
+use crate::Encoding;
+use crate::program::tree::{Constant, Expr, Item, Pair, Parent, Text};
+
+impl Lowerer {
+    pub(super) fn literal(&mut self, node: &Node<'_>) -> Option<Expr> {
+        Some(by_kind!(node, {
+            as_string_node(n) => Expr::Str(self.string(&n)),
+            as_symbol_node(n) => Expr::Symbol(Name::new(&String::from_utf8_lossy(n.unescaped()))),
+            as_nil_node(_) => Expr::Nil,
+            as_self_node(_) => Expr::This,
+            as_true_node(_) => Expr::Bool(true),
+            as_false_node(_) => Expr::Bool(false),
+            as_integer_node(n) => integer(n.value().to_u32_digits()),
+            as_rational_node(n) => {
+                let parts = [n.numerator(), n.denominator()].map(|part| integer(part.to_u32_digits()));
+                Self::send(node, None, name!("Rational"), parts.into())
+            },
+            as_float_node(n) => Expr::Float(n.value()),
+            as_interpolated_string_node(n) => {
+                let text = self.interpolation(&n.parts());
+                if n.is_frozen() { Self::send(node, Some(text), name!("freeze"), Vec::new()) } else { text }
+            },
+            as_interpolated_symbol_node(n) => Expr::ToSymbol(Box::new(self.interpolation(&n.parts()))),
+            as_embedded_statements_node(n) => self.statements(n.statements()),
+            as_embedded_variable_node(n) => self.expr(&n.variable()),
+            as_regular_expression_node(n) => {
+                let source = String::from_utf8_lossy(n.unescaped());
+                once(Expr::Regexp(Box::new(Regex::lazy(&*source, regexp_flags(&n.closing_loc())))))
+            },
+            as_interpolated_regular_expression_node(n) => {
+                let source = Box::new(self.interpolation(&n.parts()));
+                let regexp = at(node, Expr::ToRegexp(source, regexp_flags(&n.closing_loc())));
+                if n.is_once() { once(regexp) } else { regexp }
+            },
+            as_array_node(n) => Expr::Array(self.items(&n.elements())),
+            as_hash_node(n) => Expr::Hash(self.pairs(&n.elements())),
+            as_keyword_hash_node(n) => Expr::Hash(self.pairs(&n.elements())),
+            as_splat_node(_) => Expr::Array(vec![self.item(node)]),
+            as_implicit_node(n) => self.expr(&n.value()),
+            as_range_node(n) => {
+                let ends = Box::new([self.optional(n.left()), self.optional(n.right())]);
+                at(node, Expr::Range(ends, n.is_exclude_end()))
+            },
+            as_x_string_node(n) => Self::send(node, None, name!("`"), vec![self.text(n.unescaped())]),
+            as_interpolated_x_string_node(n) => Self::send(node, None, name!("`"), vec![self.interpolation(&n.parts())]),
+            as_source_file_node(_) => self.text(self.file.as_bytes()),
+            as_source_line_node(n) => Expr::Int(n.location().start_line().into()),
+            as_source_encoding_node(n) => {
+                let line = line(&n.location());
+                let class = Expr::Constant(Box::new(Constant { parent: Parent::Top, name: name!("Encoding"), line }));
+                let name = if self.encoding == Encoding::Binary { name!("BINARY") } else { name!("UTF_8") };
+                Expr::Constant(Box::new(Constant { parent: Parent::Module(class), name, line }))
+            },
+        } else return None))
+    }
+
+    pub(super) fn text(&self, bytes: &[u8]) -> Expr {
+        Expr::Str(Text { bytes: bytes.into(), encoding: self.encoding, frozen: false })
+    }
+
+    pub(super) fn string(&self, node: &StringNode<'_>) -> Text {
+        let encoding = match () {
+            () if node.is_forced_utf8_encoding() => Encoding::Utf8,
+            () if node.is_forced_binary_encoding() => Encoding::Binary,
+            () => self.encoding,
+        };
+        Text { bytes: node.unescaped().into(), encoding, frozen: node.is_frozen() }
+    }
+
+    fn interpolation(&mut self, parts: &NodeList<'_>) -> Expr {
+        Expr::Interpolation(parts.iter().map(|part| self.expr(&part)).collect())
+    }
+
+    pub(super) fn item(&mut self, node: &Node<'_>) -> Item {
+        match node.as_splat_node() {
+            Some(splat) => Item::Splat(self.or_anonymous(splat.expression(), name!("*"))),
+            None => Item::One(self.expr(node)),
+        }
+    }
+
+    pub(super) fn items(&mut self, nodes: &NodeList<'_>) -> Vec<Item> {
+        nodes.iter().map(|node| self.item(&node)).collect()
+    }
+
+    pub(super) fn pairs(&mut self, nodes: &NodeList<'_>) -> Vec<Pair> {
+        let pair = |node: Node<'_>| match node.as_assoc_node() {
+            Some(pair) => Pair::One(self.expr(&pair.key()), self.expr(&pair.value())),
+            None => Pair::Splat(
+                self.or_anonymous(node.as_assoc_splat_node().and_then(|n| n.value()), name!("**")),
+            ),
+        };
+        nodes.iter().map(pair).collect()
+    }
+
+    /// What follows `*`, `**` or `&` in a call, or else the parameter that has no name.
+    pub(super) fn or_anonymous(&mut self, node: Option<Node<'_>>, sigil: Name) -> Expr {
+        match node {
+            Some(node) => self.expr(&node),
+            None => Expr::Local(self.slot(sigil)),
+        }
+    }
+}
+
+fn integer((negative, digits): (bool, &[u32])) -> Expr {
+    let number = BigInt::from_slice(if negative { Sign::Minus } else { Sign::Plus }, digits);
+    number.to_i64().map_or_else(|| Expr::BigInt(Box::new(number)), Expr::Int)
+}
+
+fn once(expr: Expr) -> Expr {
+    static NEXT: AtomicU64 = AtomicU64::new(0);
+    Expr::Once(NEXT.fetch_add(1, Ordering::Relaxed), Box::new(expr))
+}
+
+fn regexp_flags(closing: &Location<'_>) -> Flags {
+    let flag = |letter: &u8| match letter {
+        b'i' => Flags::IGNORE_CASE,
+        b'x' => Flags::EXTENDED,
+        b'm' => Flags::MULTILINE,
+        b'u' => Flags::FIXED_ENCODING,
+        b'n' => Flags::NO_ENCODING,
+        _ => Flags::NONE,
+    };
+    Flags::from_bits(closing.as_slice().iter().map(flag).fold(0, |bits, flag| bits | flag.bits()))
+}

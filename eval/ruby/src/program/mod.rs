@@ -1,0 +1,81 @@
+//! Ruby code in the form that runs: immutable, and shared by all heaps and threads.
+
+pub(crate) mod tree;
+
+use std::fmt;
+use std::sync::Arc;
+
+use bunraku_primitives::Name;
+
+use crate::erb::{self, Trim};
+use crate::lower::{Setting, lower};
+use tree::Body;
+
+/// A Ruby file or ERB template, ready to run.
+pub struct Program {
+    pub(crate) file: Name,
+    pub(crate) first_def: Option<u32>,
+    /// Every method, block and class body, and last the top level.
+    pub(crate) bodies: Vec<Body>,
+}
+
+/// Why source code cannot run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SyntaxError {
+    /// What is wrong.
+    pub message: String,
+    /// The line of the first fault, counted from 1.
+    pub line: u32,
+    /// Whether the code is only nested deeper than [`MAX_NESTING`](crate::limits::MAX_NESTING).
+    pub is_limit: bool,
+}
+
+impl fmt::Display for SyntaxError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "line {}: {}", self.line, self.message)
+    }
+}
+
+impl std::error::Error for SyntaxError {}
+
+impl Program {
+    /// Parses a Ruby file. `file` is what `__FILE__` and error locations give.
+    pub fn ruby(file: &str, source: &[u8]) -> Result<Arc<Program>, SyntaxError> {
+        lower(source, &Setting::file(Name::new(file))).map(Arc::new)
+    }
+
+    /// Parses an ERB template, whose value is the text. `trim_mode` is that of `ERB.new`, or empty.
+    pub fn erb(file: &str, source: &[u8], trim_mode: &str) -> Result<Arc<Program>, SyntaxError> {
+        let code = erb::compile(source, Trim::new(trim_mode), erb::BUFFER);
+        let last_line = memchr::memchr_iter(b'\n', source.trim_ascii_end()).count() as u32 + 1;
+        // The first line of the code names the encoding.
+        lower(&code, &Setting { line: 0, ..Setting::file(Name::new(file)) })
+            .map(Arc::new)
+            .map_err(|error| SyntaxError { line: error.line.min(last_line), ..error })
+    }
+
+    /// The name that the program was given.
+    pub fn file(&self) -> Name {
+        self.file
+    }
+
+    /// The line of the first `def`, if there is any.
+    pub fn first_method_definition(&self) -> Option<u32> {
+        self.first_def
+    }
+
+    /// A program that only declares local variables.
+    pub(crate) fn declaring(file: Name, locals: Vec<Name>) -> Program {
+        Program { file, first_def: None, bodies: vec![Body { locals, ..Body::default() }] }
+    }
+
+    pub(crate) fn top_level(&self) -> usize {
+        self.bodies.len() - 1
+    }
+}
+
+impl fmt::Debug for Program {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Program").field(&self.file).finish()
+    }
+}

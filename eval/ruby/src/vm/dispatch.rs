@@ -1,0 +1,229 @@
+//! Finding the method for a call, and what happens when there is none.
+
+use std::rc::Rc;
+
+use bunraku_primitives::{Name, name};
+
+use crate::classes::{BASIC_OBJECT, KERNEL, NAME_ERROR, NO_METHOD_ERROR};
+use crate::heap::{Method, MethodBody, Visibility};
+use crate::interpreter::Rebinding;
+use crate::native::Body;
+use crate::program::tree::Style;
+use crate::{Args, Error, Result, Value, Vm};
+
+/// The longest `inspect` that the message about a missing method shows.
+const MAX_SHOWN: usize = 65;
+
+/// Why a call found no method.
+#[derive(Clone, Copy, Default)]
+pub(crate) enum Miss {
+    #[default]
+    Undefined,
+    Word,
+    Hidden(Visibility),
+    Super,
+}
+
+impl Vm<'_> {
+    #[inline]
+    pub(crate) fn dispatch(
+        &mut self,
+        receiver: &Value,
+        name: Name,
+        args: Args<'_>,
+        style: Style,
+    ) -> Result {
+        let miss = match self.heap.find_method(receiver.class(), name) {
+            Some(method) if style != Style::Public || self.is_visible(&method) => {
+                return self.invoke(&method, receiver, args);
+            }
+            Some(method) => Miss::Hidden(method.visibility),
+            None if style == Style::Word => Miss::Word,
+            None => Miss::Undefined,
+        };
+        self.missing(receiver, name, args, miss)
+    }
+
+    pub(crate) fn dispatch_super(
+        &mut self,
+        receiver: &Value,
+        from: &Method,
+        args: Args<'_>,
+    ) -> Result {
+        match self.heap.find_super(receiver.class(), from) {
+            Some(method) => self.invoke(&method, receiver, args),
+            None => self.missing(receiver, from.name, args, Miss::Super),
+        }
+    }
+
+    #[inline]
+    fn is_visible(&mut self, method: &Method) -> bool {
+        match method.visibility {
+            Visibility::Public => true,
+            Visibility::Private => false,
+            Visibility::Protected => self.heap.is_a(&self.calling_frame().this, method.owner),
+        }
+    }
+
+    pub(crate) fn invoke(
+        &mut self,
+        method: &Rc<Method>,
+        receiver: &Value,
+        args: Args<'_>,
+    ) -> Result {
+        match &method.body {
+            MethodBody::Native(native) => {
+                self.check_arity(args.len(), native.arity.0, native.arity.1)?;
+                self.nested(|vm| match native.body {
+                    Body::Function(function) => function(vm, receiver, args),
+                    Body::Embedded(id) => vm.embedder.call(vm.caller(), id, receiver, args),
+                })
+            }
+            MethodBody::Code(scope, body) => self.call_code(method, scope, *body, receiver, args),
+            MethodBody::Block(proc) => self.call_rebound(
+                proc,
+                args,
+                Rebinding { this: receiver.clone(), definee: None, method: Some(method.clone()) },
+            ),
+            MethodBody::Generated((least, most), function) => {
+                self.check_arity(args.len(), *least, *most)?;
+                self.nested(|vm| function(vm, receiver, args))
+            }
+            MethodBody::Lacking | MethodBody::Undefined => {
+                Err(self.lacking_method(receiver, method.name))
+            }
+        }
+    }
+
+    #[cold]
+    fn missing(&mut self, receiver: &Value, name: Name, args: Args<'_>, miss: Miss) -> Result {
+        let Some(handler) = self.method_missing(receiver) else {
+            return Err(self.no_method(receiver, name, miss));
+        };
+        self.heap.0.last_miss.set(miss);
+        self.invoke(
+            &handler,
+            receiver,
+            Args { values: &[&[name.into()], args.values].concat(), ..args },
+        )
+    }
+
+    /// The `method_missing` of `receiver`, unless it is the one that only fails.
+    fn method_missing(&self, receiver: &Value) -> Option<Rc<Method>> {
+        let is_own = |method: &Rc<Method>| {
+            !(method.owner.is(&BASIC_OBJECT) && matches!(method.body, MethodBody::Native(_)))
+        };
+        self.heap.find_method(receiver.class(), name!("method_missing")).filter(is_own)
+    }
+
+    fn lacking_method(&self, receiver: &Value, name: Name) -> Error {
+        let is_global = self
+            .heap
+            .find_method(receiver.class(), name)
+            .is_some_and(|method| method.owner.is(&KERNEL));
+        self.unsupported(match receiver {
+            _ if is_global => format!("the method `Kernel#{name}`"),
+            Value::Class(class) => {
+                format!("the method `{}.{name}`", self.heap.describe_class(*class))
+            }
+            _ => format!("the method `{}#{name}`", self.class_name(receiver)),
+        })
+    }
+
+    pub(crate) fn no_method(&mut self, receiver: &Value, name: Name, miss: Miss) -> Error {
+        if !matches!(miss, Miss::Hidden(_)) && self.heap.is_incomplete(receiver.class()) {
+            return self.lacking_method(receiver, name);
+        }
+        let shown = self.describe_receiver(receiver);
+        let (class, message) = match miss {
+            Miss::Undefined => (&NO_METHOD_ERROR, format!("undefined method `{name}' for {shown}")),
+            Miss::Word => {
+                (&NAME_ERROR, format!("undefined local variable or method `{name}' for {shown}"))
+            }
+            Miss::Hidden(Visibility::Protected) => {
+                (&NO_METHOD_ERROR, format!("protected method `{name}' called for {shown}"))
+            }
+            Miss::Hidden(_) => {
+                (&NO_METHOD_ERROR, format!("private method `{name}' called for {shown}"))
+            }
+            Miss::Super => {
+                (&NO_METHOD_ERROR, format!("super: no superclass method `{name}' for {shown}"))
+            }
+        };
+        self.error_with(class, message, &[("name", name.into()), ("receiver", receiver.clone())])
+    }
+
+    fn describe_receiver(&mut self, receiver: &Value) -> String {
+        // Showing an object with lazy variables would fetch them all.
+        let is_lazy = matches!(receiver, Value::Object(object) if object.0.has_lazy_variables);
+        let can_inspect =
+            !is_lazy && self.heap.find_method(receiver.class(), name!("inspect")).is_some();
+        let shown =
+            can_inspect.then(|| self.show(receiver)).filter(|shown| shown.len() <= MAX_SHOWN);
+        let shown = shown.unwrap_or_else(|| self.default_to_s(receiver));
+        if shown.starts_with('#') {
+            shown
+        } else {
+            format!("{shown}:{}", self.class_name(receiver))
+        }
+    }
+
+    /// Calls a method if the receiver has it, as Ruby's implicit conversions do.
+    pub fn try_call(
+        &mut self,
+        receiver: &Value,
+        name: impl Into<Name>,
+        values: &[Value],
+    ) -> Result<Option<Value>> {
+        let name = name.into();
+        if let Some(method) = self.heap.find_method(receiver.class(), name) {
+            return self.invoke(&method, receiver, Args::new(values)).map(Some);
+        }
+        match self.method_missing(receiver) {
+            // A native `method_missing` is taken at its word, and one in Ruby is tried out.
+            Some(handler)
+                if self
+                    .responds_to_missing(receiver, name, true)?
+                    .unwrap_or(!matches!(handler.body, MethodBody::Native(_))) =>
+            {
+                match self.missing(receiver, name, Args::new(values), Miss::Undefined) {
+                    Err(error) if self.is_error(&error, &NO_METHOD_ERROR) => Ok(None),
+                    result => result.map(Some),
+                }
+            }
+            _ => Ok(None),
+        }
+    }
+
+    /// Ruby's `respond_to?`.
+    pub fn responds_to(&mut self, receiver: &Value, name: impl Into<Name>) -> Result<bool> {
+        self.has_method(receiver, name.into(), false)
+    }
+
+    pub(crate) fn has_method(
+        &mut self,
+        receiver: &Value,
+        name: Name,
+        with_private: bool,
+    ) -> Result<bool> {
+        match self.heap.find_method(receiver.class(), name) {
+            Some(method) => Ok(with_private || method.visibility == Visibility::Public),
+            None => Ok(self.responds_to_missing(receiver, name, with_private)?.unwrap_or(false)),
+        }
+    }
+
+    /// What the receiver's own `respond_to_missing?` says, if it has one.
+    fn responds_to_missing(
+        &mut self,
+        receiver: &Value,
+        name: Name,
+        with_private: bool,
+    ) -> Result<Option<bool>> {
+        let hook = self.heap.find_method(receiver.class(), name!("respond_to_missing?"));
+        let Some(hook) = hook.filter(|hook| !hook.owner.is(&KERNEL)) else { return Ok(None) };
+        Ok(Some(
+            self.invoke(&hook, receiver, Args::new(&[name.into(), with_private.into()]))?
+                .is_truthy(),
+        ))
+    }
+}
