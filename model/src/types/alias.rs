@@ -3,6 +3,7 @@
 use std::sync::OnceLock;
 
 use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 use smol_str::SmolStr;
 
 use super::{Handle, Kind, Type};
@@ -16,17 +17,23 @@ use crate::{Result, bail};
 pub struct Alias {
     name: SmolStr,
     target: OnceLock<Type>,
+    is_recursive: OnceLock<bool>,
     /// How a built-in alias gets its target, when it is first used.
     builtin: Option<fn() -> Type>,
 }
 
 impl Alias {
     pub(super) const fn builtin(name: &'static str, target: fn() -> Type) -> Alias {
-        Alias { name: SmolStr::new_static(name), target: OnceLock::new(), builtin: Some(target) }
+        Alias {
+            name: SmolStr::new_static(name),
+            target: OnceLock::new(),
+            is_recursive: OnceLock::new(),
+            builtin: Some(target),
+        }
     }
 
     pub(super) fn declare(name: SmolStr) -> Alias {
-        Alias { name, target: OnceLock::new(), builtin: None }
+        Alias { name, target: OnceLock::new(), is_recursive: OnceLock::new(), builtin: None }
     }
 
     /// The name, as its definition spells it.
@@ -47,6 +54,20 @@ impl Alias {
 
     pub(super) fn is_builtin(&self) -> bool {
         self.builtin.is_some()
+    }
+
+    /// Whether the target leads back to this alias.
+    #[inline]
+    pub(super) fn is_recursive(&self) -> bool {
+        self.is_recursive.get().copied().unwrap_or_else(|| {
+            let aliases = || self.target().reachable().filter_map(Type::as_alias);
+            let is_recursive = aliases().any(|alias| alias == self);
+            // While an alias on the way still lacks its target, the answer may change.
+            if aliases().chain([self]).all(|alias| alias.target.get().is_some()) {
+                self.is_recursive.get_or_init(|| is_recursive);
+            }
+            is_recursive
+        })
     }
 
     /// Gives a declared alias its meaning.
@@ -87,21 +108,45 @@ impl PartialEq for Alias {
     }
 }
 
-/// The aliases that a walk has entered without getting anywhere, as a list on the stack.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Entered<'a>(Option<(&'a Alias, &'a Entered<'a>)>);
+/// The aliases or values that a walk over recursive types is inside of.
+///
+/// Once one comes round again, that is remembered until the walk leaves the last new one. Puppet
+/// does it so, and its answers for types with several recursive aliases depend on it.
+#[derive(Default)]
+pub(super) struct Trail {
+    addresses: SmallVec<[usize; 4]>,
+    pub has_repeat: bool,
+}
 
-impl<'a> Entered<'a> {
-    /// The list with one more alias, or nothing if the walk has come full circle.
+impl Trail {
+    /// Notes an item. Pass the answer to [`Trail::leave`].
     #[inline]
-    pub(super) fn enter(&'a self, alias: &'a Alias) -> Option<Entered<'a>> {
-        let mut rest = self;
-        while let Some((earlier, outer)) = rest.0 {
-            if std::ptr::eq(earlier, alias) {
-                return None;
-            }
-            rest = outer;
+    pub fn enter<T>(&mut self, item: &T) -> bool {
+        let address = std::ptr::from_ref(item).addr();
+        self.has_repeat = self.has_repeat || self.addresses.contains(&address);
+        self.addresses.extend((!self.has_repeat).then_some(address));
+        !self.has_repeat
+    }
+
+    #[inline]
+    pub fn leave(&mut self, was_new: bool) {
+        if was_new {
+            self.addresses.pop();
+            self.has_repeat = false;
         }
-        Some(Entered(Some((alias, self))))
+    }
+}
+
+/// Ends a walk that has come round both in the aliases and in what it compares them with.
+#[derive(Default)]
+pub(super) struct Guard {
+    pub aliases: Trail,
+    pub subjects: Trail,
+}
+
+impl Guard {
+    #[inline]
+    pub fn is_going_in_circles(&self) -> bool {
+        self.aliases.has_repeat && self.subjects.has_repeat
     }
 }

@@ -2,22 +2,36 @@
 //!
 //! The answers are Puppet's, which are not always those that the sets of instances would give.
 
-use super::alias::Entered;
+use super::alias::Guard;
 use super::instance::is_among;
 use super::kind::{sizes, tuple_element, tuple_sizes};
 use super::{Bounds, Kind, Member, Type};
-use crate::Value;
-use crate::value::{Map, deeper};
+use crate::value::{Map, all, deeper, regexp};
+use crate::{Diagnostic, Result, Value};
 
 impl Type {
     /// Whether every instance of `other` is one of this type: the language's `>=`.
+    ///
+    /// A comparison that cannot be finished counts as a no.
     pub fn is_assignable_from(&self, other: &Type) -> bool {
-        Comparison::default().takes(self, other)
+        self.try_is_assignable_from(other).unwrap_or(false)
+    }
+
+    /// [`Type::is_assignable_from`], which fails where [`Type::try_is_instance`] would.
+    pub fn try_is_assignable_from(&self, other: &Type) -> Result<bool> {
+        let mut comparison = Comparison::default();
+        let answer = comparison.takes(self, other);
+        comparison.failure.map_or(Ok(answer), Err)
     }
 
     /// Whether the types have the same instances: the language's `==`.
     pub fn is_equivalent(&self, other: &Type) -> bool {
-        self == other || (self.is_assignable_from(other) && other.is_assignable_from(self))
+        self.try_is_equivalent(other).unwrap_or(false)
+    }
+
+    pub(crate) fn try_is_equivalent(&self, other: &Type) -> Result<bool> {
+        Ok(self == other
+            || (other.try_is_assignable_from(self)? && self.try_is_assignable_from(other)?))
     }
 
     /// Whether `Undef` is assignable to this type.
@@ -64,38 +78,60 @@ impl Member {
     }
 }
 
-/// A comparison under way, with what it needs to end on recursive aliases.
-#[derive(Clone, Copy, Default)]
-struct Comparison<'a> {
-    /// The pairs with an alias on the right that are being compared. Met again, they hold.
-    assumed: Option<(&'a Type, &'a Type, &'a Comparison<'a>)>,
-    /// The aliases on the left that were opened for the present type on the right.
-    entered: Entered<'a>,
+/// A comparison under way.
+#[derive(Default)]
+struct Comparison {
+    /// The guard of the outermost recursive alias, while the comparison is inside that.
+    guard: Option<Guard>,
+    /// The pairs with a recursive alias that are being compared. The guard misses some circles.
+    open_pairs: Vec<(Type, Type)>,
+    /// The first thing that could not be found out.
+    failure: Option<Diagnostic>,
 }
 
-impl Comparison<'_> {
-    /// Compares parts of the present types.
-    fn takes(&self, wide: &Type, narrow: &Type) -> bool {
-        Comparison { assumed: self.assumed, entered: Entered::default() }.takes_same(wide, narrow)
+impl Comparison {
+    fn or_record<T>(&mut self, outcome: Result<T>) -> Option<T> {
+        outcome.map_err(|fault| self.failure.get_or_insert(fault)).ok()
     }
 
-    fn is_assumed(&self, wide: &Type, narrow: &Type) -> bool {
-        std::iter::successors(self.assumed, |(_, _, outer)| outer.assumed)
-            .any(|(left, right, _)| left.is(wide) && right.is(narrow))
+    fn takes(&mut self, wide: &Type, narrow: &Type) -> bool {
+        let [left, right] =
+            [wide, narrow].map(|ty| ty.as_alias().filter(|alias| alias.is_recursive()));
+        if left.or(right).is_none() || matches!(wide.kind(), Kind::Any) {
+            return self.takes_choices(wide, narrow);
+        }
+        let is_outermost = self.guard.is_none();
+        let guard = self.guard.get_or_insert_default();
+        let entered = left.is_some_and(|alias| guard.aliases.enter(alias));
+        if let Some(alias) = right {
+            guard.subjects.enter(alias);
+        }
+        let answer = if guard.is_going_in_circles() {
+            true
+        } else if self.open_pairs.iter().any(|(a, b)| a.is(wide) && b.is(narrow)) {
+            right.is_some()
+        } else {
+            self.open_pairs.push((wide.clone(), narrow.clone()));
+            let answer = self.takes_choices(wide, narrow);
+            self.open_pairs.pop();
+            answer
+        };
+        self.guard.iter_mut().for_each(|guard| guard.aliases.leave(entered));
+        self.guard.take_if(|_| is_outermost);
+        answer
     }
 
-    /// Compares a part of the type on the left with the whole of that on the right.
-    fn takes_same(&self, wide: &Type, narrow: &Type) -> bool {
+    /// Compares with each of the types that `narrow` is a choice of.
+    fn takes_choices(&mut self, wide: &Type, narrow: &Type) -> bool {
         deeper(|| match (wide.kind(), narrow.kind()) {
             (Kind::Any | Kind::Unit, _) | (_, Kind::Unit) => true,
-            (Kind::Alias(left), Kind::Alias(right)) if left == right => true,
-            (_, Kind::Alias(alias)) => {
-                let assuming = Comparison { assumed: Some((wide, narrow, self)), ..*self };
-                self.is_assumed(wide, narrow) || assuming.takes(wide, alias.target())
+            (Kind::Alias(left), Kind::Alias(right)) if left == right && !left.is_recursive() => {
+                true
             }
+            (_, Kind::Alias(alias)) => self.takes(wide, alias.target()),
             (Kind::Variant(options), Kind::Variant(_)) if options.is_empty() => true,
             (Kind::NotUndef(bound), Kind::Variant(options)) if options.is_empty() => {
-                bound.as_ref().is_none_or(|bound| self.takes_same(bound, narrow))
+                bound.as_ref().is_none_or(|bound| self.takes(bound, narrow))
             }
             (_, Kind::Variant(options)) => {
                 !options.is_empty() && options.iter().all(|option| self.takes(wide, option))
@@ -109,20 +145,15 @@ impl Comparison<'_> {
     }
 
     /// Compares with a type that is not a choice of several.
-    fn takes_single(&self, wide: &Type, narrow: &Type) -> bool {
+    fn takes_single(&mut self, wide: &Type, narrow: &Type) -> bool {
         use Kind::*;
-        let takes_bound = |wide: &Option<super::Type>, narrow: &Option<super::Type>| {
-            wide.iter().all(|wide| narrow.iter().any(|narrow| self.takes(wide, narrow)))
-        };
         match (wide.kind(), narrow.kind()) {
-            (Alias(alias), _) => self.entered.enter(alias).is_some_and(|entered| {
-                Comparison { assumed: self.assumed, entered }.takes_same(alias.target(), narrow)
-            }),
-            (Variant(options), _) => options.iter().any(|option| self.takes_same(option, narrow)),
+            (Alias(alias), _) => self.takes(alias.target(), narrow),
+            (Variant(options), _) => options.iter().any(|option| self.takes(option, narrow)),
             (Optional(_), Undef) => true,
-            (Optional(bound), _) => bound.iter().all(|bound| self.takes_same(bound, narrow)),
+            (Optional(bound), _) => bound.iter().all(|bound| self.takes(bound, narrow)),
             (NotUndef(bound), _) => {
-                !narrow.allows_undef() && bound.iter().all(|bound| self.takes_same(bound, narrow))
+                !narrow.allows_undef() && bound.iter().all(|bound| self.takes(bound, narrow))
             }
             (Scalar, Scalar | Regexp(_) | SemVer(_) | SemVerRange | Timespan(_) | Timestamp(_)) => {
                 true
@@ -145,7 +176,9 @@ impl Comparison<'_> {
             | (Timestamp(a), Timestamp(b)) => a.covers(*b),
             (Float(min, max), Float(low, high)) => min <= low && high <= max,
             (Boolean(None), Boolean(_)) | (Regexp(None), Regexp(_)) | (Uri(None), Uri(_)) => true,
-            (String(_) | Literal(_) | Enum { .. } | Pattern(_), _) => takes_strings(wide, narrow),
+            (String(_) | Literal(_) | Enum { .. } | Pattern(_), _) => {
+                self.or_record(takes_strings(wide, narrow)) == Some(true)
+            }
             (SemVer(ranges), SemVer(others)) => {
                 let is_covered = |other| ranges.iter().any(|range| range.covers(other));
                 ranges.is_empty() || (!others.is_empty() && others.iter().all(is_covered))
@@ -154,17 +187,20 @@ impl Comparison<'_> {
             (Collection(_) | Array(..) | Tuple(..), _) => self.takes_collection(wide, narrow),
             (Hash(..) | Struct(_), _) => self.takes_hash(wide, narrow),
             (Sensitive(a), Sensitive(b)) => self.takes(a, b),
-            (Type(a), Type(b)) | (Iterator(a), Iterator(b)) => takes_bound(a, b),
+            (Type(a), Type(b)) | (Iterator(a), Iterator(b)) => self.takes_bound(a, b),
             (Iterable(element), _) => narrow.iterated().is_some_and(|given| {
                 element.iter().all(|ty| self.takes(ty, &super::Type::ANY))
-                    || takes_bound(element, &given)
+                    || self.takes_bound(element, &given)
             }),
             (Callable { .. }, Callable { .. }) => self.takes_callable(wide.kind(), narrow.kind()),
-            (Init(a, _), Init(b, _)) => takes_bound(a, b),
-            (Init(None, _), _) => self.takes_same(&super::Type::RICH_DATA, narrow),
-            (Init(Some(target), arguments), _) => {
-                target.sources(arguments).is_ok_and(|sources| self.takes_same(&sources, narrow))
-            }
+            (Init(None, _), Init(..)) => true,
+            (Init(None, _), _) => self.takes(&super::Type::RICH_DATA, narrow),
+            (Init(Some(target), arguments), _) => self
+                .or_record(target.sources(arguments))
+                .is_some_and(|sources| match narrow.kind() {
+                    Init(other, _) => other.iter().any(|other| self.takes(target, other)),
+                    _ => self.takes(&sources, narrow),
+                }),
             (Runtime(runtime, name), Runtime(other_runtime, other_name)) => {
                 (runtime.is_none() || runtime == other_runtime)
                     && (name.is_none() || name == other_name)
@@ -186,7 +222,12 @@ impl Comparison<'_> {
         }
     }
 
-    fn takes_collection(&self, wide: &Type, narrow: &Type) -> bool {
+    /// Compares parameters that may be left out, which is widest.
+    fn takes_bound(&mut self, wide: &Option<Type>, narrow: &Option<Type>) -> bool {
+        wide.iter().all(|wide| narrow.iter().any(|narrow| self.takes(wide, narrow)))
+    }
+
+    fn takes_collection(&mut self, wide: &Type, narrow: &Type) -> bool {
         let counted =
             |types: &[Type], size: &Option<Bounds>| size.unwrap_or(Bounds::exactly(types.len()));
         match (wide.kind(), narrow.kind()) {
@@ -224,7 +265,7 @@ impl Comparison<'_> {
         }
     }
 
-    fn takes_hash(&self, wide: &Type, narrow: &Type) -> bool {
+    fn takes_hash(&mut self, wide: &Type, narrow: &Type) -> bool {
         match (wide.kind(), narrow.kind()) {
             (Kind::Hash(key, value, size), Kind::Hash(other_key, other_value, other_size)) => {
                 sizes(size).covers(sizes(other_size))
@@ -259,7 +300,7 @@ impl Comparison<'_> {
         }
     }
 
-    fn takes_callable(&self, wide: &Kind, narrow: &Kind) -> bool {
+    fn takes_callable(&mut self, wide: &Kind, narrow: &Kind) -> bool {
         let (
             Kind::Callable { parameters, block, returns },
             Kind::Callable { parameters: other_parameters, block: other_block, returns: result },
@@ -290,14 +331,14 @@ pub(super) fn lengths(kind: &Kind) -> Option<Bounds> {
     }
 }
 
-fn takes_strings(wide: &Type, narrow: &Type) -> bool {
-    let Some(narrow_lengths) = lengths(narrow.kind()) else { return false };
+fn takes_strings(wide: &Type, narrow: &Type) -> Result<bool> {
+    let Some(narrow_lengths) = lengths(narrow.kind()) else { return Ok(false) };
     let (listed, any_case): (&[_], _) = match narrow.kind() {
         Kind::Literal(text) => (std::slice::from_ref(text), false),
         Kind::Enum { values, ignore_case } => (values, *ignore_case),
         _ => (&[], false),
     };
-    match wide.kind() {
+    Ok(match wide.kind() {
         _ if wide == narrow => true,
         Kind::String(size) => sizes(size).covers(narrow_lengths),
         // Puppet does not look at the one value here.
@@ -311,11 +352,11 @@ fn takes_strings(wide: &Type, narrow: &Type) -> bool {
             (*ignore_case || !any_case)
                 && listed.iter().all(|text| is_among(text, values, *ignore_case))
         }
-        Kind::Pattern(patterns) => listed.iter().all(|text| {
-            patterns.iter().any(|regex| regex.is_match(text.as_str()).unwrap_or(false))
-        }),
+        Kind::Pattern(patterns) => {
+            all(listed, |text| regexp::matches_any(patterns, &text.clone().into()))?
+        }
         _ => false,
-    }
+    })
 }
 
 /// Whether each parameter of a URI or `Object` type is matched by that of a narrower one.

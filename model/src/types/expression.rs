@@ -73,16 +73,10 @@ impl Type {
 
     /// The name in this type that nothing has, if there is one.
     pub fn find_unresolved(&self) -> Option<&str> {
-        let mut seen = rustc_hash::FxHashSet::default();
-        let mut waiting = vec![self];
-        while let Some(ty) = waiting.pop() {
-            match ty.kind() {
-                Kind::Unresolved(name) => return name.split('[').next(),
-                Kind::Alias(alias) if seen.insert(alias.name()) => waiting.push(alias.target()),
-                _ => waiting.extend(ty.parts()),
-            }
-        }
-        None
+        self.reachable().find_map(|ty| match ty.kind() {
+            Kind::Unresolved(name) => name.split('[').next(),
+            _ => None,
+        })
     }
 }
 

@@ -1,7 +1,7 @@
 //! Whether a value is of a type. This runs for every typed parameter, and allocates nothing for
 //! the common types.
 
-use super::alias::Entered;
+use super::alias::Guard;
 use super::kind::{tuple_element, tuple_sizes};
 use super::{Bounds, Kind, Member, Type};
 use crate::value::{Map, all, any, deeper, regexp};
@@ -21,23 +21,31 @@ impl Type {
     /// or if an `Init` names a type that has no `new`.
     #[inline]
     pub fn try_is_instance(&self, value: &Value) -> Result<bool> {
-        self.admits(value, &Entered::default())
+        self.admits(value, &mut Guard::default())
     }
 
-    fn admits(&self, value: &Value, entered: &Entered) -> Result<bool> {
+    fn admits(&self, value: &Value, guard: &mut Guard) -> Result<bool> {
         use Value as V;
-        let inner = |ty: &Type| deeper(|| ty.admits(value, entered));
         Ok(match (self.kind(), value) {
             (Kind::Any | Kind::Unit, _) => true,
             (Kind::Undef | Kind::Optional(_), V::Undef) | (Kind::Default, V::Default) => true,
-            (Kind::Optional(Some(ty)), _) => return inner(ty),
             (Kind::NotUndef(_), V::Undef) => false,
-            (Kind::NotUndef(ty), _) => return ty.as_ref().map_or(Ok(true), inner),
-            (Kind::Variant(types), _) => return any(types.iter(), |ty| ty.admits(value, entered)),
-            (Kind::Alias(alias), _) => match entered.enter(alias) {
-                Some(entered) => return deeper(|| alias.target().admits(value, &entered)),
-                None => false,
-            },
+            (Kind::NotUndef(None), _) => true,
+            (Kind::Optional(Some(ty)) | Kind::NotUndef(Some(ty)), _) => {
+                return ty.admits_inner(value, guard);
+            }
+            (Kind::Variant(types), _) => return any(types.iter(), |ty| ty.admits(value, guard)),
+            (Kind::Alias(alias), _) if !alias.is_recursive() => {
+                return alias.target().admits_inner(value, guard);
+            }
+            (Kind::Alias(alias), _) => {
+                let entered = (guard.aliases.enter(alias), guard.subjects.enter(value));
+                let fits =
+                    !guard.is_going_in_circles() && alias.target().admits_inner(value, guard)?;
+                guard.aliases.leave(entered.0);
+                guard.subjects.leave(entered.1);
+                fits
+            }
 
             (Kind::String(None), V::String(_) | V::RawString(_)) => true,
             (Kind::String(Some(size)), V::String(text)) => has_length(text, *size),
@@ -72,16 +80,18 @@ impl Type {
             (Kind::Collection(size), V::Array(items)) => has_size(items.len(), size),
             (Kind::Collection(size), V::Hash(entries)) => has_size(entries.len(), size),
             (Kind::Array(element, size), V::Array(items)) => {
-                has_size(items.len(), size) && element.admits_all(items.iter())?
+                has_size(items.len(), size) && element.admits_all(items.iter(), guard)?
             }
             (Kind::Hash(key, element, size), V::Hash(entries)) => {
                 has_size(entries.len(), size)
-                    && key.admits_all(entries.keys())?
-                    && element.admits_all(entries.values())?
+                    && key.admits_all(entries.keys(), guard)?
+                    && element.admits_all(entries.values(), guard)?
             }
-            (Kind::Tuple(..), V::Array(items)) => return self.admits_list(items),
-            (Kind::Struct(members), V::Hash(entries)) => return fits_struct(members, entries),
-            (Kind::Sensitive(ty), V::Sensitive(secret)) => return ty.admits_part(secret),
+            (Kind::Tuple(..), V::Array(items)) => return self.admits_items(items, guard),
+            (Kind::Struct(members), V::Hash(entries)) => {
+                return fits_struct(members, entries, guard);
+            }
+            (Kind::Sensitive(ty), V::Sensitive(secret)) => return ty.admits_inner(secret, guard),
             _ => return self.admits_uncommon(value),
         })
     }
@@ -99,7 +109,7 @@ impl Type {
             (Kind::Uri(None), V::Uri(_)) => true,
             (Kind::Uri(Some(parts)), V::Uri(uri)) => parts_match(parts, |name| uri.part(name))?,
             (Kind::Type(bound), V::Type(ty)) => {
-                bound.as_ref().is_none_or(|bound| bound.is_assignable_from(ty))
+                all(bound, |bound| bound.try_is_assignable_from(ty))?
             }
             (Kind::Iterable(Some(element)), _) if !element.is_assignable_from(&Type::ANY) => {
                 self.is_assignable_from(&Type::of(value))
@@ -126,26 +136,37 @@ impl Type {
         })
     }
 
-    /// Checks a value inside the one under test, which is progress through a recursive alias.
+    /// One step further into a type or value, either of which may be nested deeply.
     #[inline]
-    fn admits_part(&self, part: &Value) -> Result<bool> {
-        match part {
-            Value::Array(_) | Value::Hash(_) => deeper(|| self.try_is_instance(part)),
-            _ => self.try_is_instance(part),
+    fn admits_inner(&self, value: &Value, guard: &mut Guard) -> Result<bool> {
+        match self.kind() {
+            Kind::String(_) | Kind::Integer(_) | Kind::Boolean(_) | Kind::Enum { .. } => {
+                self.admits(value, guard)
+            }
+            _ => deeper(|| self.admits(value, guard)),
         }
     }
 
     /// Whether this is a `Tuple` that an array of `items` would be an instance of.
     pub fn admits_list(&self, items: &[Value]) -> Result<bool> {
+        self.admits_items(items, &mut Guard::default())
+    }
+
+    fn admits_items(&self, items: &[Value], guard: &mut Guard) -> Result<bool> {
         let Kind::Tuple(types, size) = self.kind() else { return Ok(false) };
-        let fits =
-            |(index, item)| tuple_element(types, index).map_or(Ok(true), |ty| ty.admits_part(item));
+        let fits = |(index, item)| {
+            tuple_element(types, index).map_or(Ok(true), |ty| ty.admits_inner(item, guard))
+        };
         Ok(tuple_sizes(types, size).contains(items.len() as i128)
             && all(items.iter().enumerate(), fits)?)
     }
 
-    fn admits_all<'a>(&self, parts: impl Iterator<Item = &'a Value>) -> Result<bool> {
-        Ok(matches!(self.kind(), Kind::Any) || all(parts, |part| self.admits_part(part))?)
+    fn admits_all<'a>(
+        &self,
+        parts: impl Iterator<Item = &'a Value>,
+        guard: &mut Guard,
+    ) -> Result<bool> {
+        Ok(matches!(self.kind(), Kind::Any) || all(parts, |part| self.admits_inner(part, guard))?)
     }
 }
 
@@ -174,12 +195,12 @@ fn has_length(text: &str, size: Bounds) -> bool {
     size.covers(possible) || size.contains(text.chars().count() as i128)
 }
 
-fn fits_struct(members: &[Member], entries: &Map) -> Result<bool> {
+fn fits_struct(members: &[Member], entries: &Map, guard: &mut Guard) -> Result<bool> {
     let mut found = 0;
     let members_fit = all(members, |member| match entries.get(member.key.as_str()) {
         Some(value) => {
             found += 1;
-            member.ty.admits_part(value)
+            member.ty.admits_inner(value, guard)
         }
         None => Ok(member.optional),
     })?;

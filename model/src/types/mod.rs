@@ -31,6 +31,7 @@ mod type_set;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 
 pub use alias::Alias;
@@ -163,6 +164,31 @@ impl Type {
             ty = alias.target();
         }
         ty
+    }
+
+    fn as_alias(&self) -> Option<&Alias> {
+        if let Kind::Alias(alias) = self.kind() { Some(alias) } else { None }
+    }
+
+    /// This type and each that it is made of, also through aliases and the members of objects.
+    fn reachable(&self) -> impl Iterator<Item = &Type> {
+        let mut seen = FxHashSet::default();
+        let mut waiting = vec![self];
+        std::iter::from_fn(move || {
+            let ty = std::iter::from_fn(|| waiting.pop())
+                .find(|ty| seen.insert(std::ptr::from_ref(ty.kind())))?;
+            waiting.extend(ty.mentions());
+            Some(ty)
+        })
+    }
+
+    /// The parts of this type, or of the definition that it names.
+    fn mentions(&self) -> Vec<&Type> {
+        match self.kind() {
+            Kind::Alias(alias) => vec![alias.target()],
+            Kind::Object(object) => object.member_types().collect(),
+            _ => self.parts().collect(),
+        }
     }
 
     fn is(&self, other: &Type) -> bool {

@@ -319,7 +319,9 @@ fn member(key: &Value, ty: &Value) -> Result<Member> {
     let literal =
         |ty: &Type| if let Kind::Literal(key) = ty.kind() { Some(key.clone()) } else { None };
     let found = match (key, key.as_type().map(Type::kind)) {
-        (Value::String(key), _) if !key.is_empty() => Some((key.clone(), ty.allows_undef())),
+        (Value::String(key), _) if !key.is_empty() => {
+            Some((key.clone(), ty.try_is_assignable_from(&Type::UNDEF)?))
+        }
         (_, Some(Kind::Optional(Some(inner)))) => literal(inner).map(|key| (key, true)),
         (_, Some(Kind::NotUndef(Some(inner)))) => literal(inner).map(|key| (key, false)),
         (_, Some(Kind::Literal(key))) => Some((key.clone(), false)),

@@ -32,18 +32,7 @@ impl Type {
 
     /// Whether this type is built in terms of itself.
     fn is_recursive(&self) -> bool {
-        let mut seen = rustc_hash::FxHashSet::default();
-        let mut waiting = vec![self];
-        while let Some(ty) = waiting.pop() {
-            match ty.kind() {
-                _ if ty.is(self) && !seen.is_empty() => return true,
-                kind if !seen.insert(std::ptr::from_ref(kind)) => {}
-                Kind::Alias(alias) => waiting.push(alias.target()),
-                Kind::Object(object) => waiting.extend(object.member_types()),
-                _ => waiting.extend(ty.parts()),
-            }
-        }
-        false
+        self.mentions().into_iter().flat_map(Type::reachable).any(|ty| ty.is(self))
     }
 
     fn attributes(&self) -> Attributes {

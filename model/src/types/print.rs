@@ -4,6 +4,7 @@ use std::fmt::{self, Write};
 
 use bunraku_primitives::float;
 
+use super::alias::Trail;
 use super::{Alias, Bounds, Kind, Member, Type, TypeSet, capitalize_segments};
 use crate::Value;
 use crate::value::{Map, Timespan, Timestamp, deeper, quote, regexp};
@@ -22,8 +23,8 @@ pub(crate) struct Printer {
     limit: usize,
     /// Whether an alias or `Object` type shows its definition, and not just its name.
     expands: bool,
-    /// The aliases whose definitions are being written.
-    open_aliases: Vec<*const Alias>,
+    /// The recursive aliases whose definitions are being written.
+    open_aliases: Trail,
     /// The set whose members go by their short names.
     type_set: Option<Type>,
     /// The level of indentation, if hashes and long arrays take several lines.
@@ -246,13 +247,13 @@ impl Printer {
 
     fn alias(&mut self, alias: &Alias) {
         self.write(alias.name());
-        let address = std::ptr::from_ref(alias);
-        if self.expands && !alias.is_builtin() && !self.open_aliases.contains(&address) {
+        let is_recursive = self.expands && alias.is_recursive();
+        let is_new = is_recursive && self.open_aliases.enter(alias);
+        if self.expands && !alias.is_builtin() && is_new == is_recursive {
             self.write(" = ");
-            self.open_aliases.push(address);
             self.ty(alias.target());
-            self.open_aliases.pop();
         }
+        self.open_aliases.leave(is_new);
     }
 
     /// The definition of an `Object` type. The keys that belong to its syntax go without quotes.

@@ -82,12 +82,16 @@ impl Value {
     pub fn compare(&self, operator: BinaryOp, other: &Value) -> Result<bool> {
         use BinaryOp::*;
         Ok(match (operator, self, other) {
+            (Equal | NotEqual, Value::Type(a), Value::Type(b)) => {
+                a.try_is_equivalent(b)? == (operator == Equal)
+            }
             (Equal, ..) => self.equals(other),
             (NotEqual, ..) => !self.equals(other),
             (Less | LessOrEqual, Value::Type(narrow), Value::Type(wide))
             | (Greater | GreaterOrEqual, Value::Type(wide), Value::Type(narrow)) => {
                 let is_strict = matches!(operator, Less | Greater);
-                wide.is_assignable_from(narrow) && !(is_strict && wide.is_equivalent(narrow))
+                wide.try_is_assignable_from(narrow)?
+                    && !(is_strict && wide.try_is_equivalent(narrow)?)
             }
             (_, Value::Type(_), _) => false,
             (Less, ..) => self.order(other)?.is_lt(),

@@ -1,6 +1,6 @@
 //! Regular expressions as values.
 
-use bunraku_primitives::regex::{Captures, Regex, RegexError, Subject};
+use bunraku_primitives::regex::{Captures, Flags, Regex, RegexError, Subject};
 
 use super::Value;
 use crate::{Diagnostic, Result, error};
@@ -53,12 +53,40 @@ pub(super) fn search(regex: &Regex, value: &Value, found: &mut Option<Match>) ->
     Ok(true)
 }
 
-/// The pattern without slashes, with any flags folded into it.
+/// Whether Ruby gives the pattern any option. A character beyond ASCII fixes its encoding, which
+/// counts as one.
+fn has_options(regex: &Regex) -> bool {
+    let source = regex.source().replace(r"\\", "");
+    let is_wide_escape = |after: &str| {
+        let digits =
+            after.strip_prefix('{').map_or(after.get(..4), |rest| rest.split(['}', ' ']).next());
+        digits
+            .and_then(|digits| u32::from_str_radix(digits, 16).ok())
+            .is_some_and(|code| code > 0x7F)
+    };
+    regex.flags() != Flags::NONE
+        || !source.is_ascii()
+        || [r"\p{", r"\P{"].iter().any(|property| source.contains(property))
+        || source.split(r"\u").skip(1).any(is_wide_escape)
+}
+
+/// The pattern without slashes, with any options folded into it.
 pub(crate) fn source(regex: &Regex) -> String {
-    if regex.flags().bits() & 7 == 0 { regex.source().into() } else { regex.to_string() }
+    if !has_options(regex) {
+        return regex.source().into();
+    }
+    let all = [('i', Flags::IGNORE_CASE), ('m', Flags::MULTILINE), ('x', Flags::EXTENDED)];
+    let letters = |set| -> String {
+        all.iter()
+            .filter(|(_, flag)| regex.flags().contains(*flag) == set)
+            .map(|(letter, _)| letter)
+            .collect()
+    };
+    let options = format!("{}-{}", letters(true), letters(false));
+    format!("(?{}:{})", options.trim_end_matches('-'), regex.source())
 }
 
 /// The pattern between slashes.
 pub(crate) fn literal(regex: &Regex) -> String {
-    if regex.flags().bits() & 7 == 0 { format!("{regex:?}") } else { format!("/{regex}/") }
+    if has_options(regex) { format!("/{regex}/") } else { format!("{regex:?}") }
 }

@@ -63,6 +63,9 @@ impl Interval {
             ("<=", 3) => (bottom, included(version)),
             ("<=", 1..) => (bottom, excluded(after(known))),
             ("" | "=", 3) => (included(first), included(version)),
+            ("^", 3) if major > 0 && version.is_stable() => {
+                (included(SemVer::stable(version.numbers)), excluded(after(1)))
+            }
             ("^", 1..) if major > 0 => (included(first), excluded(after(1))),
             ("" | "=" | "~" | "~>" | "~=" | "^", 1..) => (included(first), excluded(after(known))),
             _ => return None,
@@ -168,8 +171,10 @@ pub(crate) fn coalesce<T>(mut items: Vec<T>, join: impl Fn(&T, &T) -> Option<T>)
 
 impl SemVerRange {
     fn new(mut intervals: Vec<Interval>, text: String) -> SemVerRange {
-        if intervals.len() > 1 {
+        if intervals.iter().any(|interval| *interval != Interval::NONE) {
             intervals.retain(|interval| *interval != Interval::NONE);
+        } else {
+            intervals.truncate(1);
         }
         loop {
             let count = intervals.len();
@@ -214,11 +219,14 @@ impl SemVerRange {
     /// One range for both, if each is a single interval and they overlap or touch.
     pub(crate) fn union(&self, other: &SemVerRange) -> Option<SemVerRange> {
         let ([a], [b]) = (&self.intervals[..], &other.intervals[..]) else { return None };
-        let meets = |a: &Interval, b: &Interval| {
-            a.includes(&b.low.version) || (a.high.is_excluded && a.high.version == b.low.version)
-        };
-        let Interval { low, high } = (meets(a, b) || meets(b, a)).then(|| a.hull(b))?;
-        Some(SemVerRange::between(low.version, high.version, high.is_excluded))
+        let overlap = a.includes(&b.low.version) || b.includes(&a.low.version);
+        let touches =
+            |a: &Interval, b: &Interval| a.high.is_excluded && a.high.version == b.low.version;
+        let Interval { low, high } =
+            (overlap || touches(a, b) || touches(b, a)).then(|| a.hull(b))?;
+        // Puppet forgets that the end of the second is excluded if that of the first is too.
+        let is_forgotten = overlap && a.high.is_excluded && a.high.version != high.version;
+        Some(SemVerRange::between(low.version, high.version, high.is_excluded && !is_forgotten))
     }
 }
 

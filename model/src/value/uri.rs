@@ -32,6 +32,12 @@ impl Uri {
             "userinfo" => &self.userinfo,
             "host" => &self.host,
             "port" => return Some(self.port.into()),
+
+            "path" if self.scheme.as_deref() == Some("ftp") => {
+                return Some(
+                    self.path.as_deref().map(|path| path.strip_prefix('/').unwrap_or(path)).into(),
+                );
+            }
             "path" => &self.path,
             "query" => &self.query,
             "fragment" => &self.fragment,
@@ -70,17 +76,18 @@ impl Uri {
             fragment: text("fragment"),
             opaque: text("opaque"),
         };
+        uri.path = uri.path.take().map(|path| uri.rooted(&path));
         let is_rootless = uri.path.as_ref().is_some_and(|path| !path.starts_with('/'));
-        let has_hierarchy = uri
-            .userinfo
-            .as_ref()
-            .or(uri.host.as_ref())
-            .or(uri.path.as_ref())
-            .or(uri.query.as_ref())
-            .is_some();
+
+        let has_hierarchy = uri.userinfo.is_some()
+            || uri.port.is_some()
+            || uri.host.is_some()
+            || uri.path.is_some();
         if !uri.is_valid()
             || (uri.scheme.is_some() && is_rootless)
-            || (uri.opaque.is_some() && (has_hierarchy || uri.port.is_some()))
+            || (uri.scheme.as_deref() == Some("file")
+                && uri.userinfo.as_ref().or(uri.opaque.as_ref()).is_some())
+            || (uri.opaque.is_some() && has_hierarchy)
         {
             bail!(
                 "bad-conversion",
@@ -90,6 +97,15 @@ impl Uri {
         }
         uri.fill_in();
         Ok(uri)
+    }
+
+    /// A path as this scheme writes it. That of an FTP address starts at the user's home.
+    fn rooted(&self, path: &str) -> String {
+        match (self.scheme.as_deref(), path.strip_prefix('/')) {
+            (Some("ftp"), Some(absolute)) => format!("/%2F{absolute}"),
+            (Some("ftp"), None) => format!("/{path}"),
+            _ => path.into(),
+        }
     }
 
     fn default_port(&self) -> Option<u64> {
@@ -122,7 +138,17 @@ impl Uri {
             let address = host.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
             address.is_some_and(|address| address.parse::<std::net::Ipv6Addr>().is_ok())
         };
+        let is_mail = |opaque: &str| {
+            opaque.starts_with('?')
+                || opaque
+                    .split('?')
+                    .take(1)
+                    .flat_map(|to| to.split([',', ';']))
+                    .all(|to| to.contains('@'))
+        };
         self.scheme.as_deref().is_none_or(is_scheme)
+            && (self.scheme.as_deref() != Some("mailto")
+                || self.opaque.as_deref().is_some_and(is_mail))
             && holds(&self.userinfo, ":")
             && (holds(&self.host, "") || self.host.as_deref().is_some_and(is_address))
             && holds(&self.path, ":@/")
@@ -147,7 +173,7 @@ impl Uri {
             joined.userinfo = reference.userinfo.clone();
             joined.host = reference.host.clone();
             joined.port = reference.port.or(self.port);
-            joined.path = reference.path.clone();
+            joined.path = Some(self.rooted(path));
         } else if path.is_empty() && reference.query.is_none() {
             joined.fragment = reference.fragment.clone().or(joined.fragment);
             return Ok(joined);
@@ -162,7 +188,8 @@ impl Uri {
 
 fn join_paths(base: &str, reference: &str) -> String {
     let whole = match reference.as_bytes().first() {
-        None => return if base.is_empty() { "/".into() } else { base.into() },
+        None if base.is_empty() => return String::new(),
+        None => base.into(),
         Some(b'/') => reference.into(),
         _ => format!("{}/{reference}", base.rsplit_once('/').map_or("", |(folder, _)| folder)),
     };
@@ -276,7 +303,7 @@ impl fmt::Display for Uri {
         part("", self.host.as_deref(), "")?;
         part(":", port.as_deref(), "")?;
         part("", self.path.as_deref(), "")?;
-        part("?", self.query.as_deref(), "")?;
+        part("?", self.query.as_deref().filter(|_| self.opaque.is_none()), "")?;
         part("#", self.fragment.as_deref(), "")
     }
 }

@@ -134,7 +134,7 @@ impl Formats {
             (Value::Hash(by_type), _) => Formats::read(by_type)?,
             (_, Value::Array(_)) => only(Type::ARRAY)?,
             (_, Value::Hash(_)) => only(Type::HASH)?,
-            (_, Value::Iterator(_)) => only(Type::of(value))?,
+            (_, Value::Iterator(_) | Value::Object(_) | Value::Type(_)) => only(Type::of(value))?,
             _ => return only(Type::ANY),
         };
         Ok(Formats::defaults().overlay(given))

@@ -10,7 +10,7 @@ use super::{Map, Value, flatten};
 use crate::{Result, error};
 
 macro_rules! nanoseconds {
-    ($(#[$doc:meta])* $name:ident) => {
+    ($(#[$doc:meta])* $name:ident up to $most_seconds:expr) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub struct $name {
@@ -20,9 +20,10 @@ macro_rules! nanoseconds {
         }
 
         impl $name {
-            /// From a count of nanoseconds, if the whole seconds fit 64 bits.
+            /// From a count of nanoseconds, if it is in range.
             pub fn from_nanos(nanos: i128) -> Option<$name> {
-                let seconds = nanos.div_euclid(SECOND).try_into().ok()?;
+                let seconds = i64::try_from(nanos.div_euclid(SECOND)).ok();
+                let seconds = seconds.filter(|seconds| seconds.unsigned_abs() <= $most_seconds)?;
                 Some($name { seconds, subsec_nanos: nanos.rem_euclid(SECOND) as u32 })
             }
 
@@ -52,13 +53,14 @@ macro_rules! nanoseconds {
 }
 
 nanoseconds! {
-    /// A point in time, counted from the start of 1970 in UTC.
-    Timestamp
+    /// A point in time, counted from the start of 1970 in UTC, and less than two billion years
+    /// from it.
+    Timestamp up to 60_000_000_000_000_000
 }
 
 nanoseconds! {
     /// A duration, which may be negative.
-    Timespan
+    Timespan up to u64::MAX
 }
 
 /// The nanoseconds of a time, a duration, or a number of seconds.

@@ -79,9 +79,6 @@ fn offset(zone: &str) -> Result<i32, Diagnostic> {
 
 impl fmt::Display for Timestamp {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.format(FORMATS[0], None) {
-            Ok(text) => f.write_str(&text),
-            Err(_) => write!(f, "{} seconds after 1970", self.seconds),
-        }
+        f.write_str(&self.format(FORMATS[0], None).unwrap_or_default())
     }
 }
