@@ -1,19 +1,43 @@
-//! Numeric, Integer, Float, Math and Random.
+//! Numeric, Integer, Float, Rational, Math and Random.
+
+mod arithmetic;
+mod common;
+pub(crate) mod conversion;
+mod float;
+mod integer;
+mod math;
+mod number;
+pub(crate) mod random;
+pub(crate) mod rational;
+
+pub(crate) use number::{Fraction, Number, check_digits};
 
 use crate::prelude::*;
 
 /// `Numeric`.
-pub static NUMERIC: NativeClass = NativeClass::class("Numeric", &OBJECT).including(&[&COMPARABLE]);
+pub static NUMERIC: NativeClass =
+    NativeClass::class("Numeric", &OBJECT).including(&[&COMPARABLE]).methods(&[&common::NUMERIC_METHODS]);
 /// `Integer`.
-pub static INTEGER: NativeClass = NativeClass::class("Integer", &NUMERIC);
+pub static INTEGER: NativeClass = NativeClass::class("Integer", &NUMERIC)
+    .methods(&[&arithmetic::METHODS, &common::METHODS, &integer::METHODS])
+    .class_methods(&[&integer::CLASS_METHODS]);
 /// `Float`.
 pub static FLOAT: NativeClass = NativeClass::class("Float", &NUMERIC)
-    .methods(&[&FLOAT_METHODS])
-    .constants(&[("INFINITY", |_| Ok(f64::INFINITY.into()))]);
+    .methods(&[&arithmetic::METHODS, &common::METHODS, &float::METHODS])
+    .constants(float::CONSTANTS);
+static RATIONAL: NativeClass = NativeClass::class("Rational", &NUMERIC)
+    .methods(&[&arithmetic::METHODS, &common::METHODS, &rational::METHODS]);
 
-pub(super) static CLASSES: &[&NativeClass] = &[&NUMERIC, &INTEGER, &FLOAT];
+static NUMERIC_KERNEL: NativeClass =
+    NativeClass::reopen(&KERNEL).functions(&[&conversion::FUNCTIONS, &random::FUNCTIONS]);
 
-methods! {
-    static FLOAT_METHODS for f64;
-    "nan?" (0) => |_, this, _| Ok(this.is_nan().into()),
-}
+pub(super) static CLASSES: &[&NativeClass] = &[
+    &NUMERIC,
+    &INTEGER,
+    &FLOAT,
+    &RATIONAL,
+    &NUMERIC_KERNEL,
+    &math::MATH,
+    &math::DOMAIN_ERROR,
+    &random::RANDOM,
+];
