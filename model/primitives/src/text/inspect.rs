@@ -14,6 +14,8 @@ pub enum Quoting {
     Bytes,
     /// `dump` of UTF-8: `\x` escapes for control characters and `\u` for all beyond ASCII.
     Dump,
+    /// `inspect` of another Unicode encoding: `\u` escapes for all but printable ASCII.
+    Escaped,
 }
 
 /// Ruby's `String#inspect`.
