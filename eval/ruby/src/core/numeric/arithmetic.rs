@@ -80,7 +80,9 @@ impl Operator {
             Operator::Add => a.checked_add(b),
             Operator::Subtract => a.checked_sub(b),
             Operator::Multiply => a.checked_mul(b),
-            Operator::Divide | Operator::FloorDivide => a.checked_div(b).map(|_| Integer::div_floor(&a, &b)),
+            Operator::Divide | Operator::FloorDivide => {
+                a.checked_div(b).map(|_| Integer::div_floor(&a, &b))
+            }
             Operator::Modulo => a.checked_rem(b).map(|_| a.mod_floor(&b)),
             Operator::Remainder => a.checked_rem(b),
             Operator::Quotient => None,
@@ -142,10 +144,14 @@ pub(super) fn apply(vm: &mut Vm<'_>, operator: Operator, a: &Value, b: &Value) -
 }
 
 fn apply_widely(vm: &mut Vm<'_>, operator: Operator, this: &Value, other: &Value) -> Result {
-    let Some(b) = Number::of(other) else { return need_coerced(vm, this, operator.method(), other) };
+    let Some(b) = Number::of(other) else {
+        return need_coerced(vm, this, operator.method(), other);
+    };
     let a = Number::receiver(vm, this)?;
     let has_fraction = match (&a, &b) {
-        (Number::Float(_), _) | (_, Number::Float(_)) => return operator.on_floats(vm, a.to_f64(), b.to_f64()),
+        (Number::Float(_), _) | (_, Number::Float(_)) => {
+            return operator.on_floats(vm, a.to_f64(), b.to_f64());
+        }
         (a, b) => matches!(a, Number::Fraction(_)) || matches!(b, Number::Fraction(_)),
     };
     let (a, b) = (a.need_exact(vm)?, b.need_exact(vm)?);
@@ -179,7 +185,8 @@ pub(super) fn power(vm: &mut Vm<'_>, this: &Value, other: &Value) -> Result {
     let Some(exponent) = Number::of(other) else { return need_coerced(vm, this, "**", other) };
     let base = Number::receiver(vm, this)?;
     let (float_base, float_exponent) = (base.to_f64(), exponent.to_f64());
-    let has_fraction = matches!(base, Number::Fraction(_)) || matches!(exponent, Number::Fraction(_));
+    let has_fraction =
+        matches!(base, Number::Fraction(_)) || matches!(exponent, Number::Fraction(_));
     let has_float = matches!(base, Number::Float(_)) || matches!(exponent, Number::Float(_));
     let whole = exponent.exact().filter(|exponent| !has_float && exponent.is_integer());
     let Some(exponent) = whole.map(|exponent| exponent.into_raw().0) else {
@@ -208,7 +215,13 @@ pub(super) fn power(vm: &mut Vm<'_>, this: &Value, other: &Value) -> Result {
 }
 
 #[inline]
-fn relate(vm: &mut Vm<'_>, this: &Value, method: &str, other: &Value, holds: fn(Ordering) -> bool) -> Result {
+fn relate(
+    vm: &mut Vm<'_>,
+    this: &Value,
+    method: &str,
+    other: &Value,
+    holds: fn(Ordering) -> bool,
+) -> Result {
     match Number::of(other) {
         Some(other) => Ok(Number::receiver(vm, this)?.compare(other).is_some_and(holds).into()),
         None => coerced(vm, this, method, other)?.ok_or_else(|| vm.comparison_error(this, other)),
@@ -217,7 +230,9 @@ fn relate(vm: &mut Vm<'_>, this: &Value, method: &str, other: &Value, holds: fn(
 
 /// Lets `other` convert both operands, and calls `method` on those. `None` if it cannot.
 fn coerced(vm: &mut Vm<'_>, this: &Value, method: &str, other: &Value) -> Result<Option<Value>> {
-    let Some(pair) = vm.try_call(other, name!("coerce"), std::slice::from_ref(this))? else { return Ok(None) };
+    let Some(pair) = vm.try_call(other, name!("coerce"), std::slice::from_ref(this))? else {
+        return Ok(None);
+    };
     match vm.try_ary(&pair)?.map(|pair| pair.to_vec()).as_deref() {
         Some([a, b]) => vm.nested(|vm| vm.call(a, method, std::slice::from_ref(b))).map(Some),
         _ => Err(vm.type_error("coerce must return [x, y]")),
@@ -226,7 +241,8 @@ fn coerced(vm: &mut Vm<'_>, this: &Value, method: &str, other: &Value) -> Result
 
 pub(super) fn need_coerced(vm: &mut Vm<'_>, this: &Value, method: &str, other: &Value) -> Result {
     coerced(vm, this, method, other)?.ok_or_else(|| {
-        let shown = if matches!(other, Value::Symbol(_)) { vm.show(other) } else { vm.kind_name(other) };
+        let shown =
+            if matches!(other, Value::Symbol(_)) { vm.show(other) } else { vm.kind_name(other) };
         vm.type_error(format!("{shown} can't be coerced into {}", vm.class_name(this)))
     })
 }

@@ -81,7 +81,9 @@ fn round(vm: &mut Vm<'_>, this: &Value, args: Args<'_>, rounding: Rounding) -> R
         (number, 0) => return number.to_integer(vm, rounding),
         (Number::Int(_) | Number::Big(_), 1..) => return Ok(this.clone()),
         (Number::Float(number), 1..) => return Ok(float::round(number, places, rounding).into()),
-        (Number::Float(number), _) if matches!(rounding, Rounding::HalfUp | Rounding::HalfEven | Rounding::HalfDown) => {
+        (Number::Float(number), _)
+            if matches!(rounding, Rounding::HalfUp | Rounding::HalfEven | Rounding::HalfDown) =>
+        {
             Number::Float(number.trunc())
         }
         (number, _) => number,
@@ -96,7 +98,8 @@ fn round(vm: &mut Vm<'_>, this: &Value, args: Args<'_>, rounding: Rounding) -> R
 
 fn step(vm: &mut Vm<'_>, this: &Value, args: Args<'_>) -> Result {
     let limit = args.keyword("to").unwrap_or_else(|| args.positional().at(0));
-    let stride = args.keyword("by").or_else(|| args.positional().given(1).cloned()).unwrap_or(1.into());
+    let stride =
+        args.keyword("by").or_else(|| args.positional().given(1).cloned()).unwrap_or(1.into());
     if vm.equal(&stride, &0.into())? {
         return Err(vm.argument_error("step can't be 0"));
     }
@@ -104,13 +107,18 @@ fn step(vm: &mut Vm<'_>, this: &Value, args: Args<'_>) -> Result {
     let direction = vm.compare(&stride, &0.into())?;
     if [this, &limit, &stride].iter().any(|value| matches!(value, Value::Float(_))) {
         let (start, stride) = (vm.to_float(this)?, vm.to_float(&stride)?);
-        let end = if limit.is_nil() { f64::INFINITY.copysign(stride) } else { vm.to_float(&limit)? };
+        let end =
+            if limit.is_nil() { f64::INFINITY.copysign(stride) } else { vm.to_float(&limit)? };
         // Each value is worked out afresh, and the last may be off by the error of that.
-        let slack = ((start.abs() + end.abs() + (end - start).abs()) / stride.abs() * f64::EPSILON).min(0.5);
+        let slack = ((start.abs() + end.abs() + (end - start).abs()) / stride.abs() * f64::EPSILON)
+            .min(0.5);
         let last = ((end - start) / stride + slack).floor();
         for index in (0u64..).map(|index| index as f64).take_while(|&index| index <= last) {
             let value = if index == 0.0 { start } else { index * stride + start };
-            block.call1(vm, &if value.partial_cmp(&end) == Some(direction) { end } else { value }.into())?;
+            block.call1(
+                vm,
+                &if value.partial_cmp(&end) == Some(direction) { end } else { value }.into(),
+            )?;
         }
         return Ok(this.clone());
     }

@@ -29,12 +29,16 @@ methods! {
 /// Turns an exception into `nil` if the call has `exception: false`.
 fn unless_quiet(args: Args<'_>, result: Result) -> Result {
     let is_quiet = || args.keyword("exception").is_some_and(|raise| !raise.is_truthy());
-    result.or_else(|error| if error.exception().is_some() && is_quiet() { Ok(Value::Nil) } else { Err(error) })
+    result.or_else(|error| {
+        if error.exception().is_some() && is_quiet() { Ok(Value::Nil) } else { Err(error) }
+    })
 }
 
 fn inconvertible(vm: &mut Vm<'_>, value: &Value, target: &str) -> Error {
     match value {
-        Value::Str(text) if text.bytes().contains(&0) => vm.argument_error("string contains null byte"),
+        Value::Str(text) if text.bytes().contains(&0) => {
+            vm.argument_error("string contains null byte")
+        }
         Value::Str(_) => {
             let shown = vm.show(value);
             vm.argument_error(format!("invalid value for {target}(): {shown}"))
@@ -55,14 +59,18 @@ pub(crate) fn to_integer(vm: &mut Vm<'_>, value: &Value, base: Option<&Value>) -
             number::parse_integer(&*text.bytes(), radix as u32).map(Value::from)
         }
         _ if base.is_some() => return Err(vm.argument_error("base specified for non string value")),
-        _ if let Some(number) = Number::of(value) => return number.to_integer(vm, Rounding::Truncate),
+        _ if let Some(number) = Number::of(value) => {
+            return number.to_integer(vm, Rounding::Truncate);
+        }
         Value::Nil => None,
         _ => match vm.try_call(value, name!("to_int"), &[])? {
             None => vm.try_call(value, name!("to_i"), &[])?,
             converted => converted,
         },
     };
-    converted.filter(|number| vm.is_a(number, &INTEGER)).ok_or_else(|| inconvertible(vm, value, "Integer"))
+    converted
+        .filter(|number| vm.is_a(number, &INTEGER))
+        .ok_or_else(|| inconvertible(vm, value, "Integer"))
 }
 
 /// Ruby's `Float()`.
@@ -72,7 +80,9 @@ pub(crate) fn to_float(vm: &mut Vm<'_>, value: &Value) -> Result {
         Value::Nil => None,
         _ => vm.try_call(value, name!("to_f"), &[])?,
     };
-    converted.filter(|number| matches!(number, Value::Float(_))).ok_or_else(|| inconvertible(vm, value, "Float"))
+    converted
+        .filter(|number| matches!(number, Value::Float(_)))
+        .ok_or_else(|| inconvertible(vm, value, "Float"))
 }
 
 fn to_fraction(vm: &mut Vm<'_>, value: &Value) -> Result<Fraction> {
@@ -80,12 +90,16 @@ fn to_fraction(vm: &mut Vm<'_>, value: &Value) -> Result<Fraction> {
         Value::Str(text) => {
             let text = text.text();
             let whole = rational::parse(vm, &text)?.filter(|(_, rest)| rest.trim().is_empty());
-            return whole.map(|(fraction, _)| fraction).ok_or_else(|| inconvertible(vm, value, "convert"));
+            return whole
+                .map(|(fraction, _)| fraction)
+                .ok_or_else(|| inconvertible(vm, value, "convert"));
         }
         Value::Nil => None,
         _ => vm.try_call(value, name!("to_r"), &[])?,
     };
-    converted.and_then(|number| number.payload().cloned()).ok_or_else(|| inconvertible(vm, value, "Rational"))
+    converted
+        .and_then(|number| number.payload().cloned())
+        .ok_or_else(|| inconvertible(vm, value, "Rational"))
 }
 
 /// An argument that must be an integer of any size. A float is cut off.

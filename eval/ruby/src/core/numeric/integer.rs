@@ -78,7 +78,8 @@ methods! {
 }
 
 fn is_odd(this: &Value) -> bool {
-    matches!(this, Value::Int(number) if number.is_odd()) || matches!(this, Value::BigInt(number) if number.is_odd())
+    matches!(this, Value::Int(number) if number.is_odd())
+        || matches!(this, Value::BigInt(number) if number.is_odd())
 }
 
 /// An argument that must be an Integer, with no conversion.
@@ -97,7 +98,9 @@ fn bitwise(
 ) -> Result {
     match (this, other) {
         (Value::Int(a), Value::Int(b)) => Ok(on_words(*a, *b).into()),
-        (_, Value::Int(_) | Value::BigInt(_)) => Ok(on_big(to_big(vm, this)?, to_big(vm, other)?).into()),
+        (_, Value::Int(_) | Value::BigInt(_)) => {
+            Ok(on_big(to_big(vm, this)?, to_big(vm, other)?).into())
+        }
         _ => arithmetic::need_coerced(vm, this, method, other),
     }
 }
@@ -106,7 +109,9 @@ fn shift(vm: &mut Vm<'_>, this: &Value, left: i64) -> Result {
     match (this, left) {
         (Value::Int(0), _) => Ok(0.into()),
         (Value::Int(number), ..=0) => Ok((number >> left.unsigned_abs().min(63)).into()),
-        (Value::Int(number), 1..64) if number << left >> left == *number => Ok((number << left).into()),
+        (Value::Int(number), 1..64) if number << left >> left == *number => {
+            Ok((number << left).into())
+        }
         (_, ..=0) => Ok((to_big(vm, this)? >> left.unsigned_abs()).into()),
         _ => {
             let number = to_big(vm, this)?;
@@ -152,7 +157,11 @@ fn digits(vm: &mut Vm<'_>, this: &Value, args: Args<'_>) -> Result {
     let base = args.first().map_or(Ok(10.into()), |base| to_big(vm, base))?;
     let mut rest = to_big(vm, this)?;
     if base < 2.into() {
-        let message = if base.is_negative() { "negative radix".into() } else { format!("invalid radix {base}") };
+        let message = if base.is_negative() {
+            "negative radix".into()
+        } else {
+            format!("invalid radix {base}")
+        };
         return Err(vm.argument_error(message));
     }
     if rest.is_negative() {
@@ -168,7 +177,13 @@ fn digits(vm: &mut Vm<'_>, this: &Value, args: Args<'_>) -> Result {
     Ok(digits.into())
 }
 
-fn count(vm: &mut Vm<'_>, this: &Value, args: Args<'_>, method: &str, direction: Ordering) -> Result {
+fn count(
+    vm: &mut Vm<'_>,
+    this: &Value,
+    args: Args<'_>,
+    method: &str,
+    direction: Ordering,
+) -> Result {
     let Some(block) = args.block else { return vm.enumerator(this, method, args) };
     let mut current = this.clone();
     while vm.compare(&current, &args[0])? != direction {

@@ -8,7 +8,8 @@ use crate::prelude::*;
 pub(super) static MATH: NativeClass = NativeClass::module("Math")
     .functions(&[&FUNCTIONS])
     .constants(&[("PI", |_| Ok(consts::PI.into())), ("E", |_| Ok(consts::E.into()))]);
-pub(super) static DOMAIN_ERROR: NativeClass = NativeClass::class("Math::DomainError", &ARGUMENT_ERROR);
+pub(super) static DOMAIN_ERROR: NativeClass =
+    NativeClass::class("Math::DomainError", &ARGUMENT_ERROR);
 
 methods! {
     static FUNCTIONS for Value;
@@ -58,9 +59,18 @@ fn out_of_domain(vm: &Vm<'_>, function: &str) -> Error {
     vm.error(&DOMAIN_ERROR, format!("Numerical argument is out of domain - \"{function}\""))
 }
 
-fn within(vm: &mut Vm<'_>, value: &Value, domain: impl RangeBounds<f64>, function: &str) -> Result<f64> {
+fn within(
+    vm: &mut Vm<'_>,
+    value: &Value,
+    domain: impl RangeBounds<f64>,
+    function: &str,
+) -> Result<f64> {
     let number = vm.to_float(value)?;
-    if number.is_nan() || domain.contains(&number) { Ok(number) } else { Err(out_of_domain(vm, function)) }
+    if number.is_nan() || domain.contains(&number) {
+        Ok(number)
+    } else {
+        Err(out_of_domain(vm, function))
+    }
 }
 
 fn logarithm(vm: &mut Vm<'_>, value: &Value, function: &str, log: fn(f64) -> f64) -> Result<f64> {

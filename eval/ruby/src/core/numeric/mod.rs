@@ -15,8 +15,9 @@ pub(crate) use number::{Fraction, Number, check_digits};
 use crate::prelude::*;
 
 /// `Numeric`.
-pub static NUMERIC: NativeClass =
-    NativeClass::class("Numeric", &OBJECT).including(&[&COMPARABLE]).methods(&[&common::NUMERIC_METHODS]);
+pub static NUMERIC: NativeClass = NativeClass::class("Numeric", &OBJECT)
+    .including(&[&COMPARABLE])
+    .methods(&[&common::NUMERIC_METHODS]);
 /// `Integer`.
 pub static INTEGER: NativeClass = NativeClass::class("Integer", &NUMERIC)
     .methods(&[&arithmetic::METHODS, &common::METHODS, &integer::METHODS])
@@ -25,8 +26,11 @@ pub static INTEGER: NativeClass = NativeClass::class("Integer", &NUMERIC)
 pub static FLOAT: NativeClass = NativeClass::class("Float", &NUMERIC)
     .methods(&[&arithmetic::METHODS, &common::METHODS, &float::METHODS])
     .constants(float::CONSTANTS);
-static RATIONAL: NativeClass = NativeClass::class("Rational", &NUMERIC)
-    .methods(&[&arithmetic::METHODS, &common::METHODS, &rational::METHODS]);
+static RATIONAL: NativeClass = NativeClass::class("Rational", &NUMERIC).methods(&[
+    &arithmetic::METHODS,
+    &common::METHODS,
+    &rational::METHODS,
+]);
 
 static NUMERIC_KERNEL: NativeClass =
     NativeClass::reopen(&KERNEL).functions(&[&conversion::FUNCTIONS, &random::FUNCTIONS]);

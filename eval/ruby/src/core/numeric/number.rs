@@ -54,7 +54,8 @@ impl Number {
                 let (above, below) = (fraction.numer().magnitude(), fraction.denom().magnitude());
                 let shift = 66 + below.bits() as i64 - above.bits() as i64;
                 let (above, below) = (above << shift.max(0), below << (-shift).max(0));
-                let quotient = (&above / &below).to_u128().unwrap_or(0) | u128::from((above % below).bits() > 0);
+                let quotient = (&above / &below).to_u128().unwrap_or(0)
+                    | u128::from((above % below).bits() > 0);
                 let size = libm::scalbn(quotient as f64, -shift as i32);
                 if *fraction.numer() < BigInt::ZERO { -size } else { size }
             }
@@ -81,8 +82,15 @@ impl Number {
     pub(super) fn to_integer(&self, vm: &Vm<'_>, rounding: Rounding) -> Result {
         match self {
             Number::Int(number) => Ok((*number).into()),
-            Number::Float(number) if let Some(whole) = Integer::from_f64(rounding.whole(*number)) => Ok(whole.into()),
-            _ => self.clone().need_exact(vm).map(|exact| rounding.divide(exact.numer(), exact.denom()).into()),
+            Number::Float(number)
+                if let Some(whole) = Integer::from_f64(rounding.whole(*number)) =>
+            {
+                Ok(whole.into())
+            }
+            _ => self
+                .clone()
+                .need_exact(vm)
+                .map(|exact| rounding.divide(exact.numer(), exact.denom()).into()),
         }
     }
 
@@ -135,13 +143,19 @@ impl From<Fraction> for Value {
 /// Fails if an integer of this many bits is too large, and counts the work of making it.
 pub(super) fn check_bits(vm: &Vm<'_>, bits: u64) -> Result<()> {
     if bits > MAX_INTEGER_BITS {
-        return Err(vm.limit(format!("a Ruby integer would have more than {MAX_INTEGER_BITS} bits")));
+        return Err(
+            vm.limit(format!("a Ruby integer would have more than {MAX_INTEGER_BITS} bits"))
+        );
     }
     vm.steps(bits as usize / 64)
 }
 
 /// Fails if the number that `text` starts with has too many digits.
 pub(crate) fn check_digits(vm: &Vm<'_>, text: &[u8]) -> Result<()> {
-    let digits = text.trim_ascii_start().iter().skip(1).take_while(|&&byte| byte == b'_' || byte.is_ascii_alphanumeric());
+    let digits = text
+        .trim_ascii_start()
+        .iter()
+        .skip(1)
+        .take_while(|&&byte| byte == b'_' || byte.is_ascii_alphanumeric());
     check_bits(vm, digits.count() as u64 * 3)
 }

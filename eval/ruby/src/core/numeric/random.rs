@@ -99,7 +99,11 @@ fn blank(vm: &mut Vm<'_>, length: &Value) -> Result<Vec<u8>> {
 }
 
 fn fill_by_chance(vm: &mut Vm<'_>, bytes: &mut [u8]) -> Result<()> {
-    if vm.embedder().random_bytes(bytes) { Ok(()) } else { Err(vm.unsupported("random numbers without a seed")) }
+    if vm.embedder().random_bytes(bytes) {
+        Ok(())
+    } else {
+        Err(vm.unsupported("random numbers without a seed"))
+    }
 }
 
 fn new_seed(vm: &mut Vm<'_>) -> Result<BigInt> {
@@ -135,7 +139,11 @@ fn source(vm: &mut Vm<'_>, given: Option<&Value>) -> Result {
 }
 
 /// Runs `work` on the generator of a `random:` argument, or on the default one.
-pub(crate) fn with_generator<T>(vm: &mut Vm<'_>, given: Option<&Value>, work: impl FnOnce(&mut Random) -> T) -> Result<T> {
+pub(crate) fn with_generator<T>(
+    vm: &mut Vm<'_>,
+    given: Option<&Value>,
+    work: impl FnOnce(&mut Random) -> T,
+) -> Result<T> {
     let source = source(vm, given)?;
     Ok(work(&mut vm.payload::<Generator>(&source)?.state.borrow_mut()))
 }
@@ -153,7 +161,9 @@ fn draw(vm: &mut Vm<'_>, given: Option<&Value>, bound: &Value) -> Result<Option<
     if !matches!(start, Value::Float(_)) && !matches!(end, Value::Float(_)) {
         let start = to_big(vm, start)?;
         let count = to_big(vm, end)? - &start + u8::from(!exclusive);
-        return with_generator(vm, given, |random| count.is_positive().then(|| (start + random.below_big(&count)).into()));
+        return with_generator(vm, given, |random| {
+            count.is_positive().then(|| (start + random.below_big(&count)).into())
+        });
     }
     let start = vm.to_float(start)?;
     let width = vm.to_float(end)? - start;
@@ -163,6 +173,7 @@ fn draw(vm: &mut Vm<'_>, given: Option<&Value>, bound: &Value) -> Result<Option<
     if width <= 0.0 {
         return Ok((width == 0.0 && !exclusive).then_some(start.into()));
     }
-    let unit = with_generator(vm, given, if exclusive { Random::float } else { Random::float_inclusive })?;
+    let unit =
+        with_generator(vm, given, if exclusive { Random::float } else { Random::float_inclusive })?;
     Ok(Some((unit * width + start).into()))
 }

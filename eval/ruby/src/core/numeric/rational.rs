@@ -28,9 +28,14 @@ pub(crate) fn leading(vm: &Vm<'_>, text: &str) -> Result {
 /// The number such as `1.5e3` or `2/3` that `text` starts with, and what follows it.
 pub(super) fn parse<'a>(vm: &Vm<'_>, text: &'a str) -> Result<Option<(Fraction, &'a str)>> {
     let digits = r"\d+(?:_\d+)*";
-    let pattern = format!(r"\s*([-+]?(?=\.?\d)(?:{digits})?)(?:\.({digits}))?(?:[eE]([-+]?\d+))?(?:/({digits}))?");
-    let Ok(Some(found)) = Regex::new(&pattern).and_then(|regex| regex.match_at(text, 0)) else { return Ok(None) };
-    let [whole, decimals, exponent, divisor] = [1, 2, 3, 4].map(|group| found.text(text, group).unwrap_or("").replace('_', ""));
+    let pattern = format!(
+        r"\s*([-+]?(?=\.?\d)(?:{digits})?)(?:\.({digits}))?(?:[eE]([-+]?\d+))?(?:/({digits}))?"
+    );
+    let Ok(Some(found)) = Regex::new(&pattern).and_then(|regex| regex.match_at(text, 0)) else {
+        return Ok(None);
+    };
+    let [whole, decimals, exponent, divisor] =
+        [1, 2, 3, 4].map(|group| found.text(text, group).unwrap_or("").replace('_', ""));
     let exponent = if exponent.is_empty() { 0 } else { exponent.parse().unwrap_or(i32::MAX) };
     let exponent = i64::from(exponent) - decimals.len() as i64;
     check_bits(vm, (exponent.unsigned_abs() + found.range().len() as u64) * 3)?;
@@ -44,7 +49,11 @@ pub(super) fn parse<'a>(vm: &Vm<'_>, text: &'a str) -> Result<Option<(Fraction, 
 }
 
 /// Ruby's `rationalize`: the simplest fraction within `tolerance`, or within a float's precision.
-pub(super) fn simplest_near(vm: &Vm<'_>, this: &Value, tolerance: Option<&Value>) -> Result<Fraction> {
+pub(super) fn simplest_near(
+    vm: &Vm<'_>,
+    this: &Value,
+    tolerance: Option<&Value>,
+) -> Result<Fraction> {
     let center = exact(vm, this)?;
     let margin = match (this, tolerance) {
         (Value::Int(_) | Value::BigInt(_), _) => Fraction::zero(),

@@ -144,7 +144,11 @@ methods! {
 pub(crate) fn append(vm: &mut Vm<'_>, target: &Str, piece: &Str) -> Result<()> {
     let encoding = encoding::joined(vm, target, piece)?;
     vm.check_bytes(target.len() + piece.len())?;
-    target.append(vm, piece)?;
+    if std::ptr::eq(target.header(), piece.header()) {
+        target.modify(vm)?.extend_from_within(..);
+    } else {
+        target.modify(vm)?.extend_from_slice(&piece.bytes());
+    }
     target.set_encoding(encoding);
     Ok(())
 }

@@ -90,7 +90,8 @@ fn string_of(codes: Vec<u32>, encoding: Encoding) -> Str {
 
 /// The test for being in all the sets that `args` describe.
 fn selection(vm: &mut Vm<'_>, this: &Str, args: Args<'_>) -> Result<impl Fn(u32) -> bool + use<>> {
-    let parse = |value| compatible_str(vm, this, value).and_then(|text| Set::parse(vm, &text, true));
+    let parse =
+        |value| compatible_str(vm, this, value).and_then(|text| Set::parse(vm, &text, true));
     let sets = args.iter().map(parse).collect::<Result<Vec<_>>>()?;
     Ok(move |code| sets.iter().all(|set| set.contains(code)))
 }

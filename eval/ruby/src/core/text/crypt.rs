@@ -60,10 +60,12 @@ fn md5_crypt(password: &[u8], salt: &str) -> String {
     let alternate = Md5::digest([password, salt.as_bytes(), password].concat());
     let mut start = [password, b"$1$", salt.as_bytes()].concat();
     start.extend(alternate.iter().cycle().take(password.len()));
-    let length_bits = (0..usize::BITS - password.len().leading_zeros()).map(|bit| password.len() >> bit & 1);
+    let length_bits =
+        (0..usize::BITS - password.len().leading_zeros()).map(|bit| password.len() >> bit & 1);
     start.extend(length_bits.map(|bit| if bit == 1 { 0 } else { password[0] }));
     let digest = (0..1000).fold(Md5::digest(start), |digest, round| {
-        let (first, last) = if round % 2 == 1 { (password, &digest[..]) } else { (&digest[..], password) };
+        let (first, last) =
+            if round % 2 == 1 { (password, &digest[..]) } else { (&digest[..], password) };
         let salt = if round % 3 == 0 { "" } else { salt };
         let middle = if round % 7 == 0 { &[] } else { password };
         Md5::digest([first, salt.as_bytes(), middle, last].concat())
@@ -85,21 +87,30 @@ fn sha_crypt(vm: &Vm<'_>, password: &[u8], id: &str, setting: &str) -> Result<Op
     let salt = salt(rest, 16);
     // Each group of three takes a byte from each third of the digest, starting at another.
     let groups = |count: usize, turn: usize| {
-        (0..count).flat_map(move |group| [2, 1, 0].map(|place| group + (place + group * turn) % 3 * count))
+        (0..count).flat_map(move |group| {
+            [2, 1, 0].map(|place| group + (place + group * turn) % 3 * count)
+        })
     };
     let digits = match id {
-        "5" => encode(&sha_crypt::sha256_crypt(password, salt.as_bytes(), params), groups(10, 2).chain([30, 31])),
-        _ => encode(&sha_crypt::sha512_crypt(password, salt.as_bytes(), params), groups(21, 1).chain([63])),
+        "5" => encode(
+            &sha_crypt::sha256_crypt(password, salt.as_bytes(), params),
+            groups(10, 2).chain([30, 31]),
+        ),
+        _ => encode(
+            &sha_crypt::sha512_crypt(password, salt.as_bytes(), params),
+            groups(21, 1).chain([63]),
+        ),
     };
     Ok(Some(format!("${id}${}{salt}${digits}", &setting[..setting.len() - rest.len()])))
 }
 
 fn bcrypt(vm: &Vm<'_>, password: &[u8], id: &str, setting: &str) -> Result<Option<String>> {
     let radix = GeneralPurpose::new(&BCRYPT, NO_PAD.with_decode_allow_trailing_bits(true));
-    let parsed = setting.split_once('$').filter(|(cost, _)| cost.len() == 2).and_then(|(cost, salt)| {
-        let salt: [u8; 16] = radix.decode(salt.get(..22)?).ok()?.try_into().ok()?;
-        Some((cost.parse::<u32>().ok().filter(|cost| (4..32).contains(cost))?, salt))
-    });
+    let parsed =
+        setting.split_once('$').filter(|(cost, _)| cost.len() == 2).and_then(|(cost, salt)| {
+            let salt: [u8; 16] = radix.decode(salt.get(..22)?).ok()?.try_into().ok()?;
+            Some((cost.parse::<u32>().ok().filter(|cost| (4..32).contains(cost))?, salt))
+        });
     let Some((cost, salt)) = parsed else { return Ok(None) };
     if cost > MAX_COST {
         return Err(vm.limit(format!("`crypt` is asked for a cost above {MAX_COST}")));

@@ -34,7 +34,9 @@ fn format(vm: &mut Vm<'_>, template: &Str, values: &[Value]) -> Result {
         Failure::Format(FormatError::Argument(message)) => vm.argument_error(message),
         Failure::Format(FormatError::Type(message)) => vm.type_error(message),
         Failure::Format(FormatError::Key(message)) => vm.error(&KEY_ERROR, message),
-        Failure::Format(FormatError::FloatDomain(message)) => vm.error(&FLOAT_DOMAIN_ERROR, message),
+        Failure::Format(FormatError::FloatDomain(message)) => {
+            vm.error(&FLOAT_DOMAIN_ERROR, message)
+        }
         Failure::Format(limit @ FormatError::Limit) => vm.limit(limit.to_string()),
     })
 }

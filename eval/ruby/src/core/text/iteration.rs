@@ -34,11 +34,20 @@ fn list(vm: &mut Vm<'_>, this: &Str, args: Args<'_>, items: Items) -> Result {
 }
 
 fn each(vm: &mut Vm<'_>, this: &Str, args: Args<'_>, method: &str, items: Items) -> Result {
-    if args.block.is_some() { list(vm, this, args, items) } else { vm.enumerator(&this.into(), method, args) }
+    if args.block.is_some() {
+        list(vm, this, args, items)
+    } else {
+        vm.enumerator(&this.into(), method, args)
+    }
 }
 
 /// Gives `items` to the block and returns `this`, or without a block returns them.
-pub(super) fn yield_or_collect(vm: &mut Vm<'_>, this: &Str, block: Option<&Proc>, items: Vec<Value>) -> Result {
+pub(super) fn yield_or_collect(
+    vm: &mut Vm<'_>,
+    this: &Str,
+    block: Option<&Proc>,
+    items: Vec<Value>,
+) -> Result {
     let Some(block) = block else { return Ok(items.into()) };
     items.into_iter().try_for_each(|item| block.call1(vm, &item).map(drop))?;
     Ok(this.into())
@@ -101,12 +110,17 @@ fn lines(vm: &mut Vm<'_>, this: &Str, args: Args<'_>) -> Result<Vec<Value>> {
 fn upto(vm: &mut Vm<'_>, this: &Str, args: Args<'_>) -> Result {
     let Some(block) = args.block else { return vm.enumerator(&this.into(), "upto", args) };
     let (last, exclusive) = (compatible_str(vm, this, &args[0])?.copy(), args.at(1).is_truthy());
-    let character = |text: &Str| Some(i64::from(*text.bytes().first()?)).filter(|_| text.len() == 1 && text.is_ascii());
-    let number = |text: &Str| text.text().parse::<i64>().ok().filter(|n| *n >= 0 && n.to_string() == *text.text());
+    let character = |text: &Str| {
+        Some(i64::from(*text.bytes().first()?)).filter(|_| text.len() == 1 && text.is_ascii())
+    };
+    let number = |text: &Str| {
+        text.text().parse::<i64>().ok().filter(|n| *n >= 0 && n.to_string() == *text.text())
+    };
     let characters = character(this).zip(character(&last));
     if let Some((first, last)) = characters.or_else(|| number(this).zip(number(&last))) {
         for n in first..=last - i64::from(exclusive) {
-            let bytes = if characters.is_some() { vec![n as u8] } else { n.to_string().into_bytes() };
+            let bytes =
+                if characters.is_some() { vec![n as u8] } else { n.to_string().into_bytes() };
             block.call1(vm, &Str::new(bytes, this.encoding()).into())?;
         }
         return Ok(this.into());

@@ -23,7 +23,10 @@ impl Receiver for Match {
 }
 
 pub(super) fn new(pattern: &Pattern, string: &Str, captures: Captures) -> Value {
-    Value::native(&MATCH_DATA, Match { pattern: pattern.clone(), string: snapshot(string), captures })
+    Value::native(
+        &MATCH_DATA,
+        Match { pattern: pattern.clone(), string: snapshot(string), captures },
+    )
 }
 
 methods! {
@@ -130,7 +133,8 @@ impl Match {
         let names = self.pattern.regex().map_or(&[][..], Regex::names);
         let mut out = String::from("#<MatchData");
         for (group, range) in self.captures.iter().enumerate() {
-            let shown = range.map_or("nil".into(), |range| basics::inspect(&part(&self.string, range)));
+            let shown =
+                range.map_or("nil".into(), |range| basics::inspect(&part(&self.string, range)));
             let _ = match names.iter().find(|(_, groups)| groups.contains(&group)) {
                 _ if group == 0 => write!(out, " {shown}"),
                 Some((name, _)) => write!(out, " {name}:{shown}"),

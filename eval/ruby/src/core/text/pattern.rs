@@ -77,7 +77,8 @@ impl Pattern {
         }
         if self.regex().is_some_and(|regex| super::regexp::encoding_of(regex) == Encoding::Utf8) {
             let other = encoding::name(string.encoding());
-            let message = format!("incompatible encoding regexp match (UTF-8 regexp with {other} string)");
+            let message =
+                format!("incompatible encoding regexp match (UTF-8 regexp with {other} string)");
             return Err(vm.error(&COMPATIBILITY_ERROR, message));
         }
         Ok(Haystack::Bytes(string.bytes()))

@@ -152,7 +152,11 @@ fn union(vm: &mut Vm<'_>, choices: &[Value]) -> Result {
 }
 
 /// The string to search and the offset to start at, unless there is nothing to search.
-fn start(vm: &mut Vm<'_>, subject: &Value, position: Option<&Value>) -> Result<Option<(Str, usize)>> {
+fn start(
+    vm: &mut Vm<'_>,
+    subject: &Value,
+    position: Option<&Value>,
+) -> Result<Option<(Str, usize)>> {
     if subject.is_nil() {
         return Ok(None);
     }
@@ -193,7 +197,12 @@ pub(super) fn find(vm: &mut Vm<'_>, regexp: &Value, subject: &Value, args: Args<
 }
 
 /// Ruby's `match?`.
-pub(super) fn is_match(vm: &mut Vm<'_>, regexp: &Value, subject: &Value, position: Option<&Value>) -> Result {
+pub(super) fn is_match(
+    vm: &mut Vm<'_>,
+    regexp: &Value,
+    subject: &Value,
+    position: Option<&Value>,
+) -> Result {
     let regex: &Regex = vm.payload(regexp)?;
     let Some((string, offset)) = start(vm, subject, position)? else { return Ok(false.into()) };
     let haystack = Pattern::Regexp(regexp.clone()).haystack(vm, &string)?;

@@ -85,10 +85,15 @@ pub(super) fn change_case(
     }
     let text = this.as_str().ok_or_else(|| vm.argument_error("input string invalid"))?;
     // By way of capitals, `ß` folds to `ss` and a final sigma to the usual one.
-    Ok(if option == Some("fold") { case.apply(&text::upcase(&text)) } else { case.apply(&text) }.into())
+    Ok(if option == Some("fold") { case.apply(&text::upcase(&text)) } else { case.apply(&text) }
+        .into())
 }
 
-fn strip<const LEFT: bool, const RIGHT: bool>(vm: &mut Vm<'_>, this: &Str, _: Args<'_>) -> Result<Str> {
+fn strip<const LEFT: bool, const RIGHT: bool>(
+    vm: &mut Vm<'_>,
+    this: &Str,
+    _: Args<'_>,
+) -> Result<Str> {
     encoding::need_ascii_superset(vm, this)?;
     if RIGHT && !super::characters::is_valid(this) {
         return Err(encoding::invalid_bytes(vm, this));

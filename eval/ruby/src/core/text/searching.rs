@@ -72,7 +72,9 @@ fn index(vm: &mut Vm<'_>, this: &Str, args: Args<'_>, backward: bool) -> Result 
     let pattern = Pattern::or_string(vm, &args[0])?;
     let offset = match position {
         None => Some(if backward { this.len() } else { 0 }),
-        Some(position @ 0..) if backward => Some(Characters::of(this).advance(0, position as usize)),
+        Some(position @ 0..) if backward => {
+            Some(Characters::of(this).advance(0, position as usize))
+        }
         Some(position) => Characters::of(this).offset_of(position),
     };
     let Some(offset) = offset else {
@@ -112,7 +114,8 @@ fn scan(vm: &mut Vm<'_>, this: &Str, args: Args<'_>) -> Result {
 
 fn split(vm: &mut Vm<'_>, this: &Str, args: Args<'_>) -> Result {
     let limit = args.get(1).map_or(Ok(0), |limit| vm.to_int(limit))?;
-    let pattern = args.given(0).map_or_else(|| Ok(Pattern::Text(" ".into())), |p| Pattern::of(vm, p))?;
+    let pattern =
+        args.given(0).map_or_else(|| Ok(Pattern::Text(" ".into())), |p| Pattern::of(vm, p))?;
     if !characters::is_valid(this) {
         return Err(encoding::invalid_bytes(vm, this));
     }

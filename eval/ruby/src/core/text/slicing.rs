@@ -64,14 +64,17 @@ enum Position {
 
 impl Position {
     fn of(vm: &mut Vm<'_>, args: &[Value]) -> Result<Position> {
-        let mut bound = |value: &Value, open| if value.is_nil() { Ok(open) } else { vm.to_int(value) };
+        let mut bound =
+            |value: &Value, open| if value.is_nil() { Ok(open) } else { vm.to_int(value) };
         Ok(match args {
             [Value::Range(range)] => Position::Between {
                 start: bound(range.start(), 0)?,
                 end: bound(range.end(), i64::MAX)?,
                 exclusive: range.is_exclusive(),
             },
-            [start, length] => Position::Run { start: vm.to_int(start)?, length: vm.to_int(length)? },
+            [start, length] => {
+                Position::Run { start: vm.to_int(start)?, length: vm.to_int(length)? }
+            }
             _ => Position::One(vm.to_int(&args[0])?),
         })
     }
@@ -83,7 +86,9 @@ impl Position {
             Position::One(index) if index >= count => return None,
             Position::One(index) => (absolute(index), absolute(index) + 1),
             Position::Run { length: ..0, .. } => return None,
-            Position::Run { start, length } => (absolute(start), absolute(start).saturating_add(length)),
+            Position::Run { start, length } => {
+                (absolute(start), absolute(start).saturating_add(length))
+            }
             Position::Between { start, end, exclusive } => {
                 (absolute(start), absolute(end).saturating_add((!exclusive).into()))
             }

@@ -54,9 +54,12 @@ pub(crate) fn inspect(name: Name) -> String {
 }
 
 fn needs_no_quotes(name: &str) -> bool {
-    const OPERATORS: &str = "+ - * / % ** +@ -@ ! != !~ == === =~ < <= << > >= >> <=> & | ^ ~ [] []= `";
+    const OPERATORS: &str =
+        "+ - * / % ** +@ -@ ! != !~ == === =~ < <= << > >= >> <=> & | ^ ~ [] []= `";
     let is_word = |text: &str| {
-        let is_letter = |c: char| c == '_' || c.is_ascii_alphabetic() || (!c.is_ascii() && text::is_printable(c));
+        let is_letter = |c: char| {
+            c == '_' || c.is_ascii_alphabetic() || (!c.is_ascii() && text::is_printable(c))
+        };
         text.starts_with(is_letter) && text.chars().all(|c| is_letter(c) || c.is_ascii_digit())
     };
     if let Some(global) = name.strip_prefix('$') {

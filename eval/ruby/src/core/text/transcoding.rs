@@ -82,7 +82,8 @@ fn push_text(out: &mut Vec<u8>, text: &str, encoding: Encoding) -> bool {
 }
 
 fn push_replacement(out: &mut Vec<u8>, encoding: Encoding) {
-    let _ = push_character(out, char::REPLACEMENT_CHARACTER, encoding) || push_character(out, '?', encoding);
+    let _ = push_character(out, char::REPLACEMENT_CHARACTER, encoding)
+        || push_character(out, '?', encoding);
 }
 
 struct Conversion {
@@ -111,7 +112,8 @@ impl Conversion {
         };
         let option = |name| options.get_symbol(name).filter(Value::is_truthy);
         let symbol = |name| if let Value::Symbol(word) = option(name)? { Some(word) } else { None };
-        let mut encoding = |index: usize| names.get(index).map(|name| to_encoding(vm, name)).transpose();
+        let mut encoding =
+            |index: usize| names.get(index).map(|name| to_encoding(vm, name)).transpose();
         let (to, from) = (encoding(0)?, encoding(1)?);
         let newlines = [
             ("universal", "universal_newline", Newline::Universal),
@@ -149,10 +151,18 @@ impl Conversion {
     }
 
     /// Writes something in place of a piece that the target encoding lacks, or fails.
-    fn substitute(&self, vm: &mut Vm<'_>, piece: &Piece, bytes: &[u8], out: &mut Vec<u8>) -> Result<()> {
+    fn substitute(
+        &self,
+        vm: &mut Vm<'_>,
+        piece: &Piece,
+        bytes: &[u8],
+        out: &mut Vec<u8>,
+    ) -> Result<()> {
         let is_invalid = matches!(piece, Piece::Invalid);
         let text = match (piece, &self.fallback) {
-            (Piece::Character(c), _) if self.xml.is_some() => Some(format!("&#x{:X};", u32::from(*c))),
+            (Piece::Character(c), _) if self.xml.is_some() => {
+                Some(format!("&#x{:X};", u32::from(*c)))
+            }
             _ if if is_invalid { self.replaces_invalid } else { self.replaces_undefined } => {
                 if self.replacement.is_none() {
                     push_replacement(out, self.to);
@@ -160,7 +170,8 @@ impl Conversion {
                 Some(self.replacement.clone().unwrap_or_default())
             }
             (_, Some(fallback)) if !is_invalid => {
-                let answer = vm.call(fallback, name!("[]"), &[Str::copied(bytes, self.from).into()])?;
+                let answer =
+                    vm.call(fallback, name!("[]"), &[Str::copied(bytes, self.from).into()])?;
                 vm.try_str(&answer)?.map(|text| text.to_string())
             }
             _ => None,
@@ -234,7 +245,10 @@ fn normalize(vm: &mut Vm<'_>, this: &Str, args: Args<'_>) -> Result<Str> {
     let form = args.first().map_or(Ok(name!("nfc")), |form| vm.to_name(form))?;
     encoding::need_ascii_superset(vm, this)?;
     if !matches!(this.encoding(), Encoding::Utf8 | Encoding::Ascii) {
-        let message = format!("Unicode Normalization not appropriate for {}", encoding::name(this.encoding()));
+        let message = format!(
+            "Unicode Normalization not appropriate for {}",
+            encoding::name(this.encoding())
+        );
         return Err(vm.error(&encoding::COMPATIBILITY_ERROR, message));
     }
     let text = this.as_str().ok_or_else(|| encoding::invalid_bytes(vm, this))?;

@@ -72,7 +72,11 @@ pub(super) fn in_zone(vm: &mut Vm<'_>, nanos: i128, zone: Option<&Value>) -> Res
 }
 
 /// The moment at which the clocks of `zone`, or else the local ones, show `wall_clock`.
-pub(super) fn on_clocks_of(vm: &mut Vm<'_>, wall_clock: i128, zone: Option<Zone>) -> Result<Moment> {
+pub(super) fn on_clocks_of(
+    vm: &mut Vm<'_>,
+    wall_clock: i128,
+    zone: Option<Zone>,
+) -> Result<Moment> {
     let under = |zone: &Zone| wall_clock - i128::from(zone.offset) * SECOND;
     if let Some(zone) = zone {
         return Ok(Moment { nanos: under(&zone), zone });
@@ -120,7 +124,12 @@ fn wall_clock(vm: &mut Vm<'_>, parts: &[Value]) -> Result<i128> {
     let mut numbers = Vec::new();
     for (index, part) in parts.iter().enumerate() {
         numbers.push(match part {
-            Value::Str(name) if index == 1 && let Some(month) = month_named(&name.text()) => month.into(),
+            Value::Str(name)
+                if index == 1
+                    && let Some(month) = month_named(&name.text()) =>
+            {
+                month.into()
+            }
             Value::Str(_) => to_integer(vm, part, Some(&10.into()))?,
             _ => part.clone(),
         });

@@ -75,7 +75,8 @@ pub(super) fn civil(vm: &Vm<'_>, this: &Value) -> Result<Civil> {
 
 /// The moment of `other`, if both are times or both are dates.
 pub(super) fn peer(vm: &Vm<'_>, this: &Value, other: &Value) -> Option<i128> {
-    let stored = other.payload::<Stored>().filter(|_| vm.is_a(this, &DATE) == vm.is_a(other, &DATE))?;
+    let stored =
+        other.payload::<Stored>().filter(|_| vm.is_a(this, &DATE) == vm.is_a(other, &DATE))?;
     Some(stored.borrow().nanos)
 }
 
@@ -102,7 +103,9 @@ pub(super) fn to_nanos(vm: &Vm<'_>, value: &Value, unit: i128, rounding: Roundin
     })?;
     let (above, below) = number.need_exact(vm)?.into_raw();
     let nanos = rounding.divide(&(above * unit), &below).to_i128();
-    nanos.filter(|nanos| nanos.unsigned_abs() <= 2 * MAX_NANOS as u128).ok_or_else(|| too_distant(vm))
+    nanos
+        .filter(|nanos| nanos.unsigned_abs() <= 2 * MAX_NANOS as u128)
+        .ok_or_else(|| too_distant(vm))
 }
 
 pub(super) fn seconds_to_nanos(vm: &Vm<'_>, value: &Value) -> Result<i128> {

@@ -107,7 +107,11 @@ pub(super) fn make(vm: &Vm<'_>, class: impl Into<Class>, moment: Moment) -> Resu
     let minutes = moment.zone.offset.abs() / 60;
     let sign = if moment.zone.offset < 0 { '-' } else { '+' };
     let name = smol_str::format_smolstr!("{sign}{:02}:{:02}", minutes / 60, minutes % 60);
-    calendar::make(vm, class, Moment { zone: Zone { name, ..Zone::fixed(moment.zone.offset) }, ..moment })
+    calendar::make(
+        vm,
+        class,
+        Moment { zone: Zone { name, ..Zone::fixed(moment.zone.offset) }, ..moment },
+    )
 }
 
 /// The start of the day that `moment` shows, as a Date keeps it.
@@ -157,10 +161,12 @@ fn add_days(vm: &Vm<'_>, this: &Value, days: &Value, sign: i128) -> Result {
 /// A day that the new month lacks becomes its last.
 fn add_months(vm: &Vm<'_>, this: &Value, count: &Value, factor: i128) -> Result {
     need_number(vm, count)?;
-    let months = calendar::to_nanos(vm, count, factor, Rounding::Floor)?.clamp(-1 << 30, 1 << 30) as i32;
+    let months =
+        calendar::to_nanos(vm, count, factor, Rounding::Floor)?.clamp(-1 << 30, 1 << 30) as i32;
     let civil = civil(vm, this)?;
     let (year, month, day) = (civil.year as i32, i32::from(civil.month), i32::from(civil.day));
-    let target = days_from_civil(year, month + months, day.min(days_in_month(year, month + months)));
+    let target =
+        days_from_civil(year, month + months, day.min(days_in_month(year, month + months)));
     moved(vm, this, i128::from(target - days_from_civil(year, month, day)) * DAY)
 }
 

@@ -60,7 +60,9 @@ const CIVIL: Notation = Notation {
 };
 const ORDINAL: Notation = Notation {
     defaults: &[-4712, 1],
-    day: |parts| Some(days_from_civil(parts[0], 1, place(parts[1], 337 + days_in_month(parts[0], 2))?)),
+    day: |parts| {
+        Some(days_from_civil(parts[0], 1, place(parts[1], 337 + days_in_month(parts[0], 2))?))
+    },
 };
 const COMMERCIAL: Notation = Notation {
     defaults: &[-4712, 1, 1],
@@ -68,10 +70,14 @@ const COMMERCIAL: Notation = Notation {
         // The first week is the one with 4 January in it.
         let start = |year| week_start(days_from_civil(year, 1, 4), 1);
         let weeks = (start(parts[0].checked_add(1)?) - start(parts[0])) / 7;
-        Some(start(parts[0]) + i64::from(7 * (place(parts[1], weeks as i32)? - 1) + place(parts[2], 7)? - 1))
+        Some(
+            start(parts[0])
+                + i64::from(7 * (place(parts[1], weeks as i32)? - 1) + place(parts[2], 7)? - 1),
+        )
     },
 };
-const JULIAN_DAY: Notation = Notation { defaults: &[0], day: |parts| Some(i64::from(parts[0]) - EPOCH) };
+const JULIAN_DAY: Notation =
+    Notation { defaults: &[0], day: |parts| Some(i64::from(parts[0]) - EPOCH) };
 
 /// `number` as one of 1 to `count`.
 fn place(number: i32, count: i32) -> Option<i32> {
@@ -104,7 +110,8 @@ fn present(vm: &mut Vm<'_>) -> Result<Moment> {
 }
 
 fn is_valid(vm: &mut Vm<'_>, args: Args<'_>, notation: &Notation) -> Result {
-    Ok((args.iter().all(|part| Number::of(part).is_some()) && notation.read(vm, args)?.is_some()).into())
+    Ok((args.iter().all(|part| Number::of(part).is_some()) && notation.read(vm, args)?.is_some())
+        .into())
 }
 
 fn construct(vm: &mut Vm<'_>, class: Class, args: Args<'_>, notation: &Notation) -> Result {
@@ -112,7 +119,9 @@ fn construct(vm: &mut Vm<'_>, class: Class, args: Args<'_>, notation: &Notation)
     let has_clock = vm.heap().inherits(class, &DATE_TIME);
     let clock = if has_clock { args.skip(notation.defaults.len()) } else { Args::default() };
     let mut nanos = 0;
-    for (value, (unit, count)) in clock.iter().zip([(3600 * SECOND, 24), (60 * SECOND, 60), (SECOND, 60)]) {
+    for (value, (unit, count)) in
+        clock.iter().zip([(3600 * SECOND, 24), (60 * SECOND, 60), (SECOND, 60)])
+    {
         let part = to_nanos(vm, value, unit, Rounding::HalfUp)?;
         let part = if part < 0 { part + unit * count } else { part };
         nanos += part;
@@ -121,7 +130,8 @@ fn construct(vm: &mut Vm<'_>, class: Class, args: Args<'_>, notation: &Notation)
         }
     }
     let offset = clock.get(3).map_or(Ok(0), |offset| date::to_offset(vm, offset))?;
-    let moment = arguments::on_clocks_of(vm, i128::from(day) * DAY + nanos, Some(Zone::fixed(offset)))?;
+    let moment =
+        arguments::on_clocks_of(vm, i128::from(day) * DAY + nanos, Some(Zone::fixed(offset)))?;
     date::make(vm, class, moment)
 }
 
@@ -149,7 +159,9 @@ pub(super) fn day_of(vm: &mut Vm<'_>, fields: &Fields) -> Result<i64> {
     let (today, civil) = ((now.local_nanos() / DAY) as i64, now.civil());
     let year = fields.year.unwrap_or(civil.year as i32);
     let day = match *fields {
-        Fields { month: None, day: None, day_of_year: Some(day), .. } => (ORDINAL.day)(&[year, day]),
+        Fields { month: None, day: None, day_of_year: Some(day), .. } => {
+            (ORDINAL.day)(&[year, day])
+        }
         Fields { day: None, iso_week: Some(week), iso_year, weekday, .. } => {
             let weekday = weekday.map_or(1, |day| if day == 0 { 7 } else { day });
             (COMMERCIAL.day)(&[iso_year.unwrap_or(year), week, weekday])
@@ -173,17 +185,28 @@ fn from_fields(vm: &mut Vm<'_>, class: Class, fields: Option<Fields>) -> Result 
     let fields = fields.ok_or_else(|| invalid_date(vm))?;
     let has_clock = vm.heap().inherits(class, &DATE_TIME);
     let zone = Zone::fixed(fields.zone.as_deref().and_then(time::zone_offset).unwrap_or(0));
-    let days = [fields.year, fields.month, fields.day, fields.day_of_year, fields.weekday, fields.iso_week];
+    let days = [
+        fields.year,
+        fields.month,
+        fields.day,
+        fields.day_of_year,
+        fields.weekday,
+        fields.iso_week,
+    ];
     let clock = [fields.hour, fields.minute, fields.second];
     let moment = match fields.epoch_nanos {
         Some(nanos) => Moment { nanos, zone },
-        None if days == [None; 6] && fields.week.is_none() && (!has_clock || clock == [None; 3]) => {
+        None if days == [None; 6]
+            && fields.week.is_none()
+            && (!has_clock || clock == [None; 3]) =>
+        {
             return Err(invalid_date(vm));
         }
         None if !has_clock => Moment::utc(i128::from(day_of(vm, &fields)?) * DAY),
         None => {
             let second = fields.second.map(|second| if second == 60 { 59 } else { second });
-            let clock = Fields { year: Some(1970), month: None, day: None, second, ..fields.clone() };
+            let clock =
+                Fields { year: Some(1970), month: None, day: None, second, ..fields.clone() };
             let nanos = clock.utc_nanos().map_err(|_| invalid_date(vm))?;
             let wall_clock = i128::from(day_of(vm, &fields)?) * DAY + nanos;
             arguments::on_clocks_of(vm, wall_clock, Some(zone))?

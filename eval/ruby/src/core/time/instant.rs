@@ -84,7 +84,12 @@ fn seconds(nanos: i128) -> Value {
     Number::Fraction(fraction(nanos, SECOND)).to_f64().into()
 }
 
-fn by_zone(vm: &Vm<'_>, this: &Value, utc: &'static str, other: &'static str) -> Result<&'static str> {
+fn by_zone(
+    vm: &Vm<'_>,
+    this: &Value,
+    utc: &'static str,
+    other: &'static str,
+) -> Result<&'static str> {
     Ok(if moment(vm, this)?.zone.is_utc { utc } else { other })
 }
 

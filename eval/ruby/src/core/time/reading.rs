@@ -45,7 +45,8 @@ pub(super) fn guess(vm: &mut Vm<'_>, text: &Value) -> Result<Fields> {
 /// The fields of `text`, if it has the `shape` of a standard.
 pub(super) fn shaped(vm: &mut Vm<'_>, text: &Value, shape: &str) -> Result<Option<Fields>> {
     let string = vm.to_text(text)?;
-    let fits = Regex::with_flags(shape, Flags::IGNORE_CASE).and_then(|regex| regex.is_match(&*string));
+    let fits =
+        Regex::with_flags(shape, Flags::IGNORE_CASE).and_then(|regex| regex.is_match(&*string));
     (fits == Ok(true)).then(|| guess(vm, text)).transpose()
 }
 
@@ -65,30 +66,58 @@ fn complete(vm: &mut Vm<'_>, mut fields: Fields, args: Args<'_>, base: usize) ->
     let zone = fields.zone.as_deref().and_then(|name| match &*name.to_ascii_uppercase() {
         "Z" | "UT" | "UTC" | "-00:00" | "-0000" | "-00" => Some(Zone::UTC),
         // Time knows only the names that mail headers use.
-        name if name.len() == 1 || name.starts_with(['+', '-']) || "GMT EST EDT CST CDT MST MDT PST PDT".split(' ').any(|known| known == name) => {
+        name if name.len() == 1
+            || name.starts_with(['+', '-'])
+            || "GMT EST EDT CST CDT MST MDT PST PDT".split(' ').any(|known| known == name) =>
+        {
             time::zone_offset(name).map(Zone::fixed)
         }
         _ => None,
     });
     if let Some(nanos) = fields.epoch_nanos {
-        let nanos = nanos + i128::from(fields.nanosecond.unwrap_or(0)) * if nanos < 0 { -1 } else { 1 };
+        let nanos =
+            nanos + i128::from(fields.nanosecond.unwrap_or(0)) * if nanos < 0 { -1 } else { 1 };
         return zone.map_or_else(|| in_zone(vm, nanos, None), |zone| Ok(Moment { nanos, zone }));
     }
     if fields.day_of_year.or(fields.iso_week).is_some() || fields.week.is_some() {
         let civil = Moment::utc(i128::from(date_making::day_of(vm, &fields)?) * DAY).civil();
-        (fields.year, fields.month, fields.day) = (Some(civil.year as i32), Some(civil.month.into()), Some(civil.day.into()));
+        (fields.year, fields.month, fields.day) =
+            (Some(civil.year as i32), Some(civil.month.into()), Some(civil.day.into()));
     }
-    let slots = [&mut fields.year, &mut fields.month, &mut fields.day, &mut fields.hour, &mut fields.minute, &mut fields.second];
+    let slots = [
+        &mut fields.year,
+        &mut fields.month,
+        &mut fields.day,
+        &mut fields.hour,
+        &mut fields.minute,
+        &mut fields.second,
+    ];
     let Some(first_given) = slots.iter().position(|slot| slot.is_some()) else {
         let shown = vm.show(&args[0]);
         return Err(vm.argument_error(format!("no time information in {shown}")));
     };
     if first_given > 0 {
-        let nanos = args.given(base).map_or_else(|| Ok(None), |time| calendar::moment(vm, time).map(|time| Some(time.nanos)))?;
+        let nanos = args.given(base).map_or_else(
+            || Ok(None),
+            |time| calendar::moment(vm, time).map(|time| Some(time.nanos)),
+        )?;
         let nanos = nanos.unwrap_or_else(|| now(vm));
-        let civil = zone.clone().map_or_else(|| in_zone(vm, nanos, None), |zone| Ok(Moment { nanos, zone }))?.civil();
-        let present = [civil.year as i32, civil.month.into(), civil.day.into(), civil.hour.into(), civil.minute.into()];
-        slots.into_iter().zip(present).take(first_given).for_each(|(slot, value)| *slot = Some(value));
+        let civil = zone
+            .clone()
+            .map_or_else(|| in_zone(vm, nanos, None), |zone| Ok(Moment { nanos, zone }))?
+            .civil();
+        let present = [
+            civil.year as i32,
+            civil.month.into(),
+            civil.day.into(),
+            civil.hour.into(),
+            civil.minute.into(),
+        ];
+        slots
+            .into_iter()
+            .zip(present)
+            .take(first_given)
+            .for_each(|(slot, value)| *slot = Some(value));
     }
     let wall_clock = fields.utc_nanos().map_err(|error| vm.argument_error(error.to_string()))?;
     on_clocks_of(vm, wall_clock, zone)

@@ -21,7 +21,8 @@ pub(super) fn read_base64(text: &[u8]) -> Vec<u8> {
         digits.extend((byte.is_ascii_alphanumeric() || b"+/".contains(&byte)).then_some(byte));
     }
     digits.truncate(digits.len() - usize::from(digits.len() % 4 == 1));
-    let lenient = GeneralPurpose::new(&alphabet::STANDARD, NO_PAD.with_decode_allow_trailing_bits(true));
+    let lenient =
+        GeneralPurpose::new(&alphabet::STANDARD, NO_PAD.with_decode_allow_trailing_bits(true));
     lenient.decode(digits).unwrap_or_default()
 }
 
@@ -34,7 +35,8 @@ pub(super) fn write_uuencoded(bytes: &[u8], width: usize, out: &mut Vec<u8>) {
     for line in bytes.chunks(width) {
         out.push(b' ' + line.len() as u8);
         for group in line.chunks(3) {
-            let word = (0..3).fold(0, |word, at| word << 8 | u32::from(*group.get(at).unwrap_or(&0)));
+            let word =
+                (0..3).fold(0, |word, at| word << 8 | u32::from(*group.get(at).unwrap_or(&0)));
             out.extend([18, 12, 6, 0].map(|shift| digit(word >> shift)));
         }
         out.push(b'\n');
@@ -48,7 +50,8 @@ pub(super) fn read_uuencoded(text: &[u8]) -> Vec<u8> {
         let [length @ b'!'..b'a', digits @ ..] = line else { break };
         let end = out.len() + value(*length) as usize;
         for group in digits.chunks(4) {
-            let word = (0..4).fold(0, |word, at| word << 6 | value(*group.get(at).unwrap_or(&b' ')));
+            let word =
+                (0..4).fold(0, |word, at| word << 6 | value(*group.get(at).unwrap_or(&b' ')));
             out.extend_from_slice(&word.to_be_bytes()[1..]);
         }
         out.resize(end, 0);

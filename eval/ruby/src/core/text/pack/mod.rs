@@ -90,15 +90,25 @@ fn parse(vm: &mut Vm<'_>, template: &Value) -> Result<Vec<Directive>> {
         while let Some(letter) = chars.next() {
             let counted = chars.as_str().trim_start_matches(['_', '!', '<', '>']);
             let modifiers = &chars.as_str()[..chars.as_str().len() - counted.len()];
-            if let Some(modifier) = modifiers.chars().next().filter(|_| !"sSiIlLqQjJ".contains(letter)) {
-                return Err(vm.argument_error(format!("'{modifier}' allowed only after types sSiIlLqQjJ")));
+            if let Some(modifier) =
+                modifiers.chars().next().filter(|_| !"sSiIlLqQjJ".contains(letter))
+            {
+                return Err(
+                    vm.argument_error(format!("'{modifier}' allowed only after types sSiIlLqQjJ"))
+                );
             }
             let starred = counted.strip_prefix('*');
-            let rest = starred.unwrap_or_else(|| counted.trim_start_matches(|c: char| c.is_ascii_digit()));
+            let rest =
+                starred.unwrap_or_else(|| counted.trim_start_matches(|c: char| c.is_ascii_digit()));
             let count = match &counted[..counted.len() - rest.len()] {
                 "" => Count::Absent,
                 "*" => Count::Rest,
-                digits => Count::Given(digits.parse::<u32>().map_err(|_| vm.error(&RANGE_ERROR, "pack length too big"))? as usize),
+                digits => Count::Given(
+                    digits
+                        .parse::<u32>()
+                        .map_err(|_| vm.error(&RANGE_ERROR, "pack length too big"))?
+                        as usize,
+                ),
             };
             if "pP".contains(letter) {
                 return Err(vm.unsupported("packing and unpacking pointers"));
@@ -113,7 +123,12 @@ fn parse(vm: &mut Vm<'_>, template: &Value) -> Result<Vec<Directive>> {
 fn unpack(vm: &mut Vm<'_>, this: &Str, args: Args<'_>) -> Result<Vec<Value>> {
     let directives = parse(vm, &args[0])?;
     let offset = args.keyword("offset").map_or(Ok(0), |offset| vm.to_int(&offset))?;
-    let offset = usize::try_from(offset).map_err(|_| vm.argument_error("offset can't be negative"))?;
+    let offset =
+        usize::try_from(offset).map_err(|_| vm.argument_error("offset can't be negative"))?;
     let bytes = this.bytes();
-    read::unpack(vm, &directives, bytes.get(offset..).ok_or_else(|| vm.argument_error("offset outside of string"))?)
+    read::unpack(
+        vm,
+        &directives,
+        bytes.get(offset..).ok_or_else(|| vm.argument_error("offset outside of string"))?,
+    )
 }

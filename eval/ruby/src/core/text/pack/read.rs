@@ -32,14 +32,19 @@ pub(super) fn unpack(vm: &Vm<'_>, directives: &[Directive], bytes: &[u8]) -> Res
             'w' => rest.split_inclusive(u8::is_ascii).take(count).fold(at, |at, field| {
                 let digits: Vec<u8> = field.iter().map(|digit| digit & 127).collect();
                 let is_complete = field.last().is_some_and(u8::is_ascii);
-                values.extend(BigInt::from_radix_be(Sign::Plus, &digits, 128).filter(|_| is_complete).map(Value::from));
+                values.extend(
+                    BigInt::from_radix_be(Sign::Plus, &digits, 128)
+                        .filter(|_| is_complete)
+                        .map(Value::from),
+                );
                 at + field.len()
             }),
             'x' => Some(at + count).filter(|&end| end <= bytes.len()).ok_or_else(outside)?,
             'X' => at.checked_sub(count).ok_or_else(outside)?,
             '@' => Some(count).filter(|&end| end <= bytes.len()).ok_or_else(outside)?,
             letter if "aAZbBhHmMu".contains(letter) => {
-                let (value, length) = string(directive, rest).ok_or_else(|| vm.argument_error("invalid base64"))?;
+                let (value, length) =
+                    string(directive, rest).ok_or_else(|| vm.argument_error("invalid base64"))?;
                 values.push(value);
                 at + length
             }
@@ -51,7 +56,8 @@ pub(super) fn unpack(vm: &Vm<'_>, directives: &[Directive], bytes: &[u8]) -> Res
 
 fn number(field: &[u8], layout: Layout) -> Value {
     let join = |bits: u64, &byte: &u8| bits << 8 | u64::from(byte);
-    let bits = if layout.big_endian { field.iter().fold(0, join) } else { field.iter().rfold(0, join) };
+    let bits =
+        if layout.big_endian { field.iter().fold(0, join) } else { field.iter().rfold(0, join) };
     let unused = 64 - 8 * layout.size;
     match layout.kind {
         Kind::Unsigned => bits.into(),
@@ -82,9 +88,16 @@ fn string(directive: &Directive, rest: &[u8]) -> Option<(Value, usize)> {
         'M' => binary(&armor::read_quoted_printable(rest), rest.len()),
         letter => {
             let bits = if letter.eq_ignore_ascii_case(&'b') { 1 } else { 4 };
-            let shift = |place| if letter.is_ascii_uppercase() { 8 - bits * (place + 1) } else { bits * place };
-            let values = rest.iter().flat_map(|&byte| (0..8 / bits).map(move |place| u32::from(byte) >> shift(place)));
-            let digits: String = values.take(count).filter_map(|value| char::from_digit(value % (1 << bits), 16)).collect();
+            let shift = |place| {
+                if letter.is_ascii_uppercase() { 8 - bits * (place + 1) } else { bits * place }
+            };
+            let values = rest
+                .iter()
+                .flat_map(|&byte| (0..8 / bits).map(move |place| u32::from(byte) >> shift(place)));
+            let digits: String = values
+                .take(count)
+                .filter_map(|value| char::from_digit(value % (1 << bits), 16))
+                .collect();
             Some((ascii(&digits), digits.len().div_ceil(8 / bits)))
         }
     }

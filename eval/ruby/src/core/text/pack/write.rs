@@ -13,19 +13,31 @@ pub(super) fn pack(vm: &mut Vm<'_>, directives: &[Directive], mut values: &[Valu
     for directive in directives {
         let letter = directive.letter;
         let is_number = directive.number.is_some() || "Uw".contains(letter);
-        let wanted = if is_number { directive.count_or(values.len()) } else { "aAZbBhHmMu".contains(letter).into() };
-        let taken = values.split_off(..wanted).ok_or_else(|| vm.argument_error("too few arguments"))?;
+        let wanted = if is_number {
+            directive.count_or(values.len())
+        } else {
+            "aAZbBhHmMu".contains(letter).into()
+        };
+        let taken =
+            values.split_off(..wanted).ok_or_else(|| vm.argument_error("too few arguments"))?;
         let count = directive.count_or(0);
         vm.check_bytes(out.len() + count)?;
         match letter {
-            _ if is_number => taken.iter().try_for_each(|value| write_number(vm, directive, value, &mut out))?,
+            _ if is_number => {
+                taken.iter().try_for_each(|value| write_number(vm, directive, value, &mut out))?
+            }
             'x' => out.resize(out.len() + count, 0),
-            'X' => out.truncate(out.len().checked_sub(count).ok_or_else(|| vm.argument_error("X outside of string"))?),
+            'X' => out.truncate(
+                out.len()
+                    .checked_sub(count)
+                    .ok_or_else(|| vm.argument_error("X outside of string"))?,
+            ),
             '@' => out.resize(count, 0),
             _ => taken.iter().try_for_each(|value| write_string(vm, directive, value, &mut out))?,
         }
     }
-    let mut letters = directives.iter().map(|directive| directive.letter).filter(|c| !" \t\r\nmMu".contains(*c));
+    let mut letters =
+        directives.iter().map(|directive| directive.letter).filter(|c| !" \t\r\nmMu".contains(*c));
     let encoding = match letters.next() {
         None => Encoding::Ascii,
         Some('U') => Encoding::Utf8,
@@ -34,7 +46,12 @@ pub(super) fn pack(vm: &mut Vm<'_>, directives: &[Directive], mut values: &[Valu
     Ok(Str::new(out, encoding))
 }
 
-fn write_number(vm: &mut Vm<'_>, directive: &Directive, value: &Value, out: &mut Vec<u8>) -> Result<()> {
+fn write_number(
+    vm: &mut Vm<'_>,
+    directive: &Directive,
+    value: &Value,
+    out: &mut Vec<u8>,
+) -> Result<()> {
     match directive.number {
         Some(Layout { size, kind, big_endian }) => {
             let bits = match (kind, value) {
@@ -54,7 +71,11 @@ fn write_number(vm: &mut Vm<'_>, directive: &Directive, value: &Value, out: &mut
                 return Err(vm.error(&RANGE_ERROR, "pack(U): value out of range"));
             }
             let character = encode_code_point(vm, code, Encoding::Utf8);
-            out.extend_from_slice(&character.map_err(|_| vm.unsupported("packing a number that is no character"))?.bytes());
+            out.extend_from_slice(
+                &character
+                    .map_err(|_| vm.unsupported("packing a number that is no character"))?
+                    .bytes(),
+            );
         }
         None => {
             let number = to_big(vm, value)?;
@@ -62,15 +83,29 @@ fn write_number(vm: &mut Vm<'_>, directive: &Directive, value: &Value, out: &mut
                 return Err(vm.argument_error("can't compress negative numbers"));
             }
             let digits = number.magnitude().to_radix_be(128);
-            out.extend(digits.iter().enumerate().map(|(at, digit)| digit | u8::from(at + 1 < digits.len()) << 7));
+            out.extend(
+                digits
+                    .iter()
+                    .enumerate()
+                    .map(|(at, digit)| digit | u8::from(at + 1 < digits.len()) << 7),
+            );
         }
     }
     Ok(())
 }
 
-fn write_string(vm: &mut Vm<'_>, directive: &Directive, value: &Value, out: &mut Vec<u8>) -> Result<()> {
+fn write_string(
+    vm: &mut Vm<'_>,
+    directive: &Directive,
+    value: &Value,
+    out: &mut Vec<u8>,
+) -> Result<()> {
     let letter = directive.letter;
-    let string = if letter == 'M' || (value.is_nil() && !"mu".contains(letter)) { vm.to_s(value)? } else { vm.to_str(value)? };
+    let string = if letter == 'M' || (value.is_nil() && !"mu".contains(letter)) {
+        vm.to_s(value)?
+    } else {
+        vm.to_str(value)?
+    };
     let bytes = string.bytes();
     let given = if let Count::Given(count) = directive.count { count } else { 1 };
     let line = if given <= 2 { 45 } else { given / 3 * 3 };
@@ -93,8 +128,10 @@ fn write_digits(letter: char, digits: &[u8], count: usize, out: &mut Vec<u8>) {
     let bits = if letter.eq_ignore_ascii_case(&'b') { 1 } else { 4 };
     for group in digits[..count.min(digits.len())].chunks(8 / bits) {
         out.push(group.iter().enumerate().fold(0, |byte, (place, &digit)| {
-            let value = if bits == 4 && digit.is_ascii_alphabetic() { (digit & 7) + 9 } else { digit };
-            let shift = if letter.is_ascii_uppercase() { 8 - bits * (place + 1) } else { bits * place };
+            let value =
+                if bits == 4 && digit.is_ascii_alphabetic() { (digit & 7) + 9 } else { digit };
+            let shift =
+                if letter.is_ascii_uppercase() { 8 - bits * (place + 1) } else { bits * place };
             byte | (value & ((1 << bits) - 1)) << shift
         }));
     }
