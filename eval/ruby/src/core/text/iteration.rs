@@ -91,7 +91,7 @@ fn lines(vm: &mut Vm<'_>, this: &Str, args: Args<'_>) -> Result<Vec<Value>> {
     };
     let (bytes, separator) = (this.bytes(), separator.bytes());
     let paragraphs = separator.is_empty();
-    let finder = memmem::Finder::new(if paragraphs { b"\n\n" } else { &*separator });
+    let finder = memmem::Finder::new(if paragraphs { &b"\n\n"[..] } else { &*separator });
     let mut next = 0;
     let spans = std::iter::from_fn(|| {
         let start = Some(next).filter(|&start| start < bytes.len())?;
