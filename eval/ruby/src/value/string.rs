@@ -36,6 +36,8 @@ pub struct Str(Rc<Data>);
 struct Data {
     header: Header,
     encoding: Cell<Encoding>,
+    /// Whether all bytes are ASCII, if that has been found out since they last changed.
+    is_ascii: Cell<Option<bool>>,
     bytes: RefCell<Bytes>,
 }
 
@@ -108,6 +110,7 @@ impl Str {
         Str(Rc::new(Data {
             header: Header::default(),
             encoding: Cell::new(encoding),
+            is_ascii: Cell::new(None),
             bytes: RefCell::new(bytes),
         }))
     }
@@ -147,10 +150,32 @@ impl Str {
         if !self.0.header.begin_change(vm.heap) {
             return Err(vm.frozen_error(&self.into()));
         }
+        self.0.is_ascii.set(None);
         match self.0.bytes.try_borrow_mut() {
             Ok(bytes) => Ok(RefMut::map(bytes, Bytes::as_vec)),
             Err(_) => Err(vm.runtime_error("string modified")),
         }
+    }
+
+    /// Adds the bytes of `piece`, which may be this string, without regard to encodings.
+    #[inline]
+    pub(crate) fn append(&self, vm: &mut Vm<'_>, piece: &Str) -> Result<()> {
+        let is_ascii = self.0.is_ascii.get().map(|so_far| so_far && piece.is_ascii());
+        if Rc::ptr_eq(&self.0, &piece.0) {
+            self.modify(vm)?.extend_from_within(..);
+        } else {
+            self.modify(vm)?.extend_from_slice(&piece.bytes());
+        }
+        self.0.is_ascii.set(is_ascii);
+        Ok(())
+    }
+
+    /// Whether no byte is above 127. Only the first call after a change reads the bytes.
+    #[inline]
+    pub fn is_ascii(&self) -> bool {
+        let is_ascii = self.0.is_ascii.get().unwrap_or_else(|| self.bytes().is_ascii());
+        self.0.is_ascii.set(Some(is_ascii));
+        is_ascii
     }
 
     /// The number of bytes.

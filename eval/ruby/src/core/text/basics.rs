@@ -144,11 +144,7 @@ methods! {
 pub(crate) fn append(vm: &mut Vm<'_>, target: &Str, piece: &Str) -> Result<()> {
     let encoding = encoding::joined(vm, target, piece)?;
     vm.check_bytes(target.len() + piece.len())?;
-    if std::ptr::eq(target.header(), piece.header()) {
-        target.modify(vm)?.extend_from_within(..);
-    } else {
-        target.modify(vm)?.extend_from_slice(&piece.bytes());
-    }
+    target.append(vm, piece)?;
     target.set_encoding(encoding);
     Ok(())
 }

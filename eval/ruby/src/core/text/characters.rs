@@ -107,11 +107,3 @@ pub(super) fn is_valid(string: &Str) -> bool {
         Encoding::Binary | Encoding::Latin1 | Encoding::Windows1252 => true,
     }
 }
-
-impl Str {
-    /// Whether no byte is above 127.
-    #[inline]
-    pub(crate) fn is_ascii(&self) -> bool {
-        self.bytes().is_ascii()
-    }
-}
