@@ -6,12 +6,19 @@
 
 mod builtin;
 mod context;
+mod kind;
+mod legacy;
 mod library;
+mod mismatch;
+mod reference;
 mod unwind;
 
 pub use builtin::Builtin;
 pub use context::{
     Block, Context, Declaration, Defined, Folder, HieraCall, Inclusion, Lookup, Memory, Template,
 };
-pub use library::{all, find};
+pub use legacy::legacy_argument;
+pub use library::{all, find, version_order};
+pub use mismatch::amount;
+pub use reference::reference;
 pub use unwind::{Flow, Jump, Unwind};

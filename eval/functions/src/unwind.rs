@@ -1,6 +1,7 @@
 //! The ways in which evaluation leaves an expression early.
 
 use bunraku_model::{Diagnostic, Place, Value, error};
+use bunraku_primitives::regex::RegexError;
 
 /// The result of work that can fail or jump.
 pub type Flow<T = Value> = Result<T, Unwind>;
@@ -111,5 +112,11 @@ impl From<Diagnostic> for Unwind {
 impl From<Unwind> for Diagnostic {
     fn from(unwind: Unwind) -> Diagnostic {
         unwind.into_diagnostic()
+    }
+}
+
+impl From<RegexError> for Unwind {
+    fn from(error: RegexError) -> Unwind {
+        Diagnostic::from(error).into()
     }
 }

@@ -1,0 +1,216 @@
+//! Functions that add to the catalog or ask about it.
+
+use std::borrow::Cow;
+
+use bunraku_model::Dialect::{V3_2, V4_5};
+use bunraku_model::types::Kind as TypeKind;
+use bunraku_model::value::Map;
+use bunraku_model::{Name, Result, Type, Value, bail, error};
+
+use crate::builtin::{Builtin, Call, function, one, one_or_more, optional, takes};
+use crate::kind::{ANY, Argument, HASH, Kind, STRING, each_leaf, is_string, kind};
+use crate::{Context, Declaration, Defined, Flow, Inclusion};
+
+const SUBJECT: Kind =
+    kind("Variant[String, Type[CatalogEntry], Type[Type[CatalogEntry]]]", |value| {
+        is_string(value)
+            || value.as_type().is_some_and(|ty| entry(inner_type(ty).unwrap_or(ty)).is_some())
+    });
+
+pub(super) const FUNCTIONS: &[Builtin] = &[
+    function(
+        "contain",
+        "Includes classes, and makes the current class or define contain them.",
+        &[takes(&[one_or_more(ANY, "classes")], |call| include(call, Inclusion::Contain))],
+    )
+    .since(V4_5),
+    function(
+        "create_resources",
+        "Declares a resource for each title of a hash. `@` or `@@` before the type makes them virtual or exported.",
+        &[takes(&[one(STRING, "type"), one(HASH, "resources"), optional(HASH, "defaults")], create_resources)],
+    )
+    .statement()
+    .legacy(),
+    function(
+        "defined",
+        "Whether any of these classes, types, declared resources or `'$variables'` exists.",
+        &[takes(&[one_or_more(SUBJECT, "subjects")], defined)],
+    ),
+    function(
+        "include",
+        "Declares classes, unless they are declared already.",
+        &[takes(&[one_or_more(ANY, "classes")], |call| include(call, Inclusion::Include))],
+    )
+    .statement(),
+    function(
+        "realize",
+        "Makes virtual resources real.",
+        &[takes(&[one_or_more(ANY, "resources")], realize)],
+    )
+    .statement()
+    .legacy(),
+    function(
+        "require",
+        "Includes classes, and makes the current class or define depend on them.",
+        &[takes(&[one_or_more(ANY, "classes")], |call| include(call, Inclusion::Require))],
+    )
+    .statement(),
+    function(
+        "tag",
+        "Tags the current class or define, and so all that it contains.",
+        &[takes(&[one_or_more(ANY, "tags")], tag)],
+    )
+    .statement()
+    .legacy(),
+    function(
+        "tagged",
+        "Whether the catalog or the current class or define has all these tags.",
+        &[takes(&[one_or_more(STRING, "tags")], tagged)],
+    )
+    .legacy(),
+];
+
+/// The type's name and the title of a reference, as far as it gives them. A class has the type
+/// `class`.
+fn entry(ty: &Type) -> Option<(Option<&str>, Option<&str>)> {
+    match ty.unaliased().kind() {
+        TypeKind::Class(name) => Some((Some("class"), name.map(Name::as_str))),
+        TypeKind::Resource { type_name, title } => {
+            Some((type_name.map(Name::as_str), title.as_deref()))
+        }
+        TypeKind::CatalogEntry => Some((None, None)),
+        _ => None,
+    }
+}
+
+/// The `T` of `Type[T]`.
+fn inner_type(ty: &Type) -> Option<&Type> {
+    if let TypeKind::Type(inner) = ty.kind() { inner.as_ref() } else { None }
+}
+
+fn is_class(type_name: &str) -> bool {
+    type_name.trim_start_matches("::").eq_ignore_ascii_case("class")
+}
+
+fn class_name(value: &Value, keep_root: bool) -> Result<Cow<'_, str>> {
+    let name = match (value, value.as_type().and_then(entry)) {
+        (Value::String(name), _) if name.is_empty() => {
+            bail!("bad-argument", "the name of a class cannot be empty")
+        }
+        (Value::String(name), _) => name,
+        (_, Some((Some(type_name), Some(title)))) if is_class(type_name) => title,
+        (Value::Type(ty), _) => bail!("bad-argument", "{ty} does not name a class"),
+        _ => {
+            bail!("bad-argument", "the name of a class must be a String, not {}", value.type_name())
+        }
+    };
+    let name = name.strip_prefix("::").filter(|_| !keep_root).unwrap_or(name);
+    Ok(if name.contains(char::is_uppercase) { name.to_lowercase().into() } else { name.into() })
+}
+
+fn include(call: &mut Call<'_>, how: Inclusion) -> Flow {
+    let dialect = call.cx.dialect();
+    let mut names = Vec::with_capacity(call.args.len());
+    each_leaf(call.args, |value| class_name(value, dialect == V3_2).map(|name| names.push(name)))?;
+    call.cx.include_classes(&names.iter().map(|name| &**name).collect::<Vec<_>>(), how)?;
+    if matches!(dialect, V3_2 | V4_5) {
+        return Ok(Value::Undef);
+    }
+    Ok(names.iter().map(|name| Value::from(Type::class(Name::new(name)))).collect())
+}
+
+fn create_resources(call: &mut Call<'_>) -> Flow {
+    let spelled = call.args[0].text()?;
+    let (is_virtual, exported) = (spelled.starts_with('@'), spelled.starts_with("@@"));
+    let type_name = spelled[usize::from(is_virtual) + usize::from(exported)..].to_lowercase();
+    if type_name == "class" && is_virtual {
+        bail!("bad-argument", "a class cannot be virtual or exported");
+    }
+    let none = Map::default();
+    let defaults = call.args.get(2).and_then(Value::as_hash).unwrap_or(&none);
+    let mut attributes = Vec::new();
+    for (title, given) in call.args[1].as_hash().unwrap_or(&none) {
+        let given = given.as_hash().ok_or_else(|| {
+            let found = given.type_name();
+            error!("type-mismatch", "the attributes of '{title}' must be a Hash, not {found}")
+        })?;
+        let shared = defaults.iter().map(|(name, value)| (name, given.get(name).unwrap_or(value)));
+        let own = given.iter().filter(|(name, _)| !defaults.contains_key(*name));
+        attributes.clear();
+        for (name, value) in shared.chain(own) {
+            attributes.push((name.text()?, value));
+        }
+        let (type_name, titles, attributes) = (&type_name, title.items(), &attributes);
+        call.cx.declare(Declaration { type_name, is_virtual, exported, titles, attributes })?;
+    }
+    Ok(Value::Undef)
+}
+
+fn defined(call: &mut Call<'_>) -> Flow {
+    for subject in call.args.iter() {
+        let found = match subject {
+            Value::Type(ty) => is_entry_defined(call.cx, ty)?,
+            name => is_name_defined(call.cx, name.text()?)?,
+        };
+        if found {
+            return Ok(true.into());
+        }
+    }
+    Ok(false.into())
+}
+
+fn is_name_defined(cx: &mut dyn Context, name: &str) -> Flow<bool> {
+    let variable = name.strip_prefix('$').filter(|name| !name.is_empty());
+    match (name, variable) {
+        ("", _) => Ok(false),
+        (_, Some(variable)) => {
+            Ok(cx.dialect() != V3_2 && cx.is_defined(Defined::Variable(variable))?)
+        }
+        ("main", _) => cx.is_defined(Defined::Class("")),
+        _ => Ok(cx.is_defined(Defined::ResourceType(name))? || cx.is_defined(Defined::Class(name))?),
+    }
+}
+
+fn is_entry_defined(cx: &mut dyn Context, ty: &Type) -> Flow<bool> {
+    let inner = inner_type(ty);
+    cx.is_defined(match entry(inner.unwrap_or(ty)) {
+        Some((Some("class"), Some(name))) if inner.is_some() => Defined::Class(name),
+        Some((Some(type_name), Some(title))) => Defined::Resource { type_name, title },
+        Some((Some(type_name), None)) if type_name != "class" => Defined::ResourceType(type_name),
+        _ => bail!("bad-argument", "defined() needs a particular class or type, not {ty}"),
+    })
+}
+
+fn realize(call: &mut Call<'_>) -> Flow {
+    let mut resources = Vec::new();
+    each_leaf(call.args, |value| {
+        let spelled = || value.as_str()?.strip_suffix(']')?.split_once('[');
+        match (value.as_type().and_then(entry), spelled()) {
+            (Some((Some(type_name), title)), _) => resources.push((type_name, title.unwrap_or(""))),
+            (_, Some(reference)) => resources.push(reference),
+            _ => bail!("bad-argument", "realize() needs references to resources, not '{value}'"),
+        }
+        Ok(())
+    })?;
+    call.cx.realize(&resources)?;
+    Ok(Value::Undef)
+}
+
+fn tag(call: &mut Call<'_>) -> Flow {
+    let mut tags = Vec::new();
+    each_leaf(call.args, |tag| {
+        tags.extend(Some(tag).filter(|tag| !tag.is_undef()).map(Value::to_ruby_string));
+        Ok(())
+    })?;
+    tags.iter().try_for_each(|tag| call.cx.tag(tag))?;
+    Ok(Value::Undef)
+}
+
+fn tagged(call: &mut Call<'_>) -> Flow {
+    for tag in call.args.iter() {
+        if !call.cx.is_tagged(&tag.text()?.to_lowercase()) {
+            return Ok(false.into());
+        }
+    }
+    Ok(true.into())
+}
