@@ -106,7 +106,9 @@ impl Search<'_> {
     fn find_backend(&mut self, site: Site) -> Result<Backend> {
         let level = &site.level.config;
         let function = level.function;
-        let backend = match (self.host.function(function)?, level.kind) {
+        let gives_all = matches!(level.kind, Kind::DataHash | Kind::V4DataHash);
+        let result_type = if gives_all { "Hash[RichDataKey, RichData]" } else { "RichData" };
+        let backend = match (self.host.function(function, result_type)?, level.kind) {
             (Function::Missing, Kind::Hiera3Backend) => {
                 let name = function.trim_end_matches("_backend");
                 let error = error!("unsupported", "the Hiera 3 back end '{name}' is a Ruby gem, which cannot run here")

@@ -67,8 +67,9 @@ pub trait Host {
     /// The class that the scope is in, which version 3 knows as `calling_class`.
     fn calling_class(&mut self) -> Option<Name>;
 
-    /// Looks for the function that a hierarchy names.
-    fn function(&mut self, name: Name) -> Result<Function>;
+    /// Looks for the function that a hierarchy names. If it declares the type of its result, that
+    /// must be within the type that `result_type` spells.
+    fn function(&mut self, name: Name, result_type: &str) -> Result<Function>;
 
     /// Calls a function, which may look up further keys through the same session. It says that it
     /// has no value by failing with [`no_such_key`](crate::no_such_key).

@@ -128,6 +128,11 @@ impl Options {
 }
 
 impl Entry {
+    /// Whether the value is made `Sensitive`, so that no message may quote its line.
+    pub fn is_sensitive(&self) -> bool {
+        self.convert_to.to_string().contains("Sensitive")
+    }
+
     fn new(key: &str, entry: &Value) -> Result<Entry> {
         match entry {
             Value::Hash(options) => {

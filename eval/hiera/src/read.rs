@@ -72,6 +72,14 @@ pub(crate) fn locate(source: &Arc<Source>, path: &[&str]) -> Place {
     place(source, yaml::locate(source.text(), path).or_else(by_text).unwrap_or(0..0))
 }
 
+/// The same file and line as `secret`, in a text that has nothing of the real one.
+pub(crate) fn conceal(secret: &Place) -> Place {
+    let start = secret.line() as usize - 1;
+    let text = "\n".repeat(start) + "[sensitive value hidden]";
+    let end = text.len();
+    place(&Source::file(secret.source.path().cloned().unwrap_or_default(), text), start..end)
+}
+
 fn place(source: &Arc<Source>, bytes: Range<usize>) -> Place {
     source.place(Span { start: bytes.start as u32, end: bytes.end as u32 })
 }

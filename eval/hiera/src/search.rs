@@ -12,6 +12,7 @@ use crate::hierarchy::{Level, Location, Provider};
 use crate::key::{Key, LOOKUP_OPTIONS, module_of};
 use crate::merge::Merge;
 use crate::options::{Options, Table};
+use crate::read::conceal;
 use crate::session::Namespace;
 use crate::{Host, Session, with_stack};
 
@@ -146,7 +147,13 @@ impl<'a> Search<'a> {
                 explanation.merge = strategy.name();
                 explanation.merge_from_options = merge.is_undef() && !options.merge.is_undef();
             });
-            match search.find(&namespace, &key, &strategy)? {
+            let found = search.find(&namespace, &key, &strategy).map_err(|mut fault| {
+                for label in fault.labels.iter_mut().filter(|_| options.is_sensitive()) {
+                    label.place = conceal(&label.place);
+                }
+                fault
+            });
+            match found? {
                 Some(value) if !options.convert_to.is_undef() => {
                     search.session.note(format_args!("converted to {}", options.convert_to));
                     search.convert(text, value, &options.convert_to).map(Some)

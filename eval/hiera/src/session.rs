@@ -16,6 +16,7 @@ use crate::hierarchy::{Hierarchy, Provider};
 use crate::interpolate::Mode;
 use crate::key::{Key, module_of};
 use crate::options::Options;
+use crate::read::conceal;
 use crate::search::{Call, Pending, Search};
 use crate::{Explanation, Host, Layer, Store};
 
@@ -155,9 +156,11 @@ impl Session {
         let has_part = |(_, value): &(_, &Value)| matches!(key.dig(value), Ok(Some(_)));
         let (data, _) = setters().find(has_part).or_else(|| setters().next())?;
         let steps: Vec<SmolStr> = key.segments.iter().map(ToSmolStr::to_smolstr).collect();
-        data.place(
-            &[key.root].into_iter().chain(steps.iter().map(SmolStr::as_str)).collect::<Vec<_>>(),
-        )
+        let path: Vec<&str> =
+            [key.root].into_iter().chain(steps.iter().map(SmolStr::as_str)).collect();
+        let is_sensitive =
+            self.last_namespace(key.root).options.entry(key.root).ok()?.is_sensitive();
+        data.place(&path).map(|place| if is_sensitive { conceal(&place) } else { place })
     }
 
     /// The error for keys that a lookup did not find, with the near miss or the files searched.
@@ -195,10 +198,15 @@ impl Session {
         }
     }
 
+    /// What applied to `key` when it was looked up.
+    fn last_namespace(&self, key: &str) -> Rc<Namespace> {
+        let known = |global_only| self.known_namespace(module_of(key), global_only);
+        known(false).or_else(|| known(true)).unwrap_or_default()
+    }
+
     /// The data that lookups of `key` have had at hand, in order of priority.
     fn loaded_data(&self, key: &str) -> Vec<Arc<Data>> {
-        let known = |global_only| self.known_namespace(module_of(key), global_only);
-        let namespace = known(false).or_else(|| known(true)).unwrap_or_default();
+        let namespace = self.last_namespace(key);
         let hierarchies: Vec<Rc<Hierarchy>> = namespace
             .providers()
             .filter_map(|provider| provider.resolved.borrow().clone())

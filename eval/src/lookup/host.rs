@@ -4,7 +4,7 @@ use std::iter::successors;
 
 use bunraku_hiera::{Function as Backend, Host};
 use bunraku_model::program::DefinitionKind;
-use bunraku_model::{Diagnostic, Name, Result, Value};
+use bunraku_model::{Diagnostic, Name, Result, Type, Value, bail};
 
 use crate::compiler::Compiler;
 use crate::environment::Function;
@@ -43,10 +43,21 @@ impl Host for Compiler<'_> {
             .map(|class| class.name)
     }
 
-    fn function(&mut self, name: Name) -> Result<Backend> {
+    fn function(&mut self, name: Name, result_type: &str) -> Result<Backend> {
         Ok(match self.find_function(name)? {
             None => Backend::Missing,
             Some(Function::Builtin(_)) => Backend::BuiltIn,
+            Some(Function::Puppet(function)) if let Some(declared) = &function.code.return_type => {
+                let declared = self.parameter_type(function, declared)?;
+                let allowed = Compiler::parse_type(self, result_type)?;
+                if *declared != Type::ANY && !allowed.is_assignable_from(&declared) {
+                    bail!(
+                        "type-mismatch",
+                        "the back end '{name}' declares that it returns {declared}, which is not within {result_type}"
+                    );
+                }
+                Backend::Custom
+            }
             Some(_) => Backend::Custom,
         })
     }

@@ -63,3 +63,14 @@ fn with_placeholders_a_run_lists_all_missing_keys_and_still_fails() {
         ]
     );
 }
+
+#[test]
+fn an_error_gives_the_line_of_a_sensitive_value_but_not_its_text() {
+    let environment = with_data(
+        "lookup_options: {'^k': {convert_to: Sensitive}}\nk: hunter2\nk2: 'hunter2%{nope}'",
+    );
+    for (code, line) in [("lookup(k, String)", 2), ("lookup(k2)", 3)] {
+        let place = &evaluate(&environment, code).unwrap_err().labels[0].place;
+        assert_eq!((place.line(), place.source.text().contains("hunter2")), (line, false));
+    }
+}
