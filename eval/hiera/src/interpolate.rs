@@ -13,7 +13,7 @@ use crate::{Strictness, with_stack};
 /// How many `%{...}` one lookup may evaluate, with all the lookups that they start.
 pub const MAX_INTERPOLATIONS: usize = 1_000_000;
 /// How long a string may grow by interpolation.
-pub const MAX_INTERPOLATED_BYTES: usize = 64 << 20;
+pub const MAX_INTERPOLATED_BYTES: usize = 16 << 20;
 
 /// What is being interpolated.
 #[derive(Clone, Copy, PartialEq, Eq)]

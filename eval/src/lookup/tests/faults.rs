@@ -18,26 +18,24 @@ fn fault(environment: &Environment, code: &str) -> String {
 fn faults_name_their_cause_and_place() {
     let in_data = |text, code| fault(&with_data(text), code);
     let in_config = |levels| fault(&open(levels, &[("data/a.yaml", "")], |_| {}), "lookup(k)");
-    insta::assert_snapshot!(
-        [
-            in_data("ntp::servers: []", "lookup('ntp::server')"),
-            in_data("a: 1\nk: {x: 1}", "lookup('k.y')"),
-            in_data("k:\n  - port: 80\n  - port: http", "lookup(k, Array[Hash[String, Integer]])"),
-            in_data("c::ports:\n  - 80\n  - http", "class c(Array[Integer] $ports) {} include c"),
-            in_data("a: 1\nk: %{facts.role}", "lookup(k)"),
-            in_data("a:\n\tb: 1", "lookup(k)"),
-            in_data("since: 2020-01-01", "lookup(k)"),
-            in_data("k:value", "lookup(k)"),
-            in_data("k: ::1", "lookup(k)"),
-            in_data("k: '%{nope}'", "lookup(k)"),
-            in_data("k: \"%{lookup('j')}\"\nj: \"%{alias('k')}\"", "lookup(k)"),
-            in_data("k: 1", "lookup(k, Any, 'array')"),
-            in_config("pahts: [a.yaml]"),
-            in_config("path: a.yaml, glob: '*'"),
-            in_config("path: a.yaml, data_hash: yml_data"),
-        ]
-        .join("\n\n")
-    );
+    let faults = [
+        in_data("ntp::servers: []", "lookup('ntp::server')"),
+        in_data("a: 1\nk: {x: 1}", "lookup('k.y')"),
+        in_data("k:\n  - port: 80\n  - port: http", "lookup(k, Array[Hash[String, Integer]])"),
+        in_data("c::ports:\n  - 80\n  - http", "class c(Array[Integer] $ports) {} include c"),
+        in_data("a: 1\nk: %{facts.role}", "lookup(k)"),
+        in_data("a:\n\tb: 1", "lookup(k)"),
+        in_data("since: 2020-01-01", "lookup(k)"),
+        in_data("k:value", "lookup(k)"),
+        in_data("k: ::1", "lookup(k)"),
+        in_data("k: '%{nope}'", "lookup(k)"),
+        in_data("k: \"%{lookup('j')}\"\nj: \"%{alias('k')}\"", "lookup(k)"),
+        in_data("k: 1", "lookup(k, Any, 'array')"),
+        in_config("pahts: [a.yaml]"),
+        in_config("path: a.yaml, glob: '*'"),
+        in_config("path: a.yaml, data_hash: yml_data"),
+    ];
+    insta::assert_snapshot!(faults.join("\n\n"));
 }
 
 #[test]
@@ -54,8 +52,7 @@ fn a_byte_order_mark_is_read_past_and_warned_of_for_every_node() {
 }
 
 #[test]
-fn interpolation_that_doubles_meets_a_limit() {
-    let step = |n| format!("k{n}: \"%{{lookup('k{0}')}}%{{lookup('k{0}')}}\"\n", n + 1);
-    let data = format!("{}k30: {}", (0..30).map(step).collect::<String>(), "x".repeat(1 << 16));
-    assert_eq!(evaluate(&with_data(&data), "lookup(k0)").unwrap_err().code, "limit");
+fn interpolation_that_grows_meets_a_limit() {
+    let data = format!("k: \"{}\"\nj: {}", "%{lookup('j')}".repeat(2000), "x".repeat(10_000));
+    assert_eq!(evaluate(&with_data(&data), "lookup(k)").unwrap_err().code, "limit");
 }
