@@ -31,7 +31,7 @@ pub use enumerator::ENUMERATOR;
 pub use hash::HASH;
 pub use range::RANGE;
 pub(crate) use range::new_range;
-pub(crate) use walk::{each_item, items};
+pub(crate) use walk::items;
 
 use crate::prelude::*;
 

@@ -70,7 +70,7 @@ fn drive(
 }
 
 /// Runs `visit` on every item of `source`. Several values that are yielded together are one array.
-pub(crate) fn each_item(
+pub(super) fn each_item(
     vm: &mut Vm<'_>,
     source: &Value,
     mut visit: impl FnMut(&mut Vm<'_>, Value) -> Result<()>,

@@ -1,0 +1,132 @@
+//! `Dir`: listing and searching folders.
+
+use super::{absolute, alternatives, kind, kind_at, locate, names, path_of, raise, wildcard};
+use crate::FileKind;
+use crate::prelude::*;
+use crate::stdlib::refuse;
+
+pub(super) static DIR: NativeClass = NativeClass::class("Dir", &OBJECT).class_methods(&[&METHODS]);
+
+methods! {
+    static METHODS for Value;
+    "exist?" | "exists?" (1) => |vm, _, args| Ok((kind(vm, &args[0])? == Some(FileKind::Directory)).into()),
+    "empty?" (1) => |vm, _, args| Ok(children(vm, &args[0])?.is_empty().into()),
+    "children" | "each_child" (1..=2) => |vm, _, args| children(vm, &args[0]).and_then(|names| deliver(vm, names, args)),
+    "entries" | "foreach" (1..=2) => |vm, _, args| {
+        let names = [vec![".".to_owned(), "..".to_owned()], children(vm, &args[0])?].concat();
+        deliver(vm, names, args)
+    },
+    "glob" (1..=3) => |vm, _, args| {
+        let flags = args.positional().given(1).cloned().or_else(|| args.keyword("flags"));
+        let flags = flags.map_or(Ok(0), |flags| vm.to_int(&flags))?;
+        glob(vm, &args[..1], flags, args)
+    },
+    "[]" (1..) => |vm, _, args| glob(vm, &args.positional(), 0, args),
+    "pwd" | "getwd" (0) => |vm, _, _| absolute(vm, Args::new(&[".".into()])).map(|path| names::clean(&path).into()),
+    "mkdir" | "rmdir" | "delete" | "unlink" | "mktmpdir" (0..) => |vm, _, args| refuse(vm, "changing the folder", args),
+    "chdir" (0..=1) => |vm, _, args| refuse(vm, "moving to the folder", args),
+}
+
+/// Yields the names, or returns them if there is no block.
+fn deliver(vm: &mut Vm<'_>, names: Vec<String>, args: Args<'_>) -> Result {
+    match args.block {
+        Some(block) => names
+            .into_iter()
+            .try_for_each(|name| block.call1(vm, &name.into()).map(drop))
+            .map(Value::from),
+        None => Ok(names.into_iter().collect()),
+    }
+}
+
+fn list(vm: &mut Vm<'_>, path: &str) -> std::io::Result<Vec<String>> {
+    let place = locate(vm, path);
+    let mut names = vm.embedder().list_directory(&place)?;
+    names.sort_unstable();
+    Ok(names)
+}
+
+pub(super) fn children(vm: &mut Vm<'_>, path: &Value) -> Result<Vec<String>> {
+    let path = path_of(vm, path)?;
+    list(vm, &path).map_err(|error| raise(vm, &error, "dir_initialize", &path))
+}
+
+fn glob(vm: &mut Vm<'_>, patterns: &[Value], flags: i64, args: Args<'_>) -> Result {
+    let base = args
+        .keyword("base")
+        .filter(|base| !base.is_nil())
+        .map(|base| path_of(vm, &base))
+        .transpose()?;
+    let base = base.filter(|base| !base.is_empty()).map(|base| base + "/").unwrap_or_default();
+    let mut found = Vec::new();
+    let patterns = vm.call(&patterns.to_vec().into(), name!("flatten"), &[])?;
+    for pattern in vm.to_ary(&patterns)?.iter() {
+        for pattern in path_of(vm, &pattern).and_then(|pattern| alternatives(vm, &pattern))? {
+            let base = if pattern.starts_with('/') { "" } else { &base };
+            Search { base, flags, found: &mut found }.below(vm, "", &pattern)?;
+        }
+    }
+    deliver(vm, found, args)
+}
+
+struct Search<'a> {
+    /// What stands before each path when the embedder is asked, but not in the results.
+    base: &'a str,
+    flags: i64,
+    found: &'a mut Vec<String>,
+}
+
+impl Search<'_> {
+    /// Finds what matches `pattern` in `folder`, which is empty or ends in a slash.
+    fn below(&mut self, vm: &mut Vm<'_>, folder: &str, pattern: &str) -> Result<()> {
+        vm.steps(100)?;
+        let (first, rest) = cut(pattern);
+        if !first.contains(['*', '?', '[', '\\']) {
+            return self.enter(vm, format!("{folder}{first}"), rest);
+        }
+        let recursive = rest.filter(|_| first == "**").map(|rest| rest.trim_start_matches("**/"));
+        let (first, rest) = recursive.map_or((first, rest), cut);
+        if first.is_empty() {
+            self.enter(vm, folder.to_owned(), rest)?;
+        }
+        for name in list(vm, &format!("{}{folder}", self.base)).unwrap_or_default() {
+            let path = format!("{folder}{name}");
+            if wildcard::matches_name(first, &name, self.flags) {
+                self.enter(vm, path.clone(), rest)?;
+            }
+            if recursive.is_some()
+                && wildcard::matches_name("*", &name, self.flags)
+                && self.is_real_folder(vm, folder, &name)
+            {
+                vm.nested(|vm| self.below(vm, &format!("{path}/"), pattern))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Goes on with the `rest` of the pattern below `path`, or takes the path if there is no rest.
+    fn enter(&mut self, vm: &mut Vm<'_>, path: String, rest: Option<&str>) -> Result<()> {
+        if let Some(rest) = rest {
+            return vm.nested(|vm| self.below(vm, &format!("{path}/"), rest));
+        }
+        let kind = kind_at(vm, &format!("{}{path}", self.base));
+        if !path.is_empty()
+            && kind.is_some_and(|kind| kind == FileKind::Directory || !path.ends_with('/'))
+        {
+            self.found.push(path);
+        }
+        vm.check_length(self.found.len())
+    }
+
+    /// `**` does not follow symbolic links.
+    fn is_real_folder(&self, vm: &mut Vm<'_>, folder: &str, name: &str) -> bool {
+        let parent = locate(vm, &format!("{}{folder}", self.base));
+        let embedder = vm.embedder();
+        embedder.file_kind(&parent.join(name)) == Some(FileKind::Directory)
+            && embedder.real_path(&parent.join(name)).ok()
+                == embedder.real_path(&parent).ok().map(|real| real.join(name))
+    }
+}
+
+fn cut(pattern: &str) -> (&str, Option<&str>) {
+    pattern.split_once('/').map_or((pattern, None), |(first, rest)| (first, Some(rest)))
+}

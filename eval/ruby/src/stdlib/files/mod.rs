@@ -1,0 +1,276 @@
+//! The reading half of `File`, `Dir` and `Pathname`. They see what the embedder shows, and change nothing.
+
+mod folders;
+mod names;
+mod pathname;
+mod wildcard;
+
+use std::io;
+use std::path::PathBuf;
+
+use super::streams::{Buffer, IO, OPENING};
+use super::{binary, field, length_of, refuse};
+use crate::FileKind;
+use crate::prelude::*;
+
+pub(super) static CLASSES: &[&NativeClass] = &[
+    &FILE,
+    &FILE_TEST,
+    &FILE_UTILS,
+    &TEMPFILE,
+    &folders::DIR,
+    &pathname::PATHNAME,
+    &pathname::KERNEL_ADDITIONS,
+];
+
+pub(crate) static FILE: NativeClass = NativeClass::class("File", &IO)
+    .class_methods(&[&NAMES, &TESTS, &OPENING, &CHANGES])
+    .methods(&[&METHODS])
+    .constants(&[
+        ("SEPARATOR", |_| Ok(Value::from("/").frozen())),
+        ("Separator", |_| Ok(Value::from("/").frozen())),
+        ("ALT_SEPARATOR", |_| Ok(Value::Nil)),
+        ("PATH_SEPARATOR", |_| Ok(Value::from(":").frozen())),
+        ("FNM_NOESCAPE", |_| Ok(wildcard::NO_ESCAPE.into())),
+        ("FNM_PATHNAME", |_| Ok(wildcard::PATHNAME.into())),
+        ("FNM_DOTMATCH", |_| Ok(wildcard::DOT_MATCH.into())),
+        ("FNM_CASEFOLD", |_| Ok(wildcard::CASE_FOLD.into())),
+        ("FNM_EXTGLOB", |_| Ok(wildcard::EXTENDED.into())),
+        ("FNM_SYSCASE", |_| Ok(0.into())),
+    ]);
+static FILE_TEST: NativeClass = NativeClass::module("FileTest").functions(&[&TESTS]).incomplete();
+static FILE_UTILS: NativeClass =
+    NativeClass::module("FileUtils").functions(&[&CHANGES, &UTILITIES]).incomplete();
+static TEMPFILE: NativeClass =
+    NativeClass::class("Tempfile", &OBJECT).class_methods(&[&TEMPORARY]).incomplete();
+
+methods! {
+    static NAMES for Value;
+    "path" (1) => |vm, _, args| path_of(vm, &args[0]).map(Value::from),
+    "basename" (1..=2) => |vm, _, args| {
+        let suffix = args.get(1).map(|suffix| vm.to_text(suffix)).transpose()?;
+        Ok(names::basename(&path_of(vm, &args[0])?, &suffix.unwrap_or_default()).into())
+    },
+    "dirname" (1..=2) => |vm, _, args| {
+        let (path, levels) = (path_of(vm, &args[0])?, args.get(1).map_or(Ok(1), |levels| length_of(vm, levels))?);
+        Ok((0..levels.min(path.len() + 1)).fold(path.as_str(), |path, _| names::dirname(path)).into())
+    },
+    "extname" (1) => |vm, _, args| Ok(names::extname(&path_of(vm, &args[0])?).into()),
+    "split" (1) => |vm, _, args| path_of(vm, &args[0]).map(|path| Value::pair(names::dirname(&path), names::basename(&path, ""))),
+    "join" (0..) => |vm, _, args| join(vm, &args).map(Value::from),
+    "absolute_path?" (1) => |vm, _, args| Ok(path_of(vm, &args[0])?.starts_with('/').into()),
+    "absolute_path" (1..=2) => |vm, _, args| absolute(vm, args).map(|path| names::clean(&path).into()),
+    "expand_path" (1..=2) => |vm, _, args| {
+        if path_of(vm, &args[0])?.starts_with('~') {
+            return refuse(vm, "the home folder in", args);
+        }
+        absolute(vm, args).map(|path| names::clean(&path).into())
+    },
+    "realpath" (1..=2) => |vm, _, args| {
+        let path = absolute(vm, args)?;
+        let real = vm.embedder().real_path(path.as_ref()).map_err(|error| raise(vm, &error, "rb_realpath_internal", &path))?;
+        Ok(real.to_string_lossy().into_owned().into())
+    },
+    "fnmatch?" | "fnmatch" (2..=3) => |vm, _, args| {
+        let (pattern, path) = (vm.to_text(&args[0])?, path_of(vm, &args[1])?);
+        let flags = args.given(2).map_or(Ok(0), |flags| vm.to_int(flags))?;
+        let patterns = if flags & wildcard::EXTENDED == 0 { vec![pattern] } else { alternatives(vm, &pattern)? };
+        vm.steps(patterns.iter().map(String::len).sum::<usize>().saturating_mul(path.len()) / 64)?;
+        Ok(patterns.iter().any(|pattern| wildcard::matches(pattern, &path, flags)).into())
+    },
+}
+
+methods! {
+    static TESTS for Value;
+    "exist?" | "exists?" | "readable?" | "readable_real?" (1) => |vm, _, args| Ok(kind(vm, &args[0])?.is_some().into()),
+    "file?" (1) => |vm, _, args| Ok((kind(vm, &args[0])? == Some(FileKind::File)).into()),
+    "directory?" (1) => |vm, _, args| Ok((kind(vm, &args[0])? == Some(FileKind::Directory)).into()),
+    "size" (1) => |vm, _, args| Ok(read(vm, &args[0])?.len().into()),
+    "size?" (1) => |vm, _, args| Ok(size(vm, &args[0])?.filter(|&size| size > 0).into()),
+    "zero?" | "empty?" (1) => |vm, _, args| Ok((size(vm, &args[0])? == Some(0)).into()),
+    "symlink?" | "executable?" | "writable?" | "owned?" | "socket?" | "pipe?" | "blockdev?" | "chardev?" (1) => {
+        |vm, _, args| match kind(vm, &args[0])? {
+            Some(_) => refuse(vm, "asking for the type or the permissions of", args),
+            None => Ok(false.into()),
+        }
+    },
+}
+
+methods! {
+    pub(super) static WHOLE_FILES for Value;
+    "read" (1..=4) => |vm, _, args| read_part(vm, args),
+    "binread" (1..=3) => |vm, _, args| read_part(vm, args).and_then(|text| vm.call(&text, name!("b"), &[])),
+    "readlines" (1..=3) => |vm, _, args| {
+        let file = vm.instantiate(&FILE, Args::new(&args[..1]))?;
+        vm.call_with(&file, name!("readlines"), args.skip(1))
+    },
+    "foreach" (1..=3) => |vm, _, args| {
+        let file = vm.instantiate(&FILE, Args::new(&args[..1]))?;
+        let lines = vm.call_with(&file, name!("each_line"), args.skip(1))?;
+        Ok(args.block.is_none().then_some(lines).into())
+    },
+    "write" | "binwrite" (1..) => |vm, _, args| refuse(vm, "writing the file", args),
+    "popen" (1..) => |vm, _, args| refuse(vm, "running the command", args),
+}
+
+methods! {
+    static CHANGES for Value;
+    "delete" | "unlink" | "rename" | "symlink" | "link" | "truncate" (0..) => |vm, _, args| refuse(vm, "changing the file", args),
+    "chmod" | "chown" | "utime" (0..) => |vm, _, args| refuse(vm, "changing the file", args.skip(args.len().saturating_sub(1))),
+}
+
+methods! {
+    static UTILITIES for Value;
+    "mkdir" | "mkdir_p" | "makedirs" | "mkpath" | "touch" | "rm" | "rm_f" | "rm_r" | "rm_rf" (1..) => {
+        |vm, _, args| refuse(vm, "changing the file", args)
+    },
+    "cp" | "copy" | "cp_r" | "mv" | "move" | "ln_s" (2..) => |vm, _, args| refuse(vm, "writing the file", args.skip(1)),
+}
+
+methods! {
+    static TEMPORARY for Value;
+    "new" | "open" | "create" (0..) => |vm, _, args| refuse(vm, "writing the temporary file", args),
+}
+
+methods! {
+    static METHODS for Value;
+    "initialize" (1..=4) => |vm, this, args| {
+        let text = open(vm, args, args.positional().given(1))?;
+        this.set_payload(Buffer::open(text, "r"));
+        let path = path_of(vm, &args[0])?;
+        vm.set_instance_variable(this, "path", path.into()).map(Value::from)
+    },
+    "path" | "to_path" (0) => |vm, this, _| field(vm, this, "path"),
+}
+
+/// An argument that must be a path: a string, or something with `to_path`.
+fn path_of(vm: &mut Vm<'_>, value: &Value) -> Result<String> {
+    let converted = if let Value::Object(_) = value {
+        vm.try_call(value, name!("to_path"), &[])?
+    } else {
+        None
+    };
+    let path = vm.to_str(converted.as_ref().unwrap_or(value))?;
+    match path.as_str() {
+        None => Err(vm.unsupported("a file name that is not UTF-8")),
+        Some(path) if path.contains('\0') => Err(vm.argument_error("path name contains null byte")),
+        Some(path) => Ok(path.to_owned()),
+    }
+}
+
+/// Where the embedder is asked for `path`.
+fn locate(vm: &mut Vm<'_>, path: &str) -> PathBuf {
+    if path.starts_with('/') { path.into() } else { vm.embedder().current_directory().join(path) }
+}
+
+/// The first argument, seen from the second or from the current folder.
+fn absolute(vm: &mut Vm<'_>, args: Args<'_>) -> Result<String> {
+    let base = args.given(1).map(|base| path_of(vm, base)).transpose()?.unwrap_or_default();
+    let path = PathBuf::from(base).join(path_of(vm, &args[0])?);
+    Ok(locate(vm, &path.to_string_lossy()).to_string_lossy().into_owned())
+}
+
+fn kind_at(vm: &mut Vm<'_>, path: &str) -> Option<FileKind> {
+    let place = (!path.is_empty()).then(|| locate(vm, path))?;
+    vm.embedder().file_kind(&place)
+}
+
+fn kind(vm: &mut Vm<'_>, path: &Value) -> Result<Option<FileKind>> {
+    path_of(vm, path).map(|path| kind_at(vm, &path))
+}
+
+fn size(vm: &mut Vm<'_>, path: &Value) -> Result<Option<usize>> {
+    kind(vm, path)?
+        .filter(|kind| *kind == FileKind::File)
+        .map(|_| Ok(read(vm, path)?.len()))
+        .transpose()
+}
+
+/// The exception for a failed system call, in the words of MRI's `function`.
+fn raise(vm: &Vm<'_>, error: &io::Error, function: &str, path: &str) -> Error {
+    let (class, cause) = match error.kind() {
+        io::ErrorKind::NotFound => (&ENOENT, "No such file or directory"),
+        io::ErrorKind::PermissionDenied => (&EACCES, "Permission denied"),
+        io::ErrorKind::IsADirectory => (&EISDIR, "Is a directory"),
+        io::ErrorKind::NotADirectory => (&ENOTDIR, "Not a directory"),
+        _ => return vm.unsupported(format!("reading `{path}` ({error})")),
+    };
+    vm.error(class, format!("{cause} @ {function} - {path}"))
+}
+
+/// The bytes of the file at `path`.
+pub(super) fn read(vm: &mut Vm<'_>, path: &Value) -> Result<Vec<u8>> {
+    let path = path_of(vm, path)?;
+    let place = locate(vm, &path);
+    let bytes =
+        vm.embedder().read_file(&place).map_err(|error| raise(vm, &error, "rb_sysopen", &path))?;
+    vm.check_bytes(bytes.len()).and(vm.steps(100 + bytes.len() / 64)).map(|()| bytes)
+}
+
+/// The text of a file in the encoding that the mode or the keywords ask for, if they only ask for reading.
+fn open(vm: &mut Vm<'_>, args: Args<'_>, mode: Option<&Value>) -> Result<Str> {
+    let mode =
+        mode.cloned().or_else(|| args.keyword("mode")).map(|mode| vm.to_s(&mode)).transpose()?;
+    let mode = mode.map_or_else(|| "r".to_owned(), |mode| mode.to_string());
+    let (access, encoding) =
+        mode.split_once(':').map_or((&*mode, None), |(access, name)| (access, Some(name.into())));
+    if !matches!(access, "r" | "rb" | "rt" | "0") {
+        refuse(vm, "writing the file", args)?;
+    }
+    let text = Str::new(
+        read(vm, &args[0])?,
+        if access == "rb" { Encoding::Binary } else { Encoding::Utf8 },
+    );
+    let Some(encoding) = encoding.or_else(|| args.keyword("encoding")) else { return Ok(text) };
+    let encodings = vm.to_s(&encoding)?.text().to_ascii_lowercase();
+    if encodings.starts_with("bom|") && text.bytes().starts_with("\u{feff}".as_bytes()) {
+        text.modify(vm)?.drain(..3);
+    }
+    for (name, method) in
+        encodings.trim_start_matches("bom|").split(':').zip(["force_encoding", "encode!"])
+    {
+        vm.call(&(&text).into(), method, &[name.into()])?;
+    }
+    Ok(text)
+}
+
+/// Takes a path, and perhaps a length and an offset.
+fn read_part(vm: &mut Vm<'_>, args: Args<'_>) -> Result {
+    let mut numbers = [None, None];
+    for (index, number) in numbers.iter_mut().enumerate() {
+        *number =
+            args.positional().given(index + 1).map(|number| length_of(vm, number)).transpose()?;
+    }
+    let text = open(vm, args, None)?;
+    let offset = numbers[1].unwrap_or(0).min(text.len());
+    text.modify(vm)?.drain(..offset);
+    Ok(match numbers[0] {
+        None => text.into(),
+        Some(length) => (length == 0 || !text.is_empty())
+            .then(|| binary(&text.bytes()[..length.min(text.len())]))
+            .into(),
+    })
+}
+
+fn join(vm: &mut Vm<'_>, parts: &[Value]) -> Result<String> {
+    let mut path = String::new();
+    for (index, part) in parts.iter().enumerate() {
+        let part = match part {
+            Value::Array(inner) => vm.nested(|vm| join(vm, &inner.to_vec()))?,
+            part => path_of(vm, part)?,
+        };
+        if index == 0 {
+            path = part
+        } else {
+            names::join(&mut path, &part)
+        }
+        vm.check_bytes(path.len())?;
+    }
+    Ok(path)
+}
+
+fn alternatives(vm: &Vm<'_>, pattern: &str) -> Result<Vec<String>> {
+    let limit = wildcard::MAX_ALTERNATIVES;
+    wildcard::expand_braces(pattern)
+        .ok_or_else(|| vm.limit(format!("a file pattern has more than {limit} alternatives")))
+}

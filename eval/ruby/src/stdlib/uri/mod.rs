@@ -1,0 +1,230 @@
+//! `URI`: the module's functions, its parser object and its classes.
+
+mod generic;
+mod parts;
+
+use super::escapes::percent;
+use super::{ascii, bytes_of, regexp};
+use crate::core::collections::items;
+use crate::prelude::*;
+
+pub(super) static CLASSES: &[&NativeClass] = &[
+    &URI,
+    &KERNEL_ADDITIONS,
+    &ERROR,
+    &INVALID_URI,
+    &INVALID_COMPONENT,
+    &BAD_URI,
+    &PARSER,
+    &GENERIC,
+    &HTTP,
+    &HTTPS,
+    &FTP,
+    &LDAP,
+    &LDAPS,
+    &MAIL_TO,
+    &FILE,
+    &WS,
+];
+
+static URI: NativeClass =
+    NativeClass::module("URI").class_methods(&[&PARSING, &FORMS]).constants(&[
+        ("DEFAULT_PARSER", |_| Ok(Value::object(&PARSER))),
+        ("Parser", |_| Ok(PARSER.value())),
+        ("UNSAFE", |vm| regexp(vm, r"[^\-_.!~*'()a-zA-Z\d;/?:@&=+$,\[\]]")),
+        ("ABS_URI", |vm| regexp(vm, &format!(r"\A\s*{}\s*\z", absolute_uri_pattern()))),
+    ]);
+static KERNEL_ADDITIONS: NativeClass = NativeClass::reopen(&KERNEL).functions(&[&KERNEL_FUNCTIONS]);
+static ERROR: NativeClass = NativeClass::class("URI::Error", &STANDARD_ERROR);
+static INVALID_URI: NativeClass = NativeClass::class("URI::InvalidURIError", &ERROR);
+static INVALID_COMPONENT: NativeClass = NativeClass::class("URI::InvalidComponentError", &ERROR);
+static BAD_URI: NativeClass = NativeClass::class("URI::BadURIError", &ERROR);
+static PARSER: NativeClass = NativeClass::class("URI::RFC2396_Parser", &OBJECT)
+    .methods(&[&PARSING, &ESCAPING])
+    .lacking("pattern regexp");
+
+static GENERIC: NativeClass = NativeClass::class("URI::Generic", &OBJECT)
+    .including(&[&URI])
+    .class_methods(&[&generic::CLASS_METHODS])
+    .methods(&[&generic::READING, &generic::CHANGING]);
+static HTTP: NativeClass = NativeClass::class("URI::HTTP", &GENERIC).methods(&[&generic::REQUESTS]);
+static HTTPS: NativeClass = NativeClass::class("URI::HTTPS", &HTTP);
+static FTP: NativeClass =
+    NativeClass::class("URI::FTP", &GENERIC).methods(&[&generic::FTP_METHODS]).lacking("typecode");
+static LDAP: NativeClass =
+    NativeClass::class("URI::LDAP", &GENERIC).lacking("dn attributes scope filter extensions");
+static LDAPS: NativeClass = NativeClass::class("URI::LDAPS", &LDAP);
+static MAIL_TO: NativeClass = NativeClass::class("URI::MailTo", &GENERIC).lacking("to headers");
+static FILE: NativeClass = NativeClass::class("URI::File", &GENERIC);
+static WS: NativeClass = NativeClass::class("URI::WS", &GENERIC).methods(&[&generic::REQUESTS]);
+
+/// The schemes that have a class, with their default ports. A class comes before its superclass.
+static SCHEMES: [(&str, &NativeClass, Option<i64>); 8] = [
+    ("https", &HTTPS, Some(443)),
+    ("http", &HTTP, Some(80)),
+    ("ftp", &FTP, Some(21)),
+    ("ldaps", &LDAPS, Some(636)),
+    ("ldap", &LDAP, Some(389)),
+    ("mailto", &MAIL_TO, None),
+    ("file", &FILE, None),
+    ("ws", &WS, Some(80)),
+];
+
+methods! {
+    static KERNEL_FUNCTIONS for Value;
+    "URI" (1) => |vm, _, args| convert(vm, &args[0]),
+}
+
+methods! {
+    static PARSING for Value;
+    "parse" (1) => |vm, _, args| parse(vm, &args[0]),
+    "split" (1) => |vm, _, args| split(vm, &args[0]).map(Value::from_iter),
+    "join" (1..) => |vm, _, args| {
+        let base = convert(vm, &args[0])?;
+        args[1..].iter().try_fold(base, |base, reference| generic::merge(vm, &base, reference))
+    },
+    "extract" (1..=2) => |vm, _, args| {
+        let (pattern, mut found) = (make_regexp(vm, args.given(1))?, Vec::new());
+        vm.call_with_closure(&args[0], name!("scan"), Args::new(&[pattern]), |vm, _| {
+            found.push(vm.call(&vm.last_match(), name!("to_s"), &[])?);
+            Ok(std::ops::ControlFlow::Continue(Value::Nil))
+        })?;
+        match args.block {
+            Some(block) => found.iter().try_for_each(|uri| block.call1(vm, uri).map(drop)).map(Value::from),
+            None => Ok(found.into()),
+        }
+    },
+}
+
+methods! {
+    static ESCAPING for Value;
+    "make_regexp" (0..=1) => |vm, _, args| make_regexp(vm, args.given(0)),
+    "escape" (1..=2) => escape,
+    "unescape" (1) => |vm, _, args| Ok(Str::from(percent::decode(&bytes_of(vm, &args[0])?, b'+')).into()),
+}
+
+methods! {
+    static FORMS for Value;
+    "regexp" (0..=1) => |vm, _, args| make_regexp(vm, args.given(0)),
+    "encode_www_form_component" (1..=2) => |vm, _, args| form_component(vm, &args[0]).map(ascii),
+    "decode_www_form_component" (1..=2) => |vm, _, args| {
+        let text = bytes_of(vm, &args[0])?;
+        if (0..text.len()).any(|at| text[at] == b'%' && percent::escaped_byte(&text[at..]).is_none()) {
+            return Err(vm.argument_error(format!("invalid %-encoding ({})", String::from_utf8_lossy(&text))));
+        }
+        Ok(Str::from(percent::decode(&text, b' ')).into())
+    },
+    "encode_www_form" (1..=2) => encode_form,
+    "decode_www_form" (1) => |vm, _, args| {
+        let text = vm.to_text(&args[0])?;
+        if !text.is_ascii() {
+            return Err(vm.argument_error("the input of URI.decode_www_form must be ASCII only string"));
+        }
+        let decode = |half: &str| String::from_utf8_lossy(&percent::decode(half.as_bytes(), b' ')).into_owned();
+        let pairs = text.split_terminator('&').map(|pair| pair.split_once('=').unwrap_or((pair, "")));
+        Ok(pairs.map(|(key, value)| Value::pair(decode(key), decode(value))).collect())
+    },
+}
+
+/// The nine components that `URI::Generic.new` takes.
+fn split(vm: &mut Vm<'_>, value: &Value) -> Result<[Value; 9]> {
+    let text = vm.try_str(value)?.map(|text| text.to_string());
+    if text.as_ref().is_some_and(|text| !text.is_ascii()) {
+        let dumped = vm.call(value, name!("dump"), &[]).and_then(|dumped| vm.to_s(&dumped))?;
+        return Err(vm.error(&INVALID_URI, format!("URI must be ascii only {dumped}")));
+    }
+    let Some(it) = text.as_deref().and_then(parts::split) else {
+        let shown = vm.show(value);
+        return Err(vm.error(&INVALID_URI, format!("bad URI(is not URI?): {shown}")));
+    };
+    Ok([it.scheme, it.userinfo, it.host, it.port, None, it.path, it.opaque, it.query, it.fragment]
+        .map(Value::from))
+}
+
+fn parse(vm: &mut Vm<'_>, text: &Value) -> Result {
+    let components = split(vm, text)?;
+    let scheme = vm.to_s(&components[0])?.text().to_ascii_lowercase();
+    let class =
+        SCHEMES.iter().find(|(known, ..)| *known == scheme).map_or(&GENERIC, |(_, class, _)| class);
+    vm.instantiate(class, Args::new(&components))
+}
+
+fn convert(vm: &mut Vm<'_>, value: &Value) -> Result {
+    match vm.try_str(value)? {
+        _ if vm.is_a(value, &GENERIC) => Ok(value.clone()),
+        Some(_) => parse(vm, value),
+        None => Err(vm.argument_error("bad argument (expected URI object or URI string)")),
+    }
+}
+
+/// An absolute URI by RFC 2396, with a group for each of the nine components.
+fn absolute_uri_pattern() -> String {
+    let any_of = |marks: &str| format!(r"(?:[\-_.!~*'()a-zA-Z\d:&=+$,{marks}]|%\h\h)");
+    let (any, group) = (any_of(r";/?@\[\]"), r"\h{1,4}");
+    let ending = format!(r"(?:{group}:)*(?:{group}|\d{{1,3}}(?:\.\d{{1,3}}){{3}})");
+    let host = format!(
+        r"(?:[a-zA-Z0-9\-.]|%\h\h)+|\[(?:{ending}|(?:(?:{group}:)*{group})?::(?:{ending})?)\]"
+    );
+    let (opaque, userinfo, registry, path) =
+        (any_of(";?@"), any_of(";"), any_of(";@"), any_of(";@/"));
+    let authority =
+        format!(r"//(?:(?:(?:({userinfo}*)@)?({host})(?::(\d*))?)?|({registry}+))|(?!//)");
+    format!(
+        r"([a-zA-Z][\-+.a-zA-Z\d]*):(?:({opaque}{any}*)|(?:{authority})(/{path}*)?(?:\?({any}*))?)(?:\#({any}*))?"
+    )
+}
+
+fn make_regexp(vm: &mut Vm<'_>, schemes: Option<&Value>) -> Result {
+    let mut pattern = absolute_uri_pattern();
+    if let Some(schemes) = schemes {
+        let choice = vm.call(&REGEXP.value(), name!("union"), std::slice::from_ref(schemes))?;
+        pattern.insert_str(0, &format!("(?={}:)", vm.to_s(&choice)?));
+    }
+    regexp(vm, &pattern)
+}
+
+fn escape(vm: &mut Vm<'_>, _: &Value, args: Args<'_>) -> Result {
+    let Some(unsafe_characters) = args.given(1) else {
+        let is_safe =
+            |byte: u8| byte.is_ascii_alphanumeric() || b"-_.!~*'();/?:@&=+$,[]".contains(&byte);
+        return Ok(ascii(percent::encode(&bytes_of(vm, &args[0])?, is_safe)));
+    };
+    let pattern = match unsafe_characters {
+        Value::Str(_) => {
+            let characters = vm.call(unsafe_characters, name!("chars"), &[])?;
+            vm.call(&REGEXP.value(), name!("union"), &[characters])?
+        }
+        pattern => pattern.clone(),
+    };
+    let escaper = Proc::native(1, |vm, found| {
+        Ok(percent::encode(&bytes_of(vm, &found.at(0))?, |_| false).into())
+    });
+    vm.call_with(&args[0], name!("gsub"), Args::new(&[pattern]).with_block(Some(&escaper)))
+}
+
+fn form_component(vm: &mut Vm<'_>, value: &Value) -> Result<String> {
+    let encoded = percent::encode_form(&vm.to_s(value)?.bytes(), b"*-._");
+    vm.check_bytes(encoded.len()).map(|()| encoded)
+}
+
+fn encode_form(vm: &mut Vm<'_>, _: &Value, args: Args<'_>) -> Result {
+    let mut fields = Vec::new();
+    for entry in items(vm, &args[0])? {
+        let entry = vm.try_ary(&entry)?.unwrap_or_else(|| vec![entry].into());
+        let (key, value) = (form_component(vm, &entry.get(0).into())?, Value::from(entry.get(1)));
+        let assign = |vm: &mut Vm<'_>, value: Value| {
+            form_component(vm, &value).map(|value| format!("{key}={value}"))
+        };
+        fields.push(match vm.try_ary(&value)? {
+            Some(values) => {
+                let field = |value: Value| {
+                    if value.is_nil() { Ok(String::new()) } else { assign(vm, value) }
+                };
+                values.iter().map(field).collect::<Result<Vec<_>>>()?.join("&")
+            }
+            None if value.is_nil() => key,
+            None => assign(vm, value)?,
+        });
+    }
+    Ok(ascii(fields.join("&")))
+}
