@@ -163,15 +163,29 @@ impl Reader<'_> {
         let Some(base) = self.resolver.find(name)? else {
             return Ok(Kind::Unresolved(self.text(expr).into()).into());
         };
-        // Outside the evaluator, Puppet takes `Default` for the types that are left out.
-        if let [Value::Int(_) | Value::Default, _] = arguments[..] {
-            let missing = base
-                .parts()
-                .map(|_| Type::DEFAULT.into())
-                .filter(|_| matches!(base.kind(), Kind::Array(..) | Kind::Hash(..)));
-            arguments.splice(0..0, missing);
-        }
-        base.parameterize(&arguments).map_err(|fault| self.blame(expr, fault))
+        let is_size = |value: &Value| matches!(value, Value::Int(_) | Value::Default);
+        let has_array = arguments.iter().any(|argument| argument.as_array().is_some());
+        // Outside the evaluator, Puppet reads some brackets in another way.
+        let ty = match base.kind() {
+            Kind::Array(..) | Kind::Hash(..) if arguments.len() == 2 && is_size(&arguments[0]) => {
+                arguments.splice(0..0, base.parts().map(|_| Type::DEFAULT.into()));
+                base.parameterize(&arguments)
+            }
+            Kind::Tuple(..) if arguments.iter().all(is_size) => {
+                Type::COLLECTION.parameterize(&arguments).map(|sized| match sized.kind() {
+                    Kind::Collection(size) => Kind::Tuple(Vec::new(), *size).into(),
+                    _ => sized,
+                })
+            }
+            Kind::Callable { .. } | Kind::Init(..) | Kind::Object(_) => {
+                base.parameterize(&arguments)
+            }
+            _ if has_array => {
+                Err(error!("bad-type", "here the parameters of {name} cannot come in an array"))
+            }
+            _ => base.parameterize(&arguments),
+        };
+        ty.map_err(|fault| self.blame(expr, fault))
     }
 
     fn text(&self, expr: &Expr) -> &str {

@@ -1,7 +1,7 @@
 //! Types as values in a catalog, where each is an instance of a type such as `Pcore::IntegerType`.
 
 use super::{Bounds, Kind, Member, Type};
-use crate::value::{Timespan, Timestamp, regexp, tagged};
+use crate::value::{Map, Timespan, Timestamp, regexp, tagged};
 use crate::{Result, Value, bail};
 
 /// The attributes of a type as an object, in the order in which `new` would take them.
@@ -17,8 +17,8 @@ impl Type {
                     self.name()
                 )
             }
-            Kind::Object(object) => return object_data("ObjectType", object.init_hash(true)),
-            Kind::TypeSet(set) => return object_data("TypeSetType", set.init_hash()),
+            Kind::Object(object) => return defined_by("ObjectType", object.init_hash(true)),
+            Kind::TypeSet(set) => return defined_by("TypeSetType", set.init_hash()),
             Kind::Struct(members) => {
                 let elements = members.iter().map(member_data).collect::<Result<Value>>()?;
                 return Ok(tagged("Pcore::StructType", [("elements".into(), elements)]));
@@ -135,6 +135,10 @@ impl Type {
 fn object_data(class: &str, attributes: impl IntoIterator<Item = (Value, Value)>) -> Result<Value> {
     let converted = attributes.into_iter().map(|(name, value)| Ok((name, value.to_rich_data()?)));
     Ok(tagged(&format!("Pcore::{class}"), converted.collect::<Result<Vec<_>>>()?))
+}
+
+fn defined_by(class: &str, definition: Map) -> Result<Value> {
+    object_data(class, [("_pcore_init_hash".into(), definition.into())])
 }
 
 fn member_data(member: &Member) -> Result<Value> {

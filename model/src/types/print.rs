@@ -205,7 +205,11 @@ impl Printer {
         }
         let short_name = self.type_set.as_ref().and_then(|set| set.member_name(ty));
         deeper(|| match ty.kind() {
-            Kind::Alias(alias) if short_name.is_some() && self.expands => self.ty(alias.target()),
+            Kind::Alias(alias)
+                if self.expands && short_name.as_ref().is_some_and(|name| !name.contains("::")) =>
+            {
+                self.ty(alias.target())
+            }
             Kind::Object(object) if self.expands => {
                 self.definition(&object.init_hash(short_name.is_none()))
             }
@@ -303,16 +307,14 @@ impl Printer {
             Value::Timespan(_) | Value::Timestamp(_) | Value::SemVer(_) | Value::SemVerRange(_) => {
                 self.write(format_args!("'{value}'"));
             }
-            Value::Uri(_) | Value::Binary(_) => {
-                self.write(format_args!("{}({})", value.type_name(), quote(&value.to_string())));
-            }
+            Value::Uri(uri) => self.write(format_args!("URI({})", quote(&uri.to_string()))),
             Value::Object(object) => {
                 self.write(format_args!("{}(", object.type_name()));
                 self.hash(&object.init_hash());
                 self.write(")");
             }
             // Puppet shows the general type of the content. Nothing of the value itself may appear.
-            Value::Sensitive(_) | Value::Iterator(_) | Value::Runtime(_) => {
+            Value::Sensitive(_) | Value::Binary(_) | Value::Iterator(_) | Value::Runtime(_) => {
                 self.write("Instance of ");
                 self.ty(&Type::of(value));
             }

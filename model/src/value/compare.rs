@@ -55,6 +55,7 @@ impl Value {
                 a.len() == b.len() && deeper(|| a.iter().all(is_shared))
             }
             (Value::Float(a), Value::Float(b)) => a == b,
+            (Value::Uri(a), Value::Uri(b)) => a.normalized() == b.normalized(),
             _ => order_numbers(self, other).map_or_else(|| self == other, Ordering::is_eq),
         }
     }

@@ -140,10 +140,9 @@ impl Value {
     /// The value with its kind, for a message: `the String 'abc'`, `undef`, `a Sensitive value`.
     pub fn describe(&self) -> String {
         match self {
-            Value::Undef | Value::Default | Value::Object(_) | Value::Binary(_) | Value::Uri(_) => {
-                self.excerpt()
-            }
+            Value::Undef | Value::Default | Value::Object(_) | Value::Uri(_) => self.excerpt(),
             Value::Sensitive(_) => "a Sensitive value".into(),
+            Value::Binary(_) => "a Binary".into(),
             Value::Iterator(_) => "an Iterator".into(),
             Value::Runtime(runtime) => format!("an instance of {}", runtime.name),
             _ => format!("the {} {}", self.type_name(), self.excerpt()),

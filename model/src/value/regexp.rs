@@ -64,9 +64,13 @@ fn has_options(regex: &Regex) -> bool {
             .and_then(|digits| u32::from_str_radix(digits, 16).ok())
             .is_some_and(|code| code > 0x7F)
     };
+    let is_wide_byte = |after: &str| {
+        after.get(..2).is_some_and(|hex| u8::from_str_radix(hex, 16).is_ok_and(|byte| byte > 0x7F))
+    };
     regex.flags() != Flags::NONE
         || !source.is_ascii()
         || [r"\p{", r"\P{"].iter().any(|property| source.contains(property))
+        || source.split(r"\x").skip(1).any(is_wide_byte)
         || source.split(r"\u").skip(1).any(is_wide_escape)
 }
 

@@ -47,6 +47,13 @@ impl Uri {
         Some(text.as_ref().into())
     }
 
+    /// The form in which two URIs for one resource are the same.
+    pub(super) fn normalized(&self) -> Uri {
+        let host = self.host.as_deref().map(str::to_ascii_lowercase);
+        let path = self.path.as_deref().map(|path| if path.is_empty() { "/" } else { path }.into());
+        Uri { host, path, ..self.clone() }
+    }
+
     /// The parts that the type of this URI demands.
     pub(crate) fn type_parameters(&self) -> Map {
         let is_implied = matches!(
@@ -122,7 +129,8 @@ impl Uri {
     fn fill_in(&mut self) {
         self.port = self.port.or(self.default_port());
         if self.opaque.is_none() {
-            self.path.get_or_insert_default();
+            self.path =
+                Some(self.path.take().filter(|path| !path.is_empty()).unwrap_or(self.rooted("")));
         }
         if self.scheme.as_deref() == Some("file") && self.opaque.is_none() {
             (self.userinfo, self.port) = (None, None);
@@ -138,6 +146,10 @@ impl Uri {
             let address = host.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
             address.is_some_and(|address| address.parse::<std::net::Ipv6Addr>().is_ok())
         };
+        // Ruby is lenient here, and objects only if neither character is a digit.
+        let may_be_escape = |after: &str| {
+            after.len() < 2 || after.bytes().take(2).any(|byte| byte.is_ascii_hexdigit())
+        };
         let is_mail = |opaque: &str| {
             opaque.starts_with('?')
                 || opaque
@@ -152,6 +164,7 @@ impl Uri {
             && holds(&self.userinfo, ":")
             && (holds(&self.host, "") || self.host.as_deref().is_some_and(is_address))
             && holds(&self.path, ":@/")
+            && self.query.iter().flat_map(|query| query.split('%').skip(1)).all(may_be_escape)
             && holds(&self.fragment, ":@/?")
             && self
                 .opaque

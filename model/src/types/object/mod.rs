@@ -201,7 +201,7 @@ impl ObjectType {
     pub(crate) fn positional(&self) -> Vec<&Attribute> {
         let mut given: Vec<_> =
             self.attributes().iter().filter(|attribute| attribute.is_given()).collect();
-        given.sort_by_key(|attribute| is_optional(attribute));
+        given.sort_by_key(|attribute| attribute.value.is_some());
         given
     }
 
@@ -210,10 +210,10 @@ impl ObjectType {
         let given = self.positional();
         let member = |it: &&Attribute| Member {
             key: it.name.clone(),
-            optional: is_optional(it),
+            optional: it.value.is_some() || it.ty.allows_undef(),
             ty: it.ty.clone(),
         };
-        let required = given.iter().filter(|attribute| !is_optional(attribute)).count();
+        let required = given.iter().filter(|attribute| attribute.value.is_none()).count();
         let counts = Bounds { min: required as i128, max: given.len() as i128 };
         [
             Kind::Tuple(vec![Kind::Struct(given.iter().map(member).collect()).into()], None).into(),
@@ -228,10 +228,6 @@ impl ObjectType {
             .map(|own| own.to_hash(self.name.as_ref().filter(|_| with_name)))
             .unwrap_or_default()
     }
-}
-
-fn is_optional(attribute: &Attribute) -> bool {
-    attribute.value.is_some() || attribute.ty.allows_undef()
 }
 
 impl PartialEq for ObjectType {

@@ -171,7 +171,9 @@ impl Formats {
 
     pub fn find(&self, value: &Value) -> &Format {
         static FALLBACK: LazyLock<Format> = LazyLock::new(|| Format::plain('s'));
-        let inferred = LazyCell::new(|| Type::detailed(value));
+        let inferred = LazyCell::new(|| {
+            value.as_object().map_or_else(|| Type::detailed(value), |it| it.ty().clone())
+        });
         let takes = |ty: &Type| match ty.kind() {
             // These need no inference, which takes time for a large collection.
             Kind::Any => true,
