@@ -119,11 +119,6 @@ pub fn round(value: f64, digits: u32, rounding: Rounding) -> f64 {
     let scale = 10f64.powf(f64::from(digits));
     let size = value.abs();
     let scaled = size * scale;
-    let away = match rounding {
-        Rounding::Floor => value < 0.0,
-        Rounding::Ceiling => value > 0.0,
-        _ => false,
-    };
     let whole = match rounding {
         Rounding::HalfUp => {
             let near = scaled.round();
@@ -134,8 +129,12 @@ pub fn round(value: f64, digits: u32, rounding: Rounding) -> f64 {
             near - f64::from((near - 0.5) / scale >= size)
         }
         Rounding::HalfEven => scaled.round_ties_even(),
-        _ if away => scaled.ceil() - f64::from((scaled.ceil() - 1.0) / scale >= size),
-        _ => scaled.floor() + f64::from((scaled.floor() + 1.0) / scale <= size),
+        Rounding::Ceiling => (value * scale).ceil(),
+        Rounding::Truncate if value < 0.0 => (value * scale).ceil(),
+        Rounding::Floor | Rounding::Truncate => {
+            let below = (value * scale).floor();
+            below + f64::from((below + 1.0) / scale <= value)
+        }
     };
     (whole / scale).copysign(value)
 }

@@ -10,7 +10,11 @@ pub struct Random(Box<Mt>);
 impl Random {
     /// Seeds a generator. Like Ruby, it ignores the seed's sign.
     pub fn new(seed: impl Into<BigInt>) -> Random {
-        let key = seed.into().magnitude().to_u32_digits();
+        let mut key = seed.into().magnitude().to_u32_digits();
+        // Ruby takes a top word of 1 for a mere guard against leading zeros.
+        if let [_, .., 1] = key[..] {
+            key.pop();
+        }
         Random(Box::new(match key[..] {
             [] => Mt::new(0),
             [word] => Mt::new(word),

@@ -22,14 +22,6 @@ const MAX_PARSE_DEPTH: u32 = 400;
 /// The named groups of a pattern, in order, each with the numbers of the groups of that name.
 pub type Names = Vec<(SmolStr, Vec<usize>)>;
 
-/// Where a search may start its match.
-#[derive(Clone, Copy)]
-pub enum Direction {
-    Forward,
-    Backward,
-    Anchored,
-}
-
 /// A pattern compiled for one encoding.
 pub struct Program(NonNull<sys::re_pattern_buffer>);
 
@@ -119,14 +111,15 @@ impl Program {
         }
     }
 
-    /// Searches `subject` from `at`. Without `capture`, a match has no groups.
+    /// Searches `subject` from `at`, or only there if `anchored`.
+    /// Without `capture`, a match has no groups.
     ///
     /// A program for UTF-8 must get valid UTF-8, and `at` on the boundary of a character.
     pub fn search(
         &self,
         subject: &[u8],
         at: usize,
-        direction: Direction,
+        anchored: bool,
         capture: bool,
     ) -> Result<Option<Captures>, RegexError> {
         if subject.len() > i32::MAX as usize {
@@ -146,11 +139,11 @@ impl Program {
             let code = unsafe {
                 sys::onig_set_retry_limit_in_match_of_match_param(limits, steps);
                 sys::onig_set_retry_limit_in_search_of_match_param(limits, steps);
-                let until = if matches!(direction, Direction::Backward) { start } else { end };
-                if matches!(direction, Direction::Anchored) {
+
+                if anchored {
                     sys::onig_match_with_param(program, start, end, at, region, 0, limits)
                 } else {
-                    sys::onig_search_with_param(program, start, end, at, until, region, 0, limits)
+                    sys::onig_search_with_param(program, start, end, at, end, region, 0, limits)
                 }
             };
             match code {

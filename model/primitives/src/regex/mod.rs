@@ -18,7 +18,7 @@ use smol_str::SmolStr;
 
 pub use display::escape;
 pub use engine::MAX_STEPS;
-use engine::{Direction, Names, Program};
+use engine::{Names, Program};
 pub use replace::{Matches, expand};
 pub use split::{Separator, split, split_ranges};
 
@@ -244,9 +244,21 @@ impl Regex {
         self.0.flags
     }
 
+    /// Whether the pattern names characters beyond ASCII, and so cannot search plain bytes.
+    pub fn needs_text(&self) -> bool {
+        let source = self.source();
+        let mut escapes = rewrite::escapes(source);
+        !source.is_ascii() || escapes.any(|escape| escape.starts_with(['u', 'p', 'P']))
+    }
+
+    /// Whether the pattern names bytes that are not text.
+    pub fn needs_bytes(&self) -> bool {
+        self.flags().contains(Flags::NO_ENCODING) && !rewrite::escapes_are_text(self.source())
+    }
+
     /// Whether the pattern matches anywhere in `subject`. Allocates nothing.
     pub fn is_match<'a>(&self, subject: impl Into<Subject<'a>>) -> Result<bool, RegexError> {
-        Ok(self.search(subject.into(), 0, Direction::Forward, false)?.is_some())
+        Ok(self.search(subject.into(), 0, false, false)?.is_some())
     }
 
     /// The first match.
@@ -256,17 +268,21 @@ impl Regex {
 
     /// The first match that starts at `offset` or later.
     pub fn find_from<'a>(&self, subject: impl Into<Subject<'a>>, offset: usize) -> Found {
-        self.search(subject.into(), offset, Direction::Forward, true)
+        self.search(subject.into(), offset, false, true)
     }
 
     /// The last match that starts at `offset` or earlier.
     pub fn rfind_from<'a>(&self, subject: impl Into<Subject<'a>>, offset: usize) -> Found {
-        self.search(subject.into(), offset, Direction::Backward, true)
+        let subject = subject.into();
+        // The engine's own backward search would not let a match reach beyond `offset`.
+        let starts = (0..=offset.min(subject.bytes.len())).rev();
+        let mut starts = starts.filter(|&start| !subject.is_inside_character(start));
+        starts.find_map(|start| self.match_at(subject, start).transpose()).transpose()
     }
 
     /// The match that starts exactly at `offset`.
     pub fn match_at<'a>(&self, subject: impl Into<Subject<'a>>, offset: usize) -> Found {
-        self.search(subject.into(), offset, Direction::Anchored, true)
+        self.search(subject.into(), offset, true, true)
     }
 
     /// The names of groups in the pattern's order, each with the numbers of the groups so named.
@@ -290,6 +306,12 @@ impl Regex {
     fn program(&self, utf8: bool) -> Result<&Program, RegexError> {
         let slot = if utf8 { &self.0.for_text } else { &self.0.for_bytes };
         let program = slot.get_or_init(|| {
+            if utf8 && !rewrite::escapes_are_text(self.source()) {
+                return Err(RegexError::Invalid(format!(
+                    "invalid multibyte escape: /{}/",
+                    self.source()
+                )));
+            }
             let pattern = rewrite::rewrite(self.source(), self.flags());
             let program = pattern.and_then(|text| Program::compile(&text, self.flags(), utf8));
             program.map_err(|error| match error {
@@ -305,21 +327,19 @@ impl Regex {
         }
     }
 
-    fn search(&self, subject: Subject, at: usize, direction: Direction, capture: bool) -> Found {
+    fn search(&self, subject: Subject, at: usize, anchored: bool, capture: bool) -> Found {
         let bytes = subject.bytes;
         let at = if subject.is_inside_character(at) { subject.step(at) } else { at };
         if at > bytes.len() {
             return Ok(None);
         }
         let Some(text) = self.literal() else {
-            return self.program(subject.utf8)?.search(bytes, at, direction, capture);
+            return self.program(subject.utf8)?.search(bytes, at, anchored, capture);
         };
-        let start = match direction {
-            Direction::Forward => memchr::memmem::find(&bytes[at..], text).map(|i| at + i),
-            Direction::Backward => {
-                memchr::memmem::rfind(&bytes[..bytes.len().min(at + text.len())], text)
-            }
-            Direction::Anchored => bytes[at..].starts_with(text).then_some(at),
+        let start = if anchored {
+            bytes[at..].starts_with(text).then_some(at)
+        } else {
+            memchr::memmem::find(&bytes[at..], text).map(|i| at + i)
         };
         Ok(start.map(|start| Captures::whole(start..start + text.len())))
     }

@@ -17,14 +17,15 @@ struct Mode {
     charset: Charset,
     extended: bool,
     ignore_case: bool,
+    looks_behind: bool,
 }
 
 struct Rewriter<'a> {
     rest: &'a str,
     out: String,
     mode: Mode,
-    /// The modes to restore at each closing parenthesis.
-    outer: Vec<Mode>,
+    /// For each open group, the mode to restore and where in `out` it starts.
+    outer: Vec<(Mode, usize)>,
     class_depth: usize,
 }
 
@@ -35,6 +36,7 @@ pub fn rewrite(source: &str, flags: Flags) -> Result<String, RegexError> {
         charset: Charset::Default,
         extended: flags.contains(Flags::EXTENDED),
         ignore_case: flags.contains(Flags::IGNORE_CASE),
+        looks_behind: false,
     };
     let out = String::with_capacity(source.len() + 32);
     let mut rewriter = Rewriter { rest: source, out, mode, outer: Vec::new(), class_depth: 0 };
@@ -67,6 +69,21 @@ pub fn literal(source: &str, flags: Flags) -> Option<Box<[u8]>> {
     Some(text.into())
 }
 
+/// The rest of `source` after each backslash that starts an escape.
+pub fn escapes(mut source: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let (_, escape) = source.split_once('\\')?;
+        source = escape.strip_prefix('\\').unwrap_or(escape);
+        Some(escape)
+    })
+}
+
+/// Whether the bytes that `source` writes as `\xHH` make up whole characters.
+pub fn escapes_are_text(source: &str) -> bool {
+    let byte = |escape: &str| u8::from_str_radix(escape.strip_prefix('x')?.get(..2)?, 16).ok();
+    String::from_utf8(escapes(source).filter_map(byte).collect()).is_ok()
+}
+
 fn invalid(message: &str) -> RegexError {
     RegexError::Invalid(message.into())
 }
@@ -91,24 +108,80 @@ impl<'a> Rewriter<'a> {
 
     fn run(&mut self) -> Result<(), RegexError> {
         while let Some(next) = self.next() {
+            let mut start = self.out.len();
             match next {
                 '\\' => self.escape()?,
                 '[' => self.open_class(),
-                '(' if self.class_depth == 0 => self.open_group()?,
-                '#' if self.class_depth == 0 && self.mode.extended => {
+                ']' if self.class_depth > 0 => {
+                    self.class_depth -= 1;
+                    self.out.push(next);
+                }
+                _ if self.class_depth > 0 => self.class_member(next)?,
+                '(' => self.open_group()?,
+                ')' => {
+                    (self.mode, start) = self.outer.pop().unwrap_or((self.mode, start));
+                    self.out.push(next);
+                }
+                '#' if self.mode.extended => {
                     self.take(self.rest.find('\n').unwrap_or(self.rest.len()));
                 }
-                _ => {
-                    self.out.push(next);
-                    if next == ']' {
-                        self.class_depth = self.class_depth.saturating_sub(1);
-                    } else if next == ')' && self.class_depth == 0 {
-                        self.mode = self.outer.pop().unwrap_or(self.mode);
-                    }
-                }
+                '*' | '+' | '?' | '{' => self.quantifier(next)?,
+                _ => self.out.push(next),
+            }
+            if self.class_depth == 0 && self.rest.starts_with(['*', '+', '?', '{']) {
+                self.wrap_anchor(start);
             }
         }
         Ok(())
+    }
+
+    /// Ruby lets an anchor be repeated, as in `$?`. Oniguruma allows that only within a group
+    /// that sets an option.
+    fn wrap_anchor(&mut self, start: usize) {
+        const ANCHORS: &str = r"^ $ \A \b \B \z \Z \G (?= (?! (?<= (?<!";
+        let atom = &self.out[start..];
+        let is_anchor = match atom.strip_prefix("(?:") {
+            Some(choices) => ANCHORS.split(' ').any(|anchor| choices.contains(anchor)),
+            None => ANCHORS.split(' ').any(|anchor| atom.starts_with(anchor)),
+        };
+        if is_anchor {
+            self.out.insert_str(start, if self.mode.ignore_case { "(?i:" } else { "(?-i:" });
+            self.out.push(')');
+        }
+    }
+
+    /// Refuses the repetitions that only Oniguruma allows.
+    fn quantifier(&mut self, symbol: char) -> Result<(), RegexError> {
+        self.out.push(symbol);
+        let length = self.rest.bytes().take_while(|&b| b == b',' || b.is_ascii_digit()).count();
+        let bounds =
+            self.rest[..length].split_once(',').filter(|_| self.rest[length..].starts_with('}'));
+        let varies = match bounds.map(|(least, most)| (least.parse::<u32>(), most.parse::<u32>())) {
+            _ if symbol != '{' => true,
+            Some((Ok(least), Ok(most))) if least > most => {
+                return Err(invalid("upper is smaller than lower in repeat range"));
+            }
+            Some((least, most)) => least != most,
+            None => false,
+        };
+        if varies && self.mode.looks_behind {
+            Err(invalid("invalid pattern in look-behind"))
+        } else {
+            Ok(())
+        }
+    }
+
+    fn class_member(&mut self, member: char) -> Result<(), RegexError> {
+        // A digit may belong to an escape such as `\x20`, whose role is not known here.
+        let starts_range =
+            !self.out.ends_with('-') && !member.is_ascii_hexdigit() || self.out.ends_with('[');
+        self.out.push(member);
+        match self.rest.as_bytes() {
+            [b'-', b'\\', class, ..] if b"dDwWsShH".contains(class) && starts_range => {
+                Err(invalid("char-class value at end of range"))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn open_class(&mut self) {
@@ -148,12 +221,14 @@ impl<'a> Rewriter<'a> {
         let length = options.bytes().take_while(|byte| b"imxadu-".contains(byte)).count();
         let end = options.as_bytes().get(length).filter(|end| length > 0 && b":)".contains(end));
         let Some(&end) = end else {
-            self.outer.push(self.mode);
+            self.outer.push((self.mode, self.out.len()));
+            self.mode.looks_behind |= options.starts_with("<=") || options.starts_with("<!");
             self.out.push('(');
+            self.copy(usize::from(self.rest.starts_with('?')));
             return Ok(());
         };
         if end == b':' {
-            self.outer.push(self.mode);
+            self.outer.push((self.mode, self.out.len()));
         }
         self.take(length + 2);
         let mut kept = String::new();

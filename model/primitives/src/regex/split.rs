@@ -5,6 +5,9 @@ use std::ops::Range;
 use super::{Regex, RegexError, Subject};
 use crate::text::is_space;
 
+/// How many fields a text can be split into.
+const MAX_FIELDS: usize = 10_000_000;
+
 /// What a text is split at.
 #[derive(Clone, Copy, Debug)]
 pub enum Separator<'a> {
@@ -38,7 +41,7 @@ pub fn split_ranges(
     if bytes.is_empty() {
         return Ok(fields);
     }
-    let cuts = usize::try_from(limit.saturating_sub(1)).unwrap_or(usize::MAX);
+    let cuts = usize::try_from(limit.saturating_sub(1)).unwrap_or(MAX_FIELDS).min(MAX_FIELDS);
     let skip = |from: usize, space: bool| {
         from + bytes[from..].iter().take_while(|&&byte| is_space(byte) == space).count()
     };
@@ -69,6 +72,7 @@ pub fn split_ranges(
         }
         Separator::Regex(regex) => {
             for _ in 0..cuts {
+                check_count(&fields)?;
                 let mut found = regex.find_from(subject, start)?;
                 if found.as_ref().is_some_and(|captures| captures.range().end == start) {
                     found = regex.find_from(subject, subject.step(start))?;
@@ -80,7 +84,15 @@ pub fn split_ranges(
             }
         }
     }
+    check_count(&fields)?;
     fields.push(start..bytes.len());
     while limit == 0 && fields.pop_if(|field| field.start == field.end).is_some() {}
     Ok(fields)
+}
+
+fn check_count(fields: &[Range<usize>]) -> Result<(), RegexError> {
+    if fields.len() >= MAX_FIELDS {
+        return Err(RegexError::Limit("a text is split into too many fields"));
+    }
+    Ok(())
 }

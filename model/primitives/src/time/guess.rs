@@ -110,6 +110,11 @@ impl Guess {
 
     /// `2001-02-03`, `3-Feb-2001`, `2001/2/3`, `2001-W05-6` and the parts of a date alone.
     fn punctuated_date(&mut self) -> Option<()> {
+        if let Some([era, year, month, day]) = self.take(r"\b([mtshr])(\d+)\.(\d+)\.(\d+)") {
+            // The Japanese eras, each with the year before its first.
+            let before = [1867, 1911, 1925, 1988, 2018]["mtshr".find(&era.to_lowercase())?];
+            return self.date([&number(&year)?.saturating_add(before).to_string(), &month, &day]);
+        }
         if let Some([year, month, day]) = self.take(r"('?[-+]?\d+)-(\d+)-('?-?\d+)") {
             return self.date([&year, &month, &day]);
         }
@@ -178,7 +183,7 @@ impl Guess {
             r"('?-?)(\d{2,14})(?:\s*t?\s*(\d{2,6})?(?:[,.](\d*))?)?(?:\s*(z\b|[-+]\d{1,4}\b))?";
         let [sign, mut date, mut time, fraction, zone] = self.take(pattern)?;
         if date.len() % 2 == 0 && date.len() >= 10 {
-            time = date.split_off(if date.len() == 14 { 8 } else { 6 });
+            time = date.split_off(8);
         }
         let part = |text: &str, start: usize, length| number(text.get(start..start + length)?);
         let fields = &mut self.fields;

@@ -234,7 +234,7 @@ impl Fields {
         let year = self.year.ok_or(TimeError("the year is missing"))?;
         let month = check(self.month, 1, 12, "mon out of range")?;
         let day = check(self.day, 1, 31, "mday out of range")?;
-        let hour = check(self.hour, 0, 24, "argument out of range")?;
+        let hour = check(self.hour, 0, 24, "hour out of range")?;
         let minute = check(self.minute, 0, if hour == 24 { 0 } else { 59 }, "min out of range")?;
         let second = check(self.second, 0, if hour == 24 { 0 } else { 60 }, "sec out of range")?;
         let seconds = i128::from(hour * 3600 + minute * 60 + second);

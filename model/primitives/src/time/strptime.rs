@@ -72,16 +72,15 @@ impl<'a> Reader<'a> {
 
     /// Reads the directive that `format` starts with, after its `%`, and returns what follows.
     fn directive<'f>(&mut self, format: &'f str) -> Option<&'f str> {
-        let bare = format.strip_prefix(['-', '0', '_', '^', '#']).unwrap_or(format);
         let modified = |modifier: &str, letters: &str| {
-            bare.strip_prefix(modifier).filter(|rest| rest.starts_with(|c| letters.contains(c)))
+            format.strip_prefix(modifier).filter(|rest| rest.starts_with(|c| letters.contains(c)))
         };
         let forms =
             [("E", "cCxXyY"), ("O", "deHImMSuUVwWy"), (":", "z"), ("::", "z"), (":::", "z")];
         let bare = forms
             .iter()
             .find_map(|(modifier, letters)| modified(modifier, letters))
-            .unwrap_or(bare);
+            .unwrap_or(format);
         let mut chars = bare.chars();
         let letter = chars.next()?;
         let crowded = starts_with_number(chars.as_str());

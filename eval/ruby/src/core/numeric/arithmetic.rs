@@ -28,12 +28,13 @@ methods! {
                 let multiple = (vm.to_float(this)? - vm.to_float(&rest)?) / vm.to_float(&args[0])?;
                 Number::Float(if multiple.is_nan() { vm.to_float(this)? } else { multiple }).to_integer(vm, Rounding::HalfUp)?
             }
-            _ => apply(vm, Operator::FloorDivide, this, &args[0])?,
+            (_, Value::Float(divisor)) if divisor.is_infinite() && vm.to_float(&rest)? == *divisor => (-1).into(),
+_ => apply(vm, Operator::FloorDivide, this, &args[0])?,
         };
         Ok(Value::pair(multiple, rest))
     },
     "fdiv" (1) => |vm, this, args| match Number::of(&args[0]).map(|divisor| divisor.to_f64()) {
-        Some(0.0) => Ok((vm.to_float(this)? / vm.to_float(&args[0])?).into()),
+        Some(divisor) if divisor == 0.0 || matches!((this, &args[0]), (Value::Int(0), _)) => Ok((vm.to_float(this)? / vm.to_float(&args[0])?).into()),
         _ => apply(vm, Operator::Quotient, this, &args[0]).and_then(|exact| vm.to_float(&exact)).map(Value::Float),
     },
     "-@" (0) => |vm, this, _| negate(vm, this),
@@ -97,7 +98,10 @@ impl Operator {
             Operator::Divide | Operator::Quotient => a / b,
             _ if b == 0.0 => return Err(divided_by_zero(vm)),
             Operator::Modulo if a % b * b < 0.0 => a % b + b,
-            Operator::Modulo | Operator::Remainder => a % b,
+            Operator::Modulo => a % b,
+            // Ruby goes by way of the modulo, which rounds.
+            Operator::Remainder if a % b * b < 0.0 && b.is_finite() => a % b + b - b,
+            Operator::Remainder => a % b,
             Operator::FloorDivide => return Number::Float(a / b).to_integer(vm, Rounding::Floor),
         }))
     }

@@ -36,9 +36,6 @@ fn unless_quiet(args: Args<'_>, result: Result) -> Result {
 
 fn inconvertible(vm: &mut Vm<'_>, value: &Value, target: &str) -> Error {
     match value {
-        Value::Str(text) if text.bytes().contains(&0) => {
-            vm.argument_error("string contains null byte")
-        }
         Value::Str(_) => {
             let shown = vm.show(value);
             vm.argument_error(format!("invalid value for {target}(): {shown}"))

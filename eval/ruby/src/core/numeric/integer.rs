@@ -9,7 +9,7 @@ use num_traits::{Signed, Zero};
 use super::arithmetic::{self, Operator, apply};
 use super::conversion::to_big;
 use super::math::DOMAIN_ERROR;
-use super::number::check_bits;
+use super::number::{Number, check_bits};
 use crate::core::text::{ascii, encode_code_point, to_encoding};
 use crate::prelude::*;
 
@@ -100,6 +100,10 @@ fn bitwise(
         (Value::Int(a), Value::Int(b)) => Ok(on_words(*a, *b).into()),
         (_, Value::Int(_) | Value::BigInt(_)) => {
             Ok(on_big(to_big(vm, this)?, to_big(vm, other)?).into())
+        }
+        _ if Number::of(other).is_some() => {
+            let shown = vm.show(other);
+            Err(vm.type_error(format!("{shown} can't be coerced into Integer")))
         }
         _ => arithmetic::need_coerced(vm, this, method, other),
     }

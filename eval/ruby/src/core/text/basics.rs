@@ -96,10 +96,9 @@ methods! {
         Ok(if vm.class_of(&value).is(&STRING) { value } else { this.copy().into() })
     },
     "to_sym" | "intern" (0) => |vm, this, _| match this.as_str() {
-        Some(text) => Ok(Value::symbol(&text)),
-        None if characters::is_valid(this) => Err(vm.unsupported("a symbol that is not UTF-8")),
-        None => {
-            let (name, shown) = (encoding::name(this.encoding()), inspect(this));
+        Some(text) if this.encoding() == Encoding::Utf8 || this.is_ascii() => Ok(Value::symbol(&text)),
+        _ if characters::is_valid(this) => Err(vm.unsupported("a symbol that is not UTF-8")),
+        _ => { let (name, shown) = (encoding::name(this.encoding()), inspect(this));
             Err(vm.error(&ENCODING_ERROR, format!("invalid symbol in encoding {name} :{shown}")))
         }
     },

@@ -90,21 +90,40 @@ fn lines(vm: &mut Vm<'_>, this: &Str, args: Args<'_>) -> Result<Vec<Value>> {
         Some(separator) => compatible_str(vm, this, separator)?,
     };
     let (bytes, separator) = (this.bytes(), separator.bytes());
-    let paragraphs = separator.is_empty();
-    let finder = memmem::Finder::new(if paragraphs { &b"\n\n"[..] } else { &*separator });
+    let finder = memmem::Finder::new(&*separator);
     let mut next = 0;
     let spans = std::iter::from_fn(|| {
         let start = Some(next).filter(|&start| start < bytes.len())?;
-        let Some(length) = finder.find(&bytes[start..]) else {
-            next = bytes.len();
-            return Some(start..next);
+        let rest = &bytes[start..];
+        let ending = match finder.needle() {
+            b"" => paragraph_ending(rest),
+            b"\n" => {
+                finder.find(rest).map(|at| (at - usize::from(rest[..at].ends_with(b"\r")), at + 1))
+            }
+            needle => finder.find(rest).map(|at| (at, at + needle.len())),
         };
-        let end = start + length + finder.needle().len();
-        next = end + bytes[end..].iter().take_while(|&&byte| paragraphs && byte == b'\n').count();
-        let ends_in_return = *separator == *b"\n" && bytes[start..end].ends_with(b"\r\n");
-        Some(start..if chomp { start + length - usize::from(ends_in_return) } else { end })
+        let (chomped, whole) = ending.unwrap_or((rest.len(), rest.len()));
+        next = start + whole;
+        while separator.is_empty()
+            && let length @ 1.. = newline_length(&bytes[next..])
+        {
+            next += length;
+        }
+        Some(start..start + if chomp { chomped } else { whole })
     });
     parts(vm, this, spans)
+}
+
+fn newline_length(bytes: &[u8]) -> usize {
+    if bytes.starts_with(b"\r\n") { 2 } else { bytes.starts_with(b"\n").into() }
+}
+
+/// Where the first empty line of `bytes` starts and ends.
+fn paragraph_ending(bytes: &[u8]) -> Option<(usize, usize)> {
+    let lines = memchr::memchr_iter(b'\n', bytes).map(|at| at + 1);
+    lines
+        .map(|start| (start, start + newline_length(&bytes[start..])))
+        .find(|(start, end)| end > start)
 }
 
 fn upto(vm: &mut Vm<'_>, this: &Str, args: Args<'_>) -> Result {

@@ -67,19 +67,25 @@ impl Pattern {
         if let Pattern::Text(text) = self {
             encoding::joined(vm, string, text)?;
             // Characters matter only for stepping on after an empty match.
-            if !text.is_empty() {
+            if !text.is_empty() || string.as_str().is_none() {
                 return Ok(Haystack::Bytes(string.bytes()));
+            }
+        }
+        if !string.is_ascii()
+            && let Some(regex) = self.regex()
+        {
+            let (wanted, given) = (super::regexp::encoding_of(regex), string.encoding());
+            if wanted != Encoding::Ascii && wanted != given {
+                let (wanted, given) = (encoding::name(wanted), encoding::name(given));
+                let message = format!(
+                    "incompatible encoding regexp match ({wanted} regexp with {given} string)"
+                );
+                return Err(vm.error(&COMPATIBILITY_ERROR, message));
             }
         }
         if matches!(string.encoding(), Encoding::Utf8 | Encoding::Ascii) || string.is_ascii() {
             let text = string.as_str().ok_or_else(|| encoding::invalid_bytes(vm, string))?;
             return Ok(Haystack::Text(text));
-        }
-        if self.regex().is_some_and(|regex| super::regexp::encoding_of(regex) == Encoding::Utf8) {
-            let other = encoding::name(string.encoding());
-            let message =
-                format!("incompatible encoding regexp match (UTF-8 regexp with {other} string)");
-            return Err(vm.error(&COMPATIBILITY_ERROR, message));
         }
         Ok(Haystack::Bytes(string.bytes()))
     }

@@ -115,8 +115,11 @@ fn compile(vm: &mut Vm<'_>, source: &Str, flags: Flags) -> Result<Regex> {
 }
 
 pub(super) fn encoding_of(regex: &Regex) -> Encoding {
-    let is_unicode = !regex.source().is_ascii() || regex.flags().contains(Flags::FIXED_ENCODING);
-    if is_unicode { Encoding::Utf8 } else { Encoding::Ascii }
+    match regex {
+        _ if regex.needs_bytes() => Encoding::Binary,
+        _ if regex.needs_text() || regex.flags().contains(Flags::FIXED_ENCODING) => Encoding::Utf8,
+        _ => Encoding::Ascii,
+    }
 }
 
 /// An argument that must be a string or a symbol.
@@ -143,7 +146,8 @@ fn union(vm: &mut Vm<'_>, choices: &[Value]) -> Result {
     for (index, choice) in choices.iter().enumerate() {
         let text = match choice.payload::<Regex>() {
             Some(regex) => regex.to_string().into(),
-            None => escape(&operand(vm, choice)?),
+            None if choices.len() == 1 => escape(&operand(vm, choice)?),
+            None => escape(&vm.to_str(choice)?),
         };
         source.modify(vm)?.extend((index > 0).then_some(b'|'));
         super::append(vm, &source, &text)?;

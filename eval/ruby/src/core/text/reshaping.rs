@@ -2,7 +2,7 @@
 
 use bunraku_primitives::text::{self, Case};
 
-use super::characters::Characters;
+use super::characters::{Characters, is_valid};
 use super::encoding::{self, compatible_str};
 use super::{assign, in_place, part, update};
 use crate::prelude::*;
@@ -95,10 +95,16 @@ fn strip<const LEFT: bool, const RIGHT: bool>(
     _: Args<'_>,
 ) -> Result<Str> {
     encoding::need_ascii_superset(vm, this)?;
-    if RIGHT && !super::characters::is_valid(this) {
+    let kept = text::strip_range(&this.bytes(), LEFT, RIGHT);
+    // Ruby reads characters up to the first and the last that stay.
+    let is_broken =
+        |edge: Option<&u8>| edge.is_some_and(|byte| !byte.is_ascii()) && !is_valid(this);
+    if (LEFT && is_broken(this.bytes()[kept.clone()].first()))
+        || (RIGHT && is_broken(this.bytes()[kept.clone()].last()))
+    {
         return Err(encoding::invalid_bytes(vm, this));
     }
-    Ok(part(this, text::strip_range(&this.bytes(), LEFT, RIGHT)))
+    Ok(part(this, kept))
 }
 
 fn chomp(vm: &mut Vm<'_>, this: &Str, args: Args<'_>) -> Result<Str> {

@@ -97,6 +97,9 @@ fn partition(vm: &mut Vm<'_>, this: &Str, pattern: &Value, backward: bool) -> Re
 
 fn scan(vm: &mut Vm<'_>, this: &Str, args: Args<'_>) -> Result {
     let (pattern, string) = (Pattern::of(vm, &args[0])?, snapshot(this));
+    if !characters::is_valid(this) {
+        return Err(encoding::invalid_bytes(vm, this));
+    }
     let item = |captures: &Captures| match captures.count() {
         1 => part(&string, captures.range()).into(),
         _ => captures.iter().skip(1).map(|group| group.map(|range| part(&string, range))).collect(),
@@ -116,24 +119,18 @@ fn split(vm: &mut Vm<'_>, this: &Str, args: Args<'_>) -> Result {
     let limit = args.get(1).map_or(Ok(0), |limit| vm.to_int(limit))?;
     let pattern =
         args.given(0).map_or_else(|| Ok(Pattern::Text(" ".into())), |p| Pattern::of(vm, p))?;
-    if !characters::is_valid(this) {
+    if limit != 1 && !characters::is_valid(this) {
         return Err(encoding::invalid_bytes(vm, this));
     }
-    // One field more than an array can hold is enough to learn that there are too many.
-    let most = crate::limits::MAX_LENGTH as i64 + 1;
-    let limit = if this.len() as i64 > most && !(1..most).contains(&limit) { most } else { limit };
     let haystack = pattern.haystack(vm, this)?;
     let cut = |separator: Separator<'_>| regex::split_ranges(haystack.subject(), separator, limit);
     let ranges = match (&pattern, pattern.regex()) {
         (Pattern::Text(text), _) => cut(Separator::Text(&text.bytes())),
         (_, regex) => regex.map_or(Ok(Vec::new()), |regex| cut(Separator::Regex(regex))),
     };
-    let mut ranges = ranges.map_err(|error| regex_error(vm, error))?;
+    let ranges = ranges.map_err(|error| regex_error(vm, error))?;
     drop(haystack);
-    vm.check_length(ranges.len())?;
-    while args.given(1).is_none_or(|limit| matches!(limit, Value::Int(0)))
-        && ranges.pop_if(|range| range.start == range.end).is_some()
-    {}
+
     let fields: Vec<Value> = ranges.into_iter().map(|range| part(this, range).into()).collect();
     super::iteration::yield_or_collect(vm, this, args.block, fields)
 }

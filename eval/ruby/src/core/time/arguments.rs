@@ -81,11 +81,11 @@ pub(super) fn on_clocks_of(
     if let Some(zone) = zone {
         return Ok(Moment { nanos: under(&zone), zone });
     }
-    // The offset of the day before holds, unless the clocks have changed since.
-    let before = local_zone(vm, wall_clock - time::DAY)?;
-    let then = local_zone(vm, under(&before))?;
-    let is_skipped = local_zone(vm, under(&then))?.offset != then.offset;
-    Ok(Moment { nanos: under(if is_skipped { &before } else { &then }), zone: then })
+    // The offset of the day after holds, unless the clocks have yet to change. An hour that comes
+    // twice is thus the later one, and one that is skipped runs on into the next.
+    let after = local_zone(vm, wall_clock + time::DAY)?;
+    let nanos = under(&local_zone(vm, under(&after))?);
+    Ok(Moment { nanos, zone: local_zone(vm, nanos)? })
 }
 
 fn to_zone(vm: &mut Vm<'_>, value: &Value) -> Result<Zone> {

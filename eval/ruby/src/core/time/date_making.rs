@@ -30,7 +30,7 @@ methods! {
     "_parse" (1..=2) => |vm, _, args| guess(vm, args).and_then(|fields| to_hash(vm, &fields)),
     "strptime" (1..=3) => |vm, this, args| {
         let fields = strptime(vm, *this, args)?;
-        from_fields(vm, *this, fields.filter(|fields| fields.leftover.is_none()))
+        from_fields(vm, *this, fields)
     },
     "_strptime" (1..=2) => |vm, this, args| strptime(vm, *this, args)?.map_or(Ok(Value::Nil), |fields| to_hash(vm, &fields)),
     "iso8601" | "xmlschema" (1) => |vm, this, args| strict(vm, *this, &args[0], ISO_8601),
@@ -230,7 +230,10 @@ fn to_hash(vm: &mut Vm<'_>, fields: &Fields) -> Result {
         ("cweek", fields.iso_week.into()),
         ("wnum0", week(0).into()),
         ("wnum1", week(1).into()),
-        ("wday", fields.weekday.into()),
+        match fields.iso_week {
+            Some(_) => ("cwday", fields.weekday.map(|day| (day + 6) % 7 + 1).into()),
+            None => ("wday", fields.weekday.into()),
+        },
         ("hour", fields.hour.into()),
         ("min", fields.minute.into()),
         ("sec", fields.second.into()),

@@ -19,12 +19,12 @@ methods! {
         if args.block.is_some() {
             return Err(vm.unsupported("`Time.parse` with a block"));
         }
-        let fields = guess(vm, &args[0])?;
+        let fields = Fields { iso_week: None, ..guess(vm, &args[0])? };
         complete(vm, fields, args, 1).and_then(|moment| make(vm, *this, moment))
     },
     "strptime" (2..=3) => |vm, this, args| {
         let (text, format) = (vm.to_text(&args[0])?, vm.to_text(&args[1])?);
-        let fields = time::strptime(&text, &format).filter(|fields| fields.leftover.is_none());
+        let fields = time::strptime(&text, &format);
         let fields = fields.ok_or_else(|| vm.argument_error(format!("invalid date or strptime format - `{text}' `{format}'")))?;
         complete(vm, fields, args, 2).and_then(|moment| make(vm, *this, moment))
     },

@@ -129,7 +129,7 @@ fn write_digits(letter: char, digits: &[u8], count: usize, out: &mut Vec<u8>) {
     for group in digits[..count.min(digits.len())].chunks(8 / bits) {
         out.push(group.iter().enumerate().fold(0, |byte, (place, &digit)| {
             let value =
-                if bits == 4 && digit.is_ascii_alphabetic() { (digit & 7) + 9 } else { digit };
+                if bits == 4 && digit.is_ascii_alphabetic() { (digit & 15) + 9 } else { digit };
             let shift =
                 if letter.is_ascii_uppercase() { 8 - bits * (place + 1) } else { bits * place };
             byte | (value & ((1 << bits) - 1)) << shift
