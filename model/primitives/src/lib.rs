@@ -12,8 +12,6 @@ pub mod time;
 
 pub use name::{Name, NameMap, NameSet};
 pub use nearest::nearest;
-#[doc(hidden)]
-pub use {bcrypt, libm, num_rational, sha_crypt, unicode_normalization};
 
 /// The longest text that an operation here builds.
 pub const MAX_TEXT_BYTES: usize = 256 << 20;

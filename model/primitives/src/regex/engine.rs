@@ -8,7 +8,7 @@ use std::sync::Once;
 use onig_sys as sys;
 use smol_str::SmolStr;
 
-use super::{Captures, Flags, RegexError};
+use super::{Captures, Flags, MAX_NESTING, RegexError};
 
 /// How often one search may backtrack, before the allowance for the subject's length.
 pub const MAX_STEPS: usize = 10_000_000;
@@ -17,7 +17,7 @@ const STEPS_PER_BYTE: usize = 100;
 /// How many choices a search may keep open, which bounds its memory.
 const MAX_OPEN_CHOICES: u32 = 8_000_000;
 /// How deep the engine's parser may recurse. A group costs it two levels.
-const MAX_PARSE_DEPTH: u32 = 400;
+const MAX_PARSE_DEPTH: u32 = 2 * MAX_NESTING as u32 + 100;
 
 /// The named groups of a pattern, in order, each with the numbers of the groups of that name.
 pub type Names = Vec<(SmolStr, Vec<usize>)>;

@@ -22,6 +22,8 @@ use engine::{Names, Program};
 pub use replace::{Matches, expand};
 pub use split::{Separator, split, split_ranges};
 
+/// How deep the groups of a pattern can nest.
+pub const MAX_NESTING: usize = 150;
 /// How many patterns built at run time each thread keeps compiled.
 const CACHE_CAPACITY: usize = 2048;
 

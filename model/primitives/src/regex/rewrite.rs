@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::{Flags, RegexError};
+use super::{Flags, MAX_NESTING, RegexError};
 
 /// Which characters `\d`, `\w`, `\s`, `\b` and POSIX brackets know: Ruby's `(?d)`, `(?a)`, `(?u)`.
 #[derive(Clone, Copy, PartialEq)]
@@ -207,6 +207,9 @@ impl<'a> Rewriter<'a> {
     }
 
     fn open_group(&mut self) -> Result<(), RegexError> {
+        if self.outer.len() >= MAX_NESTING {
+            return Err(RegexError::Limit("a regular expression is nested too deeply"));
+        }
         if self.rest.starts_with("?#") {
             self.out.push_str("(?#)");
             loop {

@@ -153,6 +153,9 @@ fn apply_widely(vm: &mut Vm<'_>, operator: Operator, this: &Value, other: &Value
     };
     let a = Number::receiver(vm, this)?;
     let has_fraction = match (&a, &b) {
+        (Number::Fraction(_), &Number::Float(b)) if operator == Operator::Modulo && b != 0.0 => {
+            return Ok((a.to_f64() - b * (a.to_f64() / b).floor()).into());
+        }
         (Number::Float(_), _) | (_, Number::Float(_)) => {
             return operator.on_floats(vm, a.to_f64(), b.to_f64());
         }

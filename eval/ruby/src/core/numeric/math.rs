@@ -32,26 +32,26 @@ methods! {
     "sinh" (1) => |vm, _, args| Ok(vm.to_float(&args[0])?.sinh().into()),
     "cosh" (1) => |vm, _, args| Ok(vm.to_float(&args[0])?.cosh().into()),
     "tanh" (1) => |vm, _, args| Ok(vm.to_float(&args[0])?.tanh().into()),
-    "asinh" (1) => |vm, _, args| Ok(bunraku_primitives::libm::asinh(vm.to_float(&args[0])?).into()),
-    "acosh" (1) => |vm, _, args| Ok(bunraku_primitives::libm::acosh(within(vm, &args[0], 1.0.., "acosh")?).into()),
-    "atanh" (1) => |vm, _, args| Ok(bunraku_primitives::libm::atanh(within(vm, &args[0], -1.0..=1.0, "atanh")?).into()),
+    "asinh" (1) => |vm, _, args| Ok(libm::asinh(vm.to_float(&args[0])?).into()),
+    "acosh" (1) => |vm, _, args| Ok(libm::acosh(within(vm, &args[0], 1.0.., "acosh")?).into()),
+    "atanh" (1) => |vm, _, args| Ok(libm::atanh(within(vm, &args[0], -1.0..=1.0, "atanh")?).into()),
     "hypot" (2) => |vm, _, args| Ok(vm.to_float(&args[0])?.hypot(vm.to_float(&args[1])?).into()),
-    "erf" (1) => |vm, _, args| Ok(bunraku_primitives::libm::erf(vm.to_float(&args[0])?).into()),
-    "erfc" (1) => |vm, _, args| Ok(bunraku_primitives::libm::erfc(vm.to_float(&args[0])?).into()),
+    "erf" (1) => |vm, _, args| Ok(libm::erf(vm.to_float(&args[0])?).into()),
+    "erfc" (1) => |vm, _, args| Ok(libm::erfc(vm.to_float(&args[0])?).into()),
     "gamma" (1) => |vm, _, args| match vm.to_float(&args[0])? {
         pole if pole < 0.0 && pole == pole.floor() => Err(out_of_domain(vm, "gamma")),
-        number => Ok(bunraku_primitives::libm::tgamma(number).into()),
+        number => Ok(libm::tgamma(number).into()),
     },
     "lgamma" (1) => |vm, _, args| {
-        let (size, sign) = bunraku_primitives::libm::lgamma_r(vm.to_float(&args[0])?);
+        let (size, sign) = libm::lgamma_r(vm.to_float(&args[0])?);
         Ok(Value::pair(size, sign))
     },
     "frexp" (1) => |vm, _, args| {
-        let (fraction, exponent) = bunraku_primitives::libm::frexp(vm.to_float(&args[0])?);
+        let (fraction, exponent) = libm::frexp(vm.to_float(&args[0])?);
         Ok(Value::pair(fraction, exponent))
     },
     "ldexp" (2) => |vm, _, args| {
-        Ok(bunraku_primitives::libm::ldexp(vm.to_float(&args[0])?, vm.to_int(&args[1])?.clamp(-9999, 9999) as i32).into())
+        Ok(libm::ldexp(vm.to_float(&args[0])?, vm.to_int(&args[1])?.clamp(-9999, 9999) as i32).into())
     },
 }
 

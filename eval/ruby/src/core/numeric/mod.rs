@@ -7,7 +7,7 @@ mod float;
 mod integer;
 mod math;
 mod number;
-pub(crate) mod random;
+mod random;
 pub(crate) mod rational;
 
 pub(crate) use number::{Fraction, Number, check_digits};

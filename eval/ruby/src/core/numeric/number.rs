@@ -3,10 +3,10 @@
 use std::cmp::Ordering;
 
 use bunraku_primitives::float::{self, Rounding};
-use bunraku_primitives::num_rational::Ratio;
 use bunraku_primitives::number::Integer;
 use bunraku_primitives::sprintf::Operand;
 use num_bigint::BigInt;
+use num_rational::Ratio;
 use num_traits::ToPrimitive;
 
 use super::RATIONAL;
@@ -56,7 +56,7 @@ impl Number {
                 let (above, below) = (above << shift.max(0), below << (-shift).max(0));
                 let quotient = (&above / &below).to_u128().unwrap_or(0)
                     | u128::from((above % below).bits() > 0);
-                let size = bunraku_primitives::libm::scalbn(quotient as f64, -shift as i32);
+                let size = libm::scalbn(quotient as f64, -shift as i32);
                 if *fraction.numer() < BigInt::ZERO { -size } else { size }
             }
         }

@@ -138,8 +138,8 @@ fn source(vm: &mut Vm<'_>, given: Option<&Value>) -> Result {
     Ok(vm.global(name!("random")))
 }
 
-/// Runs `work` on the generator of a `random:` argument, or on the default one.
-pub(crate) fn with_generator<T>(
+/// Runs `work` on the generator that `given` stands for, or on the default one.
+fn with_generator<T>(
     vm: &mut Vm<'_>,
     given: Option<&Value>,
     work: impl FnOnce(&mut Random) -> T,

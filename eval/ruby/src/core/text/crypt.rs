@@ -3,8 +3,8 @@
 use base64::Engine;
 use base64::alphabet::BCRYPT;
 use base64::engine::general_purpose::{GeneralPurpose, NO_PAD};
-use bunraku_primitives::sha_crypt::Params;
 use md5::{Digest, Md5};
+use sha_crypt::Params;
 
 use crate::prelude::*;
 
@@ -93,11 +93,11 @@ fn sha_crypt(vm: &Vm<'_>, password: &[u8], id: &str, setting: &str) -> Result<Op
     };
     let digits = match id {
         "5" => encode(
-            &bunraku_primitives::sha_crypt::sha256_crypt(password, salt.as_bytes(), params),
+            &sha_crypt::sha256_crypt(password, salt.as_bytes(), params),
             groups(10, 2).chain([30, 31]),
         ),
         _ => encode(
-            &bunraku_primitives::sha_crypt::sha512_crypt(password, salt.as_bytes(), params),
+            &sha_crypt::sha512_crypt(password, salt.as_bytes(), params),
             groups(21, 1).chain([63]),
         ),
     };
@@ -117,6 +117,6 @@ fn bcrypt(vm: &Vm<'_>, password: &[u8], id: &str, setting: &str) -> Result<Optio
     }
     vm.steps(500 << cost)?;
     let key: Vec<u8> = password.iter().copied().chain([0]).take(72).collect();
-    let digest = bunraku_primitives::bcrypt::bcrypt(cost, salt, &key);
+    let digest = bcrypt::bcrypt(cost, salt, &key);
     Ok(Some(format!("${id}${cost:02}${}{}", radix.encode(salt), radix.encode(&digest[..23]))))
 }

@@ -21,6 +21,8 @@ mod transcoding;
 pub(crate) use basics::append;
 pub(crate) use encoding::{encode_code_point, to_encoding};
 
+pub(crate) use pattern::regex_error;
+
 use crate::prelude::*;
 
 /// `String`.

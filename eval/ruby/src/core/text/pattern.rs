@@ -32,7 +32,7 @@ impl Haystack<'_> {
     }
 }
 
-pub(super) fn regex_error(vm: &Vm<'_>, error: RegexError) -> Error {
+pub(crate) fn regex_error(vm: &Vm<'_>, error: RegexError) -> Error {
     match error {
         RegexError::Invalid(message) => vm.error(&REGEXP_ERROR, message),
         RegexError::Limit(message) => vm.limit(message),

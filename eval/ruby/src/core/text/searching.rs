@@ -4,8 +4,8 @@ use bunraku_primitives::regex::{self, Captures, Flags, Regex, Separator};
 
 use super::characters::{self, Characters};
 use super::encoding::{self, compatible_str};
-use super::pattern::{Pattern, regex_error, snapshot};
-use super::{part, regexp};
+use super::pattern::{Pattern, snapshot};
+use super::{part, regex_error, regexp};
 use crate::prelude::*;
 
 methods! {

@@ -1,6 +1,6 @@
 //! Symbol.
 
-use bunraku_primitives::text;
+use bunraku_primitives::text::{self, Quoting};
 
 use crate::prelude::*;
 
@@ -50,7 +50,16 @@ fn derive(vm: &mut Vm<'_>, this: Name, method: &str, args: Args<'_>) -> Result {
 
 /// The literal for a symbol, with quotes if it needs them.
 pub(crate) fn inspect(name: Name) -> String {
-    if needs_no_quotes(&name) { format!(":{name}") } else { format!(":{}", text::inspect(&name)) }
+    if needs_no_quotes(&name) {
+        return format!(":{name}");
+    }
+    let mut out = String::from(":");
+    text::write_quoted(
+        &mut out,
+        name.as_bytes(),
+        if name.is_ascii() { Quoting::Bytes } else { Quoting::Text },
+    );
+    out
 }
 
 fn needs_no_quotes(name: &str) -> bool {

@@ -1,7 +1,7 @@
 //! The encoding of a string: asking, changing, converting and repairing.
 
 use bunraku_primitives::text::{self, Quoting};
-use bunraku_primitives::unicode_normalization::UnicodeNormalization;
+use unicode_normalization::UnicodeNormalization;
 
 use super::encoding::{
     self, INVALID_BYTE_SEQUENCE_ERROR, UNDEFINED_CONVERSION_ERROR, push_code_point, to_encoding,
