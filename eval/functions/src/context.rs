@@ -169,6 +169,9 @@ pub trait Context {
     /// The type that `text` spells, with aliases resolved as for the calling code.
     fn parse_type(&mut self, text: &str) -> Flow<Type>;
 
+    /// Passes what `new` has made through the constructor that a module wrote for its type, if any.
+    fn initialize(&mut self, instance: Value) -> Flow;
+
     /// The absolute path of an existing file, given as an absolute path or as `module/file`.
     fn find_file(&mut self, folder: Folder, path: &str) -> Option<String>;
 

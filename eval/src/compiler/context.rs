@@ -49,6 +49,10 @@ impl Context for Compiler<'_> {
         Compiler::parse_type(self, text)
     }
 
+    fn initialize(&mut self, instance: Value) -> Flow {
+        self.initialize_in_ruby(instance)
+    }
+
     fn find_file(&mut self, folder: Folder, path: &str) -> Option<String> {
         let folder = if folder == Folder::Files { "files" } else { "templates" };
         self.env.find_file(folder, path).map(str::to_owned)

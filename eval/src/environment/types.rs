@@ -93,7 +93,7 @@ impl Loader for Environment {
             .search_manifests(name, |unit| unit.aliases.iter().find(|alias| alias.name == name))?
         {
             Some(found) => alias(found),
-            None => crate::ruby_api::load_data_type(self, name),
+            None => crate::ruby_api::load_data_type(self, name, define),
         }
     }
 }

@@ -43,6 +43,8 @@ impl<'e> Compiler<'e> {
         {
             if let Some(result) = self.call_lookup_context(receiver, call.name, rest, block) {
                 return result;
+            } else if let Some(result) = self.call_ruby_member(receiver, call.name, rest) {
+                return result;
             } else if let Some(result) = receiver.call_member(&call.name, rest) {
                 return Ok(result?);
             }

@@ -150,8 +150,7 @@ impl<'e> Compiler<'e> {
     /// `File['a']['mode']`.
     pub(crate) fn read_attribute(&self, id: ResourceId, key: &Value) -> Flow {
         let resource = &self.resources[id];
-        let Some(name) = key.as_str().map(Name::new).filter(|&name| self.resources.takes(id, name))
-        else {
+        let Some(name) = key.as_str().map(Name::new).filter(|&name| self.takes(id, name)) else {
             bail!("unknown-parameter", "{resource} has no parameter {}", key.excerpt());
         };
         Ok(self.attribute_or_default(id, name).map(super::wire::as_attribute).unwrap_or_default())
@@ -164,19 +163,24 @@ impl<'e> Compiler<'e> {
             || self.defaults(resource.scope, resource.type_id).find(|default| default.name == name);
         resource.get(name).or_else(|| Some(&default()?.value))
     }
-}
 
-impl<'e> Resources<'e> {
     /// Whether `name` is an attribute of the resource's type.
     pub(crate) fn takes(&self, id: ResourceId, name: Name) -> bool {
-        let is_own = match (self[self[id].type_id].implementation, self[id].definition) {
+        let (resources, resource) = (&self.resources, &self.resources[id]);
+        let is_own = match (resources[resource.type_id].implementation, resource.definition) {
             (Implementation::Native(native), _) => native.parameters.contains(&name),
             (_, Some(definition)) => definition.code.parameter_slot(name).is_some(),
             _ => false,
         };
-        is_own || name == name!("name") || is_metaparameter(name)
+        let in_use = resources.types.iter().map(|known| known.name);
+        is_own
+            || name == name!("name")
+            || is_metaparameter(name)
+            || self.env.ruby_adds_attribute(resource.type_name, name, in_use)
     }
+}
 
+impl<'e> Resources<'e> {
     /// Sets an attribute, whether or not it was set.
     pub(crate) fn set_param(&mut self, id: ResourceId, param: Param<'e>) -> Flow<()> {
         if param.name == name!("tag") {

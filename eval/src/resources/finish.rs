@@ -56,7 +56,7 @@ impl<'e> Compiler<'e> {
             return Ok(());
         }
         if let Some(param) =
-            self.resources[id].params.iter().find(|param| !self.resources.takes(id, param.name))
+            self.resources[id].params.iter().find(|param| !self.takes(id, param.name))
         {
             return Err(self.unknown_parameter(id, param.name).into());
         }

@@ -110,7 +110,10 @@ impl<'e> Compiler<'e> {
                 return Ok(smallvec![(name!("path"), Value::String(title.clone()))]);
             }
             Titles::Path => {
-                return Ok(smallvec![(name!("path"), Value::from(without_trailing_slashes(title)))]);
+                return Ok(smallvec![(
+                    name!("path"),
+                    Value::from(without_trailing_slashes(title))
+                )]);
             }
             Titles::Patterns(patterns) => patterns,
         };
@@ -136,6 +139,15 @@ impl<'e> Compiler<'e> {
             "bad-title",
             "'{title}' matches none of the patterns that the type {type_name} has for titles"
         )
+    }
+
+    /// The attributes that the title of a declared resource gives.
+    pub(crate) fn attributes_from_title(&mut self, id: ResourceId) -> Flow<TitleParts> {
+        let (type_id, title) = (self.resources[id].type_id, self.resources[id].title.clone());
+        match self.resources[type_id].implementation {
+            Implementation::Native(native) => self.title_parts(type_id, native, &title),
+            _ => Ok(smallvec![(name!("name"), Value::String(title))]),
+        }
     }
 
     fn key(

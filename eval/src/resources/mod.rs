@@ -185,6 +185,11 @@ pub(crate) struct Resources<'e> {
 }
 
 impl Resources<'_> {
+    /// All resources, in the order of declaration.
+    pub(crate) fn ids(&self) -> impl Iterator<Item = ResourceId> + use<> {
+        (0..self.all.len() as u32).map(ResourceId)
+    }
+
     /// The resources that code has declared, and `Class[main]`.
     fn declared(&self) -> impl Iterator<Item = ResourceId> + use<> {
         (ResourceId::MAIN.0..self.all.len() as u32).map(ResourceId)

@@ -1,95 +1,107 @@
-//! Puppet's Ruby API, for the templates, functions and types of modules.
+//! Puppet's Ruby API: what templates, functions and type files of modules call.
+//!
+//! `bunraku-ruby` runs the code and knows nothing of Puppet. This module gives it the `Puppet::…`
+//! classes, as static tables, and carries values and errors across. All Ruby of one compile runs
+//! in one heap, which is made on first use. Only parsed programs and the types of signatures are
+//! shared between compiles.
 
-use bunraku_functions::{Block, Flow, Template};
-use bunraku_model::{Name, Result, Type, Value, bail};
+#[macro_use]
+mod bridge;
 
-use crate::Environment;
-use crate::compiler::Compiler;
-use crate::resource_types::ResourceType;
+mod catalog;
+mod convert;
+mod data_types;
+mod dispatch;
+mod embedder;
+mod environment;
+mod errors;
+mod functions;
+mod legacy;
+mod loans;
+mod lookup;
+mod pops;
+mod programs;
+mod puppet;
+mod resource_api;
+mod resource_types;
+mod scope;
+mod templates;
+mod util;
+mod values;
+mod wording;
 
-/// What all compiles of an environment share.
+use std::rc::Rc;
+
+use bunraku_functions::Block;
+use bunraku_model::{Diagnostic, Value};
+use bunraku_primitives::NameMap;
+use bunraku_primitives::random::Random;
+use bunraku_ruby::Heap;
+use bunraku_ruby::native::Package;
+pub(crate) use data_types::load_data_type;
+pub(crate) use functions::{RubyBlock, RubyFunction};
+pub(crate) use programs::Shared;
+pub(crate) use resource_types::load_resource_type;
+use rustc_hash::{FxHashMap, FxHashSet};
+use smol_str::SmolStr;
+
+use crate::compiler::scope::ScopeId;
+
+/// A Ruby value. `Value` is a Puppet one.
+type Ruby = bunraku_ruby::Value;
+
+/// The result of work that can end in a Ruby exception.
+type Raising<T = Ruby> = bunraku_ruby::Result<T>;
+
+static PACKAGE: Package = Package::new(&[
+    catalog::CLASSES,
+    data_types::CLASSES,
+    environment::CLASSES,
+    errors::CLASSES,
+    functions::CLASSES,
+    legacy::CLASSES,
+    lookup::CLASSES,
+    pops::CLASSES,
+    puppet::CLASSES,
+    resource_api::CLASSES,
+    resource_types::CLASSES,
+    scope::CLASSES,
+    templates::CLASSES,
+    util::CLASSES,
+    values::CLASSES,
+]);
+
+/// The Ruby state of one compile.
 #[derive(Default)]
-pub(crate) struct Shared;
-
-/// What belongs to one compile.
-#[derive(Default)]
-pub(crate) struct Session;
-
-/// The file of a function that is written in Ruby.
-pub(crate) struct RubyFunction;
-
-impl RubyFunction {
-    pub(crate) fn load(
-        _env: &Environment,
-        _name: Name,
-        file: &str,
-        _is_legacy: bool,
-    ) -> Result<RubyFunction> {
-        bail!("unsupported", "cannot run '{file}'")
-    }
-}
-
-/// A block that Ruby passes to a function.
-#[derive(Clone)]
-pub(crate) struct RubyBlock;
-
-impl RubyBlock {
-    /// The least and the most arguments that it takes.
-    pub(crate) fn arity(&self) -> (usize, Option<usize>) {
-        (0, None)
-    }
-}
-
-/// Runs the file that declares a resource type.
-pub(crate) fn load_resource_type(
-    _env: &Environment,
-    _name: Name,
-    file: &str,
-) -> Result<Option<ResourceType>> {
-    bail!("unsupported", "cannot run '{file}'")
-}
-
-/// The data type that a file under `lib/puppet/datatypes` declares, if there is one.
-pub(crate) fn load_data_type(_env: &Environment, _name: Name) -> Result<Option<Type>> {
-    Ok(None)
-}
-
-impl<'e> Compiler<'e> {
-    /// Renders `template()` or `inline_template()`.
-    pub(crate) fn render_erb(&mut self, _template: Template<'_>) -> Flow {
-        bail!("unsupported", "cannot render ERB")
-    }
-
-    pub(crate) fn call_ruby(
-        &mut self,
-        _function: &'e RubyFunction,
-        _arguments: &mut [Value],
-        _block: Option<Block>,
-    ) -> Flow {
-        bail!("unsupported", "cannot run Ruby")
-    }
-
-    pub(crate) fn call_ruby_block(&mut self, _block: &RubyBlock, _arguments: &mut [Value]) -> Flow {
-        bail!("unsupported", "cannot run Ruby")
-    }
-
-    /// The declared type of what a function gives for these arguments.
-    pub(crate) fn ruby_return_type(
-        &mut self,
-        _function: &'e RubyFunction,
-        _arguments: &[Value],
-    ) -> Flow<Option<Type>> {
-        bail!("unsupported", "cannot run Ruby")
-    }
-
-    /// Passes a group of a title pattern through the block that the type has for it.
-    pub(crate) fn convert_title_part(
-        &mut self,
-        _type_name: Name,
-        _pattern: usize,
-        _group: usize,
-        _text: Value,
-    ) -> Flow {
-        bail!("unsupported", "cannot run Ruby")
-    }
+pub(crate) struct Session {
+    /// The functions that have been loaded, by the address of their [`RubyFunction`].
+    functions: FxHashMap<usize, Rc<functions::Loaded>>,
+    /// The functions of the 3.x API that have been defined.
+    legacy: NameMap<Rc<legacy::Definition>>,
+    scopes: FxHashMap<ScopeId, Ruby>,
+    loans: loans::Loans,
+    /// The Ruby objects that Puppet code holds as opaque values.
+    objects: Vec<Ruby>,
+    /// The Ruby error that last became a Puppet one, in case it comes back into Ruby.
+    escaped: Option<errors::Escaped>,
+    /// Why the host last refused a command or a name, with the answer that would settle it.
+    refusal: Option<Diagnostic>,
+    chance: Option<Random>,
+    /// The keys of the warnings that are given only once.
+    warned: FxHashSet<String>,
+    /// What functions with a `cache_param` get.
+    cache: Option<Ruby>,
+    /// The text of the inline template that ran last, to show a line of it.
+    inline: Option<SmolStr>,
+    /// The lambdas that Ruby can yield to, by the number of their proc.
+    lambdas: FxHashMap<u32, Block>,
+    lambdas_made: u32,
+    /// The facts and parameters whose names no instance variable can have, by the name it gets.
+    odd_names: Option<NameMap<Value>>,
+    lookup: lookup::Caches,
+    implementations: Vec<data_types::Implementation>,
+    /// The resource types that Ruby code has defined or asked for.
+    types: resource_types::Registry,
+    /// Last, so that all values are dropped before it.
+    heap: Option<Heap>,
 }

@@ -114,7 +114,7 @@ fn get(call: &mut Call<'_>, data: Value, dotted: &str, default: Value) -> Flow {
     if data.is_undef() || dotted.is_empty() {
         return Ok(if data.is_undef() { default } else { data });
     }
-    let path = dotted_path(dotted)
+    let path = bunraku_hiera::dotted_path(dotted)
         .ok_or_else(|| error!("bad-argument", "'{dotted}' is not a dotted path"))?;
     match dig(&data, &path) {
         Ok(Value::Undef) => Ok(default),
@@ -151,29 +151,4 @@ fn is_variable_name(name: &str) -> bool {
     };
     let mut words = name.strip_prefix("::").unwrap_or(name).rsplit("::");
     words.next().is_some_and(|last| is_word(last, true)) && words.all(|word| is_word(word, false))
-}
-
-/// The keys and indexes in a path such as `a.0."b.c"`.
-fn dotted_path(mut rest: &str) -> Option<Vec<Value>> {
-    let mut path = Vec::new();
-    loop {
-        let (step, after) = match rest.trim_start().chars().next() {
-            Some(quote @ ('"' | '\'')) => {
-                let (key, after) =
-                    rest.trim_start()[1..].split_once(quote).filter(|(key, _)| !key.is_empty())?;
-                (key.into(), after.trim_start())
-            }
-            _ => {
-                let end = Some(rest.find(['.', '"', '\'']).unwrap_or(rest.len()))
-                    .filter(|&end| end > 0)?;
-                let word = rest[..end].trim();
-                (word.parse().map_or_else(|_| word.into(), Value::Int), &rest[end..])
-            }
-        };
-        path.push(step);
-        if after.is_empty() {
-            return Some(path);
-        }
-        rest = after.strip_prefix('.')?;
-    }
 }

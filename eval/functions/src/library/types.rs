@@ -102,7 +102,8 @@ fn infer(call: &mut Call<'_>) -> Flow {
 
 fn instantiate(call: &mut Call<'_>) -> Flow {
     let ty = subject(call)?;
-    construct(call.cx, &ty, &call.args[1..])
+    let made = construct(call.cx, &ty, &call.args[1..])?;
+    call.cx.initialize(made)
 }
 
 /// The context as the type system's source of names.

@@ -1,0 +1,172 @@
+//! Methods that need the compile, and the handle through which they reach it.
+
+use bunraku_functions::Flow;
+use bunraku_model::Name;
+use bunraku_ruby::native::{Body, Methods, NativeMethod};
+use bunraku_ruby::{Args, Caller, Class, Error, Heap, Vm};
+
+use super::{PACKAGE, Raising, Ruby};
+use crate::compiler::Compiler;
+use crate::compiler::scope::ScopeId;
+
+/// The compile and its Ruby heap, for the length of one call in either direction.
+pub(super) struct Bridge<'a, 'e> {
+    pub(super) compiler: &'a mut Compiler<'e>,
+    pub(super) heap: &'a Heap,
+    /// The Ruby code that is calling, unless Puppet code is.
+    caller: Option<Caller<'a>>,
+}
+
+impl<'e> Compiler<'e> {
+    /// Enters Ruby from Puppet code.
+    pub(super) fn in_ruby<T>(
+        &mut self,
+        work: impl FnOnce(&mut Bridge<'_, 'e>) -> Raising<T>,
+    ) -> Flow<T> {
+        let heap = self.ruby.heap.get_or_insert_with(|| Heap::with_package(&PACKAGE)).clone();
+        let mut bridge = Bridge { compiler: self, heap: &heap, caller: None };
+        let mark = bridge.compiler.ruby.loans.mark();
+        let result = work(&mut bridge);
+        let settled = bridge.settle_loans(mark);
+        result.and_then(|value| settled.map(|()| value)).map_err(|error| bridge.escape(error))
+    }
+}
+
+impl<'a, 'e> Bridge<'a, 'e> {
+    pub(super) fn from_ruby(compiler: &'a mut Compiler<'e>, caller: Caller<'a>) -> Bridge<'a, 'e> {
+        Bridge { compiler, heap: caller.heap(), caller: Some(caller) }
+    }
+
+    pub(super) fn vm(&mut self) -> Vm<'_> {
+        match self.caller {
+            Some(caller) => caller.vm(self.compiler),
+            None => self.heap.vm(self.compiler),
+        }
+    }
+
+    /// Does work of the compile for Ruby, whose exception any error becomes.
+    pub(super) fn in_puppet<T>(
+        &mut self,
+        work: impl FnOnce(&mut Compiler<'e>) -> Flow<T>,
+    ) -> Raising<T> {
+        self.write_back()?;
+        work(self.compiler).map_err(|unwind| self.raise(unwind))
+    }
+
+    /// Like [`Bridge::in_puppet`], as code in `scope`.
+    pub(super) fn in_scope<T>(
+        &mut self,
+        scope: ScopeId,
+        work: impl FnOnce(&mut Compiler<'e>) -> Flow<T>,
+    ) -> Raising<T> {
+        self.in_puppet(|compiler| {
+            let outer = std::mem::replace(&mut compiler.scope, scope);
+            let result = work(compiler);
+            compiler.scope = outer;
+            result
+        })
+    }
+
+    /// Calls a Ruby method.
+    pub(super) fn send(
+        &mut self,
+        receiver: &Ruby,
+        method: impl Into<Name>,
+        arguments: &[Ruby],
+    ) -> Raising {
+        self.vm().call(receiver, method, arguments)
+    }
+
+    /// Ruby's `to_s`.
+    pub(super) fn text(&mut self, value: &Ruby) -> Raising<String> {
+        Ok(self.vm().to_s(value)?.text().to_owned())
+    }
+
+    /// A string or symbol as a name.
+    pub(super) fn name(&mut self, value: &Ruby) -> Raising<Name> {
+        self.vm().to_name(value)
+    }
+
+    /// The Rust data of a receiver.
+    pub(super) fn payload<T: Clone + 'static>(&mut self, value: &Ruby) -> Raising<T> {
+        self.vm().payload::<T>(value).cloned()
+    }
+
+    pub(super) fn error(&mut self, class: impl Into<Class>, message: impl Into<String>) -> Error {
+        self.vm().error(class, message)
+    }
+}
+
+/// The Rust side of a method that needs the compile.
+pub(super) type Method = for<'a, 'e> fn(&mut Bridge<'a, 'e>, &Ruby, Args<'_>) -> Raising;
+
+/// A table of methods, as [`bound!`] declares it.
+pub(super) struct Bound {
+    /// What Ruby sees: each row holds the number of its table and its own index.
+    pub(super) methods: Methods,
+    pub(super) bodies: &'static [Method],
+}
+
+const ROW_BITS: u32 = 8;
+
+pub(super) const fn numbered<const N: usize>(
+    table: Table,
+    mut rows: [NativeMethod; N],
+) -> [NativeMethod; N] {
+    assert!(N <= 1 << ROW_BITS);
+    let mut index = 0;
+    while index < N {
+        rows[index].body = Body::Embedded((table as u32) << ROW_BITS | index as u32);
+        index += 1;
+    }
+    rows
+}
+
+/// The method that Ruby knows by `id`.
+pub(super) fn method(id: u32) -> Method {
+    TABLES[(id >> ROW_BITS) as usize].bodies[(id % (1 << ROW_BITS)) as usize]
+}
+
+/// Declares a [`Bound`] table, in the form of Ruby's `methods!`. List it in `tables!` below.
+macro_rules! bound {
+    (static $table:ident; $($($name:literal)|+ ($($arity:tt)+) => $body:expr),* $(,)?) => {
+        pub(super) static $table: super::bridge::Bound = super::bridge::Bound {
+            methods: bunraku_ruby::native::Methods(&super::bridge::numbered(
+                super::bridge::Table::$table,
+                [$(bunraku_ruby::native::NativeMethod {
+                    names: &[$($name),+],
+                    arity: bunraku_ruby::methods!(@arity $($arity)+),
+                    body: bunraku_ruby::native::Body::Embedded(0),
+                }),*],
+            )),
+            bodies: &[$($body),*],
+        };
+    };
+}
+
+macro_rules! tables {
+    ($($module:ident: $($table:ident),+;)+) => {
+        /// The number of each [`Bound`] table, which has the table's own name.
+        #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
+        #[derive(Clone, Copy)]
+        pub(super) enum Table { $($($table,)+)+ }
+
+        static TABLES: &[&Bound] = &[$($(&super::$module::$table,)+)+];
+    };
+}
+
+tables! {
+    catalog: CATALOG_METHODS, DECLARED_METHODS, REFERENCE_CLASS_METHODS, REFERENCE_METHODS, RESOURCE_SUPPORT;
+    data_types: OBJECT_CLASS_METHODS, OBJECT_METHODS;
+    environment: COMPILER_METHODS, ENVIRONMENT_METHODS, FILE_FUNCTIONS, MODULE_CLASS_METHODS, MODULE_METHODS, NODE_METHODS;
+    functions: CREATION, FUNCTION_METHODS, INTERNAL_METHODS;
+    legacy: AUTOLOADER_METHODS, LEGACY_FUNCTIONS, SCOPE_CALLS;
+    lookup: CONTEXT_METHODS;
+    pops: ITERABLE_FUNCTIONS, ITERATOR_METHODS, SERIALIZATION, STACK_FUNCTIONS, TYPE_FACTORY, TYPE_METHODS, TYPE_SERVICES;
+    puppet: FACTER_FUNCTIONS, LOGGING, PUPPET_FUNCTIONS, SETTINGS_METHODS;
+    resource_api: RESOURCE_API_FUNCTIONS;
+    resource_types: ATTRIBUTE_DECLARATIONS, TYPE_REGISTRY;
+    scope: SCOPE_METHODS;
+    templates: TEMPLATE_METHODS;
+    values: BINARY_CLASS_METHODS, BINARY_METHODS, TIMESTAMP_CLASS_METHODS, TIME_METHODS, VALUE_METHODS;
+}

@@ -1,0 +1,262 @@
+//! The catalog so far, its resources and references to them, as Ruby sees them.
+
+use bunraku_model::lower::canonical_name;
+use bunraku_model::program::DefinitionKind;
+use bunraku_model::types::capitalize_segments;
+use bunraku_model::{Name, Type, Value, name};
+use bunraku_ruby::classes::{ARGUMENT_ERROR, OBJECT};
+use bunraku_ruby::native::NativeClass;
+use bunraku_ruby::{Args, Hash};
+use smol_str::SmolStr;
+
+use super::bridge::Bridge;
+use super::{Raising, Ruby, scope};
+use crate::resources::{Resource, ResourceId};
+
+static REFERENCE: NativeClass = NativeClass::class("Puppet::Resource", &OBJECT)
+    .methods(&[&REFERENCE_METHODS.methods])
+    .class_methods(&[&REFERENCE_CLASS_METHODS.methods])
+    .lacking(
+        "[] []= builtin_type? copy_as_resource each exported= file= key_attributes keys line= name parameters \
+         resolve resource_type sensitive_parameters tags= to_data_hash to_hash to_manifest to_ral uniqueness_key \
+         valid_parameter? virtual= .from_data_hash .indirection",
+    );
+static DECLARED: NativeClass = NativeClass::class("Puppet::Parser::Resource", &REFERENCE)
+    .methods(&[&DECLARED_METHODS.methods])
+    .lacking(".new Param");
+static CATALOG: NativeClass = NativeClass::class("Puppet::Resource::Catalog", &OBJECT)
+    .methods(&[&CATALOG_METHODS.methods])
+    .incomplete();
+static SUPPORT: NativeClass =
+    NativeClass::module("Puppet::Pops::Evaluator::Runtime3ResourceSupport")
+        .class_methods(&[&RESOURCE_SUPPORT.methods])
+        .incomplete();
+
+pub(super) static CLASSES: &[&NativeClass] = &[&REFERENCE, &DECLARED, &CATALOG, &SUPPORT];
+
+/// A type and a title, as a catalog spells them.
+#[derive(Clone, PartialEq)]
+struct Reference {
+    type_name: Name,
+    title: SmolStr,
+}
+
+impl Reference {
+    fn new(type_name: &str, title: &str) -> Reference {
+        let type_name = Name::new(&capitalize_segments(type_name.trim_start_matches("::")));
+        let title = match title.trim_start_matches("::") {
+            _ if type_name != name!("Class") => title.into(),
+            "" | "main" => "main".into(),
+            class => capitalize_segments(class),
+        };
+        Reference { type_name, title }
+    }
+}
+
+pub(super) fn catalog() -> Ruby {
+    Ruby::object(&CATALOG)
+}
+
+pub(super) fn declared(id: ResourceId) -> Ruby {
+    Ruby::native(&DECLARED, id)
+}
+
+/// The `Puppet::Resource` for a type that is a reference.
+pub(super) fn reference(ty: &Type) -> Option<Ruby> {
+    let reference = match ty.as_resource() {
+        Some((type_name, title)) => {
+            Reference { type_name, title: title.cloned().unwrap_or_default() }
+        }
+        None => Reference::new("Class", &ty.as_class()?),
+    };
+    Some(Ruby::native(&REFERENCE, reference))
+}
+
+impl Bridge<'_, '_> {
+    fn reference_in(&self, object: &Ruby) -> Option<Reference> {
+        let Some(&id) = object.payload::<ResourceId>() else { return object.payload().cloned() };
+        let Resource { type_name, title, .. } = &self.compiler.resources[id];
+        Some(Reference { type_name: *type_name, title: title.clone() })
+    }
+
+    /// The Puppet value of a `Puppet::Resource`.
+    pub(super) fn adopt_reference(&self, object: &Ruby) -> Option<Value> {
+        let Reference { type_name, title } = self.reference_in(object)?;
+        Some(match type_name.as_str() {
+            "Class" => Type::class(canonical_name(&title)).into(),
+            _ => Type::resource(type_name, Some(title).filter(|title| !title.is_empty())).into(),
+        })
+    }
+
+    /// What a type and a title, or a reference alone, name.
+    fn named_by(&mut self, args: &[Ruby]) -> Raising<Reference> {
+        let (kind, title) = (
+            args.first().cloned().unwrap_or_default(),
+            args.get(1).filter(|title| !title.is_nil()),
+        );
+        if let Some(reference) = self.reference_in(&kind) {
+            return Ok(reference);
+        }
+        let named = if matches!(kind, Ruby::Object(_) | Ruby::Class(_)) {
+            self.send(&kind, "name", &[])?
+        } else {
+            kind
+        };
+        let (kind, title) = (self.text(&named)?, title.map(|title| self.text(title)).transpose()?);
+        let whole = title.as_deref().filter(|_| kind.is_empty()).unwrap_or(&kind);
+        match (whole.strip_suffix(']').and_then(|whole| whole.split_once('[')), &title) {
+            (_, Some(title)) if !kind.is_empty() => Ok(Reference::new(&kind, title)),
+            (Some((kind, title)), _) if !title.is_empty() => Ok(Reference::new(kind, title)),
+            _ => Err(self.error(
+                &ARGUMENT_ERROR,
+                format!("No title provided and \"{kind}\" is not a valid resource reference"),
+            )),
+        }
+    }
+}
+
+fn receiver(bridge: &mut Bridge<'_, '_>, this: &Ruby) -> Raising<Reference> {
+    bridge.reference_in(this).map_or_else(|| bridge.payload(this), Ok)
+}
+
+fn resource<'a, 'e>(bridge: &'a mut Bridge<'_, 'e>, this: &Ruby) -> Raising<&'a Resource<'e>> {
+    let id: ResourceId = bridge.payload(this)?;
+    Ok(&bridge.compiler.resources[id])
+}
+
+bound! {
+    static REFERENCE_CLASS_METHODS;
+    "new" (1..=2) => |bridge, _, args| Ok(Ruby::native(&REFERENCE, bridge.named_by(&args)?)),
+    "type_and_title" (2) => |bridge, _, args| {
+        let Reference { type_name, title } = bridge.named_by(&args)?;
+        Ok(Ruby::pair(type_name.as_str(), title.as_str()))
+    },
+}
+
+bound! {
+    static REFERENCE_METHODS;
+    "type" (0) => |bridge, this, _| Ok(receiver(bridge, this)?.type_name.as_str().into()),
+    "title" (0) => |bridge, this, _| Ok(receiver(bridge, this)?.title.as_str().into()),
+    "ref" | "to_s" | "to_ref" (0) => |bridge, this, _| {
+        let Reference { type_name, title } = receiver(bridge, this)?;
+        Ok(format!("{type_name}[{title}]").into())
+    },
+    "inspect" (0) => |bridge, this, _| {
+        let Reference { type_name, title } = receiver(bridge, this)?;
+        Ok(format!("{type_name}[{title}]{{:name=>{title:?}}}").into())
+    },
+    "class?" (0) => |bridge, this, _| Ok((receiver(bridge, this)?.type_name == name!("Class")).into()),
+    "stage?" (0) => |bridge, this, _| Ok((receiver(bridge, this)?.type_name == name!("Stage")).into()),
+    "==" (1) => |bridge, this, args| Ok((bridge.reference_in(this) == bridge.reference_in(&args[0])).into()),
+}
+
+bound! {
+    static DECLARED_METHODS;
+    "[]" (1) => |bridge, this, args| {
+        let (name, resource) = (bridge.name(&args[0])?, resource(bridge, this)?);
+        let value = if name == name!("title") { Value::from(resource.title.clone()) } else { resource.get(name).cloned().into() };
+        bridge.to_legacy(&value)
+    },
+    "[]=" | "set_parameter" (2) => |bridge, this, args| {
+        let (id, name, value) = (bridge.payload(this)?, bridge.name(&args[0])?, bridge.adopt(&args[1])?);
+        bridge.in_puppet(|compiler| compiler.resources.set_value(id, name, value))?;
+        Ok(args.at(1))
+    },
+    "name" (0) => |bridge, this, _| {
+        let resource = resource(bridge, this)?;
+        let name = resource.get(name!("name")).cloned().unwrap_or_else(|| resource.title.clone().into());
+        bridge.to_ruby(&name)
+    },
+    "include?" | "has_key?" (1) => |bridge, this, args| {
+        let name = bridge.name(&args[0])?;
+        Ok(resource(bridge, this)?.param(name).is_some().into())
+    },
+    "keys" (0) => |bridge, this, _| Ok(resource(bridge, this)?.params.iter().map(|param| Ruby::Symbol(param.name)).collect()),
+    "to_hash" (0) => to_hash,
+    "tags" (0) => |bridge, this, _| {
+        let tags = resource(bridge, this)?.tags.iter().map(SmolStr::as_str).collect();
+        super::util::delegate(&mut bridge.vm(), "Set", "new", &[tags])
+    },
+    "tagged?" (0..) => |bridge, this, args| {
+        let id: ResourceId = bridge.payload(this)?;
+        args.iter().try_fold(false, |found, tag| {
+            let tag = bridge.text(tag)?.to_lowercase();
+            Ok(found || bridge.compiler.resources.has_tag(id, &tag))
+        }).map(Ruby::Bool)
+    },
+    "tag" (0..) => |bridge, this, args| {
+        let id: ResourceId = bridge.payload(this)?;
+        let tags = bridge.send(&args.to_vec().into(), "flatten", &[])?;
+        for tag in bridge.vm().to_ary(&tags)?.iter() {
+            let tag = bridge.text(&tag)?.into();
+            bridge.in_puppet(|compiler| compiler.add_tag(id, &tag))?;
+        }
+        Ok(Ruby::Nil)
+    },
+    "virtual" | "virtual?" (0) => |bridge, this, _| Ok(resource(bridge, this)?.is_virtual.into()),
+    "exported" | "exported?" (0) => |bridge, this, _| Ok(resource(bridge, this)?.exported.into()),
+    "evaluated?" (0) => |bridge, this, _| Ok(resource(bridge, this)?.evaluated.into()),
+    "builtin?" | "builtin_type?" (0) => |bridge, this, _| {
+        Ok((resource(bridge, this)?.kind == bunraku_model::catalog::Kind::CompilableType).into())
+    },
+    "file" (0) => |bridge, this, _| Ok(resource(bridge, this)?.origin.and_then(|site| site.source.path()).map(|path| &**path).into()),
+    "line" (0) => |bridge, this, _| Ok(resource(bridge, this)?.origin.map(|site| i64::from(site.place().line())).into()),
+    "scope" (0) => |bridge, this, _| {
+        let scope = resource(bridge, this)?.scope;
+        Ok(bridge.scope_object(scope))
+    },
+    "catalog" (0) => |_, _, _| Ok(catalog()),
+}
+
+fn to_hash(bridge: &mut Bridge<'_, '_>, this: &Ruby, _: Args<'_>) -> Raising {
+    let id: ResourceId = bridge.payload(this)?;
+    let mut attributes = bridge.in_puppet(|compiler| compiler.attributes_from_title(id))?;
+    let given = bridge.compiler.resources[id].params.iter().filter(|param| !param.value.is_undef());
+    attributes.extend(given.map(|param| (param.name, param.value.clone())));
+    let pairs =
+        attributes.iter().map(|(name, value)| Ok((Ruby::Symbol(*name), bridge.to_legacy(value)?)));
+    let pairs = pairs.collect::<Raising<Vec<_>>>()?;
+    Hash::from_pairs(&mut bridge.vm(), pairs).map(Ruby::Hash)
+}
+
+bound! {
+    static CATALOG_METHODS;
+    "resource" (1..=2) => |bridge, _, args| {
+        if args[0].is_nil() && args.get(1).is_some_and(|title| !matches!(title, Ruby::Str(text) if text.text().ends_with(']'))) {
+            return Ok(Ruby::Nil);
+        }
+        let Reference { type_name, title } = bridge.named_by(&args)?;
+        Ok(bridge.in_puppet(|compiler| compiler.find_resource(type_name, &title))?.map(declared).into())
+    },
+    "resources" | "vertices" (0) => |bridge, _, _| Ok(bridge.compiler.resources.ids().map(declared).collect()),
+    "classes" (0) => |bridge, _, _| Ok(bridge.compiler.resources.classes.iter().map(SmolStr::as_str).collect()),
+    "tags" (0) => |bridge, _, _| {
+        let tags = bridge.compiler.resources.catalog_tags.iter().map(SmolStr::as_str).collect();
+        super::util::delegate(&mut bridge.vm(), "Set", "new", &[tags])
+    },
+    "tagged?" (1) => |bridge, _, args| {
+        let tag = bridge.text(&args[0])?.to_lowercase();
+        Ok(bridge.compiler.resources.catalog_tags.contains(tag.as_str()).into())
+    },
+    "name" (0) => |bridge, _, _| Ok(bridge.compiler.node.name.as_str().into()),
+    "environment" (0) => |bridge, _, _| Ok(bridge.compiler.env.name().into()),
+    "environment_instance" (0) => |_, _, _| Ok(super::environment::environment()),
+}
+
+bound! {
+    static RESOURCE_SUPPORT;
+    "find_resource_type" (2) => |bridge, _, args| find_type(bridge, &args[1]),
+    "find_hostclass" (2) => |bridge, _, args| scope::find_definition(bridge, DefinitionKind::Class, &args[1]),
+    "find_resource_type_or_class" (2) => |bridge, _, args| match find_type(bridge, &args[1])? {
+        Ruby::Nil => scope::find_definition(bridge, DefinitionKind::Class, &args[1]),
+        found => Ok(found),
+    },
+}
+
+fn find_type(bridge: &mut Bridge<'_, '_>, name: &Ruby) -> Raising {
+    let canonical = canonical_name(&bridge.text(name)?);
+    if bridge.in_puppet(|compiler| Ok(compiler.env.resource_type(canonical)?.is_some()))? {
+        return Ok(scope::native_type(canonical));
+    }
+    scope::find_definition(bridge, DefinitionKind::Define, name)
+}

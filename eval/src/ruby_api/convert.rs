@@ -1,0 +1,213 @@
+//! Values on their way between Puppet and Ruby.
+
+use std::sync::Arc;
+
+use bunraku_model::value::{MAX_DEPTH, Map, check_elements};
+use bunraku_model::{Value, name};
+use bunraku_primitives::regex::{Flags, Regex};
+use bunraku_ruby::classes::REGEXP;
+use bunraku_ruby::{Encoding, Hash, Str};
+use smallvec::SmallVec;
+
+use super::bridge::Bridge;
+use super::{Raising, Ruby, catalog, pops, util, values};
+use crate::compiler::with_stack;
+
+/// What is done to each string, array and hash that a conversion makes.
+pub(super) type Marking = fn(Ruby) -> Ruby;
+
+/// A Ruby object that Puppet code holds, as its position in the session's list.
+struct Held(usize);
+
+/// The class name of the opaque value that stands for a symbol.
+const SYMBOL: &str = "Symbol";
+
+impl Bridge<'_, '_> {
+    /// A copy for Ruby, whose changes Puppet code does not see.
+    pub(super) fn to_ruby(&mut self, value: &Value) -> Raising {
+        self.convert(value, std::convert::identity)
+    }
+
+    /// Like [`Bridge::to_ruby`], but a reference is a `Puppet::Resource`, as in the 3.x API.
+    pub(super) fn to_legacy(&mut self, value: &Value) -> Raising {
+        self.convert_with(value, std::convert::identity, true)
+    }
+
+    pub(super) fn convert(&mut self, value: &Value, mark: Marking) -> Raising {
+        self.convert_with(value, mark, false)
+    }
+
+    fn convert_with(&mut self, value: &Value, mark: Marking, is_legacy: bool) -> Raising {
+        Ok(match value {
+            Value::Undef => Ruby::Nil,
+            Value::Default => Ruby::Symbol(name!("default")),
+            Value::Bool(flag) => Ruby::Bool(*flag),
+            Value::Int(number) => Ruby::Int(*number),
+            Value::BigInt(number) => (**number).clone().into(),
+            Value::Float(number) => Ruby::Float(*number),
+            Value::String(text) => mark(text.as_str().into()),
+            Value::RawString(bytes) => mark(Str::copied(bytes, Encoding::Utf8).into()),
+            Value::Array(items) => {
+                self.vm().steps(items.len())?;
+                let mut copies = Vec::with_capacity(items.len());
+                with_stack(|| {
+                    items.iter().try_for_each(|item| {
+                        self.convert_with(item, mark, is_legacy).map(|copy| copies.push(copy))
+                    })
+                })?;
+                mark(copies.into())
+            }
+            Value::Hash(entries) => {
+                self.vm().steps(entries.len())?;
+                let mut pairs = SmallVec::<[_; 8]>::with_capacity(entries.len());
+                with_stack(|| {
+                    entries.iter().try_for_each(|(key, item)| {
+                        // A string key that is frozen need not be copied again.
+                        let key = self.convert_with(
+                            key,
+                            if key.as_bytes().is_some() { Ruby::frozen } else { mark },
+                            is_legacy,
+                        )?;
+                        self.convert_with(item, mark, is_legacy).map(|item| pairs.push((key, item)))
+                    })
+                })?;
+                mark(Hash::from_pairs(&mut self.vm(), pairs)?.into())
+            }
+            Value::Type(ty) => (is_legacy || ty.is_attribute())
+                .then(|| catalog::reference(ty))
+                .flatten()
+                .unwrap_or_else(|| pops::type_object(ty)),
+            rich => self.rich_to_ruby(rich)?,
+        })
+    }
+
+    fn rich_to_ruby(&mut self, value: &Value) -> Raising {
+        match value {
+            Value::Sensitive(secret) => {
+                let secret = with_stack(|| self.to_ruby(secret))?;
+                values::sensitive(&mut self.vm(), secret)
+            }
+            Value::Regexp(regex) => self.send(
+                &REGEXP.value(),
+                name!("new"),
+                &[regex.source().into(), i64::from(regex.flags().bits()).into()],
+            ),
+            Value::Uri(uri) => {
+                util::delegate(&mut self.vm(), "URI", "parse", &[uri.to_string().into()])
+            }
+            Value::Object(object) => self.object_to_ruby(value, object),
+            Value::Runtime(runtime) if runtime.name == SYMBOL => Ok(Ruby::symbol(&runtime.text)),
+            Value::Runtime(runtime) => {
+                let held = value
+                    .as_runtime()
+                    .and_then(|Held(index)| self.compiler.ruby.objects.get(*index))
+                    .cloned();
+                held.or_else(|| self.context_object(value))
+                    .ok_or_else(|| self.heap.unsupported(format!("a {} in Ruby", runtime.name)))
+            }
+            other => Ok(values::wrap(other)),
+        }
+    }
+
+    /// The Puppet form of a Ruby value.
+    pub(super) fn adopt(&mut self, value: &Ruby) -> Raising<Value> {
+        match value {
+            Ruby::Array(_) | Ruby::Hash(_) if let Some(original) = self.original_of(value) => {
+                Ok(original)
+            }
+            _ => self.adopt_at(value, 0, &mut 0),
+        }
+    }
+
+    pub(super) fn adopt_all(&mut self, values: &[Ruby]) -> Raising<Vec<Value>> {
+        values.iter().map(|value| self.adopt(value)).collect()
+    }
+
+    pub(super) fn check_depth(&mut self, depth: usize) -> Raising<()> {
+        if depth < MAX_DEPTH {
+            return Ok(());
+        }
+        Err(self.vm().limit(format!(
+            "a value for Puppet contains itself, or nests deeper than the limit of {MAX_DEPTH}"
+        )))
+    }
+
+    /// `elements` counts those of all collections so far, since Ruby's may share their parts.
+    fn adopt_at(&mut self, value: &Ruby, depth: usize, elements: &mut usize) -> Raising<Value> {
+        let mut enter = |bridge: &mut Self, length: usize| {
+            *elements += length;
+            bridge.check_depth(depth)?;
+            check_elements(*elements).map_err(|error| bridge.raise(error.into()))
+        };
+        Ok(match value {
+            Ruby::Nil => Value::Undef,
+            Ruby::Bool(flag) => Value::Bool(*flag),
+            Ruby::Int(number) => Value::Int(*number),
+            Ruby::BigInt(number) => (**number).clone().into(),
+            Ruby::Float(number) => Value::Float(*number),
+            Ruby::Str(text) => Value::from_bytes(&text.bytes()),
+            Ruby::Symbol(symbol) => match symbol.as_str() {
+                "undef" => Value::Undef,
+                "default" => Value::Default,
+                text => Value::runtime_with_text(SYMBOL, text, Arc::new(())),
+            },
+            Ruby::Array(items) => {
+                enter(self, items.len())?;
+                let mut adopted = Vec::with_capacity(items.len());
+                with_stack(|| {
+                    items.iter().try_for_each(|item| {
+                        self.adopt_at(&item, depth + 1, elements).map(|item| adopted.push(item))
+                    })
+                })?;
+                adopted.into()
+            }
+            Ruby::Hash(entries) => {
+                enter(self, entries.len())?;
+                let mut adopted = Map::with_capacity_and_hasher(entries.len(), Default::default());
+                with_stack(|| {
+                    entries.iter().try_for_each(|(key, item)| {
+                        let key = self.adopt_at(&key, depth + 1, elements)?;
+                        self.adopt_at(&item, depth + 1, elements)
+                            .map(|item| drop(adopted.insert(key, item)))
+                    })
+                })?;
+                adopted.into()
+            }
+            _ if self.heap.is_a(value, &values::SENSITIVE) => {
+                enter(self, 1)?;
+                let secret = self.send(value, name!("unwrap"), &[])?;
+                with_stack(|| self.adopt_at(&secret, depth + 1, elements))?.into_sensitive()
+            }
+            _ => self.adopt_object(value)?,
+        })
+    }
+
+    fn adopt_object(&mut self, object: &Ruby) -> Raising<Value> {
+        if let Some(known) =
+            object.payload::<Value>().cloned().or_else(|| self.adopt_reference(object))
+        {
+            return Ok(known);
+        }
+        if let Some(instance) = self.adopt_instance(object)? {
+            return Ok(instance);
+        }
+        if self.heap.is_a(object, &REGEXP) {
+            let (source, options) =
+                (self.send(object, "source", &[])?, self.send(object, "options", &[])?);
+            let flags = Flags::from_bits(self.vm().to_int(&options)? as u8 & 7);
+            return Ok(Regex::lazy(self.text(&source)?, flags).into());
+        }
+        let (class, text) = (self.vm().class_name(object), self.text(object)?);
+        if class.starts_with("URI::")
+            && let Ok(uri) = text.parse::<bunraku_model::value::Uri>()
+        {
+            return Ok(uri.into());
+        }
+        self.compiler.ruby.objects.push(object.clone());
+        Ok(Value::runtime_with_text(
+            class,
+            text,
+            Arc::new(Held(self.compiler.ruby.objects.len() - 1)),
+        ))
+    }
+}

@@ -1,0 +1,213 @@
+//! Puppet's exception classes, and errors on their way between the two languages.
+//!
+//! An error that crosses and comes back arrives as what it was: `fail()` under a Ruby function
+//! keeps its code and place, and Ruby can rescue by class what another function raised.
+
+use bunraku_functions::{Jump, Unwind};
+use bunraku_model::{Diagnostic, Name, error, name};
+use bunraku_ruby::classes::{
+    ARGUMENT_ERROR, LOAD_ERROR, OBJECT, RUNTIME_ERROR, STANDARD_ERROR, STOP_ITERATION,
+    SYSTEM_STACK_ERROR,
+};
+use bunraku_ruby::native::NativeClass;
+use bunraku_ruby::{Error, Location, Unwind as RubyUnwind, methods};
+
+use super::Ruby;
+use super::bridge::Bridge;
+
+/// The code of an error that Ruby raised and nothing rescued.
+pub(super) const RUBY_ERROR: &str = "ruby-error";
+
+/// How many lines of Ruby an error shows.
+const MOST_LABELS: usize = 3;
+
+pub(super) static ERROR: NativeClass =
+    NativeClass::class("Puppet::Error", &RUNTIME_ERROR).methods(&[&ERROR_METHODS]);
+pub(super) static PARSE_ERROR: NativeClass = NativeClass::class("Puppet::ParseError", &ERROR);
+pub(super) static DEV_ERROR: NativeClass = NativeClass::class("Puppet::DevError", &ERROR);
+pub(super) static EXECUTION_FAILURE: NativeClass =
+    NativeClass::class("Puppet::ExecutionFailure", &ERROR);
+pub(super) static TYPE_ASSERTION_ERROR: NativeClass =
+    NativeClass::class("Puppet::Pops::Types::TypeAssertionError", &ERROR);
+pub(super) static JSON_ERROR: NativeClass =
+    NativeClass::class("Puppet::Util::Json::ParseError", &STANDARD_ERROR);
+pub(super) static YAML_ERROR: NativeClass =
+    NativeClass::class("Puppet::Util::Yaml::YamlLoadError", &ERROR);
+static WITH_ISSUE: NativeClass = NativeClass::class("Puppet::ParseErrorWithIssue", &PARSE_ERROR);
+static PREFORMATTED: NativeClass = NativeClass::class("Puppet::PreformattedError", &WITH_ISSUE);
+static DATA_BINDING: NativeClass = NativeClass::class("Puppet::DataBinding", &OBJECT);
+static LOOKUP_ERROR: NativeClass =
+    NativeClass::class("Puppet::DataBinding::LookupError", &PREFORMATTED);
+static RESOURCE_ERROR: NativeClass = NativeClass::class("Puppet::ResourceError", &ERROR);
+
+pub(super) static CLASSES: &[&NativeClass] = &[
+    &ERROR,
+    &PARSE_ERROR,
+    &DEV_ERROR,
+    &EXECUTION_FAILURE,
+    &TYPE_ASSERTION_ERROR,
+    &JSON_ERROR,
+    &YAML_ERROR,
+    &WITH_ISSUE,
+    &PREFORMATTED,
+    &DATA_BINDING,
+    &LOOKUP_ERROR,
+    &RESOURCE_ERROR,
+];
+
+methods! {
+    static ERROR_METHODS for Ruby;
+    // After the message come a file, a line, a column and a cause, which only decorate it.
+    "initialize" (1..=7) => |vm, this, args| {
+        vm.set_instance_variable(this, name!("message"), args.at(0))?;
+        Ok(Ruby::Nil)
+    },
+}
+
+/// A Ruby error that is passing through Puppet code.
+pub(super) struct Escaped {
+    /// The message of the diagnostic that stands for it.
+    message: String,
+    error: Error,
+}
+
+/// The Puppet error or `break()` that an exception stands for.
+#[derive(Clone)]
+struct Origin(Option<Diagnostic>);
+
+fn origin_key() -> Name {
+    name!("puppet_origin")
+}
+
+impl Bridge<'_, '_> {
+    /// Turns a Puppet error or jump into a Ruby one.
+    pub(super) fn raise(&mut self, unwind: Unwind) -> Error {
+        let Some(diagnostic) = unwind.error() else {
+            if unwind.is(Jump::Break) {
+                return self.exception(
+                    &STOP_ITERATION,
+                    "break() from context where this is illegal",
+                    None,
+                );
+            }
+            return RubyUnwind::Embedder(Box::new(unwind)).into();
+        };
+        let escaped = self
+            .compiler
+            .ruby
+            .escaped
+            .take()
+            .filter(|escaped| escaped.message == diagnostic.message);
+        // Once Puppet code has given an exception a place, it is of Puppet's own class.
+        if let Some(Escaped { error, .. }) =
+            escaped.filter(|e| e.error.exception().is_none() || diagnostic.place.is_none())
+        {
+            return error;
+        }
+        let class = match diagnostic.code {
+            "unsupported" | "limit" | "internal" => {
+                return RubyUnwind::Embedder(Box::new(unwind)).into();
+            }
+            "lookup-not-found" => &LOOKUP_ERROR,
+            _ if diagnostic.place.is_some() => &PREFORMATTED,
+            "bad-argument" | "type-mismatch" | "unknown-function" | "unknown-variable" => {
+                &ARGUMENT_ERROR
+            }
+            _ => &PARSE_ERROR,
+        };
+        self.exception(class, &diagnostic.message, Some(diagnostic.clone()))
+    }
+
+    /// An exception that turns back into `origin` if nothing rescues it.
+    pub(super) fn exception(
+        &mut self,
+        class: &'static NativeClass,
+        message: &str,
+        origin: Option<Diagnostic>,
+    ) -> Error {
+        let origin = Ruby::native(&OBJECT, Origin(origin));
+        self.vm().error_with(class, message, &[(origin_key().as_str(), origin)])
+    }
+
+    /// Turns a Ruby error into a Puppet one. Its place is left to the Puppet call.
+    #[cold]
+    pub(super) fn escape(&mut self, error: Error) -> Unwind {
+        let diagnostic = match error.unwind() {
+            RubyUnwind::Exception(exception) => match self.describe(exception) {
+                Some(diagnostic) => diagnostic,
+                None => return Unwind::jump(Jump::Break, Default::default()),
+            },
+            RubyUnwind::Unsupported { what, location } => {
+                let refusal = self.compiler.ruby.refusal.take();
+                let diagnostic = refusal.unwrap_or_else(|| {
+                    error!("unsupported", "the Ruby code needs {what}, which bunraku does not have")
+                });
+                self.with_lines(diagnostic, location.as_slice())
+            }
+            RubyUnwind::Limit { message, location } => {
+                self.with_lines(error!("limit", "{message}"), location.as_slice())
+            }
+            RubyUnwind::Jump(_) => {
+                error!(RUBY_ERROR, "a Ruby block jumped out of the Puppet code that called it")
+            }
+            RubyUnwind::Embedder(_) => {
+                let RubyUnwind::Embedder(own) = error.into_unwind() else {
+                    unreachable!("it was matched")
+                };
+                return own.downcast().map_or_else(
+                    |_| error!("internal", "a foreign error passed through Ruby").into(),
+                    |own| *own,
+                );
+            }
+        };
+        self.compiler.ruby.escaped = Some(Escaped { message: diagnostic.message.clone(), error });
+        diagnostic.into()
+    }
+
+    /// The diagnostic for an exception, unless it stands for `break()`.
+    fn describe(&mut self, exception: &Ruby) -> Option<Diagnostic> {
+        let mut vm = self.vm();
+        let origin = vm.instance_variable(exception, origin_key()).ok().flatten();
+        let locations = vm.exception_locations(exception);
+        if let Some(Origin(origin)) = origin.as_ref().and_then(Ruby::payload) {
+            return Some(self.with_lines(origin.clone()?, &locations[..locations.len().min(1)]));
+        }
+        let message = vm.exception_message(exception);
+        let diagnostic = if vm.is_a(exception, &LOAD_ERROR) {
+            error!("unsupported", "the Ruby code needs a library that is in no module: {message}")
+        } else if vm.is_a(exception, &SYSTEM_STACK_ERROR) {
+            error!("limit", "the Ruby code nests too deeply: {message}")
+        } else if vm.is_a(exception, &ERROR) {
+            error!(RUBY_ERROR, "{message}")
+        } else {
+            error!(RUBY_ERROR, "{message} ({})", vm.class_name(exception))
+        };
+        Some(self.with_lines(diagnostic, &locations))
+    }
+
+    /// Labels the lines of Ruby that were running, innermost first.
+    fn with_lines(&mut self, mut diagnostic: Diagnostic, locations: &[Location]) -> Diagnostic {
+        let mut locations = locations.to_vec();
+        locations.dedup();
+        for (index, location) in locations.iter().take(MOST_LABELS).enumerate() {
+            let source = match location.file.as_str() {
+                super::programs::INLINE => {
+                    self.compiler.ruby.inline.as_deref().map(bunraku_model::Source::inline)
+                }
+                file => self.compiler.env.ruby_source(file),
+            };
+            let Some(source) = source else { continue };
+            let place = source.place(source.line_span(location.line));
+            let is_shown = |shown: &bunraku_model::Place| {
+                shown.span == place.span && shown.source.path() == source.path()
+            };
+            if !diagnostic.labels.iter().any(|label| is_shown(&label.place)) {
+                diagnostic = diagnostic.label(
+                    place,
+                    if index == 0 { "in this Ruby code" } else { "called from here" },
+                );
+            }
+        }
+        diagnostic
+    }
+}

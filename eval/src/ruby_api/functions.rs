@@ -1,0 +1,303 @@
+//! Ruby functions: loading their files, `Puppet::Functions.create_function`, and calls both ways.
+
+use std::rc::Rc;
+use std::sync::{Arc, OnceLock};
+
+use bunraku_functions::{Block, Flow};
+use bunraku_model::lower::canonical_name;
+use bunraku_model::{Name, Result, Type, Value, error};
+use bunraku_ruby::classes::{ARGUMENT_ERROR, OBJECT};
+use bunraku_ruby::native::NativeClass;
+use bunraku_ruby::{Args, Proc, Program};
+use smallvec::SmallVec;
+
+use super::bridge::Bridge;
+use super::dispatch::{self, Dispatcher, Resolved};
+use super::{Raising, Ruby, legacy};
+use crate::compiler::Compiler;
+use crate::compiler::scope::ScopeId;
+use crate::environment::Environment;
+use crate::evaluate::Closure;
+
+static FUNCTIONS: NativeClass =
+    NativeClass::module("Puppet::Functions").class_methods(&[&CREATION.methods]).incomplete();
+static FUNCTION: NativeClass = NativeClass::class("Puppet::Functions::Function", &OBJECT)
+    .methods(&[&FUNCTION_METHODS.methods])
+    .class_methods(&[&dispatch::DECLARATIONS])
+    .lacking(".builder .dispatcher .loader .signatures call internal_call_function");
+pub(super) static INTERNAL_FUNCTION: NativeClass =
+    NativeClass::class("Puppet::Functions::InternalFunction", &FUNCTION)
+        .methods(&[&INTERNAL_METHODS.methods]);
+
+pub(super) static CLASSES: &[&NativeClass] = &[
+    &FUNCTIONS,
+    &FUNCTION,
+    &INTERNAL_FUNCTION,
+    &dispatch::BUILDER,
+    &dispatch::INTERNAL_BUILDER,
+    &dispatch::ALIASES,
+    &dispatch::CACHE,
+];
+
+/// The file of a function, as all compiles share it.
+pub(crate) struct RubyFunction {
+    pub(super) name: Name,
+    file: String,
+    program: Arc<Program>,
+    is_legacy: bool,
+    /// The types of the signatures, as the first compile that loaded the file resolved them.
+    pub(super) resolved: OnceLock<Arc<Resolved>>,
+}
+
+impl RubyFunction {
+    /// Parses the file that should define the function `name`.
+    pub(crate) fn load(
+        env: &Environment,
+        name: Name,
+        file: &str,
+        is_legacy: bool,
+    ) -> Result<RubyFunction> {
+        let program = Arc::clone(env.ruby_file(file)?);
+        let forbids_methods = is_legacy
+            && matches!(env.dialect(), bunraku_model::Dialect::V7 | bunraku_model::Dialect::V8);
+        if let Some(line) = program.first_method_definition().filter(|_| forbids_methods) {
+            let error = error!(
+                "bad-function",
+                "the file of the 3.x function '{name}' may not define a method"
+            );
+            let labelled = |source: Arc<bunraku_model::Source>| {
+                error.clone().label(source.place(source.line_span(line)), "defined here")
+            };
+            return Err(env
+                .ruby_source(file)
+                .map_or(error.clone(), labelled)
+                .hint("use a lambda, or the modern function API"));
+        }
+        Ok(RubyFunction {
+            name,
+            file: file.to_owned(),
+            program,
+            is_legacy,
+            resolved: OnceLock::new(),
+        })
+    }
+}
+
+/// A function whose file has run in this compile's heap.
+pub(super) enum Loaded {
+    Modern(Dispatcher),
+    Legacy(Rc<legacy::Definition>),
+}
+
+/// A Ruby block that was given to a Puppet function.
+#[derive(Clone)]
+pub(crate) struct RubyBlock(Proc);
+
+impl RubyBlock {
+    /// The least and the most arguments that it takes.
+    pub(crate) fn arity(&self) -> (usize, Option<usize>) {
+        match usize::try_from(self.0.arity()) {
+            Ok(count) => (count, Some(count)),
+            Err(_) => ((-self.0.arity() - 1) as usize, None),
+        }
+    }
+}
+
+bound! {
+    static CREATION;
+    "create_function" (1..=2) => |bridge, _, args| {
+        let base = match args.get(1) {
+            None => (&FUNCTION).into(),
+            Some(&Ruby::Class(base)) if bridge.heap.inherits(base, &FUNCTION) => base,
+            Some(_) => return Err(bridge.error(&ARGUMENT_ERROR, "a function must be based on Puppet::Functions::Function")),
+        };
+        let (name, class) = (bridge.name(&args[0])?, bridge.heap.new_class(base));
+        let mut vm = bridge.vm();
+        dispatch::begin(&mut vm, class, name)?;
+        let body = args.need_block(&mut vm)?;
+        vm.class_exec(class, body, Args::new(&[Ruby::Class(class)]))?;
+        Ok(Ruby::Class(class))
+    },
+}
+
+bound! {
+    static FUNCTION_METHODS;
+    "initialize" (0..=2) => |_, _, _| Ok(Ruby::Nil),
+    "closure_scope" (0) => |bridge, _, _| Ok(bridge.scope_object(ScopeId::TOP)),
+    "loader" (0) => |_, _, _| Ok(super::pops::loader()),
+    "call_function" (1..) => |bridge, _, args| bridge.call_function(ScopeId::TOP, &args[0], &args[1..], args.block),
+}
+
+bound! {
+    static INTERNAL_METHODS;
+    "call_function_with_scope" (2..) => |bridge, _, args| {
+        let scope = bridge.payload(&args[0])?;
+        bridge.call_function(scope, &args[1], &args[2..], args.block)
+    },
+}
+
+impl Compiler<'_> {
+    /// Calls a function that is written in Ruby.
+    pub(crate) fn call_ruby(
+        &mut self,
+        function: &RubyFunction,
+        arguments: &mut [Value],
+        block: Option<Block>,
+    ) -> Flow {
+        let result = self.in_ruby(|bridge| match &*bridge.load_function(function)? {
+            Loaded::Modern(dispatcher) => bridge.call_modern(dispatcher, arguments, block),
+            Loaded::Legacy(definition) => {
+                bridge.call_legacy(definition, bridge.compiler.scope, arguments)
+            }
+        });
+        result.map_err(|unwind| unwind.map_error(|error| offer_stub(error, function.name)))
+    }
+
+    /// The declared type of what a function gives for these arguments.
+    pub(crate) fn ruby_return_type(
+        &mut self,
+        function: &RubyFunction,
+        arguments: &[Value],
+    ) -> Flow<Option<Type>> {
+        Ok(match &*self.in_ruby(|bridge| bridge.load_function(function))? {
+            Loaded::Modern(dispatcher) => dispatcher.result_type(arguments),
+            Loaded::Legacy(_) => None,
+        })
+    }
+
+    /// Runs a Ruby block for the Puppet function that was given it.
+    pub(crate) fn call_ruby_block(&mut self, block: &RubyBlock, arguments: &mut [Value]) -> Flow {
+        self.in_ruby(|bridge| {
+            let arguments = bridge.lend_all(arguments)?;
+            let result = block.0.call(&mut bridge.vm(), &arguments)?;
+            bridge.adopt(&result)
+        })
+    }
+}
+
+/// Names the innermost function that cannot run here, and the way around it.
+fn offer_stub(mut error: bunraku_model::Diagnostic, name: Name) -> bunraku_model::Diagnostic {
+    const CANNOT_RUN: &str = " cannot run here: ";
+    if error.code != "unsupported" || error.place.is_some() || error.message.contains(CANNOT_RUN) {
+        return error;
+    }
+    error.message = format!("the function '{name}'{CANNOT_RUN}{}", error.message);
+    error.hint(format!("a stub can stand in for it: write `function {name}(*$arguments) {{ ... }}` in a folder given to --stubs"))
+}
+
+impl Bridge<'_, '_> {
+    fn load_function(&mut self, function: &RubyFunction) -> Raising<Rc<Loaded>> {
+        let key = std::ptr::from_ref(function).addr();
+        if let Some(loaded) = self.compiler.ruby.functions.get(&key) {
+            return Ok(Rc::clone(loaded));
+        }
+        let is_defined =
+            function.is_legacy && self.compiler.ruby.legacy.contains_key(&function.name);
+        let result = if is_defined { Ruby::Nil } else { self.vm().run(&function.program)? };
+        let loaded = match result {
+            _ if function.is_legacy => {
+                self.compiler.ruby.legacy.get(&function.name).cloned().map(Loaded::Legacy)
+            }
+            Ruby::Class(class) => self.dispatcher(function, class)?.map(Loaded::Modern),
+            _ => None,
+        };
+        let Some(loaded) = loaded.map(Rc::new) else {
+            let error = error!(
+                "bad-function",
+                "'{}' does not define the function '{}'", function.file, function.name
+            );
+            return Err(self.raise(error.into()));
+        };
+        self.compiler.ruby.functions.insert(key, Rc::clone(&loaded));
+        Ok(loaded)
+    }
+
+    pub(super) fn lend_all(&mut self, values: &[Value]) -> Raising<SmallVec<[Ruby; 4]>> {
+        values.iter().map(|value| self.lend(value, None)).collect()
+    }
+
+    fn call_modern(
+        &mut self,
+        dispatcher: &Dispatcher,
+        arguments: &[Value],
+        block: Option<Block>,
+    ) -> Raising<Value> {
+        let (dispatch, signature) = self.choose(dispatcher, arguments, block)?;
+        let mut values = self.lend_all(arguments)?;
+        for &(position, injection) in &dispatch.injections {
+            let injected = self.inject(injection)?;
+            values.insert(position.min(values.len()), injected);
+        }
+        let result = self.with_lambda(block, |bridge, block| {
+            let args = Args::new(&values).with_block(block);
+            if arguments.last().is_some_and(super::lookup::is_context) {
+                return bridge.call_backend(&dispatcher.instance, dispatch.method, args);
+            }
+            bridge.vm().call_with(&dispatcher.instance, dispatch.method, args)
+        })?;
+        if dispatch.is_mismatch {
+            let error = error!("bad-argument", "'{}' {}", dispatcher.name, self.text(&result)?);
+            return Err(self.raise(error.into()));
+        }
+        let result = self.adopt(&result)?;
+        if let Some(expected) = &signature.result {
+            expected
+                .check(&result, format_args!("the result of '{}'", dispatcher.name))
+                .map_err(|error| self.raise(error.into()))?;
+        }
+        Ok(result)
+    }
+
+    /// Does `work` with a Ruby block for a Puppet lambda. The block dies with the lambda.
+    fn with_lambda(
+        &mut self,
+        block: Option<Block>,
+        work: impl FnOnce(&mut Self, Option<&Proc>) -> Raising,
+    ) -> Raising {
+        let Some(block) = block else { return work(self, None) };
+        let session = &mut self.compiler.ruby;
+        session.lambdas_made = session.lambdas_made.wrapping_add(1);
+        let id = session.lambdas_made;
+        session.lambdas.insert(id, block);
+        let arity =
+            if block.min == block.max { i32::from(block.min) } else { -i32::from(block.min) - 1 };
+        let result = work(self, Some(&Proc::embedded(id, arity)));
+        self.compiler.ruby.lambdas.remove(&id);
+        result
+    }
+
+    /// Runs the Puppet lambda that Ruby yields to.
+    pub(super) fn call_lambda(&mut self, id: u32, arguments: &[Ruby]) -> Raising {
+        let block = self.compiler.ruby.lambdas.get(&id).copied();
+        let block = block.ok_or_else(|| {
+            self.heap.unsupported("a call of a lambda after its function has returned")
+        })?;
+        let mut arguments = self.adopt_all(arguments)?;
+        let result = self.in_puppet(|compiler| compiler.call_closure(block, &mut arguments))?;
+        self.lend(&result, None)
+    }
+
+    /// Calls any function for Ruby, as code in `scope` would.
+    pub(super) fn call_function(
+        &mut self,
+        scope: ScopeId,
+        name: &Ruby,
+        arguments: &[Ruby],
+        block: Option<&Proc>,
+    ) -> Raising {
+        let name = canonical_name(&self.name(name)?);
+        let mut arguments = self.adopt_all(arguments)?;
+        let lambda = block
+            .and_then(Proc::embedded_id)
+            .and_then(|id| self.compiler.ruby.lambdas.get(&id))
+            .copied();
+        let result = self.in_scope(scope, |compiler| match block {
+            Some(block) if lambda.is_none() => compiler
+                .with_closure(Closure::Ruby(RubyBlock(block.clone())), |compiler, block| {
+                    compiler.call_by_name(name, &mut arguments, Some(block))
+                }),
+            _ => compiler.call_by_name(name, &mut arguments, lambda),
+        })?;
+        self.to_ruby(&result)
+    }
+}

@@ -1,0 +1,243 @@
+//! Functions of the 3.x API: `newfunction`, and calls such as `scope.function_template([...])`.
+
+use std::rc::Rc;
+
+use bunraku_functions::{Builtin, Context, amount, find};
+use bunraku_model::{Dialect, Name, Value, name};
+use bunraku_ruby::classes::{ARGUMENT_ERROR, OBJECT};
+use bunraku_ruby::native::NativeClass;
+use bunraku_ruby::{Args, Proc};
+
+use super::bridge::Bridge;
+use super::errors::{DEV_ERROR, PARSE_ERROR};
+use super::scope::{SCOPE, no_method};
+use super::{Raising, Ruby};
+use crate::compiler::scope::ScopeId;
+use crate::environment::{Function, Plugin};
+
+static FUNCTIONS: NativeClass = NativeClass::module("Puppet::Parser::Functions")
+    .class_methods(&[&LEGACY_FUNCTIONS.methods])
+    .lacking(".environment_module .functiondocs .reset");
+static AUTOLOADER: NativeClass =
+    NativeClass::class("Puppet::Parser::Functions::AutoloaderDelegate", &OBJECT)
+        .methods(&[&AUTOLOADER_METHODS.methods]);
+
+pub(super) static CLASSES: &[&NativeClass] = &[&FUNCTIONS, &AUTOLOADER];
+
+/// The built-in functions that have moved to the modern API and can still be called the old way.
+const STILL_CALLABLE: [&str; 5] = ["contain", "include", "require", "scanf", "versioncmp"];
+
+/// A function that `newfunction` has defined.
+pub(super) struct Definition {
+    name: Name,
+    /// The method of scopes that holds its body.
+    method: Name,
+    /// The number of arguments, or minus one more than their least number.
+    arity: i64,
+    returns_value: bool,
+}
+
+/// What `function_name` leads to.
+enum Target<'e> {
+    Ruby(Rc<Definition>),
+    Other(Function<'e>),
+}
+
+bound! {
+    static LEGACY_FUNCTIONS;
+    "newfunction" (1..=2) => newfunction,
+    "function" (1..=2) => |bridge, _, args| {
+        let name = bridge.name(&args[0])?;
+        Ok(if bridge.find_legacy(name)?.is_some() { format!("function_{name}").into() } else { false.into() })
+    },
+    "rvalue?" (1..=2) => |bridge, _, args| {
+        let name = bridge.name(&args[0])?;
+        Ok(Ruby::Bool(match bridge.find_legacy(name)? {
+            Some(Target::Ruby(definition)) => definition.returns_value,
+            Some(Target::Other(Function::Builtin(builtin))) => !builtin.is_statement(),
+            other => other.is_some(),
+        }))
+    },
+    "arity" (1..=2) => |bridge, _, args| {
+        let name = bridge.name(&args[0])?;
+        Ok(bridge.compiler.ruby.legacy.get(&name).map_or(-1, |definition| definition.arity).into())
+    },
+    "autoloader" (0) => |_, _, _| Ok(Ruby::object(&AUTOLOADER)),
+}
+
+bound! {
+    static AUTOLOADER_METHODS;
+    // A function is loaded when it is first called, so there is nothing to do beforehand.
+    "loadall" (0..=1) => |_, _, _| Ok(Ruby::Nil),
+    "load" | "loaded?" (1..=2) => |bridge, _, args| {
+        let name = bridge.name(&args[0])?;
+        Ok(bridge.find_legacy(name)?.is_some().into())
+    },
+}
+
+bound! {
+    static SCOPE_CALLS;
+    "method_missing" (1..) => call_prefixed,
+    "respond_to_missing?" (2) => |bridge, _, args| match bridge.name(&args[0])?.strip_prefix("function_").map(Name::new) {
+        Some(name) => Ok(bridge.find_legacy(name)?.is_some().into()),
+        None => Ok(false.into()),
+    },
+}
+
+fn newfunction(bridge: &mut Bridge<'_, '_>, _: &Ruby, args: Args<'_>) -> Raising {
+    let name = bridge.name(&args[0])?;
+    let body: &Proc = args.need_block(&mut bridge.vm())?;
+    let option = |key| {
+        if let Some(Ruby::Hash(options)) = args.get(1) { options.get_symbol(key) } else { None }
+    };
+    let arity = option("arity")
+        .filter(Ruby::is_truthy)
+        .map_or(Ok(-1), |arity| bridge.vm().to_int(&arity))?;
+    let returns_value = match option("type").unwrap_or_default() {
+        Ruby::Nil => false,
+        Ruby::Symbol(kind) if matches!(kind.as_str(), "statement" | "rvalue") => {
+            kind == name!("rvalue")
+        }
+        _ => {
+            return Err(
+                bridge.error(&DEV_ERROR, "the type of a function must be :statement or :rvalue")
+            );
+        }
+    };
+    let method = Name::new(&format!("real_function_{name}"));
+    bridge.vm().define_method(&SCOPE, method, body)?;
+    bridge
+        .compiler
+        .ruby
+        .legacy
+        .insert(name, Rc::new(Definition { name, method, arity, returns_value }));
+    Ok(Ruby::Symbol(name))
+}
+
+fn call_prefixed(bridge: &mut Bridge<'_, '_>, this: &Ruby, args: Args<'_>) -> Raising {
+    let method = bridge.name(&args[0])?;
+    let name = method.strip_prefix("function_").map(Name::new);
+    let Some((name, target)) =
+        name.zip(name.map(|name| bridge.find_legacy(name)).transpose()?.flatten())
+    else {
+        return Err(no_method(bridge, this, method));
+    };
+    let Some(list @ Ruby::Array(items)) = args.get(1) else {
+        let message = format!("{method} takes one array of arguments, as in {method}([1])");
+        return Err(bridge.error(&ARGUMENT_ERROR, message));
+    };
+    let function = match target {
+        Target::Ruby(definition) => {
+            let result = bridge.run_legacy(&definition, this, list, items.len())?;
+            return bridge.without_undef_symbols(result, 0);
+        }
+        Target::Other(function) => function,
+    };
+    let mut arguments = bridge.adopt_all(&items.to_vec())?;
+    if let Function::Builtin(builtin) = function
+        && !builtin.is_legacy()
+    {
+        if builtin.is_statement()
+            && builtin.name() != "hiera_include"
+            && !STILL_CALLABLE.contains(&builtin.name())
+        {
+            let joined = bridge.send(list, "join", &[" ".into()])?;
+            arguments = vec![bridge.adopt(&joined)?];
+        } else if !STILL_CALLABLE.contains(&builtin.name())
+            && bridge.compiler.dialect() != Dialect::V3_2
+        {
+            let message =
+                format!("{name}() can be called only as scope.call_function('{name}', [...])");
+            return Err(bridge.error(&PARSE_ERROR, message));
+        }
+    }
+    let scope = bridge.payload(this)?;
+    let result =
+        bridge.in_scope(scope, |compiler| compiler.invoke(function, &mut arguments, None))?;
+    bridge.to_ruby(&result)
+}
+
+impl<'e> Bridge<'_, 'e> {
+    /// The function that has a `function_name` method, which is loaded if need be.
+    fn find_legacy(&mut self, name: Name) -> Raising<Option<Target<'e>>> {
+        let env = self.compiler.env;
+        if let Some(replacement) =
+            env.replacement_function(name).map_err(|error| self.raise(error.into()))?
+        {
+            return Ok(Some(Target::Other(replacement)));
+        }
+        if !self.compiler.ruby.legacy.contains_key(&name) {
+            let builtin = find(&name, env.dialect());
+            let module = env.modules_with(Plugin::LegacyFunction, &name).next();
+            // A module may have a 3.x function with the name of one that Puppet gained later.
+            let is_old = |builtin: &&Builtin| {
+                builtin.is_legacy()
+                    || builtin.is_statement()
+                    || STILL_CALLABLE.contains(&builtin.name())
+                    || module.is_none() && find(&name, Dialect::V4_5).is_some()
+            };
+            if let Some(builtin) = builtin.filter(is_old) {
+                return Ok(Some(Target::Other(Function::Builtin(builtin))));
+            }
+            let Some(module) = module else { return Ok(None) };
+            let file = format!("{}/{}/{name}.rb", module.path, Plugin::LegacyFunction.folder());
+            let program = env.ruby_file(&file).map_err(|error| self.raise(error.into()))?;
+            self.vm().run(program)?;
+        }
+        Ok(self.compiler.ruby.legacy.get(&name).cloned().map(Target::Ruby))
+    }
+
+    fn run_legacy(
+        &mut self,
+        function: &Definition,
+        scope: &Ruby,
+        arguments: &Ruby,
+        count: usize,
+    ) -> Raising {
+        let least = if function.arity < 0 { -function.arity - 1 } else { function.arity } as usize;
+        let most = if function.arity < 0 { usize::MAX } else { least };
+        if !(least..=most).contains(&count) {
+            let message = format!("{}() takes {}, not {count}", function.name, amount(least, most));
+            return Err(self.error(&ARGUMENT_ERROR, message));
+        }
+        let result = self.send(scope, function.method, std::slice::from_ref(arguments))?;
+        Ok(if function.returns_value { result } else { Ruby::Nil })
+    }
+
+    /// Calls a 3.x function for Puppet code. It gets copies of its arguments.
+    pub(super) fn call_legacy(
+        &mut self,
+        function: &Definition,
+        scope: ScopeId,
+        arguments: &mut [Value],
+    ) -> Raising<Value> {
+        let mut copies = Vec::with_capacity(arguments.len());
+        for argument in arguments.iter_mut() {
+            bunraku_functions::legacy_argument(argument)
+                .map_err(|error| self.raise(error.into()))?;
+            copies.push(self.to_legacy(argument)?);
+        }
+        let scope = self.scope_object(scope);
+        let result = self.run_legacy(function, &scope, &copies.into(), arguments.len())?;
+        self.adopt(&result)
+    }
+
+    /// The result of a 3.x function, with `nil` for each `:undef`.
+    fn without_undef_symbols(&mut self, value: Ruby, depth: usize) -> Raising {
+        self.check_depth(depth)?;
+        let mut inner =
+            |value| crate::compiler::with_stack(|| self.without_undef_symbols(value, depth + 1));
+        match value {
+            Ruby::Symbol(symbol) if symbol == name!("undef") => Ok(Ruby::Nil),
+            Ruby::Array(items) => items.iter().map(inner).collect(),
+            Ruby::Hash(entries) => {
+                let pairs = entries
+                    .iter()
+                    .map(|(key, item)| Ok((inner(key)?, inner(item)?)))
+                    .collect::<Raising<Vec<_>>>()?;
+                bunraku_ruby::Hash::from_pairs(&mut self.vm(), pairs).map(Ruby::Hash)
+            }
+            other => Ok(other),
+        }
+    }
+}

@@ -1,0 +1,311 @@
+//! `Puppet::Pops`: data types, iterators and the other parts of the language that functions touch.
+
+use bunraku_model::types::Kind;
+use bunraku_model::value::Iter;
+use bunraku_model::{Type, Value};
+use bunraku_ruby::Args;
+use bunraku_ruby::classes::{ARGUMENT_ERROR, ENUMERABLE, OBJECT};
+use bunraku_ruby::native::{Methods, NativeClass};
+
+use super::bridge::Bridge;
+use super::errors::TYPE_ASSERTION_ERROR;
+use super::values::{self, VALUE_METHODS};
+use super::{Raising, Ruby};
+
+static POPS: NativeClass = NativeClass::module("Puppet::Pops").incomplete();
+static TYPES: NativeClass = NativeClass::module("Puppet::Pops::Types").incomplete();
+static EVALUATOR: NativeClass = NativeClass::module("Puppet::Pops::Evaluator").incomplete();
+/// Only an agent makes these, but code that runs on both sides tests for them.
+static DEFERRED_VALUE: NativeClass =
+    NativeClass::class("Puppet::Pops::Evaluator::DeferredValue", &OBJECT).incomplete();
+static LOADERS: NativeClass = NativeClass::class("Puppet::Pops::Loaders", &OBJECT).incomplete();
+static STACK: NativeClass = NativeClass::module("Puppet::Pops::PuppetStack")
+    .class_methods(&[&STACK_FUNCTIONS.methods])
+    .incomplete();
+static SERIALIZERS: NativeClass = NativeClass::module("Puppet::Pops::Serialization").incomplete();
+static TO_DATA: NativeClass =
+    NativeClass::class("Puppet::Pops::Serialization::ToDataConverter", &OBJECT)
+        .class_methods(&[&SERIALIZATION.methods])
+        .incomplete();
+static ITERABLE: NativeClass = NativeClass::module("Puppet::Pops::Types::Iterable")
+    .class_methods(&[&ITERABLE_FUNCTIONS.methods]);
+pub(super) static ITERATOR: NativeClass =
+    NativeClass::class("Puppet::Pops::Types::Iterator", &OBJECT)
+        .including(&[&ITERABLE, &ENUMERABLE])
+        .methods(&[&VALUE_METHODS.methods, &ITERATOR_METHODS.methods])
+        .incomplete();
+static FACTORY: NativeClass = NativeClass::module("Puppet::Pops::Types::TypeFactory")
+    .class_methods(&[&TYPE_FACTORY.methods])
+    .incomplete();
+
+static SERVICES: [&Methods; 1] = [&TYPE_SERVICES.methods];
+
+/// A class whose methods can be called on it, on its `singleton` and on any instance.
+const fn service(name: &'static str) -> NativeClass {
+    NativeClass::class(name, &OBJECT).methods(&SERVICES).class_methods(&SERVICES).incomplete()
+}
+
+static CALCULATOR: NativeClass = service("Puppet::Pops::Types::TypeCalculator");
+static PARSER: NativeClass = service("Puppet::Pops::Types::TypeParser");
+static DESCRIBER: NativeClass = service("Puppet::Pops::Types::TypeMismatchDescriber");
+static ASSERTER: NativeClass = service("Puppet::Pops::Types::TypeAsserter");
+static CONVERTER: NativeClass = service("Puppet::Pops::Types::StringConverter");
+
+static ANY: NativeClass = NativeClass::class("Puppet::Pops::Types::PAnyType", &OBJECT)
+    .methods(&[&VALUE_METHODS.methods, &TYPE_METHODS.methods])
+    .constants(&[("DEFAULT", |_| Ok(type_object(&Type::ANY)))])
+    .incomplete();
+
+/// Declares the class of each kind of type, with the type that its `DEFAULT` is.
+macro_rules! type_classes {
+    ($($constant:ident = $name:literal < $parent:ident, [$kind:pat];)+) => {
+        $(static $constant: NativeClass = NativeClass::class(concat!("Puppet::Pops::Types::P", $name, "Type"), &$parent)
+            .constants(&[("DEFAULT", |_| Ok(Type::builtin($name, Default::default()).map(|ty| type_object(&ty)).into()))])
+            .incomplete();)+
+
+        pub(super) static CLASSES: &[&NativeClass] = &[
+            &POPS, &TYPES, &EVALUATOR, &DEFERRED_VALUE, &LOADERS, &STACK, &SERIALIZERS, &TO_DATA, &ITERABLE, &ITERATOR,
+            &FACTORY, &CALCULATOR, &PARSER, &DESCRIBER, &ASSERTER, &CONVERTER, &ANY, $(&$constant),+
+        ];
+
+        /// The Ruby object of a type.
+        pub(super) fn type_object(ty: &Type) -> Ruby {
+            let class = match ty.kind() {
+                $($kind => &$constant,)+
+                Kind::Any => &ANY,
+            };
+            Ruby::native(class, Value::Type(ty.clone()))
+        }
+    };
+}
+
+type_classes! {
+    SCALAR = "Scalar" < ANY, [Kind::Scalar];
+    SCALAR_DATA = "ScalarData" < SCALAR, [Kind::ScalarData];
+    NUMERIC = "Numeric" < SCALAR_DATA, [Kind::Numeric];
+    INTEGER = "Integer" < NUMERIC, [Kind::Integer(_)];
+    FLOAT = "Float" < NUMERIC, [Kind::Float(..)];
+    STRING = "String" < SCALAR_DATA, [Kind::String(_) | Kind::Literal(_)];
+    ENUM = "Enum" < SCALAR_DATA, [Kind::Enum { .. }];
+    PATTERN = "Pattern" < SCALAR_DATA, [Kind::Pattern(_)];
+    BOOLEAN = "Boolean" < SCALAR_DATA, [Kind::Boolean(_)];
+    REGEXP = "Regexp" < SCALAR, [Kind::Regexp(_)];
+    TIMESPAN = "Timespan" < SCALAR, [Kind::Timespan(_)];
+    TIMESTAMP = "Timestamp" < SCALAR, [Kind::Timestamp(_)];
+    SEMVER = "SemVer" < SCALAR, [Kind::SemVer(_)];
+    SEMVER_RANGE = "SemVerRange" < ANY, [Kind::SemVerRange];
+    COLLECTION = "Collection" < ANY, [Kind::Collection(_)];
+    ARRAY = "Array" < COLLECTION, [Kind::Array(..)];
+    HASH = "Hash" < COLLECTION, [Kind::Hash(..)];
+    TUPLE = "Tuple" < ANY, [Kind::Tuple(..)];
+    STRUCT = "Struct" < ANY, [Kind::Struct(_)];
+    CATALOG_ENTRY = "CatalogEntry" < ANY, [Kind::CatalogEntry];
+    CLASS = "Class" < CATALOG_ENTRY, [Kind::Class(_)];
+    RESOURCE = "Resource" < CATALOG_ENTRY, [Kind::Resource { .. }];
+    UNIT = "Unit" < ANY, [Kind::Unit];
+    UNDEF = "Undef" < ANY, [Kind::Undef];
+    DEFAULT = "Default" < ANY, [Kind::Default];
+    BINARY = "Binary" < ANY, [Kind::Binary];
+    URI = "URI" < ANY, [Kind::Uri(_)];
+    VARIANT = "Variant" < ANY, [Kind::Variant(_)];
+    OPTIONAL = "Optional" < ANY, [Kind::Optional(_)];
+    NOT_UNDEF = "NotUndef" < ANY, [Kind::NotUndef(_)];
+    SENSITIVE = "Sensitive" < ANY, [Kind::Sensitive(_)];
+    TYPE = "Type" < ANY, [Kind::Type(_)];
+    ITERABLE_TYPE = "Iterable" < ANY, [Kind::Iterable(_)];
+    ITERATOR_TYPE = "Iterator" < ANY, [Kind::Iterator(_)];
+    CALLABLE = "Callable" < ANY, [Kind::Callable { .. }];
+    INIT = "Init" < ANY, [Kind::Init(..)];
+    RUNTIME = "Runtime" < ANY, [Kind::Runtime(..)];
+    OBJECT_TYPE = "Object" < ANY, [Kind::Object(_) | Kind::Parameterized(..)];
+    TYPE_SET = "TypeSet" < ANY, [Kind::TypeSet(_)];
+    ALIAS = "TypeAlias" < ANY, [Kind::Alias(_)];
+    REFERENCE = "TypeReference" < ANY, [Kind::Unresolved(_)];
+}
+
+/// What stands for a loader. Code can only hand it on, since all names resolve in the environment.
+pub(super) fn loader() -> Ruby {
+    Ruby::object(&LOADERS)
+}
+
+fn type_in(bridge: &mut Bridge<'_, '_>, object: &Ruby) -> Raising<Type> {
+    match object.payload() {
+        Some(Value::Type(ty)) => Ok(ty.clone()),
+        _ => Err(bridge.vm().conversion_error(object, "a Puppet type")),
+    }
+}
+
+fn is_instance(bridge: &mut Bridge<'_, '_>, ty: &Ruby, value: &Ruby) -> Raising {
+    Ok(type_in(bridge, ty)?.is_instance(&bridge.adopt(value)?).into())
+}
+
+fn is_assignable(bridge: &mut Bridge<'_, '_>, wide: &Ruby, narrow: &Ruby) -> Raising {
+    Ok(type_in(bridge, wide)?.is_assignable_from(&type_in(bridge, narrow)?).into())
+}
+
+/// A part of a type, for a method that only some kinds of type have.
+fn part(bridge: &mut Bridge<'_, '_>, this: &Ruby, pick: fn(&Kind) -> Option<Value>) -> Raising {
+    let ty = type_in(bridge, this)?;
+    let part = pick(ty.kind()).ok_or_else(|| {
+        bridge.heap.unsupported(format!("this method of the type {}", ty.brief()))
+    })?;
+    bridge.to_ruby(&part)
+}
+
+bound! {
+    static TYPE_METHODS;
+    "name" | "simple_name" (0) => |bridge, this, _| Ok(type_in(bridge, this)?.name().into()),
+    "instance?" | "===" (1..=2) => |bridge, this, args| is_instance(bridge, this, &args[0]),
+    "assignable?" | ">=" (1..=2) => |bridge, this, args| is_assignable(bridge, this, &args[0]),
+    "<=" (1) => |bridge, this, args| is_assignable(bridge, &args[0], this),
+    "generalize" (0) => |bridge, this, _| Ok(type_object(&type_in(bridge, this)?.generalize())),
+    "resolved_type" (0) => |bridge, this, _| Ok(type_object(type_in(bridge, this)?.unaliased())),
+    "create" (0..) => |bridge, this, args| type_in(bridge, this).and_then(|ty| bridge.builtin("new", ty.into(), &args)),
+    "implementation_class" (0..=1) => |bridge, this, _| type_in(bridge, this).and_then(|ty| bridge.implementation(&ty)).map(Ruby::Class),
+    "type_name" (0) => |bridge, this, _| part(bridge, this, |kind| match kind {
+        Kind::Resource { type_name, .. } => Some((*type_name).into()),
+        _ => None,
+    }),
+    "title" (0) => |bridge, this, _| part(bridge, this, |kind| match kind {
+        Kind::Resource { title, .. } => Some(title.clone().into()),
+        _ => None,
+    }),
+    "class_name" (0) => |bridge, this, _| part(bridge, this, |kind| match kind {
+        Kind::Class(name) => Some((*name).into()),
+        _ => None,
+    }),
+    "type" | "element_type" | "optional_type" (0) => |bridge, this, _| part(bridge, this, |kind| match kind {
+        Kind::Array(inner, _) | Kind::Sensitive(inner) => Some(inner.clone().into()),
+        Kind::Optional(inner) | Kind::NotUndef(inner) | Kind::Type(inner) | Kind::Iterable(inner) => Some(inner.clone().into()),
+        _ => None,
+    }),
+    "key_type" (0) => |bridge, this, _| part(bridge, this, |kind| match kind {
+        Kind::Hash(key, ..) => Some(key.clone().into()),
+        _ => None,
+    }),
+    "value_type" (0) => |bridge, this, _| part(bridge, this, |kind| match kind {
+        Kind::Hash(_, value, _) => Some(value.clone().into()),
+        _ => None,
+    }),
+    "types" (0) => |bridge, this, _| part(bridge, this, |kind| match kind {
+        Kind::Tuple(types, _) | Kind::Variant(bunraku_model::types::Unordered(types)) => Some(types.iter().cloned().map(Value::from).collect()),
+        _ => None,
+    }),
+    "values" (0) => |bridge, this, _| part(bridge, this, |kind| match kind {
+        Kind::Enum { values, .. } => Some(values.iter().cloned().map(Value::from).collect()),
+        _ => None,
+    }),
+    "from" (0) => |bridge, this, _| part(bridge, this, |kind| match kind {
+        Kind::Integer(bounds) => Some(bounds.lower().into()),
+        _ => None,
+    }),
+    "to" (0) => |bridge, this, _| part(bridge, this, |kind| match kind {
+        Kind::Integer(bounds) => Some(bounds.upper().into()),
+        _ => None,
+    }),
+}
+
+fn parse(bridge: &mut Bridge<'_, '_>, text: &str) -> Raising {
+    Ok(type_object(&bridge.in_puppet(|compiler| compiler.parse_type(text))?))
+}
+
+bound! {
+    static TYPE_SERVICES;
+    "singleton" (0) => |_, this, _| Ok(this.clone()),
+    "parse" (1..=2) => |bridge, _, args| bridge.text(&args[0]).and_then(|text| parse(bridge, &text)),
+    "instance?" (2) => |bridge, _, args| is_instance(bridge, &args[0], &args[1]),
+    "assignable?" (2) => |bridge, _, args| is_assignable(bridge, &args[0], &args[1]),
+    "infer" (1) => |bridge, _, args| Ok(type_object(&Type::of(&bridge.adopt(&args[0])?))),
+    "infer_set" (1) => |bridge, _, args| Ok(type_object(&Type::detailed(&bridge.adopt(&args[0])?))),
+    "infer_generic" (1) => |bridge, _, args| Ok(type_object(&Type::of(&bridge.adopt(&args[0])?).generalize())),
+    "generalize" (1) => |bridge, _, args| Ok(type_object(&type_in(bridge, &args[0])?.generalize())),
+    "convert" (1..=2) => |bridge, _, args| bridge.builtin("new", Type::STRING.into(), &args),
+    "describe_mismatch" (3) => |bridge, _, args| {
+        let (subject, expected, actual) = (bridge.text(&args[0])?, type_in(bridge, &args[1])?, type_in(bridge, &args[2])?);
+        Ok(super::wording::mismatch(&subject, &expected, &actual).into())
+    },
+    "assert_instance_of" (3..=4) => |bridge, _, args| {
+        if args[2].is_nil() && args.at(3).is_truthy() {
+            return Ok(Ruby::Nil);
+        }
+        let (subject, expected, value) = (bridge.text(&args[0])?, type_in(bridge, &args[1])?, bridge.adopt(&args[2])?);
+        expected.check(&value, subject).map_err(|error| bridge.error(&TYPE_ASSERTION_ERROR, &error.message))?;
+        Ok(args.at(2))
+    },
+}
+
+bound! {
+    static TYPE_FACTORY;
+    "any" (0) => |bridge, _, _| parse(bridge, "Any"),
+    "boolean" (0) => |bridge, _, _| parse(bridge, "Boolean"),
+    "data" (0) => |bridge, _, _| parse(bridge, "Data"),
+    "deferred" (0) => |bridge, _, _| parse(bridge, "Deferred"),
+    "error" (0) => |bridge, _, _| parse(bridge, "Error"),
+    "float" (0) => |bridge, _, _| parse(bridge, "Float"),
+    "integer" (0) => |bridge, _, _| parse(bridge, "Integer"),
+    "numeric" (0) => |bridge, _, _| parse(bridge, "Numeric"),
+    "rich_data" (0) => |bridge, _, _| parse(bridge, "RichData"),
+    "string" (0) => |bridge, _, _| parse(bridge, "String"),
+    "undef" (0) => |bridge, _, _| parse(bridge, "Undef"),
+    "host_class" (1) => |bridge, _, args| Ok(type_object(&Type::class(bunraku_model::lower::canonical_name(&bridge.text(&args[0])?)))),
+    "resource" (1..=2) => |bridge, _, args| {
+        let type_name = bunraku_model::types::capitalize_type_name(&bridge.text(&args[0])?);
+        let title = args.given(1).map(|title| bridge.text(title)).transpose()?;
+        Ok(type_object(&Type::resource(type_name, title.map(Into::into))))
+    },
+}
+
+bound! {
+    static ITERABLE_FUNCTIONS;
+    "on" (1..=3) => |bridge, _, args| Ok(bridge.adopt(&args[0])?.iterate().map(|items| values::wrap(&items.into())).into()),
+    "asserted_iterable" (2..=3) => |bridge, _, args| match bridge.adopt(&args[1])?.iterate() {
+        Some(items) => Ok(values::wrap(&items.into())),
+        None => Err(bridge.error(&ARGUMENT_ERROR, "the argument is not iterable")),
+    },
+}
+
+fn items(bridge: &mut Bridge<'_, '_>, this: &Ruby) -> Raising<Iter> {
+    Ok(bridge.payload::<Value>(this)?.iterate().unwrap_or_else(|| Iter::from_values(Vec::new())))
+}
+
+fn each(bridge: &mut Bridge<'_, '_>, this: &Ruby, args: Args<'_>) -> Raising {
+    let Some(block) = args.block else { return Ok(this.clone()) };
+    for item in items(bridge, this)? {
+        let item = bridge.to_ruby(&item)?;
+        block.call1(&mut bridge.vm(), &item)?;
+    }
+    Ok(this.clone())
+}
+
+bound! {
+    static ITERATOR_METHODS;
+    "each" (0) => each,
+    "hash_style?" (0) => |bridge, this, _| Ok(items(bridge, this)?.is_over_entries().into()),
+    "unbounded?" (0) => |_, _, _| Ok(false.into()),
+    "size" (0) => |bridge, this, _| Ok(Ruby::Int(items(bridge, this)?.size_hint().0 as i64)),
+}
+
+bound! {
+    static SERIALIZATION;
+    "convert" (1..=2) => |bridge, _, args| {
+        if args.get(1).is_some_and(|options| matches!(options, Ruby::Hash(options) if options.get_symbol("rich_data").is_some_and(|flag| !flag.is_truthy()))) {
+            return Err(bridge.heap.unsupported("`ToDataConverter` without rich data"));
+        }
+        let value = bridge.adopt(&args[0])?;
+        let data = bridge.in_puppet(|_| Ok(value.to_rich_data()?))?;
+        bridge.to_ruby(&data)
+    },
+}
+
+/// The file and line of the innermost call.
+fn top_of_stack(bridge: &Bridge<'_, '_>) -> Option<Ruby> {
+    let place = bridge.compiler.current_site()?.place();
+    Some(Ruby::pair(place.source.path().map_or("unknown", |path| path), i64::from(place.line())))
+}
+
+bound! {
+    static STACK_FUNCTIONS;
+    "top_of_stack" (0) => |bridge, _, _| Ok(top_of_stack(bridge).unwrap_or_else(|| Vec::<Ruby>::new().into())),
+    // The evaluator keeps no list of calls, and functions use only the innermost.
+    "stacktrace" (0) => |bridge, _, _| Ok(top_of_stack(bridge).into_iter().collect()),
+}

@@ -1,0 +1,117 @@
+//! Ruby files and ERB templates, parsed once for all compiles.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use bunraku_model::{Diagnostic, Name, Result, Source, error};
+use bunraku_ruby::{Program, Required, SyntaxError};
+use rustc_hash::FxHashMap;
+
+use crate::environment::{Environment, Memo};
+use crate::host::path;
+
+/// The name under which the text of `inline_template` runs.
+pub(super) const INLINE: &str = "(erb)";
+
+/// How many inline templates are kept. Code that interpolates them makes new ones without end.
+const MOST_INLINE: usize = 4096;
+
+/// The libraries that come with Puppet. Requiring one succeeds, and only using what it lacks fails.
+const PUPPETS_OWN: [&str; 7] =
+    ["puppet", "puppet_x", "puppet_pal", "facter", "hiera", "hiera_puppet", "semantic_puppet"];
+
+type Parsed = std::result::Result<Arc<Program>, SyntaxError>;
+
+/// The Ruby code of an environment.
+#[derive(Default)]
+pub(crate) struct Shared {
+    files: Memo<String, Result<Parsed>>,
+    templates: Memo<String, Result<Parsed>>,
+    inline: Mutex<FxHashMap<String, Parsed>>,
+    /// The file that each name given to `require` leads to.
+    libraries: Memo<String, Option<String>>,
+    pub(super) data_type_files: Memo<Name, Option<String>>,
+    pub(super) type_extras: Memo<Name, super::resource_types::Extras>,
+    /// Whether each resource type has a provider.
+    pub(super) provided: Memo<Name, bool>,
+    /// What the `valid_parameter?` of a type has said of an attribute.
+    pub(super) accepted: Memo<(Name, Name), bool>,
+}
+
+impl Environment {
+    fn parsed_ruby(&self, file: &str) -> &Result<Parsed> {
+        self.ruby.files.get_or_init(file, || Ok(Program::ruby(file, &self.read_bytes(file)?)))
+    }
+
+    fn read_bytes(&self, file: &str) -> Result<Vec<u8>> {
+        self.host.read(file).map_err(|error| error.to_error(file))
+    }
+
+    /// The program in a Ruby file.
+    pub(super) fn ruby_file(&self, file: &str) -> Result<&Arc<Program>> {
+        self.checked(self.parsed_ruby(file), file)
+    }
+
+    /// The program of an ERB file.
+    pub(super) fn erb_file(&self, file: &str) -> Result<&Arc<Program>> {
+        let parse = || Ok(Program::erb(file, &self.read_bytes(file)?, "-"));
+        self.checked(self.ruby.templates.get_or_init(file, parse), file)
+    }
+
+    /// The program of ERB text.
+    pub(super) fn erb_inline(&self, text: &str) -> Result<Arc<Program>> {
+        let lock = || self.ruby.inline.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = lock().get(text).cloned();
+        let parsed = known.unwrap_or_else(|| {
+            let parsed = Program::erb(INLINE, text.as_bytes(), "-");
+            let mut inline = lock();
+            if inline.len() < MOST_INLINE {
+                inline.insert(text.to_owned(), parsed.clone());
+            }
+            parsed
+        });
+        parsed.map_err(|fault| syntax_error(&fault, Some(Source::inline(text))))
+    }
+
+    fn checked<'a>(&self, parsed: &'a Result<Parsed>, file: &str) -> Result<&'a Arc<Program>> {
+        let parsed = parsed.as_ref().map_err(Clone::clone)?;
+        parsed.as_ref().map_err(|fault| syntax_error(fault, self.ruby_source(file)))
+    }
+
+    /// The text of a Ruby file, to show a line of it.
+    pub(super) fn ruby_source(&self, file: &str) -> Option<Arc<Source>> {
+        let bytes = self.host.read(file.starts_with('/').then_some(file)?).ok()?;
+        Some(Source::file(file, String::from_utf8_lossy(&bytes)))
+    }
+
+    /// What `require name` finds. The load path is the `lib` folders of the environment and its modules.
+    pub(super) fn ruby_library(&self, name: &str) -> Required {
+        let file = self.ruby.libraries.get_or_init(name, || {
+            let roots = self.modules().map(|module| &module.path).chain([&self.options.root]);
+            let mut candidates = roots.map(|root| format!("{root}/lib/{name}.rb"));
+            let absolute = name.starts_with('/').then(|| format!("{name}.rb"));
+            let exists = |file: &String| self.host.is_file(file);
+            let found =
+                if absolute.is_some() { absolute.filter(exists) } else { candidates.find(exists) };
+            found.map(|file| path::normalize(&file).into_owned())
+        });
+        let is_puppets = || {
+            name.split_once('/').map_or(PUPPETS_OWN.contains(&name), |(top, _)| {
+                top != "puppet_x" && PUPPETS_OWN.contains(&top)
+            })
+        };
+        match file.as_deref().map(|file| self.parsed_ruby(file)) {
+            Some(Ok(Ok(program))) => Required::Program(Arc::clone(program)),
+            Some(Ok(Err(fault))) => Required::Invalid(fault.clone()),
+            None if is_puppets() => Required::Provided,
+            _ => Required::Missing,
+        }
+    }
+}
+
+fn syntax_error(fault: &SyntaxError, source: Option<Arc<Source>>) -> Diagnostic {
+    let error = error!("ruby-syntax", "the Ruby code does not parse: {}", fault.message);
+    match source {
+        Some(source) => error.label(source.place(source.line_span(fault.line)), "on this line"),
+        None => error,
+    }
+}

@@ -1,0 +1,217 @@
+//! The `Puppet` and `Facter` modules: settings, logging, features and facts.
+
+use bunraku_model::{Diagnostic, Level, Name, Value, name};
+use bunraku_ruby::classes::{ARGUMENT_ERROR, OBJECT};
+use bunraku_ruby::native::NativeClass;
+use bunraku_ruby::{Args, Hash, methods};
+
+use super::bridge::Bridge;
+use super::{Raising, Ruby, environment};
+use crate::compiler::scope::ScopeId;
+
+static PUPPET: NativeClass = NativeClass::module("Puppet")
+    .class_methods(&[&PUPPET_FUNCTIONS.methods, &SETTINGS_METHODS.methods, &LOGGING.methods])
+    .constants(&[("PUPPETVERSION", |vm| vm.call(&PUPPET.value(), "version", &[]))])
+    .incomplete();
+static SETTINGS: NativeClass = NativeClass::class("Puppet::Settings", &OBJECT)
+    .methods(&[&SETTINGS_METHODS.methods])
+    .incomplete();
+static FEATURES: NativeClass =
+    NativeClass::class("Puppet::Util::Feature", &OBJECT).methods(&[&FEATURE_METHODS]);
+static LOGGING_MODULE: NativeClass =
+    NativeClass::module("Puppet::Util::Logging").methods(&[&LOGGING.methods]);
+static PARSER: NativeClass = NativeClass::module("Puppet::Parser").incomplete();
+static FACTER: NativeClass =
+    NativeClass::module("Facter").class_methods(&[&FACTER_FUNCTIONS.methods]).incomplete();
+static FACT: NativeClass =
+    NativeClass::class("Facter::Fact", &OBJECT).methods(&[&FACT_METHODS]).incomplete();
+static HIERA: NativeClass = NativeClass::class("Hiera", &OBJECT).incomplete();
+static GETTEXT: NativeClass = NativeClass::reopen(&OBJECT).private_methods(&[&TRANSLATION]);
+
+pub(super) static CLASSES: &[&NativeClass] =
+    &[&PUPPET, &SETTINGS, &FEATURES, &LOGGING_MODULE, &PARSER, &FACTER, &FACT, &HIERA, &GETTEXT];
+
+/// The features of a packaged server that need no file of a module.
+const SERVER_FEATURES: [&str; 6] =
+    ["posix", "hocon", "hiera_eyaml", "syslog", "zlib", "manages_symlinks"];
+
+/// The settings whose value Ruby sees as a symbol.
+const SYMBOLIC_SETTINGS: [&str; 3] = ["strict", "data_binding_terminus", "node_terminus"];
+
+bound! {
+    static PUPPET_FUNCTIONS;
+    "version" (0) => |bridge, _, _| Ok(version(bridge).into()),
+    "minor_version" (0) => |bridge, _, _| Ok(version(bridge).rsplit_once('.').map(|(minor, _)| minor).into()),
+    "settings" (0) => |_, _, _| Ok(Ruby::object(&SETTINGS)),
+    "features" (0) => |_, _, _| Ok(Ruby::object(&FEATURES)),
+    "runtime" (0) => |bridge, _, _| {
+        Hash::from_pairs(&mut bridge.vm(), [(Ruby::symbol("facter"), FACTER.value())]).map(Ruby::Hash)
+    },
+    "lookup" (1) => |bridge, _, args| match (bridge.name(&args[0])?.as_str(), args.block) {
+        ("current_environment", _) => Ok(environment::environment()),
+        ("global_scope", _) => Ok(bridge.scope_object(ScopeId::TOP)),
+        ("pal_script_compiler" | "pal_compiler" | "bolt_executor" | "bolt_inventory", Some(fallback)) => {
+            fallback.call(&mut bridge.vm(), &[])
+        }
+        (key, _) => Err(bridge.heap.unsupported(format!("`Puppet.lookup(:{key})`"))),
+    },
+}
+
+fn version(bridge: &Bridge<'_, '_>) -> &'static str {
+    bunraku_model::Semantics::of(bridge.compiler.env.dialect()).version
+}
+
+bound! {
+    static SETTINGS_METHODS;
+    "[]" | "value" (1..=2) => |bridge, _, args| {
+        let name = bridge.name(&args[0])?;
+        match bridge.compiler.setting(&name).unwrap_or_default() {
+            Value::String(word) if SYMBOLIC_SETTINGS.contains(&name.as_str()) => Ok(Ruby::symbol(&word)),
+            value => bridge.to_ruby(&value),
+        }
+    },
+}
+
+bound! {
+    static LOGGING;
+    "debug" (0..=1) => |bridge, _, args| log(bridge, Level::Debug, args),
+    "info" (0..=1) => |bridge, _, args| log(bridge, Level::Info, args),
+    "notice" (0..=1) => |bridge, _, args| log(bridge, Level::Notice, args),
+    "warning" (0..=1) => |bridge, _, args| log(bridge, Level::Warning, args),
+    "err" (0..=1) => |bridge, _, args| log(bridge, Level::Err, args),
+    "alert" (0..=1) => |bridge, _, args| log(bridge, Level::Alert, args),
+    "emerg" (0..=1) => |bridge, _, args| log(bridge, Level::Emerg, args),
+    "crit" (0..=1) => |bridge, _, args| log(bridge, Level::Crit, args),
+    "log_exception" (1..=3) => |bridge, _, args| {
+        let message = args.get(1).filter(|message| matches!(message, Ruby::Str(_))).unwrap_or(&args[0]);
+        log(bridge, Level::Err, Args::new(std::slice::from_ref(message)))
+    },
+    "send_log" (2) => |bridge, this, args| {
+        let level = bridge.name(&args[0])?;
+        bridge.send(this, level, &args[1..])
+    },
+    "deprecation_warning" (1..=2) => |bridge, _, args| warn_once(bridge, "deprecated", args.given(1).unwrap_or(&args[0]), &args[0]),
+    "puppet_deprecation_warning" (1..=2) => |bridge, _, args| warn_once(bridge, "deprecated", &args[0], &args[0]),
+    "warn_once" (3..=6) => |bridge, _, args| {
+        let code = if bridge.text(&args[0])? == "deprecations" { "deprecated" } else { "log" };
+        warn_once(bridge, code, &args[1], &args[2])
+    },
+}
+
+fn log(bridge: &mut Bridge<'_, '_>, level: Level, args: Args<'_>) -> Raising {
+    let message = match (args.first(), args.block) {
+        // A block saves the work of a message that nobody reads, and Puppet does not debug by default.
+        (None, Some(_)) if level == Level::Debug => return Ok(Ruby::Nil),
+        (None, Some(block)) => block.call(&mut bridge.vm(), &[])?,
+        (Some(parts @ Ruby::Array(_)), _) if level != Level::Debug => {
+            bridge.send(parts, "join", &[" ".into()])?
+        }
+        (Some(message), _) => message.clone(),
+        (None, None) => return Err(bridge.error(&ARGUMENT_ERROR, "a message is needed")),
+    };
+    let message = Diagnostic::new(level, "log", bridge.text(&message)?);
+    bridge.in_puppet(|compiler| compiler.nested(|compiler| Ok(compiler.log(message))))?;
+    Ok(Ruby::Nil)
+}
+
+fn warn_once(
+    bridge: &mut Bridge<'_, '_>,
+    code: &'static str,
+    key: &Ruby,
+    message: &Ruby,
+) -> Raising {
+    let key = bridge.text(key)?;
+    if bridge.compiler.ruby.warned.insert(key) {
+        let message = bridge.text(message)?;
+        bridge.compiler.log(Diagnostic::new(Level::Warning, code, message));
+    }
+    Ok(Ruby::Nil)
+}
+
+methods! {
+    static FEATURE_METHODS for Ruby;
+    "add" (1..=2) => |vm, _, args| {
+        let test = args.block.cloned().map(Ruby::Proc);
+        let libraries = args.keyword("libs");
+        let key = format!("feature {}", vm.to_name(&args[0])?);
+        vm.set_global(key.as_str(), Ruby::pair(test, libraries));
+        Ok(Ruby::Nil)
+    },
+    "method_missing" (1..) => |vm, _, args| {
+        let method = vm.to_name(&args[0])?;
+        match method.strip_suffix('?') {
+            Some(feature) => has_feature(vm, feature).map(Ruby::Bool),
+            None => Err(vm.unsupported(format!("the method `Puppet.features.{method}`"))),
+        }
+    },
+}
+
+/// Whether a feature is Puppet's own, or a module declares it and its test passes.
+fn has_feature(vm: &mut bunraku_ruby::Vm<'_>, feature: &str) -> Raising<bool> {
+    let require = |vm: &mut bunraku_ruby::Vm<'_>, library: Ruby| match vm.call(
+        &bunraku_ruby::classes::KERNEL.value(),
+        "require",
+        &[library],
+    ) {
+        Err(error) if error.exception().is_some() => Ok(false),
+        result => result.map(|_| true),
+    };
+    if SERVER_FEATURES.contains(&feature) {
+        return Ok(true);
+    }
+    require(vm, format!("puppet/feature/{feature}").into())?;
+    let Ruby::Array(declared) = vm.global(format!("feature {feature}").as_str()) else {
+        return Ok(false);
+    };
+    if let Some(Ruby::Proc(test)) = declared.get(0) {
+        return match test.call(vm, &[]) {
+            Err(error) if error.exception().is_some() => Ok(false),
+            result => result.map(|verdict| verdict.is_truthy()),
+        };
+    }
+    let libraries = vm.splat(&declared.get(1).unwrap_or_default())?;
+    libraries.iter().try_fold(true, |found, library| Ok(found && require(vm, library)?))
+}
+
+bound! {
+    static FACTER_FUNCTIONS;
+    "value" (1) => |bridge, _, args| fact(bridge, &args[0]),
+    "[]" | "fact" (1) => |bridge, _, args| {
+        let value = fact(bridge, &args[0])?;
+        Ok(if value.is_nil() { value } else { Ruby::native(&FACT, value) })
+    },
+    "to_hash" (0) => |bridge, _, _| {
+        let facts = Value::Hash(bridge.compiler.node.facts.clone());
+        bridge.to_ruby(&facts)
+    },
+    "version" (0) => |bridge, _, _| fact(bridge, &Ruby::Symbol(name!("facterversion"))),
+    "debug" | "warn" | "warnonce" (1) => |bridge, _, args| log(bridge, Level::Debug, args),
+}
+
+methods! {
+    static FACT_METHODS for Ruby;
+    "value" (0) => |vm, this, _| vm.payload::<Ruby>(this).cloned(),
+}
+
+/// A fact of the node, or the part of one that a dotted name leads to.
+fn fact(bridge: &mut Bridge<'_, '_>, name: &Ruby) -> Raising {
+    let (name, facts): (Name, _) = (bridge.name(name)?, &bridge.compiler.node.facts);
+    let mut steps = name.split('.');
+    let root = steps
+        .next()
+        .and_then(|root| facts.get(root).or_else(|| facts.get(root.to_lowercase().as_str())));
+    let inner = root.and_then(|root| {
+        steps.try_fold(root, |value, step| match value {
+            Value::Array(items) => items.get(step.parse::<usize>().ok()?),
+            other => other.as_hash()?.get(step),
+        })
+    });
+    let value = facts.get(name.as_str()).or(inner).cloned();
+    bridge.to_ruby(&value.into())
+}
+
+methods! {
+    static TRANSLATION for Ruby;
+    "_" (1) => |_, _, args| Ok(args.at(0)),
+    "n_" (3) => |_, _, args| Ok(args.at(usize::from(!matches!(args[2], Ruby::Int(1))))),
+}

@@ -1,0 +1,266 @@
+//! `Puppet::Parser::Scope`: the `scope` of templates, and the `self` of 3.x functions.
+
+use bunraku_model::lower::canonical_name;
+use bunraku_model::program::{Definition, DefinitionKind};
+use bunraku_model::{Level, Name, Value, error, name};
+use bunraku_ruby::classes::{KERNEL, NO_METHOD_ERROR, OBJECT, UNCAUGHT_THROW_ERROR};
+use bunraku_ruby::native::NativeClass;
+use bunraku_ruby::{Args, Error, methods};
+
+use super::bridge::Bridge;
+use super::errors::{ERROR, PARSE_ERROR};
+use super::{Raising, Ruby, catalog, environment, legacy, puppet};
+use crate::compiler::scope::ScopeId;
+use crate::environment::Strict;
+
+pub(super) static SCOPE: NativeClass = NativeClass::class("Puppet::Parser::Scope", &OBJECT)
+    .methods(&[&SCOPE_METHODS.methods, &legacy::SCOPE_CALLS.methods, &puppet::LOGGING.methods])
+    .class_methods(&[&SCOPE_CLASS_METHODS])
+    .lacking(
+        ".new .number? adderrorcontext class_set defaults define_settings devfail effective_symtable ephemeral_from \
+         ephemeral_level error_context exceptwrap find_builtin_resource_type find_defined_resource_type \
+         find_resource_type get_local_variable has_local_variable? lookupdefaults lookuptype new_ephemeral \
+         new_match_scope newscope parent= pop_ephemerals push_ephemerals resource= set_facts set_match_data \
+         set_server_facts set_trusted source= transform_and_assert_classnames with_global_scope \
+         with_guarded_scope with_local_scope without_ephemeral_scopes",
+    );
+
+/// A class, defined type or node definition.
+static DEFINITION: NativeClass = NativeClass::class("Puppet::Resource::Type", &OBJECT)
+    .methods(&[&DEFINITION_METHODS])
+    .incomplete();
+
+pub(super) static CLASSES: &[&NativeClass] = &[&SCOPE, &DEFINITION];
+
+bound! {
+    static SCOPE_METHODS;
+    "lookupvar" | "[]" (1..=2) => lookupvar,
+    "include?" (1) => |bridge, this, args| {
+        let (scope, name) = variable(bridge, this, &args[0])?;
+        Ok(bridge.compiler.variable(scope, &name).is_some_and(|value| !value.is_undef()).into())
+    },
+    "exist?" (1) => |bridge, this, args| {
+        let (scope, name) = variable(bridge, this, &args[0])?;
+        bridge.in_scope(scope, |compiler| Ok((is_built_in(&name) || compiler.is_variable_set(&name)).into()))
+    },
+    "bound?" (1) => |bridge, this, args| {
+        let (scope, name) = variable(bridge, this, &args[0])?;
+        let compiler = &bridge.compiler;
+        let is_fact = scope == ScopeId::TOP && compiler.top_variable(name).is_some();
+        Ok((is_fact || compiler.scopes[scope].get(name).is_some()).into())
+    },
+    "setvar" | "[]=" (2..=3) => |bridge, this, args| {
+        let ((scope, name), value) = (variable(bridge, this, &args[0])?, bridge.adopt(&args[1])?);
+        bridge.in_puppet(|compiler| compiler.assign_variable(scope, name, value))?;
+        Ok(args.at(1))
+    },
+    "to_hash" (0..=2) => to_hash,
+    "undef_as" (2) => |_, _, args| {
+        let is_undef = matches!(&args[1], Ruby::Nil) || args[1].is_same(&Ruby::symbol("undef"));
+        Ok(args.at(usize::from(!is_undef)))
+    },
+    "call_function" (2) => |bridge, this, args| {
+        let (scope, arguments) = (bridge.payload(this)?, bridge.vm().to_ary(&args[1])?.to_vec());
+        bridge.call_function(scope, &args[0], &arguments, args.block)
+    },
+    "compiler" (0) => |_, _, _| Ok(environment::compiler()),
+    "environment" (0) => |_, _, _| Ok(environment::environment()),
+    "catalog" (0) => |_, _, _| Ok(catalog::catalog()),
+    "findresource" (1..=2) => |bridge, _, args| bridge.send(&catalog::catalog(), name!("resource"), &args),
+    "resource" (0) => |bridge, this, _| {
+        let scope: ScopeId = bridge.payload(this)?;
+        Ok(catalog::declared(bridge.compiler.scopes[scope].resource))
+    },
+    "source" (0) => |bridge, this, _| {
+        let scope: ScopeId = bridge.payload(this)?;
+        Ok(definition(bridge.compiler.scopes[scope].definition))
+    },
+    "parent" (0) => |bridge, this, _| related(bridge, this, |scope| scope.parent),
+    "enclosing_scope" (0) => |bridge, this, _| related(bridge, this, |scope| scope.enclosing),
+    "inherited_scope" (0) => |bridge, this, _| related(bridge, this, |scope| scope.inherited),
+    "parent_module_name" (0) => |bridge, this, _| {
+        let scope: ScopeId = bridge.payload(this)?;
+        let scopes = &bridge.compiler.scopes;
+        Ok(scopes[scope].parent.and_then(|parent| scopes[parent].definition?.module).map(Name::as_str).into())
+    },
+    "find_global_scope" (0) => |bridge, this, _| {
+        let (scope, scopes): (ScopeId, _) = (bridge.payload(this)?, &bridge.compiler.scopes);
+        let global = if scopes[scope].is_global() { Some(scope) } else { scopes[scope].enclosing };
+        Ok(bridge.scope_object(global.unwrap_or(ScopeId::TOP)))
+    },
+    "is_topscope?" (0) => |bridge, this, _| Ok((bridge.payload::<ScopeId>(this)? == ScopeId::TOP).into()),
+    "is_classscope?" (0) => |bridge, this, _| is_of(bridge, this, DefinitionKind::Class),
+    "is_nodescope?" (0) => |bridge, this, _| is_of(bridge, this, DefinitionKind::Node),
+    "find_hostclass" (1) => |bridge, _, args| find_definition(bridge, DefinitionKind::Class, &args[0]),
+    "find_definition" (1) => |bridge, _, args| find_definition(bridge, DefinitionKind::Define, &args[0]),
+    "class_scope" (1) => |bridge, _, args| {
+        let name = bridge.vm().try_call(&args[0], "name", &[])?.unwrap_or(args.at(0));
+        let name = canonical_name(&bridge.text(&name)?);
+        let scope = bridge.compiler.resources.class_scopes.get(&name).copied();
+        Ok(scope.map(|scope| bridge.scope_object(scope)).into())
+    },
+    "fail" (0..) => |bridge, _, args| match args.first() {
+        Some(Ruby::Class(_)) => bridge.send(&KERNEL.value(), "raise", &args[..args.len().min(2)]),
+        _ => {
+            let message = bridge.text(&args.at(0))?;
+            Err(bridge.error(&ERROR, message))
+        }
+    },
+    "to_s" | "inspect" (0) => |bridge, this, _| {
+        let resource = bridge.send(this, "resource", &[])?;
+        Ok(format!("Scope({})", bridge.text(&resource)?).into())
+    },
+}
+
+methods! {
+    static SCOPE_CLASS_METHODS for Ruby;
+    "true?" (1) => |_, _, args| {
+        let is_blank = matches!(&args[0], Ruby::Str(text) if text.is_empty()) || args[0].is_same(&Ruby::symbol("undef"));
+        Ok((args[0].is_truthy() && !is_blank).into())
+    },
+}
+
+/// What Ruby may ask of a definition.
+#[derive(Clone)]
+struct Described {
+    kind: &'static str,
+    name: Name,
+    module: Option<Name>,
+    file: Option<Name>,
+    line: u32,
+}
+
+methods! {
+    static DEFINITION_METHODS for Ruby;
+    "name" (0) => |vm, this, _| Ok(vm.payload::<Described>(this)?.name.as_str().into()),
+    "type" (0) => |vm, this, _| Ok(Ruby::symbol(vm.payload::<Described>(this)?.kind)),
+    "module_name" (0) => |vm, this, _| Ok(vm.payload::<Described>(this)?.module.map(Name::as_str).into()),
+    "file" (0) => |vm, this, _| Ok(vm.payload::<Described>(this)?.file.map(Name::as_str).into()),
+    "line" (0) => |vm, this, _| Ok(i64::from(vm.payload::<Described>(this)?.line).into()),
+}
+
+/// The Ruby form of a definition. The main class has none in the model.
+fn definition(definition: Option<&Definition>) -> Ruby {
+    let main = Described { kind: "hostclass", name: name!(""), module: None, file: None, line: 1 };
+    let described = definition.map_or(main, |definition| Described {
+        kind: match definition.kind {
+            DefinitionKind::Class => "hostclass",
+            DefinitionKind::Node => "node",
+            _ => "definition",
+        },
+        name: definition.name,
+        module: definition.module,
+        file: definition.place.source.path().map(|path| Name::new(path)),
+        line: definition.place.line(),
+    });
+    Ruby::native(&DEFINITION, described)
+}
+
+pub(super) fn find_definition(
+    bridge: &mut Bridge<'_, '_>,
+    kind: DefinitionKind,
+    name: &Ruby,
+) -> Raising {
+    let name = canonical_name(&bridge.text(name)?);
+    let found = bridge.in_puppet(|compiler| compiler.find_definition(kind, name))?;
+    Ok(found.map(|found| definition(Some(found))).into())
+}
+
+fn related(
+    bridge: &mut Bridge<'_, '_>,
+    this: &Ruby,
+    pick: fn(&crate::compiler::scope::Scope) -> Option<ScopeId>,
+) -> Raising {
+    let scope: ScopeId = bridge.payload(this)?;
+    Ok(pick(&bridge.compiler.scopes[scope]).map(|other| bridge.scope_object(other)).into())
+}
+
+fn is_of(bridge: &mut Bridge<'_, '_>, this: &Ruby, kind: DefinitionKind) -> Raising {
+    let scope: ScopeId = bridge.payload(this)?;
+    Ok((bridge.compiler.scopes[scope].definition.map_or(DefinitionKind::Class, |own| own.kind)
+        == kind)
+        .into())
+}
+
+/// The variables that are never unknown.
+fn is_built_in(name: &str) -> bool {
+    matches!(name.trim_start_matches(':'), "module_name" | "caller_module_name")
+}
+
+/// The scope of a receiver, and the name of a variable in it.
+fn variable(bridge: &mut Bridge<'_, '_>, this: &Ruby, name: &Ruby) -> Raising<(ScopeId, Name)> {
+    let Ruby::Str(text) = name else {
+        let shown = bridge.vm().show(name);
+        return Err(bridge
+            .error(&PARSE_ERROR, format!("the name of a variable must be a String, not {shown}")));
+    };
+    Ok((bridge.payload(this)?, Name::new(&text.text())))
+}
+
+fn lookupvar(bridge: &mut Bridge<'_, '_>, this: &Ruby, args: Args<'_>) -> Raising {
+    let (scope, name) = variable(bridge, this, &args[0])?;
+    if let Some(value) = bridge.compiler.variable(scope, &name) {
+        return bridge.lend(&value, Some((scope, name)));
+    }
+    if is_built_in(&name) || name.bytes().all(|byte| byte.is_ascii_digit()) {
+        return Ok(Ruby::Nil);
+    }
+    match bridge.send(&KERNEL.value(), name!("throw"), &[Ruby::Symbol(name!("undefined_variable"))])
+    {
+        Err(error) if bridge.vm().is_error(&error, &UNCAUGHT_THROW_ERROR) => {}
+        thrown => return thrown,
+    }
+    let mut unknown = error!("unknown-variable", "unknown variable '${name}'");
+    match bridge.compiler.env.settings.strict {
+        Strict::Error => return Err(bridge.raise(unknown.into())),
+        Strict::Warning => {
+            unknown.level = Level::Warning;
+            bridge.compiler.warn_once(unknown);
+        }
+        Strict::Off => {}
+    }
+    Ok(Ruby::Nil)
+}
+
+fn to_hash(bridge: &mut Bridge<'_, '_>, this: &Ruby, args: Args<'_>) -> Raising {
+    let (scope, compiler): (ScopeId, _) = (bridge.payload(this)?, &bridge.compiler);
+    let mut variables = if args.first().is_none_or(Ruby::is_truthy) || scope == ScopeId::TOP {
+        compiler.visible_variables(scope)
+    } else {
+        let own = compiler.own_variables(&compiler.scopes[scope]);
+        own.into_iter().map(|(name, value)| (Value::from(name), value.clone())).collect()
+    };
+    if !args.at(1).is_truthy() {
+        variables.retain(|_, value| !value.is_undef());
+    }
+    bridge.to_ruby(&variables.into())
+}
+
+/// The error for a method that `method_missing` does not supply either.
+pub(super) fn no_method(bridge: &mut Bridge<'_, '_>, receiver: &Ruby, name: Name) -> Error {
+    let class = bridge.vm().class_name(receiver);
+    bridge.error(
+        &NO_METHOD_ERROR,
+        format!("undefined local variable or method `{name}' for #<{class}>"),
+    )
+}
+
+impl Bridge<'_, '_> {
+    /// The Ruby object of a scope, which is the same each time.
+    pub(super) fn scope_object(&mut self, scope: ScopeId) -> Ruby {
+        self.compiler
+            .ruby
+            .scopes
+            .entry(scope)
+            .or_insert_with(|| Ruby::native(&SCOPE, scope))
+            .clone()
+    }
+}
+
+/// What a search for a resource type gives for one that the agent applies.
+pub(super) fn native_type(name: Name) -> Ruby {
+    Ruby::native(
+        &DEFINITION,
+        Described { kind: "compilable_type", name, module: None, file: None, line: 1 },
+    )
+}

@@ -1,0 +1,141 @@
+//! ERB templates, whose instance variables are the Puppet variables of the calling scope.
+
+use std::sync::Arc;
+
+use bunraku_functions::{Flow, Template};
+use bunraku_model::{Dialect, Name, Value, name};
+use bunraku_primitives::NameMap;
+use bunraku_ruby::Args;
+use bunraku_ruby::classes::{NOT_IMPLEMENTED_ERROR, OBJECT};
+use bunraku_ruby::native::NativeClass;
+
+use super::bridge::Bridge;
+use super::{Raising, Ruby, puppet, scope, util};
+use crate::compiler::Compiler;
+use crate::compiler::scope::ScopeId;
+
+static WRAPPER: NativeClass = NativeClass::class("Puppet::Parser::TemplateWrapper", &OBJECT)
+    .including(&[&util::UTIL])
+    .methods(&[&TEMPLATE_METHODS.methods, &puppet::LOGGING.methods])
+    .lacking(".new");
+
+pub(super) static CLASSES: &[&NativeClass] = &[&WRAPPER];
+
+/// The `self` of a template.
+#[derive(Clone, Copy)]
+struct Wrapper {
+    scope: ScopeId,
+    file: Option<Name>,
+}
+
+bound! {
+    static TEMPLATE_METHODS;
+    "scope" (0) => |bridge, this, _| scope_of(bridge, this),
+    "file" (0) => |bridge, this, _| Ok(bridge.payload::<Wrapper>(this)?.file.map(Name::as_str).into()),
+    "has_variable?" (1) => |bridge, this, args| {
+        let (scope, name) = (scope_of(bridge, this)?, bridge.text(&args[0])?);
+        bridge.send(&scope, name!("include?"), &[name.into()])
+    },
+    "classes" (0) => |bridge, _, _| bridge.send(&super::catalog::catalog(), "classes", &[]),
+    "all_tags" (0) => |bridge, _, _| bridge.send(&super::catalog::catalog(), "tags", &[]),
+    "tags" (0) => |bridge, this, _| match bridge.compiler.env.dialect() {
+        Dialect::V7 | Dialect::V8 => Err(bridge.error(&NOT_IMPLEMENTED_ERROR, "Call 'all_tags' instead.")),
+        _ => {
+            let scope = scope_of(bridge, this)?;
+            let resource = bridge.send(&scope, "resource", &[])?;
+            bridge.send(&resource, "tags", &[])
+        }
+    },
+    "to_s" (0) => |bridge, this, _| {
+        Ok(format!("template[{}]", bridge.payload::<Wrapper>(this)?.file.map_or("inline", Name::as_str)).into())
+    },
+    "method_missing" (1..) => variable_as_method,
+}
+
+fn scope_of(bridge: &mut Bridge<'_, '_>, this: &Ruby) -> Raising {
+    let Wrapper { scope, .. } = bridge.payload(this)?;
+    Ok(bridge.scope_object(scope))
+}
+
+/// Up to Puppet 3, a template can read a variable as a method.
+fn variable_as_method(bridge: &mut Bridge<'_, '_>, this: &Ruby, args: Args<'_>) -> Raising {
+    let (Wrapper { scope, .. }, name) = (bridge.payload(this)?, bridge.name(&args[0])?);
+    if bridge.compiler.env.dialect() == Dialect::V3_2
+        && let Some(value) = bridge.compiler.variable(scope, &name)
+    {
+        return bridge.lend(&value, Some((scope, name)));
+    }
+    Err(scope::no_method(bridge, this, name))
+}
+
+/// The name of the instance variable for a Puppet variable, without its `@`.
+fn plain_name(name: &str) -> String {
+    name.replace(|c: char| !c.is_ascii_alphanumeric(), "_")
+}
+
+impl Compiler<'_> {
+    /// Renders `template()` or `inline_template()`.
+    pub(crate) fn render_erb(&mut self, template: Template<'_>) -> Flow {
+        let env = self.env;
+        let (program, file) = match template {
+            Template::File(reference) => {
+                let file = env
+                    .find_file("templates", reference)
+                    .ok_or_else(|| env.missing_file("templates", reference))?;
+                (Arc::clone(env.erb_file(file)?), Some(Name::new(file)))
+            }
+            Template::Inline(text) => {
+                self.ruby.inline = Some(text.into());
+                (env.erb_inline(text)?, None)
+            }
+        };
+        let this = Ruby::with_lazy_variables(&WRAPPER, Wrapper { scope: self.scope, file });
+        self.nested(|compiler| {
+            compiler.in_ruby(|bridge| {
+                let text = bridge.vm().run_within(&program, &this, &[(&WRAPPER).into()])?;
+                Ok(Value::from_bytes(&bridge.vm().to_s(&text)?.bytes()))
+            })
+        })
+    }
+
+    pub(super) fn template_variable_names(&mut self, this: &Ruby) -> Vec<Name> {
+        let variables = this.payload().map(|&Wrapper { scope, .. }| self.visible_variables(scope));
+        let set = variables.iter().flatten().filter(|(_, value)| !value.is_undef());
+        set.filter_map(|(name, _)| Some(Name::new(&format!("@{}", plain_name(name.as_str()?)))))
+            .collect()
+    }
+
+    /// The fact or parameter that has another character where `name` has an underscore.
+    fn oddly_named(&mut self, name: Name) -> Option<Value> {
+        let node = self.node;
+        let odd_names = self.ruby.odd_names.get_or_insert_with(|| {
+            let named = node
+                .facts
+                .iter()
+                .chain(&node.parameters)
+                .filter_map(|(name, value)| Some((name.as_str()?, value)));
+            let odd = named.filter(|(name, _)| {
+                name.bytes().any(|byte| !byte.is_ascii_alphanumeric() && byte != b'_')
+            });
+            odd.map(|(name, value)| (Name::new(&plain_name(name)), value.clone()))
+                .collect::<NameMap<_>>()
+        });
+        odd_names.get(&name).cloned()
+    }
+}
+
+impl Bridge<'_, '_> {
+    /// The value of `@name` in a template. A variable that is `undef` leaves it unset.
+    pub(super) fn template_variable(&mut self, this: &Ruby, name: &str) -> Raising<Option<Ruby>> {
+        let (Wrapper { scope, .. }, name) = (self.payload(this)?, Name::new(name));
+        match self
+            .compiler
+            .unqualified_variable(scope, name)
+            .cloned()
+            .or_else(|| self.compiler.oddly_named(name))
+        {
+            None | Some(Value::Undef) => Ok(None),
+            Some(value) => self.lend(&value, Some((scope, name))).map(Some),
+        }
+    }
+}
