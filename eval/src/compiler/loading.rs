@@ -132,15 +132,20 @@ impl<'e> Compiler<'e> {
 
     fn load_function(&mut self, name: Name) -> Flow<Option<Function<'e>>> {
         let defined = self.known_definition(DefinitionKind::Function, name).map(Function::Puppet);
-        let (function, depends_on_caller) = match self.env.fixed_function(name)?.or(defined) {
-            Some(function) => (function, false),
-            None => {
-                match self.env.function_in_files(name, self.source.path().map(|path| &**path))? {
-                    Some(found) => found,
-                    None => return Ok(None),
+        let builtin = || bunraku_functions::find(&name, self.env.dialect()).map(Function::Builtin);
+        let (function, depends_on_caller) =
+            match self.env.replacement_function(name)?.or(defined).or_else(builtin) {
+                Some(function) => (function, false),
+                None => {
+                    match self
+                        .env
+                        .function_in_files(name, self.source.path().map(|path| &**path))?
+                    {
+                        Some(found) => found,
+                        None => return Ok(None),
+                    }
                 }
-            }
-        };
+            };
         if !depends_on_caller {
             self.loaded.functions.insert(name, function);
         }

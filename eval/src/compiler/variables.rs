@@ -4,7 +4,7 @@ use std::iter::successors;
 
 use bunraku_functions::Flow;
 use bunraku_model::lower::canonical_name;
-use bunraku_model::program::DefinitionKind;
+use bunraku_model::program::{DefinitionKind, is_reserved_variable};
 use bunraku_model::value::Map;
 use bunraku_model::{Diagnostic, Level, Name, Span, Value, bail, error, name};
 
@@ -148,7 +148,7 @@ impl<'e> Compiler<'e> {
 
     /// Assigns a variable in the innermost frame of `scope`, or else in the scope itself.
     pub(crate) fn assign_variable(&mut self, id: ScopeId, name: Name, value: Value) -> Flow<()> {
-        if matches!(name.as_str(), "facts" | "trusted" | "server_facts") {
+        if is_reserved_variable(&name) {
             bail!("reserved-variable", "'${name}' is reserved and cannot be assigned");
         }
         if name.bytes().all(|byte| byte.is_ascii_digit()) {

@@ -36,14 +36,6 @@ enum Implementation {
 }
 
 impl Environment {
-    /// The function that comes before any that code defines: the embedder's, a stub or a built-in.
-    pub(crate) fn fixed_function(&self, name: Name) -> Result<Option<Function<'_>>> {
-        if let Some(replacement) = self.replacement_function(name)? {
-            return Ok(Some(replacement));
-        }
-        Ok(bunraku_functions::find(&name, self.options.dialect).map(Function::Builtin))
-    }
-
     /// The embedder's function or the stub of this name.
     pub(crate) fn replacement_function(&self, name: Name) -> Result<Option<Function<'_>>> {
         if let Some(custom) = self.options.functions.iter().find(|custom| *custom.name == *name) {

@@ -208,6 +208,13 @@ impl<'e> Compiler<'e> {
                 );
                 return Err(error.at(self.site_of(parameter.span).place()).into());
             }
+            if parameter.is_reserved {
+                bail!(
+                    "reserved-variable",
+                    "'${}' is reserved and cannot be a parameter",
+                    parameter.name
+                );
+            }
             seen_optional |= !is_required;
             let given = arguments.get_mut(slot..).unwrap_or_default();
             let value = match (given, &parameter.default) {

@@ -15,7 +15,8 @@ impl<'e> Compiler<'e> {
                 &syntax,
                 value.as_str().unwrap_or_default(),
                 self.env.dialect(),
-            )?;
+            )
+            .map_err(|error| error.at(self.site_of(text.span).place()))?;
         }
         Ok(value)
     }

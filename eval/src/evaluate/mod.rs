@@ -154,10 +154,16 @@ impl<'e> Compiler<'e> {
     #[inline(never)]
     fn read_by_name(&mut self, name: Name, slot: Slot, span: Span) -> Flow {
         if self.is_parameter(slot) {
-            bail!(
+            let error = error!(
                 "bad-parameter",
                 "'${name}' has no value yet: a default can use only the parameters before it"
-            );
+            )
+            .label(self.site_of(span).place(), "it is read here");
+            return Err(self
+                .current_site()
+                .into_iter()
+                .fold(error, |error, call| error.at(call.place()))
+                .into());
         }
         match self.unqualified_variable(self.scope, name) {
             Some(value) => Ok(value.clone()),

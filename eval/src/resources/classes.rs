@@ -159,11 +159,7 @@ impl<'e> Compiler<'e> {
                     "'{}' inherits '{name}', which is not defined", definition.name
                 );
                 Err(self
-                    .explain_missing(
-                        error.label(definition.place.clone(), "the heir"),
-                        definition.kind,
-                        &name,
-                    )
+                    .explain_missing(error.at(definition.place.clone()), definition.kind, &name)
                     .into())
             }
         }

@@ -216,6 +216,13 @@ impl<'e> Compiler<'e> {
         from_hiera: &[usize],
     ) -> Flow<()> {
         for (slot, parameter) in definition.code.parameters.iter().enumerate() {
+            if parameter.is_reserved {
+                bail!(
+                    "reserved-variable",
+                    "'${}' is reserved and cannot be a parameter",
+                    parameter.name
+                );
+            }
             let expected = parameter
                 .data_type
                 .as_ref()

@@ -10,7 +10,6 @@ use smol_str::SmolStr;
 
 use super::{Catalog, Resource};
 use crate::Value;
-use crate::value::Map;
 
 impl Catalog {
     /// Appends the catalog as one line of JSON, in Puppet's wire format.
@@ -77,7 +76,8 @@ fn write_resource(out: &mut Vec<u8>, resource: &Resource) {
     if !resource.parameters.is_empty() {
         out.extend_from_slice(b",\"parameters\":");
         write_list(out, *b"{}", &resource.parameters, |out, (name, value)| {
-            write_entry(out, name, value)
+            write_key(out, name);
+            write_value(out, value);
         });
     }
     if !resource.sensitive_parameters.is_empty() {
@@ -99,39 +99,43 @@ fn write_reference(out: &mut Vec<u8>, resource: &Resource) {
 
 /// Appends one value as JSON, as a catalog holds it.
 pub fn write_value(out: &mut Vec<u8>, value: &Value) {
+    write_data(out, value, false);
+}
+
+/// `is_converted` says that the value is rich data already, so that its `__ptype` keys are meant.
+fn write_data(out: &mut Vec<u8>, value: &Value, is_converted: bool) {
     match value {
         Value::Undef => out.extend_from_slice(b"null"),
         Value::Bool(true) => out.extend_from_slice(b"true"),
         Value::Bool(false) => out.extend_from_slice(b"false"),
         Value::Int(number) => out.extend_from_slice(itoa::Buffer::new().format(*number).as_bytes()),
         Value::String(text) => write_string(out, text),
-        Value::Array(items) => write_list(out, *b"[]", items.iter(), write_value),
-        Value::Hash(entries) if Value::has_plain_keys(entries) => write_entries(out, entries),
         Value::Float(number) if number.is_finite() => {
             out.extend_from_slice(value.to_string().as_bytes())
         }
         Value::BigInt(_) => out.extend_from_slice(value.to_string().as_bytes()),
+        Value::Array(items) => with_stack(|| {
+            write_list(out, *b"[]", items.iter(), |out, item| write_data(out, item, is_converted));
+        }),
+        Value::Hash(entries) if is_converted || Value::has_plain_keys(entries) => {
+            with_stack(|| {
+                write_list(out, *b"{}", entries.iter(), |out, (key, value)| {
+                    write_key(out, key.as_str().unwrap_or_default());
+                    write_data(out, value, is_converted);
+                });
+            })
+        }
         // A compile refuses what has no such form, so only a catalog made by hand can lack one.
         rich => match rich.to_rich_data() {
-            Ok(Value::Hash(entries)) => write_entries(out, &entries),
-            Ok(Value::String(text)) => write_string(out, &text),
+            Ok(data) if !is_converted => write_data(out, &data, true),
             _ => write_string(out, &rich.to_string()),
         },
     }
 }
 
-fn write_entries(out: &mut Vec<u8>, entries: &Map) {
-    with_stack(|| {
-        write_list(out, *b"{}", entries, |out, (key, value)| {
-            write_entry(out, key.as_str().unwrap_or_default(), value)
-        });
-    });
-}
-
-fn write_entry(out: &mut Vec<u8>, key: &str, value: &Value) {
+fn write_key(out: &mut Vec<u8>, key: &str) {
     write_string(out, key);
     out.push(b':');
-    write_value(out, value);
 }
 
 fn write_list<T>(

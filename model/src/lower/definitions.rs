@@ -8,9 +8,11 @@ use bunraku_syntax::tree;
 use smol_str::format_smolstr;
 
 use super::{Lowering, canonical_name, last_use};
-use crate::program::{Code, Definition, DefinitionKind, Layout, Parameter, Slot};
+use crate::program::{
+    Code, Definition, DefinitionKind, Layout, Parameter, Slot, is_reserved_variable,
+};
 use crate::types::capitalize_segments;
-use crate::{Name, Span, name};
+use crate::{Name, Semantics, Span, name};
 
 impl Lowering<'_> {
     /// Lowers a class or a defined type.
@@ -46,6 +48,7 @@ impl Lowering<'_> {
 
     pub(super) fn node(&mut self, node: &tree::Node) {
         let code = Arc::new(self.scoped_code(&[], &node.body));
+        let semantics = Semantics::of(self.dialect);
         for host in &node.matches {
             let pattern = match &host.kind {
                 tree::ExprKind::Regex(pattern) => Some(Regex::lazy(pattern.clone(), Flags::NONE)),
@@ -53,10 +56,10 @@ impl Lowering<'_> {
             };
             self.definitions.push(Arc::new(Definition {
                 pattern,
-                parent: node.parent.as_ref().map(node_name),
+                parent: node.parent.as_ref().map(|parent| node_name(parent, semantics)),
                 ..self.definition(
                     DefinitionKind::Node,
-                    node_name(host),
+                    node_name(host, semantics),
                     Arc::clone(&code),
                     host.span,
                 )
@@ -125,6 +128,7 @@ impl Lowering<'_> {
             captures_rest: parameter.captures_rest,
             span: Span { start: parameter.span.start, end: parameter.name.span.end },
             lookup_key: None,
+            is_reserved: is_reserved_variable(&parameter.name.text),
         }
     }
 
@@ -145,7 +149,7 @@ impl Lowering<'_> {
     pub(super) fn slot_to_assign(&mut self, name: Name) -> Slot {
         match (self.frames.last_mut(), &mut self.scope) {
             // Assigning to these fails, which the slow way checks.
-            _ if matches!(name.as_str(), "facts" | "trusted" | "server_facts") => Slot::ByName,
+            _ if is_reserved_variable(&name) => Slot::ByName,
             (Some(frame), _) => Slot::Local(frame.declare(name)),
             (None, Some(scope)) => Slot::Scope(scope.declare(name)),
             (None, None) => Slot::ByName,
@@ -161,13 +165,13 @@ fn layout_of(parameters: &[tree::Parameter]) -> Layout {
     layout
 }
 
-fn node_name(host: &tree::Expr) -> Name {
+fn node_name(host: &tree::Expr, semantics: Semantics) -> Name {
     match &host.kind {
         tree::ExprKind::String(name) | tree::ExprKind::Name(name) => {
             Name::new(&name.to_lowercase())
         }
         tree::ExprKind::Regex(pattern) => {
-            Name::new(&format_smolstr!("__node_regexp__{}", pattern_title(pattern)))
+            Name::new(&format_smolstr!("__node_regexp__{}", pattern_title(pattern, semantics)))
         }
         _ => name!("default"),
     }
@@ -175,14 +179,14 @@ fn node_name(host: &tree::Expr) -> Name {
 
 /// What is left of a node's pattern in its title. The punctuation of a `(?…)` group is spelt
 /// out, so that patterns which differ only in a look-around do not collide.
-fn pattern_title(pattern: &str) -> String {
+fn pattern_title(pattern: &str, semantics: Semantics) -> String {
     let pattern = pattern.to_lowercase();
     let mut title = String::new();
     let mut in_group = false;
     for (at, c) in pattern.char_indices() {
         in_group |= pattern[at..].starts_with("(?") && pattern[at..].contains(')');
         match "(?<>!=)".find(c) {
-            Some(index) if in_group => {
+            Some(index) if in_group && semantics.spells_lookarounds => {
                 title.push_str(["LP", "QU", "LT", "GT", "EX", "EQ", "RP"][index])
             }
             _ if c.is_ascii_alphanumeric() || "-_:.".contains(c) => title.push(c),

@@ -1,6 +1,7 @@
 //! Lowering of declarations, defaults, overrides and collectors.
 
 use bunraku_syntax::tree;
+use bunraku_syntax::tree::BinaryOp::{And, Equal, NotEqual, Or};
 
 use super::{Lowering, canonical_name};
 use crate::Name;
@@ -43,6 +44,11 @@ impl Lowering<'_> {
         let tree::ExprKind::TypeName(type_name) = &collector.type_name.kind else {
             return ExprKind::Refused("a collector must start with the name of a resource type");
         };
+        if collector.query.as_ref().is_some_and(|query| !is_query(query)) {
+            return ExprKind::Refused(
+                "a query can compare only with a literal word, string, number or boolean, a variable or a reference",
+            );
+        }
         ExprKind::Collect(Box::new(Collector {
             type_name: canonical_name(type_name),
             exported: collector.exported,
@@ -65,4 +71,18 @@ impl Lowering<'_> {
 fn names_a_type(expr: &tree::Expr) -> bool {
     let head = if let tree::ExprKind::Access(access) = &expr.kind { &access.target } else { expr };
     matches!(head.kind, tree::ExprKind::TypeName(_))
+}
+
+fn is_query(expr: &tree::Expr) -> bool {
+    use tree::ExprKind::*;
+    bunraku_syntax::with_stack(|| match &expr.kind {
+        Binary(And | Or | Equal | NotEqual, sides) => {
+            is_query(&sides.left) && is_query(&sides.right)
+        }
+        Paren(inner) => is_query(inner),
+        Unary(tree::UnaryOp::Negate, number) => matches!(number.kind, Integer { .. } | Float(_)),
+        Access(_) | Variable(_) | Name(_) | String(_) | Interpolated(_) => true,
+        Undef | Boolean(_) | Integer { .. } | Float(_) => true,
+        _ => false,
+    })
 }

@@ -128,6 +128,13 @@ pub struct Parameter {
     pub span: Span,
     /// For a parameter of a class, the key that Hiera knows it by.
     pub lookup_key: Option<Name>,
+    /// Whether it has the name of a variable that cannot be set, so that any call fails.
+    pub is_reserved: bool,
+}
+
+/// Whether only the compiler can set the variable `name`.
+pub fn is_reserved_variable(name: &str) -> bool {
+    matches!(name, "facts" | "trusted" | "server_facts")
 }
 
 /// Which variable lives in which slot.
