@@ -1,6 +1,11 @@
 //! Runs the evaluator as an embedder does.
 
-use bunraku_ruby::{Embedder, Heap, Program, Stream};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use bunraku_ruby::native::Package;
+use bunraku_ruby::prelude::*;
+use bunraku_ruby::{Caller, Embedder, Heap, Isolated, Program, Stream};
 
 /// Keeps what the code prints.
 #[derive(Default)]
@@ -39,4 +44,164 @@ fn scripts() {
         let file = path.file_name().unwrap().to_string_lossy();
         insta::assert_snapshot!(output(&file, &std::fs::read_to_string(path).unwrap()));
     });
+}
+
+fn failure(source: &str) -> String {
+    output("test.rb", source)
+}
+
+#[test]
+fn what_reaches_outside_is_refused_and_cannot_be_rescued() {
+    let attempts = [
+        "`id -u`",
+        "system('touch', 'x')",
+        "spawn('true')",
+        "open('|ls')",
+        "IO.popen('ls')",
+        "fork",
+        "File.write('x', 'y')",
+        "require 'socket'; TCPSocket",
+        "require 'open3'; Open3",
+        "require 'net/http'; Net::HTTP",
+        "Process.kill(0, 0)",
+        "Thread.new { }",
+        "Module.new { refine(String) { } }",
+        "ObjectSpace",
+    ];
+    let guarded = |attempt| format!("def try\n  {attempt}\nrescue Exception\nensure\n  return\nend\ntry");
+    insta::assert_snapshot!(attempts.map(|attempt| failure(&guarded(attempt))).join("\n"));
+}
+
+#[test]
+fn what_is_lacking_still_counts_as_there() {
+    assert_eq!(failure("p defined?(ObjectSpace), respond_to?(:fork, true), respond_to?(:fork)"), "\"constant\"\ntrue\nfalse\n");
+}
+
+#[test]
+fn runaway_code_meets_a_limit() {
+    let nested = |open: &str, close: &str, depth| open.repeat(depth) + "1" + &close.repeat(depth);
+    let sources = [
+        "def f = f; begin; f; rescue Exception; end".to_owned(),
+        "def method_missing(*) = other; nope".to_owned(),
+        "code = 'eval(code)'; eval(code)".to_owned(),
+        "a = []; 100_000.times { a = [a] }; a.inspect".to_owned(),
+        "s = 'x' * 100_000_000; \"#{s}#{s}#{s}\"".to_owned(),
+        nested("[", "]", 2_000),
+        nested("(", ")", 50_000),
+        nested("", "+1", 50_000),
+        nested("f {", "}", 50_000),
+    ];
+    insta::assert_snapshot!(sources.map(|source| failure(&source)).join("\n"));
+}
+
+#[test]
+fn long_chains_of_objects_are_freed_without_recursion() {
+    let links = ["[a]", "{ 1 => a }", "->(b) { -> { b } }.call(a)", "Object.new.tap { _1.instance_variable_set(:@a, a) }"];
+    for link in links {
+        assert_eq!(failure(&format!("a = nil; 30_000.times {{ a = {link} }}; print 'built'")), "built");
+    }
+}
+
+#[test]
+fn dropping_a_heap_frees_cycles() {
+    let cycles = [
+        "a = [self]; a << a",
+        "h = { 1 => self }; h[2] = h",
+        "h = Hash.new { h }",
+        "f = -> { f }",
+        "@me = self",
+        "def again = 1",
+        "b = binding; b.local_variable_set(:b2, b); eval('b3 = b', b)",
+        "s = +''; s.instance_variable_set(:@a, [s, self])",
+        "me = self; Class.new { define_method(:me) { me } }.new.me",
+        "$kept = method(:inspect); KEPT = self; KEPT",
+        "begin; raise 'x'; rescue => e; e.instance_variable_set(:@a, [e, self]); end",
+    ];
+    for cycle in cycles {
+        let (witness, heap) = (Rc::new(()), Heap::new());
+        let program = Program::ruby("cycle.rb", cycle.as_bytes()).unwrap();
+        heap.vm(&mut Isolated).run_with_self(&program, &Value::native(&OBJECT, witness.clone())).unwrap();
+        drop(heap);
+        assert_eq!((Rc::strong_count(&witness), Arc::strong_count(&program)), (1, 1), "{cycle}");
+    }
+}
+
+#[test]
+fn a_program_is_shared_and_its_effects_are_not() {
+    let program = Program::ruby("shared.rb", b"seen = ''.respond_to?(:x); class String; def x = 1; end; seen").unwrap();
+    let run = || Heap::new().vm(&mut Isolated).run(&program).unwrap().is_truthy();
+    let seen = std::thread::scope(|scope| [scope.spawn(run), scope.spawn(run)].map(|thread| thread.join().unwrap()));
+    assert_eq!((seen, run()), ([false; 2], false));
+}
+
+/// An embedder whose methods call back into Ruby.
+struct Counter(i64);
+
+static HOST: NativeClass = NativeClass::class("Host", &OBJECT).including(&[&ENUMERABLE]).methods(&[&HOST_METHODS]).lacking("later");
+static PACKAGE: Package = Package::new(&[&[&HOST]]);
+
+methods! {
+    static HOST_METHODS for embedder;
+    "each" (0) => 2,
+}
+
+impl Embedder for Counter {
+    fn call(&mut self, caller: Caller<'_>, count: u32, this: &Value, args: Args<'_>) -> Result {
+        for _ in 0..count {
+            self.0 += 1;
+            let number = Value::Int(self.0);
+            args.block.unwrap().call1(&mut caller.vm(self), &number)?;
+        }
+        Ok(this.clone())
+    }
+
+    fn instance_variable(&mut self, _: Caller<'_>, _: &Value, name: Name) -> Result<Option<Value>> {
+        self.0 += 100;
+        Ok((name == name!("@given")).then(|| "text".into()))
+    }
+}
+
+#[test]
+fn the_embedder_and_ruby_call_each_other() {
+    let source = b"<%= map { |a| [a, first(1)] } %> <%= @given %><%= @given %> <%= first %>\n<% later %>";
+    let (heap, mut counter) = (Heap::with_package(&PACKAGE), Counter(0));
+    let (mut vm, this) = (heap.vm(&mut counter), Value::with_lazy_variables(&HOST, ()));
+    let mut render = |source| match vm.run_with_self(&Program::erb("t.erb", source, "-").unwrap(), &this) {
+        Ok(text) => vm.to_text(&text).unwrap(),
+        Err(error) => vm.describe_error(&error),
+    };
+    assert_eq!(render(&source[..source.len() - 12]), "[[1, [2]], [3, [4]]] texttext 105");
+    assert_eq!(render(source), "t.erb:2: unsupported: the method `Host#later`");
+}
+
+#[test]
+fn a_syntax_error_has_the_line_of_the_template() {
+    let line = |template: &str| Program::erb("t.erb", template.as_bytes(), "-").unwrap_err().line;
+    assert_eq!(line("a\n<%# two\nlines -%>\n<%= 1 + ) %>\nb\n"), 4);
+    assert_eq!(line("a\r\n<% if true -%>\r\nb\r\n<% end end %>"), 4);
+}
+
+/// Mixes pieces of ERB and Ruby by a fixed sequence of chance. Whatever parses also runs.
+#[test]
+fn any_template_gives_text_or_an_error() {
+    let pieces: Vec<_> = "<% <%= <%- <%# <%% %> -%> %%> %> \n % é \" #{ } do |x| end if x = @y 1 [ ] ( ) , * & . : => \
+        yield super return break next rescue retry def class case in when self _erbout << ||= defined? -> $1 /a/ binding"
+        .split(' ')
+        .collect();
+    let mut state = 1_u64;
+    let mut pick = |count: usize| {
+        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        (state >> 33) as usize % count
+    };
+    let rounds = std::env::var("FUZZ_ROUNDS").map_or(5_000, |rounds| rounds.parse().unwrap());
+    let mut rendered = 0;
+    for _ in 0..rounds {
+        let code: Vec<_> = (0..pick(9)).map(|_| pieces[pick(pieces.len())]).collect();
+        let template = format!("<%= {} %>", code.join(["", " "][pick(2)]));
+        match Program::erb("t.erb", template.as_bytes(), ["-", "", "%<>"][pick(3)]) {
+            Ok(program) => rendered += usize::from(Heap::new().vm(&mut Isolated).run(&program).is_ok()),
+            Err(error) => assert!(error.line as usize <= template.lines().count(), "{template}"),
+        }
+    }
+    assert!(rendered > rounds / 10);
 }

@@ -2,8 +2,11 @@
 
 mod erb;
 mod loading;
+mod marshal;
+mod mixins;
 mod outside;
 mod printing;
+mod threads;
 
 use crate::prelude::*;
 
@@ -15,9 +18,10 @@ static RUNTIME_KERNEL: NativeClass = NativeClass::reopen(&KERNEL).functions(&[
 
 static RUNTIME_OBJECT: NativeClass = NativeClass::reopen(&OBJECT).constants(&[
     ("ENV", |_| Ok(Value::from(Hash::new()).with_class((&outside::ENVIRONMENT).into()))),
+    ("Mutex", |_| Ok(threads::MUTEX.value())),
     ("STDOUT", |_| Ok(Value::native(&printing::CONSOLE, crate::Stream::Out))),
     ("STDERR", |_| Ok(Value::native(&printing::CONSOLE, crate::Stream::Error))),
 ]);
 
 pub(super) static CLASSES: &[&NativeClass] =
-    &[&RUNTIME_KERNEL, &RUNTIME_OBJECT, &outside::PROCESS, &outside::STATUS, &erb::ERB, &erb::UTIL];
+    &[&RUNTIME_KERNEL, &RUNTIME_OBJECT, &outside::PROCESS, &outside::STATUS, &erb::ERB, &erb::UTIL, &marshal::MARSHAL, &mixins::SINGLETON, &mixins::SINGLETON_CLASS, &mixins::FORWARDABLE, &threads::THREAD, &threads::MUTEX, &threads::MONITOR, &threads::TIMEOUT, &threads::TIMEOUT_ERROR];

@@ -1,0 +1,31 @@
+def fails
+  p yield
+rescue Exception => e
+  puts "#{e.class}: #{e.message.lines.first&.chomp&.gsub(/0x\h+/, '0x')}"
+end
+
+%w[singleton forwardable timeout monitor].each { |library| require library }
+
+shared = ['é', 'a'.b, 1.to_s]
+data = { a: [shared, shared, :a, :é], 'n' => [0, 122, 123, -124, -256, 65_536, 2**30, -2**70, 1.5, 1.5, nil, true], h: Hash.new(5) }
+copy = Marshal.load(Marshal.dump(data))
+p Marshal.dump(data), copy == data, copy[:a][0].equal?(copy[:a][1]), copy[:a][0].equal?(shared), copy[:h][:other]
+fails { Marshal.load("\x04\b[\a") }
+fails { Marshal.dump(Hash.new { 1 }) }
+
+class Registry
+  include Singleton
+  extend Forwardable
+  def_delegators :@items, :size, :<<
+  def_delegator 'self.class', :name, :title
+  def initialize = @items = []
+end
+Registry.instance << 1
+p Registry.instance.size, Registry.instance.title
+fails { Registry.new }
+Thread.current[:seen] = 1
+p Mutex.new.synchronize { Thread.current['seen'] }, Timeout.timeout(5) { :done }, ENV['NOT_SET_ANYWHERE'], ENV.fetch('NOR_THIS', 1)
+fails { require 'no/such/library' }
+puts [], [1, [nil, "a\n"]], :b
+$stdout << 1 << "\n"
+printf("%d\n", 2)
