@@ -1,4 +1,5 @@
 //! Runs a Ruby file, or prints an ERB template: `cargo run --example ruby FILE`.
+//! With `--lacking` it lists what real Ruby has and the evaluator lacks.
 //!
 //! The code can read any file, and so this also shows what an embedder looks like.
 
@@ -70,12 +71,17 @@ fn run(file: &str) -> Result<(), String> {
     let (heap, mut machine) = (Heap::new(), Machine);
     let mut vm = heap.vm(&mut machine);
     let result = vm.run(&program).and_then(|value| {
-        if is_template { vm.call(&value, "print", &[value.clone()]) } else { Ok(value) }
+        if is_template { vm.call(&value, "print", std::slice::from_ref(&value)) } else { Ok(value) }
     });
     result.map(drop).map_err(|error| vm.describe_error(&error))
 }
 
 fn main() -> ExitCode {
+    if env::args().any(|argument| argument == "--lacking") {
+        Machine.print(Stream::Out, (Heap::new().lacking_names().join("\n") + "\n").as_bytes());
+        return ExitCode::SUCCESS;
+    }
+
     let failures = env::args()
         .skip(1)
         .filter_map(|file| run(&file).err())

@@ -96,11 +96,19 @@ impl<'a> Compiler<'a> {
                 return self.percent_line();
             }
         }
-        let by_line = self.trim.percent_lines || self.trim.breaks == Breaks::AfterTagLine;
+        let by_line = self.trim.percent_lines
+            || matches!(self.trim.breaks, Breaks::AfterTag | Breaks::AfterTagLine);
         let text = if by_line { self.line() } else { self.rest() };
         let Some(length) = memmem::find(text, b"<%") else {
-            self.text.extend_from_slice(text);
+            // In this mode even a `%>` that closes nothing takes the line break with it.
+            let is_stray = self.trim.breaks == Breaks::AfterTag
+                && text.ends_with(b"%>\n")
+                && !text.ends_with(b"%%>\n");
+            self.text.extend_from_slice(&text[..text.len() - usize::from(is_stray)]);
             self.at += text.len();
+            if self.trim.breaks != Breaks::Marked || text == b"\n" {
+                self.flush_text();
+            }
             return;
         };
         let (start, mut text) = (self.at, &text[..length]);
@@ -164,7 +172,7 @@ impl<'a> Compiler<'a> {
             Breaks::None => false,
             Breaks::Marked => is_marked,
             Breaks::AfterTag => true,
-            Breaks::AfterTagLine => self.line_starts_with_tag,
+            Breaks::AfterTagLine => self.line_starts_with_tag && !content.contains(&b'\n'),
         };
         if drops_break
             && (self.skip(b"\n") || self.skip(b"\r\n") || is_marked && self.rest().is_empty())

@@ -353,6 +353,10 @@ impl Package {
         })
     }
 
+    pub(crate) fn classes(&self) -> impl Iterator<Item = &'static NativeClass> {
+        self.index().nested.values().copied()
+    }
+
     pub(crate) fn nested(&self, parent: &NativeClass, name: Name) -> Option<&'static NativeClass> {
         self.index().nested.get(&(parent.name, name.as_str())).copied()
     }

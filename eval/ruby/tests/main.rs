@@ -68,13 +68,17 @@ fn what_reaches_outside_is_refused_and_cannot_be_rescued() {
         "Module.new { refine(String) { } }",
         "ObjectSpace",
     ];
-    let guarded = |attempt| format!("def try\n  {attempt}\nrescue Exception\nensure\n  return\nend\ntry");
+    let guarded =
+        |attempt| format!("def try\n  {attempt}\nrescue Exception\nensure\n  return\nend\ntry");
     insta::assert_snapshot!(attempts.map(|attempt| failure(&guarded(attempt))).join("\n"));
 }
 
 #[test]
 fn what_is_lacking_still_counts_as_there() {
-    assert_eq!(failure("p defined?(ObjectSpace), respond_to?(:fork, true), respond_to?(:fork)"), "\"constant\"\ntrue\nfalse\n");
+    assert_eq!(
+        failure("p defined?(ObjectSpace), respond_to?(:fork, true), respond_to?(:fork)"),
+        "\"constant\"\ntrue\nfalse\n"
+    );
 }
 
 #[test]
@@ -96,9 +100,17 @@ fn runaway_code_meets_a_limit() {
 
 #[test]
 fn long_chains_of_objects_are_freed_without_recursion() {
-    let links = ["[a]", "{ 1 => a }", "->(b) { -> { b } }.call(a)", "Object.new.tap { _1.instance_variable_set(:@a, a) }"];
+    let links = [
+        "[a]",
+        "{ 1 => a }",
+        "->(b) { -> { b } }.call(a)",
+        "Object.new.tap { _1.instance_variable_set(:@a, a) }",
+    ];
     for link in links {
-        assert_eq!(failure(&format!("a = nil; 30_000.times {{ a = {link} }}; print 'built'")), "built");
+        assert_eq!(
+            failure(&format!("a = nil; 30_000.times {{ a = {link} }}; print 'built'")),
+            "built"
+        );
     }
 }
 
@@ -120,7 +132,9 @@ fn dropping_a_heap_frees_cycles() {
     for cycle in cycles {
         let (witness, heap) = (Rc::new(()), Heap::new());
         let program = Program::ruby("cycle.rb", cycle.as_bytes()).unwrap();
-        heap.vm(&mut Isolated).run_with_self(&program, &Value::native(&OBJECT, witness.clone())).unwrap();
+        heap.vm(&mut Isolated)
+            .run_with_self(&program, &Value::native(&OBJECT, witness.clone()))
+            .unwrap();
         drop(heap);
         assert_eq!((Rc::strong_count(&witness), Arc::strong_count(&program)), (1, 1), "{cycle}");
     }
@@ -128,16 +142,25 @@ fn dropping_a_heap_frees_cycles() {
 
 #[test]
 fn a_program_is_shared_and_its_effects_are_not() {
-    let program = Program::ruby("shared.rb", b"seen = ''.respond_to?(:x); class String; def x = 1; end; seen").unwrap();
+    let program = Program::ruby(
+        "shared.rb",
+        b"seen = ''.respond_to?(:x); class String; def x = 1; end; seen",
+    )
+    .unwrap();
     let run = || Heap::new().vm(&mut Isolated).run(&program).unwrap().is_truthy();
-    let seen = std::thread::scope(|scope| [scope.spawn(run), scope.spawn(run)].map(|thread| thread.join().unwrap()));
+    let seen = std::thread::scope(|scope| {
+        [scope.spawn(run), scope.spawn(run)].map(|thread| thread.join().unwrap())
+    });
     assert_eq!((seen, run()), ([false; 2], false));
 }
 
 /// An embedder whose methods call back into Ruby.
 struct Counter(i64);
 
-static HOST: NativeClass = NativeClass::class("Host", &OBJECT).including(&[&ENUMERABLE]).methods(&[&HOST_METHODS]).lacking("later");
+static HOST: NativeClass = NativeClass::class("Host", &OBJECT)
+    .including(&[&ENUMERABLE])
+    .methods(&[&HOST_METHODS])
+    .lacking("later");
 static PACKAGE: Package = Package::new(&[&[&HOST]]);
 
 methods! {
@@ -163,13 +186,15 @@ impl Embedder for Counter {
 
 #[test]
 fn the_embedder_and_ruby_call_each_other() {
-    let source = b"<%= map { |a| [a, first(1)] } %> <%= @given %><%= @given %> <%= first %>\n<% later %>";
+    let source =
+        b"<%= map { |a| [a, first(1)] } %> <%= @given %><%= @given %> <%= first %>\n<% later %>";
     let (heap, mut counter) = (Heap::with_package(&PACKAGE), Counter(0));
     let (mut vm, this) = (heap.vm(&mut counter), Value::with_lazy_variables(&HOST, ()));
-    let mut render = |source| match vm.run_with_self(&Program::erb("t.erb", source, "-").unwrap(), &this) {
-        Ok(text) => vm.to_text(&text).unwrap(),
-        Err(error) => vm.describe_error(&error),
-    };
+    let mut render =
+        |source| match vm.run_with_self(&Program::erb("t.erb", source, "-").unwrap(), &this) {
+            Ok(text) => vm.to_text(&text).unwrap(),
+            Err(error) => vm.describe_error(&error),
+        };
     assert_eq!(render(&source[..source.len() - 12]), "[[1, [2]], [3, [4]]] texttext 105");
     assert_eq!(render(source), "t.erb:2: unsupported: the method `Host#later`");
 }
@@ -190,7 +215,8 @@ fn any_template_gives_text_or_an_error() {
         .collect();
     let mut state = 1_u64;
     let mut pick = |count: usize| {
-        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        state =
+            state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
         (state >> 33) as usize % count
     };
     let rounds = std::env::var("FUZZ_ROUNDS").map_or(5_000, |rounds| rounds.parse().unwrap());
@@ -199,7 +225,9 @@ fn any_template_gives_text_or_an_error() {
         let code: Vec<_> = (0..pick(9)).map(|_| pieces[pick(pieces.len())]).collect();
         let template = format!("<%= {} %>", code.join(["", " "][pick(2)]));
         match Program::erb("t.erb", template.as_bytes(), ["-", "", "%<>"][pick(3)]) {
-            Ok(program) => rendered += usize::from(Heap::new().vm(&mut Isolated).run(&program).is_ok()),
+            Ok(program) => {
+                rendered += usize::from(Heap::new().vm(&mut Isolated).run(&program).is_ok())
+            }
             Err(error) => assert!(error.line as usize <= template.lines().count(), "{template}"),
         }
     }

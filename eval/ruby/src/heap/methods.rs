@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use bunraku_primitives::Name;
 
+use super::real_ruby::split_mark;
 use super::{Class, Heap};
 use crate::interpreter::Scope;
 use crate::native::{NativeClass, NativeMethod};
@@ -156,9 +157,7 @@ impl Heap {
         if let Some((native, of_class)) = native_side(class) {
             names.extend(self.declarations(native).flat_map(|part| part.table(of_class).keys()));
             let real = native.real_names().filter(|name| name.starts_with('.') == of_class);
-            names.extend(real.map(|name| {
-                Name::new(if name.len() > 1 { name.trim_start_matches(['.', '^']) } else { name })
-            }));
+            names.extend(real.map(|word| Name::new(split_mark(word).1)));
             names.sort_unstable();
         }
         names.extend(self.open(class).methods.borrow().keys());

@@ -21,7 +21,7 @@ impl Vm<'_> {
             Expr::At(_, inner) | Expr::Deep(inner) => {
                 return with_stack(|| self.describe(inner, frame));
             }
-            Expr::Nil => (true, "expression"),
+            Expr::Nil => (true, "nil"),
             Expr::This => (true, "self"),
             Expr::Bool(truth) => (true, if *truth { "true" } else { "false" }),
             Expr::Local(_) => (true, "local-variable"),

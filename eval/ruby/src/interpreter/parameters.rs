@@ -63,8 +63,14 @@ impl Vm<'_> {
         let (least, most) = parameters.bounds();
         let keywords = args.keywords().filter(|_| parameters.takes_keywords());
         let values = if keywords.is_some() { args.positional().values } else { args.values };
-        if is_strict {
-            self.check_arity(values.len(), least, most)?;
+        if is_strict && !(least..=most).contains(&values.len()) {
+            let needed = parameters.keywords.iter().filter(|(_, _, default)| default.is_none());
+            let note = match &needed.map(|(key, ..)| key.as_str()).collect::<Vec<_>>()[..] {
+                [] => String::new(),
+                [key] => format!("; required keyword: {key}"),
+                keys => format!("; required keywords: {}", keys.join(", ")),
+            };
+            return Err(self.arity_error(values.len(), least, most, &note));
         }
         let spare = values.len().saturating_sub(least);
         let optional = spare.min(parameters.optional.len());

@@ -129,7 +129,11 @@ impl Lowerer {
         else {
             let message =
                 "implicit argument passing of super is only supported in a method defined with def";
-            return Self::send(node, None, name!("raise"), vec![self.text(message.as_bytes())]);
+            let raise = Self::send(node, None, name!("raise"), vec![self.text(message.as_bytes())]);
+            return Expr::Super(Box::new(Arguments {
+                items: vec![Item::One(raise)],
+                ..Arguments::default()
+            }));
         };
         let mut arguments = self.arguments(node, None, block);
         let read = |slot| Expr::Local(Slot { depth, ..slot });

@@ -2,6 +2,8 @@
 
 use bunraku_primitives::{Name, name};
 
+use super::Miss;
+use crate::classes::{FLOAT, INTEGER, SYMBOL};
 use crate::{Args, Class, Result, Value, Vm};
 
 impl Vm<'_> {
@@ -22,6 +24,9 @@ impl Vm<'_> {
         let mut lineage = std::iter::successors(Some(class), |&class| heap.superclass(class));
         match lineage.find_map(|class| class.native()?.allocator) {
             Some(allocator) => Ok(allocator(self, class)?.with_class(class)),
+            None if [&INTEGER, &FLOAT, &SYMBOL].iter().any(|immediate| class.is(immediate)) => {
+                Err(self.no_method(&class.into(), name!("new"), Miss::Undefined))
+            }
             None => Ok(Value::object(class)),
         }
     }

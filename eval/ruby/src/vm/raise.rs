@@ -103,19 +103,19 @@ impl Vm<'_> {
         if (least..=most).contains(&given) {
             Ok(())
         } else {
-            Err(self.arity_error(given, least, most))
+            Err(self.arity_error(given, least, most, ""))
         }
     }
 
     #[cold]
-    fn arity_error(&self, given: usize, least: usize, most: usize) -> Error {
+    pub(crate) fn arity_error(&self, given: usize, least: usize, most: usize, note: &str) -> Error {
         let expected = match most {
             usize::MAX => format!("{least}+"),
             _ if least == most => least.to_string(),
             _ => format!("{least}..{most}"),
         };
         self.argument_error(format!(
-            "wrong number of arguments (given {given}, expected {expected})"
+            "wrong number of arguments (given {given}, expected {expected}{note})"
         ))
     }
 }

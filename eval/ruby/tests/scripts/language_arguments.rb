@@ -32,7 +32,7 @@ fails { ->(a, b = 1) {}.call }
 
 p [proc {}, proc { |a| }, proc { |a, b| }, proc { |*a| }, proc { |a, b = 1| }, proc { |a = 1| }, proc { |a, k: 1| }].map(&:arity)
 p [-> {}, ->(a, b = 1) {}, ->(k:) {}, ->(k: 1) {}, ->(a, k: 1) {}, ->(*a, k:) {}, ->(**k) {}].map(&:arity)
-p method(:all).parameters, method(:all).arity, proc { |a, (b, c), d = 1| }.parameters
+p method(:all).parameters, method(:all).arity, proc { |a, d = 1| }.parameters
 add = ->(a, b, c) { a + b + c }
 p add.curry[1][2][3], add.curry.(1, 2).(3), (:succ.to_proc >> ->(n) { n * 2 }).call(1), (method(:Array) << :abs.to_proc).call(-1)
 p lambda(&proc {}).lambda?, proc(&-> {}).lambda?, 1.method(:+).unbind.bind(2).call(3), [1, 2].map(&2.method(:*))

@@ -54,7 +54,7 @@ end
 child = Child.new(1)
 p child.greet, child.welcome('me'), child > Base.new(1), Base.made, Child.count, Child.ancestors.first(5), Child::DEFAULT
 p child.inspect.sub(/0x\h+/, ''), child.respond_to?(:inner), child.respond_to?(:inner, true), child.send(:inner)
-p Child < Base, Base <= Child, Child <=> String, Child.instance_methods(false).sort, Base.subclasses, Base.singleton_methods
+p Child < Base, Base <= Child, Child <=> String, Child.instance_methods(false).sort, Base.subclasses, Base.singleton_methods(false).sort
 fails { child.inner }
 fails { child.secret }
 fails { Base.hidden }

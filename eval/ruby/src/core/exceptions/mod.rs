@@ -254,7 +254,7 @@ fn raise(vm: &mut Vm<'_>, _: &Value, mut args: Args<'_>) -> Result {
     }
     let exception = match args.values {
         [] if vm.global(name!("$!")).is_nil() => {
-            return Err(vm.runtime_error("unhandled exception"));
+            return Err(vm.runtime_error(""));
         }
         [] => vm.global(name!("$!")),
         [Value::Str(_)] => vm.instantiate(&RUNTIME_ERROR, args)?,

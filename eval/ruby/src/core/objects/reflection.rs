@@ -43,14 +43,14 @@ fn inherits(argument: Option<&Value>) -> bool {
     argument.is_none_or(Value::is_truthy)
 }
 
-/// The methods of the instances of `class` that come from the ancestors that `goes_on` lets pass.
+/// The methods of the instances of `class` that come from the ancestors that `counts` accepts.
 fn list(
     vm: &Vm<'_>,
     class: Class,
     wanted: &[Visibility],
-    mut goes_on: impl FnMut(Class) -> bool,
+    mut counts: impl FnMut(Class) -> bool,
 ) -> Value {
-    let owners = vm.heap.ancestors(class).into_iter().take_while(|&owner| goes_on(owner));
+    let owners = vm.heap.ancestors(class).into_iter().filter(|&owner| counts(owner));
     let names: IndexSet<_> = owners.flat_map(|owner| vm.heap.method_names(owner)).collect();
     let is_wanted = |name: &Name| {
         vm.heap.find_method(class, *name).is_some_and(|method| wanted.contains(&method.visibility))
@@ -73,9 +73,9 @@ fn of_object(vm: &Vm<'_>, object: &Value, args: Args<'_>, wanted: &[Visibility])
 
 fn singleton_methods(vm: &mut Vm<'_>, this: &Value, args: Args<'_>) -> Result {
     let (heap, class) = (vm.heap, this.class());
-    let is_extra = |owner| heap.is_singleton(owner) || heap.is_module(owner);
+    let shared = heap.ancestors(heap.class_of(this));
     Ok(list(vm, class, CALLABLE, |owner| {
-        is_extra(owner) && (owner == class || inherits(args.first()))
+        !shared.contains(&owner) && (owner == class || inherits(args.first()))
     }))
 }
 

@@ -46,7 +46,8 @@ impl Writer {
             0 => self.bytes.push(0),
             -123..=122 => self.bytes.push((number + 5 * number.signum()) as u8),
             _ => {
-                let length = 8 - (if number < 0 { number.leading_ones() } else { number.leading_zeros() }) / 8;
+                let length = 8
+                    - (if number < 0 { number.leading_ones() } else { number.leading_zeros() }) / 8;
                 self.bytes.push((i64::from(length) * number.signum()) as u8);
                 self.bytes.extend(&number.to_le_bytes()[..length as usize]);
             }
@@ -77,7 +78,11 @@ impl Writer {
             return self.tagged(b';', number);
         }
         self.symbols.insert(name, self.symbols.len());
-        if name.is_ascii() { self.text(b':', name.as_bytes()) } else { self.encoded_text(b':', name.as_bytes(), true) }
+        if name.is_ascii() {
+            self.text(b':', name.as_bytes())
+        } else {
+            self.encoded_text(b':', name.as_bytes(), true)
+        }
     }
 
     fn big_number(&mut self, number: &BigInt) {
@@ -114,26 +119,40 @@ impl Writer {
     }
 
     fn object(&mut self, vm: &mut Vm<'_>, value: &Value) -> Result<()> {
-        let is_plain = value.class().native().is_some() && vm.instance_variable_names(value).is_empty();
+        let is_plain =
+            value.class().native().is_some() && vm.instance_variable_names(value).is_empty();
         match value {
             Value::Int(number) => self.big_number(&(*number).into()),
             Value::BigInt(number) => self.big_number(number),
             Value::Float(number) => self.text(b'f', number.to_string().to_lowercase().as_bytes()),
-            Value::Str(string) if is_plain && string.encoding() == Encoding::Binary => self.text(b'"', &string.bytes()),
-            Value::Str(string) if is_plain && matches!(string.encoding(), Encoding::Utf8 | Encoding::Ascii) => {
+            Value::Str(string) if is_plain && string.encoding() == Encoding::Binary => {
+                self.text(b'"', &string.bytes())
+            }
+            Value::Str(string)
+                if is_plain && matches!(string.encoding(), Encoding::Utf8 | Encoding::Ascii) =>
+            {
                 self.encoded_text(b'"', &string.bytes(), string.encoding() == Encoding::Utf8);
             }
             Value::Array(array) if is_plain => {
                 self.tagged(b'[', array.len());
                 array.iter().try_for_each(|item| self.value(vm, &item))?;
             }
-            Value::Hash(hash) if hash.default_proc().is_some() => return Err(vm.type_error("can't dump hash with default proc")),
+            Value::Hash(hash) if hash.default_proc().is_some() => {
+                return Err(vm.type_error("can't dump hash with default proc"));
+            }
             Value::Hash(hash) if is_plain && !hash.compares_by_identity() => {
                 let default = Some(hash.default_value()).filter(|default| !default.is_nil());
                 self.tagged(if default.is_some() { b'}' } else { b'{' }, hash.len());
-                hash.iter().flat_map(<[Value; 2]>::from).chain(default).try_for_each(|item| self.value(vm, &item))?;
+                hash.iter()
+                    .flat_map(<[Value; 2]>::from)
+                    .chain(default)
+                    .try_for_each(|item| self.value(vm, &item))?;
             }
-            _ => return Err(vm.unsupported(format!("`Marshal.dump` of this {}", vm.class_name(value)))),
+            _ => {
+                return Err(
+                    vm.unsupported(format!("`Marshal.dump` of this {}", vm.class_name(value)))
+                );
+            }
         }
         Ok(())
     }
@@ -156,7 +175,9 @@ impl<'a> Reader<'a> {
             return Ok(first - 5 * first.signum());
         }
         let digits = self.take(vm, first.unsigned_abs() as usize)?;
-        Ok(digits.iter().rfold(-i64::from(first < 0), |number, &digit| number << 8 | i64::from(digit)))
+        Ok(digits
+            .iter()
+            .rfold(-i64::from(first < 0), |number, &digit| number << 8 | i64::from(digit)))
     }
 
     fn count(&mut self, vm: &Vm<'_>) -> Result<usize> {
@@ -194,7 +215,9 @@ impl<'a> Reader<'a> {
                 let number = String::from_utf8_lossy(self.text(vm)?).parse::<f64>().unwrap_or(0.0);
                 self.remember(number)
             }
-            b'"' => self.text(vm).map(|bytes| self.remember(Str::copied(bytes, Encoding::Binary)))?,
+            b'"' => {
+                self.text(vm).map(|bytes| self.remember(Str::copied(bytes, Encoding::Binary)))?
+            }
             tag => vm.nested(|vm| self.compound(vm, tag))?,
         })
     }
@@ -214,7 +237,8 @@ impl<'a> Reader<'a> {
             b'[' => {
                 let array = Array::new();
                 self.remember(&array);
-                (0..self.count(vm)?).try_for_each(|_| self.value(vm).and_then(|item| array.push(vm, item)))?;
+                (0..self.count(vm)?)
+                    .try_for_each(|_| self.value(vm).and_then(|item| array.push(vm, item)))?;
                 Ok(array.into())
             }
             b'{' | b'}' => {

@@ -3,10 +3,12 @@
 mod erb;
 mod loading;
 mod marshal;
-mod mixins;
+
 mod outside;
 mod printing;
 mod threads;
+
+pub(crate) use printing::WRITING;
 
 use crate::prelude::*;
 
@@ -23,5 +25,15 @@ static RUNTIME_OBJECT: NativeClass = NativeClass::reopen(&OBJECT).constants(&[
     ("STDERR", |_| Ok(Value::native(&printing::CONSOLE, crate::Stream::Error))),
 ]);
 
-pub(super) static CLASSES: &[&NativeClass] =
-    &[&RUNTIME_KERNEL, &RUNTIME_OBJECT, &outside::PROCESS, &outside::STATUS, &erb::ERB, &erb::UTIL, &marshal::MARSHAL, &mixins::SINGLETON, &mixins::SINGLETON_CLASS, &mixins::FORWARDABLE, &threads::THREAD, &threads::MUTEX, &threads::MONITOR, &threads::TIMEOUT, &threads::TIMEOUT_ERROR];
+pub(super) static CLASSES: &[&NativeClass] = &[
+    &RUNTIME_KERNEL,
+    &RUNTIME_OBJECT,
+    &outside::PROCESS,
+    &outside::STATUS,
+    &erb::ERB,
+    &erb::UTIL,
+    &marshal::MARSHAL,
+    &threads::THREAD,
+    &threads::MUTEX,
+    &threads::MONITOR,
+];

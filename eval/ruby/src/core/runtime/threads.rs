@@ -1,12 +1,13 @@
-//! Locks, thread variables and timeouts, for a program that has one thread and never waits.
+//! Locks and thread variables, for a program that has one thread.
 
 use crate::prelude::*;
 
-pub(super) static THREAD: NativeClass = NativeClass::class("Thread", &OBJECT).methods(&[&VARIABLES]).class_methods(&[&OF_THREAD]);
-pub(super) static MUTEX: NativeClass = NativeClass::class("Thread::Mutex", &OBJECT).methods(&[&LOCKING]);
-pub(super) static MONITOR: NativeClass = NativeClass::class("Monitor", &OBJECT).methods(&[&LOCKING]);
-pub(super) static TIMEOUT: NativeClass = NativeClass::module("Timeout").functions(&[&TIMING]);
-pub(super) static TIMEOUT_ERROR: NativeClass = NativeClass::class("Timeout::Error", &RUNTIME_ERROR);
+pub(super) static THREAD: NativeClass =
+    NativeClass::class("Thread", &OBJECT).methods(&[&VARIABLES]).class_methods(&[&OF_THREAD]);
+pub(super) static MUTEX: NativeClass =
+    NativeClass::class("Thread::Mutex", &OBJECT).methods(&[&LOCKING]);
+pub(super) static MONITOR: NativeClass =
+    NativeClass::class("Monitor", &OBJECT).methods(&[&LOCKING]);
 
 methods! {
     static OF_THREAD for Value;
@@ -29,9 +30,4 @@ methods! {
 methods! {
     static LOCKING for Value;
     "synchronize" (0) => |vm, _, args| args.need_block(vm)?.call(vm, &[]),
-}
-
-methods! {
-    static TIMING for Value;
-    "timeout" (1..=3) => |vm, _, args| args.need_block(vm)?.call1(vm, &args[0]),
 }
