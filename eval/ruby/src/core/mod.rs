@@ -4,7 +4,7 @@ pub(crate) mod collections;
 pub(crate) mod exceptions;
 pub(crate) mod numeric;
 pub(crate) mod objects;
-mod runtime;
+pub(crate) mod runtime;
 pub(crate) mod text;
 pub(crate) mod time;
 

@@ -3,6 +3,7 @@
 use crate::core::objects::{blank_binding, eval_in_binding, set_in_binding};
 use crate::erb::{BUFFER, Trim, compile};
 use crate::prelude::*;
+use crate::stdlib::{escape_html, percent};
 
 pub(super) static ERB: NativeClass = NativeClass::class("ERB", &OBJECT).methods(&[&METHODS]);
 pub(super) static UTIL: NativeClass = NativeClass::module("ERB::Util").functions(&[&ESCAPES]);
@@ -52,13 +53,9 @@ fn result(vm: &mut Vm<'_>, this: &Value, args: Args<'_>) -> Result {
 
 methods! {
     static ESCAPES for Value;
-    "html_escape" | "h" (1) => |vm, _, args| {
-        let (text, cgi) = (vm.to_s(&args[0])?, vm.constant(&OBJECT, "CGI")?);
-        vm.call(&cgi, "escapeHTML", &[text.into()])
-    },
+    "html_escape" | "h" (1) => |vm, _, args| Ok(Str::from(escape_html(&vm.to_s(&args[0])?.bytes())).into()),
     "url_encode" | "u" (1) => |vm, _, args| {
         let is_kept = |byte: u8| byte.is_ascii_alphanumeric() || b"_-.~".contains(&byte);
-        let encode = |&byte: &u8| if is_kept(byte) { char::from(byte).to_string() } else { format!("%{byte:02X}") };
-        Ok(vm.to_s(&args[0])?.bytes().iter().map(encode).collect::<String>().into())
+        Ok(Str::from(percent::encode(&vm.to_s(&args[0])?.bytes(), is_kept)).into())
     },
 }

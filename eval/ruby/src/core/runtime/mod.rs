@@ -11,6 +11,7 @@ mod threads;
 pub(crate) use printing::WRITING;
 
 use crate::prelude::*;
+use crate::stdlib::IO;
 
 static RUNTIME_KERNEL: NativeClass = NativeClass::reopen(&KERNEL).functions(&[
     &loading::FUNCTIONS,
@@ -21,8 +22,8 @@ static RUNTIME_KERNEL: NativeClass = NativeClass::reopen(&KERNEL).functions(&[
 static RUNTIME_OBJECT: NativeClass = NativeClass::reopen(&OBJECT).constants(&[
     ("ENV", |_| Ok(Value::from(Hash::new()).with_class((&outside::ENVIRONMENT).into()))),
     ("Mutex", |_| Ok(threads::MUTEX.value())),
-    ("STDOUT", |_| Ok(Value::native(&printing::CONSOLE, crate::Stream::Out))),
-    ("STDERR", |_| Ok(Value::native(&printing::CONSOLE, crate::Stream::Error))),
+    ("STDOUT", |_| Ok(Value::native(&IO, crate::Stream::Out))),
+    ("STDERR", |_| Ok(Value::native(&IO, crate::Stream::Error))),
 ]);
 
 pub(super) static CLASSES: &[&NativeClass] = &[

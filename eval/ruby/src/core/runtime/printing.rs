@@ -1,11 +1,6 @@
 //! `puts` and its kin, which write to whatever `$stdout` is.
 
-use crate::Stream;
 use crate::prelude::*;
-
-/// The class of `STDOUT` and `STDERR`.
-pub(super) static CONSOLE: NativeClass =
-    NativeClass::class("IO", &OBJECT).methods(&[&WRITING, &CONSOLE_METHODS]);
 
 methods! {
     pub(super) static FUNCTIONS for Value;
@@ -13,30 +8,8 @@ methods! {
     "print" (0..) => |vm, _, args| on_global(vm, "$stdout", "print", args),
     "printf" (1..) => |vm, _, args| on_global(vm, "$stdout", "printf", args),
     "warn" (0..) => |vm, _, args| if args.is_empty() { Ok(Value::Nil) } else { on_global(vm, "$stderr", "puts", args.positional()) },
-    "p" | "pp" (0..) => |vm, _, args| {
-        for value in args.iter() {
-            let shown = vm.inspect(value)?;
-            on_global(vm, "$stdout", "puts", Args::new(&[shown.into()]))?;
-        }
-        Ok(args.packed())
-    },
-}
-
-methods! {
-    static CONSOLE_METHODS for Value;
-    "write" (0..) => |vm, this, args| {
-        let (stream, mut count) = (*vm.payload::<Stream>(this)?, 0);
-        for value in args.iter() {
-            let text = vm.to_s(value)?;
-            vm.embedder().print(stream, &text.bytes());
-            count += text.len();
-        }
-        Ok(count.into())
-    },
-    "flush" (0) => |_, this, _| Ok(this.clone()),
-    "sync" (0) => |_, _, _| Ok(true.into()),
-    "sync=" (1) => |_, _, args| Ok(args.at(0)),
-    "tty?" | "isatty" (0) => |_, _, _| Ok(false.into()),
+    "p" (0..) => |vm, _, args| show_each(vm, "inspect", args),
+    "pp" (0..) => |vm, _, args| show_each(vm, "pretty_inspect", args),
 }
 
 methods! {
@@ -48,7 +21,10 @@ methods! {
         let text = vm.call_with(&KERNEL.value(), name!("format"), args)?;
         vm.call(this, name!("write"), &[text]).map(|_| Value::Nil)
     },
-    "puts" (0..) => |vm, this, args| put_lines(vm, this, &args.to_vec().into()).map(Value::from),
+    "puts" (0..) => |vm, this, args| {
+        let lines = if args.is_empty() { "".into() } else { args.to_vec().into() };
+        put_lines(vm, this, &lines).map(Value::from)
+    },
 }
 
 fn on_global(vm: &mut Vm<'_>, global: &str, method: &str, args: Args<'_>) -> Result {
@@ -56,9 +32,16 @@ fn on_global(vm: &mut Vm<'_>, global: &str, method: &str, args: Args<'_>) -> Res
     vm.call_with(&stream, method, args)
 }
 
+fn show_each(vm: &mut Vm<'_>, method: &str, args: Args<'_>) -> Result {
+    for value in args.iter() {
+        let shown = vm.call(value, method, &[])?;
+        on_global(vm, "$stdout", "puts", Args::new(&[shown]))?;
+    }
+    Ok(args.packed())
+}
+
 fn put_lines(vm: &mut Vm<'_>, stream: &Value, value: &Value) -> Result<()> {
     let line = match vm.try_ary(value)? {
-        Some(array) if array.is_empty() => "".into(),
         Some(array) => match vm.visiting("puts", value, |vm| {
             array.iter().try_for_each(|item| put_lines(vm, stream, &item))
         })? {
