@@ -1,4 +1,4 @@
-//! Values as JSON.
+//! Values as JSON and as text.
 
 use bunraku_model::Value;
 use serde_json::Value as Json;
@@ -23,4 +23,9 @@ fn from_plain(value: &Value) -> Json {
         }
         _ => value.to_string().into(),
     })
+}
+
+/// A value in Puppet's notation, with strings in quotes.
+pub fn to_text(value: &Value) -> String {
+    value.format(&"%p".into()).as_ref().unwrap_or(value).to_string()
 }

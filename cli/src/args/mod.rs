@@ -1,7 +1,10 @@
 //! The command line. The doc comments here are the text of `--help`.
 
 mod diff;
+#[cfg(feature = "ldap")]
+mod ldap;
 mod nodes;
+mod questions;
 mod site;
 
 use std::num::NonZeroUsize;
@@ -9,7 +12,10 @@ use std::num::NonZeroUsize;
 use bunraku_model::Dialect;
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
 pub use diff::{DiffArgs, ReportFormat};
+#[cfg(feature = "ldap")]
+pub use ldap::LdapArgs;
 pub use nodes::{FleetArgs, NodeArgs, SourceArgs};
+pub use questions::{EvalArgs, LookupArgs, RenderArgs, ValueFormat};
 pub use site::SiteArgs;
 
 /// Checks Puppet code and compiles catalogs, with no Ruby or server installed
@@ -106,6 +112,24 @@ Examples:
 
 The exit status is 0 for no change, 2 for changes, and 1 if a compile fails or the call is wrong.")]
     Diff(Box<DiffArgs>),
+    /// Prints the value of some code in a node's top scope
+    #[command(after_help = "\
+Examples:
+  bunraku eval 'versioncmp(\"1.10\", \"1.9\")'
+  bunraku eval --facts facts/web1.json --format json '$facts[os]'")]
+    Eval(Box<EvalArgs>),
+    /// Renders an EPP or ERB template
+    #[command(after_help = "\
+Examples:
+  bunraku render motd.epp --value owner=ops
+  bunraku render ntp/ntp.conf.erb --values values.yaml --facts facts/web1.json")]
+    Render(Box<RenderArgs>),
+    /// Looks up a key in Hiera
+    #[command(after_help = "\
+Examples:
+  bunraku lookup ntp::servers --facts facts/web1.json --explain
+  bunraku lookup users --merge deep --format json --node web1.example.com")]
+    Lookup(Box<LookupArgs>),
     /// Prints a script that completes bunraku's arguments in a shell
     #[command(after_help = "\
 Example:

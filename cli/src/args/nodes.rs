@@ -37,6 +37,19 @@ pub struct SourceArgs {
     /// How long a source may take for one node
     #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds)]
     pub source_timeout: std::time::Duration,
+    #[cfg(feature = "ldap")]
+    #[command(flatten)]
+    pub ldap: super::LdapArgs,
+}
+
+impl SourceArgs {
+    /// The file of credentials, which code must not read.
+    pub fn password_file(&self) -> Option<&str> {
+        cfg_select! {
+            feature = "ldap" => self.ldap.ldap_password_file.as_deref(),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Args)]

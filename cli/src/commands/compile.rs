@@ -54,7 +54,7 @@ struct Job<'a> {
 
 impl<'a> Job<'a> {
     fn new(context: &'a Context, args: &'a CompileArgs) -> Result<Job<'a>> {
-        let site = Site::load(&context.common, &args.site)?;
+        let site = Site::load(&context.common, &args.site, &args.node.sources)?;
         let nodes = Nodes::new(&site, &args.node, context.matches)?;
         let options = site.options.clone();
         let environments = Environments::new(site.sandbox(&options)?, options, args.watch);

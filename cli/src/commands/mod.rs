@@ -3,7 +3,9 @@
 mod check;
 mod compile;
 mod diff;
+mod explain;
 mod parse;
+mod questions;
 
 use bunraku_model::Result;
 use clap::{ArgMatches, CommandFactory};
@@ -28,6 +30,9 @@ pub fn run(cli: Cli, matches: &ArgMatches, reporter: &Reporter) -> Result<Status
         Command::Parse(args) => parse::run(&context, &args),
         Command::Compile(args) => compile::run(&context, &args),
         Command::Diff(args) => diff::run(&context, &args),
+        Command::Eval(args) => questions::eval(&context, &args),
+        Command::Render(args) => questions::render(&context, &args),
+        Command::Lookup(args) => questions::lookup(&context, &args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "bunraku", &mut script);

@@ -1,5 +1,7 @@
 //! From flags, facts files and `bunraku.toml` to nodes.
 
+#[cfg(feature = "ldap")]
+mod ldap;
 pub mod overrides;
 mod sources;
 mod stored;
@@ -89,7 +91,7 @@ impl Nodes {
             listed: listed.collect::<Result<_>>()?,
             includes_listed: args.facts.is_none() && !keys.nodes.is_empty(),
             overrides: [Overrides::from_tables(tables), Overrides::from_flags(args)],
-            sources: Sources::new(&args.sources, matches)?,
+            sources: Sources::new(&args.sources, matches, site.options.dialect)?,
             dialect: site.options.dialect,
             facts_path,
         })

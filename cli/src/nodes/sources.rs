@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use bunraku_eval::node::{Classification, Classifier, NodeSource};
-use bunraku_model::Result;
+use bunraku_model::{Dialect, Result};
 use clap::ArgMatches;
 
 use crate::args::SourceArgs;
@@ -14,11 +14,16 @@ pub struct Sources(Vec<Box<dyn NodeSource>>);
 
 impl Sources {
     /// `matches` tells where each flag stood on the command line.
-    pub fn new(args: &SourceArgs, matches: &ArgMatches) -> Result<Sources> {
+    #[cfg_attr(not(feature = "ldap"), expect(unused_variables))]
+    pub fn new(args: &SourceArgs, matches: &ArgMatches, dialect: Dialect) -> Result<Sources> {
         let positions = |flag| matches.indices_of(flag).into_iter().flatten();
         let mut sources: Vec<(usize, Box<dyn NodeSource>)> = Vec::new();
         for (position, command) in positions("enc").zip(&args.enc) {
             sources.push((position, Box::new(classifier(command, args))));
+        }
+        #[cfg(feature = "ldap")]
+        if let Some(directory) = super::ldap::source(&args.ldap, args.source_timeout, dialect)? {
+            sources.push((positions("ldap_url").next().unwrap_or(0), Box::new(directory)));
         }
         sources.sort_by_key(|(position, _)| *position);
         Ok(Sources(sources.into_iter().map(|(_, source)| source).collect()))

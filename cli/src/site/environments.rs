@@ -57,9 +57,14 @@ impl Environments {
         changed.count() > 0
     }
 
+    /// Warnings about missing paths that exist in another case.
+    pub fn near_misses(&self) -> Vec<Diagnostic> {
+        self.sandbox.near_misses()
+    }
+
     /// Warnings about the paths that code asked for in vain.
     pub fn path_warnings(&self, has_failed: bool) -> Vec<Diagnostic> {
-        let near_misses = if has_failed { self.sandbox.near_misses() } else { Vec::new() };
+        let near_misses = if has_failed { self.near_misses() } else { Vec::new() };
         [self.sandbox.refusals(), near_misses].concat()
     }
 }

@@ -14,7 +14,7 @@ pub use compiler::{Compiler, outcome_of};
 pub use config::Config;
 pub use environments::Environments;
 
-use crate::args::{Common, FleetArgs, SiteArgs};
+use crate::args::{Common, FleetArgs, SiteArgs, SourceArgs};
 use crate::files;
 
 /// Where the code is and what stands in for its server, with every path absolute.
@@ -25,11 +25,12 @@ pub struct Site {
     overlays: Vec<String>,
     answers_file: Option<String>,
     key_file: Option<String>,
+    password_file: Option<String>,
     allows_exec: bool,
 }
 
 impl Site {
-    pub fn load(common: &Common, args: &SiteArgs) -> Result<Site> {
+    pub fn load(common: &Common, args: &SiteArgs, sources: &SourceArgs) -> Result<Site> {
         let start = files::absolute(args.environment.as_deref().unwrap_or("."));
         let config = Config::load(common, &start)?;
         let keys = &config.keys;
@@ -81,6 +82,7 @@ impl Site {
             answers_file: config.either(&args.answers, &keys.answers)?,
             allows_exec: args.allow_exec,
             key_file,
+            password_file: sources.password_file().map(files::absolute),
             options,
             config,
         };
@@ -139,8 +141,8 @@ impl Site {
         for (seen, local) in &self.maps {
             sandbox.map(seen, local);
         }
-        if let Some(key_file) = &self.key_file {
-            sandbox.hide(key_file);
+        for secret in self.key_file.iter().chain(&self.password_file) {
+            sandbox.hide(secret);
         }
         if let Some(file) = &self.answers_file {
             let answers = Answers::from_value(&read_value(&files::read_source(file, None)?)?);

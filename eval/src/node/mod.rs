@@ -2,6 +2,8 @@
 
 mod classifier;
 mod facts;
+#[cfg(feature = "ldap")]
+mod ldap;
 mod legacy;
 mod source;
 
@@ -11,6 +13,8 @@ use bunraku_model::Value;
 use bunraku_model::value::Map;
 pub use classifier::Classifier;
 pub use facts::{FactPath, Facts, read_value};
+#[cfg(feature = "ldap")]
+pub use ldap::{Ldap, LdapOptions};
 pub use source::{Classification, NodeSource};
 
 /// The input of one compile.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bunraku_hiera::{Format, Strictness, check_config, check_data};
 use bunraku_model::validate::{self, SourceKind};
-use bunraku_model::{Diagnostic, Dialect, Level, Semantics, Source};
+use bunraku_model::{Diagnostic, Dialect, Level, Semantics, Source, error};
 
 use crate::files;
 
@@ -62,7 +62,7 @@ impl Target {
         let strictness = if is_strict { Strictness::Error } else { Strictness::Warning };
         match self.kind {
             FileKind::Puppet(kind) => self.check_puppet(source, kind, dialect),
-            FileKind::Erb => Vec::new(),
+            FileKind::Erb => check_erb(source).into_iter().collect(),
             FileKind::HieraConfig => check_config(source),
             FileKind::Yaml => check_data(source, Format::Yaml, strictness),
             FileKind::Json => check_data(source, Format::Json, strictness),
@@ -86,4 +86,10 @@ impl Target {
         }
         checked.diagnostics
     }
+}
+
+fn check_erb(source: &Arc<Source>) -> Option<Diagnostic> {
+    let fault = bunraku_ruby::Program::erb("template", source.text().as_bytes(), "-").err()?;
+    let error = error!(if fault.is_limit { "limit" } else { "syntax" }, "{}", fault.message);
+    Some(error.at(source.place(source.line_span(fault.line))))
 }

@@ -32,7 +32,7 @@ pub fn run(context: &Context, args: &DiffArgs) -> Result<Status> {
         args.from.as_deref().map_or(Origin::Revision("HEAD".to_owned()), Origin::of),
         args.to.as_deref().map_or(Origin::WorkingTree, Origin::of),
     ];
-    let site = Site::load(&context.common, &site_args(args, &origins))?;
+    let site = Site::load(&context.common, &site_args(args, &origins), &args.node.sources)?;
     let labels = origins.each_ref().map(|origin| origin.label().to_owned());
     for origin in &mut origins {
         if *origin == Origin::Environment(site.options.root.clone()) {
