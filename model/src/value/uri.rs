@@ -191,7 +191,13 @@ impl Uri {
             joined.fragment = reference.fragment.clone().or(joined.fragment);
             return Ok(joined);
         } else {
-            joined.path = self.path.as_deref().map(|base| join_paths(base, path));
+            let is_ftp = self.scheme.as_deref() == Some("ftp");
+joined.path = self.path.as_deref().map(|base| match base.match_indices('/').nth(1) {
+    _ if path.starts_with('/') => self.rooted(&join_paths("", path)),
+    // Ruby takes the first folder of an FTP address for the root.
+    Some((root, _)) if is_ftp => format!("{}{}", &base[..root], join_paths(&base[root..], path)),
+    _ => join_paths(base, path),
+});
         }
         joined.query = reference.query.clone();
         joined.fragment = reference.fragment.clone();
