@@ -37,7 +37,7 @@ impl<'e> Compiler<'e> {
             And => return Ok(Value::Bool(self.test(left)? && self.test(right)?)),
             Or => return Ok(Value::Bool(self.test(left)? || self.test(right)?)),
             Equal | NotEqual if let (Some(a), Some(b)) = (self.peek(left), self.peek(right)) => {
-                return Ok(Value::Bool(a.compare(op, b)?));
+                return Ok(a.compare(op, b)?);
             }
             _ => {}
         }
@@ -55,7 +55,7 @@ impl<'e> Compiler<'e> {
             }
             In => Ok(Value::Bool(b.contains(&a, &mut found)?)),
             Equal | NotEqual | Less | LessOrEqual | Greater | GreaterOrEqual => {
-                Ok(Value::Bool(a.compare(op, &b)?))
+                Ok(a.compare(op, &b)?)
             }
             _ => a.arithmetic(op, &b, &mut |doubt| self.doubt(doubt, span)),
         };

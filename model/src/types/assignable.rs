@@ -26,12 +26,7 @@ impl Type {
 
     /// Whether the types have the same instances: the language's `==`.
     pub fn is_equivalent(&self, other: &Type) -> bool {
-        self.try_is_equivalent(other).unwrap_or(false)
-    }
-
-    pub(crate) fn try_is_equivalent(&self, other: &Type) -> Result<bool> {
-        Ok(self == other
-            || (other.try_is_assignable_from(self)? && self.try_is_assignable_from(other)?))
+        self == other || (self.is_assignable_from(other) && other.is_assignable_from(self))
     }
 
     /// Whether `Undef` is assignable to this type.

@@ -171,12 +171,7 @@ impl Reader<'_> {
                 arguments.splice(0..0, base.parts().map(|_| Type::DEFAULT.into()));
                 base.parameterize(&arguments)
             }
-            Kind::Tuple(..) if arguments.iter().all(is_size) => {
-                Type::COLLECTION.parameterize(&arguments).map(|sized| match sized.kind() {
-                    Kind::Collection(size) => Kind::Tuple(Vec::new(), *size).into(),
-                    _ => sized,
-                })
-            }
+            Kind::Tuple(..) => base.lenient_tuple(&arguments),
             Kind::Callable { .. } | Kind::Init(..) | Kind::Object(_) => {
                 base.parameterize(&arguments)
             }

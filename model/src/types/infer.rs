@@ -37,7 +37,7 @@ impl Type {
             Value::Timestamp(time) => Kind::Timestamp(point(time.nanos())),
             Value::Timespan(span) => Kind::Timespan(point(span.nanos())),
             Value::Uri(uri) => return Type::uri(uri.type_parameters()),
-            Value::Iterator(iter) => Kind::Iterator(iter.element_type().cloned()),
+            Value::Iterator(iter) => Kind::Iterator(Some(iter.element_type())),
             Value::Runtime(runtime) => {
                 Kind::Runtime(Some("ruby".into()), Some(runtime.name.clone()))
             }

@@ -115,9 +115,9 @@ impl Type {
                 self.is_assignable_from(&Type::of(value))
             }
             (Kind::Iterable(_), _) => value.is_iterable(),
-            (Kind::Iterator(element), V::Iterator(iter)) => element
-                .iter()
-                .all(|ty| iter.element_type().is_some_and(|it| ty.is_assignable_from(it))),
+            (Kind::Iterator(element), V::Iterator(iter)) => {
+                element.iter().all(|ty| ty.is_assignable_from(&iter.element_type()))
+            }
             (Kind::Init(None, _), _) => return Type::RICH_DATA.try_is_instance(value),
             (Kind::Init(Some(target), arguments), _) => {
                 return target.sources(arguments)?.try_is_instance(value);

@@ -27,6 +27,7 @@ mod pcore;
 pub(crate) mod print;
 mod table;
 mod type_set;
+mod verdict;
 
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;

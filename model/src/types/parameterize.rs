@@ -294,6 +294,13 @@ impl Arguments<'_> {
 }
 
 impl Type {
+    /// `Tuple[arguments]` in the definition of an alias, where it needs no types and takes any value
+    /// for one.
+    pub(super) fn lenient_tuple(&self, arguments: &[Value]) -> Result<Type> {
+        let (types, size) = Arguments { base: self, all: arguments }.split_size(arguments)?;
+        Ok(Kind::Tuple(types.iter().map(type_for).collect(), size).into())
+    }
+
     /// Whether this, last among the parameters of a `Callable`, is the type of its block.
     fn is_callable(&self) -> bool {
         let is_plain = |ty: &Type| matches!(ty.unaliased().kind(), Kind::Callable { .. });

@@ -79,28 +79,22 @@ impl Value {
         })
     }
 
-    /// Evaluates `==`, `!=`, `<`, `<=`, `>` or `>=`. On types, less means narrower.
-    pub fn compare(&self, operator: BinaryOp, other: &Value) -> Result<bool> {
+    /// Evaluates `==`, `!=`, `<`, `<=`, `>` or `>=`. The result is a Boolean, but for a few odd
+    /// pairs of types.
+    #[inline]
+    pub fn compare(&self, operator: BinaryOp, other: &Value) -> Result<Value> {
         use BinaryOp::*;
-        Ok(match (operator, self, other) {
-            (Equal | NotEqual, Value::Type(a), Value::Type(b)) => {
-                a.try_is_equivalent(b)? == (operator == Equal)
-            }
+        Ok(Value::Bool(match (operator, self, other) {
+            (_, Value::Type(left), Value::Type(right)) => return left.compare(operator, right),
             (Equal, ..) => self.equals(other),
             (NotEqual, ..) => !self.equals(other),
-            (Less | LessOrEqual, Value::Type(narrow), Value::Type(wide))
-            | (Greater | GreaterOrEqual, Value::Type(wide), Value::Type(narrow)) => {
-                let is_strict = matches!(operator, Less | Greater);
-                wide.try_is_assignable_from(narrow)?
-                    && !(is_strict && wide.try_is_equivalent(narrow)?)
-            }
             (_, Value::Type(_), _) => false,
             (Less, ..) => self.order(other)?.is_lt(),
             (LessOrEqual, ..) => self.order(other)?.is_le(),
             (Greater, ..) => self.order(other)?.is_gt(),
             (GreaterOrEqual, ..) => self.order(other)?.is_ge(),
             _ => bail!("internal", "'{}' is not a comparison", operator.as_str()),
-        })
+        }))
     }
 
     /// Evaluates `self =~ pattern`. If a regular expression matches, its groups go to `found`.

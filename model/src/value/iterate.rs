@@ -17,6 +17,7 @@ pub struct Iter {
     position: i128,
     step: i128,
     remaining: u128,
+    /// The type of the elements, unless it is to be inferred from the source.
     element_type: Option<Type>,
     is_over_entries: bool,
 }
@@ -43,14 +44,8 @@ impl Value {
             ..over(Value::Undef, 0, Some(Kind::Integer(Bounds { min, max }).into()))
         };
         Some(match self {
-            Value::Array(items) => {
-                over(self.clone(), items.len(), items.is_empty().then_some(Type::UNIT))
-            }
-            Value::Hash(entries) => {
-                let unit_pair =
-                    || Kind::Tuple(vec![Type::UNIT; 2], Some(Bounds::exactly(2))).into();
-                over(self.clone(), entries.len(), entries.is_empty().then(unit_pair))
-            }
+            Value::Array(items) => over(self.clone(), items.len(), None),
+            Value::Hash(entries) => over(self.clone(), entries.len(), None),
             Value::String(text) => characters(
                 text.chars().map(|c| Value::from(&*c.encode_utf8(&mut [0; 4]))).collect(),
             ),
@@ -82,7 +77,14 @@ impl Iter {
     pub fn from_values(values: Vec<Value>) -> Iter {
         let remaining = values.len() as u128;
         let source = values.into();
-        Iter { source, position: 0, step: 1, remaining, element_type: None, is_over_entries: false }
+        Iter {
+            source,
+            position: 0,
+            step: 1,
+            remaining,
+            element_type: Some(Type::ANY),
+            is_over_entries: false,
+        }
     }
 
     /// The same elements, last first.
@@ -109,9 +111,23 @@ impl Iter {
         self.is_over_entries
     }
 
-    /// The type of the elements, where it is known without looking at them.
-    pub fn element_type(&self) -> Option<&Type> {
-        self.element_type.as_ref()
+    /// The type of the elements. For an array or hash it takes a look at all of them.
+    pub fn element_type(&self) -> Type {
+        let any_of = |values: &mut dyn Iterator<Item = &Value>| match Type::variant(
+            values.map(Type::detailed),
+        ) {
+            none if matches!(none.kind(), Kind::Variant(options) if options.is_empty()) => {
+                Type::UNIT
+            }
+            ty => ty,
+        };
+        self.element_type.clone().unwrap_or_else(|| match &self.source {
+            Value::Hash(entries) => {
+                let pair = vec![any_of(&mut entries.keys()), any_of(&mut entries.values())];
+                Kind::Tuple(pair, Some(Bounds::exactly(2))).into()
+            }
+            source => any_of(&mut source.as_array().unwrap_or_default().iter()),
+        })
     }
 
     /// The elements that are left, unless they are more than an array may hold.
@@ -144,9 +160,6 @@ impl Iterator for Iter {
 
 impl fmt::Display for Iter {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.element_type {
-            Some(element) => write!(f, "Iterator[{}]-Value", element.generalize()),
-            None => f.write_str("Iterator-Value"),
-        }
+        write!(f, "Iterator[{}]-Value", self.element_type().generalize())
     }
 }

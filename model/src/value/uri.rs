@@ -192,12 +192,14 @@ impl Uri {
             return Ok(joined);
         } else {
             let is_ftp = self.scheme.as_deref() == Some("ftp");
-joined.path = self.path.as_deref().map(|base| match base.match_indices('/').nth(1) {
-    _ if path.starts_with('/') => self.rooted(&join_paths("", path)),
-    // Ruby takes the first folder of an FTP address for the root.
-    Some((root, _)) if is_ftp => format!("{}{}", &base[..root], join_paths(&base[root..], path)),
-    _ => join_paths(base, path),
-});
+            joined.path = self.path.as_deref().map(|base| match base.match_indices('/').nth(1) {
+                _ if path.starts_with('/') => self.rooted(&join_paths("", path)),
+                // Ruby takes the first folder of an FTP address for the root.
+                Some((root, _)) if is_ftp => {
+                    format!("{}{}", &base[..root], join_paths(&base[root..], path))
+                }
+                _ => join_paths(base, path),
+            });
         }
         joined.query = reference.query.clone();
         joined.fragment = reference.fragment.clone();

@@ -34,8 +34,10 @@ pub(super) static HASH: [Constructor; 3] = [
         hash @ Value::Hash(_) => Ok(hash.clone()),
         iterable => match &elements(iterable, "a Hash")?[..] {
             [Value::Array(pairs)] if iterable.as_array().is_none() => Ok(from_pairs(pairs)?.into()),
-            [_] if iterable.as_array().is_some() => bail!("bad-conversion", "an array of keys and values needs an even length, not 1"),
-flat => Ok(from_flat(flat)?.into()),
+            [_] if iterable.as_array().is_some() => {
+                bail!("bad-conversion", "an array of keys and values needs an even length, not 1")
+            }
+            flat => Ok(from_flat(flat)?.into()),
         },
     }),
 ];

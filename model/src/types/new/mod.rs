@@ -181,6 +181,14 @@ impl Type {
         }
     }
 
+    /// Whether `Init[self, further]` also takes an array of several arguments.
+    pub(super) fn takes_lists(&self, further: &[Value]) -> bool {
+        further.is_empty()
+            && self
+                .signatures()
+                .is_ok_and(|all| all.iter().any(|it| counts(it) != Bounds::exactly(1)))
+    }
+
     /// What `Init[self, further]` takes: this type, and whatever `new` makes it from.
     pub(super) fn sources(&self, further: &[Value]) -> Result<Type> {
         let mut sources = vec![self.clone()];

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use bunraku_syntax::tree::{BinaryOp, Expr, ExprKind, UnaryOp};
 
-use crate::types::{Define, Loader, Resolver, TypeTable};
-use crate::value::Timestamp;
+use crate::types::{Define, Loader, Resolver, TypeTable, capitalize_type_name};
+use crate::value::{Iter, Timestamp};
 use crate::{Dialect, Result, Source, Type, Value, bail};
 
 /// The value of the last statement of `code`. The others may define types.
@@ -31,7 +31,9 @@ impl Loader for Definitions<'_> {
             ExprKind::TypeAlias(alias) if alias.name.text.eq_ignore_ascii_case(name) => Some(alias),
             _ => None,
         });
-        aliases.next().map(|alias| define(alias, &self.source)).transpose()
+        let resource_type = matches!(name, "file" | "notify")
+            .then(|| Type::resource(capitalize_type_name(name), None));
+        Ok(aliases.next().map(|alias| define(alias, &self.source)).transpose()?.or(resource_type))
     }
 }
 
@@ -105,6 +107,10 @@ impl Calculator<'_> {
             ("assert_type", [Value::Type(ty), value], _) => {
                 ty.check(value, "the value").map(|()| value.clone())?
             }
+            ("reverse_each", [value], _) => value.iterate().map(Iter::reversed).into(),
+            ("step", [value, Value::Int(step)], _) => {
+                value.iterate().map(|it| it.stepped(*step as u64)).into()
+            }
             ("rich_data", [value], _) => value.to_rich_data()?,
             _ => bail!("unknown-function", "{name}"),
         })
@@ -115,7 +121,7 @@ fn operate(left: Value, operator: BinaryOp, right: &Value) -> Result<Value> {
     use BinaryOp::*;
     Ok(match operator {
         Equal | NotEqual | Less | LessOrEqual | Greater | GreaterOrEqual => {
-            left.compare(operator, right)?.into()
+            left.compare(operator, right)?
         }
         Match => left.is_match(right, &mut None)?.into(),
         In => right.contains(&left, &mut None)?.into(),
