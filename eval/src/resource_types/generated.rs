@@ -51,6 +51,7 @@ fn resource_type(call: &Expr) -> Option<ResourceType> {
         namevars,
         titles,
         isomorphic,
+        is_capability: false,
     })
 }
 

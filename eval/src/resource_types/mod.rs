@@ -41,6 +41,8 @@ pub(crate) struct ResourceType {
     pub(crate) titles: Titles,
     /// Whether two resources with the same namevars are one and the same.
     pub(crate) isomorphic: bool,
+    /// Whether it is a capability of application management.
+    pub(crate) is_capability: bool,
 }
 
 /// How the title of a resource gives some of its attributes.
@@ -101,6 +103,7 @@ impl ResourceType {
             namevars,
             titles,
             isomorphic,
+            is_capability: false,
         })
     }
 }

@@ -11,6 +11,7 @@ use smallvec::SmallVec;
 
 use super::bridge::Bridge;
 use super::{Raising, Ruby, catalog, pops, util, values};
+use crate::compiler::scope::ScopeId;
 use crate::compiler::with_stack;
 
 /// What is done to each string, array and hash that a conversion makes.
@@ -97,6 +98,7 @@ impl Bridge<'_, '_> {
             }
             Value::Object(object) => self.object_to_ruby(value, object),
             Value::Runtime(runtime) if runtime.name == SYMBOL => Ok(Ruby::symbol(&runtime.text)),
+            _ if let Some(&scope) = value.as_runtime::<ScopeId>() => Ok(self.scope_object(scope)),
             Value::Runtime(runtime) => {
                 let held = value
                     .as_runtime()
@@ -187,6 +189,9 @@ impl Bridge<'_, '_> {
             object.payload::<Value>().cloned().or_else(|| self.adopt_reference(object))
         {
             return Ok(known);
+        }
+        if let Some(&scope) = object.payload::<ScopeId>() {
+            return Ok(Value::runtime("Puppet::Parser::Scope", Arc::new(scope)));
         }
         if let Some(instance) = self.adopt_instance(object)? {
             return Ok(instance);

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use bunraku_functions::{Block, amount};
+use bunraku_functions::amount;
 use bunraku_model::{Diagnostic, Name, Type, Value, error, name};
 use bunraku_ruby::classes::OBJECT;
 use bunraku_ruby::native::NativeClass;
@@ -14,6 +14,7 @@ use smol_str::SmolStr;
 use super::bridge::Bridge;
 use super::functions::{INTERNAL_FUNCTION, RubyFunction};
 use super::{Raising, Ruby};
+use crate::compiler::scope::ScopeId;
 use crate::environment::Environment;
 
 pub(super) static BUILDER: NativeClass =
@@ -131,7 +132,6 @@ pub(super) struct Resolved {
 /// A modern function that is ready to be called.
 pub(super) struct Dispatcher {
     pub(super) name: Name,
-    pub(super) instance: Ruby,
     resolved: Arc<Resolved>,
 }
 
@@ -153,6 +153,7 @@ fn declarations(vm: &mut Vm<'_>, class: &Ruby) -> Raising {
 methods! {
     pub(super) static DECLARATIONS for Ruby;
     "name" (0) => |vm, this, _| Ok(vm.instance_variable(this, name!("@func_name"))?.unwrap_or_default()),
+    "dispatcher" (0) => |_, _, _| Ok(Ruby::object(&super::functions::DISPATCHER)),
     "dispatch" (1) => |vm, this, args| declare(vm, this, args, false),
     "argument_mismatch" (1) => |vm, this, args| declare(vm, this, args, true),
     "local_types" (0) => |vm, this, args| {
@@ -326,9 +327,7 @@ impl Bridge<'_, '_> {
                 resolved
             }
         };
-        let instance =
-            self.vm().instantiate(class, Args::new(&[Ruby::Nil, super::pops::loader()]))?;
-        Ok(Some(Dispatcher { name, instance, resolved }))
+        Ok(Some(Dispatcher { name, resolved }))
     }
 
     /// The signature of a function that declares none: that of the method with its name.
@@ -347,43 +346,39 @@ impl Bridge<'_, '_> {
         Ok(Dispatch { least, most, ..Dispatch::new(method, false) })
     }
 
-    pub(super) fn inject(&mut self, injection: Injection) -> Raising {
-        Ok(match injection {
-            Injection::Scope => self.scope_object(self.compiler.scope),
+    pub(super) fn inject(&mut self, injection: Injection, scope: ScopeId) -> Ruby {
+        match injection {
+            Injection::Scope => self.scope_object(scope),
             Injection::Cache => self
                 .compiler
                 .ruby
                 .cache
                 .get_or_insert_with(|| Ruby::native(&CACHE, Hash::new()))
                 .clone(),
-        })
+        }
     }
+}
 
-    /// The first signature that fits a call.
-    pub(super) fn choose<'d>(
-        &mut self,
-        dispatcher: &'d Dispatcher,
+impl Dispatcher {
+    /// The first signature that fits a call, whose block has the type `block`.
+    pub(super) fn choose(
+        &self,
         arguments: &[Value],
-        block: Option<Block>,
-    ) -> Raising<(&'d Dispatch, &'d Signature)> {
-        let block = block
-            .map(|block| self.in_puppet(|compiler| compiler.closure_type(block)))
-            .transpose()?;
-        let Resolved { declared, signatures } = &*dispatcher.resolved;
+        block: Option<&Type>,
+    ) -> bunraku_model::Result<(&Dispatch, &Signature)> {
+        let Resolved { declared, signatures } = &*self.resolved;
         let fitting = declared.dispatches.iter().zip(signatures).find(|(dispatch, signature)| {
-            let takes_block = match (&signature.block, &block) {
+            let takes_block = match (&signature.block, block) {
                 (Some(expected), Some(actual)) => expected.is_assignable_from(actual),
-                (_, block) => {
+                _ => {
                     block.is_none() && dispatch.block.as_ref().is_none_or(|(_, required)| !required)
                 }
             };
             takes_block && dispatch.takes(signature, arguments)
         });
-        fitting.ok_or_else(|| self.raise(dispatcher.mismatch(arguments, block.as_ref()).into()))
+        fitting.ok_or_else(|| self.mismatch(arguments, block))
     }
-}
 
-impl Dispatcher {
     /// The declared result of the first signature that takes these arguments.
     pub(super) fn result_type(&self, arguments: &[Value]) -> Option<Type> {
         let mut all = self.resolved.declared.dispatches.iter().zip(&self.resolved.signatures);

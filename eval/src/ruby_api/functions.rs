@@ -5,10 +5,10 @@ use std::sync::{Arc, OnceLock};
 
 use bunraku_functions::{Block, Flow};
 use bunraku_model::lower::canonical_name;
-use bunraku_model::{Name, Result, Type, Value, error};
+use bunraku_model::{Name, Result, Type, Value, error, name};
 use bunraku_ruby::classes::{ARGUMENT_ERROR, OBJECT};
 use bunraku_ruby::native::NativeClass;
-use bunraku_ruby::{Args, Proc, Program};
+use bunraku_ruby::{Args, Class, Proc, Program};
 use smallvec::SmallVec;
 
 use super::bridge::Bridge;
@@ -24,12 +24,20 @@ static FUNCTIONS: NativeClass =
 static FUNCTION: NativeClass = NativeClass::class("Puppet::Functions::Function", &OBJECT)
     .methods(&[&FUNCTION_METHODS.methods])
     .class_methods(&[&dispatch::DECLARATIONS])
-    .lacking(".builder .dispatcher .loader .signatures call internal_call_function");
+    .lacking(".builder .loader .signatures internal_call_function");
 pub(super) static INTERNAL_FUNCTION: NativeClass =
     NativeClass::class("Puppet::Functions::InternalFunction", &FUNCTION)
         .methods(&[&INTERNAL_METHODS.methods]);
 
+static NAMESPACE: NativeClass = NativeClass::module("Puppet::Pops::Functions").incomplete();
+pub(super) static DISPATCHER: NativeClass =
+    NativeClass::class("Puppet::Pops::Functions::Dispatcher", &OBJECT)
+        .methods(&[&DISPATCHER_METHODS.methods])
+        .incomplete();
+
 pub(super) static CLASSES: &[&NativeClass] = &[
+    &NAMESPACE,
+    &DISPATCHER,
     &FUNCTIONS,
     &FUNCTION,
     &INTERNAL_FUNCTION,
@@ -85,9 +93,18 @@ impl RubyFunction {
 
 /// A function whose file has run in this compile's heap.
 pub(super) enum Loaded {
-    Modern(Dispatcher),
+    Modern(Modern),
     Legacy(Rc<legacy::Definition>),
 }
+
+pub(super) struct Modern {
+    /// The function's object, which holds its [`Dispatcher`].
+    instance: Ruby,
+    /// Whether the class puts its own `call` before dispatch, usually to get at the scope.
+    overrides_call: bool,
+}
+
+type Values = SmallVec<[Ruby; 4]>;
 
 /// A Ruby block that was given to a Puppet function.
 #[derive(Clone)]
@@ -123,9 +140,18 @@ bound! {
 bound! {
     static FUNCTION_METHODS;
     "initialize" (0..=2) => |_, _, _| Ok(Ruby::Nil),
+    "call" (1..) => |bridge, this, args| bridge.dispatch_from_ruby(this, &args[0], &args[1..], args.block),
     "closure_scope" (0) => |bridge, _, _| Ok(bridge.scope_object(ScopeId::TOP)),
     "loader" (0) => |_, _, _| Ok(super::pops::loader()),
     "call_function" (1..) => |bridge, _, args| bridge.call_function(ScopeId::TOP, &args[0], &args[1..], args.block),
+}
+
+bound! {
+    static DISPATCHER_METHODS;
+    "dispatch" (3) => |bridge, _, args| {
+        let values = bridge.vm().to_ary(&args[2])?.to_vec();
+        bridge.dispatch_from_ruby(&args[0], &args[1], &values, args.block)
+    },
 }
 
 bound! {
@@ -145,7 +171,7 @@ impl Compiler<'_> {
         block: Option<Block>,
     ) -> Flow {
         let result = self.in_ruby(|bridge| match &*bridge.load_function(function)? {
-            Loaded::Modern(dispatcher) => bridge.call_modern(dispatcher, arguments, block),
+            Loaded::Modern(modern) => bridge.call_modern(modern, arguments, block),
             Loaded::Legacy(definition) => {
                 bridge.call_legacy(definition, bridge.compiler.scope, arguments)
             }
@@ -160,7 +186,10 @@ impl Compiler<'_> {
         arguments: &[Value],
     ) -> Flow<Option<Type>> {
         Ok(match &*self.in_ruby(|bridge| bridge.load_function(function))? {
-            Loaded::Modern(dispatcher) => dispatcher.result_type(arguments),
+            Loaded::Modern(modern) => modern
+                .instance
+                .payload::<Dispatcher>()
+                .and_then(|dispatcher| dispatcher.result_type(arguments)),
             Loaded::Legacy(_) => None,
         })
     }
@@ -198,7 +227,7 @@ impl Bridge<'_, '_> {
             _ if function.is_legacy => {
                 self.compiler.ruby.legacy.get(&function.name).cloned().map(Loaded::Legacy)
             }
-            Ruby::Class(class) => self.dispatcher(function, class)?.map(Loaded::Modern),
+            Ruby::Class(class) => self.instantiate(function, class)?.map(Loaded::Modern),
             _ => None,
         };
         let Some(loaded) = loaded.map(Rc::new) else {
@@ -212,40 +241,98 @@ impl Bridge<'_, '_> {
         Ok(loaded)
     }
 
-    pub(super) fn lend_all(&mut self, values: &[Value]) -> Raising<SmallVec<[Ruby; 4]>> {
+    pub(super) fn lend_all(&mut self, values: &[Value]) -> Raising<Values> {
         values.iter().map(|value| self.lend(value, None)).collect()
     }
 
     fn call_modern(
         &mut self,
-        dispatcher: &Dispatcher,
+        function: &Modern,
         arguments: &[Value],
         block: Option<Block>,
     ) -> Raising<Value> {
-        let (dispatch, signature) = self.choose(dispatcher, arguments, block)?;
-        let mut values = self.lend_all(arguments)?;
-        for &(position, injection) in &dispatch.injections {
-            let injected = self.inject(injection)?;
-            values.insert(position.min(values.len()), injected);
-        }
+        let (scope, mut values) = (self.compiler.scope, self.lend_all(arguments)?);
         let result = self.with_lambda(block, |bridge, block| {
-            let args = Args::new(&values).with_block(block);
-            if arguments.last().is_some_and(super::lookup::is_context) {
-                return bridge.call_backend(&dispatcher.instance, dispatch.method, args);
+            if !function.overrides_call {
+                return bridge.dispatch(&function.instance, scope, arguments, values, block);
             }
-            bridge.vm().call_with(&dispatcher.instance, dispatch.method, args)
+            values.insert(0, bridge.scope_object(scope));
+            bridge.vm().call_with(
+                &function.instance,
+                name!("call"),
+                Args::new(&values).with_block(block),
+            )
         })?;
+        self.adopt(&result)
+    }
+
+    /// Calls the method whose signature fits. `values` are the `arguments` as Ruby has them.
+    fn dispatch(
+        &mut self,
+        instance: &Ruby,
+        scope: ScopeId,
+        arguments: &[Value],
+        mut values: Values,
+        block: Option<&Proc>,
+    ) -> Raising {
+        let dispatcher: &Dispatcher = self.vm().payload(instance)?;
+        let block_type = match self.lambda_of(block) {
+            Some(lambda) => Some(self.in_puppet(|compiler| compiler.closure_type(lambda))?),
+            None => block.map(|_| Type::UNIT),
+        };
+        let chosen = dispatcher.choose(arguments, block_type.as_ref());
+        let (dispatch, signature) = chosen.map_err(|error| self.raise(error.into()))?;
+        for &(position, injection) in &dispatch.injections {
+            values.insert(position.min(values.len()), self.inject(injection, scope));
+        }
+        let args = Args::new(&values).with_block(block);
+        let result = match arguments.last().is_some_and(super::lookup::is_context) {
+            true => self.call_backend(instance, dispatch.method, args)?,
+            false => self.vm().call_with(instance, dispatch.method, args)?,
+        };
         if dispatch.is_mismatch {
             let error = error!("bad-argument", "'{}' {}", dispatcher.name, self.text(&result)?);
             return Err(self.raise(error.into()));
         }
-        let result = self.adopt(&result)?;
         if let Some(expected) = &signature.result {
+            let subject = format_args!("the result of '{}'", dispatcher.name);
             expected
-                .check(&result, format_args!("the result of '{}'", dispatcher.name))
+                .check(&self.adopt(&result)?, subject)
                 .map_err(|error| self.raise(error.into()))?;
         }
         Ok(result)
+    }
+
+    /// Dispatches for Ruby code that has the function's object.
+    fn dispatch_from_ruby(
+        &mut self,
+        instance: &Ruby,
+        scope: &Ruby,
+        values: &[Ruby],
+        block: Option<&Proc>,
+    ) -> Raising {
+        let (scope, arguments) = (self.payload(scope)?, self.adopt_all(values)?);
+        self.dispatch(instance, scope, &arguments, values.into(), block)
+    }
+
+    /// The Puppet lambda that a block stands for, if it is one.
+    fn lambda_of(&self, block: Option<&Proc>) -> Option<Block> {
+        self.compiler.ruby.lambdas.get(&block?.embedded_id()?).copied()
+    }
+
+    /// Makes the object of a function, unless `class` is not that of the function.
+    fn instantiate(&mut self, function: &RubyFunction, class: Class) -> Raising<Option<Modern>> {
+        let Some(dispatcher) = self.dispatcher(function, class)? else { return Ok(None) };
+        let instance =
+            self.vm().instantiate(class, Args::new(&[Ruby::Nil, super::pops::loader()]))?;
+        instance.set_payload(dispatcher);
+        let call = self.send(
+            &Ruby::Class(class),
+            name!("instance_method"),
+            &[Ruby::Symbol(name!("call"))],
+        )?;
+        let overrides_call = !self.send(&call, name!("owner"), &[])?.is_same(&FUNCTION.value());
+        Ok(Some(Modern { instance, overrides_call }))
     }
 
     /// Does `work` with a Ruby block for a Puppet lambda. The block dies with the lambda.
@@ -287,10 +374,7 @@ impl Bridge<'_, '_> {
     ) -> Raising {
         let name = canonical_name(&self.name(name)?);
         let mut arguments = self.adopt_all(arguments)?;
-        let lambda = block
-            .and_then(Proc::embedded_id)
-            .and_then(|id| self.compiler.ruby.lambdas.get(&id))
-            .copied();
+        let lambda = self.lambda_of(block);
         let result = self.in_scope(scope, |compiler| match block {
             Some(block) if lambda.is_none() => compiler
                 .with_closure(Closure::Ruby(RubyBlock(block.clone())), |compiler, block| {

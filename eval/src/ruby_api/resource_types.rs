@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 
 use bunraku_functions::Flow;
 use bunraku_model::lower::canonical_name;
+use bunraku_model::program::DefinitionKind;
 use bunraku_model::{Name, Result, Source, Value, error, name};
 use bunraku_primitives::NameMap;
 use bunraku_ruby::classes::OBJECT;
@@ -237,6 +238,13 @@ fn newtype(bridge: &mut Bridge<'_, '_>, _: &Ruby, args: Args<'_>) -> Raising {
     let name = bridge.name(&args[0])?;
     let class = bridge.new_type(name)?;
     let value = Ruby::Class(class);
+    // Puppet makes each option an instance variable of the class.
+    if let Some(Ruby::Hash(options)) = args.get(1) {
+        for (option, setting) in options.iter() {
+            let variable = format!("@{}", bridge.text(&option)?);
+            bridge.vm().set_instance_variable(&value, variable.as_str(), setting)?;
+        }
+    }
     if let Some(body) = args.block {
         bridge.vm().class_exec(class, body, Args::new(std::slice::from_ref(&value)))?;
     }
@@ -413,7 +421,11 @@ impl Bridge<'_, '_> {
         let isomorphic = self.send(class, "isomorphic?", &[])?.is_truthy();
         let parameters =
             self.compiler.ruby.types.of(name).map(|attribute| attribute.name).collect();
-        Ok(ResourceType { parameters, namevars, titles, isomorphic })
+        let is_capability = self
+            .vm()
+            .instance_variable(class, "@is_capability")?
+            .is_some_and(|flag| flag.is_truthy());
+        Ok(ResourceType { parameters, namevars, titles, isomorphic, is_capability })
     }
 
     fn accepts(&mut self, class: &Ruby, attribute: Name) -> Raising<bool> {
@@ -493,6 +505,14 @@ pub(crate) fn load_resource_type(
     name: Name,
     file: &str,
 ) -> Result<Option<ResourceType>> {
+    let main = env.main().ok().map(|main| &main.content.index);
+    if let Some(define) = main.and_then(|index| index.get(DefinitionKind::Define, name)) {
+        let error = error!(
+            "duplicate-definition",
+            "'{file}' declares the type '{name}', which is defined already"
+        );
+        return Err(error.label(define.place.clone(), "defined here"));
+    }
     env.on_server(|bridge| {
         let class = bridge.type_class(name)?;
         if class.is_nil() {
