@@ -140,7 +140,7 @@ impl Search<'_> {
             }
         };
         // What an expression gives is interpolated again, even if it is a fact.
-        match has_interpolation(&value) {
+        match function == "literal" || has_interpolation(&value) {
             true => self.guarded(guard, |search| search.interpolate(&value, mode)),
             false => Ok(value),
         }
@@ -191,7 +191,9 @@ impl Search<'_> {
         if let Some(value) = value.or_else(|| entry(&self.call.defaults)) {
             return Ok(value);
         }
-        if !is_reserved && !text.bytes().all(|byte| byte.is_ascii_digit()) {
+        let is_always_known = is_reserved
+            || matches!(text.trim_start_matches(':'), "module_name" | "caller_module_name");
+        if !is_always_known && !text.bytes().all(|byte| byte.is_ascii_digit()) {
             self.unknown_variable(name, mode)?;
         }
         Ok(Value::Undef)

@@ -29,10 +29,13 @@ impl Host for Compiler<'_> {
     }
 
     fn variable(&mut self, name: Name) -> Option<Value> {
-        match name.starts_with(|first: char| first.is_ascii_digit()) || name.contains(':') {
-            true => Compiler::variable(self, self.scope, &name),
-            false => self.unqualified_variable(self.scope, name).cloned(),
+        if name.starts_with(|first: char| first.is_ascii_digit()) || name.contains(':') {
+            return Compiler::variable(self, self.scope, &name);
         }
+        let scope = &self.scopes[self.scope];
+        let is_unbound = self.hiera.unbound_class == Some(self.scope) && scope.slot(name).is_some();
+        self.unqualified_variable(if is_unbound { scope.outer()? } else { self.scope }, name)
+            .cloned()
     }
 
     fn calling_class(&mut self) -> Option<Name> {

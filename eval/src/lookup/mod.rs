@@ -18,6 +18,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::compiler::Compiler;
+use crate::compiler::scope::ScopeId;
 use crate::node::Node;
 use crate::{Environment, Options};
 
@@ -49,6 +50,8 @@ impl Shared {
 pub(crate) struct Session {
     /// Counted, because a lookup needs it and the compiler at once.
     lookups: OnceCell<Rc<bunraku_hiera::Session>>,
+    /// The scope of the class whose parameters are being looked up. Data sees none of them yet.
+    unbound_class: Option<ScopeId>,
     /// What `cached_file_data` has made of each file, for back ends in the Puppet language.
     file_data: FxHashMap<String, Value>,
     /// The errors that stand-ins have put off.
@@ -102,7 +105,10 @@ impl Compiler<'_> {
 
     /// The value that Hiera has for a class parameter. The current scope is that of the class.
     pub(crate) fn class_parameter(&mut self, key: Name) -> Flow<Option<Value>> {
-        Ok(self.lookups().parameter(self, &key)?)
+        let outer = self.hiera.unbound_class.replace(self.scope);
+        let found = self.lookups().parameter(self, &key);
+        self.hiera.unbound_class = outer;
+        Ok(found?)
     }
 
     /// Where the data has the part of the value of `key` that is not of the expected type.

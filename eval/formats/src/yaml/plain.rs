@@ -18,7 +18,8 @@ pub(super) fn resolve(text: &str) -> Option<Scalar<'_>> {
         b'-' if is("-.inf") => Scalar::Float(f64::NEG_INFINITY),
         b'.' if is(".nan") => Scalar::Float(f64::NAN),
         b'0'..=b'9' | b'.' | b'+' | b'-' => {
-            return time_or_date(text).or_else(|| base_sixty(text)).or_else(|| number(text));
+            let moment = Moment::parse(text).and_then(Moment::value);
+            return moment.or_else(|| base_sixty(text)).or_else(|| number(text));
         }
         _ if text.len() > 5 => Scalar::String(text),
         _ if is("~") || is("null") => Scalar::Null,
@@ -163,40 +164,67 @@ impl Fields<'_> {
     }
 }
 
-fn time_or_date(text: &str) -> Option<Scalar<'static>> {
-    let mut fields = Fields(text);
-    let sign = if fields.eat(&['-']) { -1 } else { 1 };
-    let year = (sign * fields.number(4, 4)?) as i16;
-    let (month, day) = (fields.after('-', 1)? as i8, fields.after('-', 1)? as i8);
-    if fields.0.is_empty() {
-        // Psych asks for the class before it looks at the calendar, so a builder that refuses
-        // dates refuses 30 February too: see `looks_like_date`.
-        return Date::new(year, month, day).ok().filter(|_| sign > 0).map(Scalar::Date);
-    }
-    if !fields.eat(&['T', 't']) {
-        fields.0 = fields.0.strip_prefix([' ', '\t'])?.trim_start();
-    }
-    let (hour, minute, second) =
-        (fields.number(1, 2)?, fields.after(':', 2)?, fields.after(':', 2)?);
-    let nanoseconds = if fields.eat(&['.']) { fields.nanoseconds() } else { 0 };
-    let offset = fields.zone()?;
-    let in_range = (1..=31).contains(&day) && hour <= 24 && minute < 60 && second <= 60;
-    if !fields.0.is_empty() || !in_range {
-        return None;
-    }
-    // Days past the end of the month roll over, as they do in `Time.utc`.
-    let month_start: Timestamp =
-        Offset::UTC.to_timestamp(Date::new(year, month, 1).ok()?.into()).ok()?;
-    let seconds = ((i32::from(day) - 1) * 24 + hour) * 3600 + minute * 60 + second;
-    let elapsed = SignedDuration::new((seconds - offset.unwrap_or(0)).into(), nanoseconds);
-    Some(Scalar::Time(month_start.checked_add(elapsed).ok()?, offset))
+/// The numbers of something that has the shape of a date or a time, whether or not it is one.
+struct Moment {
+    year: i16,
+    month: i8,
+    day: i8,
+    clock: Option<Clock>,
 }
 
-/// Whether `text` has the shape of a date, even if the calendar has no such day.
-pub(super) fn looks_like_date(text: &str) -> bool {
-    let mut fields = Fields(text);
-    fields.number(4, 4).is_some()
-        && fields.after('-', 1).is_some_and(|month| month <= 12)
-        && fields.after('-', 1).is_some_and(|day| day <= 31)
-        && fields.0.is_empty()
+struct Clock {
+    hour: i32,
+    minute: i32,
+    second: i32,
+    nanoseconds: i32,
+    offset: Option<i32>,
+}
+
+impl Moment {
+    fn parse(text: &str) -> Option<Moment> {
+        let mut fields = Fields(text);
+        let sign = if fields.eat(&['-']) { -1 } else { 1 };
+        let year = (sign * fields.number(4, 4)?) as i16;
+        let (month, day) = (fields.after('-', 1)? as i8, fields.after('-', 1)? as i8);
+        if fields.0.is_empty() {
+            return (sign > 0 && month <= 12 && day <= 31).then_some(Moment {
+                year,
+                month,
+                day,
+                clock: None,
+            });
+        }
+        if !fields.eat(&['T', 't']) {
+            fields.0 = fields.0.strip_prefix([' ', '\t'])?.trim_start();
+        }
+        let (hour, minute, second) =
+            (fields.number(1, 2)?, fields.after(':', 2)?, fields.after(':', 2)?);
+        let nanoseconds = if fields.eat(&['.']) { fields.nanoseconds() } else { 0 };
+        let clock = Some(Clock { hour, minute, second, nanoseconds, offset: fields.zone()? });
+        fields.0.is_empty().then_some(Moment { year, month, day, clock })
+    }
+
+    fn value(self) -> Option<Scalar<'static>> {
+        let Moment { year, month, day, clock } = self;
+        let Some(Clock { hour, minute, second, nanoseconds, offset }) = clock else {
+            return Date::new(year, month, day).ok().map(Scalar::Date);
+        };
+        if !(1..=31).contains(&day) || hour > 24 || minute > 59 || second > 60 {
+            return None;
+        }
+        // Days past the end of the month roll over, as they do in `Time.utc`.
+        let month_start = Offset::UTC.to_timestamp(Date::new(year, month, 1).ok()?.into()).ok()?;
+        let seconds = ((i32::from(day) - 1) * 24 + hour) * 3600 + minute * 60 + second;
+        let elapsed = SignedDuration::new((seconds - offset.unwrap_or(0)).into(), nanoseconds);
+        Some(Scalar::Time(month_start.checked_add(elapsed).ok()?, offset))
+    }
+}
+
+/// Any date or time, if `text` has the shape of one. Psych asks for the class before it looks at
+/// the calendar, so where dates are refused, 30 February is too.
+pub(super) fn sample_of_shape(text: &str) -> Option<Scalar<'static>> {
+    Some(match Moment::parse(text)?.clock {
+        Some(_) => Scalar::Time(Timestamp::UNIX_EPOCH, None),
+        None => Scalar::Date(Date::constant(2000, 1, 1)),
+    })
 }

@@ -181,9 +181,9 @@ impl<'a, B: Builder> Reader<'a, B> {
             Some(tag) if tag.starts_with("ruby/sym") => Some(Scalar::Symbol(text)),
             Some(tag) if tag.starts_with("ruby/") => Some(Scalar::String(text)),
             _ => {
-                if plain::looks_like_date(text) {
-                    let any_date = self.builder.scalar(Scalar::Date(Default::default()));
-                    self.allowed(any_date, event)?;
+                if let Some(sample) = plain::sample_of_shape(text) {
+                    let built = self.builder.scalar(sample);
+                    self.allowed(built, event)?;
                 }
                 plain::resolve(text)
             }

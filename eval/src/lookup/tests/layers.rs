@@ -132,3 +132,10 @@ fn an_explanation_lists_each_place_up_to_the_winner() {
         ]
     );
 }
+
+#[test]
+fn the_parameters_of_a_class_do_not_steer_the_lookup_of_its_others() {
+    let files = [("data/top.yaml", "c::p: top"), ("data/given.yaml", "c::p: given")];
+    let code = "$role = top class c($role, $p) {} class { c: role => given } $c::p";
+    assert_eq!(show(&open("path: '%{role}.yaml'", &files, |_| {}), code), "top");
+}
