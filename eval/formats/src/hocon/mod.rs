@@ -19,8 +19,8 @@ type Result<T> = std::result::Result<T, Box<Error>>;
 enum Node {
     /// A simple value with its source text, which is a string if it has no other meaning.
     Text(Rc<str>, Option<Scalar<'static>>),
-    /// The blanks between the parts of a value.
-    Blank(Rc<str>),
+    /// Blanks or a word among the parts of a value. After an array or object, it is ignored.
+    Bare(Rc<str>),
     Array(Rc<Vec<Node>>),
     Object(Rc<Fields>),
     /// Values written side by side, and where the first starts.
@@ -102,7 +102,7 @@ fn add_field(
         fields.insert(key, value);
         return;
     };
-    let (new, old) = order(std::mem::replace(slot, Node::Blank("".into())), value);
+    let (new, old) = order(std::mem::replace(slot, Node::Bare("".into())), value);
     path.push(key);
     *slot = crate::with_stack(|| merge(new, old, path));
     path.pop();

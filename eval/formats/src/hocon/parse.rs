@@ -191,13 +191,13 @@ impl<'a> Parser<'a> {
             let blanks = self.blanks();
             let Some(part) = crate::with_stack(|| self.part())? else { break };
             if !blanks.is_empty() {
-                parts.push(Node::Blank(blanks.into()));
+                parts.push(Node::Bare(blanks.into()));
             }
             parts.push(part);
         }
         match parts.len() {
             0 => Err(self.expected("a value")),
-            1 => Ok(parts.swap_remove(0)),
+            1 if !matches!(parts[0], Node::Bare(_)) => Ok(parts.swap_remove(0)),
             _ => Ok(Node::Concatenation(Rc::new(parts), start)),
         }
     }
@@ -223,15 +223,19 @@ impl<'a> Parser<'a> {
             Node::Text(self.quoted()?.into(), None)
         } else if self.rest().starts_with(|first: char| first.is_ascii_digit() || first == '-') {
             let text = self.take_while(|char| "0123456789eE+-.".contains(char));
-            Node::Text(text.into(), number(text))
+            simple(text, number(text))
         } else {
             match self.unquoted("") {
                 "" => return Ok(None),
                 "null" => Node::Text("null".into(), Some(Scalar::Null)),
-                word => Node::Text(word.into(), word.parse().ok().map(Scalar::Boolean)),
+                word => simple(word, word.parse().ok().map(Scalar::Boolean)),
             }
         }))
     }
+}
+
+fn simple(text: &str, meaning: Option<Scalar<'static>>) -> Node {
+    if meaning.is_some() { Node::Text(text.into(), meaning) } else { Node::Bare(text.into()) }
 }
 
 /// What Ruby's `Integer` or `Float` makes of `text`. A float with no fraction becomes an integer.

@@ -131,9 +131,13 @@ impl Resolver<'_> {
         for part in parts {
             let Some(right) = self.node(part)? else { continue };
             joined = Some(match (joined, right) {
-                (None, right)
-                | (Some(Node::Blank(_)), right @ (Node::Array(_) | Node::Object(_))) => right,
-                (Some(left @ (Node::Array(_) | Node::Object(_))), Node::Blank(_)) => left,
+                (None, right) => right,
+                (Some(Node::Bare(left)), right @ (Node::Array(_) | Node::Object(_)))
+                    if left.trim().is_empty() =>
+                {
+                    right
+                }
+                (Some(left @ (Node::Array(_) | Node::Object(_))), Node::Bare(_)) => left,
                 (Some(left @ Node::Object(_)), right @ Node::Object(_)) => {
                     merge(right, left, &mut Vec::new())
                 }
@@ -142,8 +146,8 @@ impl Resolver<'_> {
                     Node::Array(left)
                 }
                 (
-                    Some(Node::Text(left, _) | Node::Blank(left)),
-                    Node::Text(right, _) | Node::Blank(right),
+                    Some(Node::Text(left, _) | Node::Bare(left)),
+                    Node::Text(right, _) | Node::Bare(right),
                 ) => {
                     self.spend((left.len() + right.len()) / 16)?;
                     Node::Text([left, right].concat().into(), None)
@@ -155,7 +159,7 @@ impl Resolver<'_> {
             });
         }
         Ok(joined.map(
-            |joined| if let Node::Blank(text) = joined { Node::Text(text, None) } else { joined },
+            |joined| if let Node::Bare(text) = joined { Node::Text(text, None) } else { joined },
         ))
     }
 }

@@ -23,6 +23,8 @@ pub(super) struct Generator {
     spacing: [String; 5],
     /// In the order of [`FLAGS`].
     flags: [bool; 3],
+    /// Whether closing brackets are indented even where no line ends before them.
+    is_pretty: bool,
     max_nesting: usize,
     depth: usize,
 }
@@ -36,6 +38,7 @@ impl Generator {
             flavor,
             spacing: Default::default(),
             flags: [false; 3],
+            is_pretty: false,
             max_nesting: 100,
             depth: 0,
         }
@@ -44,6 +47,7 @@ impl Generator {
     pub fn pretty(flavor: Flavor) -> Generator {
         Generator {
             spacing: ["  ", " ", "", "\n", "\n"].map(String::from),
+            is_pretty: true,
             ..Generator::new(flavor)
         }
     }
@@ -210,7 +214,7 @@ impl Generator {
     }
 
     fn close(&self, vm: &Vm<'_>, new_line: &str, bracket: u8, out: &mut Vec<u8>) -> Result<()> {
-        if !new_line.is_empty() {
+        if self.is_pretty || !new_line.is_empty() {
             out.extend(new_line.bytes());
             self.indent(vm, self.depth - 1, out)?;
         }
