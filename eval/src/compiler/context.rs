@@ -10,6 +10,7 @@ use bunraku_model::program::{DefinitionKind, Form};
 use bunraku_model::{Diagnostic, Dialect, Name, Type, Value, bail};
 
 use super::Compiler;
+use super::scope::ScopeId;
 use crate::host::Command;
 
 impl Context for Compiler<'_> {
@@ -151,8 +152,9 @@ impl Context for Compiler<'_> {
 impl Compiler<'_> {
     /// Whether a variable is set. Unlike reading it, this finds `$class::x` in the scopes around the class.
     pub(crate) fn is_variable_set(&self, written: &str) -> bool {
-        let class_scope = written.rsplit_once("::").and_then(|(class, name)| {
-            Some((*self.resources.class_scopes.get(&canonical_name(class))?, name))
+        let class_scope = written.rsplit_once("::").and_then(|(class, name)| match class {
+            "" => Some((ScopeId::TOP, name)),
+            _ => Some((*self.resources.class_scopes.get(&canonical_name(class))?, name)),
         });
         let (scope, name) = class_scope.unwrap_or((self.scope, written));
         self.variable(scope, name).is_some()

@@ -1,6 +1,8 @@
 //! Declaring classes and nodes.
 
+use std::mem;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use bunraku_functions::{Flow, Inclusion};
 use bunraku_model::catalog::{Kind, Tags};
@@ -9,7 +11,7 @@ use bunraku_model::value::{Map, Match};
 use bunraku_model::{Name, Value, error, name};
 use smallvec::SmallVec;
 
-use super::{Param, Resource, ResourceId, leaves};
+use super::{Param, Resource, ResourceId};
 use crate::compiler::Compiler;
 use crate::compiler::scope::ScopeId;
 
@@ -75,9 +77,14 @@ impl<'e> Compiler<'e> {
                     .extend(edges.filter(|&edge| self.resources.contained.insert(edge)));
             }
             Inclusion::Require => {
-                let earlier = self.resources[container].get(name!("require"));
-                let mut required = earlier.map(leaves).transpose()?.unwrap_or_default();
-                required.retain(|reference| !reference.is_undef());
+                let params = &mut self.resources[container].params;
+                let earlier = params.iter_mut().find(|param| param.name == name!("require"));
+                // Nested lists and `undef` are tidied away when the catalog is made.
+                let mut required = match earlier.map(|param| mem::take(&mut param.value)) {
+                    Some(Value::Array(references)) => Arc::unwrap_or_clone(references),
+                    Some(Value::Undef) | None => Vec::new(),
+                    Some(single) => vec![single],
+                };
                 required.extend(ids.into_iter().map(|id| self.resources[id].reference()));
                 self.resources.set_value(container, name!("require"), Value::from(required))?;
             }

@@ -118,7 +118,12 @@ impl<'e> Compiler<'e> {
     }
 
     fn catalog(&mut self) -> Flow<Catalog> {
-        self.check_changed_identities()?;
+        // An override or a container may have given two resources one alias.
+        for id in self.resources.declared() {
+            if self.resources[id].overridden && !self.resources[id].is_virtual {
+                self.resources.register_aliases(id)?;
+            }
+        }
         let mut catalog = Catalog {
             name: self.node.name.as_str().into(),
             environment: self.env.name.into(),
@@ -155,36 +160,6 @@ impl<'e> Compiler<'e> {
         };
         catalog.edges = self.resources.edges.iter().filter_map(edge).collect();
         Ok(catalog)
-    }
-
-    /// Fails if overrides have given two resources the same namevar or alias.
-    fn check_changed_identities(&mut self) -> Flow<()> {
-        let mut changed = Vec::new();
-        for id in self.resources.declared() {
-            let resource = &self.resources[id];
-            let namevars = match self.resources[resource.type_id].implementation {
-                Implementation::Native(native) => &native.namevars[..],
-                _ => &[],
-            };
-            let identifies = |name: Name| {
-                name == name!("alias") || name == name!("name") || namevars.contains(&name)
-            };
-            if resource.overridden && resource.params.iter().any(|param| identifies(param.name)) {
-                changed.push(resource.type_id);
-            }
-        }
-        changed.sort_unstable_by_key(|type_id| type_id.0);
-        changed.dedup();
-        for type_id in changed {
-            let state = &mut self.resources[type_id];
-            let mut ids: Vec<_> = state.by_title.drain().map(|(_, id)| id).collect();
-            state.by_key.clear();
-            ids.sort_unstable();
-            ids.dedup();
-            ids.retain(|&id| !self.resources[id].is_virtual || self.resources[id].exported);
-            ids.into_iter().try_for_each(|id| self.register(id))?;
-        }
-        Ok(())
     }
 
     fn catalog_resource(

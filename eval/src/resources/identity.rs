@@ -185,17 +185,8 @@ impl<'e> Compiler<'e> {
             let message = format!("{} is already declared", self.resources[id]);
             return Err(self.resources.duplicate(id, existing, message).into());
         }
-        self.register_other_names(id)
-    }
-
-    pub(super) fn register_other_names(&mut self, id: ResourceId) -> Flow<()> {
+        self.resources.register_aliases(id)?;
         let resource = &self.resources[id];
-        if let Some(aliases) = resource.get(name!("alias")) {
-            for alias in leaves(aliases)?.into_iter().filter(|alias| !alias.is_undef()) {
-                self.resources.alias(id, smallvec![alias])?;
-            }
-        }
-        let resource = &mut self.resources[id];
         let (type_id, title) = (resource.type_id, resource.title.clone());
         let key = match self.resources[type_id].implementation {
             Implementation::Native(native) if native.isomorphic => {
@@ -246,6 +237,13 @@ impl<'e> Resources<'e> {
             });
             TypeId(self.types.len() as u32 - 1)
         })
+    }
+
+    /// Enters a resource under the names that its attribute `alias` gives.
+    pub(super) fn register_aliases(&mut self, id: ResourceId) -> Result<()> {
+        let Some(aliases) = self[id].get(name!("alias")) else { return Ok(()) };
+        let mut aliases = leaves(aliases)?.into_iter().filter(|alias| !alias.is_undef());
+        aliases.try_for_each(|alias| self.alias(id, smallvec![alias]))
     }
 
     fn alias(&mut self, id: ResourceId, key: Key) -> Result<()> {
