@@ -33,7 +33,8 @@ impl Host for Compiler<'_> {
             return Compiler::variable(self, self.scope, &name);
         }
         let scope = &self.scopes[self.scope];
-        let is_unbound = self.hiera.unbound_class == Some(self.scope) && scope.slot(name).is_some();
+        let is_unbound = self.hiera.unbound_class == Some(self.scope)
+            && scope.definition.is_some_and(|class| class.code.parameter_slot(name).is_some());
         self.unqualified_variable(if is_unbound { scope.outer()? } else { self.scope }, name)
             .cloned()
     }

@@ -139,3 +139,13 @@ fn the_parameters_of_a_class_do_not_steer_the_lookup_of_its_others() {
     let code = "$role = top class c($role, $p) {} class { c: role => given } $c::p";
     assert_eq!(show(&open("path: '%{role}.yaml'", &files, |_| {}), code), "top");
 }
+
+#[test]
+fn the_lookup_of_a_parameter_sees_the_name_of_its_module() {
+    let files =
+        [("data/m.yaml", "m::p: found"), ("modules/m/manifests/init.pp", "class m($p = none) {}")];
+    assert_eq!(
+        show(&open("path: '%{module_name}.yaml'", &files, |_| {}), "include m; $m::p"),
+        "found"
+    );
+}
