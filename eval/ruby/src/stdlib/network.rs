@@ -20,11 +20,12 @@ pub(super) static CLASSES: &[&NativeClass] = &[
 ];
 
 static SOCKET: NativeClass = NativeClass::class("Socket", &OBJECT)
-    .including(&[&SOCKET_CONSTANTS])
+    .constants(CONSTANTS)
     .class_methods(&[&CONNECTING, &SOCKET_LOOKUPS])
     .incomplete();
 static SOCKET_CONSTANTS: NativeClass =
-    NativeClass::module("Socket::Constants").incomplete().constants(&[
+    NativeClass::module("Socket::Constants").constants(CONSTANTS).incomplete();
+static CONSTANTS: &[crate::native::Constant] = &[
         ("AF_UNSPEC", |_| Ok(0.into())),
         ("AF_INET", |_| Ok(Family::V4.number().into())),
         ("AF_INET6", |_| Ok(Family::V6.number().into())),
@@ -33,7 +34,7 @@ static SOCKET_CONSTANTS: NativeClass =
         ("PF_INET6", |_| Ok(Family::V6.number().into())),
         ("SOCK_STREAM", |_| Ok(1.into())),
         ("SOCK_DGRAM", |_| Ok(2.into())),
-    ]);
+];
 static SOCKET_ERROR: NativeClass = NativeClass::class("SocketError", &STANDARD_ERROR);
 static IP_SOCKET: NativeClass =
     NativeClass::class("IPSocket", &OBJECT).class_methods(&[&CONNECTING, &IP_LOOKUPS]).incomplete();

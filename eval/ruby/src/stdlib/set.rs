@@ -76,6 +76,12 @@ methods! {
         flatten(vm, this, &mut flat)?;
         like(vm, this, flat)
     },
+    "flatten!" (0) => |vm, this, _| {
+        let is_nested = members(vm, this)?.iter().any(|member| vm.is_a(member, &SET));
+        let mut flat = Vec::new();
+        flatten(vm, this, &mut flat)?;
+        if is_nested { replace(vm, this, flat) } else { Ok(Value::Nil) }
+    },
     "classify" (0) => |vm, this, args| {
         block_or_enumerator!(vm, this, args, "classify");
         let groups = vm.call_with(this, name!("group_by"), args).and_then(|groups| vm.to_hash(&groups))?;

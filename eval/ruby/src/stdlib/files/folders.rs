@@ -88,7 +88,11 @@ impl Search<'_> {
         if first.is_empty() {
             self.enter(vm, folder.to_owned(), rest)?;
         }
-        for name in list(vm, &format!("{}{folder}", self.base)).unwrap_or_default() {
+        let Ok(names) = list(vm, &format!("{}{folder}", self.base)) else { return Ok(()) };
+        if recursive.is_none() && wildcard::matches_name(first, ".", self.flags) {
+            self.enter(vm, format!("{folder}."), rest)?;
+        }
+        for name in names {
             let path = format!("{folder}{name}");
             if wildcard::matches_name(first, &name, self.flags) {
                 self.enter(vm, path.clone(), rest)?;

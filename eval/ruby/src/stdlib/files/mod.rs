@@ -195,7 +195,8 @@ fn raise(vm: &Vm<'_>, error: &io::Error, function: &str, path: &str) -> Error {
         io::ErrorKind::NotADirectory => (&ENOTDIR, "Not a directory"),
         _ => return vm.unsupported(format!("reading `{path}` ({error})")),
     };
-    vm.error(class, format!("{cause} @ {function} - {path}"))
+    let function = if std::ptr::eq(class, &EISDIR) { "io_fread" } else { function };
+ vm.error(class, format!("{cause} @ {function} - {path}"))
 }
 
 /// The bytes of the file at `path`.

@@ -5,6 +5,7 @@ mod reading;
 use std::cell::Cell;
 
 use super::{bytes_of, length_of};
+use crate::core::runtime::WRITING;
 use crate::prelude::*;
 
 pub(super) static CLASSES: &[&NativeClass] = &[&IO, &STRING_IO];
@@ -12,7 +13,7 @@ pub(super) static CLASSES: &[&NativeClass] = &[&IO, &STRING_IO];
 pub(crate) static IO: NativeClass = NativeClass::class("IO", &OBJECT)
     .including(&[&ENUMERABLE])
     .class_methods(&[&super::files::WHOLE_FILES])
-    .methods(&[&METHODS, &PRINTING, &reading::METHODS])
+    .methods(&[&METHODS, &WRITING, &reading::METHODS])
     .constants(&[
         ("SEEK_SET", |_| Ok(0.into())),
         ("SEEK_CUR", |_| Ok(1.into())),
@@ -23,7 +24,7 @@ pub(crate) static IO: NativeClass = NativeClass::class("IO", &OBJECT)
 static STRING_IO: NativeClass = NativeClass::class("StringIO", &OBJECT)
     .including(&[&ENUMERABLE])
     .class_methods(&[&OPENING])
-    .methods(&[&METHODS, &PRINTING, &reading::METHODS, &STRING_METHODS]);
+    .methods(&[&METHODS, &WRITING, &reading::METHODS, &STRING_METHODS]);
 
 /// The payload of an open file or a `StringIO`.
 pub(super) struct Buffer {
@@ -115,25 +116,6 @@ methods! {
         buffer.position.set(0);
         buffer.line.set(0);
         Ok(0.into())
-    },
-}
-
-methods! {
-    static PRINTING for Value;
-    "<<" (1) => |vm, this, args| vm.call(this, name!("write"), &args).map(|_| this.clone()),
-    "print" (0..) => |vm, this, args| vm.call(this, name!("write"), &args).map(|_| Value::Nil),
-    "printf" (1..) => |vm, this, args| {
-        let text = vm.call(&args[0], name!("%"), &[args[1..].to_vec().into()])?;
-        vm.call(this, name!("write"), &[text]).map(|_| Value::Nil)
-    },
-    "puts" (0..) => |vm, this, args| {
-        let lines = vm.call(&args.to_vec().into(), name!("flatten"), &[]).and_then(|lines| vm.to_ary(&lines))?;
-        for line in lines.iter().chain(lines.is_empty().then_some(Value::Nil)) {
-            let line = vm.to_s(&line)?;
-            let ending = if line.bytes().ends_with(b"\n") { "" } else { "\n" };
-            vm.call(this, name!("write"), &[line.into(), ending.into()])?;
-        }
-        Ok(Value::Nil)
     },
 }
 

@@ -1,6 +1,6 @@
 //! Reading from an open file or a `StringIO`.
 
-use super::{Buffer, buffer};
+use super::{Buffer, IO, buffer};
 use crate::core::collections::block_or_enumerator;
 use crate::prelude::*;
 use crate::stdlib::{binary, bytes_of, flag, length_of};
@@ -61,7 +61,7 @@ fn readable<'v>(vm: &Vm<'_>, this: &'v Value) -> Result<&'v Buffer> {
     if buffer.is_readable.get() {
         Ok(buffer)
     } else {
-        Err(vm.error(&IO_ERROR, "not opened for reading"))
+        Err(vm.error(&IO_ERROR, if vm.is_a(this, &IO) { "closed stream" } else { "not opened for reading" }))
     }
 }
 

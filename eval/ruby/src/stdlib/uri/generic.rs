@@ -5,10 +5,10 @@ use std::hash::BuildHasher;
 use rustc_hash::FxBuildHasher;
 
 use super::parts::{Parts, is_host, is_made_of, is_scheme, tidy};
-use super::{BAD_URI, FILE, FTP, HTTP, INVALID_COMPONENT, INVALID_URI, MAIL_TO, SCHEMES, convert};
+use super::{BAD_URI, FILE, FTP, HTTP, INVALID_COMPONENT, INVALID_URI, LDAP, MAIL_TO, SCHEMES, convert};
 use crate::core::collections::hash_value;
 use crate::prelude::*;
-use crate::stdlib::{bytes_of, field};
+use crate::stdlib::field;
 
 const COMPONENTS: &[&str] =
     &["scheme", "userinfo", "host", "port", "registry", "path", "opaque", "query", "fragment"];
@@ -150,6 +150,12 @@ fn initialize(vm: &mut Vm<'_>, this: &Value, components: &[Value], checked: bool
     if parts.opaque.is_none() {
         parts.path.get_or_insert_default();
     }
+    if parts.opaque.is_some() && (vm.is_a(this, &FTP) || vm.is_a(this, &LDAP)) {
+        return Err(vm.error(&INVALID_URI, "URI::InvalidURIError"));
+    }
+    if parts.opaque.is_none() && vm.is_a(this, &MAIL_TO) {
+        return Err(vm.error(&INVALID_COMPONENT, "missing opaque part for mailto URL"));
+    }
     if vm.is_a(this, &FILE) {
         let host = parts.host.filter(|host| host != "localhost").unwrap_or_default();
         parts = Parts { user: None, password: None, host: Some(host), port: None, ..parts };
@@ -211,11 +217,10 @@ fn set(
     if let Some(text) = text.as_deref().filter(|_| checked) {
         check(vm, parts, component, text)?;
     }
-    let mut tidied =
-        |also: &[u8]| text.as_ref().map(|_| Ok(tidy(&bytes_of(vm, value)?, also))).transpose();
+    let tidied = |also: &[u8]| text.as_ref().map(|text| tidy(text.as_bytes(), also));
     match component {
-        "query" => parts.query = tidied(b"\"#'<>`").map_err(|error: Error| error)?,
-        "fragment" => parts.fragment = tidied(b"")?,
+        "query" => parts.query = tidied(b"\"#'<>`"),
+        "fragment" => parts.fragment = tidied(b""),
         "scheme" => parts.scheme = text.map(|scheme| scheme.to_ascii_lowercase()),
         "userinfo" => text.iter().for_each(|userinfo| parts.set_userinfo(userinfo)),
         "user" => parts.user = text,

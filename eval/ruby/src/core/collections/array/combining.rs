@@ -14,7 +14,7 @@ methods! {
         if let Some(separator) = vm.try_str(&args[0])? {
             return super::join(vm, this, Some(&separator));
         }
-        let length = count(vm, &args[0], "argument must be non-negative")?.saturating_mul(this.len());
+        let length = count(vm, &args[0], "negative argument")?.saturating_mul(this.len());
         reserve(vm, length)?;
         Ok(this.items().iter().cycle().take(length).collect())
     },

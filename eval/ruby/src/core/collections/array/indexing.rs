@@ -111,7 +111,7 @@ fn out_of_range(vm: &mut Vm<'_>, range: &Value) -> Error {
 }
 
 fn too_small(vm: &Vm<'_>, index: i64, minimum: usize) -> Error {
-    vm.error(&INDEX_ERROR, format!("index {index} too small for array; minimum: -{minimum}"))
+    vm.error(&INDEX_ERROR, format!("index {index} too small for array; minimum: {}", -(minimum as i64)))
 }
 
 fn assign(vm: &mut Vm<'_>, this: &Array, args: Args<'_>) -> Result {

@@ -104,7 +104,7 @@ methods! {
     },
     "inspect" | "to_s" (0) => inspect,
     "join" (0..=1) => |vm, this, args| {
-        let separator = args.given(0).map(|separator| vm.to_str(separator)).transpose()?;
+        let separator = args.given(0).filter(|_| !this.is_empty()).map(|separator| vm.to_str(separator)).transpose()?;
         join(vm, this, separator.as_ref())
     },
 }

@@ -27,6 +27,7 @@ methods! {
 
 fn inject(vm: &mut Vm<'_>, this: &Value, args: Args<'_>) -> Result {
     let (mut total, operation) = match (args.values, args.block) {
+ ([], None) => (None, Proc::native(2, |vm, _| Err(vm.error(&LOCAL_JUMP_ERROR, "no block given")))),
         ([start, operator], _) => (Some(start.clone()), Proc::symbol(vm.to_name(operator)?)),
         ([operator], None) => (None, Proc::symbol(vm.to_name(operator)?)),
         _ => (args.first().cloned(), args.need_block(vm)?.clone()),
@@ -57,7 +58,7 @@ impl Sum {
             (Value::Float(_), other) | (other, Value::Float(_)) if is_number(other) => {
                 let (before, item) = (vm.to_float(&self.total)?, vm.to_float(&item)?);
                 let after = before + item;
-                if after.is_finite() {
+                if before.is_finite() && item.is_finite() {
                     self.lost += if before.abs() >= item.abs() {
                         before - after + item
                     } else {
@@ -99,7 +100,7 @@ pub(in crate::core::collections) fn pair_of(
         let place = position.map(|position| format!(" at {position}")).unwrap_or_default();
         return Err(vm.type_error(format!(
             "wrong element type {}{place} (expected array)",
-            vm.class_name(row)
+            if position.is_some() { vm.class_name(row) } else { vm.kind_name(row) }
         )));
     };
     match (&*pair.items(), position) {

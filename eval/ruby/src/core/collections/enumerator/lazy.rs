@@ -87,7 +87,7 @@ methods! {
             emit(vm, out, &yielded.packed(), *keeping)
         })
     },
-    "with_index" | "each_with_index" (0..=1) => with_index,
+    "with_index" (0..=1) => with_index,
     "zip" (0..) => zip,
 }
 

@@ -228,7 +228,7 @@ fn with_index(vm: &mut Vm<'_>, this: &Value, args: Args<'_>) -> Result {
     })
 }
 
-fn chain(_: &mut Vm<'_>, this: &Value, args: Args<'_>) -> Result {
+fn chain(vm: &mut Vm<'_>, this: &Value, args: Args<'_>) -> Result {
     let parts: Value = std::iter::once(this).chain(args.iter()).collect();
     let chain = Enumerator::new(&parts, "chain", Args::default()).generating(|vm, parts, out| {
         for part in items(vm, parts)? {
@@ -236,7 +236,7 @@ fn chain(_: &mut Vm<'_>, this: &Value, args: Args<'_>) -> Result {
         }
         Ok(parts.clone())
     });
-    Ok(Value::native(&CHAIN, chain))
+    Ok(Value::native(if vm.is_a(this, &LAZY) { &LAZY } else { &CHAIN }, chain))
 }
 
 fn produce(vm: &mut Vm<'_>, _: &Class, args: Args<'_>) -> Result {

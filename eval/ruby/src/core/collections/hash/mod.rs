@@ -116,7 +116,7 @@ fn from_arguments(vm: &mut Vm<'_>, args: Args<'_>) -> Result<Hash> {
             return Ok(hash.copy());
         }
         if let Some(rows) = vm.try_ary(only)? {
-            let pairs = rows.iter().map(|row| loose_pair(vm, &row)).collect::<Result<Vec<_>>>()?;
+            let pairs = rows.iter().enumerate().map(|(at, row)| loose_pair(vm, &row, at)).collect::<Result<Vec<_>>>()?;
             return Hash::from_pairs(vm, pairs);
         }
     }
@@ -129,14 +129,14 @@ fn from_arguments(vm: &mut Vm<'_>, args: Args<'_>) -> Result<Hash> {
 }
 
 /// A key and perhaps a value, as `Hash[]` takes them.
-fn loose_pair(vm: &mut Vm<'_>, row: &Value) -> Result<(Value, Value)> {
+fn loose_pair(vm: &mut Vm<'_>, row: &Value, at: usize) -> Result<(Value, Value)> {
     match vm.try_ary(row)? {
         Some(row) if matches!(row.len(), 1 | 2) => Ok((row.get(0).into(), row.get(1).into())),
         Some(row) => {
             Err(vm.argument_error(format!("invalid number of elements ({} for 1..2)", row.len())))
         }
         None => Err(
-            vm.argument_error(format!("wrong element type {} (expected array)", vm.kind_name(row)))
+            vm.argument_error(format!("wrong element type {} at {at} (expected array)", vm.kind_name(row)))
         ),
     }
 }
@@ -194,7 +194,7 @@ fn set_default_proc(vm: &mut Vm<'_>, this: &Hash, args: Args<'_>) -> Result {
         Value::Nil => None,
         other => Some(vm.try_convert(other, name!("to_proc"), "Proc")?.ok_or_else(|| {
             vm.type_error(format!(
-                "wrong default_proc type {} (expected Proc/nil)",
+                "wrong default_proc type {} (expected Proc)",
                 vm.class_name(other)
             ))
         })?),

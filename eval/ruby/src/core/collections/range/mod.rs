@@ -102,7 +102,7 @@ pub(super) fn integers(range: &Range) -> Option<RangeInclusive<i64>> {
             Some(*start..=end.checked_sub(range.is_exclusive().into())?)
         }
         // The limit on steps ends the walk long before the integers do.
-        (Value::Int(start), Value::Nil) if *start < i64::MAX / 2 => Some(*start..=i64::MAX),
+        (Value::Int(start), Value::Nil | Value::Float(f64::INFINITY)) if *start < i64::MAX / 2 => Some(*start..=i64::MAX),
         _ => None,
     }
 }
@@ -189,7 +189,7 @@ fn last(vm: &mut Vm<'_>, this: &Range, args: Args<'_>) -> Result {
     }
     let Some(wanted) = args.first() else { return Ok(this.end().clone()) };
     let wanted = count(vm, wanted, "negative array size")?;
-    let Some(numbers) = integers(this) else {
+    let Some(numbers) = integers(this).filter(|_| is_integer(this.end())) else {
         let mut all = items(vm, &this.into())?;
         return Ok(all.split_off(all.len().saturating_sub(wanted)).into());
     };
