@@ -24,9 +24,16 @@ methods! {
         let text = Str::from(files::read(vm, &args[0])?).to_string();
         parse(vm, &text, args)
     },
-    "generate_line" (1..=2) => |vm, _, args| Format::of(vm, args)?.line(vm, &args[0]).map(Value::from),
+    "generate_line" (1..=2) => |vm, _, args| {
+        Format::of(vm, args)?.line(vm, &args[0]).map(Value::from)
+    },
     "generate" (0..=1) => |vm, _, args| {
-        let start = args.positional().first().map(|start| vm.to_text(start)).transpose()?.unwrap_or_default();
+        let start = args
+            .positional()
+            .first()
+            .map(|start| vm.to_text(start))
+            .transpose()?
+            .unwrap_or_default();
         let writer = Value::native(&CSV, Writer(Format::of(vm, args)?, RefCell::new(start)));
         args.need_block(vm)?.call1(vm, &writer)?;
         Ok(vm.payload::<Writer>(&writer)?.1.take().into())

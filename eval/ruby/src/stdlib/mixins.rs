@@ -23,7 +23,9 @@ methods! {
     },
     "delegate" | "instance_delegate" (1) => |vm, this, args| {
         for (methods, target) in vm.to_hash(&args[0])?.iter() {
-            vm.splat(&methods)?.iter().try_for_each(|method| forward(vm, this, &target, &method, &method).map(drop))?;
+            vm.splat(&methods)?
+                .iter()
+                .try_for_each(|method| forward(vm, this, &target, &method, &method).map(drop))?;
         }
         Ok(args.at(0))
     },
@@ -44,14 +46,19 @@ methods! {
             return Ok(instance);
         }
         let instance = vm.call(this, name!("new"), &[])?;
-        vm.set_instance_variable(this, "@singleton__instance__", instance.clone()).map(|()| instance)
+        vm.set_instance_variable(this, "@singleton__instance__", instance.clone())
+            .map(|()| instance)
     },
 }
 
 methods! {
     static NO_COPIES for Value;
-    "clone" (0) => |vm, this, _| Err(vm.type_error(format!("can't clone instance of singleton {}", vm.class_name(this)))),
-    "dup" (0) => |vm, this, _| Err(vm.type_error(format!("can't dup instance of singleton {}", vm.class_name(this)))),
+    "clone" (0) => |vm, this, _| {
+        Err(vm.type_error(format!("can't clone instance of singleton {}", vm.class_name(this))))
+    },
+    "dup" (0) => |vm, this, _| {
+        Err(vm.type_error(format!("can't dup instance of singleton {}", vm.class_name(this))))
+    },
 }
 
 methods! {
@@ -60,7 +67,8 @@ methods! {
     "timeout" (1..=3) => |vm, _, args| args.need_block(vm)?.call1(vm, &args[0]),
 }
 
-/// Defines `alias` to call `method` on `target`, which by the library's contract is any Ruby expression.
+/// Defines `alias` to call `method` on `target`, which by the library's contract is any Ruby
+/// expression.
 fn forward(
     vm: &mut Vm<'_>,
     owner: &Value,
@@ -72,9 +80,8 @@ fn forward(
     let (target, alias) =
         (if *target == *"class" { "self.class" } else { &target }, vm.to_name(alias)?);
     let method = vm.inspect(&method.into())?;
-    let body = format!(
-        "proc {{ |*values, **options, &block| ({target}).__send__({method}, *values, **options, &block) }}"
-    );
+    let passed = "*values, **options, &block";
+    let body = format!("proc {{ |{passed}| ({target}).__send__({method}, {passed}) }}");
     let body = vm.call(owner, name!("module_eval"), &[body.into()])?;
     vm.call(owner, name!("define_method"), &[alias.into(), body])
 }

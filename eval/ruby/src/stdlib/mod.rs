@@ -15,6 +15,8 @@ mod secure_random;
 mod set;
 mod streams;
 mod string_scanner;
+#[cfg(test)]
+mod tests;
 mod uri;
 
 pub(crate) use escapes::{escape_html, percent};
@@ -83,9 +85,8 @@ fn bytes_of(vm: &mut Vm<'_>, value: &Value) -> Result<Vec<u8>> {
 /// An argument that gives a number of bytes.
 fn length_of(vm: &mut Vm<'_>, value: &Value) -> Result<usize> {
     let length = vm.to_int(value)?;
-    let length = usize::try_from(length)
-        .map_err(|_| vm.argument_error(format!("negative length {length} given")))?;
-    Ok(length)
+    usize::try_from(length)
+        .map_err(|_| vm.argument_error(format!("negative length {length} given")))
 }
 
 /// An instance variable, or `nil`.
@@ -102,7 +103,8 @@ fn regexp(vm: &mut Vm<'_>, source: &str) -> Result {
     vm.call(&REGEXP.value(), name!("new"), &[source.into()])
 }
 
-/// The error for a call that would change or ask the outside. It names the `action` and what it was aimed at.
+/// The error for a call that would change or ask the outside. It names the `action` and what it was
+/// aimed at.
 fn refuse(vm: &mut Vm<'_>, action: &str, args: Args<'_>) -> Result {
     let target =
         args.first().and_then(|target| vm.to_s(target).ok()).map(|target| format!(" `{target}`"));

@@ -1,4 +1,5 @@
-//! Sockets, HTTP and child processes. Names are looked up in the embedder's fixed answers, and the rest is refused.
+//! Sockets, HTTP and child processes. Names are looked up in the embedder's fixed answers, and the
+//! rest is refused.
 
 use std::net::IpAddr;
 
@@ -26,14 +27,14 @@ static SOCKET: NativeClass = NativeClass::class("Socket", &OBJECT)
 static SOCKET_CONSTANTS: NativeClass =
     NativeClass::module("Socket::Constants").constants(CONSTANTS).incomplete();
 static CONSTANTS: &[crate::native::Constant] = &[
-        ("AF_UNSPEC", |_| Ok(0.into())),
-        ("AF_INET", |_| Ok(Family::V4.number().into())),
-        ("AF_INET6", |_| Ok(Family::V6.number().into())),
-        ("PF_UNSPEC", |_| Ok(0.into())),
-        ("PF_INET", |_| Ok(Family::V4.number().into())),
-        ("PF_INET6", |_| Ok(Family::V6.number().into())),
-        ("SOCK_STREAM", |_| Ok(1.into())),
-        ("SOCK_DGRAM", |_| Ok(2.into())),
+    ("AF_UNSPEC", |_| Ok(0.into())),
+    ("AF_INET", |_| Ok(Family::V4.number().into())),
+    ("AF_INET6", |_| Ok(Family::V6.number().into())),
+    ("PF_UNSPEC", |_| Ok(0.into())),
+    ("PF_INET", |_| Ok(Family::V4.number().into())),
+    ("PF_INET6", |_| Ok(Family::V6.number().into())),
+    ("SOCK_STREAM", |_| Ok(1.into())),
+    ("SOCK_DGRAM", |_| Ok(2.into())),
 ];
 static SOCKET_ERROR: NativeClass = NativeClass::class("SocketError", &STANDARD_ERROR);
 static IP_SOCKET: NativeClass =
@@ -65,14 +66,21 @@ methods! {
 
 methods! {
     static RUNNING for Value;
-    "capture2" | "capture2e" | "capture3" | "popen2" | "popen2e" | "popen3" | "pipeline" (1..) => |vm, _, args| {
-        refuse(vm, "running the command", args.skip(usize::from(matches!(args[0], Value::Hash(_)))))
-    },
+    "capture2" | "capture2e" | "capture3" | "popen2" | "popen2e" | "popen3" | "pipeline" (1..) =>
+        |vm, _, args| {
+            refuse(
+                vm,
+                "running the command",
+                args.skip(usize::from(matches!(args[0], Value::Hash(_)))),
+            )
+        },
 }
 
 methods! {
     static SOCKET_LOOKUPS for Value;
-    "gethostname" (0) => |vm, _, args| refuse(vm, "asking for the name of the compiling host", args),
+    "gethostname" (0) => |vm, _, args| {
+        refuse(vm, "asking for the name of the compiling host", args)
+    },
     "getaddrinfo" (2..=7) => |vm, _, args| {
         // Without a socket type, the C library repeats each address for every type that it knows.
         let kinds = match args.given(3) {
@@ -82,16 +90,31 @@ methods! {
         };
         let port = if let Value::Int(port) = args[1] { port } else { 0 };
         let row = |address: IpAddr, (kind, protocol): (i32, i32)| {
-            let (name, text) = (if address.is_ipv4() { "AF_INET" } else { "AF_INET6" }, address.to_string());
-            let row = [name.into(), port.into(), text.clone().into(), text.into(), family(address), kind.into(), protocol.into()];
+            let (name, text) =
+                (if address.is_ipv4() { "AF_INET" } else { "AF_INET6" }, address.to_string());
+            let row = [
+                name.into(),
+                port.into(),
+                text.clone().into(),
+                text.into(),
+                family(address),
+                kind.into(),
+                protocol.into(),
+            ];
             Value::from(row.to_vec())
         };
         let found = host_addresses(vm, &args[0], args.given(2))?;
-        Ok(found.into_iter().flat_map(|address| kinds.iter().map(move |kind| row(address, *kind))).collect())
+        Ok(found
+            .into_iter()
+            .flat_map(|address| kinds.iter().map(move |kind| row(address, *kind)))
+            .collect())
     },
     "gethostbyname" (1) => |vm, _, args| {
         let found = host_addresses(vm, &args[0], None)?;
-        let octets = found.iter().filter(|address| address.is_ipv4() == found[0].is_ipv4()).map(|address| octets(*address));
+        let octets = found
+            .iter()
+            .filter(|address| address.is_ipv4() == found[0].is_ipv4())
+            .map(|address| octets(*address));
         Ok([args.at(0), Array::new().into(), family(found[0])].into_iter().chain(octets).collect())
     },
 }
@@ -103,11 +126,16 @@ methods! {
 
 methods! {
     static ADDRINFO_LOOKUPS for Value;
-    "ip" | "tcp" | "udp" (1..=2) => |vm, _, args| Ok(Value::native(&ADDRINFO, host_addresses(vm, &args[0], None)?[0])),
+    "ip" | "tcp" | "udp" (1..=2) => |vm, _, args| {
+        Ok(Value::native(&ADDRINFO, host_addresses(vm, &args[0], None)?[0]))
+    },
     "getaddrinfo" (2..=6) => |vm, _, args| {
         let repeats = if args.given(3).is_some() { 1 } else { 3 };
         let found = host_addresses(vm, &args[0], args.given(2))?.into_iter();
-        Ok(found.flat_map(|address| std::iter::repeat_n(address, repeats)).map(|it| Value::native(&ADDRINFO, it)).collect())
+        Ok(found
+            .flat_map(|address| std::iter::repeat_n(address, repeats))
+            .map(|it| Value::native(&ADDRINFO, it))
+            .collect())
     },
 }
 

@@ -14,7 +14,9 @@ methods! {
     "initialize_copy" (1) => |vm, this, args| fill(vm, this, args.first()),
     "[]" (1) => |vm, this, args| get(vm, this, &args[0]),
     "[]=" (2) => |vm, this, args| set(vm, this, &args[0], args.at(1)),
-    "dig" (1..) => |vm, this, args| get(vm, this, &args[0]).and_then(|value| dig(vm, value, &args[1..])),
+    "dig" (1..) => |vm, this, args| {
+        get(vm, this, &args[0]).and_then(|value| dig(vm, value, &args[1..]))
+    },
     "method_missing" (1..) => |vm, this, args| {
         let name = vm.to_name(&args[0])?;
         match (name.strip_suffix('='), &args[1..]) {
@@ -35,7 +37,9 @@ methods! {
     },
     "each_pair" (0) => |vm, this, args| {
         let block = block_or_enumerator!(vm, this, args, "each_pair");
-        table(vm, this)?.iter().try_for_each(|(name, value)| block.call1(vm, &Value::pair(name, value)).map(drop))?;
+        table(vm, this)?
+            .iter()
+            .try_for_each(|(name, value)| block.call1(vm, &Value::pair(name, value)).map(drop))?;
         Ok(this.clone())
     },
     "delete_field" (1) => |vm, this, args| {
@@ -45,7 +49,11 @@ methods! {
             let shown = vm.show(this);
             return Err(vm.error(&NAME_ERROR, format!("no field `{name}' in {shown}")));
         };
-        vm.call(&singleton_class(vm, this), name!("remove_method"), &[name.into(), format!("{name}=").into()])?;
+        vm.call(
+            &singleton_class(vm, this),
+            name!("remove_method"),
+            &[name.into(), format!("{name}=").into()],
+        )?;
         Ok(value)
     },
     "==" | "eql?" (1) => |vm, this, args| {
@@ -55,12 +63,18 @@ methods! {
         let (ours, theirs) = (table(vm, this)?.into(), table(vm, &args[0])?.into());
         vm.equal(&ours, &theirs).map(Value::from)
     },
-    "hash" (0) => |vm, this, _| field(vm, this, "@table").and_then(|table| vm.call(&table, name!("hash"), &[])),
-    "freeze" (0) => |vm, this, _| field(vm, this, "@table").map(Value::frozen).map(|_| this.clone().frozen()),
+    "hash" (0) => |vm, this, _| {
+        field(vm, this, "@table").and_then(|table| vm.call(&table, name!("hash"), &[]))
+    },
+    "freeze" (0) => |vm, this, _| {
+        field(vm, this, "@table").map(Value::frozen).map(|_| this.clone().frozen())
+    },
     "inspect" | "to_s" (0) => |vm, this, _| {
         let fields = vm.visiting("inspect", this, |vm| {
             let table = table(vm, this)?;
-            let show = |(name, value): (Value, Value)| Ok(format!(" {}={}", vm.to_s(&name)?, vm.inspect(&value)?));
+            let show = |(name, value): (Value, Value)| {
+                Ok(format!(" {}={}", vm.to_s(&name)?, vm.inspect(&value)?))
+            };
             Ok(table.iter().map(show).collect::<Result<Vec<_>>>()?.join(","))
         })?;
         Ok(format!("#<{}{}>", vm.class_name(this), fields.as_deref().unwrap_or(" ...")).into())

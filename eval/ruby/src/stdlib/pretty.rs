@@ -19,7 +19,10 @@ methods! {
     static CLASS_METHODS for Value;
     "pp" (1..=3) => |vm, _, args| {
         let width = args.given(2).map_or(Ok(WIDTH), |width| super::length_of(vm, width))?;
-        let (text, out) = (pretty(vm, &args[0], width)?, args.given(1).cloned().unwrap_or_else(|| vm.global("$stdout")));
+        let (text, out) = (
+            pretty(vm, &args[0], width)?,
+            args.given(1).cloned().unwrap_or_else(|| vm.global("$stdout")),
+        );
         vm.call(&out, name!("<<"), &[text])
     },
 }

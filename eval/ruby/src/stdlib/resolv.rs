@@ -71,7 +71,9 @@ fn v6_pattern() -> String {
 
 methods! {
     static LOOKUPS for Value;
-    "getaddress" (1) => |vm, this, args| found_addresses(vm, this, &args[0]).and_then(|all| first(vm, all, "address", args)),
+    "getaddress" (1) => |vm, this, args| {
+        found_addresses(vm, this, &args[0]).and_then(|all| first(vm, all, "address", args))
+    },
     "getaddresses" (1) => |vm, this, args| found_addresses(vm, this, &args[0]).map(Value::from),
     "each_address" (1) => |vm, this, args| {
         let all = found_addresses(vm, this, &args[0])?;
@@ -94,7 +96,9 @@ methods! {
     // Which server is asked, and for how long, makes no difference to fixed answers.
     "initialize" | "timeouts=" | "close" (0..=1) => |_, _, _| Ok(Value::Nil),
     "getresources" (2) => |vm, _, args| records(vm, args).map(Value::from),
-    "getresource" (2) => |vm, _, args| records(vm, args).and_then(|all| first(vm, all, "information", args)),
+    "getresource" (2) => |vm, _, args| {
+        records(vm, args).and_then(|all| first(vm, all, "information", args))
+    },
 }
 
 methods! {
@@ -107,7 +111,9 @@ methods! {
     "create" (1) => |vm, class, args| {
         let parsed = match &args[0] {
             ready if vm.is_a(ready, *class) => return Ok(ready.clone()),
-            Value::Str(text) if class.is(&IPV4) => text.text().parse::<Ipv4Addr>().ok().map(IpAddr::V4),
+            Value::Str(text) if class.is(&IPV4) => {
+                text.text().parse::<Ipv4Addr>().ok().map(IpAddr::V4)
+            }
             Value::Str(text) => text.text().parse::<Ipv6Addr>().ok().map(IpAddr::V6),
             _ => None,
         };
@@ -121,7 +127,9 @@ methods! {
 methods! {
     static ADDRESS_METHODS for Value;
     "to_s" (0) => |vm, this, _| Ok(text(*vm.payload(this)?).into()),
-    "inspect" (0) => |vm, this, _| Ok(format!("#<{} {}>", vm.class_name(this), text(*vm.payload(this)?)).into()),
+    "inspect" (0) => |vm, this, _| {
+        Ok(format!("#<{} {}>", vm.class_name(this), text(*vm.payload(this)?)).into())
+    },
     "address" (0) => |vm, this, _| Ok(octets(*vm.payload(this)?)),
     "==" | "eql?" (1) => |_, this, args| Ok((this.payload::<IpAddr>() == args[0].payload()).into()),
     "hash" (0) => |vm, this, _| {

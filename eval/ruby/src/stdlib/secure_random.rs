@@ -16,13 +16,18 @@ methods! {
     "hex" (0..=1) => |vm, _, args| Ok(ascii(hex::encode(bytes(vm, args)?))),
     "base64" (0..=1) => |vm, _, args| Ok(ascii(STANDARD.encode(bytes(vm, args)?))),
     "urlsafe_base64" (0..=2) => |vm, _, args| {
-        Ok(ascii(if args.at(1).is_truthy() { URL_SAFE } else { URL_SAFE_NO_PAD }.encode(bytes(vm, args)?)))
+        Ok(ascii(
+            if args.at(1).is_truthy() { URL_SAFE } else { URL_SAFE_NO_PAD }
+                .encode(bytes(vm, args)?),
+        ))
     },
     "alphanumeric" (0..=1) => |vm, _, args| {
         let (length, mut text) = (wanted_length(vm, args)?, String::new());
         while text.len() < length {
             let drawn = STANDARD.encode(draw(vm, 48)?);
-            text.extend(drawn.chars().filter(char::is_ascii_alphanumeric).take(length - text.len()));
+            text.extend(
+                drawn.chars().filter(char::is_ascii_alphanumeric).take(length - text.len()),
+            );
         }
         Ok(text.into())
     },
@@ -31,7 +36,10 @@ methods! {
         // The version is 4, and the variant that of RFC 4122.
         bytes[6] = bytes[6] & 0x0f | 0x40;
         bytes[8] = bytes[8] & 0x3f | 0x80;
-        Ok([0..4, 4..6, 6..8, 8..10, 10..16].map(|group| hex::encode(&bytes[group])).join("-").into())
+        Ok([0..4, 4..6, 6..8, 8..10, 10..16]
+            .map(|group| hex::encode(&bytes[group]))
+            .join("-")
+            .into())
     },
     "random_number" | "rand" (0..=1) => |vm, _, args| {
         let seed = num_bigint::BigInt::from_bytes_le(num_bigint::Sign::Plus, &draw(vm, 32)?);

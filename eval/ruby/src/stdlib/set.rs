@@ -31,7 +31,9 @@ methods! {
     static READING for Value;
     "size" | "length" (0) => |vm, this, _| Ok(table(vm, this)?.len().into()),
     "empty?" (0) => |vm, this, _| Ok(table(vm, this)?.is_empty().into()),
-    "include?" | "member?" | "===" (1) => |vm, this, args| Ok(table(vm, this)?.contains(vm, &args[0])?.into()),
+    "include?" | "member?" | "===" (1) => |vm, this, args| {
+        Ok(table(vm, this)?.contains(vm, &args[0])?.into())
+    },
     "to_a" (0) => |vm, this, _| members(vm, this).map(Value::from),
     "each" (0) => |vm, this, args| {
         let block = block_or_enumerator!(vm, this, args, "each");
@@ -47,7 +49,8 @@ methods! {
     "&" | "intersection" (1) => |vm, this, args| intersection(vm, this, &args[0]),
     "^" (1) => |vm, this, args| {
         let other = members(vm, &args[0]).and_then(|members| like(vm, this, members))?;
-        let (only_theirs, only_ours) = (combined(vm, &other, "-", this)?, combined(vm, this, "-", &other)?);
+        let (only_theirs, only_ours) =
+            (combined(vm, &other, "-", this)?, combined(vm, this, "-", &other)?);
         combined(vm, &only_theirs, "|", &only_ours)
     },
     "intersect?" (1) => |vm, this, args| Ok((!is_disjoint(vm, this, &args[0])?).into()),
@@ -57,14 +60,19 @@ methods! {
     "superset?" | ">=" (1) => |vm, this, args| compare_tables(vm, this, ">=", &args[0]),
     "proper_superset?" | ">" (1) => |vm, this, args| compare_tables(vm, this, ">", &args[0]),
     "==" | "eql?" (1) => |vm, this, args| {
-        if vm.is_a(&args[0], &SET) { compare_tables(vm, this, "==", &args[0]) } else { Ok(false.into()) }
+        if vm.is_a(&args[0], &SET) {
+            compare_tables(vm, this, "==", &args[0])
+        } else {
+            Ok(false.into())
+        }
     },
     "<=>" (1) => |vm, this, args| {
         if !vm.is_a(&args[0], &SET) {
             return Ok(Value::Nil);
         }
         let order = table(vm, this)?.len().cmp(&table(vm, &args[0])?.len());
-        let are_nested = compare_tables(vm, this, if order.is_gt() { ">" } else { "<=" }, &args[0])?.is_truthy();
+        let are_nested =
+            compare_tables(vm, this, if order.is_gt() { ">" } else { "<=" }, &args[0])?.is_truthy();
         Ok(ordering_value(are_nested.then_some(order)))
     },
     "hash" (0) => |vm, this, _| {
@@ -84,7 +92,8 @@ methods! {
     },
     "classify" (0) => |vm, this, args| {
         block_or_enumerator!(vm, this, args, "classify");
-        let groups = vm.call_with(this, name!("group_by"), args).and_then(|groups| vm.to_hash(&groups))?;
+        let groups =
+            vm.call_with(this, name!("group_by"), args).and_then(|groups| vm.to_hash(&groups))?;
         for (key, group) in groups.iter() {
             let set = members(vm, &group).and_then(|group| like(vm, this, group))?;
             groups.insert(vm, key, set)?;
@@ -93,8 +102,13 @@ methods! {
     },
     "inspect" | "to_s" (0) => |vm, this, _| {
         let members = members(vm, this)?.into();
-        let listed = vm.visiting("inspect", this, |vm| vm.inspect(&members))?.map_or("[...]".into(), |text| text.to_string());
-        let listed = listed.strip_prefix('[').and_then(|listed| listed.strip_suffix(']')).unwrap_or_default();
+        let listed = vm
+            .visiting("inspect", this, |vm| vm.inspect(&members))?
+            .map_or("[...]".into(), |text| text.to_string());
+        let listed = listed
+            .strip_prefix('[')
+            .and_then(|listed| listed.strip_suffix(']'))
+            .unwrap_or_default();
         Ok(format!("#<{}: {{{listed}}}>", vm.class_name(this)).into())
     },
 }
@@ -104,7 +118,8 @@ methods! {
     "initialize" (0..=1) => |vm, this, args| {
         let mut members = args.given(0).map_or(Ok(Vec::new()), |source| members(vm, source))?;
         if let Some(block) = args.block {
-            members = members.iter().map(|member| block.call1(vm, member)).collect::<Result<_>>()?;
+            members =
+                members.iter().map(|member| block.call1(vm, member)).collect::<Result<_>>()?;
         }
         add(vm, this, members)
     },
@@ -114,17 +129,25 @@ methods! {
     },
     "add" | "<<" (1) => |vm, this, args| add(vm, this, [args.at(0)]),
     "add?" (1) => |vm, this, args| if_resized(vm, this, |vm| add(vm, this, [args.at(0)])),
-    "merge" (1) => |vm, this, args| members(vm, &args[0]).and_then(|members| add(vm, this, members)),
+    "merge" (1) => |vm, this, args| {
+        members(vm, &args[0]).and_then(|members| add(vm, this, members))
+    },
     "delete" (1) => |vm, this, args| remove(vm, this, &args),
     "delete?" (1) => |vm, this, args| if_resized(vm, this, |vm| remove(vm, this, &args)),
-    "subtract" (1) => |vm, this, args| members(vm, &args[0]).and_then(|members| remove(vm, this, &members)),
+    "subtract" (1) => |vm, this, args| {
+        members(vm, &args[0]).and_then(|members| remove(vm, this, &members))
+    },
     "clear" (0) => |vm, this, _| replace(vm, this, Vec::new()),
-    "replace" (1) => |vm, this, args| members(vm, &args[0]).and_then(|members| replace(vm, this, members)),
+    "replace" (1) => |vm, this, args| {
+        members(vm, &args[0]).and_then(|members| replace(vm, this, members))
+    },
     "map!" | "collect!" (0) => |vm, this, args| rework(vm, this, "map", args),
     "delete_if" (0) => |vm, this, args| rework(vm, this, "reject", args),
     "keep_if" (0) => |vm, this, args| rework(vm, this, "select", args),
     "reject!" (0) => |vm, this, args| if_resized(vm, this, |vm| rework(vm, this, "reject", args)),
-    "select!" | "filter!" (0) => |vm, this, args| if_resized(vm, this, |vm| rework(vm, this, "select", args)),
+    "select!" | "filter!" (0) => |vm, this, args| {
+        if_resized(vm, this, |vm| rework(vm, this, "select", args))
+    },
 }
 
 fn with_table(vm: &mut Vm<'_>, class: Class, table: Hash) -> Result {

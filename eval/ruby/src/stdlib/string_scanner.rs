@@ -2,9 +2,10 @@
 
 use std::cell::{Cell, RefCell};
 
-use bunraku_primitives::regex::{Captures, Regex, RegexError};
+use bunraku_primitives::regex::{Captures, Regex};
 
 use super::length_of;
+use crate::core::text::regex_error;
 use crate::prelude::*;
 
 pub(super) static CLASSES: &[&NativeClass] = &[&STRING_SCANNER, &SCAN_ERROR];
@@ -92,20 +93,34 @@ methods! {
         scanner(vm, this)?.jump(0);
         append(vm, this, args)
     },
-    "initialize_copy" (1) => |vm, this, args| Ok(this.set_payload(scanner(vm, &args[0])?.clone()).into()),
+    "initialize_copy" (1) => |vm, this, args| {
+        this.set_payload(scanner(vm, &args[0])?.clone());
+        Ok(Value::Nil)
+    },
     "concat" | "<<" (1) => append,
     "string" (0) => |vm, this, _| Ok(scanner(vm, this)?.slice(0, usize::MAX)),
-    "scan" (1) => |vm, this, args| search(vm, this, &args[0], Reach::Here, true).and(scanner(vm, this)).map(Scanner::passed),
-    "check" (1) => |vm, this, args| search(vm, this, &args[0], Reach::Here, false).and(scanner(vm, this)).map(Scanner::passed),
-    "scan_until" (1) => |vm, this, args| search(vm, this, &args[0], Reach::Ahead, true).and(scanner(vm, this)).map(Scanner::passed),
-    "check_until" (1) => |vm, this, args| search(vm, this, &args[0], Reach::Ahead, false).and(scanner(vm, this)).map(Scanner::passed),
+    "scan" (1) => |vm, this, args| {
+        search(vm, this, &args[0], Reach::Here, true).and(scanner(vm, this)).map(Scanner::passed)
+    },
+    "check" (1) => |vm, this, args| {
+        search(vm, this, &args[0], Reach::Here, false).and(scanner(vm, this)).map(Scanner::passed)
+    },
+    "scan_until" (1) => |vm, this, args| {
+        search(vm, this, &args[0], Reach::Ahead, true).and(scanner(vm, this)).map(Scanner::passed)
+    },
+    "check_until" (1) => |vm, this, args| {
+        search(vm, this, &args[0], Reach::Ahead, false).and(scanner(vm, this)).map(Scanner::passed)
+    },
     "skip" (1) => |vm, this, args| search(vm, this, &args[0], Reach::Here, true),
     "match?" (1) => |vm, this, args| search(vm, this, &args[0], Reach::Here, false),
     "skip_until" (1) => |vm, this, args| search(vm, this, &args[0], Reach::Ahead, true),
     "exist?" (1) => |vm, this, args| search(vm, this, &args[0], Reach::Ahead, false),
     "getch" (0) => |vm, this, _| {
         let it = scanner(vm, this)?;
-        let width = super::character_width(&it.text.borrow().as_bytes()[it.position.get()..], Encoding::Utf8);
+        let width = super::character_width(
+            &it.text.borrow().as_bytes()[it.position.get()..],
+            Encoding::Utf8,
+        );
         it.note(None, (width > 0).then(|| Captures::whole(0..width)), true);
         Ok(it.passed())
     },
@@ -124,20 +139,32 @@ methods! {
     "pos" | "pointer" (0) => |vm, this, _| Ok(scanner(vm, this)?.position.get().into()),
     "charpos" (0) => |vm, this, _| {
         let it = scanner(vm, this)?;
-        Ok(it.text.borrow().char_indices().take_while(|(at, _)| *at < it.position.get()).count().into())
+        Ok(it
+            .text
+            .borrow()
+            .char_indices()
+            .take_while(|(at, _)| *at < it.position.get())
+            .count()
+            .into())
     },
     "pos=" | "pointer=" (1) => |vm, this, args| {
         let (it, wanted) = (scanner(vm, this)?, vm.to_int(&args[0])?);
         let length = it.text.borrow().len() as i64;
-        let position = Some(if wanted < 0 { wanted + length } else { wanted }).filter(|at| (0..=length).contains(at));
-        it.position.set(position.ok_or_else(|| vm.error(&RANGE_ERROR, "index out of range"))? as usize);
+        let position = Some(if wanted < 0 { wanted + length } else { wanted })
+            .filter(|at| (0..=length).contains(at));
+        it.position
+            .set(position.ok_or_else(|| vm.error(&RANGE_ERROR, "index out of range"))? as usize);
         Ok(args.at(0))
     },
     "reset" (0) => |vm, this, _| scanner(vm, this).map(|it| it.jump(0)).map(|()| this.clone()),
-    "terminate" (0) => |vm, this, _| scanner(vm, this).map(|it| it.jump(it.text.borrow().len())).map(|()| this.clone()),
+    "terminate" (0) => |vm, this, _| {
+        scanner(vm, this).map(|it| it.jump(it.text.borrow().len())).map(|()| this.clone())
+    },
     "unscan" (0) => |vm, this, _| {
         let it = scanner(vm, this)?;
-        let last = it.last.take().ok_or_else(|| vm.error(&SCAN_ERROR, "unscan failed: previous match record not exist"))?;
+        let last = it.last.take().ok_or_else(|| {
+            vm.error(&SCAN_ERROR, "unscan failed: previous match record not exist")
+        })?;
         it.jump(last.origin);
         Ok(this.clone())
     },
@@ -147,15 +174,27 @@ methods! {
     static MATCH_METHODS for Value;
     "matched" (0) => |vm, this, _| Ok(scanner(vm, this)?.group(0).into()),
     "matched?" (0) => |vm, this, _| Ok(scanner(vm, this)?.bounds().is_some().into()),
-    "matched_size" (0) => |vm, this, _| Ok(scanner(vm, this)?.bounds().map(|(start, end)| end - start).into()),
-    "pre_match" (0) => |vm, this, _| scanner(vm, this).map(|it| it.bounds().map(|(start, _)| it.slice(0, start)).into()),
-    "post_match" (0) => |vm, this, _| scanner(vm, this).map(|it| it.bounds().map(|(_, end)| it.slice(end, usize::MAX)).into()),
+    "matched_size" (0) => |vm, this, _| {
+        Ok(scanner(vm, this)?.bounds().map(|(start, end)| end - start).into())
+    },
+    "pre_match" (0) => |vm, this, _| {
+        scanner(vm, this).map(|it| it.bounds().map(|(start, _)| it.slice(0, start)).into())
+    },
+    "post_match" (0) => |vm, this, _| {
+        scanner(vm, this).map(|it| it.bounds().map(|(_, end)| it.slice(end, usize::MAX)).into())
+    },
     "[]" (1) => |vm, this, args| group(vm, this, &args[0]),
     "values_at" (0..) => |vm, this, args| args.iter().map(|key| group(vm, this, key)).collect(),
     "captures" (0) => |vm, this, _| {
         let it = scanner(vm, this)?;
         let count = it.last.borrow().as_ref().map(|last| last.captures.count());
-        Ok(count.map(|count| (1..count).map(|number| it.group(number).unwrap_or_else(|| "".into())).collect::<Value>()).into())
+        Ok(count
+            .map(|count| {
+                (1..count)
+                    .map(|number| it.group(number).unwrap_or_else(|| "".into()))
+                    .collect::<Value>()
+            })
+            .into())
     },
 }
 
@@ -193,10 +232,6 @@ fn search(vm: &mut Vm<'_>, this: &Value, pattern: &Value, reach: Reach, advance:
     };
     let found = found.map_err(|error| regex_error(vm, error))?;
     Ok(it.note(pattern.payload(), found, advance).into())
-}
-
-fn regex_error(vm: &Vm<'_>, error: RegexError) -> Error {
-    vm.limit(error.to_string())
 }
 
 fn group(vm: &mut Vm<'_>, this: &Value, key: &Value) -> Result {

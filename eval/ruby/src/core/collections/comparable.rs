@@ -16,7 +16,9 @@ methods! {
             return Ok(true.into());
         }
         // `Object#<=>` asks `==` in turn.
-        let order = vm.visiting_pair("Comparable#==", this, &args[0], |vm| vm.partial_compare(this, &args[0]))?;
+        let order = vm.visiting_pair("Comparable#==", this, &args[0], |vm| {
+            vm.partial_compare(this, &args[0])
+        })?;
         Ok(order.flatten().is_some_and(|order| order.is_eq()).into())
     },
     "between?" (2) => |vm, this, args| {

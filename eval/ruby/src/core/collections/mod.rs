@@ -1,6 +1,7 @@
 //! Array, Hash, Range, Enumerable, Enumerator and Comparable.
 //!
-//! A block may change the collection that it is called for, so no borrow of one is held while Ruby code runs.
+//! A block may change the collection that it is called for, so no borrow of one is held while Ruby
+//! code runs.
 
 /// The block of an iterating method. Without one, the method returns an enumerator.
 macro_rules! block_or_enumerator {

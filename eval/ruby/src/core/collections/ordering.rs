@@ -1,11 +1,12 @@
 //! Sorting and selection that take a comparison which may fail or contradict itself.
 //!
-//! The standard library's sorts may panic on such a comparison, and Ruby code can see the order of equal
-//! elements, so these follow the algorithms that MRI uses on Linux.
+//! The standard library's sorts may panic on such a comparison, and Ruby code can see the order of
+//! equal elements, so these follow the algorithms that MRI uses on Linux.
 
 use std::cmp::Ordering;
 
-/// Sorts stably, asking for the same comparisons as the merge sort of the GNU C library, which MRI calls.
+/// Sorts stably, asking for the same comparisons as the merge sort of the GNU C library, which MRI
+/// calls.
 pub(super) fn merge_sort<T: Copy, E>(
     items: &mut [T],
     compare: &mut impl FnMut(T, T) -> Result<Ordering, E>,
@@ -40,7 +41,8 @@ fn merge_sort_with<T: Copy, E>(
     Ok(())
 }
 
-/// The `count` least of `0..len`, in no particular order. Among equals it picks those that MRI's `min(n)` picks.
+/// The `count` least of `0..len`, in no particular order. Among equals it picks those that MRI's
+/// `min(n)` picks.
 pub(super) fn least<E>(
     len: usize,
     count: usize,

@@ -1,4 +1,5 @@
-//! Going through anything that has `each`, without the call where it is a plain array, hash or range.
+//! Going through anything that has `each`, without the call where it is a plain array, hash or
+//! range.
 
 use std::ops::ControlFlow;
 

@@ -35,6 +35,7 @@ pub(super) static CLASSES: &[&NativeClass] = &[
     &openssl::KDF,
     &openssl::PKCS5,
     &openssl::RANDOM,
+    &openssl::SSL,
 ];
 
 static DIGEST: NativeClass = NativeClass::module("Digest").functions(&[&FUNCTIONS]);
@@ -92,7 +93,9 @@ methods! {
     static METHODS for Value;
     "initialize" (0) => |vm, this, _| {
         let algorithm = algorithm_of_class(vm, vm.class_of(this));
-        this.set_payload(Hasher::new(algorithm.ok_or_else(|| vm.unsupported("a digest class of one's own"))?));
+        this.set_payload(Hasher::new(
+            algorithm.ok_or_else(|| vm.unsupported("a digest class of one's own"))?,
+        ));
         Ok(Value::Nil)
     },
     "initialize_copy" (1) => |vm, this, args| {
@@ -106,13 +109,19 @@ methods! {
     },
     "reset" (0) => |vm, this, _| finish(vm, this, None, true).map(|_| this.clone()),
     "digest" (0..=1) => |vm, this, args| finish(vm, this, args.first(), false).map(binary),
-    "hexdigest" | "to_s" (0..=1) => |vm, this, args| finish(vm, this, args.first(), false).map(hexadecimal),
+    "hexdigest" | "to_s" (0..=1) => |vm, this, args| {
+        finish(vm, this, args.first(), false).map(hexadecimal)
+    },
     "base64digest" (0..=1) => |vm, this, args| finish(vm, this, args.given(0), false).map(base64),
     "digest!" (0) => |vm, this, _| finish(vm, this, None, true).map(binary),
     "hexdigest!" (0) => |vm, this, _| finish(vm, this, None, true).map(hexadecimal),
     "base64digest!" (0) => |vm, this, _| finish(vm, this, None, true).map(base64),
-    "digest_length" | "length" | "size" (0) => |vm, this, _| Ok(vm.payload::<Hasher>(this)?.algorithm.digest_length().into()),
-    "block_length" (0) => |vm, this, _| Ok(vm.payload::<Hasher>(this)?.algorithm.block_length.into()),
+    "digest_length" | "length" | "size" (0) => |vm, this, _| {
+        Ok(vm.payload::<Hasher>(this)?.algorithm.digest_length().into())
+    },
+    "block_length" (0) => |vm, this, _| {
+        Ok(vm.payload::<Hasher>(this)?.algorithm.block_length.into())
+    },
     "==" (1) => |vm, this, args| {
         let ours = vm.payload::<Hasher>(this)?.result();
         match args[0].payload::<Hasher>() {
@@ -131,7 +140,10 @@ methods! {
     "initialize" (0..=1) => |vm, this, args| {
         let bits = args.first().map_or(Ok(256), |bits| vm.to_int(bits))?;
         let algorithm = Algorithm::named(&format!("SHA{bits}")).filter(|_| bits >= 256);
-        this.set_payload(Hasher::new(algorithm.ok_or_else(|| vm.argument_error(format!("unsupported bit length: {bits}")))?));
+        this.set_payload(Hasher::new(
+            algorithm
+                .ok_or_else(|| vm.argument_error(format!("unsupported bit length: {bits}")))?,
+        ));
         Ok(Value::Nil)
     },
 }

@@ -1,4 +1,5 @@
-//! The digests, HMAC and key derivation of `OpenSSL`. Ciphers, keys and certificates are unsupported.
+//! The digests, HMAC and key derivation of `OpenSSL`. Ciphers, keys and certificates are
+//! unsupported.
 
 use super::{
     Algorithm, DIGEST_CLASS, Hasher, METHODS, algorithm_of_class, base64, hexadecimal, update,
@@ -6,7 +7,11 @@ use super::{
 use crate::prelude::*;
 use crate::stdlib::{binary, bytes_of, length_of, secure_random};
 
-pub(super) static OPENSSL: NativeClass = NativeClass::module("OpenSSL").incomplete();
+pub(super) static OPENSSL: NativeClass =
+    NativeClass::module("OpenSSL").functions(&[&FUNCTIONS]).incomplete();
+pub(super) static SSL: NativeClass = NativeClass::module("OpenSSL::SSL")
+    .constants(&[("VERIFY_NONE", |_| Ok(0.into())), ("VERIFY_PEER", |_| Ok(1.into()))])
+    .incomplete();
 pub(super) static ERROR: NativeClass = NativeClass::class("OpenSSL::OpenSSLError", &STANDARD_ERROR);
 pub(super) static DIGEST: NativeClass =
     NativeClass::class("OpenSSL::Digest", &DIGEST_CLASS).methods(&[&DIGEST_METHODS]);
@@ -25,6 +30,11 @@ pub(super) static PKCS5: NativeClass =
     NativeClass::module("OpenSSL::PKCS5").functions(&[&PKCS5_FUNCTIONS]);
 pub(super) static RANDOM: NativeClass =
     NativeClass::module("OpenSSL::Random").functions(&[&RANDOM_FUNCTIONS]).incomplete();
+
+methods! {
+    static FUNCTIONS for Value;
+    "fips_mode" (0) => |_, _, _| Ok(false.into()),
+}
 
 methods! {
     static DIGEST_METHODS for Value;
@@ -49,7 +59,10 @@ methods! {
 methods! {
     static HMAC_METHODS for Value;
     "initialize" (2) => |vm, this, args| {
-        this.set_payload(Hasher { key: Some(bytes_of(vm, &args[0])?), ..Hasher::new(algorithm_of(vm, &args[1])?) });
+        this.set_payload(Hasher {
+            key: Some(bytes_of(vm, &args[0])?),
+            ..Hasher::new(algorithm_of(vm, &args[1])?)
+        });
         Ok(Value::Nil)
     },
     "inspect" (0) => |vm, this, _| vm.call(this, name!("hexdigest"), &[]),

@@ -18,14 +18,19 @@ const ENTITIES: [(u8, &str); 6] = [
 
 methods! {
     static METHODS for Value;
-    "escape" (1) => |vm, _, args| Ok(percent::encode_form(&bytes_of(vm, &args[0])?, b"-._~").into()),
+    "escape" (1) => |vm, _, args| {
+        let text = bytes_of(vm, &args[0])?;
+        Ok(percent::encode_form(&text, b"-._~").into())
+    },
     "unescape" (1..=2) => |vm, _, args| Ok(unescape(&bytes_of(vm, &args[0])?)),
     "escapeHTML" | "escape_html" | "h" (1) => |vm, _, args| {
         let text = vm.to_str(&args[0])?;
         let escaped = escape_html(&text.bytes());
         vm.check_bytes(escaped.len()).map(|()| Str::new(escaped, text.encoding()).into())
     },
-    "unescapeHTML" | "unescape_html" (1) => |vm, _, args| Ok(Str::from(unescape_html(&bytes_of(vm, &args[0])?)).into()),
+    "unescapeHTML" | "unescape_html" (1) => |vm, _, args| {
+        Ok(Str::from(unescape_html(&bytes_of(vm, &args[0])?)).into())
+    },
     "parse" (1) => parse_query,
 }
 
@@ -79,7 +84,9 @@ fn unescape_html(mut text: &[u8]) -> Vec<u8> {
 
 fn parse_query(vm: &mut Vm<'_>, _: &Value, args: Args<'_>) -> Result {
     let parameters = Hash::new();
-    for pair in bytes_of(vm, &args[0])?.split(|&byte| matches!(byte, b'&' | b';')).filter(|pair| !pair.is_empty())
+    for pair in bytes_of(vm, &args[0])?
+        .split(|&byte| matches!(byte, b'&' | b';'))
+        .filter(|pair| !pair.is_empty())
     {
         let mut halves = pair.splitn(2, |&byte| byte == b'=').map(unescape);
         let key = Value::from(halves.next());

@@ -9,9 +9,13 @@ pub(super) static DIR: NativeClass = NativeClass::class("Dir", &OBJECT).class_me
 
 methods! {
     static METHODS for Value;
-    "exist?" | "exists?" (1) => |vm, _, args| Ok((kind(vm, &args[0])? == Some(FileKind::Directory)).into()),
+    "exist?" | "exists?" (1) => |vm, _, args| {
+        Ok((kind(vm, &args[0])? == Some(FileKind::Directory)).into())
+    },
     "empty?" (1) => |vm, _, args| Ok(children(vm, &args[0])?.is_empty().into()),
-    "children" | "each_child" (1..=2) => |vm, _, args| children(vm, &args[0]).and_then(|names| deliver(vm, names, args)),
+    "children" | "each_child" (1..=2) => |vm, _, args| {
+        children(vm, &args[0]).and_then(|names| deliver(vm, names, args))
+    },
     "entries" | "foreach" (1..=2) => |vm, _, args| {
         let names = [vec![".".to_owned(), "..".to_owned()], children(vm, &args[0])?].concat();
         deliver(vm, names, args)
@@ -22,8 +26,13 @@ methods! {
         glob(vm, &args[..1], flags, args)
     },
     "[]" (1..) => |vm, _, args| glob(vm, &args.positional(), 0, args),
-    "pwd" | "getwd" (0) => |vm, _, _| absolute(vm, Args::new(&[".".into()])).map(|path| names::clean(&path).into()),
-    "mkdir" | "rmdir" | "delete" | "unlink" | "mktmpdir" (0..) => |vm, _, args| refuse(vm, "changing the folder", args),
+    "pwd" | "getwd" (0) => |vm, _, _| {
+        absolute(vm, Args::new(&[".".into()])).map(|path| names::clean(&path).into())
+    },
+    "tmpdir" (0) => |_, _, _| Ok("/tmp".into()),
+    "mkdir" | "rmdir" | "delete" | "unlink" | "mktmpdir" (0..) => |vm, _, args| {
+        refuse(vm, "changing the folder", args)
+    },
     "chdir" (0..=1) => |vm, _, args| refuse(vm, "moving to the folder", args),
 }
 

@@ -1,4 +1,5 @@
-//! The reading half of `File`, `Dir` and `Pathname`. They see what the embedder shows, and change nothing.
+//! The reading half of `File`, `Dir` and `Pathname`. They see what the embedder shows, and change
+//! nothing.
 
 mod folders;
 mod names;
@@ -52,14 +53,22 @@ methods! {
         Ok(names::basename(&path_of(vm, &args[0])?, &suffix.unwrap_or_default()).into())
     },
     "dirname" (1..=2) => |vm, _, args| {
-        let (path, levels) = (path_of(vm, &args[0])?, args.get(1).map_or(Ok(1), |levels| length_of(vm, levels))?);
-        Ok((0..levels.min(path.len() + 1)).fold(path.as_str(), |path, _| names::dirname(path)).into())
+        let (path, levels) =
+            (path_of(vm, &args[0])?, args.get(1).map_or(Ok(1), |levels| length_of(vm, levels))?);
+        Ok((0..levels.min(path.len() + 1))
+            .fold(path.as_str(), |path, _| names::dirname(path))
+            .into())
     },
     "extname" (1) => |vm, _, args| Ok(names::extname(&path_of(vm, &args[0])?).into()),
-    "split" (1) => |vm, _, args| path_of(vm, &args[0]).map(|path| Value::pair(names::dirname(&path), names::basename(&path, ""))),
+    "split" (1) => |vm, _, args| {
+        path_of(vm, &args[0])
+            .map(|path| Value::pair(names::dirname(&path), names::basename(&path, "")))
+    },
     "join" (0..) => |vm, _, args| join(vm, &args).map(Value::from),
     "absolute_path?" (1) => |vm, _, args| Ok(path_of(vm, &args[0])?.starts_with('/').into()),
-    "absolute_path" (1..=2) => |vm, _, args| absolute(vm, args).map(|path| names::clean(&path).into()),
+    "absolute_path" (1..=2) => |vm, _, args| {
+        absolute(vm, args).map(|path| names::clean(&path).into())
+    },
     "expand_path" (1..=2) => |vm, _, args| {
         if path_of(vm, &args[0])?.starts_with('~') {
             return refuse(vm, "the home folder in", args);
@@ -68,13 +77,20 @@ methods! {
     },
     "realpath" (1..=2) => |vm, _, args| {
         let path = absolute(vm, args)?;
-        let real = vm.embedder().real_path(path.as_ref()).map_err(|error| raise(vm, &error, "rb_realpath_internal", &path))?;
+        let real = vm
+            .embedder()
+            .real_path(path.as_ref())
+            .map_err(|error| raise(vm, &error, "rb_realpath_internal", &path))?;
         Ok(real.to_string_lossy().into_owned().into())
     },
     "fnmatch?" | "fnmatch" (2..=3) => |vm, _, args| {
         let (pattern, path) = (vm.to_text(&args[0])?, path_of(vm, &args[1])?);
         let flags = args.given(2).map_or(Ok(0), |flags| vm.to_int(flags))?;
-        let patterns = if flags & wildcard::EXTENDED == 0 { vec![pattern] } else { alternatives(vm, &pattern)? };
+        let patterns = if flags & wildcard::EXTENDED == 0 {
+            vec![pattern]
+        } else {
+            alternatives(vm, &pattern)?
+        };
         vm.steps(patterns.iter().map(String::len).sum::<usize>().saturating_mul(path.len()) / 64)?;
         Ok(patterns.iter().any(|pattern| wildcard::matches(pattern, &path, flags)).into())
     },
@@ -82,13 +98,15 @@ methods! {
 
 methods! {
     static TESTS for Value;
-    "exist?" | "exists?" | "readable?" | "readable_real?" (1) => |vm, _, args| Ok(kind(vm, &args[0])?.is_some().into()),
+    "exist?" | "exists?" | "readable?" | "readable_real?" (1) => |vm, _, args| {
+        Ok(kind(vm, &args[0])?.is_some().into())
+    },
     "file?" (1) => |vm, _, args| Ok((kind(vm, &args[0])? == Some(FileKind::File)).into()),
     "directory?" (1) => |vm, _, args| Ok((kind(vm, &args[0])? == Some(FileKind::Directory)).into()),
     "size" (1) => |vm, _, args| Ok(read(vm, &args[0])?.len().into()),
     "size?" (1) => |vm, _, args| Ok(size(vm, &args[0])?.filter(|&size| size > 0).into()),
     "zero?" | "empty?" (1) => |vm, _, args| Ok((size(vm, &args[0])? == Some(0)).into()),
-    "symlink?" | "executable?" | "writable?" | "owned?" | "socket?" | "pipe?" | "blockdev?" | "chardev?" (1) => {
+    "symlink?" | "executable?" | "writable?" | "owned?" | "socket?" | "pipe?" (1) => {
         |vm, _, args| match kind(vm, &args[0])? {
             Some(_) => refuse(vm, "asking for the type or the permissions of", args),
             None => Ok(false.into()),
@@ -99,7 +117,9 @@ methods! {
 methods! {
     pub(super) static WHOLE_FILES for Value;
     "read" (1..=4) => |vm, _, args| read_part(vm, args),
-    "binread" (1..=3) => |vm, _, args| read_part(vm, args).and_then(|text| vm.call(&text, name!("b"), &[])),
+    "binread" (1..=3) => |vm, _, args| {
+        read_part(vm, args).and_then(|text| vm.call(&text, name!("b"), &[]))
+    },
     "readlines" (1..=3) => |vm, _, args| {
         let file = vm.instantiate(&FILE, Args::new(&args[..1]))?;
         vm.call_with(&file, name!("readlines"), args.skip(1))
@@ -115,16 +135,22 @@ methods! {
 
 methods! {
     static CHANGES for Value;
-    "delete" | "unlink" | "rename" | "symlink" | "link" | "truncate" (0..) => |vm, _, args| refuse(vm, "changing the file", args),
-    "chmod" | "chown" | "utime" (0..) => |vm, _, args| refuse(vm, "changing the file", args.skip(args.len().saturating_sub(1))),
+    "delete" | "unlink" | "rename" | "symlink" | "link" | "truncate" (0..) => |vm, _, args| {
+        refuse(vm, "changing the file", args)
+    },
+    "chmod" | "chown" | "utime" (0..) => |vm, _, args| {
+        refuse(vm, "changing the file", args.skip(args.len().saturating_sub(1)))
+    },
 }
 
 methods! {
     static UTILITIES for Value;
-    "mkdir" | "mkdir_p" | "makedirs" | "mkpath" | "touch" | "rm" | "rm_f" | "rm_r" | "rm_rf" (1..) => {
+    "mkdir" | "mkdir_p" | "makedirs" | "mkpath" | "touch" | "rm" | "rm_f" | "rm_rf" (1..) => {
         |vm, _, args| refuse(vm, "changing the file", args)
     },
-    "cp" | "copy" | "cp_r" | "mv" | "move" | "ln_s" (2..) => |vm, _, args| refuse(vm, "writing the file", args.skip(1)),
+    "cp" | "copy" | "cp_r" | "mv" | "move" | "ln_s" (2..) => |vm, _, args| {
+        refuse(vm, "writing the file", args.skip(1))
+    },
 }
 
 methods! {
@@ -196,7 +222,7 @@ fn raise(vm: &Vm<'_>, error: &io::Error, function: &str, path: &str) -> Error {
         _ => return vm.unsupported(format!("reading `{path}` ({error})")),
     };
     let function = if std::ptr::eq(class, &EISDIR) { "io_fread" } else { function };
- vm.error(class, format!("{cause} @ {function} - {path}"))
+    vm.error(class, format!("{cause} @ {function} - {path}"))
 }
 
 /// The bytes of the file at `path`.
@@ -208,7 +234,8 @@ pub(super) fn read(vm: &mut Vm<'_>, path: &Value) -> Result<Vec<u8>> {
     vm.check_bytes(bytes.len()).and(vm.steps(100 + bytes.len() / 64)).map(|()| bytes)
 }
 
-/// The text of a file in the encoding that the mode or the keywords ask for, if they only ask for reading.
+/// The text of a file in the encoding that the mode or the keywords ask for, if they only ask for
+/// reading.
 fn open(vm: &mut Vm<'_>, args: Args<'_>, mode: Option<&Value>) -> Result<Str> {
     let mode =
         mode.cloned().or_else(|| args.keyword("mode")).map(|mode| vm.to_s(&mode)).transpose()?;

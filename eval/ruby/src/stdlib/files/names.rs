@@ -35,7 +35,8 @@ pub(super) fn extname(path: &str) -> &str {
     name.rfind('.').map_or("", |dot| &name[dot..])
 }
 
-/// Appends `part` as `File.join` does: the slashes that `part` starts with replace those that end `path`.
+/// Appends `part` as `File.join` does: the slashes that `part` starts with replace those that end
+/// `path`.
 pub(super) fn join(path: &mut String, part: &str) {
     if part.starts_with('/') {
         path.truncate(path.trim_end_matches('/').len());

@@ -21,7 +21,9 @@ methods! {
 
 methods! {
     static CLASS_METHODS for Value;
-    "pwd" | "getwd" (0) => |vm, _, _| vm.call(&DIR.value(), name!("pwd"), &[]).and_then(|path| wrap(vm, &path)),
+    "pwd" | "getwd" (0) => |vm, _, _| {
+        vm.call(&DIR.value(), name!("pwd"), &[]).and_then(|path| wrap(vm, &path))
+    },
     "glob" (1..=3) => |vm, _, args| {
         let found = vm.call_with(&DIR.value(), name!("glob"), args.with_block(None))?;
         wrap(vm, &found).and_then(|found| deliver(vm, found, args))
@@ -30,18 +32,26 @@ methods! {
 
 methods! {
     static NAMING for Value;
-    "initialize" (1) => |vm, this, args| Ok(this.set_payload(Path(path_of(vm, &args[0])?)).into()),
+    "initialize" (1) => |vm, this, args| {
+        this.set_payload(Path(path_of(vm, &args[0])?));
+        Ok(Value::Nil)
+    },
     "to_s" | "to_path" (0) => |vm, this, _| path(vm, this).map(Value::from),
     "inspect" (0) => |vm, this, _| Ok(format!("#<Pathname:{}>", path(vm, this)?).into()),
     "==" | "===" | "eql?" (1) => |vm, this, args| {
-        Ok((Some(path(vm, this)?) == args[0].payload::<Path>().map(|other| other.0.as_str())).into())
+        Ok((Some(path(vm, this)?) == args[0].payload::<Path>().map(|other| other.0.as_str()))
+            .into())
     },
     "<=>" (1) => |vm, this, args| {
         // A slash sorts before every other character.
         let ours = path(vm, this)?.replace('/', "\0");
-        Ok(ordering_value(args[0].payload::<Path>().map(|other| ours.cmp(&other.0.replace('/', "\0")))))
+        Ok(ordering_value(
+            args[0].payload::<Path>().map(|other| ours.cmp(&other.0.replace('/', "\0"))),
+        ))
     },
-    "hash" (0) => |vm, this, _| path(vm, this).and_then(|path| vm.call(&path.into(), name!("hash"), &[])),
+    "hash" (0) => |vm, this, _| {
+        path(vm, this).and_then(|path| vm.call(&path.into(), name!("hash"), &[]))
+    },
     "absolute?" (0) => |vm, this, _| Ok(path(vm, this)?.starts_with('/').into()),
     "relative?" (0) => |vm, this, _| Ok((!path(vm, this)?.starts_with('/')).into()),
     "root?" (0) => |vm, this, _| Ok((names::basename(path(vm, this)?, "") == "/").into()),
@@ -49,7 +59,9 @@ methods! {
     "parent" (0) => |vm, this, _| Ok(pathname(names::append(path(vm, this)?, ".."))),
     "+" | "/" | "join" (0..) => |vm, this, args| {
         let start = path(vm, this)?.to_owned();
-        args.iter().try_fold(start, |base, part| Ok(names::append(&base, &path_of(vm, part)?))).map(pathname)
+        args.iter()
+            .try_fold(start, |base, part| Ok(names::append(&base, &path_of(vm, part)?)))
+            .map(pathname)
     },
     "relative_path_from" (1) => |vm, this, args| {
         let way = names::relative_from(path(vm, this)?, &path_of(vm, &args[0])?);
@@ -61,7 +73,10 @@ methods! {
     },
     "sub_ext" (1) => |vm, this, args| {
         let path = path(vm, this)?;
-        Ok(pathname(path.strip_suffix(names::extname(path)).unwrap_or(path).to_owned() + &vm.to_text(&args[0])?))
+        Ok(pathname(
+            path.strip_suffix(names::extname(path)).unwrap_or(path).to_owned()
+                + &vm.to_text(&args[0])?,
+        ))
     },
     "basename" (0..=1) => |vm, this, args| derive(vm, this, "basename", args),
     "dirname" (0) => |vm, this, args| derive(vm, this, "dirname", args),
@@ -107,14 +122,23 @@ methods! {
     "write" | "binwrite" (0..) => |vm, this, args| ask(vm, this, "write", args),
     "children" | "each_child" (0..=1) => |vm, this, args| {
         let folder = if args.first().is_none_or(Value::is_truthy) { path(vm, this)? } else { "." };
-        let all = children(vm, this)?.iter().map(|name| pathname(names::append(folder, name))).collect();
+        let all =
+            children(vm, this)?.iter().map(|name| pathname(names::append(folder, name))).collect();
         deliver(vm, all, args)
     },
     "glob" (1..=2) => |vm, this, args| {
         let base = Hash::from_pairs(vm, [(Value::symbol("base"), this.clone())])?;
         let values = [args.at(0), args.at(1), base.into()];
-        let found = vm.call_with(&DIR.value(), name!("glob"), Args { values: &values, has_keywords: true, block: None })?;
-        let all = vm.to_ary(&found)?.iter().map(|name| vm.call(this, name!("+"), &[name])).collect::<Result>()?;
+        let found = vm.call_with(
+            &DIR.value(),
+            name!("glob"),
+            Args { values: &values, has_keywords: true, block: None },
+        )?;
+        let all = vm
+            .to_ary(&found)?
+            .iter()
+            .map(|name| vm.call(this, name!("+"), &[name]))
+            .collect::<Result>()?;
         deliver(vm, all, args)
     },
 }

@@ -37,7 +37,9 @@ methods! {
 methods! {
     static CREATING for Class;
     "create" (1) => |vm, class, args| match &args[0] {
-        ready if vm.is_a(ready, *class) || (ready.is_nil() && class.is(&VERSION)) => Ok(ready.clone()),
+        ready if vm.is_a(ready, *class) || (ready.is_nil() && class.is(&VERSION)) => {
+            Ok(ready.clone())
+        }
         _ => vm.instantiate(*class, args),
     },
 }
@@ -49,9 +51,14 @@ methods! {
 
 methods! {
     static VERSION_METHODS for Value;
-    "initialize" (1) => |vm, this, args| parse_version(vm, &args[0]).map(|version| this.set_payload(version).into()),
+    "initialize" (1) => |vm, this, args| {
+        this.set_payload(parse_version(vm, &args[0])?);
+        Ok(Value::Nil)
+    },
     "to_s" | "version" (0) => |vm, this, _| Ok(version(vm, this)?.text.as_str().into()),
-    "inspect" (0) => |vm, this, _| Ok(format!("#<Gem::Version {:?}>", version(vm, this)?.text).into()),
+    "inspect" (0) => |vm, this, _| {
+        Ok(format!("#<Gem::Version {:?}>", version(vm, this)?.text).into())
+    },
     "segments" (0) => |vm, this, _| Ok(listed(version(vm, this)?.segments())),
     "canonical_segments" (0) => |vm, this, _| Ok(listed(version(vm, this)?.canonical_segments())),
     "prerelease?" (0) => |vm, this, _| Ok(version(vm, this)?.is_prerelease().into()),
@@ -69,7 +76,9 @@ methods! {
         let ours = version(vm, this)?;
         Ok(args[0].payload::<Version>().is_some_and(|other| other.text == ours.text).into())
     },
-    "hash" (0) => |vm, this, _| Ok(hash_value(FxBuildHasher.hash_one(version(vm, this)?.canonical_segments()))),
+    "hash" (0) => |vm, this, _| {
+        Ok(hash_value(FxBuildHasher.hash_one(version(vm, this)?.canonical_segments())))
+    },
 }
 
 methods! {
@@ -79,7 +88,10 @@ methods! {
 
 methods! {
     static REQUIREMENT_METHODS for Value;
-    "initialize" (0..) => |vm, this, args| parse_constraints(vm, &args).map(|parsed| this.set_payload(parsed).into()),
+    "initialize" (0..) => |vm, this, args| {
+        this.set_payload(parse_constraints(vm, &args)?);
+        Ok(Value::Nil)
+    },
     "satisfied_by?" | "===" | "=~" (1) => |vm, this, args| {
         let Some(version) = args[0].payload::<Version>() else {
             let shown = vm.show(&args[0]);
@@ -88,12 +100,15 @@ methods! {
         Ok(constraints(vm, this)?.iter().all(|constraint| constraint.admits(version)).into())
     },
     "requirements" (0) => |vm, this, _| {
-        let pair = |it: &Constraint| Value::pair(it.operator, Value::native(&VERSION, it.version.clone()));
+        let pair =
+            |it: &Constraint| Value::pair(it.operator, Value::native(&VERSION, it.version.clone()));
         Ok(constraints(vm, this)?.iter().map(pair).collect())
     },
     "as_list" (0) => |vm, this, _| Ok(texts(vm, this)?.into_iter().collect()),
     "to_s" (0) => |vm, this, _| Ok(texts(vm, this)?.join(", ").into()),
-    "==" (1) => |vm, this, args| Ok((vm.is_a(&args[0], &REQUIREMENT) && texts(vm, this)? == texts(vm, &args[0])?).into()),
+    "==" (1) => |vm, this, args| {
+        Ok((vm.is_a(&args[0], &REQUIREMENT) && texts(vm, this)? == texts(vm, &args[0])?).into())
+    },
 }
 
 methods! {
@@ -105,9 +120,13 @@ methods! {
     "match?" (2) => |vm, this, args| {
         let (name, version) = (super::field(vm, this, "@name")?, parse_version(vm, &args[1])?);
         let constraints = constraints(vm, this)?;
-        let admits_prereleases = constraints.iter().any(|constraint| constraint.version.is_prerelease());
+        let admits_prereleases =
+            constraints.iter().any(|constraint| constraint.version.is_prerelease());
         let is_admitted = constraints.iter().all(|constraint| constraint.admits(&version));
-        Ok((vm.case_equal(&name, &args[0])? && is_admitted && (admits_prereleases || !version.is_prerelease())).into())
+        Ok((vm.case_equal(&name, &args[0])?
+            && is_admitted
+            && (admits_prereleases || !version.is_prerelease()))
+        .into())
     },
 }
 

@@ -145,7 +145,8 @@ impl Address {
         self.bits | (self.family.full_mask() ^ self.mask)
     }
 
-    /// Whether the address lies in one of the networks of its family, each given by its leading 16 bits.
+    /// Whether the address lies in one of the networks of its family, each given by its leading 16
+    /// bits.
     pub fn is_within(&self, v4: &[(u16, u32)], v6: &[(u16, u32)]) -> bool {
         let leading = (self.bits >> (self.family.bits() - 16)) as u16;
         let networks = if self.family == Family::V4 { v4 } else { v6 };

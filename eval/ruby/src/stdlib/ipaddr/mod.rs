@@ -34,8 +34,12 @@ static WRONG_FAMILY: NativeClass = NativeClass::class("IPAddr::AddressFamilyErro
 
 methods! {
     static CLASS_METHODS for Class;
-    "ntop" (1) => |vm, _, args| from_octets(vm, &args[0]).map(|address| address.family.in_full(address.bits).into()),
-    "new_ntoh" (1) => |vm, class, args| from_octets(vm, &args[0]).and_then(|it| store(vm, &Value::object(*class), &it)),
+    "ntop" (1) => |vm, _, args| {
+        from_octets(vm, &args[0]).map(|address| address.family.in_full(address.bits).into())
+    },
+    "new_ntoh" (1) => |vm, class, args| {
+        from_octets(vm, &args[0]).and_then(|it| store(vm, &Value::object(*class), &it))
+    },
 }
 
 methods! {
@@ -44,7 +48,9 @@ methods! {
     "family" (0) => |vm, this, _| field(vm, this, "@family"),
     "to_i" (0) => |vm, this, _| field(vm, this, "@addr"),
     "to_s" (0) => |vm, this, _| Ok(load(vm, this)?.short().into()),
-    "to_string" (0) => |vm, this, _| load(vm, this).map(|it| (it.family.in_full(it.bits) + it.zone()).into()),
+    "to_string" (0) => |vm, this, _| {
+        load(vm, this).map(|it| (it.family.in_full(it.bits) + it.zone()).into())
+    },
     "netmask" (0) => |vm, this, _| load(vm, this).map(|it| it.family.in_full(it.mask).into()),
     "prefix" (0) => |vm, this, _| Ok(load(vm, this)?.prefix().into()),
     "hton" (0) => |vm, this, _| Ok(binary(load(vm, this)?.octets())),
@@ -54,27 +60,55 @@ methods! {
     "ipv4_mapped?" (0) => |vm, this, _| Ok(load(vm, this)?.is_v4_mapped().into()),
     "ipv4_compat?" (0) => |vm, this, _| Ok(load(vm, this)?.is_v4_compatible().into()),
     "loopback?" (0) => |vm, this, _| {
-        load(vm, this).map(|it| (it.is_within(&[(0x7f00, 8)], &[]) || (it.family, it.bits) == (Family::V6, 1)).into())
+        load(vm, this).map(|it| {
+            (it.is_within(&[(0x7f00, 8)], &[]) || (it.family, it.bits) == (Family::V6, 1)).into()
+        })
     },
-    "private?" (0) => |vm, this, _| Ok(load(vm, this)?.is_within(&[(0x0a00, 8), (0xac10, 12), (0xc0a8, 16)], &[(0xfc00, 7)]).into()),
-    "link_local?" (0) => |vm, this, _| Ok(load(vm, this)?.is_within(&[(0xa9fe, 16)], &[(0xfe80, 10)]).into()),
+    "private?" (0) => |vm, this, _| {
+        Ok(load(vm, this)?
+            .is_within(&[(0x0a00, 8), (0xac10, 12), (0xc0a8, 16)], &[(0xfc00, 7)])
+            .into())
+    },
+    "link_local?" (0) => |vm, this, _| {
+        Ok(load(vm, this)?.is_within(&[(0xa9fe, 16)], &[(0xfe80, 10)]).into())
+    },
     "reverse" (0) => |vm, this, _| {
-        load(vm, this).map(|it| (it.reversed() + if it.family == Family::V4 { ".in-addr.arpa" } else { ".ip6.arpa" }).into())
+        load(vm, this).map(|it| {
+            (it.reversed() + if it.family == Family::V4 { ".in-addr.arpa" } else { ".ip6.arpa" })
+                .into()
+        })
     },
-    "ip6_arpa" (0) => |vm, this, _| Ok((load_as(vm, this, Family::V6)?.reversed() + ".ip6.arpa").into()),
-    "ip6_int" (0) => |vm, this, _| Ok((load_as(vm, this, Family::V6)?.reversed() + ".ip6.int").into()),
+    "ip6_arpa" (0) => |vm, this, _| {
+        Ok((load_as(vm, this, Family::V6)?.reversed() + ".ip6.arpa").into())
+    },
+    "ip6_int" (0) => |vm, this, _| {
+        Ok((load_as(vm, this, Family::V6)?.reversed() + ".ip6.int").into())
+    },
     "include?" | "===" (1) => |vm, this, args| {
         let (ours, theirs) = both(vm, this, &args[0])?;
-        Ok((ours.family == theirs.family && ours.first() <= theirs.first() && ours.last() >= theirs.last()).into())
+        Ok((ours.family == theirs.family
+            && ours.first() <= theirs.first()
+            && ours.last() >= theirs.last())
+        .into())
     },
     "<=>" (1) => |vm, this, args| compare(vm, this, &args[0]).map(ordering_value),
-    "==" (1) => |vm, this, args| Ok(compare(vm, this, &args[0])?.is_some_and(|order| order.is_eq()).into()),
-    "eql?" (1) => |vm, this, args| Ok((vm.is_a(&args[0], &IPADDR) && load(vm, this)? == load(vm, &args[0])?).into()),
+    "==" (1) => |vm, this, args| {
+        Ok(compare(vm, this, &args[0])?.is_some_and(|order| order.is_eq()).into())
+    },
+    "eql?" (1) => |vm, this, args| {
+        Ok((vm.is_a(&args[0], &IPADDR) && load(vm, this)? == load(vm, &args[0])?).into())
+    },
     "hash" (0) => |vm, this, _| Ok(hash_value(FxBuildHasher.hash_one(load(vm, this)?))),
     "inspect" (0) => |vm, this, _| {
         let it = load(vm, this)?;
         let (bits, mask) = (it.family.in_full(it.bits), it.family.in_full(it.mask));
-        Ok(format!("#<{}: IP{}:{bits}{}/{mask}>", vm.class_name(this), it.family.version(), it.zone()).into())
+        Ok(format!(
+            "#<{}: IP{}:{bits}{}/{mask}>",
+            vm.class_name(this),
+            it.family.version(),
+            it.zone()
+        )
+        .into())
     },
 }
 
@@ -83,7 +117,9 @@ methods! {
     "mask" (1) => |vm, this, args| masked(vm, this, &args[0]).and_then(|it| like(vm, this, &it)),
     "prefix=" (1) => |vm, this, args| match args[0] {
         Value::Int(_) => masked(vm, this, &args[0]).and_then(|it| store(vm, this, &it)),
-        _ => load(vm, this).and_then(|it| Err(vm.error(&INVALID_PREFIX, format!("prefix must be an integer: {}", it.bits)))),
+        _ => load(vm, this).and_then(|it| {
+            Err(vm.error(&INVALID_PREFIX, format!("prefix must be an integer: {}", it.bits)))
+        }),
     },
     "zone_id=" (1) => |vm, this, args| {
         let zone = args.given(0).map(|zone| vm.to_text(zone)).transpose()?;
@@ -92,11 +128,17 @@ methods! {
         }
         load_as(vm, this, Family::V6).and_then(|it| store(vm, this, &Address { zone, ..it }))
     },
-    "&" (1) => |vm, this, args| both(vm, this, &args[0]).and_then(|(a, b)| with_bits(vm, this, |_| Some(a.bits & b.bits))),
-    "|" (1) => |vm, this, args| both(vm, this, &args[0]).and_then(|(a, b)| with_bits(vm, this, |_| Some(a.bits | b.bits))),
+    "&" (1) => |vm, this, args| {
+        both(vm, this, &args[0]).and_then(|(a, b)| with_bits(vm, this, |_| Some(a.bits & b.bits)))
+    },
+    "|" (1) => |vm, this, args| {
+        both(vm, this, &args[0]).and_then(|(a, b)| with_bits(vm, this, |_| Some(a.bits | b.bits)))
+    },
     "~" (0) => |vm, this, _| with_bits(vm, this, |it| Some(!it.bits & it.family.full_mask())),
     "<<" (1) => |vm, this, args| vm.to_int(&args[0]).and_then(|places| shift(vm, this, places)),
-    ">>" (1) => |vm, this, args| vm.to_int(&args[0]).and_then(|places| shift(vm, this, places.saturating_neg())),
+    ">>" (1) => |vm, this, args| {
+        vm.to_int(&args[0]).and_then(|places| shift(vm, this, places.saturating_neg()))
+    },
     "succ" (0) => |vm, this, _| with_bits(vm, this, |it| it.bits.checked_add(1)),
     "to_range" (0) => |vm, this, _| {
         let it = load(vm, this)?;
@@ -105,24 +147,40 @@ methods! {
     },
     "ipv4_mapped" (0) => |vm, this, _| {
         let it = load_as(vm, this, Family::V4)?;
-        like(vm, this, &Address { family: Family::V6, bits: it.bits | 0xffff << 32, mask: it.mask | u128::MAX << 32, ..it })
+        like(
+            vm,
+            this,
+            &Address {
+                family: Family::V6,
+                bits: it.bits | 0xffff << 32,
+                mask: it.mask | u128::MAX << 32,
+                ..it
+            },
+        )
     },
     "ipv4_compat" (0) => |vm, this, _| {
-        load_as(vm, this, Family::V4).and_then(|it| like(vm, this, &Address { family: Family::V6, ..it }))
+        load_as(vm, this, Family::V4)
+            .and_then(|it| like(vm, this, &Address { family: Family::V6, ..it }))
     },
     "native" (0) => |vm, this, _| {
         let (it, low) = (load(vm, this)?, Family::V4.full_mask());
         if !it.is_v4_mapped() && !it.is_v4_compatible() {
             return Ok(this.clone());
         }
-        like(vm, this, &Address { family: Family::V4, bits: it.bits & low, mask: it.mask & low, ..it })
+        like(
+            vm,
+            this,
+            &Address { family: Family::V4, bits: it.bits & low, mask: it.mask & low, ..it },
+        )
     },
 }
 
 methods! {
     static INTERNAL for Value;
     "mask!" (1) => |vm, this, args| masked(vm, this, &args[0]).and_then(|it| store(vm, this, &it)),
-    "_to_string" (1) => |vm, this, args| Ok(load(vm, this)?.family.in_full(unsigned(&args[0]).unwrap_or(0)).into()),
+    "_to_string" (1) => |vm, this, args| {
+        Ok(load(vm, this)?.family.in_full(unsigned(&args[0]).unwrap_or(0)).into())
+    },
 }
 
 fn raise(vm: &Vm<'_>, refusal: Refusal) -> Error {

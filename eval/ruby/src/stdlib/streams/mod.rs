@@ -91,20 +91,28 @@ methods! {
         Ok(written.into())
     },
     "close" (0) => |vm, this, _| close(vm, this),
-    "closed?" (0) => |vm, this, _| buffer(vm, this).map(|it| (!it.is_readable.get() && !it.is_writable.get()).into()),
+    "closed?" (0) => |vm, this, _| {
+        buffer(vm, this).map(|it| (!it.is_readable.get() && !it.is_writable.get()).into())
+    },
     "flush" | "fsync" (0) => |_, this, _| Ok(this.clone()),
     "sync" (0) => |_, _, _| Ok(true.into()),
     "sync=" (1) => |_, _, args| Ok(args.at(0)),
     "tty?" | "isatty" (0) => |_, _, _| Ok(false.into()),
-    "binmode" (0) => |vm, this, _| buffer(vm, this).map(|it| it.text.set_encoding(Encoding::Binary)).map(|()| this.clone()),
+    "binmode" (0) => |vm, this, _| {
+        buffer(vm, this).map(|it| it.text.set_encoding(Encoding::Binary)).map(|()| this.clone())
+    },
     "size" (0) => |vm, this, _| Ok(buffer(vm, this)?.text.len().into()),
     "lineno" (0) => |vm, this, _| Ok(buffer(vm, this)?.line.get().into()),
     "pos" | "tell" (0) => |vm, this, _| Ok(buffer(vm, this)?.position.get().into()),
     "pos=" | "seek" (1..=2) => |vm, this, args| {
         let buffer = buffer(vm, this)?;
         let origin = match args.at(1) {
-            whence if whence.is_same(&1.into()) || whence.is_same(&Value::symbol("CUR")) => buffer.position.get(),
-            whence if whence.is_same(&2.into()) || whence.is_same(&Value::symbol("END")) => buffer.text.len(),
+            whence if whence.is_same(&1.into()) || whence.is_same(&Value::symbol("CUR")) => {
+                buffer.position.get()
+            }
+            whence if whence.is_same(&2.into()) || whence.is_same(&Value::symbol("END")) => {
+                buffer.text.len()
+            }
             _ => 0,
         };
         let position = origin.checked_add_signed(vm.to_int(&args[0])? as isize);
@@ -139,9 +147,13 @@ methods! {
         buffer(vm, this)?.text.modify(vm)?.resize(length, 0);
         Ok(0.into())
     },
-    "close_write" (0) => |vm, this, _| Ok(buffer(vm, this)?.is_writable.set(false).into()),
+    "close_write" (0) => |vm, this, _| {
+        buffer(vm, this)?.is_writable.set(false);
+        Ok(Value::Nil)
+    },
     "putc" (1) => |vm, this, args| {
-        let character = vm.call(&args[0], name!("chr"), &[]).and_then(|character| bytes_of(vm, &character))?;
+        let character =
+            vm.call(&args[0], name!("chr"), &[]).and_then(|character| bytes_of(vm, &character))?;
         buffer(vm, this)?.write(vm, &character).map(|()| args.at(0))
     },
 }

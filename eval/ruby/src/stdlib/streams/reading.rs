@@ -7,10 +7,14 @@ use crate::stdlib::{binary, bytes_of, flag, length_of};
 
 methods! {
     pub(super) static METHODS for Value;
-    "eof?" | "eof" (0) => |vm, this, _| readable(vm, this).map(|it| (it.position.get() >= it.text.len()).into()),
+    "eof?" | "eof" (0) => |vm, this, _| {
+        readable(vm, this).map(|it| (it.position.get() >= it.text.len()).into())
+    },
     "read" (0..=1) => |vm, this, args| {
         let buffer = readable(vm, this)?;
-        let Some(length) = args.given(0) else { return Ok(buffer.string(buffer.take(<[u8]>::len))) };
+        let Some(length) = args.given(0) else {
+            return Ok(buffer.string(buffer.take(<[u8]>::len)));
+        };
         let length = length_of(vm, length)?;
         let bytes = buffer.take(|_| length);
         Ok((length == 0 || !bytes.is_empty()).then(|| binary(bytes)).into())
@@ -18,8 +22,12 @@ methods! {
     "getc" (0) => |vm, this, _| Ok(readable(vm, this)?.character().into()),
     "getbyte" (0) => |vm, this, _| Ok(readable(vm, this)?.take(|_| 1).pop().into()),
     "gets" (0..=2) => |vm, this, args| Ok(line(vm, this, args)?.into()),
-    "readline" (0..=2) => |vm, this, args| line(vm, this, args)?.ok_or_else(|| vm.error(&EOF_ERROR, "end of file reached")),
-    "readlines" (0..=2) => |vm, this, args| std::iter::from_fn(|| line(vm, this, args).transpose()).collect(),
+    "readline" (0..=2) => |vm, this, args| {
+        line(vm, this, args)?.ok_or_else(|| vm.error(&EOF_ERROR, "end of file reached"))
+    },
+    "readlines" (0..=2) => |vm, this, args| {
+        std::iter::from_fn(|| line(vm, this, args).transpose()).collect()
+    },
     "each_line" | "each" (0..=2) => |vm, this, args| {
         let block = block_or_enumerator!(vm, this, args, "each_line");
         while let Some(line) = line(vm, this, args)? {
@@ -61,7 +69,10 @@ fn readable<'v>(vm: &Vm<'_>, this: &'v Value) -> Result<&'v Buffer> {
     if buffer.is_readable.get() {
         Ok(buffer)
     } else {
-        Err(vm.error(&IO_ERROR, if vm.is_a(this, &IO) { "closed stream" } else { "not opened for reading" }))
+        Err(vm.error(
+            &IO_ERROR,
+            if vm.is_a(this, &IO) { "closed stream" } else { "not opened for reading" },
+        ))
     }
 }
 

@@ -1,11 +1,14 @@
-//! The methods of a URI object. Its components are instance variables, since Ruby code changes their text in place.
+//! The methods of a URI object. Its components are instance variables, since Ruby code changes
+//! their text in place.
 
 use std::hash::BuildHasher;
 
 use rustc_hash::FxBuildHasher;
 
 use super::parts::{Parts, is_host, is_made_of, is_scheme, tidy};
-use super::{BAD_URI, FILE, FTP, HTTP, INVALID_COMPONENT, INVALID_URI, LDAP, MAIL_TO, SCHEMES, convert};
+use super::{
+    BAD_URI, FILE, FTP, HTTP, INVALID_COMPONENT, INVALID_URI, LDAP, MAIL_TO, SCHEMES, convert,
+};
 use crate::core::collections::hash_value;
 use crate::prelude::*;
 use crate::stdlib::field;
@@ -33,21 +36,31 @@ methods! {
     "query" (0) => |vm, this, _| field(vm, this, "@query"),
     "fragment" (0) => |vm, this, _| field(vm, this, "@fragment"),
     "userinfo" (0) => |vm, this, _| Ok(load(vm, this)?.userinfo().into()),
-    "hostname" (0) => |vm, this, _| Ok(load(vm, this)?.host.as_deref().map(|host| host.trim_matches(['[', ']'])).into()),
+    "hostname" (0) => |vm, this, _| {
+        Ok(load(vm, this)?.host.as_deref().map(|host| host.trim_matches(['[', ']'])).into())
+    },
     "default_port" (0) => |vm, this, _| Ok(default_port(vm, vm.class_of(this)).into()),
-    "absolute?" | "absolute" (0) => |vm, this, _| Ok(field(vm, this, "@scheme")?.is_truthy().into()),
+    "absolute?" | "absolute" (0) => |vm, this, _| {
+        Ok(field(vm, this, "@scheme")?.is_truthy().into())
+    },
     "relative?" (0) => |vm, this, _| Ok(field(vm, this, "@scheme")?.is_nil().into()),
     "hierarchical?" (0) => |vm, this, _| Ok(field(vm, this, "@path")?.is_truthy().into()),
-    "select" (0..) => |vm, this, args| args.iter().map(|name| vm.to_name(name).and_then(|name| vm.call(this, name, &[]))).collect(),
+    "select" (0..) => |vm, this, args| {
+        args.iter().map(|name| vm.to_name(name).and_then(|name| vm.call(this, name, &[]))).collect()
+    },
     "to_s" (0) => |vm, this, _| text(vm, this).map(Value::from),
-    "inspect" (0) => |vm, this, _| Ok(format!("#<{} {}>", vm.class_name(this), text(vm, this)?).into()),
+    "inspect" (0) => |vm, this, _| {
+        Ok(format!("#<{} {}>", vm.class_name(this), text(vm, this)?).into())
+    },
     "==" | "eql?" (1) => |vm, this, args| {
         let same_class = vm.class_of(this) == vm.class_of(&args[0]);
         Ok((same_class && load(vm, this)?.normalized() == load(vm, &args[0])?.normalized()).into())
     },
     "hash" (0) => |vm, this, _| Ok(hash_value(FxBuildHasher.hash_one(load(vm, this)?))),
     "merge" | "+" (1) => |vm, this, args| merge(vm, this, &args[0]),
-    "normalize" (0) => |vm, this, _| load(vm, this).and_then(|it| store(vm, &Value::object(vm.class_of(this)), it.normalized())),
+    "normalize" (0) => |vm, this, _| {
+        load(vm, this).and_then(|it| store(vm, &Value::object(vm.class_of(this)), it.normalized()))
+    },
     "open" | "read" (0..) => |vm, this, _| {
         let host = field(vm, this, "@host")?;
         crate::stdlib::refuse(vm, "a request to", Args::new(&[host]))
@@ -57,7 +70,9 @@ methods! {
 methods! {
     pub(super) static CHANGING for Value;
     "initialize" (9..=11) => |vm, this, args| initialize(vm, this, &args, args.at(10).is_truthy()),
-    "normalize!" (0) => |vm, this, _| load(vm, this).and_then(|it| store(vm, this, it.normalized())),
+    "normalize!" (0) => |vm, this, _| {
+        load(vm, this).and_then(|it| store(vm, this, it.normalized()))
+    },
     "scheme=" (1) => |vm, this, args| assign(vm, this, "scheme", &args[0]),
     "userinfo=" (1) => |vm, this, args| assign(vm, this, "userinfo", &args[0]),
     "user=" (1) => |vm, this, args| assign(vm, this, "user", &args[0]),
@@ -76,9 +91,13 @@ methods! {
     "request_uri" (0) => |vm, this, _| {
         let Parts { path, query, .. } = load(vm, this)?;
         let rooted = |path: String| if path.starts_with('/') { path } else { format!("/{path}") };
-        Ok(path.map(|path| Parts { path: Some(rooted(path)), query, ..Parts::default() }.text(None)).into())
+        Ok(path
+            .map(|path| Parts { path: Some(rooted(path)), query, ..Parts::default() }.text(None))
+            .into())
     },
-    "authority" (0) => |vm, this, _| Ok(origin(vm, this)?.split_once("//").map(|(_, authority)| authority).into()),
+    "authority" (0) => |vm, this, _| {
+        Ok(origin(vm, this)?.split_once("//").map(|(_, authority)| authority).into())
+    },
     "origin" (0) => |vm, this, _| origin(vm, this).map(Value::from),
 }
 
@@ -88,7 +107,9 @@ methods! {
     "path" (0) => |vm, this, _| {
         let path = load(vm, this)?.path.unwrap_or_default();
         let path = path.strip_prefix('/').unwrap_or(&path);
-        Ok(path.strip_prefix("%2F").map_or_else(|| path.into(), |absolute| format!("/{absolute}").into()))
+        Ok(path
+            .strip_prefix("%2F")
+            .map_or_else(|| path.into(), |absolute| format!("/{absolute}").into()))
     },
 }
 

@@ -90,7 +90,9 @@ methods! {
             Ok(std::ops::ControlFlow::Continue(Value::Nil))
         })?;
         match args.block {
-            Some(block) => found.iter().try_for_each(|uri| block.call1(vm, uri).map(drop)).map(Value::from),
+            Some(block) => {
+                found.iter().try_for_each(|uri| block.call1(vm, uri).map(drop)).map(Value::from)
+            }
             None => Ok(found.into()),
         }
     },
@@ -100,7 +102,9 @@ methods! {
     static ESCAPING for Value;
     "make_regexp" (0..=1) => |vm, _, args| make_regexp(vm, args.given(0)),
     "escape" (1..=2) => escape,
-    "unescape" (1) => |vm, _, args| Ok(Str::from(percent::decode(&bytes_of(vm, &args[0])?, b'+')).into()),
+    "unescape" (1) => |vm, _, args| {
+        Ok(Str::from(percent::decode(&bytes_of(vm, &args[0])?, b'+')).into())
+    },
 }
 
 methods! {
@@ -109,8 +113,13 @@ methods! {
     "encode_www_form_component" (1..=2) => |vm, _, args| form_component(vm, &args[0]).map(ascii),
     "decode_www_form_component" (1..=2) => |vm, _, args| {
         let text = bytes_of(vm, &args[0])?;
-        if (0..text.len()).any(|at| text[at] == b'%' && percent::escaped_byte(&text[at..]).is_none()) {
-            return Err(vm.argument_error(format!("invalid %-encoding ({})", String::from_utf8_lossy(&text))));
+        if (0..text.len())
+            .any(|at| text[at] == b'%' && percent::escaped_byte(&text[at..]).is_none())
+        {
+            return Err(vm.argument_error(format!(
+                "invalid %-encoding ({})",
+                String::from_utf8_lossy(&text)
+            )));
         }
         Ok(Str::from(percent::decode(&text, b' ')).into())
     },
@@ -118,10 +127,15 @@ methods! {
     "decode_www_form" (1) => |vm, _, args| {
         let text = vm.to_text(&args[0])?;
         if !text.is_ascii() {
-            return Err(vm.argument_error("the input of URI.decode_www_form must be ASCII only string"));
+            return Err(
+                vm.argument_error("the input of URI.decode_www_form must be ASCII only string")
+            );
         }
-        let decode = |half: &str| String::from_utf8_lossy(&percent::decode(half.as_bytes(), b' ')).into_owned();
-        let pairs = text.split_terminator('&').map(|pair| pair.split_once('=').unwrap_or((pair, "")));
+        let decode = |half: &str| {
+            String::from_utf8_lossy(&percent::decode(half.as_bytes(), b' ')).into_owned()
+        };
+        let pairs =
+            text.split_terminator('&').map(|pair| pair.split_once('=').unwrap_or((pair, "")));
         Ok(pairs.map(|(key, value)| Value::pair(decode(key), decode(value))).collect())
     },
 }
@@ -169,9 +183,8 @@ fn absolute_uri_pattern() -> String {
         (any_of(";?@"), any_of(";"), any_of(";@"), any_of(";@/"));
     let authority =
         format!(r"//(?:(?:(?:({userinfo}*)@)?({host})(?::(\d*))?)?|({registry}+))|(?!//)");
-    format!(
-        r"([a-zA-Z][\-+.a-zA-Z\d]*):(?:({opaque}{any}*)|(?:{authority})(/{path}*)?(?:\?({any}*))?)(?:\#({any}*))?"
-    )
+    let hierarchy = format!(r"(?:{authority})(/{path}*)?(?:\?({any}*))?");
+    format!(r"([a-zA-Z][\-+.a-zA-Z\d]*):(?:({opaque}{any}*)|{hierarchy})(?:\#({any}*))?")
 }
 
 fn make_regexp(vm: &mut Vm<'_>, schemes: Option<&Value>) -> Result {

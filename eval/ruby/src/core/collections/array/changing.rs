@@ -29,7 +29,8 @@ methods! {
         Ok(this.modify(vm)?.split_off(start).into())
     },
     "shift" (0..=1) => |vm, this, args| {
-        let wanted = args.first().map(|wanted| count(vm, wanted, "negative array size")).transpose()?;
+        let wanted =
+            args.first().map(|wanted| count(vm, wanted, "negative array size")).transpose()?;
         vm.steps(this.len() / MOVES_A_STEP)?;
         let end = wanted.unwrap_or(1).min(this.len());
         let mut items = this.modify(vm)?;
@@ -83,7 +84,9 @@ methods! {
         let items = sorted_by(vm, &this.into(), block)?;
         assign(vm, this, items)
     },
-    "reverse" (0) => |vm, this, _| reserve(vm, this.len()).map(|()| this.items().iter().rev().collect()),
+    "reverse" (0) => |vm, this, _| {
+        reserve(vm, this.len()).map(|()| this.items().iter().rev().collect())
+    },
     "reverse!" (0) => |vm, this, _| {
         reserve(vm, this.len())?;
         this.modify(vm)?.reverse();
@@ -123,7 +126,8 @@ fn replace(vm: &mut Vm<'_>, this: &Array, args: Args<'_>) -> Result {
     assign(vm, this, items)
 }
 
-/// Removes the items that `keep` refuses, also when it ends early. Returns the array if there were any.
+/// Removes the items that `keep` refuses, also when it ends early. Returns the array if there were
+/// any.
 fn retain(
     vm: &mut Vm<'_>,
     array: &Array,

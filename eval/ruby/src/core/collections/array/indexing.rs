@@ -8,7 +8,9 @@ methods! {
     "[]" | "slice" (1..=2) => |vm, this, args| match place(vm, this, args.values)? {
         Place::Item(index) => Ok(at(this, index).into()),
         Place::Span(span) => {
-            let Some(within) = span.and_then(|span| span.within(this.len())) else { return Ok(Value::Nil) };
+            let Some(within) = span.and_then(|span| span.within(this.len())) else {
+                return Ok(Value::Nil);
+            };
             reserve(vm, within.len())?;
             Ok(this.items()[within].to_vec().into())
         }
@@ -35,7 +37,10 @@ methods! {
         Place::Item(index) => delete_at(vm, this, index),
         Place::Span(span) => {
             let mut items = this.modify(vm)?;
-            Ok(span.and_then(|span| span.within(items.len())).map(|within| Value::from_iter(items.drain(within))).into())
+            Ok(span
+                .and_then(|span| span.within(items.len()))
+                .map(|within| Value::from_iter(items.drain(within)))
+                .into())
         }
     },
     "delete_at" (1) => |vm, this, args| {
@@ -111,7 +116,10 @@ fn out_of_range(vm: &mut Vm<'_>, range: &Value) -> Error {
 }
 
 fn too_small(vm: &Vm<'_>, index: i64, minimum: usize) -> Error {
-    vm.error(&INDEX_ERROR, format!("index {index} too small for array; minimum: {}", -(minimum as i64)))
+    vm.error(
+        &INDEX_ERROR,
+        format!("index {index} too small for array; minimum: {}", -(minimum as i64)),
+    )
 }
 
 fn assign(vm: &mut Vm<'_>, this: &Array, args: Args<'_>) -> Result {

@@ -1,4 +1,5 @@
-//! `Array`: making, reading, comparing and printing. What it shares with `Enumerable` is found there.
+//! `Array`: making, reading, comparing and printing. What it shares with `Enumerable` is found
+//! there.
 
 mod changing;
 mod combining;
@@ -48,7 +49,9 @@ methods! {
     },
     "each_index" (0) => |vm, this, args| {
         let block = block_or_enumerator!(vm, this, args, "each_index");
-        this.iter().enumerate().try_for_each(|(index, _)| block.call1(vm, &index.into()).map(drop))?;
+        this.iter()
+            .enumerate()
+            .try_for_each(|(index, _)| block.call1(vm, &index.into()).map(drop))?;
         Ok(this.into())
     },
     "reverse_each" (0) => |vm, this, args| {
@@ -87,7 +90,9 @@ methods! {
     },
     "==" (1) => |vm, this, args| match &args[0] {
         Value::Array(other) => pairwise(vm, "Array#==", this, other, |vm, a, b| vm.equal(a, b)),
-        other @ Value::Object(_) if vm.responds_to(other, name!("to_ary"))? => Ok(vm.equal(other, &this.into())?.into()),
+        other @ Value::Object(_) if vm.responds_to(other, name!("to_ary"))? => {
+            Ok(vm.equal(other, &this.into())?.into())
+        }
         _ => Ok(false.into()),
     },
     "eql?" (1) => |vm, this, args| match &args[0] {
@@ -104,7 +109,11 @@ methods! {
     },
     "inspect" | "to_s" (0) => inspect,
     "join" (0..=1) => |vm, this, args| {
-        let separator = args.given(0).filter(|_| !this.is_empty()).map(|separator| vm.to_str(separator)).transpose()?;
+        let separator = args
+            .given(0)
+            .filter(|_| !this.is_empty())
+            .map(|separator| vm.to_str(separator))
+            .transpose()?;
         join(vm, this, separator.as_ref())
     },
 }

@@ -19,7 +19,10 @@ methods! {
         let counts = args.first().map_or_else(|| Ok(Hash::new()), |counts| vm.to_hash(counts))?;
         each_item(vm, this, |vm, item| match counts.get(vm, &item)?.unwrap_or(Value::Int(0)) {
             Value::Int(count) => counts.insert(vm, item, count.saturating_add(1).into()),
-            other => Err(vm.type_error(format!("wrong argument type {} (expected Integer)", vm.kind_name(&other)))),
+            other => Err(vm.type_error(format!(
+                "wrong argument type {} (expected Integer)",
+                vm.kind_name(&other)
+            ))),
         })?;
         Ok(counts.into())
     },
@@ -27,7 +30,9 @@ methods! {
 
 fn inject(vm: &mut Vm<'_>, this: &Value, args: Args<'_>) -> Result {
     let (mut total, operation) = match (args.values, args.block) {
- ([], None) => (None, Proc::native(2, |vm, _| Err(vm.error(&LOCAL_JUMP_ERROR, "no block given")))),
+        ([], None) => {
+            (None, Proc::native(2, |vm, _| Err(vm.error(&LOCAL_JUMP_ERROR, "no block given"))))
+        }
         ([start, operator], _) => (Some(start.clone()), Proc::symbol(vm.to_name(operator)?)),
         ([operator], None) => (None, Proc::symbol(vm.to_name(operator)?)),
         _ => (args.first().cloned(), args.need_block(vm)?.clone()),

@@ -1,7 +1,7 @@
 //! `Enumerable`: searching, filtering and mapping, written once over any `each`.
 //!
-//! When `each` yields several values, some methods hand them to their block as they are and others as one array.
-//! Each method here does as MRI's does.
+//! When `each` yields several values, some methods hand them to their block as they are and others
+//! as one array. Each method here does as MRI's does.
 
 mod folding;
 mod grouping;
@@ -58,7 +58,8 @@ methods! {
     },
     "filter_map" (0) => |vm, this, args| {
         let block = block_or_enumerator!(vm, this, args, "filter_map");
-        gather(vm, this, |vm, yielded| Ok(Some(block.call(vm, &yielded)?).filter(Value::is_truthy))).map(Value::from)
+        gather(vm, this, |vm, yielded| Ok(Some(block.call(vm, &yielded)?).filter(Value::is_truthy)))
+            .map(Value::from)
     },
     "flat_map" | "collect_concat" (0) => flat_map,
     "select" | "filter" | "find_all" (0) => |vm, this, args| {
@@ -85,7 +86,9 @@ methods! {
         }
     },
     "find_index" (0..=1) => find_index,
-    "include?" | "member?" (1) => |vm, this, args| Ok((!find_index(vm, this, args)?.is_nil()).into()),
+    "include?" | "member?" (1) => |vm, this, args| {
+        Ok((!find_index(vm, this, args)?.is_nil()).into())
+    },
     "count" (0..=1) => count_items,
     "all?" (0..=1) => |vm, this, args| Ok((count_up_to(vm, this, args, false, 1)? == 0).into()),
     "any?" (0..=1) => |vm, this, args| Ok((count_up_to(vm, this, args, true, 1)? == 1).into()),
@@ -238,7 +241,8 @@ pub(super) fn count_items(vm: &mut Vm<'_>, this: &Value, args: Args<'_>) -> Resu
     Ok(total.into())
 }
 
-/// Counts the items whose test by the pattern, the block or their truth comes out as `outcome`, up to `enough`.
+/// Counts the items whose test by the pattern, the block or their truth comes out as `outcome`, up
+/// to `enough`.
 fn count_up_to(
     vm: &mut Vm<'_>,
     this: &Value,

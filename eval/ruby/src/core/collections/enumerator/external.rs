@@ -1,8 +1,8 @@
 //! `next` and `peek`, by reading ahead.
 //!
-//! MRI suspends the walk on a fiber, which this evaluator does not have. A walk through built-in values has no
-//! effects, so it is simply run again, twice as far, when the items read are used up. One that runs Ruby code is
-//! run only once, ahead of its time.
+//! MRI suspends the walk on a fiber, which this evaluator does not have. A walk through built-in
+//! values has no effects, so it is simply run again, twice as far, when the items read are used up.
+//! One that runs Ruby code is run only once, ahead of its time.
 
 use std::ops::ControlFlow;
 

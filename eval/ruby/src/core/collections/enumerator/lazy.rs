@@ -14,7 +14,9 @@ methods! {
     "initialize" (1..) => |vm, _, _| Err(vm.unsupported("`Enumerator::Lazy.new`")),
     "lazy" (0) => |_, this, _| Ok(this.clone()),
     "force" (0) => |vm, this, _| items(vm, this).map(Value::from),
-    "eager" (0) => |_, this, args| Ok(Value::native(&ENUMERATOR, Enumerator::new(this, name!("each"), args))),
+    "eager" (0) => |_, this, args| {
+        Ok(Value::native(&ENUMERATOR, Enumerator::new(this, name!("each"), args)))
+    },
     "map" | "collect" (0) => |vm, this, args| {
         let block = required_block(vm, args, "map")?;
         stage(this, "map", args, move |vm, _: &mut (), yielded, out| {
@@ -70,7 +72,11 @@ methods! {
     "take_while" (0) => |vm, this, args| {
         let block = required_block(vm, args, "take_while")?;
         stage(this, "take_while", args, move |vm, _: &mut (), yielded, out| {
-            if block.call(vm, &yielded)?.is_truthy() { out.call(vm, &yielded).and(MORE) } else { DONE }
+            if block.call(vm, &yielded)?.is_truthy() {
+                out.call(vm, &yielded).and(MORE)
+            } else {
+                DONE
+            }
         })
     },
     "drop" (1) => |vm, this, args| {
@@ -97,7 +103,8 @@ fn required_block(vm: &Vm<'_>, args: Args<'_>, method: &str) -> Result<Proc> {
         .ok_or_else(|| vm.argument_error(format!("tried to call lazy {method} without a block")))
 }
 
-/// A lazy enumerator that runs `step` on each yield of `source`, with a state that is new for each walk.
+/// A lazy enumerator that runs `step` on each yield of `source`, with a state that is new for each
+/// walk.
 fn stage<State: Default>(
     source: &Value,
     method: &str,

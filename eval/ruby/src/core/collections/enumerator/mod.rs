@@ -128,7 +128,9 @@ methods! {
 methods! {
     pub(super) static ENUMERABLE_METHODS for Value;
     "chain" (0..) => chain,
-    "lazy" (0) => |_, this, args| Ok(Value::native(&LAZY, Enumerator::new(this, name!("each"), args))),
+    "lazy" (0) => |_, this, args| {
+        Ok(Value::native(&LAZY, Enumerator::new(this, name!("each"), args)))
+    },
 }
 
 methods! {
@@ -140,8 +142,15 @@ methods! {
     static METHODS for Value;
     "initialize" (0..=1) => |vm, this, args| {
         let body = args.block.cloned().ok_or_else(|| vm.argument_error("no block given"))?;
-        let enumerator = Enumerator { size: Some(args.at(0)), ..Enumerator::new(&Value::Nil, "each", Args::default()) };
-        this.set_payload(enumerator.generating(move |vm, _, out| body.call1(vm, &Value::native(&YIELDER, out.clone()))));
+        let enumerator = Enumerator {
+            size: Some(args.at(0)),
+            ..Enumerator::new(&Value::Nil, "each", Args::default())
+        };
+        this.set_payload(
+            enumerator.generating(move |vm, _, out| {
+                body.call1(vm, &Value::native(&YIELDER, out.clone()))
+            }),
+        );
         Ok(Value::Nil)
     },
     "initialize_copy" (1) => |vm, this, args| {
@@ -151,8 +160,15 @@ methods! {
     "each" (0..) => |vm, this, args| {
         let enumerator = vm.payload::<Enumerator>(this)?;
         if !args.is_empty() {
-            let longer = Enumerator { values: [&enumerator.values, args.values].concat(), ..enumerator.clone() };
-            return vm.call_with(&Value::native(&ENUMERATOR, longer), name!("each"), args.skip(args.len()));
+            let longer = Enumerator {
+                values: [&enumerator.values, args.values].concat(),
+                ..enumerator.clone()
+            };
+            return vm.call_with(
+                &Value::native(&ENUMERATOR, longer),
+                name!("each"),
+                args.skip(args.len()),
+            );
         }
         args.block.map_or_else(|| Ok(this.clone()), |block| enumerator.run(vm, block))
     },
@@ -175,7 +191,8 @@ methods! {
     },
     "inspect" (0) => |vm, this, _| {
         let (receiver, call) = describe(vm, this)?;
-        let call = if call == "each" && vm.is_a(this, &LAZY) { String::new() } else { format!(":{call}") };
+        let call =
+            if call == "each" && vm.is_a(this, &LAZY) { String::new() } else { format!(":{call}") };
         Ok(format!("#<{}: {receiver}{call}>", vm.class_name(this)).into())
     },
 }
@@ -188,7 +205,12 @@ methods! {
     },
     "inspect" | "to_s" (0) => |vm, this, _| {
         let (receiver, call) = describe(vm, this)?;
-        Ok(if receiver.contains("..") { format!("(({receiver}).{call})") } else { format!("({receiver}.{call})") }.into())
+        Ok(if receiver.contains("..") {
+            format!("(({receiver}).{call})")
+        } else {
+            format!("({receiver}.{call})")
+        }
+        .into())
     },
 }
 

@@ -5,10 +5,11 @@ use super::Enumerator;
 use crate::prelude::*;
 
 /// The built-in methods that yield once for each item of their receiver.
-const ONCE_AN_ITEM: &str = "delete_if each each_entry each_index each_key each_value each_with_index each_with_object \
-    filter_map flat_map group_by keep_if map map! max_by min_by minmax_by partition reject reject! reverse_each \
-    select select! sort_by sort_by! transform_keys transform_keys! transform_values transform_values! with_index \
-    with_object each_char chunk";
+const ONCE_AN_ITEM: &str = "delete_if each each_entry each_index each_key each_value \
+    each_with_index each_with_object filter_map flat_map group_by keep_if map map! max_by min_by \
+    minmax_by partition reject reject! reverse_each select select! sort_by sort_by! \
+    transform_keys transform_keys! transform_values transform_values! with_index with_object \
+    each_char chunk";
 
 pub(super) fn of(vm: &mut Vm<'_>, enumerator: &Enumerator) -> Result {
     let Enumerator { receiver, method, values, .. } = enumerator;

@@ -31,18 +31,28 @@ methods! {
     "length" | "size" (0) => |_, this, _| Ok(this.len().into()),
     "empty?" (0) => |_, this, _| Ok(this.is_empty().into()),
     "[]" (1) => |vm, this, args| index(vm, this, &args[0]),
-    "[]=" | "store" (2) => |vm, this, args| this.insert(vm, args.at(0), args.at(1)).map(|()| args.at(1)),
+    "[]=" | "store" (2) => |vm, this, args| {
+        this.insert(vm, args.at(0), args.at(1)).map(|()| args.at(1))
+    },
     "dig" (1..) => |vm, this, args| {
         let value = index(vm, this, &args[0])?;
         dig(vm, value, &args[1..])
     },
     "fetch" (1..=2) => |vm, this, args| fetch(vm, this, &args[0], args.get(1), args.block),
-    "fetch_values" (0..) => |vm, this, args| args.iter().map(|key| fetch(vm, this, key, None, args.block)).collect(),
+    "fetch_values" (0..) => |vm, this, args| {
+        args.iter().map(|key| fetch(vm, this, key, None, args.block)).collect()
+    },
     "values_at" (0..) => |vm, this, args| args.iter().map(|key| index(vm, this, key)).collect(),
-    "key?" | "has_key?" | "include?" | "member?" (1) => |vm, this, args| Ok(this.contains(vm, &args[0])?.into()),
-    "value?" | "has_value?" (1) => |vm, this, args| Ok(key_of(vm, this, &args[0])?.is_some().into()),
+    "key?" | "has_key?" | "include?" | "member?" (1) => |vm, this, args| {
+        Ok(this.contains(vm, &args[0])?.into())
+    },
+    "value?" | "has_value?" (1) => |vm, this, args| {
+        Ok(key_of(vm, this, &args[0])?.is_some().into())
+    },
     "key" (1) => |vm, this, args| Ok(key_of(vm, this, &args[0])?.into()),
-    "assoc" (1) => |vm, this, args| Ok(this.get(vm, &args[0])?.map(|value| Value::pair(&args[0], value)).into()),
+    "assoc" (1) => |vm, this, args| {
+        Ok(this.get(vm, &args[0])?.map(|value| Value::pair(&args[0], value)).into())
+    },
     "rassoc" (1) => |vm, this, args| {
         let Some(key) = key_of(vm, this, &args[0])? else { return Ok(Value::Nil) };
         Ok(Value::pair(&key, this.get(vm, &key)?))
@@ -65,7 +75,11 @@ methods! {
         // A block that would only take the pair apart again is spared its making.
         let takes_two = block.arity() > 1 && !block.is_lambda();
         for (key, value) in this.iter() {
-            if takes_two { block.call(vm, &[key, value]) } else { block.call1(vm, &Value::pair(key, value)) }?;
+            if takes_two {
+                block.call(vm, &[key, value])
+            } else {
+                block.call1(vm, &Value::pair(key, value))
+            }?;
         }
         Ok(this.into())
     },
@@ -75,7 +89,9 @@ methods! {
     },
     "each_value" (0) => |vm, this, args| {
         let block = block_or_enumerator!(vm, this, args, "each_value");
-        this.iter().try_for_each(|(_, value)| block.call1(vm, &value).map(drop)).map(|()| this.into())
+        this.iter()
+            .try_for_each(|(_, value)| block.call1(vm, &value).map(drop))
+            .map(|()| this.into())
     },
     "default" (0..=1) => |vm, this, args| match (this.default_proc(), args.first()) {
         (Some(proc), Some(key)) => proc.call(vm, &[this.into(), key.clone()]),
@@ -96,7 +112,8 @@ methods! {
     "hash" (0) => |vm, this, _| {
         let sum = vm.visiting("Hash#hash", &this.into(), |vm| {
             this.iter().try_fold(0u64, |sum, (key, value)| {
-                Ok(sum.wrapping_add(FxBuildHasher.hash_one((vm.hash_of(&key)?, vm.hash_of(&value)?))))
+                Ok(sum
+                    .wrapping_add(FxBuildHasher.hash_one((vm.hash_of(&key)?, vm.hash_of(&value)?))))
             })
         })?;
         Ok(hash_value(sum.unwrap_or(0)))
@@ -116,7 +133,11 @@ fn from_arguments(vm: &mut Vm<'_>, args: Args<'_>) -> Result<Hash> {
             return Ok(hash.copy());
         }
         if let Some(rows) = vm.try_ary(only)? {
-            let pairs = rows.iter().enumerate().map(|(at, row)| loose_pair(vm, &row, at)).collect::<Result<Vec<_>>>()?;
+            let pairs = rows
+                .iter()
+                .enumerate()
+                .map(|(at, row)| loose_pair(vm, &row, at))
+                .collect::<Result<Vec<_>>>()?;
             return Hash::from_pairs(vm, pairs);
         }
     }
@@ -135,9 +156,10 @@ fn loose_pair(vm: &mut Vm<'_>, row: &Value, at: usize) -> Result<(Value, Value)>
         Some(row) => {
             Err(vm.argument_error(format!("invalid number of elements ({} for 1..2)", row.len())))
         }
-        None => Err(
-            vm.argument_error(format!("wrong element type {} at {at} (expected array)", vm.kind_name(row)))
-        ),
+        None => Err(vm.argument_error(format!(
+            "wrong element type {} at {at} (expected array)",
+            vm.kind_name(row)
+        ))),
     }
 }
 

@@ -62,7 +62,9 @@ methods! {
         let rest = this.copy();
         args.iter().try_for_each(|key| rest.remove(vm, key).map(drop)).map(|()| rest.into())
     },
-    "invert" (0) => |vm, this, _| rebuilt(vm, this, |_, key, value| Ok((value, key))).map(Value::from),
+    "invert" (0) => |vm, this, _| {
+        rebuilt(vm, this, |_, key, value| Ok((value, key))).map(Value::from)
+    },
     "flatten" (0..=1) => |vm, this, args| {
         let levels = args.first().map_or(Ok(1), |levels| vm.to_int(levels))?;
         let pairs = this.iter().map(|(key, value)| Value::pair(key, value)).collect();
@@ -70,7 +72,9 @@ methods! {
     },
     "to_h" (0) => |vm, this, args| match args.block {
         Some(block) => {
-            let pair = |vm: &mut Vm<'_>, key, value| block.call(vm, &[key, value]).and_then(|row| pair_of(vm, &row, None));
+            let pair = |vm: &mut Vm<'_>, key, value| {
+                block.call(vm, &[key, value]).and_then(|row| pair_of(vm, &row, None))
+            };
             rebuilt(vm, this, pair).map(Value::from)
         }
         None if vm.class_of(&this.into()).is(&HASH) => Ok(this.into()),
@@ -89,7 +93,8 @@ methods! {
             block_or_enumerator!(vm, this, args, "transform_keys");
         }
         let renames = renames(vm, args)?;
-        rebuilt(vm, this, |vm, key, value| Ok((new_key(vm, &renames, args.block, key)?, value))).map(Value::from)
+        rebuilt(vm, this, |vm, key, value| Ok((new_key(vm, &renames, args.block, key)?, value)))
+            .map(Value::from)
     },
     "transform_keys!" (0..=1) => transform_keys_in_place,
 }

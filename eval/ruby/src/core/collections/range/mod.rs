@@ -35,7 +35,9 @@ methods! {
     "end" (0) => |_, this, _| Ok(this.end().into()),
     "exclude_end?" (0) => |_, this, _| Ok(this.is_exclusive().into()),
     "first" (0..=1) => |vm, this, args| match args.first() {
-        _ if this.start().is_nil() => Err(vm.error(&RANGE_ERROR, "cannot get the first element of beginless range")),
+        _ if this.start().is_nil() => {
+            Err(vm.error(&RANGE_ERROR, "cannot get the first element of beginless range"))
+        }
         None => Ok(this.start().into()),
         Some(wanted) => {
             let wanted = count(vm, wanted, "negative array size (or size too big)")?;
@@ -51,15 +53,23 @@ methods! {
     },
     "size" (0) => |vm, this, _| size(vm, this),
     "count" (0..=1) => |vm, this, args| match (this.start(), this.end()) {
-        _ if !args.is_empty() || args.block.is_some() => enumerable::count_items(vm, &this.into(), args),
+        _ if !args.is_empty() || args.block.is_some() => {
+            enumerable::count_items(vm, &this.into(), args)
+        }
         (Value::Nil, _) | (_, Value::Nil) => Ok(f64::INFINITY.into()),
         (start, end) if is_integer(start) && is_integer(end) => size(vm, this),
         _ => enumerable::count_items(vm, &this.into(), args),
     },
     "sum" (0..=1) => |vm, this, args| match (this.start(), this.end(), integers(this)) {
-        (Value::Int(_), Value::Int(_), Some(numbers)) if args.is_empty() && args.block.is_none() => {
+        (Value::Int(_), Value::Int(_), Some(numbers))
+            if args.is_empty() && args.block.is_none() =>
+        {
             let (first, last) = (num_bigint::BigInt::from(*numbers.start()), *numbers.end());
-            Ok(if numbers.is_empty() { 0.into() } else { Value::from((last - &first + 1) * (first + last) / 2) })
+            Ok(if numbers.is_empty() {
+                0.into()
+            } else {
+                Value::from((last - &first + 1) * (first + last) / 2)
+            })
         }
         _ => enumerable::sum(vm, &this.into(), args),
     },
@@ -79,10 +89,14 @@ methods! {
         let ends = (vm.hash_of(this.start())?, vm.hash_of(this.end())?);
         Ok(hash_value(FxBuildHasher.hash_one((ends, this.is_exclusive()))))
     },
-    "to_s" (0) => |vm, this, _| Ok(format!("{}{}{}", vm.to_s(this.start())?, dots(this), vm.to_s(this.end())?).into()),
+    "to_s" (0) => |vm, this, _| {
+        Ok(format!("{}{}{}", vm.to_s(this.start())?, dots(this), vm.to_s(this.end())?).into())
+    },
     "inspect" (0) => |vm, this, _| {
         let is_unbounded = this.start().is_nil() && this.end().is_nil();
-        let mut show = |end: &Value| if end.is_nil() && !is_unbounded { Ok("".into()) } else { vm.inspect(end) };
+        let mut show = |end: &Value| {
+            if end.is_nil() && !is_unbounded { Ok("".into()) } else { vm.inspect(end) }
+        };
         Ok(format!("{}{}{}", show(this.start())?, dots(this), show(this.end())?).into())
     },
 }
@@ -102,7 +116,9 @@ pub(super) fn integers(range: &Range) -> Option<RangeInclusive<i64>> {
             Some(*start..=end.checked_sub(range.is_exclusive().into())?)
         }
         // The limit on steps ends the walk long before the integers do.
-        (Value::Int(start), Value::Nil | Value::Float(f64::INFINITY)) if *start < i64::MAX / 2 => Some(*start..=i64::MAX),
+        (Value::Int(start), Value::Nil | Value::Float(f64::INFINITY)) if *start < i64::MAX / 2 => {
+            Some(*start..=i64::MAX)
+        }
         _ => None,
     }
 }

@@ -53,7 +53,8 @@ fn each(vm: &mut Vm<'_>, this: &Range, args: Args<'_>) -> Result {
     Ok(this.into())
 }
 
-/// Yields the start and what `next` makes of it, for as long as that compares with the end as `before`.
+/// Yields the start and what `next` makes of it, for as long as that compares with the end as
+/// `before`.
 fn progress(
     vm: &mut Vm<'_>,
     range: &Range,

@@ -1,0 +1,138 @@
+//! The libraries that ask the embedder. The others are tested by scripts.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::{Embedder, FileKind, Heap, Program};
+
+const FILES: [(&str, &str); 5] = [
+    ("/site/x.txt", "one\r\ntwo\né"),
+    ("/site/a.rb", ""),
+    ("/site/a/1.rb", ""),
+    ("/site/a/b/2.rb", ""),
+    ("/site/a/.hidden/3.rb", ""),
+];
+
+/// A few files, and one name in DNS.
+struct Site;
+
+impl Embedder for Site {
+    fn read_file(&mut self, path: &Path) -> io::Result<Vec<u8>> {
+        let file = FILES.iter().find(|(name, _)| path == Path::new(name));
+        Ok(file.ok_or(io::ErrorKind::NotFound)?.1.into())
+    }
+
+    fn file_kind(&mut self, path: &Path) -> Option<FileKind> {
+        let (name, _) = FILES.iter().find(|(name, _)| Path::new(name).starts_with(path))?;
+        Some(if path == Path::new(name) { FileKind::File } else { FileKind::Directory })
+    }
+
+    fn list_directory(&mut self, path: &Path) -> io::Result<Vec<String>> {
+        let first_name = |name: &&str| {
+            Some(Path::new(name).strip_prefix(path).ok()?.iter().next()?.to_str()?.to_owned())
+        };
+        let mut names: Vec<_> = FILES.iter().filter_map(|(name, _)| first_name(name)).collect();
+        names.dedup();
+        if names.is_empty() { Err(io::ErrorKind::NotFound.into()) } else { Ok(names) }
+    }
+
+    fn real_path(&mut self, path: &Path) -> io::Result<PathBuf> {
+        Ok(path.into())
+    }
+
+    fn current_directory(&mut self) -> PathBuf {
+        "/site".into()
+    }
+
+    fn resolve(&mut self, name: &str, record: &str) -> Option<Vec<String>> {
+        match (name, record) {
+            ("db.test", "A") => Some(vec!["192.0.2.7".into()]),
+            ("gone.test", "A") => Some(Vec::new()),
+            _ => None,
+        }
+    }
+}
+
+/// Asserts that the value of each piece of code, or its failure, ends as expected.
+#[track_caller]
+fn assert_outcomes(cases: &[(&str, &str)]) {
+    for (code, expected) in cases {
+        let (heap, mut site) = (Heap::new(), Site);
+        let mut vm = heap.vm(&mut site);
+        let outcome = match vm.run(&Program::ruby("test.rb", code.as_bytes()).unwrap()) {
+            Ok(value) => vm.show(&value),
+            Err(error) => vm.describe_error(&error),
+        };
+        assert_eq!(outcome.trim_start_matches("test.rb:1: "), *expected, "{code}");
+    }
+}
+
+#[test]
+fn files_are_read_through_the_embedder() {
+    assert_outcomes(&[
+        ("File.readlines('x.txt', chomp: true)", r#"["one", "two", "é"]"#),
+        ("File.read('/site/x.txt', 2, 1)", r#""ne""#),
+        ("File.open('x.txt', 'rb') { |f| f.gets; f.read }", r#""two\n\xC3\xA9""#),
+        ("[File.file?('a'), File.directory?('a'), File.size?('a.rb')]", "[false, true, nil]"),
+        ("Digest::MD5.file('a.rb').hexdigest[0, 6]", r#""d41d8c""#),
+        ("Pathname('a').children.last", "#<Pathname:a/b>"),
+        ("File.read('/etc/passwd') rescue $!.class", "Errno::ENOENT"),
+    ]);
+}
+
+#[test]
+fn globs_walk_folders_in_order() {
+    assert_outcomes(&[
+        ("Dir['**/*.rb']", r#"["a/1.rb", "a/b/2.rb", "a.rb"]"#),
+        ("Dir.glob('/site/{x,a}.*')", r#"["/site/x.txt", "/site/a.rb"]"#),
+        ("Dir.glob('*/', base: 'a')", r#"["b/"]"#),
+        ("Dir.glob('a/*/*.rb', File::FNM_DOTMATCH)[1]", r#""a/.hidden/3.rb""#),
+    ]);
+}
+
+#[test]
+fn names_resolve_only_by_fixed_answers() {
+    assert_outcomes(&[
+        ("Resolv.getaddress('db.test')", r#""192.0.2.7""#),
+        ("Resolv::DNS.open { |dns| dns.getaddresses('db.test') }", "[#<Resolv::IPv4 192.0.2.7>]"),
+        ("Socket.getaddrinfo('db.test', 80, nil, :STREAM)[0][3]", r#""192.0.2.7""#),
+        ("Resolv.getaddress('gone.test') rescue $!.class", "Resolv::ResolvError"),
+        (
+            "Resolv.getaddress('other.test') rescue nil",
+            "unsupported: the DNS lookup of `other.test` (A, AAAA)",
+        ),
+    ]);
+}
+
+#[test]
+fn what_writes_or_connects_is_refused_by_name() {
+    assert_outcomes(&[
+        ("File.write('x.txt', '') rescue nil", "unsupported: writing the file `x.txt`"),
+        ("File.open('x.txt', 'a')", "unsupported: writing the file `x.txt`"),
+        ("FileUtils.rm_rf('a')", "unsupported: changing the file `a`"),
+        ("Open3.capture2('date')", "unsupported: running the command `date`"),
+        ("TCPSocket.new('db.test', 1)", "unsupported: opening a socket `db.test`"),
+        (
+            "Net::HTTP.get(URI('http://me:secret@db.test/'))",
+            "unsupported: an HTTP request to `db.test`",
+        ),
+    ]);
+}
+
+#[test]
+fn huge_results_are_refused_before_they_are_made() {
+    let too_long = "limit: a Ruby array or hash would have more than 10000000 items";
+    assert_outcomes(&[
+        ("[0] * 10**12", too_long),
+        ("(1..10**12).to_a", too_long),
+        ("Array.new(2**62)", too_long),
+        ("[][2**62] = 1", too_long),
+        ("[1].fill(0, 2**62, 2**62)", too_long),
+        ("[1].values_at(0..2**62)", too_long),
+        ("[1, 2].product(*[[1, 2]] * 70)", too_long),
+        (
+            "File.fnmatch?('{a,b}' * 40, 'a', File::FNM_EXTGLOB)",
+            "limit: a file pattern has more than 10000 alternatives",
+        ),
+    ]);
+}
