@@ -3,6 +3,8 @@
 use std::time::SystemTime;
 
 use bunraku_model::{Diagnostic, Dialect, Type, Value};
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
 
 use crate::Flow;
 
@@ -133,6 +135,29 @@ pub struct Memory {
     pub(crate) warned: Vec<&'static str>,
     /// The annotation type, the annotated value and the annotation, from `annotate`.
     pub(crate) annotations: Vec<(Type, Value, Value)>,
+    unwrapped: IndexSet<Value, FxBuildHasher>,
+}
+
+impl Memory {
+    /// Notes that code has been given the content of a `Sensitive` value.
+    pub fn note_unwrapped(&mut self, secret: &Value) {
+        self.unwrapped.insert(secret.clone());
+    }
+
+    /// The text of each string and number in what was unwrapped, for reports to mask.
+    pub fn unwrapped_texts(&self) -> Vec<String> {
+        let (mut pending, mut texts) = (Vec::from_iter(&self.unwrapped), Vec::new());
+        while let Some(value) = pending.pop() {
+            match value {
+                Value::Array(items) => pending.extend(items.iter()),
+                Value::Hash(entries) => pending.extend(entries.values()),
+                Value::Sensitive(inner) => pending.push(inner),
+                Value::Undef | Value::Default | Value::Bool(_) => {}
+                leaf => texts.push(leaf.to_string()),
+            }
+        }
+        texts
+    }
 }
 
 /// The compile, seen from the scope in which a function is called.

@@ -20,7 +20,7 @@ pub struct Outcome<T> {
     pub result: Result<T>,
     /// The warnings and log messages, in order.
     pub messages: Vec<Diagnostic>,
-    /// The texts that were decrypted, for reports to mask.
+    /// The texts that were decrypted or taken out of a `Sensitive`, for reports to mask.
     pub secrets: Vec<String>,
 }
 
@@ -89,7 +89,8 @@ impl Environment {
         let mut compiler = Compiler::new(self, node, exports, &scratch);
         let result = super::with_stack(|| work(&mut compiler)).map_err(Diagnostic::from);
         let result = compiler.report_missing_keys(result);
-        let secrets = compiler.decrypted_texts();
+        let mut secrets = compiler.decrypted_texts();
+        secrets.extend(compiler.memory.unwrapped_texts());
         Outcome { result, messages: std::mem::take(&mut compiler.messages), secrets }
     }
 }

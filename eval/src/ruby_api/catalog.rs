@@ -82,10 +82,11 @@ impl Bridge<'_, '_> {
     /// The Puppet value of a `Puppet::Resource`.
     pub(super) fn adopt_reference(&self, object: &Ruby) -> Option<Value> {
         let Reference { type_name, title } = self.reference_in(object)?;
-        Some(match type_name.as_str() {
-            "Class" => Type::class(canonical_name(&title)).into(),
-            _ => Type::resource(type_name, Some(title).filter(|title| !title.is_empty())).into(),
-        })
+        let reference = match type_name.as_str() {
+            "Class" => Type::class(canonical_name(&title)),
+            _ => Type::resource(type_name, Some(title).filter(|title| !title.is_empty())),
+        };
+        Some(reference.as_attribute().into())
     }
 
     /// What a type and a title, or a reference alone, name.
@@ -255,7 +256,9 @@ bound! {
 
 fn find_type(bridge: &mut Bridge<'_, '_>, name: &Ruby) -> Raising {
     let canonical = canonical_name(&bridge.text(name)?);
-    if bridge.in_puppet(|compiler| Ok(compiler.env.resource_type(canonical)?.is_some()))? {
+    if canonical == name!("class")
+        || bridge.in_puppet(|compiler| Ok(compiler.env.resource_type(canonical)?.is_some()))?
+    {
         return Ok(scope::native_type(canonical));
     }
     scope::find_definition(bridge, DefinitionKind::Define, name)

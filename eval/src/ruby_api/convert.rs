@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use bunraku_functions::Context;
 use bunraku_model::value::{MAX_DEPTH, Map, check_elements};
 use bunraku_model::{Value, name};
 use bunraku_primitives::regex::{Flags, Regex};
@@ -85,6 +86,7 @@ impl Bridge<'_, '_> {
     fn rich_to_ruby(&mut self, value: &Value) -> Raising {
         match value {
             Value::Sensitive(secret) => {
+                self.compiler.memory().note_unwrapped(secret);
                 let secret = with_stack(|| self.to_ruby(secret))?;
                 values::sensitive(&mut self.vm(), secret)
             }

@@ -60,6 +60,10 @@ fn address(value: &Value) -> Option<usize> {
     }
 }
 
+fn unqualified(variable: Name) -> Name {
+    variable.rsplit_once("::").map_or(variable, |(_, name)| Name::new(name))
+}
+
 impl Bridge<'_, '_> {
     /// Gives Ruby a value that Puppet code may still hold.
     pub(super) fn lend(&mut self, value: &Value, variable: Option<(ScopeId, Name)>) -> Raising {
@@ -68,10 +72,19 @@ impl Bridge<'_, '_> {
             return self.to_ruby(value);
         }
         let is_same = |loan: &&Loan| match address {
-            Some(_) => self::address(&loan.original) == address,
+            Some(_) => {
+                let is_other =
+                    |(_, own), (_, other)| own != other && unqualified(own) != unqualified(other);
+                self::address(&loan.original) == address
+                    && !variable.zip(loan.variable).is_some_and(|(own, other)| is_other(own, other))
+            }
             None => loan.variable == variable && loan.original == *value,
         };
-        if let Some(loan) = self.compiler.ruby.loans.recent().find(is_same) {
+        let loans = &mut self.compiler.ruby.loans;
+        if let Some(index) = loans.kept.iter().position(|loan| is_same(&loan)) {
+            loans.active.push(Loan { variable, ..loans.kept.remove(index) });
+        }
+        if let Some(loan) = loans.recent().find(is_same) {
             return Ok(loan.copy.clone());
         }
         let is_reserved = |name: &str| {
@@ -121,7 +134,10 @@ impl Bridge<'_, '_> {
         let mut replaced = Replacements::default();
         let mut renewed = Vec::with_capacity(all.len());
         for mut loan in all {
-            if let Some(changed) = self.changed(&loan.original, &loan.copy, &mut replaced)? {
+            let through = loan.variable.map(|(_, name)| unqualified(name));
+            if let Some(changed) =
+                self.changed(&loan.original, &loan.copy, through, &mut replaced)?
+            {
                 if let Some((scope, name)) = loan.variable {
                     self.compiler.replace_variable(scope, &name, changed.clone());
                 }
@@ -130,7 +146,7 @@ impl Bridge<'_, '_> {
             renewed.push(loan);
         }
         if !replaced.is_empty() {
-            self.compiler.replace_everywhere(&replaced);
+            self.compiler.replace_visible(&replaced);
         }
         let loans = &mut self.compiler.ruby.loans;
         (loans.kept, loans.active, loans.changes_seen) =
@@ -143,11 +159,12 @@ impl Bridge<'_, '_> {
         &mut self,
         original: &Value,
         copy: &Ruby,
+        through: Option<Name>,
         replaced: &mut Replacements,
     ) -> Raising<Option<Value>> {
         let mut is_changed = copy.take_modified();
         let mut visit = |original: &Value, copy: &Ruby| {
-            with_stack(|| self.changed(original, copy, replaced)).map(|new| new.is_some())
+            with_stack(|| self.changed(original, copy, through, replaced)).map(|new| new.is_some())
         };
         match (original, copy) {
             _ if is_changed => {}
@@ -167,18 +184,48 @@ impl Bridge<'_, '_> {
             return Ok(None);
         }
         let new = self.adopt(copy)?;
-        replaced
-            .extend(address(original).map(|address| (address, (original.clone(), new.clone()))));
+        replaced.extend(address(original).map(|address| {
+            (address, Replacement { _old: original.clone(), new: new.clone(), through })
+        }));
         Ok(Some(new))
     }
 }
 
-/// Old and new collections by the address of the old, which stays taken while it is held here.
-type Replacements = FxHashMap<usize, (Value, Value)>;
+/// A collection that Ruby has changed.
+struct Replacement {
+    /// Held so that its address is not used again.
+    _old: Value,
+    new: Value,
+    /// The variable through which Ruby reached it, if that is known.
+    through: Option<Name>,
+}
 
-/// `value` with the replacements made in it down to `depth`, unless there is none to make.
-fn replace_in(value: &Value, replaced: &Replacements, depth: usize) -> Option<Value> {
-    if let Some((_, new)) = replaced.get(&address(value)?) {
+/// By the address of the old collection.
+type Replacements = FxHashMap<usize, Replacement>;
+
+/// How deep in a variable a changed collection is looked for.
+const DEEPEST_ALIAS: usize = 8;
+
+/// Makes the replacements in `value`, and says whether there were any.
+///
+/// Puppet gives each parameter a copy of its argument, where bunraku shares it. A `parameter`
+/// therefore takes no change that came through another variable.
+fn replace_in(value: &mut Value, parameter: Option<Name>, replaced: &Replacements) -> bool {
+    let applies = |found: &&Replacement| {
+        parameter.zip(found.through).is_none_or(|(own, through)| own == through)
+    };
+    let new = with_replacements(value, DEEPEST_ALIAS, &|address| {
+        Some(&replaced.get(&address).filter(applies)?.new)
+    });
+    new.map(|new| *value = new).is_some()
+}
+
+fn with_replacements<'a>(
+    value: &Value,
+    depth: usize,
+    find: &impl Fn(usize) -> Option<&'a Value>,
+) -> Option<Value> {
+    if let Some(new) = find(address(value)?) {
         return Some(new.clone());
     }
     let depth = depth.checked_sub(1)?;
@@ -189,7 +236,7 @@ fn replace_in(value: &Value, replaced: &Replacements, depth: usize) -> Option<Va
         .flatten()
         .chain(value.as_hash().into_iter().flat_map(|hash| hash.values()));
     for (index, item) in items.enumerate() {
-        let Some(new) = replace_in(item, replaced, depth) else { continue };
+        let Some(new) = with_replacements(item, depth, find) else { continue };
         match result.get_or_insert_with(|| value.clone()) {
             Value::Array(items) => Arc::make_mut(items)[index] = new,
             Value::Hash(entries) => Arc::make_mut(entries)[index] = new,
@@ -200,42 +247,36 @@ fn replace_in(value: &Value, replaced: &Replacements, depth: usize) -> Option<Va
 }
 
 impl Compiler<'_> {
-    /// Replaces collections in the variables that can share them: those of the code that led here,
-    /// at any depth that real data has, and those of all classes.
-    fn replace_everywhere(&mut self, replaced: &Replacements) {
-        const DEPTH: usize = 6;
-
-        // The table itself holds an old collection once. If nothing else does, the search is done.
-        let is_shared = |(old, _): &(Value, Value)| match old {
-            Value::Array(items) => Arc::strong_count(items) > 1,
-            Value::Hash(entries) => Arc::strong_count(entries) > 1,
-            _ => false,
-        };
-        let update = |value: &mut Value, depth| {
-            if let Some(new) = replace_in(value, replaced, depth) {
-                *value = new;
+    /// Replaces collections in the variables that the running code sees, and in the attributes
+    /// that those variables are the parameters of.
+    fn replace_visible(&mut self, replaced: &Replacements) {
+        for local in self.locals.iter_mut().flatten() {
+            replace_in(local, None, replaced);
+        }
+        let mut next = Some(self.scope);
+        while let Some(scope) = next.map(|id| &mut self.scopes[id]) {
+            let mut is_parameter = false;
+            for param in &mut self.resources[scope.resource].params {
+                is_parameter |= replace_in(&mut param.value, Some(param.name), replaced);
             }
-        };
-        self.locals.iter_mut().flatten().for_each(|value| update(value, DEPTH));
-        let callers = std::iter::successors(Some(self.scope), |&id| self.scopes[id].parent)
-            .map(|id| (id, DEPTH));
-        let classes = self.resources.class_scopes.values().map(|&id| (id, 0));
-        for (id, depth) in callers.chain(classes).collect::<Vec<_>>() {
-            if !replaced.values().any(is_shared) {
-                break;
+            let parameters =
+                scope.definition.map_or(&[][..], |definition| &definition.code.parameters);
+            for (slot, value) in scope
+                .slots
+                .iter_mut()
+                .enumerate()
+                .filter_map(|(slot, value)| Some((slot, value.as_mut()?)))
+            {
+                replace_in(value, parameters.get(slot).map(|parameter| parameter.name), replaced);
             }
-            let scope = &mut self.scopes[id];
             let layers = scope.layers.iter_mut().filter_map(|layer| match layer {
                 Layer::Frame { named, .. } => Some(named.values_mut()),
                 Layer::Match(_) => None,
             });
-            let values = scope
-                .slots
-                .iter_mut()
-                .flatten()
-                .chain(scope.named.values_mut())
-                .chain(layers.flatten());
-            values.for_each(|value| update(value, depth));
+            for value in scope.named.values_mut().chain(layers.flatten()) {
+                replace_in(value, None, replaced);
+            }
+            next = scope.outer().filter(|_| !is_parameter);
         }
     }
 }

@@ -16,8 +16,19 @@ pub(super) const INLINE: &str = "(erb)";
 const MOST_INLINE: usize = 4096;
 
 /// The libraries that come with Puppet. Requiring one succeeds, and only using what it lacks fails.
-const PUPPETS_OWN: [&str; 7] =
-    ["puppet", "puppet_x", "puppet_pal", "facter", "hiera", "hiera_puppet", "semantic_puppet"];
+const PUPPETS_OWN: [&str; 8] = [
+    "hocon",
+    "puppet",
+    "puppet_x",
+    "puppet_pal",
+    "facter",
+    "hiera",
+    "hiera_puppet",
+    "semantic_puppet",
+];
+
+/// The gems that come with Puppet and have no counterpart here.
+const PUPPETS_GEMS: [&str; 4] = ["concurrent", "deep_merge", "fast_gettext", "scanf"];
 
 type Parsed = std::result::Result<Arc<Program>, SyntaxError>;
 
@@ -103,6 +114,9 @@ impl Environment {
             Some(Ok(Ok(program))) => Required::Program(Arc::clone(program)),
             Some(Ok(Err(fault))) => Required::Invalid(fault.clone()),
             None if is_puppets() => Required::Provided,
+            None if name.split('/').next().is_some_and(|top| PUPPETS_GEMS.contains(&top)) => {
+                Required::Unsupported
+            }
             _ => Required::Missing,
         }
     }

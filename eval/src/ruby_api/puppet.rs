@@ -25,11 +25,22 @@ static FACTER: NativeClass =
     NativeClass::module("Facter").class_methods(&[&FACTER_FUNCTIONS.methods]).incomplete();
 static FACT: NativeClass =
     NativeClass::class("Facter::Fact", &OBJECT).methods(&[&FACT_METHODS]).incomplete();
+static EXTENSIONS: NativeClass = NativeClass::module("PuppetX");
 static HIERA: NativeClass = NativeClass::class("Hiera", &OBJECT).incomplete();
 static GETTEXT: NativeClass = NativeClass::reopen(&OBJECT).private_methods(&[&TRANSLATION]);
 
-pub(super) static CLASSES: &[&NativeClass] =
-    &[&PUPPET, &SETTINGS, &FEATURES, &LOGGING_MODULE, &PARSER, &FACTER, &FACT, &HIERA, &GETTEXT];
+pub(super) static CLASSES: &[&NativeClass] = &[
+    &PUPPET,
+    &SETTINGS,
+    &FEATURES,
+    &LOGGING_MODULE,
+    &PARSER,
+    &FACTER,
+    &FACT,
+    &EXTENSIONS,
+    &HIERA,
+    &GETTEXT,
+];
 
 /// The features of a packaged server that need no file of a module.
 const SERVER_FEATURES: [&str; 6] =

@@ -354,8 +354,19 @@ fn slice(call: &mut Call<'_>) -> Flow {
 
     let (receiver, size) = (call.take(0), slice_size(&call.args[1]).unwrap_or(1));
     let mut items = elements(&receiver)?;
+    // Puppet counts a range one short, and Ruby makes no run longer than that count.
+    let length = match items.size_hint().0 {
+        count @ 2..
+            if matches!(receiver, Value::Int(_) | Value::Type(_))
+                && items.element_type().name() == "Integer" =>
+        {
+            size.min(count - 1)
+        }
+        _ => size,
+    };
+    check_elements(length.min(items.size_hint().0))?;
     let mut runs = std::iter::from_fn(|| {
-        Some(items.by_ref().take(size).collect::<Vec<_>>()).filter(|run| !run.is_empty())
+        Some(items.by_ref().take(length).collect::<Vec<_>>()).filter(|run| !run.is_empty())
     });
     let Some(Block { min, max, .. }) = call.block else {
         check_elements(elements(&receiver)?.size_hint().0)?;

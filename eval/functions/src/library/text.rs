@@ -1,6 +1,7 @@
 //! Functions that change or format strings.
 
 use bunraku_model::Dialect::V7;
+use bunraku_model::value::MAX_ELEMENTS;
 use bunraku_model::{Diagnostic, Result, Value, bail, error};
 use bunraku_primitives::MAX_TEXT_BYTES;
 use bunraku_primitives::number::Integer;
@@ -17,10 +18,12 @@ use crate::kind::{
 
 const WORD: Kind = kind("Variant[String, Numeric]", is_word);
 const WORDS: Kind = kind("Iterable[Variant[String, Numeric]]", |value| {
-    let is_short = |items: &bunraku_model::value::Iter| {
-        items.size_hint().0 <= bunraku_model::value::MAX_ELEMENTS
+    // Puppet infers one type for all elements, and strings and numbers share none narrow enough.
+    let all = |test: fn(&Value) -> bool| {
+        value.iterate().is_some_and(|mut items| items.all(|item| test(&item)))
     };
-    value.iterate().filter(is_short).is_some_and(|mut items| items.all(|item| is_word(&item)))
+    value.iterate().is_some_and(|items| items.size_hint().0 <= MAX_ELEMENTS)
+        && (all(is_string) || all(is_numeric))
 });
 const NESTED_WORDS: Kind = kind("Variant[String, Numeric, Array, Hash]", is_nested_words);
 

@@ -65,7 +65,10 @@ pub(super) const FUNCTIONS: &[Builtin] = &[
         "unwrap",
         "The content of a `Sensitive` value, or any other value as it is, or the lambda's result for that.",
         &[takes(&[one(ANY, "value")], |call| match call.take(0) {
-            Value::Sensitive(secret) => call.run(&mut [Value::clone(&secret)]),
+            Value::Sensitive(secret) => {
+                call.cx.memory().note_unwrapped(&secret);
+                call.run(&mut [Value::clone(&secret)])
+            }
             plain => call.run(&mut [plain]),
         })
         .optional_lambda(&[])],
