@@ -76,6 +76,8 @@ pub enum RegexError {
     Invalid(String),
     /// A limit on nesting, backtracking or size was passed.
     Limit(&'static str),
+    /// The pattern uses this construct, which the engine would not match as Ruby does.
+    Unsupported(&'static str),
 }
 
 impl RegexError {
@@ -84,16 +86,18 @@ impl RegexError {
         match self {
             RegexError::Invalid(_) => "bad-regex",
             RegexError::Limit(_) => "limit",
+            RegexError::Unsupported(_) => "unsupported",
         }
     }
 }
 
 impl fmt::Display for RegexError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            RegexError::Invalid(message) => message,
-            RegexError::Limit(message) => message,
-        })
+        match self {
+            RegexError::Invalid(message) => f.write_str(message),
+            RegexError::Limit(message) => f.write_str(message),
+            RegexError::Unsupported(what) => write!(f, "{what} is not supported"),
+        }
     }
 }
 
@@ -131,6 +135,15 @@ impl<'a> Subject<'a> {
             next += 1;
         }
         next
+    }
+
+    /// Where to search on after a search from `offset` has found `matched`.
+    pub fn resume(self, offset: usize, matched: Range<usize>) -> usize {
+        if matched.is_empty() || matched.end <= offset {
+            self.step(matched.end.max(offset))
+        } else {
+            matched.end
+        }
     }
 
     fn is_inside_character(self, offset: usize) -> bool {
@@ -320,7 +333,7 @@ impl Regex {
                 RegexError::Invalid(why) => {
                     RegexError::Invalid(format!("{why}: /{}/", self.source()))
                 }
-                limit => limit,
+                other => other,
             })
         });
         match program {

@@ -16,12 +16,9 @@ impl Iterator for Matches<'_> {
     type Item = Result<Captures, RegexError>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let found = self.regex.find_from(self.subject, self.next.take()?).transpose()?;
-        if let Ok(captures) = &found {
-            let range = captures.range();
-            self.next =
-                Some(if range.is_empty() { self.subject.step(range.end) } else { range.end });
-        }
+        let offset = self.next.take()?;
+        let found = self.regex.find_from(self.subject, offset).transpose()?;
+        self.next = found.as_ref().ok().map(|found| self.subject.resume(offset, found.range()));
         Some(found)
     }
 }

@@ -220,6 +220,9 @@ impl<'a> Rewriter<'a> {
                 }
             }
         }
+        if self.rest.starts_with("?~") {
+            return self.absence();
+        }
         let options = self.rest.strip_prefix('?').unwrap_or("");
         let length = options.bytes().take_while(|byte| b"imxadu-".contains(byte)).count();
         let end = options.as_bytes().get(length).filter(|end| length > 0 && b":)".contains(end));
@@ -254,6 +257,18 @@ impl<'a> Rewriter<'a> {
         if end == b':' || !kept.is_empty() {
             let _ = write!(self.out, "(?{kept}{}", char::from(end));
         }
+        Ok(())
+    }
+
+    /// Rewrites `(?~text)`, which matches whatever does not contain the text. That includes all but
+    /// the last character of the text, where Oniguruma would stop before the first.
+    fn absence(&mut self) -> Result<(), RegexError> {
+        let inside = self.rest[2..].split_once(')').map_or("", |(inside, _)| inside);
+        let text = literal(inside, Flags::NONE).filter(|_| !self.mode.extended);
+        let text = text.ok_or(RegexError::Unsupported("`(?~...)` around more than plain text"))?;
+        self.take(inside.len() + 3);
+        let most = String::from_utf8_lossy(&text).chars().count() - 1;
+        let _ = write!(self.out, "(?m:(?:(?!{inside}).)*(?:(?={inside}).{{0,{most}}}|))");
         Ok(())
     }
 

@@ -30,7 +30,7 @@ pub fn is_printable(c: char) -> bool {
     static PRINTABLE: LazyLock<Regex> =
         LazyLock::new(|| Regex::lazy(r"[[:graph:]\p{Zs}]", Flags::NONE));
     match c {
-        '\0'..='\u{377}' => !c.is_control(),
+        '\0'..='\u{377}' => !c.is_control() || c == '\u{85}',
         _ => PRINTABLE.is_match(&*c.encode_utf8(&mut [0; 4])).unwrap_or(false),
     }
 }

@@ -36,6 +36,7 @@ pub(crate) fn regex_error(vm: &Vm<'_>, error: RegexError) -> Error {
     match error {
         RegexError::Invalid(message) => vm.error(&REGEXP_ERROR, message),
         RegexError::Limit(message) => vm.limit(message),
+        RegexError::Unsupported(what) => vm.unsupported(what),
     }
 }
 
@@ -143,8 +144,7 @@ impl Pattern {
         {
             vm.step()?;
             visit(vm, &captures)?;
-            let range = last.insert(captures).range();
-            offset = if range.is_empty() { haystack.subject().step(range.end) } else { range.end };
+            offset = haystack.subject().resume(offset, last.insert(captures).range());
             if !all {
                 break;
             }

@@ -3,7 +3,7 @@
 use bunraku_primitives::regex::{self, RegexError};
 
 use super::pattern::{Pattern, snapshot};
-use super::{assign, encoding, part};
+use super::{assign, encoding, part, regex_error};
 use crate::prelude::*;
 
 methods! {
@@ -73,7 +73,7 @@ fn substitute(vm: &mut Vm<'_>, this: &Str, args: Args<'_>, all: bool) -> Result<
             regex::expand(&text.bytes(), pattern.regex(), &string.bytes(), captures, &mut out)
                 .map_err(|error| match error {
                     RegexError::Invalid(message) => vm.error(&INDEX_ERROR, message),
-                    RegexError::Limit(message) => vm.limit(message),
+                    other => regex_error(vm, other),
                 })?;
         }
         vm.check_bytes(out.len())
