@@ -185,8 +185,9 @@ fn hexadecimal(size: f64, places: Option<usize>, point: bool) -> String {
     if let Some(places @ 0..13) = places {
         let unit = 1u64 << (4 * (13 - places));
         mantissa = (mantissa + unit / 2 - 1 + (mantissa / unit) % 2) / unit * unit;
-        exponent += (mantissa >> 53) as i32;
-        mantissa >>= mantissa >> 53;
+        if mantissa == 1 << 53 {
+            (mantissa, exponent) = (1 << 52, exponent + 1);
+        }
     }
     let mut fraction = format!("{:013x}", mantissa & ((1 << 52) - 1));
     fraction.truncate(fraction.trim_end_matches('0').len());

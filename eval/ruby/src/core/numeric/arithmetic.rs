@@ -22,31 +22,40 @@ methods! {
     "quo" (1) => |vm, this, args| apply(vm, Operator::Quotient, this, &args[0]),
     "**" (1) => |vm, this, args| power(vm, this, &args[0]),
     "divmod" (1) => |vm, this, args| {
-        let rest = apply(vm, Operator::Modulo, this, &args[0])?;
-        let multiple = match (this, &args[0]) {
-            (Value::Float(_), _) | (_, Value::Float(_)) if vm.to_float(&args[0])?.is_normal() => {
-                let multiple = (vm.to_float(this)? - vm.to_float(&rest)?) / vm.to_float(&args[0])?;
-                Number::Float(if multiple.is_nan() { vm.to_float(this)? } else { multiple }).to_integer(vm, Rounding::HalfUp)?
-            }
-            (_, Value::Float(divisor)) if divisor.is_infinite() && vm.to_float(&rest)? == *divisor => (-1).into(),
+
+    },
 _ => apply(vm, Operator::FloorDivide, this, &args[0])?,
         };
         Ok(Value::pair(multiple, rest))
     },
-    "fdiv" (1) => |vm, this, args| match Number::of(&args[0]).map(|divisor| divisor.to_f64()) {
-        Some(divisor) if divisor == 0.0 || matches!((this, &args[0]), (Value::Int(0), _)) => Ok((vm.to_float(this)? / vm.to_float(&args[0])?).into()),
-        _ => apply(vm, Operator::Quotient, this, &args[0]).and_then(|exact| vm.to_float(&exact)).map(Value::Float),
+    "fdiv" (1) => |vm, this, args| {
+        match Number::of(&args[0]).map(|divisor| divisor.to_f64()) {
+            Some(divisor) if divisor == 0.0 || matches!((this, &args[0]), (Value::Int(0), _)) => {
+                Ok((vm.to_float(this)? / vm.to_float(&args[0])?).into())
+            }
+            _ => apply(vm, Operator::Quotient, this, &args[0])
+                .and_then(|exact| vm.to_float(&exact))
+                .map(Value::Float),
+        }
     },
     "-@" (0) => |vm, this, _| negate(vm, this),
 
-    "==" | "===" (1) => |vm, this, args| match (Number::of(&args[0]), &args[0]) {
-        (Some(other), _) => Ok((Number::receiver(vm, this)?.compare(other) == Some(Ordering::Equal)).into()),
-        (None, other @ Value::Object(_)) => Ok(vm.equal(other, this)?.into()),
-        _ => Ok(false.into()),
+    "==" | "===" (1) => |vm, this, args| {
+        match (Number::of(&args[0]), &args[0]) {
+            (Some(other), _) => {
+                Ok((Number::receiver(vm, this)?.compare(other) == Some(Ordering::Equal)).into())
+            }
+            (None, other @ Value::Object(_)) => Ok(vm.equal(other, this)?.into()),
+            _ => Ok(false.into()),
+        }
     },
-    "<=>" (1) => |vm, this, args| match Number::of(&args[0]) {
-        Some(other) => Ok(Number::receiver(vm, this)?.compare(other).map(|order| order as i32).into()),
-        None => Ok(coerced(vm, this, "<=>", &args[0])?.into()),
+    "<=>" (1) => |vm, this, args| {
+        match Number::of(&args[0]) {
+            Some(other) => {
+                Ok(Number::receiver(vm, this)?.compare(other).map(|order| order as i32).into())
+            }
+            None => Ok(coerced(vm, this, "<=>", &args[0])?.into()),
+        }
     },
     "<" (1) => |vm, this, args| relate(vm, this, "<", &args[0], Ordering::is_lt),
     "<=" (1) => |vm, this, args| relate(vm, this, "<=", &args[0], Ordering::is_le),

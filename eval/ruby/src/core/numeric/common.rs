@@ -18,7 +18,9 @@ methods! {
     "infinite?" (0) => |_, _, _| Ok(Value::Nil),
     "integer?" (0) => |_, this, _| Ok(matches!(this, Value::Int(_) | Value::BigInt(_)).into()),
     "zero?" (0) => |vm, this, _| Ok((sign(vm, this)? == Some(Ordering::Equal)).into()),
-    "nonzero?" (0) => |vm, this, _| Ok((sign(vm, this)? != Some(Ordering::Equal)).then_some(this).into()),
+    "nonzero?" (0) => |vm, this, _| {
+        Ok((sign(vm, this)? != Some(Ordering::Equal)).then_some(this).into())
+    },
     "positive?" (0) => |vm, this, _| Ok((sign(vm, this)? == Some(Ordering::Greater)).into()),
     "negative?" (0) => |vm, this, _| Ok((sign(vm, this)? == Some(Ordering::Less)).into()),
     "abs2" (0) => |vm, this, _| vm.call(this, name!("*"), std::slice::from_ref(this)),
@@ -27,13 +29,21 @@ methods! {
         let same_class = vm.class_of(this) == vm.class_of(&args[0]);
         Ok((same_class && vm.call(this, name!("=="), &args)?.is_truthy()).into())
     },
-    "coerce" (1) => |vm, this, args| match (this, &args[0]) {
-        (Value::Int(_) | Value::BigInt(_), Value::Int(_) | Value::BigInt(_)) => Ok(Value::pair(&args[0], this)),
-        (Value::Object(_), Value::Int(_) | Value::BigInt(_)) if this.payload::<Fraction>().is_some() => {
-            Ok(Value::pair(vm.call(&args[0], name!("to_r"), &[])?, this))
+    "coerce" (1) => |vm, this, args| {
+        match (this, &args[0]) {
+            (Value::Int(_) | Value::BigInt(_), Value::Int(_) | Value::BigInt(_)) => {
+                Ok(Value::pair(&args[0], this))
+            }
+            (Value::Object(_), Value::Int(_) | Value::BigInt(_))
+                if this.payload::<Fraction>().is_some() =>
+            {
+                Ok(Value::pair(vm.call(&args[0], name!("to_r"), &[])?, this))
+            }
+            (_, other) if vm.class_of(this) == vm.class_of(other) => Ok(Value::pair(other, this)),
+            (_, other) => {
+                Ok(Value::pair(conversion::to_float(vm, other)?, conversion::to_float(vm, this)?))
+            }
         }
-        (_, other) if vm.class_of(this) == vm.class_of(other) => Ok(Value::pair(other, this)),
-        (_, other) => Ok(Value::pair(conversion::to_float(vm, other)?, conversion::to_float(vm, this)?)),
     },
     "step" (0..=3) => step,
 }
@@ -45,17 +55,25 @@ methods! {
         _ if sign(vm, this)? == Some(Ordering::Less) => negate(vm, this),
         _ => Ok(this.clone()),
     },
-    "to_i" | "to_int" (0) => |vm, this, _| Number::receiver(vm, this)?.to_integer(vm, Rounding::Truncate),
+    "to_i" | "to_int" (0) => |vm, this, _| {
+        Number::receiver(vm, this)?.to_integer(vm, Rounding::Truncate)
+    },
     "to_f" (0) => |vm, this, _| Ok(Number::receiver(vm, this)?.to_f64().into()),
     "to_r" (0) => |vm, this, _| exact(vm, this).map(Value::from),
     "numerator" (0) => |vm, this, _| Ok(exact(vm, this)?.into_raw().0.into()),
     "denominator" (0) => |vm, this, _| Ok(exact(vm, this)?.into_raw().1.into()),
-    "rationalize" (0..=1) => |vm, this, args| rational::simplest_near(vm, this, args.first()).map(Value::from),
+    "rationalize" (0..=1) => |vm, this, args| {
+        rational::simplest_near(vm, this, args.first()).map(Value::from)
+    },
     "floor" (0..=1) => |vm, this, args| round(vm, this, args, Rounding::Floor),
     "ceil" (0..=1) => |vm, this, args| round(vm, this, args, Rounding::Ceiling),
     "truncate" (0..=1) => |vm, this, args| round(vm, this, args, Rounding::Truncate),
     "round" (0..=2) => |vm, this, args| {
-        let mode = args.keyword("half").filter(|mode| !mode.is_nil()).map(|mode| vm.to_s(&mode)).transpose()?;
+        let mode = args
+            .keyword("half")
+            .filter(|mode| !mode.is_nil())
+            .map(|mode| vm.to_s(&mode))
+            .transpose()?;
         let rounding = match mode.map(|mode| mode.to_string()).as_deref() {
             None | Some("up") => Rounding::HalfUp,
             Some("even") => Rounding::HalfEven,
@@ -104,28 +122,12 @@ fn step(vm: &mut Vm<'_>, this: &Value, args: Args<'_>) -> Result {
         return Err(vm.argument_error("step can't be 0"));
     }
     let Some(block) = args.block else { return vm.enumerator(this, "step", args) };
-    let direction = vm.compare(&stride, &0.into())?;
-    if [this, &limit, &stride].iter().any(|value| matches!(value, Value::Float(_))) {
-        let (start, stride) = (vm.to_float(this)?, vm.to_float(&stride)?);
-        let end =
-            if limit.is_nil() { f64::INFINITY.copysign(stride) } else { vm.to_float(&limit)? };
-        // Each value is worked out afresh, and the last may be off by the error of that.
-        let slack = ((start.abs() + end.abs() + (end - start).abs()) / stride.abs() * f64::EPSILON)
-            .min(0.5);
-        let last = ((end - start) / stride + slack).floor();
-        for index in (0u64..).map(|index| index as f64).take_while(|&index| index <= last) {
-            let value = if index == 0.0 { start } else { index * stride + start };
-            block.call1(
-                vm,
-                &if value.partial_cmp(&end) == Some(direction) { end } else { value }.into(),
-            )?;
-        }
-        return Ok(this.clone());
+    if Number::of(&limit).is_none() && !limit.is_nil() {
+        return Err(vm.comparison_error(this, &limit));
     }
-    let mut current = this.clone();
-    while limit.is_nil() || vm.compare(&current, &limit)? != direction {
-        block.call1(vm, &current)?;
-        current = vm.call(&current, name!("+"), std::slice::from_ref(&stride))?;
-    }
+    // Unlike a range itself, its sequence can also count down.
+    let sequence =
+        vm.call(&Range::new(this.clone(), limit, false).into(), name!("step"), &[stride])?;
+    vm.call_with(&sequence, name!("each"), Args::default().with_block(Some(block)))?;
     Ok(this.clone())
 }

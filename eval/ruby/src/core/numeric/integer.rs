@@ -15,19 +15,25 @@ use crate::prelude::*;
 
 methods! {
     pub(super) static CLASS_METHODS for Value;
-    "sqrt" (1) => |vm, _, args| match to_big(vm, &args[0])? {
-        number if number.is_negative() => Err(vm.error(&DOMAIN_ERROR, "Numerical argument is out of domain - \"isqrt\"")),
-        number => Ok(number.sqrt().into()),
+    "sqrt" (1) => |vm, _, args| {
+        match to_big(vm, &args[0])? {
+            number if number.is_negative() => {
+                Err(vm.error(&DOMAIN_ERROR, "Numerical argument is out of domain - \"isqrt\""))
+            }
+            number => Ok(number.sqrt().into()),
+        }
     },
     "try_convert" (1) => |vm, _, args| Ok(vm.try_call(&args[0], name!("to_int"), &[])?.into()),
 }
 
 methods! {
     pub(super) static METHODS for Value;
-    "to_s" | "inspect" (0..=1) => |vm, this, args| match (this, args.first().map_or(Ok(10), |base| vm.to_int(base))?) {
-        (Value::Int(number), 10) => Ok(ascii(itoa::Buffer::new().format(*number))),
-        (_, base @ 2..=36) => Ok(ascii(&to_big(vm, this)?.to_str_radix(base as u32))),
-        (_, base) => Err(vm.argument_error(format!("invalid radix {base}"))),
+    "to_s" | "inspect" (0..=1) => |vm, this, args| {
+        match (this, args.first().map_or(Ok(10), |base| vm.to_int(base))?) {
+            (Value::Int(number), 10) => Ok(ascii(itoa::Buffer::new().format(*number))),
+            (_, base @ 2..=36) => Ok(ascii(&to_big(vm, this)?.to_str_radix(base as u32))),
+            (_, base) => Err(vm.argument_error(format!("invalid radix {base}"))),
+        }
     },
     "chr" (0..=1) => |vm, this, args| {
         let code = vm.to_int(this)?;
@@ -41,18 +47,28 @@ methods! {
     "odd?" (0) => |_, this, _| Ok(is_odd(this).into()),
     "even?" (0) => |_, this, _| Ok((!is_odd(this)).into()),
     "size" (0) => |vm, this, _| Ok(to_big(vm, this)?.bits().div_ceil(8).max(8).into()),
-    "bit_length" (0) => |vm, this, _| to_big(vm, this).map(|n| if n.is_negative() { !n } else { n }.bits().into()),
+    "bit_length" (0) => |vm, this, _| {
+        to_big(vm, this).map(|n| if n.is_negative() { !n } else { n }.bits().into())
+    },
 
     "&" (1) => |vm, this, args| bitwise(vm, this, "&", &args[0], |a, b| a & b, |a, b| a & b),
     "|" (1) => |vm, this, args| bitwise(vm, this, "|", &args[0], |a, b| a | b, |a, b| a | b),
     "^" (1) => |vm, this, args| bitwise(vm, this, "^", &args[0], |a, b| a ^ b, |a, b| a ^ b),
     "~" (0) => |vm, this, _| apply(vm, Operator::Subtract, &(-1).into(), this),
     "<<" (1) => |vm, this, args| vm.to_int(&args[0]).and_then(|places| shift(vm, this, places)),
-    ">>" (1) => |vm, this, args| vm.to_int(&args[0]).and_then(|places| shift(vm, this, places.saturating_neg())),
+    ">>" (1) => |vm, this, args| {
+        vm.to_int(&args[0]).and_then(|places| shift(vm, this, places.saturating_neg()))
+    },
     "[]" (1..=2) => bits,
-    "allbits?" (1) => |vm, this, args| Ok((!to_big(vm, this)? & to_big(vm, &args[0])?).is_zero().into()),
-    "anybits?" (1) => |vm, this, args| Ok((!(to_big(vm, this)? & to_big(vm, &args[0])?).is_zero()).into()),
-    "nobits?" (1) => |vm, this, args| Ok((to_big(vm, this)? & to_big(vm, &args[0])?).is_zero().into()),
+    "allbits?" (1) => |vm, this, args| {
+        Ok((!to_big(vm, this)? & to_big(vm, &args[0])?).is_zero().into())
+    },
+    "anybits?" (1) => |vm, this, args| {
+        Ok((!(to_big(vm, this)? & to_big(vm, &args[0])?).is_zero()).into())
+    },
+    "nobits?" (1) => |vm, this, args| {
+        Ok((to_big(vm, this)? & to_big(vm, &args[0])?).is_zero().into())
+    },
 
     "gcd" (1) => |vm, this, args| Ok(to_big(vm, this)?.gcd(&integer(vm, &args[0])?).into()),
     "lcm" (1) => |vm, this, args| Ok(to_big(vm, this)?.lcm(&integer(vm, &args[0])?).into()),

@@ -18,7 +18,8 @@ methods! {
     "exp" (1) => |vm, _, args| Ok(vm.to_float(&args[0])?.exp().into()),
     "log" (1..=2) => |vm, _, args| {
         let natural = logarithm(vm, &args[0], "log", f64::ln)?;
-        Ok((natural / args.get(1).map_or(Ok(1.0), |base| logarithm(vm, base, "log", f64::ln))?).into())
+        Ok((natural / args.get(1).map_or(Ok(1.0), |base| logarithm(vm, base, "log", f64::ln))?)
+            .into())
     },
     "log2" (1) => |vm, _, args| logarithm(vm, &args[0], "log2", f64::log2).map(Value::Float),
     "log10" (1) => |vm, _, args| logarithm(vm, &args[0], "log10", f64::log10).map(Value::Float),
@@ -51,7 +52,8 @@ methods! {
         Ok(Value::pair(fraction, exponent))
     },
     "ldexp" (2) => |vm, _, args| {
-        Ok(libm::ldexp(vm.to_float(&args[0])?, vm.to_int(&args[1])?.clamp(-9999, 9999) as i32).into())
+        Ok(libm::ldexp(vm.to_float(&args[0])?, vm.to_int(&args[1])?.clamp(-9999, 9999) as i32)
+            .into())
     },
 }
 

@@ -31,21 +31,30 @@ impl Generator {
 
 methods! {
     static METHODS for Value;
-    "initialize" (0..=1) => |vm, this, args| Ok(this.set_payload(Generator::new(vm, args.first())?).into()),
+    "initialize" (0..=1) => |vm, this, args| {
+        this.set_payload(Generator::new(vm, args.first())?);
+        Ok(this.clone())
+    },
     "initialize_copy" (1) => |vm, this, args| {
         let Generator { seed, state } = vm.payload(&args[0])?;
-        Ok(this.set_payload(Generator { seed: seed.clone(), state: state.clone() }).into())
+        this.set_payload(Generator { seed: seed.clone(), state: state.clone() });
+        Ok(this.clone())
     },
     "==" (1) => |vm, this, args| {
         let this: &Generator = vm.payload(this)?;
-        Ok(args[0].payload().is_some_and(|other: &Generator| this.seed == other.seed && this.state == other.state).into())
+        Ok(args[0]
+            .payload()
+            .is_some_and(|other: &Generator| this.seed == other.seed && this.state == other.state)
+            .into())
     },
 }
 
 methods! {
     static DRAWING for Value;
     "rand" (0..=1) => |vm, this, args| {
-        let Some(bound) = args.first() else { return with_generator(vm, Some(this), Random::float).map(Value::Float) };
+        let Some(bound) = args.first() else {
+            return with_generator(vm, Some(this), Random::float).map(Value::Float);
+        };
         draw(vm, Some(this), bound)?.ok_or_else(|| {
             let shown = if bound.is_nil() { String::new() } else { vm.show(bound) };
             vm.argument_error(format!("invalid argument - {shown}"))

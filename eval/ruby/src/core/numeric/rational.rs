@@ -12,8 +12,12 @@ use crate::prelude::*;
 
 methods! {
     pub(super) static METHODS for Value;
-    "to_s" (0) => |vm, this, _| exact(vm, this).map(|it| ascii(&format!("{}/{}", it.numer(), it.denom()))),
-    "inspect" (0) => |vm, this, _| exact(vm, this).map(|it| ascii(&format!("({}/{})", it.numer(), it.denom()))),
+    "to_s" (0) => |vm, this, _| {
+        exact(vm, this).map(|it| ascii(&format!("{}/{}", it.numer(), it.denom())))
+    },
+    "inspect" (0) => |vm, this, _| {
+        exact(vm, this).map(|it| ascii(&format!("({}/{})", it.numer(), it.denom())))
+    },
     "hash" (0) => |vm, this, _| {
         let (above, below) = exact(vm, this)?.into_raw();
         vm.call(&Value::pair(above, below), name!("hash"), &[])

@@ -95,11 +95,17 @@ methods! {
         let value = this.into();
         Ok(if vm.class_of(&value).is(&STRING) { value } else { this.copy().into() })
     },
-    "to_sym" | "intern" (0) => |vm, this, _| match this.as_str() {
-        Some(text) if this.encoding() == Encoding::Utf8 || this.is_ascii() => Ok(Value::symbol(&text)),
-        _ if characters::is_valid(this) => Err(vm.unsupported("a symbol that is not UTF-8")),
-        _ => { let (name, shown) = (encoding::name(this.encoding()), inspect(this));
-            Err(vm.error(&ENCODING_ERROR, format!("invalid symbol in encoding {name} :{shown}")))
+    "to_sym" | "intern" (0) => |vm, this, _| {
+        match this.as_str() {
+            Some(text) if this.encoding() == Encoding::Utf8 || this.is_ascii() => {
+                Ok(Value::symbol(&text))
+            }
+            _ if characters::is_valid(this) => Err(vm.unsupported("a symbol that is not UTF-8")),
+            _ => {
+                let (name, shown) = (encoding::name(this.encoding()), inspect(this));
+                Err(vm
+                    .error(&ENCODING_ERROR, format!("invalid symbol in encoding {name} :{shown}")))
+            }
         }
     },
     "to_i" (0..=1) => |vm, this, args| {
@@ -129,7 +135,8 @@ methods! {
     "inspect" (0) => |_, this, _| Ok(inspect(this).into()),
     "dump" (0) => |vm, this, _| {
         encoding::need_ascii_superset(vm, this)?;
-        let quoting = if this.encoding() == Encoding::Utf8 { Quoting::Dump } else { Quoting::Bytes };
+        let quoting =
+            if this.encoding() == Encoding::Utf8 { Quoting::Dump } else { Quoting::Bytes };
         Ok(Str::new(quoted(&this.bytes(), quoting).into_bytes(), this.encoding()).into())
     },
     "undump" (0) => |vm, this, _| match undump(&this.bytes()) {

@@ -34,7 +34,9 @@ methods! {
             Some((id @ ("5" | "6"), rest)) => sha_crypt(vm, &password, id, rest)?,
             Some((id @ ("2a" | "2b" | "2y"), rest)) => bcrypt(vm, &password, id, rest)?,
             Some(("2x", rest)) if password.is_ascii() => bcrypt(vm, &password, "2x", rest)?,
-            _ => return Err(vm.unsupported("`crypt` with another method than MD5, SHA-2 or bcrypt")),
+            _ => {
+                return Err(vm.unsupported("`crypt` with another method than MD5, SHA-2 or bcrypt"));
+            }
         };
         // This is the system's answer to a setting that it refuses.
         let refusal = if setting.starts_with("*0") { "*1" } else { "*0" };

@@ -55,6 +55,10 @@ methods! {
     static CLASS_METHODS for Value;
     "default_external" (0) => |vm, _, _| Ok(object(vm, Encoding::Utf8)),
     "default_internal" (0) => |_, _, _| Ok(Value::Nil),
+    "default_external=" (1) => |vm, _, args| match to_encoding(vm, &args[0])? {
+        Encoding::Utf8 => Ok(args.at(0)),
+        _ => Err(vm.unsupported("another default encoding than UTF-8")),
+    },
     "locale_charmap" (0) => |_, _, _| Ok(ascii("UTF-8")),
     "find" (1) => |vm, _, args| to_encoding(vm, &args[0]).map(|encoding| object(vm, encoding)),
     "compatible?" (2) => |vm, _, args| match (&args[0], &args[1]) {

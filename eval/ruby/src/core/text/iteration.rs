@@ -21,7 +21,9 @@ methods! {
     "each_char" (0) => |vm, this, args| each(vm, this, args, "each_char", chars),
     "each_byte" (0) => |vm, this, args| each(vm, this, args, "each_byte", bytes),
     "each_codepoint" (0) => |vm, this, args| each(vm, this, args, "each_codepoint", code_points),
-    "each_grapheme_cluster" (0) => |vm, this, args| each(vm, this, args, "each_grapheme_cluster", graphemes),
+    "each_grapheme_cluster" (0) => |vm, this, args| {
+        each(vm, this, args, "each_grapheme_cluster", graphemes)
+    },
     "each_line" (0..=2) => |vm, this, args| each(vm, this, args, "each_line", lines),
     "upto" (1..=2) => upto,
 }

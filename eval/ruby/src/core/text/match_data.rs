@@ -39,7 +39,9 @@ methods! {
     },
     "values_at" (0..) => |vm, this, args| {
         let mut indices = args.to_vec();
-        for name in indices.iter_mut().filter(|index| matches!(index, Value::Str(_) | Value::Symbol(_))) {
+        for name in
+            indices.iter_mut().filter(|index| matches!(index, Value::Str(_) | Value::Symbol(_)))
+        {
             *name = this.number(vm, name)?.into();
         }
         vm.call(&this.groups_from(0), name!("values_at"), &indices)
@@ -53,10 +55,14 @@ methods! {
         Ok(part(&this.string, this.captures.range().end..this.string.len()).into())
     },
     "string" (0) => |_, this, _| Ok((&this.string).into()),
-    "regexp" (0) => |_, this, _| Ok(match &this.pattern {
-        Pattern::Regexp(object) => object.clone(),
-        Pattern::Text(text) => Value::native(&REGEXP, Regex::lazy(regex::escape(&text.text()), Flags::NONE)),
-    }),
+    "regexp" (0) => |_, this, _| {
+        Ok(match &this.pattern {
+            Pattern::Regexp(object) => object.clone(),
+            Pattern::Text(text) => {
+                Value::native(&REGEXP, Regex::lazy(regex::escape(&text.text()), Flags::NONE))
+            }
+        })
+    },
     "names" (0) => |_, this, _| Ok(this.names().map(|(name, _)| name).collect()),
     "named_captures" (0) => |vm, this, _| {
         let pairs = this.names().map(|(name, group)| (name.into(), this.group(group)));

@@ -55,18 +55,27 @@ methods! {
     },
     "options" (0) => |vm, this, _| {
         let regex: &Regex = vm.payload(this)?;
-        let fixed = if encoding_of(regex) == Encoding::Ascii { Flags::NONE } else { Flags::FIXED_ENCODING };
-        Ok((regex.flags() | fixed).bits().into())
+        let is_fixed = encoding_of(regex) != Encoding::Ascii;
+        Ok((regex.flags() | if is_fixed { Flags::FIXED_ENCODING } else { Flags::NONE })
+            .bits()
+            .into())
     },
-    "casefold?" (0) => |vm, this, _| Ok(vm.payload::<Regex>(this)?.flags().contains(Flags::IGNORE_CASE).into()),
-    "encoding" (0) => |vm, this, _| vm.payload(this).map(|regex| encoding::object(vm, encoding_of(regex))),
-    "fixed_encoding?" (0) => |vm, this, _| Ok((encoding_of(vm.payload(this)?) != Encoding::Ascii).into()),
+    "casefold?" (0) => |vm, this, _| {
+        Ok(vm.payload::<Regex>(this)?.flags().contains(Flags::IGNORE_CASE).into())
+    },
+    "encoding" (0) => |vm, this, _| {
+        vm.payload(this).map(|regex| encoding::object(vm, encoding_of(regex)))
+    },
+    "fixed_encoding?" (0) => |vm, this, _| {
+        Ok((encoding_of(vm.payload(this)?) != Encoding::Ascii).into())
+    },
     "names" (0) => |vm, this, _| {
         Ok(vm.payload::<Regex>(this)?.names().iter().map(|(name, _)| name.as_str()).collect())
     },
     "named_captures" (0) => |vm, this, _| {
         let names = vm.payload::<Regex>(this)?.names().iter();
-        let pairs = names.map(|(name, groups)| (name.as_str().into(), groups.iter().copied().collect()));
+        let pairs =
+            names.map(|(name, groups)| (name.as_str().into(), groups.iter().copied().collect()));
         Hash::from_pairs(vm, pairs).map(Value::Hash)
     },
     "to_s" (0) => |vm, this, _| Ok(vm.payload::<Regex>(this)?.to_string().into()),
@@ -79,7 +88,11 @@ methods! {
 
     "=~" (1) => |vm, this, args| index(vm, this, &args[0]),
     "===" (1) => |vm, this, args| {
-        let text = if let Value::Symbol(name) = &args[0] { Some(name.as_str().into()) } else { vm.try_str(&args[0])? };
+        let text = if let Value::Symbol(name) = &args[0] {
+            Some(name.as_str().into())
+        } else {
+            vm.try_str(&args[0])?
+        };
         Ok(index(vm, this, &text.into())?.is_truthy().into())
     },
     "match" (1..=2) => |vm, this, args| find(vm, this, &args[0], args.skip(1)),

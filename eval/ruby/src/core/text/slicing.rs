@@ -11,7 +11,9 @@ use crate::prelude::*;
 
 methods! {
     pub(super) static METHODS for Str;
-    "[]" | "slice" (1..=2) => |vm, this, args| Ok(select(vm, this, &args)?.map(|span| part(this, span)).into()),
+    "[]" | "slice" (1..=2) => |vm, this, args| {
+        Ok(select(vm, this, &args)?.map(|span| part(this, span)).into())
+    },
     "slice!" (1..=2) => |vm, this, args| {
         vm.check_frozen(&this.into())?;
         let Some(span) = select(vm, this, &args)? else { return Ok(Value::Nil) };

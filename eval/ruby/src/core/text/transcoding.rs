@@ -20,16 +20,24 @@ methods! {
     },
     "b" (0) => |_, this, _| Ok(Str::copied(&this.bytes(), Encoding::Binary).into()),
     "valid_encoding?" (0) => |_, this, _| Ok(characters::is_valid(this).into()),
-    "ascii_only?" (0) => |_, this, _| Ok((this.is_ascii() && encoding::extends_ascii(this.encoding())).into()),
+    "ascii_only?" (0) => |_, this, _| {
+        Ok((this.is_ascii() && encoding::extends_ascii(this.encoding())).into())
+    },
     "encode" (0..=3) => |vm, this, args| encode(vm, this, args).map(Value::Str),
-    "encode!" (0..=3) => |vm, this, args| encode(vm, this, args).and_then(|new| assign(vm, this, &new)),
+    "encode!" (0..=3) => |vm, this, args| {
+        encode(vm, this, args).and_then(|new| assign(vm, this, &new))
+    },
     "scrub" (0..=1) => |vm, this, args| scrub(vm, this, args).map(Value::Str),
-    "scrub!" (0..=1) => |vm, this, args| scrub(vm, this, args).and_then(|new| assign(vm, this, &new)),
+    "scrub!" (0..=1) => |vm, this, args| {
+        scrub(vm, this, args).and_then(|new| assign(vm, this, &new))
+    },
     "unicode_normalize" (0..=1) => |vm, this, args| normalize(vm, this, args).map(Value::Str),
     "unicode_normalize!" (0..=1) => |vm, this, args| {
         normalize(vm, this, args).and_then(|new| assign(vm, this, &new))
     },
-    "unicode_normalized?" (0..=1) => |vm, this, args| Ok((normalize(vm, this, args)? == *this).into()),
+    "unicode_normalized?" (0..=1) => |vm, this, args| {
+        Ok((normalize(vm, this, args)? == *this).into())
+    },
 }
 
 /// What the bytes from 0x80 to 0x9F mean in Windows-1252. A NUL marks one without a meaning.

@@ -37,8 +37,13 @@ methods! {
         let utc = Moment::utc(moment(vm, this)?.nanos);
         Ok(ascii(&format(vm, &utc, "%a, %d %b %Y %T GMT")?))
     },
-    "initialize_copy" (1) => |vm, this, args| Ok(this.set_payload(Stored::new(moment(vm, &args[0])?)).into()),
-    "eql?" (1) => |vm, this, args| Ok((peer(vm, this, &args[0]) == Some(moment(vm, this)?.nanos)).into()),
+    "initialize_copy" (1) => |vm, this, args| {
+        this.set_payload(Stored::new(moment(vm, &args[0])?));
+        Ok(this.clone())
+    },
+    "eql?" (1) => |vm, this, args| {
+        Ok((peer(vm, this, &args[0]) == Some(moment(vm, this)?.nanos)).into())
+    },
     "hash" (0) => |vm, this, _| Ok((moment(vm, this)?.nanos as i64).into()),
     "<=>" (1) => |vm, this, args| {
         let nanos = moment(vm, this)?.nanos;

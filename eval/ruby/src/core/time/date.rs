@@ -19,7 +19,9 @@ methods! {
     "jd" (0) => |vm, this, _| Ok(julian_day(&moment(vm, this)?).into()),
     "mjd" (0) => |vm, this, _| Ok((julian_day(&moment(vm, this)?) - 2_400_001).into()),
     "ld" (0) => |vm, this, _| Ok((julian_day(&moment(vm, this)?) - ITALY + 1).into()),
-    "ajd" (0) => |vm, this, _| Ok(fraction(moment(vm, this)?.nanos + i128::from(EPOCH) * DAY - DAY / 2, DAY).into()),
+    "ajd" (0) => |vm, this, _| {
+        Ok(fraction(moment(vm, this)?.nanos + i128::from(EPOCH) * DAY - DAY / 2, DAY).into())
+    },
     "day_fraction" (0) => |vm, this, _| match moment(vm, this)?.local_nanos().rem_euclid(DAY) {
         0 if !vm.is_a(this, &DATE_TIME) => Ok(0.into()),
         nanos => Ok(fraction(nanos, DAY).into()),
@@ -56,7 +58,8 @@ methods! {
         let (format, moment) = (vm.to_text(format)?, moment(vm, this)?);
         // Dates have two directives that Time lacks.
         let milliseconds = moment.nanos.div_euclid(SECOND / 1000).to_string();
-        let expand = |part: &str| part.replace("%Q", &milliseconds).replace("%+", "%a %b %e %T %Z %Y");
+        let expand =
+            |part: &str| part.replace("%Q", &milliseconds).replace("%+", "%a %b %e %T %Z %Y");
         let format = format.split("%%").map(expand).collect::<Vec<_>>().join("%%");
         Ok(calendar::format(vm, &moment, &format)?.into())
     },
@@ -66,7 +69,8 @@ methods! {
     "inspect" (0) => |vm, this, _| {
         let (Moment { nanos, zone }, text) = (moment(vm, this)?, vm.to_s(this)?);
         let (day, rest) = (julian_day(&Moment::utc(nanos)), nanos.rem_euclid(DAY));
-        let inner = format!("({day}j,{}s,{}n),{:+}s,{ITALY}j", rest / SECOND, rest % SECOND, zone.offset);
+        let inner =
+            format!("({day}j,{}s,{}n),{:+}s,{ITALY}j", rest / SECOND, rest % SECOND, zone.offset);
         Ok(ascii(&format!("#<{}: {text} ({inner})>", vm.class_name(this))))
     },
 
@@ -82,8 +86,12 @@ methods! {
     pub(super) static DATE_TIME_METHODS for Value;
     "minute" (0) => |vm, this, _| Ok(civil(vm, this)?.minute.into()),
     "second" (0) => |vm, this, _| Ok(civil(vm, this)?.second.into()),
-    "sec_fraction" | "second_fraction" (0) => |vm, this, _| Ok(fraction(civil(vm, this)?.nanosecond.into(), SECOND).into()),
-    "offset" (0) => |vm, this, _| Ok(fraction(moment(vm, this)?.zone.offset.into(), DAY / SECOND).into()),
+    "sec_fraction" | "second_fraction" (0) => |vm, this, _| {
+        Ok(fraction(civil(vm, this)?.nanosecond.into(), SECOND).into())
+    },
+    "offset" (0) => |vm, this, _| {
+        Ok(fraction(moment(vm, this)?.zone.offset.into(), DAY / SECOND).into())
+    },
     "zone" (0) => |vm, this, _| show(vm, this, "%:z"),
     "new_offset" (0..=1) => |vm, this, args| {
         let zone = Zone::fixed(args.first().map_or(Ok(0), |offset| to_offset(vm, offset))?);

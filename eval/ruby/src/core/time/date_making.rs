@@ -10,7 +10,10 @@ use super::{DATE_ERROR, DATE_TIME, arguments, now};
 use crate::core::numeric::Number;
 use crate::prelude::*;
 
-const ISO_8601: &str = r"\A\s*[-+]?\d{2,}-?(\d\d-?\d\d|\d{3}|w\d\d-?\d)(t\d\d:?\d\d(:?\d\d([,.]\d+)?)?(z|[-+]\d+(:?\d\d)?)?)?\s*\z";
+const ISO_8601: &str = concat!(
+    r"\A\s*[-+]?\d{2,}-?(\d\d-?\d\d|\d{3}|w\d\d-?\d)",
+    r"(t\d\d:?\d\d(:?\d\d([,.]\d+)?)?(z|[-+]\d+(:?\d\d)?)?)?\s*\z"
+);
 const RFC_3339: &str = r"\A\s*-?\d{4}-\d\d-\d\d[t\s]\d\d:\d\d:\d\d(\.\d+)?(z|[-+]\d\d:\d\d)\s*\z";
 
 methods! {
@@ -23,16 +26,24 @@ methods! {
     "valid_ordinal?" (2..=3) => |vm, _, args| is_valid(vm, args, &ORDINAL),
     "valid_commercial?" (3..=4) => |vm, _, args| is_valid(vm, args, &COMMERCIAL),
     "valid_jd?" (1..=2) => |vm, _, args| is_valid(vm, args, &JULIAN_DAY),
-    "leap?" | "gregorian_leap?" (1) => |vm, _, args| Ok((days_in_month((vm.to_int(&args[0])? % 400) as i32, 2) == 29).into()),
-    "today" (0..=1) => |vm, this, _| present(vm).and_then(|now| date::make(vm, *this, date::midnight(&now))),
+    "leap?" | "gregorian_leap?" (1) => |vm, _, args| {
+        Ok((days_in_month((vm.to_int(&args[0])? % 400) as i32, 2) == 29).into())
+    },
+    "today" (0..=1) => |vm, this, _| {
+        present(vm).and_then(|now| date::make(vm, *this, date::midnight(&now)))
+    },
 
-    "parse" (1..=3) => |vm, this, args| guess(vm, args).and_then(|fields| from_fields(vm, *this, Some(fields))),
+    "parse" (1..=3) => |vm, this, args| {
+        guess(vm, args).and_then(|fields| from_fields(vm, *this, Some(fields)))
+    },
     "_parse" (1..=2) => |vm, _, args| guess(vm, args).and_then(|fields| to_hash(vm, &fields)),
     "strptime" (1..=3) => |vm, this, args| {
         let fields = strptime(vm, *this, args)?;
         from_fields(vm, *this, fields)
     },
-    "_strptime" (1..=2) => |vm, this, args| strptime(vm, *this, args)?.map_or(Ok(Value::Nil), |fields| to_hash(vm, &fields)),
+    "_strptime" (1..=2) => |vm, this, args| {
+        strptime(vm, *this, args)?.map_or(Ok(Value::Nil), |fields| to_hash(vm, &fields))
+    },
     "iso8601" | "xmlschema" (1) => |vm, this, args| strict(vm, *this, &args[0], ISO_8601),
     "rfc3339" (1) => |vm, this, args| strict(vm, *this, &args[0], RFC_3339),
     "rfc2822" | "rfc822" (1) => |vm, this, args| strict(vm, *this, &args[0], RFC_2822),

@@ -12,8 +12,13 @@ use crate::prelude::*;
 
 methods! {
     pub(super) static METHODS for Value;
-    "initialize" (0..=8) => |vm, this, args| Ok(this.set_payload(Stored::new(arguments::new(vm, args)?)).into()),
-    "to_i" | "tv_sec" (0) => |vm, this, _| Ok((moment(vm, this)?.nanos.div_euclid(SECOND) as i64).into()),
+    "initialize" (0..=8) => |vm, this, args| {
+        this.set_payload(Stored::new(arguments::new(vm, args)?));
+        Ok(this.clone())
+    },
+    "to_i" | "tv_sec" (0) => |vm, this, _| {
+        Ok((moment(vm, this)?.nanos.div_euclid(SECOND) as i64).into())
+    },
     "to_f" (0) => |vm, this, _| Ok(seconds(moment(vm, this)?.nanos)),
     "to_r" (0) => |vm, this, _| Ok(fraction(moment(vm, this)?.nanos, SECOND).into()),
     "usec" | "tv_usec" (0) => |vm, this, _| Ok((civil(vm, this)?.nanosecond / 1000).into()),
@@ -23,7 +28,8 @@ methods! {
         nanos => fraction(nanos.into(), SECOND).into(),
     }),
     "to_a" (0) => |vm, this, _| {
-        let fields = ["sec", "min", "hour", "day", "month", "year", "wday", "yday", "isdst", "zone"];
+        let fields =
+            ["sec", "min", "hour", "day", "month", "year", "wday", "yday", "isdst", "zone"];
         fields.into_iter().map(|field| vm.call(this, field, &[])).collect()
     },
 
@@ -31,10 +37,14 @@ methods! {
         let name = moment(vm, this)?.zone.name;
         Ok((!name.is_empty()).then(|| ascii(&name)).into())
     },
-    "utc_offset" | "gmt_offset" | "gmtoff" (0) => |vm, this, _| Ok(moment(vm, this)?.zone.offset.into()),
+    "utc_offset" | "gmt_offset" | "gmtoff" (0) => |vm, this, _| {
+        Ok(moment(vm, this)?.zone.offset.into())
+    },
     "utc?" | "gmt?" (0) => |vm, this, _| Ok(moment(vm, this)?.zone.is_utc.into()),
     "dst?" | "isdst" (0) => |vm, this, _| Ok(moment(vm, this)?.zone.is_dst.into()),
-    "getutc" | "getgm" (0) => |vm, this, _| make(vm, vm.class_of(this), Moment::utc(moment(vm, this)?.nanos)),
+    "getutc" | "getgm" (0) => |vm, this, _| {
+        make(vm, vm.class_of(this), Moment::utc(moment(vm, this)?.nanos))
+    },
     "getlocal" (0..=1) => |vm, this, args| {
         let moved = arguments::in_zone(vm, moment(vm, this)?.nanos, args.given(0))?;
         make(vm, vm.class_of(this), moved)

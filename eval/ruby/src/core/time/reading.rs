@@ -10,8 +10,14 @@ use crate::prelude::*;
 
 /// The shapes of text that the strict readers take.
 const XML_SCHEMA: &str = r"\A\s*-?\d+-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d(:?\d\d)?)?\s*\z";
-pub(super) const RFC_2822: &str = r"\A\s*([a-z]{3}\s*,\s*)?\d{1,2}\s+[a-z]{3}\s+\d{2,}\s+\d\d:\d\d(:\d\d)?\s+([+-]\d{4}|[a-z]{1,3})\b";
-pub(super) const HTTP: &str = r"\A\s*[a-z]+(, \d\d[ -][a-z]{3}[ -]\d+ \d\d:\d\d:\d\d GMT| [a-z]{3} [ \d]\d \d\d:\d\d:\d\d \d{4})\s*\z";
+pub(super) const RFC_2822: &str = concat!(
+    r"\A\s*([a-z]{3}\s*,\s*)?\d{1,2}\s+[a-z]{3}\s+\d{2,}\s+\d\d:\d\d(:\d\d)?",
+    r"\s+([+-]\d{4}|[a-z]{1,3})\b"
+);
+pub(super) const HTTP: &str = concat!(
+    r"\A\s*[a-z]+(, \d\d[ -][a-z]{3}[ -]\d+ \d\d:\d\d:\d\d GMT",
+    r"| [a-z]{3} [ \d]\d \d\d:\d\d:\d\d \d{4})\s*\z"
+);
 
 methods! {
     pub(super) static CLASS_METHODS for Class;
@@ -25,11 +31,20 @@ methods! {
     "strptime" (2..=3) => |vm, this, args| {
         let (text, format) = (vm.to_text(&args[0])?, vm.to_text(&args[1])?);
         let fields = time::strptime(&text, &format);
-        let fields = fields.ok_or_else(|| vm.argument_error(format!("invalid date or strptime format - `{text}' `{format}'")))?;
+        let Some(fields) = fields else {
+            let message = format!("invalid date or strptime format - `{text}' `{format}'");
+            return Err(vm.argument_error(message));
+        };
         complete(vm, fields, args, 2).and_then(|moment| make(vm, *this, moment))
     },
-    "iso8601" | "xmlschema" (1) => |vm, this, args| strict(vm, args, XML_SCHEMA, "invalid xmlschema format").and_then(|moment| make(vm, *this, moment)),
-    "rfc2822" | "rfc822" (1) => |vm, this, args| strict(vm, args, RFC_2822, "not RFC 2822 compliant date").and_then(|moment| make(vm, *this, moment)),
+    "iso8601" | "xmlschema" (1) => |vm, this, args| {
+        strict(vm, args, XML_SCHEMA, "invalid xmlschema format")
+            .and_then(|moment| make(vm, *this, moment))
+    },
+    "rfc2822" | "rfc822" (1) => |vm, this, args| {
+        strict(vm, args, RFC_2822, "not RFC 2822 compliant date")
+            .and_then(|moment| make(vm, *this, moment))
+    },
     "httpdate" (1) => |vm, this, args| {
         let nanos = strict(vm, args, HTTP, "not RFC 2616 compliant date")?.local_nanos();
         make(vm, *this, Moment::utc(nanos))
