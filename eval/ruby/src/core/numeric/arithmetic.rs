@@ -21,13 +21,7 @@ methods! {
     "div" (1) => |vm, this, args| apply(vm, Operator::FloorDivide, this, &args[0]),
     "quo" (1) => |vm, this, args| apply(vm, Operator::Quotient, this, &args[0]),
     "**" (1) => |vm, this, args| power(vm, this, &args[0]),
-    "divmod" (1) => |vm, this, args| {
-
-    },
-_ => apply(vm, Operator::FloorDivide, this, &args[0])?,
-        };
-        Ok(Value::pair(multiple, rest))
-    },
+    "divmod" (1) => |vm, this, args| divmod(vm, this, &args[0]),
     "fdiv" (1) => |vm, this, args| {
         match Number::of(&args[0]).map(|divisor| divisor.to_f64()) {
             Some(divisor) if divisor == 0.0 || matches!((this, &args[0]), (Value::Int(0), _)) => {
@@ -179,6 +173,21 @@ fn apply_widely(vm: &mut Vm<'_>, operator: Operator, this: &Value, other: &Value
         true => operator.on_fractions(a, b),
         false => operator.on_integers(a.into_raw().0, b.into_raw().0),
     })
+}
+
+fn divmod(vm: &mut Vm<'_>, this: &Value, divisor: &Value) -> Result {
+    let rest = apply(vm, Operator::Modulo, this, divisor)?;
+    let Value::Float(float_rest) = rest else {
+        return Ok(Value::pair(apply(vm, Operator::FloorDivide, this, divisor)?, rest));
+    };
+    // The multiple is worked out from the rest, so that the two fit together.
+    let (dividend, divisor) = (vm.to_float(this)?, vm.to_float(divisor)?);
+    let multiple = match (dividend.is_finite(), divisor.is_infinite()) {
+        (false, _) => dividend,
+        (true, true) => -f64::from(float_rest == divisor),
+        (true, false) => (dividend - float_rest) / divisor,
+    };
+    Ok(Value::pair(Number::Float(multiple).to_integer(vm, Rounding::HalfUp)?, rest))
 }
 
 fn bits(fraction: &Fraction) -> u64 {
