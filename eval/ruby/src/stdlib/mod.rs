@@ -20,6 +20,7 @@ mod tests;
 mod uri;
 
 pub(crate) use escapes::{escape_html, percent};
+pub(crate) use set::SET;
 pub(crate) use streams::IO;
 
 use crate::prelude::*;

@@ -71,6 +71,8 @@ impl Piece {
 }
 
 fn layout(vm: &mut Vm<'_>, value: &Value) -> Result<Piece> {
+    // A piece is large, and shared data is laid out once for each place where it stands.
+    vm.steps(100)?;
     let laid_out = vm.visiting("pp", value, |vm| match value {
         Value::Array(array) => {
             let items = array.iter().map(|item| layout(vm, &item)).collect::<Result<_>>()?;

@@ -6,7 +6,7 @@ use crate::prelude::*;
 
 pub(super) static CLASSES: &[&NativeClass] = &[&SET, &ENUMERABLE_ADDITIONS];
 
-static SET: NativeClass = NativeClass::class("Set", &OBJECT)
+pub(crate) static SET: NativeClass = NativeClass::class("Set", &OBJECT)
     .including(&[&ENUMERABLE])
     .allocator(|vm, class| with_table(vm, class, Hash::new()))
     .class_methods(&[&CLASS_METHODS])

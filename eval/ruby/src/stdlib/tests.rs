@@ -1,4 +1,4 @@
-//! The libraries that ask the embedder. The others are tested by scripts.
+//! What scripts cannot compare with MRI: the embedder's answers, refusals and limits.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -117,6 +117,14 @@ fn what_writes_or_connects_is_refused_by_name() {
             "unsupported: an HTTP request to `db.test`",
         ),
     ]);
+}
+
+#[test]
+fn ruby_code_is_not_run_ahead_for_next() {
+    assert_outcomes(&[(
+        "e = Enumerator.new { |y| y << 1 << 2 }; e.next; e.next",
+        "unsupported: `next` past the first item of an enumerator of Ruby code",
+    )]);
 }
 
 #[test]

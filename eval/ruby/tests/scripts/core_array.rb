@@ -210,7 +210,7 @@ end
 show { [1, "a"].sort }
 show { ["a", nil].sort }
 show { [1, 2].sort { nil } }
-show { [{}, {a: 1}].max }
+show { [{}, { a: 1 }].dup.max }
 show { (0...20).sort_by { _1 % 3 } }
 show { seen = []; [5, 3, 4, 1, 2].sort { |a, b| seen << [a, b]; a <=> b }; seen }
 show do

@@ -89,7 +89,9 @@ show do
   ]
 end
 show { [1].min(-1) }
-show { [1, "a"].max }
+show { [nil, 1].max }
+show { [1, "a"].dup.min }
+show { [1, "a"].each.max }
 show { [[2, "a"], [1, nil]].sort_by { _1[1] } }
 show do
   a = [1, 2, 3, 4, 5]
@@ -203,11 +205,11 @@ show { e = [1, 2].cycle; Array.new(5) { e.next } }
 show { e = %w[a].each_with_index; [e.peek_values, e.next] }
 show do
   e = Enumerator.new { |y| y << 1 << 2; y.yield 3, 4; [5].each(&y) }
-  [e.to_a, e.first(2), e.size, e.next, e.next, e.lazy.map { _1 }.first(1), Enumerator.new(3) {}.size]
+  [e.to_a, e.first(2), e.size, e.next, e.lazy.map { _1 }.first(1), Enumerator.new(3) {}.size]
 end
 show do
   e = Enumerator.new { |y| a, b = 0, 1; loop { y << a; a, b = b, a + b } }
-  [e.take(6), e.next, e.next, e.next, e.each_slice(2).first(2), e.find { _1 > 50 }]
+  [e.take(6), e.next, e.each_slice(2).first(2), e.find { _1 > 50 }]
 end
 show do
   [
@@ -251,7 +253,6 @@ show do
     "ab".each_char.with_index.to_a,
   ]
 end
-show { e = Enumerator.new { |y| y << 1; raise "x" }; [e.next, (e.next rescue $!.message)] }
 show do
   [
     1.step(10, 3).to_a,
@@ -263,4 +264,15 @@ show do
     (1..3).zip(4..6).to_h,
     (1..0).minmax,
   ]
+end
+show do
+  a = [1, 2]
+  e = a.each
+  [e.next, e.next, a << 3, e.next, (e.next rescue $!.result), a << 4, (e.next rescue $!.class)]
+end
+show { e = Enumerator.new { raise "x" }; e.next }
+show do
+  e = { a: 1, b: 2 }.each
+  c = "ab".each_char
+  [e.next, e.next, (e.next rescue $!.class), c.next, c.next]
 end

@@ -132,3 +132,4 @@ show do
     ("line one\n" * 9).pretty_inspect,
   ]
 end
+show { e = Set[1, 2].each; s = Set[Set[1]]; [e.next, e.next, s.flatten!, s.flatten!] }

@@ -8,6 +8,8 @@ pub(super) const EXTENDED: i64 = 16;
 
 /// The most patterns that the braces of one pattern may stand for.
 pub(super) const MAX_ALTERNATIVES: usize = 10_000;
+/// Long patterns count as too many sooner.
+const MAX_EXPANDED_BYTES: usize = MAX_ALTERNATIVES * 1024;
 
 /// The patterns that `{a,b}` groups stand for, in order, or `None` if there are too many.
 pub(super) fn expand_braces(pattern: &str) -> Option<Vec<String>> {
@@ -15,6 +17,12 @@ pub(super) fn expand_braces(pattern: &str) -> Option<Vec<String>> {
     for _ in 0..MAX_ALTERNATIVES {
         let Some(pattern) = pending.pop() else { return Some(done) };
         match first_group(&pattern).as_deref() {
+            Some(marks)
+                if (pending.len() + done.len() + marks.len()) * pattern.len()
+                    > MAX_EXPANDED_BYTES =>
+            {
+                return None;
+            }
             Some(marks @ [open, .., close]) => {
                 pending.extend(marks.windows(2).rev().map(|choice| {
                     [&pattern[..*open], &pattern[choice[0] + 1..choice[1]], &pattern[close + 1..]]

@@ -39,11 +39,14 @@ struct Ranking<'b> {
     /// What stands for each item in comparisons, unless it stands for itself.
     keys: Option<Vec<Value>>,
     comparator: Option<&'b Proc>,
+    /// Whether `min` and `max` ask the best item so far, as those of `Array` do. Errors show it.
+    asks_best: bool,
 }
 
 impl<'b> Ranking<'b> {
     fn of(vm: &mut Vm<'_>, source: &Value, comparator: Option<&'b Proc>) -> Result<Self> {
-        Ok(Self { items: items(vm, source)?, keys: None, comparator })
+        let asks_best = comparator.is_none() && matches!(source, Value::Array(_));
+        Ok(Self { items: items(vm, source)?, keys: None, comparator, asks_best })
     }
 
     fn by_key(vm: &mut Vm<'_>, source: &Value, block: &Proc) -> Result<Self> {
@@ -53,7 +56,7 @@ impl<'b> Ranking<'b> {
             keys.push(block.call1(vm, &item)?);
             Ok(Some(item))
         })?;
-        Ok(Self { items, keys: Some(keys), comparator: None })
+        Ok(Self { items, keys: Some(keys), comparator: None, asks_best: false })
     }
 
     fn compare(&self, vm: &mut Vm<'_>, a: usize, b: usize) -> Result<Ordering> {
@@ -83,7 +86,12 @@ impl<'b> Ranking<'b> {
     fn extreme(&self, vm: &mut Vm<'_>, direction: Ordering) -> Result {
         let mut best = 0;
         for candidate in 1..self.items.len() {
-            if self.compare(vm, candidate, best)? == direction {
+            let order = if self.asks_best {
+                self.compare(vm, best, candidate)?.reverse()
+            } else {
+                self.compare(vm, candidate, best)?
+            };
+            if order == direction {
                 best = candidate;
             }
         }
@@ -117,7 +125,7 @@ pub(in crate::core::collections) fn sorted(
     items: Vec<Value>,
     comparator: Option<&Proc>,
 ) -> Result<Vec<Value>> {
-    Ranking { items, keys: None, comparator }.sort_all(vm)
+    Ranking { items, keys: None, comparator, asks_best: false }.sort_all(vm)
 }
 
 pub(in crate::core::collections) fn sorted_by(

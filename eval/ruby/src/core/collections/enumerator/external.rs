@@ -2,16 +2,13 @@
 //!
 //! MRI suspends the walk on a fiber, which this evaluator does not have. A walk through built-in
 //! values has no effects, so it is simply run again, twice as far, when the items read are used up.
-//! One that runs Ruby code is run only once, ahead of its time.
+//! Ruby code could notice being run early or twice, so it is only asked for its first item.
 
 use std::ops::ControlFlow;
 
 use super::Enumerator;
 use crate::Unwind;
 use crate::prelude::*;
-
-/// How many items are read from Ruby code.
-const READ_AHEAD: usize = 1_000;
 
 #[derive(Clone, Default)]
 pub(super) struct Cursor {
@@ -44,12 +41,23 @@ fn is_repeatable(vm: &Vm<'_>, mut this: &Value) -> bool {
         }
         this = &enumerator.receiver;
     }
-    !matches!(this, Value::Object(_) | Value::Class(_))
+    !matches!(this, Value::Object(_) | Value::Class(_)) || vm.class_of(this).is(&crate::stdlib::SET)
 }
 
 /// The values of the next yield, after which the cursor moves on by `distance`.
 pub(super) fn advance(vm: &mut Vm<'_>, this: &Value, distance: usize) -> Result<Vec<Value>> {
-    let cursor = &vm.payload::<Enumerator>(this)?.cursor;
+    let Enumerator { receiver, method, generator, cursor, .. } = vm.payload(this)?;
+    // An array may change between two calls, so its items are not read ahead.
+    if let (Value::Array(array), "each", None) = (receiver, method.as_str(), generator) {
+        let mut held = cursor.borrow_mut();
+        match array.get(held.position).filter(|_| held.end.is_none()) {
+            Some(item) => {
+                held.position += distance;
+                return Ok(vec![item]);
+            }
+            None => held.end = Some(Ok(receiver.clone())),
+        }
+    }
     loop {
         let mut held = cursor.borrow_mut();
         let position = held.position;
@@ -71,15 +79,10 @@ pub(super) fn advance(vm: &mut Vm<'_>, this: &Value, distance: usize) -> Result<
             }
             (None, None) => drop(held),
         }
-        let wanted = match position {
-            _ if is_repeatable(vm, this) => 2 * position + 1,
-            0 => READ_AHEAD,
-            _ => {
-                return Err(vm.unsupported(format!(
-                    "`next` for more than {READ_AHEAD} items that Ruby code yields"
-                )));
-            }
-        };
+        if position > 0 && !is_repeatable(vm, this) {
+            return Err(vm.unsupported("`next` past the first item of an enumerator of Ruby code"));
+        }
+        let wanted = 2 * position + 1;
         let fresh = read(vm, this, wanted)?;
         cursor.replace(Cursor { position, ..fresh });
     }
