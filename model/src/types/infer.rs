@@ -134,7 +134,9 @@ fn detailed_hash(entries: &Map) -> Type {
 }
 
 fn common_to<'a>(values: impl Iterator<Item = &'a Value> + Clone) -> Type {
+    let none = if values.clone().next().is_some() { Type::UNDEF } else { Type::UNIT };
     // A run of strings is joined at once, since one at a time would take quadratic time.
+    let values = values.filter(|value| !value.is_undef());
     let strings = values.clone().map_while(|value| value.as_str());
     let skipped = strings.clone().count();
     let first = match Type::enumeration(strings.map(Into::into), false) {
@@ -148,7 +150,7 @@ fn common_to<'a>(values: impl Iterator<Item = &'a Value> + Clone) -> Type {
     };
     let types =
         first.into_iter().chain(values.skip(skipped).map(|value| deeper(|| Type::of(value))));
-    types.reduce(|a, b| common(&a, &b)).unwrap_or(Type::UNIT)
+    types.reduce(|a, b| common(&a, &b)).unwrap_or(none)
 }
 
 /// A type that takes in both. As in Puppet, `Undef` does not count.

@@ -60,7 +60,7 @@ impl Type {
             }
         }
         let problem = match ty.find_unresolved() {
-            Some(name) => format!("expects {}, but there is no type named '{name}'", ty.brief()),
+            Some(name) => format!("is declared with the type '{name}', which does not exist"),
             // A plain value where a secret belongs is a secret too.
             None if wants_secret(ty) && value.as_bytes().is_some() => {
                 format!("expects {}, got a String that is not Sensitive", ty.brief())

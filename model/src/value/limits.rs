@@ -1,8 +1,10 @@
 //! How large and deep a value may grow.
 
 use std::cell::Cell;
+use std::sync::Arc;
 
 use bunraku_primitives::MAX_TEXT_BYTES;
+use rustc_hash::FxHashMap;
 
 use super::{Value, deeper};
 use crate::{Result, bail};
@@ -10,8 +12,15 @@ use crate::{Result, bail};
 /// How deep arrays, hashes and objects may nest. Freeing a value recurses this deep.
 pub const MAX_DEPTH: usize = 1000;
 
-/// How many elements an array or hash may have, counting those of the collections in it.
+/// How many elements an array or hash may have.
 pub const MAX_ELEMENTS: usize = 10_000_000;
+
+/// How many elements a value may have at all depths, where a shared part counts each time.
+/// Printing or checking a value takes this many steps.
+pub const MAX_UNFOLDED: usize = 100_000_000;
+
+/// Roughly how many elements [`Value::check_nesting`] looks at for each call, on average.
+const STEPS_PER_CALL: usize = 16;
 
 /// Refuses a collection of more than [`MAX_ELEMENTS`].
 pub fn check_elements(count: usize) -> Result<()> {
@@ -29,57 +38,113 @@ pub(crate) fn check_bytes(count: usize) -> Result<()> {
 }
 
 impl Value {
-    /// Refuses a value past [`MAX_DEPTH`] or [`MAX_ELEMENTS`]. Call it on whatever is put into a
-    /// new array, hash or object.
+    /// Refuses a value past [`MAX_DEPTH`] or [`MAX_UNFOLDED`]. Call it on whatever is put into a new
+    /// array, hash or object.
     ///
-    /// Only a value that is wrapped again and again can pass the limits, so it is enough to look at
-    /// a small part of it on most calls.
+    /// After measuring a large value it lets a number of calls pass, so that a loop does not take
+    /// quadratic time. Only a value that is wrapped again and again can do harm, and that is caught.
     #[inline]
     pub fn check_nesting(&self) -> Result<()> {
         match self {
             Value::Array(_) | Value::Hash(_) | Value::Object(_) | Value::Sensitive(_) => {
-                probe(self)
+                sample(self)
             }
             _ => Ok(()),
         }
     }
 }
 
-/// How many elements an ordinary call looks at.
-const GLANCE: usize = 24;
-
-fn probe(value: &Value) -> Result<()> {
-    thread_local!(static CHANCE: Cell<u32> = const { Cell::new(1) });
-    // A fixed rhythm could fall in step with a loop, and always look at the harmless value in it.
-    let draw = CHANCE.get().wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
-    CHANCE.set(draw);
-    let mut budget = if draw >> 26 == 0 { MAX_ELEMENTS } else { GLANCE };
-    match walk(value, 1, &mut budget) {
-        // What is both deep and full of shared parts doubles with each wrapping, so look now.
-        Err(depth) if depth > GLANCE / 2 || draw >> 26 == 0 => {
-            match walk(value, 1, &mut { MAX_ELEMENTS }) {
-                Err(depth) if depth > MAX_DEPTH => {
-                    bail!("limit", "a value is nested deeper than the limit of {MAX_DEPTH} levels")
-                }
-                Err(_) => check_elements(usize::MAX),
-                Ok(()) => Ok(()),
-            }
-        }
-        _ => Ok(()),
-    }
+#[derive(Clone, Copy)]
+struct Sampling {
+    /// How many calls are still let through.
+    pause: usize,
+    /// Varies the pauses, so that they cannot fall in step with a loop.
+    chance: u32,
 }
 
-/// Fails with the depth at which the budget or the allowed depth ran out.
-fn walk(value: &Value, depth: usize, budget: &mut usize) -> Result<(), usize> {
-    *budget = budget.checked_sub(1).filter(|_| depth <= MAX_DEPTH).ok_or(depth)?;
-    let mut visit = |part: &Value| walk(part, depth + 1, budget);
-    match value {
-        Value::Array(items) => deeper(|| items.iter().try_for_each(visit)),
-        Value::Hash(entries) => {
-            deeper(|| entries.iter().try_for_each(|(key, value)| visit(value).and(visit(key))))
+const START: Sampling = Sampling { pause: 0, chance: 1 };
+
+thread_local!(static SAMPLING: Cell<Sampling> = const { Cell::new(START) });
+
+/// Makes [`Value::check_nesting`] independent of what this thread did before. A compile starts with it.
+pub fn restart_nesting_checks() {
+    SAMPLING.set(START);
+}
+
+fn sample(value: &Value) -> Result<()> {
+    let Sampling { pause, chance } = SAMPLING.get();
+    if let Some(pause) = pause.checked_sub(1) {
+        SAMPLING.set(Sampling { pause, chance });
+        return Ok(());
+    }
+    let mut survey = Survey::default();
+    survey.measure(value, 1)?;
+    let chance = chance.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+    let longest = (survey.steps / STEPS_PER_CALL).min(MAX_DEPTH);
+    SAMPLING.set(Sampling { pause: (chance >> 16) as usize % (longest + 1), chance });
+    Ok(())
+}
+
+#[derive(Clone, Copy, Default)]
+struct Extent {
+    depth: usize,
+    elements: usize,
+}
+
+#[derive(Default)]
+struct Survey {
+    steps: usize,
+    /// The collections that have been measured, by address, since one may appear many times.
+    known: FxHashMap<usize, Extent>,
+}
+
+impl Survey {
+    fn measure(&mut self, value: &Value, level: usize) -> Result<Extent> {
+        self.steps += 1;
+        let (address, holders) = match value {
+            Value::Array(items) => (Arc::as_ptr(items).addr(), Arc::strong_count(items)),
+            Value::Hash(entries) => (Arc::as_ptr(entries).addr(), Arc::strong_count(entries)),
+            Value::Object(object) => (Arc::as_ptr(object).addr(), Arc::strong_count(object)),
+            Value::Sensitive(secret) => (Arc::as_ptr(secret).addr(), Arc::strong_count(secret)),
+            _ => return Ok(Extent { depth: 0, elements: 1 }),
+        };
+        let extent = match self.known.get(&address) {
+            Some(extent) => *extent,
+            None if level > MAX_DEPTH => Extent { depth: 1, elements: 1 },
+            None => deeper(|| self.measure_parts(value, level))?,
+        };
+        if level - 1 + extent.depth > MAX_DEPTH {
+            bail!("limit", "a value is nested deeper than the limit of {MAX_DEPTH} levels");
         }
-        Value::Object(object) => deeper(|| object.values().iter().try_for_each(visit)),
-        Value::Sensitive(secret) => visit(secret),
-        _ => Ok(()),
+        if extent.elements > MAX_UNFOLDED {
+            bail!(
+                "limit",
+                "a value holds more than the limit of {MAX_UNFOLDED} elements at all depths"
+            );
+        }
+        if holders > 1 && level > 1 && extent.elements > STEPS_PER_CALL {
+            self.known.insert(address, extent);
+        }
+        Ok(extent)
+    }
+
+    fn measure_parts(&mut self, value: &Value, level: usize) -> Result<Extent> {
+        let add = |sum: Extent, part: &Value| {
+            let part = self.measure(part, level + 1)?;
+            Ok(Extent {
+                depth: sum.depth.max(part.depth + 1),
+                elements: sum.elements + part.elements,
+            })
+        };
+        let empty = Extent { depth: 1, elements: 1 };
+        match value {
+            Value::Array(items) => items.iter().try_fold(empty, add),
+            Value::Hash(entries) => {
+                entries.iter().flat_map(|(key, value)| [key, value]).try_fold(empty, add)
+            }
+            Value::Object(object) => object.values().iter().try_fold(empty, add),
+            Value::Sensitive(secret) => [&**secret].into_iter().try_fold(empty, add),
+            _ => Ok(empty),
+        }
     }
 }

@@ -20,6 +20,10 @@ mod rich_data;
 mod ruby;
 mod semver;
 mod semver_range;
+#[cfg(feature = "serde")]
+mod serialization;
+#[cfg(test)]
+mod tests;
 mod time;
 mod uri;
 
@@ -36,7 +40,7 @@ pub(crate) use collections::{from_flat, from_pairs};
 pub use display::{Text, quote};
 pub use index::flatten;
 pub use iterate::Iter;
-pub use limits::{MAX_DEPTH, MAX_ELEMENTS, check_elements};
+pub use limits::{MAX_DEPTH, MAX_ELEMENTS, MAX_UNFOLDED, check_elements, restart_nesting_checks};
 pub(crate) use number::count_digits;
 pub use number::parse_number;
 pub use object::Object;

@@ -17,6 +17,14 @@ impl Object {
         Object { ty, values }
     }
 
+    /// An `Error`. Unlike `Error.new`, this takes any details, as Puppet's own functions do.
+    pub fn error(message: &str, kind: &str, details: Map, issue_code: &str) -> Object {
+        Object::new(
+            Type::ERROR,
+            vec![message.into(), kind.into(), details.into(), issue_code.into()],
+        )
+    }
+
     /// The instance's type, without values for its type parameters.
     pub fn ty(&self) -> &Type {
         &self.ty

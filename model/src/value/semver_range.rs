@@ -25,6 +25,8 @@ struct End {
 struct Interval {
     low: End,
     high: End,
+    /// Whether it was written `*`, which takes pre-releases too.
+    is_star: bool,
 }
 
 const fn included(version: SemVer) -> End {
@@ -36,8 +38,14 @@ const fn excluded(version: SemVer) -> End {
 }
 
 impl Interval {
-    const ALL: Interval = Interval { low: included(SemVer::MIN), high: included(SemVer::MAX) };
-    const NONE: Interval = Interval { low: included(SemVer::MIN), high: excluded(SemVer::MIN) };
+    const ALL: Interval =
+        Interval { low: included(SemVer::MIN), high: included(SemVer::MAX), is_star: true };
+    /// What `>*` means.
+    const NONE: Interval = Interval::new(included(SemVer::MIN), excluded(SemVer::MIN));
+
+    const fn new(low: End, high: End) -> Interval {
+        Interval { low, high, is_star: false }
+    }
 
     /// Reads a comparator such as `>=1.2`, `~1.2.3` or `1.x`.
     fn parse(text: &str) -> Option<Interval> {
@@ -52,14 +60,14 @@ impl Interval {
             3 => version.clone(),
             _ => SemVer::stable([major, if known == 2 { minor } else { 0 }, 0]),
         };
-        let Interval { low: bottom, high: top } = Interval::ALL;
+        let Interval { low: bottom, high: top, .. } = Interval::ALL;
         let (low, high) = match (operator, known) {
             (">=", _) => (included(version), top),
             ("<", _) => (bottom, excluded(version)),
             (">", 0) => return Some(Interval::NONE),
             (">", 3) => (excluded(version), top),
             (">", _) => (included(after(known)), top),
-            ("" | "=" | "~" | "~>" | "~=", 0) => (bottom, top),
+            ("" | "=" | "~" | "~>" | "~=", 0) => return Some(Interval::ALL),
             ("<=", 3) => (bottom, included(version)),
             ("<=", 1..) => (bottom, excluded(after(known))),
             ("" | "=", 3) => (included(first), included(version)),
@@ -70,7 +78,7 @@ impl Interval {
             ("" | "=" | "~" | "~>" | "~=" | "^", 1..) => (included(first), excluded(after(known))),
             _ => return None,
         };
-        Some(Interval { low, high })
+        Some(Interval::new(low, high))
     }
 
     fn spans(&self, version: &SemVer) -> bool {
@@ -90,10 +98,7 @@ impl Interval {
         let invites =
             |end: &End| !end.version.is_stable() && end.version.numbers == version.numbers;
         self.spans(version)
-            && (version.is_stable()
-                || *self == Interval::ALL
-                || invites(&self.low)
-                || invites(&self.high))
+            && (version.is_stable() || self.is_star || invites(&self.low) || invites(&self.high))
     }
 
     /// The order of the low ends and of the high ends, where less is further down.
@@ -112,24 +117,31 @@ impl Interval {
         (low, high)
     }
 
-    fn intersection(self, other: Interval) -> Interval {
+    /// This interval, unless no version lies between its ends.
+    fn unless_empty(self) -> Option<Interval> {
+        match self.low.version.precedence(&self.high.version) {
+            Ordering::Less => Some(self),
+            Ordering::Equal if !self.low.is_excluded && !self.high.is_excluded => {
+                Some(Interval::new(self.low.clone(), self.low))
+            }
+            _ => None,
+        }
+    }
+
+    fn intersection(self, other: Interval) -> Option<Interval> {
+        if self.is_star {
+            return Some(other);
+        }
         let (low, high) = self.order(&other);
         let low = if low.is_gt() { self.low } else { other.low };
-        let high = if high.is_lt() { self.high } else { other.high };
-        match low.version.precedence(&high.version) {
-            Ordering::Less => Interval { low, high },
-            Ordering::Equal if !low.is_excluded && !high.is_excluded => {
-                Interval { high: low.clone(), low }
-            }
-            _ => Interval::NONE,
-        }
+        Interval::new(low, if high.is_lt() { self.high } else { other.high }).unless_empty()
     }
 
     fn hull(&self, other: &Interval) -> Interval {
         let (low, high) = self.order(other);
         let low = if low.is_gt() { &other.low } else { &self.low };
         let high = if high.is_lt() { &other.high } else { &self.high };
-        Interval { low: low.clone(), high: high.clone() }
+        Interval { low: low.clone(), high: high.clone(), is_star: self.is_star }
     }
 
     /// Whether `next` starts inside this interval or right after it.
@@ -151,8 +163,8 @@ impl fmt::Display for Interval {
         match (self.low == Interval::ALL.low, self.high == Interval::ALL.high) {
             _ if *self == Interval::NONE => f.write_str("<0.0.0"),
             _ if self.low == self.high => write!(f, "{}", self.low.version),
-            (true, true) => f.write_str("*"),
-            (true, false) => f.write_str(&end('<', &self.high)),
+            _ if self.is_star => f.write_str("*"),
+            (true, _) => f.write_str(&end('<', &self.high)),
             (false, true) => f.write_str(&end('>', &self.low)),
             (false, false) => write!(f, "{} {}", end('>', &self.low), end('<', &self.high)),
         }
@@ -171,10 +183,8 @@ pub(crate) fn coalesce<T>(mut items: Vec<T>, join: impl Fn(&T, &T) -> Option<T>)
 
 impl SemVerRange {
     fn new(mut intervals: Vec<Interval>, text: String) -> SemVerRange {
-        if intervals.iter().any(|interval| *interval != Interval::NONE) {
-            intervals.retain(|interval| *interval != Interval::NONE);
-        } else {
-            intervals.truncate(1);
+        if intervals.is_empty() {
+            intervals.push(Interval::NONE);
         }
         loop {
             let count = intervals.len();
@@ -191,9 +201,8 @@ impl SemVerRange {
     pub(crate) fn between(min: SemVer, max: SemVer, exclude_max: bool) -> SemVerRange {
         // Puppet does print the ends the wrong way round.
         let text = if exclude_max { format!(">={max} <{min}") } else { format!("{max} - {min}") };
-        let interval =
-            Interval { low: included(min), high: End { version: max, is_excluded: exclude_max } };
-        SemVerRange::new(vec![interval.intersection(Interval::ALL)], text)
+        let interval = Interval::new(included(min), End { version: max, is_excluded: exclude_max });
+        SemVerRange::new(Vec::from_iter(interval.unless_empty()), text)
     }
 
     /// Whether `version` is in the range.
@@ -222,7 +231,7 @@ impl SemVerRange {
         let overlap = a.includes(&b.low.version) || b.includes(&a.low.version);
         let touches =
             |a: &Interval, b: &Interval| a.high.is_excluded && a.high.version == b.low.version;
-        let Interval { low, high } =
+        let Interval { low, high, .. } =
             (overlap || touches(a, b) || touches(b, a)).then(|| a.hull(b))?;
         // Puppet forgets that the end of the second is excluded if that of the first is too.
         let is_forgotten = overlap && a.high.is_excluded && a.high.version != high.version;
@@ -230,15 +239,20 @@ impl SemVerRange {
     }
 }
 
-/// Reads what stands between two `||`.
-fn parse_alternative(text: &str) -> Option<Interval> {
+/// Reads what stands between two `||`. That is nothing if its comparators exclude one another.
+fn parse_alternative(text: &str) -> Option<Option<Interval>> {
     let words: Vec<_> = text.split_ascii_whitespace().collect();
     if let [from, "-", to] = words[..] {
         let end = |text| Some(included(SemVer::parse_partial(text)?.0));
-        return Some(Interval { low: end(from)?, high: end(to)? }.intersection(Interval::ALL));
+        return Some(Interval::new(end(from)?, end(to)?).unless_empty());
     }
-    let comparators = words.into_iter().map(Interval::parse).collect::<Option<Vec<_>>>()?;
-    Some(comparators.into_iter().reduce(Interval::intersection).unwrap_or(Interval::NONE))
+    let comparators = words.iter().copied().map(Interval::parse).collect::<Option<Vec<_>>>()?;
+    Some(
+        comparators
+            .into_iter()
+            .try_fold(Interval::ALL, Interval::intersection)
+            .filter(|_| !words.is_empty()),
+    )
 }
 
 impl FromStr for SemVerRange {
@@ -261,7 +275,7 @@ impl FromStr for SemVerRange {
         let intervals = tight.split("||").map(parse_alternative).collect::<Option<Vec<_>>>();
         match intervals {
             Some(intervals) if !text.starts_with(' ') || text.trim_ascii().is_empty() => {
-                Ok(SemVerRange::new(intervals, text.into()))
+                Ok(SemVerRange::new(intervals.into_iter().flatten().collect(), text.into()))
             }
             _ => Err(error!(
                 "bad-conversion",

@@ -313,18 +313,20 @@ impl fmt::Display for Uri {
             text.map_or(Ok(()), |text| write!(f, "{before}{text}{after}"))
         };
         let scheme = self.scheme.as_deref();
-        let has_slashes = self.opaque.is_none()
-            && (self.host.is_some() || matches!(scheme, Some("file" | "postgres")));
+        let has_slashes = self.host.is_some() || matches!(scheme, Some("file" | "postgres"));
         let port =
             self.port.filter(|_| self.port != self.default_port()).map(|port| port.to_string());
         part("", scheme, ":")?;
-        part("", self.opaque.as_deref(), "")?;
+        if self.opaque.is_some() {
+            part("", self.opaque.as_deref(), "")?;
+            return part("#", self.fragment.as_deref(), "");
+        }
         part("", has_slashes.then_some("//"), "")?;
         part("", self.userinfo.as_deref(), "@")?;
         part("", self.host.as_deref(), "")?;
         part(":", port.as_deref(), "")?;
         part("", self.path.as_deref(), "")?;
-        part("?", self.query.as_deref().filter(|_| self.opaque.is_none()), "")?;
+        part("?", self.query.as_deref(), "")?;
         part("#", self.fragment.as_deref(), "")
     }
 }

@@ -1,6 +1,7 @@
 //! Functions that reach into nested arrays and hashes.
 
 use bunraku_model::Dialect::{V4_5, V7};
+use bunraku_model::value::Object;
 use bunraku_model::{Diagnostic, Type, Value, error};
 
 use super::tree;
@@ -72,7 +73,7 @@ impl Stuck<'_> {
     }
 
     /// The `Error` object that the lambda of `get` receives.
-    fn object(&self, call: &mut Call<'_>, path: &[Value]) -> Flow {
+    fn object(&self, path: &[Value]) -> Value {
         let (steps, found, key, code) = match *self {
             Stuck::NoCollection(steps, found) => {
                 (steps, found, "value_type", "EXPECTED_COLLECTION")
@@ -83,12 +84,8 @@ impl Stuck<'_> {
             ("walked_path".into(), path[..steps].to_vec().into()),
             (key.into(), Type::of(found).into()),
         ];
-        let (message, details) = (self.message(path).into(), details.into_iter().collect());
-        super::types::construct(
-            call.cx,
-            &Type::ERROR,
-            &[message, "SLICE_ERROR".into(), details, code.into()],
-        )
+        Object::error(&self.message(path), "SLICE_ERROR", details.into_iter().collect(), code)
+            .into()
     }
 }
 
@@ -123,7 +120,7 @@ fn get(call: &mut Call<'_>, data: Value, dotted: &str, default: Value) -> Flow {
             Err(stuck.diagnostic(&path).into())
         }
         Err(stuck) => {
-            let error = stuck.object(call, &path)?;
+            let error = stuck.object(&path);
             call.run(&mut [error])
         }
     }
