@@ -1,5 +1,7 @@
 //! Runs the evaluator as an embedder does.
 
+mod random_code;
+
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -89,6 +91,7 @@ fn runaway_code_meets_a_limit() {
         "code = 'eval(code)'; eval(code)".to_owned(),
         "a = []; 100_000.times { a = [a] }; a.inspect".to_owned(),
         "s = 'x' * 100_000_000; \"#{s}#{s}#{s}\"".to_owned(),
+        "a = []; loop { a << 'x' * 10_000_000 }".to_owned(),
         nested("[", "]", 2_000),
         nested("(", ")", 50_000),
         nested("", "+1", 50_000),
@@ -203,32 +206,4 @@ fn a_syntax_error_has_the_line_of_the_template() {
     let line = |template: &str| Program::erb("t.erb", template.as_bytes(), "-").unwrap_err().line;
     assert_eq!(line("a\n<%# two\nlines -%>\n<%= 1 + ) %>\nb\n"), 4);
     assert_eq!(line("a\r\n<% if true -%>\r\nb\r\n<% end end %>"), 4);
-}
-
-/// Mixes pieces of ERB and Ruby by a fixed sequence of chance. Whatever parses also runs.
-#[test]
-fn any_template_gives_text_or_an_error() {
-    let pieces: Vec<_> = "<% <%= <%- <%# <%% %> -%> %%> %> \n % é \" #{ } do |x| end if x = @y 1 [ ] ( ) , * & . : => \
-        yield super return break next rescue retry def class case in when self _erbout << ||= defined? -> $1 /a/ binding"
-        .split(' ')
-        .collect();
-    let mut state = 1_u64;
-    let mut pick = |count: usize| {
-        state =
-            state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (state >> 33) as usize % count
-    };
-    let rounds = std::env::var("FUZZ_ROUNDS").map_or(5_000, |rounds| rounds.parse().unwrap());
-    let mut rendered = 0;
-    for _ in 0..rounds {
-        let code: Vec<_> = (0..pick(9)).map(|_| pieces[pick(pieces.len())]).collect();
-        let template = format!("<%= {} %>", code.join(["", " "][pick(2)]));
-        match Program::erb("t.erb", template.as_bytes(), ["-", "", "%<>"][pick(3)]) {
-            Ok(program) => {
-                rendered += usize::from(Heap::new().vm(&mut Isolated).run(&program).is_ok())
-            }
-            Err(error) => assert!(error.line as usize <= template.lines().count(), "{template}"),
-        }
-    }
-    assert!(rendered > rounds / 10);
 }

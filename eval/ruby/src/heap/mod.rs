@@ -21,7 +21,7 @@ pub(crate) use real_ruby::is_standard_library;
 
 use crate::interpreter::Frame;
 use crate::native::Package;
-use crate::value::Container;
+use crate::value::{Container, memory_in_use};
 use crate::vm::Miss;
 use crate::{Embedder, Error, Location, Unwind, Value, Vm};
 
@@ -56,6 +56,8 @@ pub(crate) struct State {
     pub(crate) visiting: RefCell<FxHashSet<(&'static str, usize, usize)>>,
     pub(crate) depth: Cell<usize>,
     pub(crate) steps: Cell<u64>,
+    /// What the objects of other heaps took up when this one was made.
+    pub(crate) foreign_memory: usize,
     tracked: RefCell<Vec<Weak<dyn Container>>>,
 }
 
@@ -87,6 +89,7 @@ impl Heap {
             visiting: RefCell::default(),
             depth: Cell::new(0),
             steps: Cell::new(0),
+            foreign_memory: memory_in_use(),
             tracked: RefCell::default(),
         }))
     }

@@ -29,6 +29,7 @@ impl Vm<'_> {
         let mut output = buffer.modify(self)?;
         self.check_bytes(output.len() + bytes.len())?;
         output.extend_from_slice(bytes);
+        buffer.header().weigh(output.len());
         Ok(true)
     }
 

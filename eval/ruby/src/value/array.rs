@@ -107,6 +107,9 @@ impl Array {
 impl From<Vec<Value>> for Array {
     #[inline]
     fn from(items: Vec<Value>) -> Array {
-        Array(Rc::new(Data { header: Header::default(), items: RefCell::new(items) }))
+        Array(Rc::new(Data {
+            header: Header::weighing(size_of_val(&items[..])),
+            items: RefCell::new(items),
+        }))
     }
 }

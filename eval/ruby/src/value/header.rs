@@ -15,8 +15,24 @@ pub(crate) trait Container {
     fn release(&self);
 }
 
-#[derive(Default)]
+thread_local! {
+    /// The weight of all living objects of this thread, which runs one compile at a time.
+    static WEIGHT: Cell<usize> = const { Cell::new(0) };
+}
+
+/// An object weighs one unit for each this many bytes of its contents.
+const UNIT: usize = 16;
+/// What an empty object weighs.
+const OWN_WEIGHT: u32 = 6;
+
+/// About how many bytes the living objects of this thread take up.
+#[inline]
+pub(crate) fn memory_in_use() -> usize {
+    WEIGHT.get() * UNIT
+}
+
 pub(crate) struct Header {
+    weight: Cell<u32>,
     frozen: Cell<bool>,
     modified: Cell<bool>,
     watched: Cell<bool>,
@@ -44,7 +60,44 @@ impl Drop for Extra {
     }
 }
 
+impl Default for Header {
+    #[inline]
+    fn default() -> Header {
+        Header::weighing(0)
+    }
+}
+
+impl Drop for Header {
+    #[inline]
+    fn drop(&mut self) {
+        WEIGHT.set(WEIGHT.get() - self.weight.get() as usize);
+    }
+}
+
 impl Header {
+    /// The header of an object whose contents take up `bytes`.
+    #[inline]
+    pub(crate) fn weighing(bytes: usize) -> Header {
+        let off = || Cell::new(false);
+        let header = Header {
+            weight: Cell::new(0),
+            frozen: off(),
+            modified: off(),
+            watched: off(),
+            tracked: off(),
+            extra: OnceCell::new(),
+        };
+        header.weigh(bytes);
+        header
+    }
+
+    /// Notes that the contents now take up `bytes`.
+    #[inline]
+    pub(crate) fn weigh(&self, bytes: usize) {
+        let weight = u32::try_from(bytes / UNIT).unwrap_or(u32::MAX).saturating_add(OWN_WEIGHT);
+        WEIGHT.set(WEIGHT.get() - self.weight.replace(weight) as usize + weight as usize);
+    }
+
     #[inline]
     pub(crate) fn is_frozen(&self) -> bool {
         self.frozen.get()

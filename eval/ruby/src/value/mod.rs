@@ -17,7 +17,7 @@ use num_traits::ToPrimitive;
 
 pub use array::Array;
 pub use hash::Hash;
-pub(crate) use header::{Container, Header};
+pub(crate) use header::{Container, Header, memory_in_use};
 pub use object::{Object, Range};
 pub use proc::Proc;
 pub(crate) use proc::ProcBody;
@@ -208,6 +208,18 @@ impl Value {
             Value::Proc(proc) => Some(&proc.0.header),
             Value::Object(object) => Some(&object.0.header),
             _ => None,
+        }
+    }
+
+    /// Brings the count of memory up to date, after a method that may have changed this value.
+    #[inline]
+    pub(crate) fn reweigh(&self) {
+        match self {
+            Value::Str(string) => string.header().weigh(string.len()),
+            Value::Array(array) => array.header().weigh(array.len() * size_of::<Value>()),
+            // A hash has its entries, and an index.
+            Value::Hash(hash) => hash.header().weigh(hash.len() * 4 * size_of::<Value>()),
+            _ => {}
         }
     }
 

@@ -74,10 +74,13 @@ impl Vm<'_> {
         match &method.body {
             MethodBody::Native(native) => {
                 self.check_arity(args.len(), native.arity.0, native.arity.1)?;
-                self.nested(|vm| match native.body {
+                let result = self.nested(|vm| match native.body {
                     Body::Function(function) => function(vm, receiver, args),
                     Body::Embedded(id) => vm.embedder.call(vm.caller(), id, receiver, args),
-                })
+                })?;
+                receiver.reweigh();
+                result.reweigh();
+                Ok(result)
             }
             MethodBody::Code(scope, body) => self.call_code(method, scope, *body, receiver, args),
             MethodBody::Block(proc) => self.call_rebound(

@@ -1,5 +1,6 @@
 //! Limits that stop runaway code. No `rescue` catches the error.
 
+use crate::value::memory_in_use;
 use crate::{Error, Result, Unwind, Value, Vm};
 
 /// How deep calls of methods and blocks, and walks through nested data, can go.
@@ -10,6 +11,8 @@ pub const MAX_STEPS: u64 = 100_000_000;
 pub const MAX_STRING_BYTES: usize = 256 << 20;
 /// How many items an array or hash can have.
 pub const MAX_LENGTH: usize = 10_000_000;
+/// How many bytes all living objects can take up, by an estimate.
+pub const MAX_MEMORY: usize = 512 << 20;
 /// How deep source code can nest.
 pub const MAX_NESTING: usize = 1_000;
 
@@ -37,11 +40,20 @@ impl Vm<'_> {
     pub fn steps(&self, count: usize) -> Result<()> {
         let steps = self.heap.0.steps.get().saturating_add(count as u64);
         self.heap.0.steps.set(steps);
-        if steps > MAX_STEPS { Err(self.too_many_steps()) } else { Ok(()) }
+        if steps > MAX_STEPS || self.is_out_of_memory() { Err(self.exhausted()) } else { Ok(()) }
+    }
+
+    #[inline]
+    fn is_out_of_memory(&self) -> bool {
+        memory_in_use() > self.heap.0.foreign_memory + MAX_MEMORY
     }
 
     #[cold]
-    fn too_many_steps(&self) -> Error {
+    fn exhausted(&self) -> Error {
+        if self.is_out_of_memory() {
+            return self.limit(format!("Ruby objects take up more than {MAX_MEMORY} bytes"));
+        }
+
         self.limit(format!("Ruby code ran for more than {MAX_STEPS} steps"))
     }
 
