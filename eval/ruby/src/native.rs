@@ -35,8 +35,9 @@
 use std::sync::OnceLock;
 
 use bunraku_primitives::{Name, NameMap};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
+use crate::heap::RealNames;
 use crate::{Args, Array, Class, Hash, Proc, Range, Result, Str, Value, Vm};
 
 /// The Rust side of a method: it gets the receiver and the arguments.
@@ -178,7 +179,6 @@ pub struct NativeClass {
     functions: &'static [&'static Methods],
     instance_table: OnceLock<Table>,
     class_table: OnceLock<Table>,
-    pub(crate) real_table: OnceLock<FxHashSet<(&'static str, &'static str)>>,
 }
 
 /// Methods by name, each with whether it is private.
@@ -200,7 +200,6 @@ impl NativeClass {
             functions: &[],
             instance_table: OnceLock::new(),
             class_table: OnceLock::new(),
-            real_table: OnceLock::new(),
         }
     }
 
@@ -262,7 +261,8 @@ impl NativeClass {
         self
     }
 
-    /// Names what the real class has and this one lacks, as in `"method .class_method CONSTANT"`.
+    /// Names what the real class has and this one lacks, as in
+    /// `"method ^private_method .class_method CONSTANT"`.
     pub const fn lacking(mut self, names: &'static str) -> NativeClass {
         self.lacking = names;
         self
@@ -321,6 +321,7 @@ pub(crate) fn is_always_private(name: &str) -> bool {
 pub struct Package {
     groups: &'static [&'static [&'static NativeClass]],
     index: OnceLock<Index>,
+    pub(crate) real_names: RealNames,
 }
 
 #[derive(Default)]
@@ -333,7 +334,15 @@ struct Index {
 impl Package {
     /// A package of the classes in all `groups`.
     pub const fn new(groups: &'static [&'static [&'static NativeClass]]) -> Package {
-        Package { groups, index: OnceLock::new() }
+        Package { groups, index: OnceLock::new(), real_names: RealNames::new("") }
+    }
+
+    /// Says what the real classes have, so that the rest is unsupported, and `respond_to?` and
+    /// `defined?` answer as they would. Each line has the full name of a class, and then names as
+    /// for [`NativeClass::lacking`].
+    pub const fn real_names(mut self, listing: &'static str) -> Package {
+        self.real_names.listing = listing;
+        self
     }
 
     fn index(&self) -> &Index {

@@ -104,6 +104,7 @@ fn runaway_code_meets_a_limit() {
 fn long_chains_of_objects_are_freed_without_recursion() {
     let links = [
         "[a]",
+        "(a..nil)",
         "{ 1 => a }",
         "->(b) { -> { b } }.call(a)",
         "Object.new.tap { _1.instance_variable_set(:@a, a) }",

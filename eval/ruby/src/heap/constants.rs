@@ -80,10 +80,7 @@ impl Heap {
             .find(|(known, _)| **known == *name)
         {
             Some(&(_, make)) => Some(Binding::Unmade(class, make)),
-            None => self
-                .declarations(native)
-                .any(|part| part.really_has("", &name))
-                .then_some(Binding::Lacking(class)),
+            None => self.really_has(native, "", &name).then_some(Binding::Lacking(class)),
         }
     }
 
@@ -133,8 +130,7 @@ impl Heap {
                     .map(|(name, _)| Name::new(name)),
             );
             names.extend(
-                native
-                    .real_names()
+                self.real_names(native)
                     .filter(|name| name.starts_with(char::is_uppercase))
                     .map(Name::new),
             );

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use bunraku_primitives::Name;
 
-use super::real_ruby::split_mark;
+use super::real_names::split_mark;
 use super::{Class, Heap};
 use crate::interpreter::Scope;
 use crate::native::{NativeClass, NativeMethod};
@@ -132,7 +132,7 @@ impl Heap {
 
     fn lacking_method(&self, owner: Class, name: Name) -> Option<Rc<Method>> {
         let (native, of_class) = native_side(owner)?;
-        let has = |mark| self.declarations(native).any(|part| part.really_has(mark, &name));
+        let has = |mark| self.really_has(native, mark, &name);
         let visibility = match of_class {
             true if has(".") => Visibility::Public,
             // A capitalised name without a mark is a constant.
@@ -156,7 +156,7 @@ impl Heap {
         let mut names = Vec::new();
         if let Some((native, of_class)) = native_side(class) {
             names.extend(self.declarations(native).flat_map(|part| part.table(of_class).keys()));
-            let real = native.real_names().filter(|name| name.starts_with('.') == of_class);
+            let real = self.real_names(native).filter(|name| name.starts_with('.') == of_class);
             names.extend(real.map(|word| Name::new(split_mark(word).1)));
             names.sort_unstable();
         }

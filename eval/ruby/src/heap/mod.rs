@@ -4,7 +4,7 @@ mod cache;
 mod class;
 mod constants;
 mod methods;
-mod real_ruby;
+mod real_names;
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::{Rc, Weak};
@@ -17,7 +17,7 @@ pub use class::Class;
 use class::ClassState;
 pub(crate) use constants::{Binding, Search};
 pub(crate) use methods::{Method, MethodBody, Visibility};
-pub(crate) use real_ruby::is_standard_library;
+pub(crate) use real_names::{RealNames, is_standard_library};
 
 use crate::interpreter::Frame;
 use crate::native::Package;

@@ -17,7 +17,13 @@ impl Vm<'_> {
         match frame.definee {
             Some(Definee::Module(module)) => Ok(module),
             Some(Definee::Singleton) => self.singleton_class(&frame.this),
-            None => Ok(frame.scope.module()),
+            // A `def` inside a method of a class that `Class.new` made belongs to that class too.
+            None => Ok(frame
+                .method
+                .as_ref()
+                .map(|method| method.owner)
+                .filter(|&owner| !self.heap.is_singleton(owner))
+                .unwrap_or(frame.scope.module())),
         }
     }
 

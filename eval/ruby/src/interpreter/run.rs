@@ -51,7 +51,7 @@ impl Vm<'_> {
     ) -> Result {
         let scope = Rc::new(Scope { program: program.clone(), nesting: nesting.to_vec() });
         self.run_frame(
-            &Rc::new(Frame::new(&scope, program.top_level(), FrameKind::Eval, this.clone())),
+            &Rc::new(Frame::new(&scope, program.top_level(), FrameKind::File, this.clone())),
             None,
         )
     }

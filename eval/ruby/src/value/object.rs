@@ -48,6 +48,15 @@ struct Bounds {
     exclusive: bool,
 }
 
+impl Drop for Bounds {
+    fn drop(&mut self) {
+        if self.start.holds_values() || self.end.holds_values() {
+            let ends = [&mut self.start, &mut self.end].map(std::mem::take);
+            crate::vm::with_stack(|| drop(ends));
+        }
+    }
+}
+
 impl Range {
     /// A frozen range. Whether the ends can be compared is not checked.
     pub fn new(start: Value, end: Value, exclusive: bool) -> Range {

@@ -146,15 +146,9 @@ fn method_calls() {
             RECEIVERS[which],
             arguments.join(", ")
         );
-        if std::env::var("FUZZ_TRACE").is_ok() {
-            std::fs::write("/tmp/scratch/ruby/last", &code).unwrap();
-        }
-        let started = std::time::Instant::now();
+
         if catch_unwind(|| output("fuzz.rb", &code)).is_err() {
-            panics.push(code.clone());
-        }
-        if started.elapsed().as_millis() > 1500 {
-            eprintln!("SLOW {code}");
+            panics.push(code);
         }
     }
     assert!(panics.is_empty(), "{}", panics.join("\n"));

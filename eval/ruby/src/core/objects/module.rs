@@ -108,6 +108,10 @@ methods! {
         vm.heap.open(*this).private_constants.borrow_mut().push(name);
         Ok(())
     }),
+    "public_constant" (0..) => |vm, this, args| for_names(vm, *this, args, |vm, name| {
+        vm.heap.open(*this).private_constants.borrow_mut().retain(|private| *private != name);
+        Ok(())
+    }),
     "deprecate_constant" (0..) => |_, this, _| Ok((*this).into()),
     "autoload" (2) => |vm, this, args| {
         let name = vm.to_name(&args[0])?;
