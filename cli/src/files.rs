@@ -3,6 +3,7 @@
 use std::fs;
 use std::io::{self, Read, Write};
 use std::os::unix::fs::DirBuilderExt;
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
@@ -34,6 +35,11 @@ pub fn shorten(full: &str) -> &str {
 /// A path with its symlinks resolved, if it exists.
 pub fn real(given: &str) -> Option<String> {
     fs::canonicalize(given).ok()?.into_os_string().into_string().ok()
+}
+
+/// The top of the git working tree that holds an absolute path.
+pub fn repository_of(full: &str) -> Option<&str> {
+    Path::new(full).ancestors().find(|folder| folder.join(".git").exists())?.to_str()
 }
 
 pub fn unreadable(file: &str, cause: io::Error) -> Diagnostic {

@@ -8,7 +8,8 @@ pub fn to_json(value: &Value) -> Json {
     value.to_rich_data().map_or_else(|_| value.to_string().into(), |plain| from_plain(&plain))
 }
 
-fn from_plain(value: &Value) -> Json {
+/// A value that is plain data already, as those of a report are.
+pub fn from_plain(value: &Value) -> Json {
     bunraku_syntax::with_stack(|| match value {
         Value::Undef => Json::Null,
         Value::Bool(flag) => (*flag).into(),

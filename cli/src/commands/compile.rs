@@ -3,9 +3,10 @@
 use std::mem::ManuallyDrop;
 use std::sync::{Mutex, PoisonError};
 
-use bunraku_eval::Outcome;
 use bunraku_eval::fleet::Tally;
 use bunraku_eval::host::{Stamp, path};
+use bunraku_eval::Outcome;
+use bunraku_model::catalog::Catalog;
 use bunraku_model::{Result, bail};
 
 use super::Context;
@@ -90,11 +91,13 @@ impl<'a> Job<'a> {
 
     fn print_one(&self) -> Result<Status> {
         let node = self.nodes.one(None)?;
-        let Outcome { result: catalog, mut messages, .. } = self.compiler().compile(node);
-        messages.extend(self.environments.path_warnings(catalog.is_err()));
-        self.context.reporter.emit_all(&messages);
-        let (catalog, mut json) = (catalog?, Vec::with_capacity(CATALOG_BYTES));
-        catalog.write_json(&mut json);
+        self.print(self.compiler().compile(node), Catalog::write_json)
+    }
+
+    fn print<T>(&self, outcome: Outcome<T>, write: fn(&T, &mut Vec<u8>)) -> Result<Status> {
+        let catalog = self.environments.conclude(outcome, self.context.reporter)?;
+        let mut json = Vec::with_capacity(CATALOG_BYTES);
+        write(&catalog, &mut json);
         json.push(b'\n');
         if !self.args.watch {
             std::mem::forget(catalog);

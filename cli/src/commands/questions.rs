@@ -51,10 +51,7 @@ impl<'a> Subject<'a> {
 
     /// Puts a question, and shows the messages that come with the answer.
     fn ask<T>(&self, question: impl FnOnce(&Environment, &Node) -> Outcome<T>) -> Result<T> {
-        let Outcome { result, mut messages, .. } = question(&self.environment, &self.node);
-        messages.extend(self.environments.path_warnings(result.is_err()));
-        self.context.reporter.emit_all(&messages);
-        result
+        self.environments.conclude(question(&self.environment, &self.node), self.context.reporter)
     }
 }
 

@@ -34,6 +34,7 @@ pub struct Nodes {
     listed: IndexMap<String, Listed>,
     /// Whether the listed nodes are in the roster. `--facts` puts its own nodes in their place.
     includes_listed: bool,
+    has_facts_flag: bool,
     /// The changes of `bunraku.toml` for all nodes, and then those of the flags.
     overrides: [Overrides; 2],
     sources: Sources,
@@ -72,8 +73,7 @@ impl Nodes {
             Some("-") => args.facts.clone(),
             _ => config.either(&args.facts, &keys.facts)?,
         };
-        let repository = config.folder().unwrap_or(&site.options.root);
-        let stored = facts_path.as_deref().map(|path| Stored::index(path, repository));
+        let stored = facts_path.as_deref().map(|path| Stored::index(path, &site.repository));
         let keeps_environment = !matches.contains_id("environment_name");
         let listed = keys.nodes.iter().map(|(name, keys)| {
             let listed = Listed::new(config, keys, keeps_environment);
@@ -90,6 +90,7 @@ impl Nodes {
             stored: stored.transpose()?.unwrap_or_default(),
             listed: listed.collect::<Result<_>>()?,
             includes_listed: args.facts.is_none() && !keys.nodes.is_empty(),
+            has_facts_flag: args.facts.is_some(),
             overrides: [Overrides::from_tables(tables), Overrides::from_flags(args)],
             sources: Sources::new(&args.sources, matches, site.options.dialect)?,
             dialect: site.options.dialect,
@@ -134,7 +135,9 @@ impl Nodes {
                 return Err(error.suggest(name, known).hint("give them with `--facts FILE`"));
             }
         };
-        if listed.is_some() && facts.name.as_deref() != Some(name) {
+        // Facts from the flag are taken as they are, and those from the file only as a base.
+        let is_base = listed.is_some() || !self.has_facts_flag && self.facts_path.is_some();
+        if is_base && facts.name.as_deref() != Some(name) {
             facts.rename(name);
         }
         Ok(self.build(facts, name.to_owned()))

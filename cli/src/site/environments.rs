@@ -6,8 +6,10 @@ use std::time::Duration;
 
 use bunraku_eval::host::{Host, Sandbox};
 use bunraku_eval::node::Node;
-use bunraku_eval::{Environment, Options, Reloading};
+use bunraku_eval::{Environment, Options, Outcome, Reloading};
 use bunraku_model::{Diagnostic, Result};
+
+use crate::report::Reporter;
 
 pub struct Environments {
     sandbox: Arc<Sandbox>,
@@ -55,6 +57,13 @@ impl Environments {
             Opened::Watched(reloading) => reloading.refresh(),
         });
         changed.count() > 0
+    }
+
+    /// Shows the messages of one node's work, and gives its result.
+    pub fn conclude<T>(&self, outcome: Outcome<T>, reporter: &Reporter) -> Result<T> {
+        reporter.emit_all(&outcome.messages);
+        reporter.emit_all(&self.path_warnings(outcome.result.is_err()));
+        outcome.result
     }
 
     /// Warnings about missing paths that exist in another case.

@@ -21,6 +21,8 @@ use crate::files;
 pub struct Site {
     pub config: Config,
     pub options: Options,
+    /// The folder of all the code under test, which may hold more than the environment.
+    pub repository: String,
     maps: Vec<(String, String)>,
     overlays: Vec<String>,
     answers_file: Option<String>,
@@ -76,7 +78,9 @@ impl Site {
         let seen = |seen: &String| path::join(&options.root, seen);
         let own_maps = keys.map.iter().map(|(from, to)| Ok((seen(from), config.path(to)?)));
         let given_maps = args.map.iter().map(|(from, to)| Ok((seen(from), files::absolute(to))));
+        let repository = files::repository_of(&options.root).or(config.folder());
         let site = Site {
+            repository: repository.unwrap_or(&options.root).to_owned(),
             maps: own_maps.chain(given_maps).collect::<Result<_>>()?,
             overlays: both(&keys.overlay, &args.overlay)?,
             answers_file: config.either(&args.answers, &keys.answers)?,
@@ -103,6 +107,10 @@ impl Site {
             if let Some(missing) = folders.iter().find(|folder| !Path::new(folder).is_dir()) {
                 bail!("file-not-found", "the {role} '{missing}' is not a folder");
             }
+        }
+        if let Some((seen, local)) = self.maps.iter().find(|(_, local)| !Path::new(local).exists())
+        {
+            bail!("file-not-found", "'{seen}' is mapped to '{local}', which does not exist");
         }
         if let Some(file) = options.hiera_config.as_ref().filter(|file| !Path::new(file).exists()) {
             bail!("file-not-found", "the global Hiera file '{file}' does not exist");
@@ -136,7 +144,10 @@ impl Site {
             sandbox.allow(extra);
         }
         for folder in options.modulepath.iter().flatten().chain(&options.basemodulepath) {
-            sandbox.allow_modules(folder);
+            match config::stays_inside(folder, &self.repository) {
+                true => sandbox.allow(folder),
+                false => sandbox.allow_modules(folder),
+            };
         }
         for (seen, local) in &self.maps {
             sandbox.map(seen, local);

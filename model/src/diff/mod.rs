@@ -126,7 +126,13 @@ fn each_flat<'a>(value: &'a Value, visit: &mut impl FnMut(&'a Value)) {
     }
 }
 
-/// A value as the wire format has it. What has no such form is compared by its text.
+/// A value as the wire format has it. That of a stored catalog is so already, and stays as it is.
 fn plain(value: &Value) -> Value {
-    value.to_rich_data().unwrap_or_else(|_| value.to_string().into())
+    crate::value::deeper(|| match value {
+        Value::Array(items) => items.iter().map(plain).collect(),
+        Value::Hash(entries) if entries.keys().all(|key| key.as_str().is_some()) => {
+            entries.iter().map(|(key, item)| (key.clone(), plain(item))).collect()
+        }
+        _ => value.to_rich_data().unwrap_or_else(|_| value.to_string().into()),
+    })
 }

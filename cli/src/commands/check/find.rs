@@ -29,11 +29,11 @@ pub fn targets(paths: &[String], stdin_name: Option<&str>) -> (Vec<Target>, Vec<
 
 fn walk(top: &str, targets: &mut Vec<Target>, remarks: &mut Vec<Diagnostic>) {
     let full_top = files::absolute(top);
-    let repository = Path::new(&full_top).ancestors().find(|folder| folder.join(".git").exists());
+    let repository = files::repository_of(&full_top);
     let mut walk = WalkBuilder::new(top);
     walk.ignore(false).parents(repository.is_some()).require_git(repository.is_some());
     walk.sort_by_file_name(Ord::cmp).filter_entry(|entry| !layout::is_served(entry.path()));
-    let bounds = repository.and_then(Path::to_str).unwrap_or(&full_top);
+    let bounds = repository.unwrap_or(&full_top);
     let mut layout = Layout::default();
     for entry in walk.build() {
         let entry = match entry {

@@ -5,6 +5,7 @@ mod find;
 mod layout;
 
 use std::collections::HashMap;
+use std::io::IsTerminal;
 use std::sync::OnceLock;
 
 use bunraku_eval::fleet::{catch_panic, for_each_index};
@@ -22,7 +23,12 @@ use crate::{Status, files, watch};
 pub fn run(context: &Context, args: &CheckArgs) -> Result<Status> {
     let first = files::absolute(args.paths.first().map_or(".", |first| first));
     let dialect = Config::load(&context.common, &first)?.dialect(&context.common)?;
-    let checker = Checker { context, dialect, stdin_name: args.stdin_name.as_deref() };
+    let checker = Checker {
+        context,
+        dialect,
+        is_watched: args.watch,
+        stdin_name: args.stdin_name.as_deref(),
+    };
     if args.watch {
         return checker.watch(&args.paths);
     }
@@ -33,6 +39,7 @@ pub fn run(context: &Context, args: &CheckArgs) -> Result<Status> {
 struct Checker<'a> {
     context: &'a Context<'a>,
     dialect: Dialect,
+    is_watched: bool,
     stdin_name: Option<&'a str>,
 }
 
@@ -73,7 +80,7 @@ impl Checker<'_> {
         }
         // A quiet success suits hooks and scripts.
         if self.context.common.message_format == MessageFormat::Human
-            && (errors + warnings > 0 || std::io::IsTerminal::is_terminal(&std::io::stderr()))
+            && (errors + warnings > 0 || self.is_watched || std::io::stderr().is_terminal())
         {
             let (errors, warnings) = (count(errors, "error"), count(warnings, "warning"));
             reporter.status(

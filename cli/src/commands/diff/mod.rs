@@ -212,22 +212,24 @@ impl<'a> Diff<'a> {
 
     /// The secrets at the paths to mask, as the disk and each side have them.
     fn mask(&self) -> Result<Mask<'static>> {
+        let real = |given: &String| {
+            let missing = || error!("file-not-found", "there are no secrets to mask at '{given}'");
+            files::real(given).ok_or_else(missing)
+        };
+        let tops = self.mask_paths.iter().map(real).collect::<Result<Vec<_>>>()?;
         let mut mask = Mask::default();
-        for given in &self.mask_paths {
-            let Some(real) = files::real(given) else {
-                bail!("file-not-found", "the secrets to mask at '{given}' do not exist");
-            };
-            secrets::add(&mut mask, &Disk, &real)?;
-            for (origin, code) in self.origins.iter().zip(&self.code) {
-                match (origin, code, path::below(given, &self.site.options.root)) {
-                    (Origin::Revision(_), Some(code), _) => {
-                        secrets::add(&mut mask, &*code.store, &real)?
-                    }
-                    (Origin::Environment(folder), _, Some(rest)) => {
-                        secrets::add(&mut mask, &Disk, &path::join(folder, rest))?;
-                    }
-                    _ => {}
+        secrets::add(&mut mask, &Disk, &tops)?;
+        for side in self.origins.iter().zip(&self.code) {
+            match side {
+                (Origin::Revision(_), Some(code)) => secrets::add(&mut mask, &*code.store, &tops)?,
+                (Origin::Environment(folder), _) => {
+                    let inside = self.mask_paths.iter();
+                    let inside =
+                        inside.filter_map(|given| path::below(given, &self.site.options.root));
+                    let copies = inside.filter_map(|rest| files::real(&path::join(folder, rest)));
+                    secrets::add(&mut mask, &Disk, &[copies.collect(), tops.clone()].concat())?;
                 }
+                _ => {}
             }
         }
         Ok(mask)

@@ -1,45 +1,39 @@
 //! The files and folders of secrets that `--mask` names.
 
-use bunraku_eval::host::{Item, Store, path};
+use bunraku_eval::host::{HostError, Item, Store, path};
 use bunraku_eval::node::read_value;
 use bunraku_model::diff::Mask;
 use bunraku_model::{Result, Source, error};
 
-use crate::files;
-
-/// How deep the folders and symlinks of secrets may go.
-const MAX_DEPTH: usize = 40;
-
-/// Adds the secrets at a real path: each value of a YAML or JSON file, and the text of any other.
-pub fn add(mask: &mut Mask, store: &dyn Store, full: &str) -> Result<()> {
-    add_below(mask, store, full, 0)
-}
-
-fn add_below(mask: &mut Mask, store: &dyn Store, full: &str, depth: usize) -> Result<()> {
-    let unreadable = |cause: bunraku_eval::host::HostError| cause.to_error(full);
-    if depth > MAX_DEPTH {
-        return Err(error!(
-            "limit",
-            "the secrets at '{full}' are more than {MAX_DEPTH} folders deep"
-        ));
-    }
-    match store.item(full) {
-        Ok(Item::Folder) => {
-            let names = store.list(full).map_err(unreadable)?.into_iter().map(|(name, _)| name);
-            let mut inner = names.filter(|name| name != ".git").map(|name| path::join(full, &name));
-            inner.try_for_each(|inner| add_below(mask, store, &inner, depth + 1))
-        }
-        Ok(Item::File) => add_file(mask, full, &store.read(full).map_err(unreadable)?),
-        Ok(Item::Link) => match files::real(full) {
-            // A link to a folder above itself adds nothing new.
-            Some(real) if path::below(full, &real).is_none() => {
-                add_below(mask, store, &real, depth + 1)
+/// Adds the secrets at some real paths: each value of a YAML or JSON file, and the text of any other.
+pub fn add(mask: &mut Mask, store: &dyn Store, tops: &[String]) -> Result<()> {
+    let mut pending = tops.to_vec();
+    while let Some(full) = pending.pop() {
+        let unreadable = |cause: HostError| cause.to_error(&full);
+        match store.item(&full) {
+            Ok(Item::File) => add_file(mask, &full, &store.read(&full).map_err(unreadable)?)?,
+            Ok(Item::Folder) => {
+                let names =
+                    store.list(&full).map_err(unreadable)?.into_iter().map(|(name, _)| name);
+                pending.extend(
+                    names.filter(|name| name != ".git").map(|name| path::join(&full, &name)),
+                );
             }
-            _ => Ok(()),
-        },
-        Err(cause) if !cause.is_absent() => Err(unreadable(cause)),
-        _ => Ok(()),
+            // A link can be a stranger's, so none is followed. Its target must be masked anyway.
+            Ok(Item::Link) => {
+                let folder = path::split(&full).map_or("/", |(folder, _)| folder);
+                let target = path::join(folder, &store.target(&full).map_err(unreadable)?);
+                let target = path::normalize(&target);
+                if !tops.iter().any(|top| path::below(&target, top).is_some()) {
+                    let error = error!("bad-mask", "the symlink '{full}' leads out of the secrets");
+                    return Err(error.hint(format!("mask its target too, with `--mask {target}`")));
+                }
+            }
+            Err(cause) if !cause.is_absent() => return Err(unreadable(cause)),
+            _ => {}
+        }
     }
+    Ok(())
 }
 
 fn add_file(mask: &mut Mask, file: &str, bytes: &[u8]) -> Result<()> {

@@ -123,6 +123,12 @@ impl Sandbox {
     /// `kept` paths inside the environment stay where they are.
     pub fn relocate(&mut self, folder: &str, kept: &[&str]) -> &mut Sandbox {
         self.kept = kept.iter().map(|path| path::normalize(path).into_owned()).collect();
+        // The other folder has its own copy of each hidden file.
+        let root = self.real_path(&self.root).unwrap_or_else(|| self.root.clone());
+        let copy =
+            |hidden: &String| self.real_path(&path::join(folder, path::below(hidden, &root)?));
+        let copies: Vec<_> = self.hidden.iter().filter_map(copy).collect();
+        self.hidden.extend(copies);
         self.layers.pop();
         self.layers.push(path::normalize(folder).into_owned());
         self.allow(folder)

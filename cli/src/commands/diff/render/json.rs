@@ -6,7 +6,7 @@ use bunraku_model::diff::{Attribute, Detail, Hunk, Verdict};
 use serde_json::{Value as Json, json};
 
 use super::View;
-use crate::values::to_json;
+use crate::values::from_plain;
 
 pub(super) fn render(view: &View) -> String {
     let report = view.report;
@@ -59,8 +59,8 @@ fn attribute(attribute: &Attribute) -> Json {
     }
     match &attribute.detail {
         Detail::Values(before, after) => {
-            json["before"] = before.as_ref().map(to_json).into();
-            json["after"] = after.as_ref().map(to_json).into();
+            json["before"] = before.as_ref().map(from_plain).into();
+            json["after"] = after.as_ref().map(from_plain).into();
         }
         Detail::Lines(hunks) => json["diff"] = hunks.iter().map(unified).collect::<String>().into(),
         Detail::Sensitive => json["sensitive"] = true.into(),

@@ -9,7 +9,7 @@ use bunraku_model::diff::{
 
 use super::View;
 use crate::report::count;
-use crate::values::to_json;
+use crate::values::from_plain;
 
 /// An array or hash that is longer than this on one line is compared line by line.
 const LONGEST_INLINE_VALUE: usize = 80;
@@ -173,7 +173,7 @@ fn attribute_lines(attribute: &Attribute, action: Action) -> Vec<(Style, String)
         Detail::Binary => hidden("binary"),
         Detail::Lines(hunks) => hunk_lines(&name, hunks),
         Detail::Values(before, after) => {
-            let sides = [before, after].map(|side| side.as_ref().map(to_json));
+            let sides = [before, after].map(|side| side.as_ref().map(from_plain));
             let inline = sides.each_ref().map(|side| side.as_ref().map(|json| json.to_string()));
             let is_structured =
                 |side: &Option<Value>| matches!(side, Some(Value::Array(_) | Value::Hash(_)));

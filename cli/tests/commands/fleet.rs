@@ -1,0 +1,82 @@
+//! `compile --out`.
+
+use std::os::unix::fs::PermissionsExt;
+
+use serde_json::json;
+
+use crate::repo::Repo;
+
+fn fleet(code: &str) -> Repo {
+    let repo = Repo::with_site(code);
+    repo.add_nodes("db1 db2 web1 web2");
+    repo
+}
+
+#[test]
+fn a_catalog_is_the_same_alone_and_on_any_number_of_threads() {
+    let repo = fleet("notify { $role: }");
+    repo.run("compile --facts facts --out one --jobs 1").exits(0).says("wrote 4 catalogs");
+    repo.run("compile --facts facts --out many --jobs 4").exits(0);
+    for node in ["db1", "web2"] {
+        let alone = repo.run(&format!("compile --facts facts --node {node}")).out;
+        assert_eq!(repo.read(&format!("one/{node}.json")), alone);
+        assert_eq!(repo.read(&format!("many/{node}.json")), alone);
+    }
+    assert_eq!(repo.path("one/db1.json").metadata().unwrap().permissions().mode() & 0o077, 0);
+    repo.run("compile --facts facts --node web3").fails("did you mean 'web1'");
+}
+
+#[test]
+fn failures_are_grouped_and_leave_no_stale_catalog() {
+    let repo = fleet("");
+    repo.run("compile --facts facts --out out").exits(0);
+    repo.write("manifests/site.pp", r#"if $role == db { fail("${trusted[certname]} is bad") }"#);
+    repo.write("facts/broken.json", "{");
+    let run = repo.run("compile --facts facts --out out").fails("2 nodes: db1, db2");
+    run.says("facts/broken.json").says("wrote 2 catalogs to out; 3 nodes failed");
+    assert_eq!(repo.list("out"), "web1.json web2.json");
+}
+
+#[test]
+fn nodes_are_selected_by_name_fact_and_shard() {
+    let repo = fleet("");
+    repo.run("compile --facts facts --out a --nodes 1$ --where role=web").exits(0);
+    assert_eq!(repo.list("a"), "web1.json");
+    repo.run("compile --facts facts --out b --where role=none").fails("no node is selected");
+    repo.run("compile --facts facts --out c --shard 1/2").exits(0).omits("wrote 4");
+    repo.run("compile --facts facts --out c --shard 2/2").exits(0).omits("wrote 4");
+    assert_eq!(repo.list("c"), repo.list("facts"));
+}
+
+#[test]
+fn an_export_of_puppetdb_is_a_fleet() {
+    let repo = Repo::with_site(r#"notify { "${x} ${trusted[extensions][pp_role]}": }"#);
+    let trusted = json!({ "extensions": { "pp_role": "web" } });
+    let node = |name| json!({ "certname": name, "facts": { "x": "]}," }, "trusted": trusted });
+    repo.write("inventory.json", format!("{:#}", json!([node("a"), node("b")])));
+    repo.run("compile --facts inventory.json --out out").exits(0);
+    assert_eq!(repo.list("out"), "a.json b.json");
+    assert_eq!(repo.run("compile --facts inventory.json --node b").notes(), ["]}, web"]);
+    repo.run("compile --facts inventory.json").fails("--node");
+}
+
+#[test]
+fn no_name_writes_outside_or_over_the_facts() {
+    let repo = fleet("");
+    repo.run("compile --facts facts --out facts").fails("overwrite the facts");
+    repo.write("facts/evil.json", r#"{"name": "../evil", "values": {}}"#);
+    repo.write("facts/twin.json", r#"{"name": "db1", "values": {}}"#);
+    repo.run("compile --facts facts --out out").fails("bad-node-name").says("duplicate-node");
+    assert_eq!(repo.list("."), "facts manifests out");
+}
+
+#[test]
+fn exported_resources_come_from_the_whole_fleet() {
+    let repo = fleet(
+        r#"if $role == web { @@notify { $trusted[certname]: } }
+           else { Notify <<| |>> notify { "stored ${settings::storeconfigs}": } }"#,
+    );
+    let notes = |flag| repo.run(&format!("compile --facts facts --node db1 {flag}")).notes();
+    assert_eq!(notes(""), ["stored false"]);
+    assert_eq!(notes("--collect-exported"), ["stored true", "web1", "web2"]);
+}
