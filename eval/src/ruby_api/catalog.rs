@@ -144,7 +144,9 @@ bound! {
     },
     "inspect" (0) => |bridge, this, _| {
         let Reference { type_name, title } = receiver(bridge, this)?;
-        Ok(format!("{type_name}[{title}]{{:name=>{title:?}}}").into())
+        let native = bridge.in_puppet(|compiler| Ok(compiler.env.resource_type(canonical_name(&type_name))?))?;
+        let namevar = native.map_or(name!("name"), |native| native.namevar());
+        Ok(format!("{type_name}[{title}]{{:{namevar}=>{}}}", bunraku_primitives::text::inspect(&title)).into())
     },
     "class?" (0) => |bridge, this, _| Ok((receiver(bridge, this)?.type_name == name!("Class")).into()),
     "stage?" (0) => |bridge, this, _| Ok((receiver(bridge, this)?.type_name == name!("Stage")).into()),

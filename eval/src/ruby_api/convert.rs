@@ -8,15 +8,32 @@ use bunraku_model::{Value, name};
 use bunraku_primitives::regex::{Flags, Regex};
 use bunraku_ruby::classes::REGEXP;
 use bunraku_ruby::{Encoding, Hash, Str};
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::bridge::Bridge;
-use super::{Raising, Ruby, catalog, pops, util, values};
+use super::{Raising, Ruby, catalog, loans, pops, util, values};
 use crate::compiler::scope::ScopeId;
 use crate::compiler::with_stack;
 
 /// What is done to each string, array and hash that a conversion makes.
 pub(super) type Marking = fn(Ruby) -> Ruby;
+
+/// One conversion for Ruby.
+struct Copying {
+    mark: Marking,
+    is_legacy: bool,
+    /// The copies of the collections inside the value, by address.
+    copies: FxHashMap<usize, Ruby>,
+    /// Those that may be one object. Worked out only if some collection occurs twice.
+    aliased: Option<FxHashSet<usize>>,
+}
+
+impl Copying {
+    fn new(mark: Marking) -> Copying {
+        Copying { mark, is_legacy: false, copies: FxHashMap::default(), aliased: None }
+    }
+}
 
 /// A Ruby object that Puppet code holds, as its position in the session's list.
 struct Held(usize);
@@ -32,14 +49,33 @@ impl Bridge<'_, '_> {
 
     /// Like [`Bridge::to_ruby`], but a reference is a `Puppet::Resource`, as in the 3.x API.
     pub(super) fn to_legacy(&mut self, value: &Value) -> Raising {
-        self.convert_with(value, std::convert::identity, true)
+        self.copy(value, &mut Copying { is_legacy: true, ..Copying::new(std::convert::identity) })
     }
 
     pub(super) fn convert(&mut self, value: &Value, mark: Marking) -> Raising {
-        self.convert_with(value, mark, false)
+        self.copy(value, &mut Copying::new(mark))
     }
 
-    fn convert_with(&mut self, value: &Value, mark: Marking, is_legacy: bool) -> Raising {
+    /// Copies an element. A collection that Puppet would hold twice as one object is copied once.
+    fn copy_part(&mut self, value: &Value, copying: &mut Copying) -> Raising {
+        let Some(address) = loans::address(value).filter(|_| !copying.is_legacy) else {
+            return self.copy(value, copying);
+        };
+        if let Some(earlier) = copying.copies.get(&address)
+            && copying
+                .aliased
+                .get_or_insert_with(|| self.compiler.named_collections())
+                .contains(&address)
+        {
+            return Ok(earlier.clone());
+        }
+        let copy = self.copy(value, copying)?;
+        copying.copies.insert(address, copy.clone());
+        Ok(copy)
+    }
+
+    fn copy(&mut self, value: &Value, copying: &mut Copying) -> Raising {
+        let mark = copying.mark;
         Ok(match value {
             Value::Undef => Ruby::Nil,
             Value::Default => Ruby::Symbol(name!("default")),
@@ -54,7 +90,7 @@ impl Bridge<'_, '_> {
                 let mut copies = Vec::with_capacity(items.len());
                 with_stack(|| {
                     items.iter().try_for_each(|item| {
-                        self.convert_with(item, mark, is_legacy).map(|copy| copies.push(copy))
+                        self.copy_part(item, copying).map(|copy| copies.push(copy))
                     })
                 })?;
                 mark(copies.into())
@@ -65,17 +101,16 @@ impl Bridge<'_, '_> {
                 with_stack(|| {
                     entries.iter().try_for_each(|(key, item)| {
                         // A string key that is frozen need not be copied again.
-                        let key = self.convert_with(
-                            key,
-                            if key.as_bytes().is_some() { Ruby::frozen } else { mark },
-                            is_legacy,
-                        )?;
-                        self.convert_with(item, mark, is_legacy).map(|item| pairs.push((key, item)))
+                        let key = match key {
+                            Value::String(text) => Ruby::from(text.as_str()).frozen(),
+                            other => self.copy(other, copying)?,
+                        };
+                        self.copy_part(item, copying).map(|item| pairs.push((key, item)))
                     })
                 })?;
                 mark(Hash::from_pairs(&mut self.vm(), pairs)?.into())
             }
-            Value::Type(ty) => (is_legacy || ty.is_attribute())
+            Value::Type(ty) => (copying.is_legacy || ty.is_attribute())
                 .then(|| catalog::reference(ty))
                 .flatten()
                 .unwrap_or_else(|| pops::type_object(ty)),

@@ -129,6 +129,11 @@ impl Environment {
         self.ruby.data_type_files.get_or_init(&name, find).as_deref()
     }
 
+    /// The data type of this name, if a Ruby file declares it.
+    pub(super) fn ruby_data_type(&self, name: &str) -> Option<Type> {
+        self.data_type_file(canonical_name(name)).and_then(|_| self.named_type(name).ok().flatten())
+    }
+
     /// Makes the type that `type {definition}` defines.
     fn define_alias(&self, definition: &str, define: &mut Define) -> Result<Type> {
         let source = Source::inline(format!("type {definition}"));

@@ -127,6 +127,8 @@ impl Signature {
 pub(super) struct Resolved {
     declared: Declared,
     signatures: Vec<Signature>,
+    /// The types among them that a Ruby file declares. The function may use what that file loads.
+    ruby_types: Vec<Type>,
 }
 
 /// A modern function that is ready to be called.
@@ -294,7 +296,14 @@ impl Declared {
             };
             self.dispatches.iter().map(signature).collect::<bunraku_model::Result<_>>()
         })?;
-        Ok(Resolved { declared: self, signatures })
+        let texts = self.dispatches.iter().flat_map(|dispatch| {
+            dispatch.parameters.iter().map(|(ty, _)| ty).chain(&dispatch.result)
+        });
+        let names = texts
+            .flat_map(|text| text.split(['[', ']', ',', ' ']))
+            .filter(|name| name.contains("::"));
+        let ruby_types = names.filter_map(|name| env.ruby_data_type(name)).collect();
+        Ok(Resolved { declared: self, signatures, ruby_types })
     }
 }
 
@@ -327,6 +336,7 @@ impl Bridge<'_, '_> {
                 resolved
             }
         };
+        resolved.ruby_types.iter().try_for_each(|ty| self.implementation(ty).map(drop))?;
         Ok(Some(Dispatcher { name, resolved }))
     }
 
@@ -366,7 +376,7 @@ impl Dispatcher {
         arguments: &[Value],
         block: Option<&Type>,
     ) -> bunraku_model::Result<(&Dispatch, &Signature)> {
-        let Resolved { declared, signatures } = &*self.resolved;
+        let Resolved { declared, signatures, .. } = &*self.resolved;
         let fitting = declared.dispatches.iter().zip(signatures).find(|(dispatch, signature)| {
             let takes_block = match (&signature.block, block) {
                 (Some(expected), Some(actual)) => expected.is_assignable_from(actual),
@@ -388,7 +398,7 @@ impl Dispatcher {
     /// Names the fault in the signature that comes closest, and lists all of them.
     #[cold]
     fn mismatch(&self, arguments: &[Value], block: Option<&Type>) -> Diagnostic {
-        let (name, Resolved { declared, signatures }) = (self.name, &*self.resolved);
+        let (name, Resolved { declared, signatures, .. }) = (self.name, &*self.resolved);
         let all = || {
             declared.dispatches.iter().zip(signatures).filter(|(dispatch, _)| !dispatch.is_mismatch)
         };

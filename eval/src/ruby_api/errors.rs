@@ -57,10 +57,19 @@ pub(super) static CLASSES: &[&NativeClass] = &[
 
 methods! {
     static ERROR_METHODS for Ruby;
-    // After the message come a file, a line, a column and a cause, which only decorate it.
+    // Given a file, a line and a column, a parse error shows them after its message.
     "initialize" (1..=7) => |vm, this, args| {
-        vm.set_instance_variable(this, name!("message"), args.at(0))?;
-        Ok(Ruby::Nil)
+        let mut place = Vec::new();
+        for (label, part) in ["file", "line", "column"].iter().zip(&args[1..]) {
+            if vm.is_a(this, &PARSE_ERROR) && matches!(part, Ruby::Str(_) | Ruby::Int(_)) {
+                place.push(format!("{label}: {}", &*vm.to_s(part)?.text()));
+            }
+        }
+        let message = match place.is_empty() {
+            true => args.at(0),
+            false => format!("{} ({})", &*vm.to_s(&args[0])?.text(), place.join(", ")).into(),
+        };
+        vm.set_instance_variable(this, name!("message"), message).map(|()| Ruby::Nil)
     },
 }
 

@@ -78,9 +78,11 @@ bound! {
 bound! {
     static SCOPE_CALLS;
     "method_missing" (1..) => call_prefixed,
-    "respond_to_missing?" (2) => |bridge, _, args| match bridge.name(&args[0])?.strip_prefix("function_").map(Name::new) {
-        Some(name) => Ok(bridge.find_legacy(name)?.is_some().into()),
-        None => Ok(false.into()),
+    // As in Puppet, a function has its method only once it is loaded.
+    "respond_to_missing?" (2) => |bridge, _, args| {
+        let name = bridge.name(&args[0])?.strip_prefix("function_").map(Name::new);
+        let session = &bridge.compiler.ruby;
+        Ok(name.is_some_and(|name| session.legacy.contains_key(&name) || session.legacy_builtins.contains(&name)).into())
     },
 }
 
@@ -177,6 +179,7 @@ impl<'e> Bridge<'_, 'e> {
                     || module.is_none() && find(&name, Dialect::V4_5).is_some()
             };
             if let Some(builtin) = builtin.filter(is_old) {
+                self.compiler.ruby.legacy_builtins.insert(name);
                 return Ok(Some(Target::Other(Function::Builtin(builtin))));
             }
             let Some(module) = module else { return Ok(None) };

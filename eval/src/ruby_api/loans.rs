@@ -7,7 +7,7 @@
 use std::sync::Arc;
 
 use bunraku_model::{Name, Value};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::bridge::Bridge;
 use super::{Raising, Ruby};
@@ -52,12 +52,21 @@ impl Loans {
 }
 
 /// What tells one array or hash from another with the same content.
-fn address(value: &Value) -> Option<usize> {
+pub(super) fn address(value: &Value) -> Option<usize> {
     match value {
         Value::Array(items) => Some(Arc::as_ptr(items).addr()),
         Value::Hash(entries) => Some(Arc::as_ptr(entries).addr()),
         _ => None,
     }
+}
+
+/// The elements of an array, or the values of a hash.
+fn elements(value: &Value) -> impl Iterator<Item = &Value> {
+    value
+        .as_array()
+        .into_iter()
+        .flatten()
+        .chain(value.as_hash().into_iter().flat_map(|hash| hash.values()))
 }
 
 fn unqualified(variable: Name) -> Name {
@@ -87,11 +96,10 @@ impl Bridge<'_, '_> {
         if let Some(loan) = loans.recent().find(is_same) {
             return Ok(loan.copy.clone());
         }
-        let is_reserved = |name: &str| {
-            matches!(name.trim_start_matches(':'), "facts" | "trusted" | "server_facts")
-        };
-        let is_frozen = variable.is_some_and(|(_, name)| is_reserved(&name))
-            || matches!(value, Value::Hash(hash) if Arc::ptr_eq(hash, &self.compiler.node.facts));
+        let is_frozen = self.compiler.is_fact(value, variable.map(|(_, name)| name));
+        if is_frozen && address.is_none() {
+            return self.convert(value, Ruby::frozen);
+        }
         let copy = self.convert(value, if is_frozen { Ruby::frozen } else { Ruby::watched })?;
         let loans = &mut self.compiler.ruby.loans;
         let list = if is_frozen { &mut loans.frozen } else { &mut loans.active };
@@ -230,12 +238,7 @@ fn with_replacements<'a>(
     }
     let depth = depth.checked_sub(1)?;
     let mut result: Option<Value> = None;
-    let items = value
-        .as_array()
-        .into_iter()
-        .flatten()
-        .chain(value.as_hash().into_iter().flat_map(|hash| hash.values()));
-    for (index, item) in items.enumerate() {
+    for (index, item) in elements(value).enumerate() {
         let Some(new) = with_replacements(item, depth, find) else { continue };
         match result.get_or_insert_with(|| value.clone()) {
             Value::Array(items) => Arc::make_mut(items)[index] = new,
@@ -247,6 +250,48 @@ fn with_replacements<'a>(
 }
 
 impl Compiler<'_> {
+    /// Whether a value is a fact or the like, all of which Puppet freezes.
+    fn is_fact(&self, value: &Value, variable: Option<Name>) -> bool {
+        let facts = &self.node.facts;
+        let Some(name) = variable.map(|name| name.as_str().trim_start_matches(':')) else {
+            return matches!(value, Value::Hash(hash) if Arc::ptr_eq(hash, facts));
+        };
+        let is_same = |fact: &Value| {
+            address(fact) == address(value) && (address(fact).is_some() || fact == value)
+        };
+        matches!(name, "facts" | "trusted" | "server_facts") || facts.get(name).is_some_and(is_same)
+    }
+
+    /// The collections that are one object in Puppet wherever they occur, which `to_yaml` shows.
+    ///
+    /// Bunraku shares more than Puppet does: the value of a literal, of a lookup, of an argument.
+    /// But code can use one object twice only by taking it from a variable, so these are the
+    /// collections that some variable holds once. In a parameter, Puppet has copied them apart.
+    pub(super) fn named_collections(&self) -> FxHashSet<usize> {
+        let (mut named, mut copied) = (FxHashSet::default(), FxHashSet::default());
+        for id in std::iter::successors(Some(self.scope), |&id| self.scopes[id].outer()) {
+            let scope = &self.scopes[id];
+            for (name, value) in self.own_variables(scope) {
+                let (mut counts, mut pending) = (FxHashMap::<_, usize>::default(), vec![value]);
+                while let Some(value) = pending.pop() {
+                    let Some(address) = address(value) else { continue };
+                    *counts.entry(address).or_default() += 1;
+                    pending.extend(elements(value));
+                }
+                let is_parameter =
+                    scope.definition.is_some_and(|own| own.code.parameter_slot(name).is_some());
+                for (address, count) in counts {
+                    if count == 1 {
+                        named.insert(address);
+                    } else if is_parameter {
+                        copied.insert(address);
+                    }
+                }
+            }
+        }
+        &named - &copied
+    }
+
     /// Replaces collections in the variables that the running code sees, and in the attributes
     /// that those variables are the parameters of.
     fn replace_visible(&mut self, replaced: &Replacements) {

@@ -34,8 +34,8 @@ use std::rc::Rc;
 
 use bunraku_functions::Block;
 use bunraku_model::{Diagnostic, Value};
-use bunraku_primitives::NameMap;
 use bunraku_primitives::random::Random;
+use bunraku_primitives::{NameMap, NameSet};
 use bunraku_ruby::Heap;
 use bunraku_ruby::native::Package;
 pub(crate) use data_types::load_data_type;
@@ -78,6 +78,8 @@ pub(crate) struct Session {
     functions: FxHashMap<usize, Rc<functions::Loaded>>,
     /// The functions of the 3.x API that have been defined.
     legacy: NameMap<Rc<legacy::Definition>>,
+    /// The built-in functions that Ruby has asked for through that API.
+    legacy_builtins: NameSet,
     scopes: FxHashMap<ScopeId, Ruby>,
     loans: loans::Loans,
     /// The Ruby objects that Puppet code holds as opaque values.

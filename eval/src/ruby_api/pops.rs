@@ -2,9 +2,9 @@
 
 use bunraku_model::types::Kind;
 use bunraku_model::value::Iter;
-use bunraku_model::{Type, Value};
+use bunraku_model::{Type, Value, name};
 use bunraku_ruby::Args;
-use bunraku_ruby::classes::{ARGUMENT_ERROR, ENUMERABLE, OBJECT};
+use bunraku_ruby::classes::{ARGUMENT_ERROR, ENUMERABLE, OBJECT, STOP_ITERATION};
 use bunraku_ruby::native::{Methods, NativeClass};
 
 use super::bridge::Bridge;
@@ -265,7 +265,11 @@ bound! {
 }
 
 fn items(bridge: &mut Bridge<'_, '_>, this: &Ruby) -> Raising<Iter> {
-    Ok(bridge.payload::<Value>(this)?.iterate().unwrap_or_else(|| Iter::from_values(Vec::new())))
+    let rest = bridge.vm().instance_variable(this, name!("rest"))?;
+    Ok(bridge
+        .payload::<Value>(rest.as_ref().unwrap_or(this))?
+        .iterate()
+        .unwrap_or_else(|| Iter::from_values(Vec::new())))
 }
 
 fn each(bridge: &mut Bridge<'_, '_>, this: &Ruby, args: Args<'_>) -> Raising {
@@ -280,6 +284,12 @@ fn each(bridge: &mut Bridge<'_, '_>, this: &Ruby, args: Args<'_>) -> Raising {
 bound! {
     static ITERATOR_METHODS;
     "each" (0) => each,
+    "next" (0) => |bridge, this, _| {
+        let mut rest = items(bridge, this)?;
+        let item = rest.next().ok_or_else(|| bridge.error(&STOP_ITERATION, "iteration reached an end"))?;
+        bridge.vm().set_instance_variable(this, name!("rest"), values::wrap(&rest.into()))?;
+        bridge.to_ruby(&item)
+    },
     "hash_style?" (0) => |bridge, this, _| Ok(items(bridge, this)?.is_over_entries().into()),
     "unbounded?" (0) => |_, _, _| Ok(false.into()),
     "size" (0) => |bridge, this, _| Ok(Ruby::Int(items(bridge, this)?.size_hint().0 as i64)),

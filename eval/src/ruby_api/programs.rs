@@ -64,7 +64,10 @@ impl Environment {
 
     /// The program of an ERB file.
     pub(super) fn erb_file(&self, file: &str) -> Result<&Arc<Program>> {
-        let parse = || Ok(Program::erb(file, &self.read_bytes(file)?, "-"));
+        let parse = || {
+            let text = self.read_bytes(file)?;
+            Ok(Program::erb(file, text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&text), "-"))
+        };
         self.checked(self.ruby.templates.get_or_init(file, parse), file)
     }
 

@@ -25,6 +25,8 @@ static FACTER: NativeClass =
     NativeClass::module("Facter").class_methods(&[&FACTER_FUNCTIONS.methods]).incomplete();
 static FACT: NativeClass =
     NativeClass::class("Facter::Fact", &OBJECT).methods(&[&FACT_METHODS]).incomplete();
+static RUN_MODE: NativeClass =
+    NativeClass::class("Puppet::Util::RunMode", &OBJECT).methods(&[&RUN_MODE_METHODS]).incomplete();
 static EXTENSIONS: NativeClass = NativeClass::module("PuppetX");
 static HIERA: NativeClass = NativeClass::class("Hiera", &OBJECT).incomplete();
 static GETTEXT: NativeClass = NativeClass::reopen(&OBJECT).private_methods(&[&TRANSLATION]);
@@ -37,6 +39,7 @@ pub(super) static CLASSES: &[&NativeClass] = &[
     &PARSER,
     &FACTER,
     &FACT,
+    &RUN_MODE,
     &EXTENSIONS,
     &HIERA,
     &GETTEXT,
@@ -45,6 +48,17 @@ pub(super) static CLASSES: &[&NativeClass] = &[
 /// The features of a packaged server that need no file of a module.
 const SERVER_FEATURES: [&str; 6] =
     ["posix", "hocon", "hiera_eyaml", "syslog", "zlib", "manages_symlinks"];
+
+/// What `Puppet.lookup` finds on a server, and not here.
+const SERVER_CONTEXT: [&str; 7] = [
+    "environments",
+    "http_pool",
+    "http_session",
+    "loaders",
+    "rich_data",
+    "root_environment",
+    "ssl_context",
+];
 
 /// The settings whose value Ruby sees as a symbol.
 const SYMBOLIC_SETTINGS: [&str; 3] = ["strict", "data_binding_terminus", "node_terminus"];
@@ -55,15 +69,19 @@ bound! {
     "minor_version" (0) => |bridge, _, _| Ok(version(bridge).rsplit_once('.').map(|(minor, _)| minor).into()),
     "settings" (0) => |_, _, _| Ok(Ruby::object(&SETTINGS)),
     "features" (0) => |_, _, _| Ok(Ruby::object(&FEATURES)),
+    "run_mode" (0) => |_, _, _| Ok(Ruby::object(&RUN_MODE)),
     "runtime" (0) => |bridge, _, _| {
         Hash::from_pairs(&mut bridge.vm(), [(Ruby::symbol("facter"), FACTER.value())]).map(Ruby::Hash)
     },
     "lookup" (1) => |bridge, _, args| match (bridge.name(&args[0])?.as_str(), args.block) {
         ("current_environment", _) => Ok(environment::environment()),
         ("global_scope", _) => Ok(bridge.scope_object(ScopeId::TOP)),
-        ("pal_script_compiler" | "pal_compiler" | "bolt_executor" | "bolt_inventory", Some(fallback)) => {
-            fallback.call(&mut bridge.vm(), &[])
+        ("trusted_information", _) => {
+            let trusted = bridge.compiler.node.trusted_data().into();
+            let trusted = bridge.to_ruby(&trusted)?;
+            super::util::delegate(&mut bridge.vm(), "OpenStruct", "new", &[trusted])
         }
+        (key, Some(fallback)) if !SERVER_CONTEXT.contains(&key) => fallback.call(&mut bridge.vm(), &[]),
         (key, _) => Err(bridge.heap.unsupported(format!("`Puppet.lookup(:{key})`"))),
     },
 }
@@ -197,6 +215,13 @@ bound! {
     },
     "version" (0) => |bridge, _, _| fact(bridge, &Ruby::Symbol(name!("facterversion"))),
     "debug" | "warn" | "warnonce" (1) => |bridge, _, args| log(bridge, Level::Debug, args),
+}
+
+methods! {
+    static RUN_MODE_METHODS for Ruby;
+    "name" (0) => |_, _, _| Ok(Ruby::symbol("server")),
+    "server?" | "master?" (0) => |_, _, _| Ok(true.into()),
+    "agent?" | "user?" (0) => |_, _, _| Ok(false.into()),
 }
 
 methods! {

@@ -14,7 +14,7 @@ pub(super) static UTIL: NativeClass = NativeClass::module("Puppet::Util").functi
      .merge_environment .path_to_uri .replace_file .safe_posix_fork .set_env .uri_to_path .withenv .withumask \
      .gid .uid .get_posix_field .logmethods .normalize_symbolic_mode .symbolic_mode_to_int .valid_symbolic_mode? \
      Autoload Backups Colors Diff Docs FileParsing FileType HttpProxy IniConfig Log Lockfile NetworkDevice POSIX \
-     Profiler RetryAction RubyGems RunMode SELinux SUIDManager Storage SymbolicFileMode TagSet Tagging Terminal \
+     Profiler RetryAction RubyGems SELinux SUIDManager Storage SymbolicFileMode TagSet Tagging Terminal \
      Warnings Windows",
 );
 static PACKAGE: NativeClass =
@@ -86,8 +86,11 @@ methods! {
     "which" | "get_env" (1..=2) => |_, _, _| Ok(Ruby::Nil),
     "benchmark" (1..) => |vm, _, args| args.need_block(vm)?.call(vm, &[]),
     "create_erb" (1) => |vm, _, args| delegate_with(vm, "ERB", "new", &args[0], &[("trim_mode", "-".into())]),
-    "uri_query_encode" (1) => |vm, _, args| percent_encode(vm, &args[0], b"-_.!~*'()"),
-    "uri_encode" (1..=2) => |vm, _, args| percent_encode(vm, &args[0], b"-_.!~*'();/?:@&=+$,[]"),
+    "uri_query_encode" (1) => |vm, _, args| match args.given(0) {
+        Some(text) => Ok(percent_encode(&vm.to_text(text)?, "").into()),
+        None => Ok(Ruby::Nil),
+    },
+    "uri_encode" (1..=2) => uri_encode,
     "uri_unescape" (1) => |vm, _, args| delegate(vm, "URI::DEFAULT_PARSER", "unescape", &args),
 }
 
@@ -117,15 +120,30 @@ fn deterministic_rand(vm: &mut Vm<'_>, args: Args<'_>) -> Raising {
     vm.call(&random, "rand", &args[1..])
 }
 
-fn percent_encode(vm: &mut Vm<'_>, text: &Ruby, kept: &[u8]) -> Raising {
-    if text.is_nil() {
-        return Ok(Ruby::Nil);
-    }
-    let encode = |&byte: &u8| match byte.is_ascii_alphanumeric() || kept.contains(&byte) {
-        true => char::from(byte).to_string(),
-        false => format!("%{byte:02X}"),
+fn percent_encode(text: &str, kept: &str) -> String {
+    let is_kept = |c: char| c.is_ascii_alphanumeric() || "-_.~*".contains(c) || kept.contains(c);
+    let encode = |byte: u8| {
+        if is_kept(byte.into()) { char::from(byte).to_string() } else { format!("%{byte:02X}") }
     };
-    Ok(vm.to_str(text)?.bytes().iter().map(encode).collect::<String>().into())
+    text.bytes().map(encode).collect()
+}
+
+fn uri_encode(vm: &mut Vm<'_>, _: &Ruby, args: Args<'_>) -> Raising {
+    let uri = vm.to_text(&args[0])?;
+    let (rest, fragment) =
+        uri.split_once('#').map_or((&*uri, None), |(rest, fragment)| (rest, Some(fragment)));
+    let (path, query) =
+        rest.split_once('?').map_or((rest, None), |(path, query)| (path, Some(query)));
+    let keeps_fragment = args.keyword("allow_fragment").is_some_and(|flag| flag.is_truthy());
+    let query = query.map(|query| format!("?{}", percent_encode(query, "&=")));
+    let fragment = fragment.map(|text| {
+        format!("{}{}", if keeps_fragment { "#" } else { "%23" }, percent_encode(text, ""))
+    });
+    Ok([Some(percent_encode(path, "!'();/:@&=+$,[]")), query, fragment]
+        .into_iter()
+        .flatten()
+        .collect::<String>()
+        .into())
 }
 
 methods! {

@@ -181,6 +181,11 @@ impl<'a> Element<'a> {
     }
 }
 
+/// Whether a value is an iterator that still counts as a hash.
+fn has_entries(items: &Value) -> bool {
+    matches!(items, Value::Iterator(items) if items.is_over_entries())
+}
+
 /// Visits the elements of `items` until `visit` gives a result.
 fn walk(
     items: &Value,
@@ -193,7 +198,11 @@ fn walk(
         }
         Value::Hash(entries) => entries.iter().find_map(|(k, v)| step(Element::Entry(k, v))),
         other => {
-            elements(other)?.enumerate().find_map(|(index, item)| step(Element::Item(index, &item)))
+            let are_entries = has_entries(other);
+            elements(other)?.enumerate().find_map(|(index, item)| match item.as_array() {
+                Some([key, value]) if are_entries => step(Element::Entry(key, value)),
+                _ => step(Element::Item(index, &item)),
+            })
         }
     }
     .transpose()
@@ -238,7 +247,7 @@ fn map(call: &mut Call<'_>) -> Flow {
 
 fn filter(call: &mut Call<'_>, wanted: bool) -> Flow {
     let items = call.take(0);
-    if let Value::Hash(_) = items {
+    if items.as_hash().is_some() || has_entries(&items) && call.block_takes(2) {
         let mut kept = Map::default();
         apply(call, &items, |entry, verdict| {
             if verdict.is_truthy() == wanted {

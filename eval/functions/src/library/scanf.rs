@@ -23,7 +23,7 @@ pub(super) fn scan(mut text: &str, format: &str) -> Result<Vec<Value>> {
         if !keeps_blanks {
             text = text.trim_start_matches([' ', '\t', '\n', '\x0b', '\x0c', '\r']);
         }
-        let Some(pattern) = pattern(conversion) else {
+        let Some(pattern) = pattern(conversion, width.is_some()) else {
             let literal = if part(0).ends_with("%%") { "%" } else { part(0) };
             match text.strip_prefix(literal) {
                 Some(rest) if !rest.is_empty() => text = rest,
@@ -48,20 +48,26 @@ pub(super) fn scan(mut text: &str, format: &str) -> Result<Vec<Value>> {
     Ok(found)
 }
 
-/// What a conversion accepts, before its width is applied.
-fn pattern(conversion: &str) -> Option<String> {
+/// What a conversion accepts, within its width if it has one.
+fn pattern(conversion: &str, has_width: bool) -> Option<String> {
     let fixed = match conversion {
         "d" | "u" => r"[-+]?\d+",
+        "i" if has_width => r"[-+]?(?:0[0-7]+|0[Xx]\h+|[1-9]\d*)|\d",
         "i" => r"[-+]?(?:0[0-7]+|0[Xx]\h+|[1-9]\d*)",
         "x" | "X" => r"[-+]?(?:0[Xx])?\h+",
         "o" => "[-+]?[0-7]+",
-        "a" | "e" | "f" | "g" | "A" | "E" | "F" | "G" => FLOAT,
+        _ if is_float(conversion) && has_width => return Some(format!(r"(?={FLOAT})\S+")),
+        _ if is_float(conversion) => FLOAT,
         "s" => r"\S+",
         "c" => ".+",
         class if class.starts_with('[') => return Some(format!("{class}+")),
         _ => return None,
     };
     Some(fixed.to_owned())
+}
+
+fn is_float(conversion: &str) -> bool {
+    matches!(conversion, "a" | "e" | "f" | "g" | "A" | "E" | "F" | "G")
 }
 
 fn convert(conversion: &str, field: &str) -> Value {
@@ -71,7 +77,7 @@ fn convert(conversion: &str, field: &str) -> Value {
         "i" => integer(0),
         "x" | "X" => integer(16),
         "o" => integer(8),
-        "a" | "e" | "f" | "g" | "A" | "E" | "F" | "G" => {
+        _ if is_float(conversion) => {
             // Only the strict reader knows hexadecimal, and only the lenient one a bare point.
             let field = field.replace(".e", "e").replace(".E", "E");
             number::parse_float(&field).unwrap_or_else(|| number::to_f(&field)).into()

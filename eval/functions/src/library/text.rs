@@ -22,7 +22,9 @@ const WORDS: Kind = kind("Iterable[Variant[String, Numeric]]", |value| {
     let all = |test: fn(&Value) -> bool| {
         value.iterate().is_some_and(|mut items| items.all(|item| test(&item)))
     };
-    value.iterate().is_some_and(|items| items.size_hint().0 <= MAX_ELEMENTS)
+    let is_short = value.iterate().is_some_and(|items| items.size_hint().0 <= MAX_ELEMENTS);
+    is_short
+        && !matches!(value, Value::Hash(_) | Value::Type(_))
         && (all(is_string) || all(is_numeric))
 });
 const NESTED_WORDS: Kind = kind("Variant[String, Numeric, Array, Hash]", is_nested_words);
