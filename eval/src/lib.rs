@@ -4,6 +4,8 @@
 //! through a [`host::Host`]. Each compile takes a [`node::Node`] and gives an [`Outcome`].
 //!
 //! ```
+//! use std::sync::Arc;
+//!
 //! use bunraku_eval::host::Memory;
 //! use bunraku_eval::node::Node;
 //! use bunraku_eval::{Environment, Options};
@@ -15,7 +17,7 @@
 //!         r#"class motd { file { '/etc/motd': content => "This is ${trusted['certname']}" } }"#,
 //!     )
 //!     .host();
-//! let environment = Environment::open(host, Options::new("/site"))?;
+//! let environment = Environment::open(Arc::new(host), Options::new("/site"))?;
 //! let catalog = environment.compile(&Node::new("web1")).result?;
 //! let motd = catalog.resource("File", "/etc/motd").unwrap();
 //! assert_eq!(motd.parameter("content").unwrap().as_str(), Some("This is web1"));

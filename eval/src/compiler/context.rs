@@ -152,6 +152,9 @@ impl Context for Compiler<'_> {
 impl Compiler<'_> {
     /// Whether a variable is set. Unlike reading it, this finds `$class::x` in the scopes around the class.
     pub(crate) fn is_variable_set(&self, written: &str) -> bool {
+        if written.parse::<usize>().is_ok() {
+            return self.last_match(self.scope).is_some();
+        }
         let class_scope = written.rsplit_once("::").and_then(|(class, name)| match class {
             "" => Some((ScopeId::TOP, name)),
             _ => Some((*self.resources.class_scopes.get(&canonical_name(class))?, name)),

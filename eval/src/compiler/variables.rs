@@ -5,7 +5,7 @@ use std::iter::successors;
 use bunraku_functions::Flow;
 use bunraku_model::lower::canonical_name;
 use bunraku_model::program::{DefinitionKind, is_reserved_variable};
-use bunraku_model::value::Map;
+use bunraku_model::value::{Map, Match};
 use bunraku_model::{Diagnostic, Level, Name, Span, Value, bail, error, name};
 
 use super::Compiler;
@@ -97,10 +97,13 @@ impl<'e> Compiler<'e> {
 
     /// `$0`, `$1` and so on.
     pub(crate) fn capture(&self, scope: ScopeId, index: usize) -> Value {
+        self.last_match(scope).map(|found| found.group(index)).unwrap_or_default()
+    }
+
+    /// The match whose groups code in `scope` sees.
+    pub(super) fn last_match(&self, scope: ScopeId) -> Option<&Match> {
         let mut layers = self.lookup_chain(scope).flat_map(|id| self.scopes[id].visible_layers());
-        let groups = layers
-            .find_map(|layer| if let Layer::Match(groups) = layer { Some(groups) } else { None });
-        groups.map(|groups| groups.group(index)).unwrap_or_default()
+        layers.find_map(|layer| if let Layer::Match(found) = layer { Some(&**found) } else { None })
     }
 
     /// A variable by its name in any form (`x`, `::x`, `a::x`, `1`), as code in `scope` sees it.

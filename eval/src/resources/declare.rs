@@ -119,12 +119,21 @@ impl<'e> Compiler<'e> {
             .map(|&(name, value)| self.new_param(Name::new(name), value.clone(), None));
         let params = params.collect::<Flow<Vec<_>>>()?;
         for title in titles {
-            let title = match title {
+            let text = match title {
                 Value::String(title) => title.clone(),
                 Value::Undef | Value::Bool(false) => bail!("bad-title", "a resource needs a title"),
                 other => other.to_string().into(),
             };
-            self.declare_resource(type_id, title, params.clone(), form)?;
+            let id = self.declare_resource(type_id, text, params.clone(), form)?;
+            if title.as_str().is_none() {
+                // Such a title stays what it is in `$title`, and is no tag.
+                let mut tags = self.resources[type_id].tags.clone();
+                let resource = &mut self.resources[id];
+                tags::each_tag(resource.get(name!("tag")).unwrap_or(&Value::Undef), |tag| {
+                    tags.add(tag)
+                })?;
+                (resource.tags, resource.given_title) = (tags, Some(Box::new(title.clone())));
+            }
         }
         Ok(())
     }
@@ -179,6 +188,7 @@ impl<'e> Compiler<'e> {
             type_id,
             type_name: state.name,
             title,
+            given_title: None,
             params,
             tags,
             definition,

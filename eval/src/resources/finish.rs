@@ -168,21 +168,33 @@ impl<'e> Compiler<'e> {
         converter: &mut Converter,
     ) -> Flow<catalog::Resource> {
         let (type_id, title) = (self.resources[id].type_id, self.resources[id].title.clone());
-        let params = mem::take(&mut self.resources[id].params);
+        let mut params = mem::take(&mut self.resources[id].params);
         let mut parameters =
             Vec::with_capacity(params.iter().filter(|param| !param.value.is_undef()).count());
         let mut namevar = name!("name");
+        let title_value = self.resources[id]
+            .given_title
+            .take()
+            .map_or(Value::String(title.clone()), |given| *given);
         if let Implementation::Native(native) = self.resources[type_id].implementation {
             namevar = native.namevar();
             let is_telling =
-                |(name, value): &(Name, Value)| *name != namevar || value.as_str() != Some(&title);
+                |(name, value): &(Name, Value)| *name != namevar || *value != title_value;
             parameters
                 .extend(self.title_parts(type_id, native, &title)?.into_iter().filter(is_telling));
+        } else if title_value.as_str().is_none() {
+            parameters.push((namevar, Value::String(title.clone())));
         }
         let from_title = parameters.len();
         let has_other_namevar = namevar != name!("name");
 
         let mut sensitive_parameters = Vec::new();
+        if has_other_namevar
+            && let Some(at) = params.iter().position(|param| param.name == name!("name"))
+        {
+            // `name` is another word for the namevar, and wins if both are given.
+            params[at..].rotate_left(1);
+        }
         for param in params {
             let value = match param.value {
                 Value::Sensitive(secret) => {
@@ -214,7 +226,7 @@ impl<'e> Compiler<'e> {
                 None => parameters.push((name, value)),
             }
         }
-        parameters.retain(|(name, value)| *name != namevar || value.as_str() != Some(&title));
+        parameters.retain(|(name, value)| *name != namevar || *value != title_value);
         if id == ResourceId::MAIN || id == ResourceId::MAIN_STAGE {
             parameters.insert(0, (name!("name"), Value::String(title.clone())));
         }

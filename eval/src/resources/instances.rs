@@ -196,8 +196,11 @@ impl<'e> Compiler<'e> {
     fn bind_title_and_name(&mut self, id: ResourceId, definition: &'e Definition) {
         let (resource, scope) = (&self.resources[id], &mut self.scopes[self.scope]);
         let is_class = definition.kind == DefinitionKind::Class;
-        let title =
-            Value::String(if is_class { definition.name.into() } else { resource.title.clone() });
+        let title = match &resource.given_title {
+            _ if is_class => Value::String(definition.name.into()),
+            Some(given) => Value::clone(given),
+            None => Value::String(resource.title.clone()),
+        };
         let name = match resource.get(name!("name")).filter(|name| name.is_truthy()) {
             Some(name) if is_class => Value::from(name.to_string().to_lowercase()),
             given => given.unwrap_or(&title).clone(),

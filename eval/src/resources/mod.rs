@@ -69,6 +69,8 @@ pub(crate) struct Resource<'e> {
     /// The type, with each segment capitalised.
     pub(crate) type_name: Name,
     pub(crate) title: SmolStr,
+    /// The title as `create_resources` got it, if that was not a string.
+    given_title: Option<Box<Value>>,
     pub(crate) params: Vec<Param<'e>>,
     pub(crate) tags: Tags,
     /// The code that evaluating it runs, unless the agent applies it.

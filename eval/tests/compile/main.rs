@@ -1,0 +1,31 @@
+//! The compiler through its library interface.
+
+mod collectors;
+mod limits;
+mod reloading;
+mod sharing;
+
+use std::sync::Arc;
+
+use bunraku_eval::host::Memory;
+use bunraku_eval::node::Node;
+use bunraku_eval::{Environment, Options, Outcome};
+use bunraku_model::catalog::Catalog;
+
+/// An environment in `/env` that holds these files.
+fn environment(files: &[(&str, &str)]) -> Environment {
+    let memory = files
+        .iter()
+        .fold(Memory::new(), |memory, (path, text)| memory.with(&format!("/env/{path}"), *text));
+    Environment::open(Arc::new(memory.host()), Options::new("/env")).unwrap()
+}
+
+fn compile(code: &str) -> Outcome<Catalog> {
+    environment(&[("manifests/site.pp", code)]).compile(&Node::new("node"))
+}
+
+fn json(catalog: &Catalog) -> String {
+    let mut bytes = Vec::new();
+    catalog.write_json(&mut bytes);
+    String::from_utf8(bytes).unwrap()
+}
