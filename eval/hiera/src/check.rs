@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use bunraku_model::{Diagnostic, Source};
+use bunraku_model::{Diagnostic, Source, warning};
 
 use crate::config::Config;
 use crate::data::{Data, validate};
+use crate::read::NO_BREAK_SPACE;
 use crate::{Format, Strictness};
 
 /// The faults of a data file: its syntax, and values that a lookup would refuse.
@@ -18,7 +19,12 @@ pub fn check_data(source: &Arc<Source>, format: Format, strictness: Strictness) 
     };
     let refused = data.entries.iter().filter_map(|(key, value)| {
         let key = key.as_str()?;
-        let mut fault = Strictness::Warning.soften(validate(key, value).err()?).ok()?;
+        let mut fault = match key.starts_with(NO_BREAK_SPACE) {
+            true => {
+                warning!("bad-data", "this key starts with no-break spaces, which do not indent it")
+            }
+            false => Strictness::Warning.soften(validate(key, value).err()?).ok()?,
+        };
         fault.place = data.place(&[key]);
         Some(fault)
     });
@@ -35,5 +41,37 @@ pub fn check_config(source: &Arc<Source>) -> Vec<Diagnostic> {
             }
             vec![fault]
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn lines(faults: Vec<Diagnostic>) -> Vec<String> {
+        faults.iter().map(Diagnostic::to_string).collect()
+    }
+
+    #[test]
+    fn data_that_a_lookup_would_refuse_or_misread_gets_warnings() {
+        let source = Source::file("a.yaml", "ok: 1\nip: ::1\nh:\n\u{a0}x: 1\n");
+        assert_eq!(
+            lines(check_data(&source, Format::Yaml, Strictness::Error)),
+            [
+                "a.yaml:2:1: warning[bad-data]: the value of 'ip' holds '::1', which reads as a Ruby symbol",
+                "a.yaml:4:1: warning[bad-data]: this key starts with no-break spaces, which do not indent it",
+            ]
+        );
+    }
+
+    #[test]
+    fn a_fault_of_a_configuration_is_placed_in_it() {
+        let source = Source::file("hiera.yaml", "version: 5\nhierarchy:\n  - path: a.yaml\n");
+        assert_eq!(
+            lines(check_config(&source)),
+            [
+                "hiera.yaml:3:5: error[bad-hiera-config]: 'hierarchy.0' in hiera.yaml needs the key 'name'",
+            ]
+        );
     }
 }

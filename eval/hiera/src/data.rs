@@ -1,9 +1,12 @@
 //! The keys and values of one data source, and the kinds of value that Hiera accepts.
 
-use std::sync::Arc;
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
+use bunraku_formats::yaml::locate_keys;
 use bunraku_model::value::Map;
 use bunraku_model::{Diagnostic, Place, Result, Source, Value, error};
+use rustc_hash::FxHashMap;
 
 use crate::key::{LOOKUP_OPTIONS, module_of};
 use crate::read::{self, Classes, Format, Symbol, byte_order_mark_warning, read_data};
@@ -17,6 +20,8 @@ pub(crate) struct Data {
     ready: Vec<bool>,
     /// The module to which every key belongs, if there is one.
     only_module: Option<String>,
+    /// Where each key is written. Warnings ask for that in every compile.
+    keys: OnceLock<FxHashMap<String, Range<usize>>>,
     /// What each compile that uses the data is told.
     pub warnings: Vec<Diagnostic>,
 }
@@ -28,7 +33,7 @@ impl Data {
         let mut modules = keys.map(|key| module_of(key?));
         let first = modules.next().flatten();
         let only_module = first.filter(|_| modules.all(|other| other == first)).map(str::to_owned);
-        Data { source, entries, ready, only_module, warnings: Vec::new() }
+        Data { source, entries, ready, only_module, keys: OnceLock::new(), warnings: Vec::new() }
     }
 
     pub fn parse(source: Arc<Source>, format: Format, strictness: Strictness) -> Result<Data> {
@@ -71,7 +76,12 @@ impl Data {
     }
 
     pub fn place(&self, path: &[&str]) -> Option<Place> {
-        Some(read::locate(self.source.as_ref()?, path))
+        let source = self.source.as_ref()?;
+        let keys = || self.keys.get_or_init(|| locate_keys(source.text()).into_iter().collect());
+        Some(match path {
+            [key] if let Some(bytes) = keys().get(*key) => read::place(source, bytes.clone()),
+            _ => read::locate(source, path),
+        })
     }
 
     /// Points a fault that was met in the value of `key` at that value.

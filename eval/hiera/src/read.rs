@@ -7,6 +7,9 @@ use bunraku_formats::{Builder, Document, ErrorKind, Refusal, Scalar, json, yaml}
 use bunraku_model::{Diagnostic, Place, Result, Source, Span, Value, error, warning};
 use smol_str::SmolStr;
 
+/// What text that was copied from a web page often has in place of a space.
+pub(crate) const NO_BREAK_SPACE: char = '\u{a0}';
+
 /// The language of a data file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Format {
@@ -80,7 +83,7 @@ pub(crate) fn conceal(secret: &Place) -> Place {
     place(&Source::file(secret.source.path().cloned().unwrap_or_default(), text), start..end)
 }
 
-fn place(source: &Arc<Source>, bytes: Range<usize>) -> Place {
+pub(crate) fn place(source: &Arc<Source>, bytes: Range<usize>) -> Place {
     source.place(Span { start: bytes.start as u32, end: bytes.end as u32 })
 }
 
@@ -98,6 +101,15 @@ fn diagnose(source: &Arc<Source>, format: Format, fault: &bunraku_formats::Error
     match &fault.kind {
         ErrorKind::DisallowedClass(class) if class == "Date" || class == "Time" => {
             error.hint("put it in quotes to make it a string")
+        }
+        _ if source
+            .text()
+            .lines()
+            .take(fault.line)
+            .skip(fault.line.saturating_sub(2))
+            .any(|line| line.contains(NO_BREAK_SPACE)) =>
+        {
+            error.hint("this line or the one before has a no-break space, which is not a blank")
         }
         _ if format != Format::Yaml => error,
         _ if rest.starts_with('\t') => error.hint("indent with spaces, not tabs"),

@@ -12,7 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::{SmolStr, ToSmolStr};
 
 use crate::data::Data;
-use crate::hierarchy::{Hierarchy, Provider};
+use crate::hierarchy::{Hierarchy, Location, Provider};
 use crate::interpolate::Mode;
 use crate::key::{Key, module_of};
 use crate::options::Options;
@@ -38,6 +38,7 @@ pub struct Request<'a> {
 /// The lookups of one compile.
 ///
 /// A back end may look up further keys while it runs, so all methods take a shared reference.
+#[derive(Default)]
 pub struct Session {
     pub(crate) store: Arc<Store>,
     global: OnceCell<Option<Rc<Provider>>>,
@@ -83,26 +84,7 @@ impl Namespace {
 impl Session {
     /// A session in which nothing has been looked up.
     pub fn new(store: Arc<Store>) -> Session {
-        let (global, environment, fallback, namespaces, current, pending) = Default::default();
-        let (explanations, interpolations, contexts, files_given_out) = Default::default();
-        let (unknown_variables, warned_files, placeholders, decrypted) = Default::default();
-        Session {
-            store,
-            global,
-            environment,
-            fallback,
-            namespaces,
-            current,
-            pending,
-            explanations,
-            interpolations,
-            contexts,
-            files_given_out,
-            unknown_variables,
-            warned_files,
-            placeholders,
-            decrypted,
-        }
+        Session { store, ..Session::default() }
     }
 
     /// The value of a key such as `ntp::servers`, as a class parameter gets it.
@@ -181,20 +163,24 @@ impl Session {
         let sources = self.loaded_data(key.root);
         let known = sources.iter().flat_map(|data| data.entries.keys()).filter_map(Value::as_str);
         let error = error.suggest(key.root, known.filter(|known| *known != key.root));
-        let root = self.store.settings.environment_root.as_deref().unwrap_or_default();
-        let paths = sources.iter().filter_map(|data| data.source.as_ref()?.path());
-        let relative = paths.map(|path| {
-            path.strip_prefix(root).and_then(|rest| rest.strip_prefix('/')).unwrap_or(path)
-        });
-        match &relative.collect::<Vec<_>>()[..] {
-            [] => error.hint("no data file of the hierarchy exists for this node"),
-            files if files.len() <= MOST_FILES => {
-                error.hint(format!("it is not in {}", files.join(", ")))
+        let hierarchies = self.last_hierarchies(key.root);
+        let levels = hierarchies.iter().flat_map(|hierarchy| &hierarchy.levels);
+        let locations =
+            levels.flat_map(|level| &level.locations).filter(|at| !at.address.is_empty());
+        let root =
+            format!("{}/", self.store.settings.environment_root.as_deref().unwrap_or_default());
+        let describe = |location: &Location| {
+            let path = location.address.strip_prefix(&root).unwrap_or(&location.address);
+            format!("{path}{}", if location.exists { "" } else { " (no such file)" })
+        };
+        match &locations.map(describe).collect::<Vec<_>>()[..] {
+            [] if hierarchies.is_empty() => error.hint("there is no hiera.yaml for this key"),
+            [] => error,
+            tried if tried.len() <= MOST_FILES => {
+                error.hint(format!("Hiera tried {}", tried.join(", ")))
             }
-            files => error.hint(format!(
-                "it is in none of {} files; 'bunraku lookup --explain' lists them",
-                files.len()
-            )),
+            tried => error
+                .hint(format!("'bunraku lookup --explain' lists the {} places tried", tried.len())),
         }
     }
 
@@ -204,13 +190,14 @@ impl Session {
         known(false).or_else(|| known(true)).unwrap_or_default()
     }
 
+    fn last_hierarchies(&self, key: &str) -> Vec<Rc<Hierarchy>> {
+        let namespace = self.last_namespace(key);
+        namespace.providers().filter_map(|provider| provider.resolved.borrow().clone()).collect()
+    }
+
     /// The data that lookups of `key` have had at hand, in order of priority.
     fn loaded_data(&self, key: &str) -> Vec<Arc<Data>> {
-        let namespace = self.last_namespace(key);
-        let hierarchies: Vec<Rc<Hierarchy>> = namespace
-            .providers()
-            .filter_map(|provider| provider.resolved.borrow().clone())
-            .collect();
+        let hierarchies = self.last_hierarchies(key);
         let locations = hierarchies.iter().flat_map(|hierarchy| hierarchy.locations());
         locations.filter_map(|location| location.data.get().cloned()).collect()
     }

@@ -14,6 +14,7 @@ use crate::{Host, Layer, Settings, Strictness};
 /// The files of one environment that Hiera has read so far.
 ///
 /// Nothing in it depends on a node, so it cannot carry anything from one compile into the next.
+#[derive(Default)]
 pub struct Store {
     pub(crate) settings: Settings,
     configs: Cache<Result<LayerConfig>>,
@@ -29,8 +30,7 @@ pub(crate) type LayerConfig = (Option<Arc<Config>>, Vec<Diagnostic>);
 impl Store {
     /// An empty store. It reads nothing before the first lookup.
     pub fn new(settings: Settings) -> Store {
-        let (configs, files, decrypted) = Default::default();
-        Store { settings, configs, files, decrypted }
+        Store { settings, ..Store::default() }
     }
 
     /// The settings that the store was made with.

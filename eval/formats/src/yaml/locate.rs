@@ -14,6 +14,22 @@ pub fn locate(text: &str, path: &[&str]) -> Option<Range<usize>> {
     descend(&mut parser, &root, path)?
 }
 
+/// The text and the bytes of each key of the root mapping, as far as `text` can be read.
+pub fn locate_keys(text: &str) -> Vec<(String, Range<usize>)> {
+    let mut parser = Parser::new(text);
+    if !parser.next().is_ok_and(|root| root.kind == Kind::MappingStart) {
+        return Vec::new();
+    }
+    let next_key = || {
+        let key = parser.next().ok().filter(|key| key.kind != Kind::End)?;
+        skip(&mut parser, &key)?;
+        let value = parser.next().ok()?;
+        skip(&mut parser, &value)?;
+        Some((key.text().to_owned(), key.start..key.end))
+    };
+    std::iter::from_fn(next_key).collect()
+}
+
 /// Reads the node that `event` starts. The outer `None` is a syntax error.
 fn descend(parser: &mut Parser, event: &Event, path: &[&str]) -> Option<Option<Range<usize>>> {
     let is_collection = matches!(event.kind, Kind::MappingStart | Kind::SequenceStart);

@@ -152,7 +152,11 @@ impl<'a> Parser<'a> {
             (state, c_str(state.problem.cast()), c_str(state.context.cast()))
         };
         let mut message = problem.unwrap_or("the text is not YAML").to_owned();
-        if let Some(context) = context {
+        if message.ends_with("cannot start any token")
+            && let Some(found) = self.text[self.offset(state.problem_mark)..].chars().next()
+        {
+            message = format!("nothing can start with {found:?}");
+        } else if let Some(context) = context {
             message += &format!(" {context}");
             if state.context_mark.line != state.problem_mark.line {
                 message += &format!(" that starts on line {}", state.context_mark.line + 1);

@@ -109,6 +109,10 @@ fn locates_the_last_of_equal_keys_and_stops_at_aliases() {
     assert_eq!(found(&["k", "list", "1"]), Some((33, "q")));
     assert_eq!(found(&["k", "other", "b"]), Some((38, "other")));
     assert_eq!(found(&["b"]), None);
+    assert_eq!(
+        yaml::locate_keys(text),
+        [("a".into(), 0..1), ("k".into(), 13..14), ("k".into(), 18..19)]
+    );
 }
 
 #[test]

@@ -99,8 +99,11 @@ impl Config {
             None | Some(Value::Undef) => 3,
             Some(Value::Int(version @ 3..=5)) => *version,
             Some(other) => {
-                let error =
-                    error!("bad-hiera-config", "the version must be 3, 4 or 5, not '{other}'");
+                let error = error!(
+                    "bad-hiera-config",
+                    "the version must be 3, 4 or 5, not {}",
+                    other.describe()
+                );
                 return Err(error.label(read::locate(&source, &["version"]), "given here"));
             }
         };

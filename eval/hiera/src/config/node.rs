@@ -44,7 +44,7 @@ impl<'a> Node<'a> {
     }
 
     fn expected(&self, what: &str) -> Diagnostic {
-        self.misshapen(&format!("must be {what}, not {}", self.value.type_name()))
+        self.misshapen(&format!("must be {what}, not {}", self.value.describe()))
     }
 
     pub fn get(&self, key: &str) -> Option<Node<'a>> {
