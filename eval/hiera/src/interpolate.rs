@@ -86,7 +86,8 @@ impl Search<'_> {
         if let ("", Some(("alias", key)), "", Mode::Data) =
             (before, function_call(expression), after, mode)
         {
-            return self.interpolated_lookup(key).map(Some);
+            let value = self.interpolated_lookup(key)?;
+            return value.check_nesting().map(|()| Some(value));
         }
         self.interpolate_text(text, mode).map(|text| Some(text.into()))
     }

@@ -47,8 +47,7 @@ pub fn read<B: Builder>(text: &str, builder: &mut B) -> Result<Document<B::Value
     let start = crate::byte_order_mark_len(text);
     let resolved = resolve::resolve(text, &parse::parse(text, start)?)?;
     let value = build(&resolved, builder).map_err(|refusal| Error::refused(refusal, text, 0))?;
-    // The library takes the mark for a blank, so there is nothing to warn of.
-    Ok(Document { value, had_byte_order_mark: false })
+    Ok(Document { value, had_byte_order_mark: start > 0 })
 }
 
 fn build<B: Builder>(node: &Node, builder: &mut B) -> std::result::Result<B::Value, Refusal> {
@@ -86,6 +85,10 @@ fn merge(new: Node, old: Node, path: &mut Vec<String>) -> Node {
         }
         (new @ (Node::Text(..) | Node::Array(_)), _)
         | (new @ Node::Object(_), Node::Text(..) | Node::Array(_)) => new,
+        (new @ Node::Object(_), Node::Override(pair)) if matches!(pair.0, Node::Object(_)) => {
+            let (old, older) = Rc::unwrap_or_clone(pair);
+            Node::Override(Rc::new((merge(new, old, path), older)))
+        }
         (new, old) => Node::Override(Rc::new((bind_self(new, &old, path), old))),
     }
 }
@@ -118,6 +121,10 @@ fn bind_self(node: Node, earlier: &Node, path: &[String]) -> Node {
         Node::Concatenation(parts, offset) => {
             let parts = parts.iter().map(|part| bind_self(part.clone(), earlier, path));
             Node::Concatenation(Rc::new(parts.collect()), offset)
+        }
+        Node::Override(pair) => {
+            let (new, old) = Rc::unwrap_or_clone(pair);
+            Node::Override(Rc::new((new, crate::with_stack(|| bind_self(old, earlier, path)))))
         }
         other => other,
     }

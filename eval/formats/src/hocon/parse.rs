@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::resolve::resolve;
 use super::{Fields, Node, Result, Substitution, add_field};
 use crate::{Error, ErrorKind, MAX_DEPTH, Scalar};
 
@@ -186,7 +187,7 @@ impl<'a> Parser<'a> {
         if self.path.len() + self.arrays > MAX_DEPTH {
             return Err(Error::too_deep(MAX_DEPTH, self.text, self.at));
         }
-        let (start, mut parts) = (self.at, Vec::new());
+        let (start, substitutions, mut parts) = (self.at, self.substitutions, Vec::new());
         loop {
             let blanks = self.blanks();
             let Some(part) = crate::with_stack(|| self.part())? else { break };
@@ -198,7 +199,10 @@ impl<'a> Parser<'a> {
         match parts.len() {
             0 => Err(self.expected("a value")),
             1 if !matches!(parts[0], Node::Bare(_)) => Ok(parts.swap_remove(0)),
-            _ => Ok(Node::Concatenation(Rc::new(parts), start)),
+            _ if self.substitutions > substitutions => {
+                Ok(Node::Concatenation(Rc::new(parts), start))
+            }
+            _ => resolve(self.text, &Node::Concatenation(Rc::new(parts), start)),
         }
     }
 
