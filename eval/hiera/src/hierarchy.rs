@@ -194,7 +194,9 @@ impl Search<'_> {
             relative += &level.extension;
         }
         let path = join(datadir, &relative);
-        let exists = self.host.exists(&path);
+        // A host may drop `a/..` unseen, but a file system needs `a` to be there.
+        let exists = path.match_indices("/../").all(|(end, _)| self.host.exists(&path[..end]))
+            && self.host.exists(&path);
         Ok(Location::new(declared, path, exists))
     }
 
