@@ -26,11 +26,18 @@ enum Node {
     /// Values written side by side, and where the first starts.
     Concatenation(Rc<Vec<Node>>, usize),
     Substitution(Rc<Substitution>),
-    /// A value and an earlier one for the same key, which cannot be merged until resolved.
-    Override(Rc<(Node, Node)>),
+    Override(Rc<Override>),
 }
 
 type Fields = IndexMap<String, Node>;
+
+/// Two values of the field at `path`, which cannot be merged until they are resolved.
+#[derive(Clone)]
+struct Override {
+    new: Node,
+    old: Node,
+    path: Vec<String>,
+}
 
 /// `${path}` or `${?path}`.
 #[derive(Clone)]
@@ -85,11 +92,19 @@ fn merge(new: Node, old: Node, path: &mut Vec<String>) -> Node {
         }
         (new @ (Node::Text(..) | Node::Array(_)), _)
         | (new @ Node::Object(_), Node::Text(..) | Node::Array(_)) => new,
-        (new @ Node::Object(_), Node::Override(pair)) if matches!(pair.0, Node::Object(_)) => {
-            let (old, older) = Rc::unwrap_or_clone(pair);
-            Node::Override(Rc::new((merge(new, old, path), older)))
+        (Node::Override(mut chain), old) => {
+            let link = Rc::make_mut(&mut chain);
+            link.old = crate::with_stack(|| merge(link.old.clone(), old, path));
+            Node::Override(chain)
         }
-        (new, old) => Node::Override(Rc::new((bind_self(new, &old, path), old))),
+        (new @ Node::Object(_), Node::Override(mut chain))
+            if matches!(chain.new, Node::Object(_)) =>
+        {
+            let link = Rc::make_mut(&mut chain);
+            link.new = merge(new, link.new.clone(), path);
+            Node::Override(chain)
+        }
+        (new, old) => Node::Override(Rc::new(Override { new, old, path: path.clone() })),
     }
 }
 
@@ -109,23 +124,4 @@ fn add_field(
     path.push(key);
     *slot = crate::with_stack(|| merge(new, old, path));
     path.pop();
-}
-
-/// Points the substitutions by which a field refers to itself at its earlier value.
-fn bind_self(node: Node, earlier: &Node, path: &[String]) -> Node {
-    match node {
-        Node::Substitution(mut own) if own.earlier.is_none() && own.path.starts_with(path) => {
-            Rc::make_mut(&mut own).earlier = Some((earlier.clone(), path.len()));
-            Node::Substitution(own)
-        }
-        Node::Concatenation(parts, offset) => {
-            let parts = parts.iter().map(|part| bind_self(part.clone(), earlier, path));
-            Node::Concatenation(Rc::new(parts.collect()), offset)
-        }
-        Node::Override(pair) => {
-            let (new, old) = Rc::unwrap_or_clone(pair);
-            Node::Override(Rc::new((new, crate::with_stack(|| bind_self(old, earlier, path)))))
-        }
-        other => other,
-    }
 }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Fields, Node, Result, Substitution, merge};
+use super::{Fields, Node, Override, Result, Substitution, merge};
 use crate::{Error, ErrorKind, MAX_DEPTH};
 
 /// How many values and bytes of joined text resolving may make.
@@ -48,12 +48,12 @@ impl Resolver<'_> {
             (Node::Object(fields), [key, rest @ ..]) => {
                 fields.get(key).map_or(Ok(None), |child| self.select(child, rest))
             }
-            (Node::Override(pair), _) => match self.select(&pair.0, path)? {
-                Some(new @ Node::Object(_)) => Ok(Some(match self.select(&pair.1, path)? {
+            (Node::Override(link), _) => match self.select(&bind_self(&link.new, link), path)? {
+                Some(new @ Node::Object(_)) => Ok(Some(match self.select(&link.old, path)? {
                     Some(old) => merge(new, old, &mut Vec::new()),
                     None => new,
                 })),
-                None => self.select(&pair.1, path),
+                None => self.select(&link.old, path),
                 simple => Ok(simple),
             },
             (Node::Array(_) | Node::Object(_), []) => {
@@ -116,8 +116,8 @@ impl Resolver<'_> {
             Node::Object(fields) => fields.get(key),
             _ => None,
         });
-        while let Some(Node::Override(pair)) = field {
-            field = Some(&pair.1);
+        while let Some(Node::Override(link)) = field {
+            field = Some(&link.old);
         }
         let is_it = |part: &Node| matches!(part, Node::Substitution(own) if own.offset == offset);
         field.is_some_and(|field| match field {
@@ -161,5 +161,20 @@ impl Resolver<'_> {
         Ok(joined.map(
             |joined| if let Node::Bare(text) = joined { Node::Text(text, None) } else { joined },
         ))
+    }
+}
+
+/// Points the substitutions by which a field refers to itself at its earlier value.
+fn bind_self(node: &Node, link: &Override) -> Node {
+    match node {
+        Node::Substitution(own) if own.path.starts_with(&link.path) => {
+            let earlier = Some((link.old.clone(), link.path.len()));
+            Node::Substitution(Rc::new(Substitution { earlier, ..(**own).clone() }))
+        }
+        Node::Concatenation(parts, offset) => Node::Concatenation(
+            Rc::new(parts.iter().map(|part| bind_self(part, link)).collect()),
+            *offset,
+        ),
+        other => other.clone(),
     }
 }

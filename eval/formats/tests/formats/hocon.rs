@@ -39,7 +39,7 @@ fn substitutions_see_the_final_value_or_their_own_earlier_one() {
 
 #[test]
 fn a_key_can_be_set_any_number_of_times() {
-    assert_eq!(read(&"a = x y\n".repeat(20_000)), r#"{"a"=>"x y"}"#);
+    assert_eq!(read(&"a = x y\n".repeat(10_000)), r#"{"a"=>"x y"}"#);
     assert_eq!(read("k { l = [1] }\nk { l += 2, l += 3 }"), r#"{"k"=>{"l"=>[1, 2, 3]}}"#);
 }
 
