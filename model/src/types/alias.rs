@@ -7,7 +7,16 @@ use smallvec::SmallVec;
 use smol_str::SmolStr;
 
 use super::{Handle, Kind, Type};
-use crate::{Result, bail};
+use crate::{Diagnostic, Result, bail, error};
+
+/// How often one check or comparison may open an alias. Aliases of aliases can double the work with
+/// each level.
+pub(super) const MAX_STEPS: usize = 20_000_000;
+
+#[cold]
+pub(super) fn too_many_steps() -> Diagnostic {
+    error!("limit", "checking a type takes more than the limit of {MAX_STEPS} steps")
+}
 
 /// What `type Name = …` defines. Aliases are equal if their names are.
 ///
@@ -142,9 +151,17 @@ impl Trail {
 pub(super) struct Guard {
     pub aliases: Trail,
     pub subjects: Trail,
+    steps: usize,
 }
 
 impl Guard {
+    /// Counts a step, and tells whether there have been too many.
+    #[inline]
+    pub fn is_exhausted(&mut self) -> bool {
+        self.steps += 1;
+        self.steps > MAX_STEPS
+    }
+
     #[inline]
     pub fn is_going_in_circles(&self) -> bool {
         self.aliases.has_repeat && self.subjects.has_repeat

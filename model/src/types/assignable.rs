@@ -2,7 +2,7 @@
 //!
 //! The answers are Puppet's, which are not always those that the sets of instances would give.
 
-use super::alias::Guard;
+use super::alias::{Guard, MAX_STEPS, too_many_steps};
 use super::instance::is_among;
 use super::kind::{sizes, tuple_element, tuple_sizes};
 use super::{Bounds, Kind, Member, Type};
@@ -82,6 +82,7 @@ struct Comparison {
     open_pairs: Vec<(Type, Type)>,
     /// The first thing that could not be found out.
     failure: Option<Diagnostic>,
+    steps: usize,
 }
 
 impl Comparison {
@@ -90,6 +91,11 @@ impl Comparison {
     }
 
     fn takes(&mut self, wide: &Type, narrow: &Type) -> bool {
+        self.steps += 1;
+        if self.steps > MAX_STEPS {
+            self.failure.get_or_insert_with(too_many_steps);
+            return false;
+        }
         let [left, right] =
             [wide, narrow].map(|ty| ty.as_alias().filter(|alias| alias.is_recursive()));
         if left.or(right).is_none() || matches!(wide.kind(), Kind::Any) {

@@ -133,24 +133,17 @@ fn detailed_hash(entries: &Map) -> Type {
     }
 }
 
-fn common_to<'a>(values: impl Iterator<Item = &'a Value> + Clone) -> Type {
-    let none = if values.clone().next().is_some() { Type::UNDEF } else { Type::UNIT };
-    // A run of strings is joined at once, since one at a time would take quadratic time.
-    let values = values.filter(|value| !value.is_undef());
-    let strings = values.clone().map_while(|value| value.as_str());
-    let skipped = strings.clone().count();
-    let first = match Type::enumeration(strings.map(Into::into), false) {
-        _ if skipped == 0 => None,
-        all => Some(match all.kind() {
-            Kind::Enum { values, .. } if values.len() == 1 => {
-                Kind::Literal(values[0].clone()).into()
-            }
-            _ => all,
-        }),
-    };
-    let types =
-        first.into_iter().chain(values.skip(skipped).map(|value| deeper(|| Type::of(value))));
-    types.reduce(|a, b| common(&a, &b)).unwrap_or(none)
+fn common_to<'a>(values: impl Iterator<Item = &'a Value>) -> Type {
+    common_of_all(&values.map(|value| deeper(|| Type::of(value))).collect::<Vec<_>>())
+}
+
+fn common_of_all(types: &[Type]) -> Type {
+    // An `Enum` grows with each string, so going through a long list in order takes quadratic time.
+    if types.len() > 32 {
+        let (first, second) = types.split_at(types.len() / 2);
+        return common(&common_of_all(first), &common_of_all(second));
+    }
+    types.iter().cloned().reduce(|a, b| common(&a, &b)).unwrap_or(Type::UNIT)
 }
 
 /// A type that takes in both. As in Puppet, `Undef` does not count.

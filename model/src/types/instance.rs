@@ -1,7 +1,7 @@
 //! Whether a value is of a type. This runs for every typed parameter, and allocates nothing for
 //! the common types.
 
-use super::alias::Guard;
+use super::alias::{Guard, too_many_steps};
 use super::kind::{tuple_element, tuple_sizes};
 use super::{Bounds, Kind, Member, Type};
 use crate::value::{Map, all, any, deeper, regexp};
@@ -35,6 +35,7 @@ impl Type {
                 return ty.admits_inner(value, guard);
             }
             (Kind::Variant(types), _) => return any(types.iter(), |ty| ty.admits(value, guard)),
+            (Kind::Alias(_), _) if guard.is_exhausted() => return Err(too_many_steps()),
             (Kind::Alias(alias), _) if !alias.is_recursive() => {
                 return alias.target().admits_inner(value, guard);
             }
@@ -173,7 +174,7 @@ impl Type {
 pub(super) fn is_among(text: &str, values: &[smol_str::SmolStr], ignore_case: bool) -> bool {
     match ignore_case {
         true => values.iter().any(|value| value.eq_ignore_ascii_case(text)),
-        false => values.iter().any(|value| value == text),
+        false => values.binary_search_by(|value| value.as_str().cmp(text)).is_ok(),
     }
 }
 

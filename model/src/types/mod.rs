@@ -197,7 +197,7 @@ impl Type {
     }
 
     /// The types that this one is directly made of, not counting what a name stands for.
-    fn parts(&self) -> impl Iterator<Item = &Type> {
+    pub(crate) fn parts(&self) -> impl Iterator<Item = &Type> {
         let (list, members, single): (&[Type], &[Member], _) = match self.kind() {
             Kind::Tuple(types, _) | Kind::Variant(Unordered(types)) => (types, &[], [None; 3]),
             Kind::Struct(members) => (&[], members, [None; 3]),

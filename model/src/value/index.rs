@@ -38,7 +38,10 @@ impl Value {
             (Value::Binary(bytes), _) => {
                 Ok(Value::Binary(bytes[self.substring(keys, bytes.len())?].into()))
             }
-            (Value::Type(ty), _) => Ok(ty.parameterize(keys)?.into()),
+            (Value::Type(ty), _) => {
+                let ty = ty.parameterize(keys)?.into();
+                Ok(super::limits::sample(&ty).map(|()| ty)?)
+            }
             _ => Err(Fault::at(0, self.not_indexable(keys))),
         }
     }

@@ -2,6 +2,9 @@
 
 use std::fmt;
 
+use num_bigint::Sign;
+use num_integer::Integer;
+
 use super::Value;
 use super::collections::pair;
 use super::limits::check_elements;
@@ -38,11 +41,6 @@ impl Value {
             let count = items.len();
             over(items.into(), count, Some(Kind::String(Some(Bounds::exactly(1))).into()))
         };
-        let range = |min: i128, max: i128| Iter {
-            position: min,
-            remaining: max.abs_diff(min) + 1,
-            ..over(Value::Undef, 0, Some(Kind::Integer(Bounds { min, max }).into()))
-        };
         Some(match self {
             Value::Array(items) => over(self.clone(), items.len(), None),
             Value::Hash(entries) => over(self.clone(), entries.len(), None),
@@ -51,10 +49,18 @@ impl Value {
             ),
             Value::RawString(bytes) => characters(bytes.chunks(1).map(Value::from_bytes).collect()),
             Value::Int(0) => over(Value::Undef, 0, Some(Type::UNIT)),
-            Value::Int(count @ 1..) => range(0, i128::from(*count) - 1),
+            Value::Int(count @ 1..) => {
+                Iter::over_range(Bounds { min: 0, max: i128::from(*count) - 1 }, 1)
+            }
+            Value::BigInt(count) if count.sign() == Sign::Plus => Iter::over_range(
+                Bounds { min: 0, max: i128::try_from(&**count).unwrap_or(i128::MAX) - 1 },
+                1,
+            ),
             Value::Iterator(iter) => Iter::clone(iter),
             Value::Type(ty) => match ty.unaliased().kind() {
-                Kind::Integer(bounds) => range(bounds.lower()?, bounds.upper()?),
+                Kind::Integer(range) if range.lower().and(range.upper()).is_some() => {
+                    Iter::over_range(*range, 1)
+                }
                 Kind::Enum { values, .. } => {
                     let items = values.iter().cloned().map(Value::String).collect();
                     over(items, values.len(), Some(ty.unaliased().clone()))
@@ -87,8 +93,31 @@ impl Iter {
         }
     }
 
+    /// The integers of `range`, from its top if the step is negative.
+    fn over_range(range: Bounds, step: i128) -> Iter {
+        Iter {
+            source: Value::Undef,
+            position: if step < 0 { range.max } else { range.min },
+            step,
+            remaining: range.max.abs_diff(range.min) / step.unsigned_abs() + 1,
+            element_type: Some(Kind::Integer(range).into()),
+            is_over_entries: false,
+        }
+    }
+
+    fn range(&self) -> Option<Bounds> {
+        if let Kind::Integer(range) = self.element_type.as_ref()?.kind() {
+            Some(*range)
+        } else {
+            None
+        }
+    }
+
     /// The same elements, last first.
     pub fn reversed(mut self) -> Iter {
+        if let Some(range) = self.range() {
+            return Iter::over_range(range, -self.step);
+        }
         self.position += self.step * (self.remaining as i128 - 1);
         self.step = -self.step;
         self.is_over_entries = false;
@@ -97,6 +126,14 @@ impl Iter {
 
     /// The first element, and then every `step`th.
     pub fn stepped(mut self, step: u64) -> Iter {
+        if let Some(Bounds { min, max }) = self.range().filter(|_| step > 1) {
+            let step = self.step.saturating_mul(step.into()).max(-i128::MAX);
+            // Going down, Puppet cuts the wrong remainder off the range, which can cost an element.
+            let cut = max.saturating_sub(min).mod_floor(&step);
+            let range =
+                Bounds { min: min.saturating_sub(cut.min(0)).min(max), max: max - cut.max(0) };
+            return Iter::over_range(range, step);
+        }
         if step > 1 {
             self.remaining = self.remaining.div_ceil(step.into());
             // With at most one element left, the step no longer counts and must not overflow.
@@ -144,7 +181,7 @@ impl Iterator for Iter {
     fn next(&mut self) -> Option<Value> {
         self.remaining = self.remaining.checked_sub(1)?;
         let position = self.position;
-        self.position += self.step;
+        self.position = position.saturating_add(self.step);
         match &self.source {
             Value::Array(items) => items.get(position as usize).cloned(),
             Value::Hash(entries) => entries.get_index(position as usize).map(|(k, v)| pair(k, v)),

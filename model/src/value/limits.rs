@@ -19,6 +19,9 @@ pub const MAX_ELEMENTS: usize = 10_000_000;
 /// Printing or checking a value takes this many steps.
 pub const MAX_UNFOLDED: usize = 100_000_000;
 
+/// How many elements a type that is made of others counts as, since work on types costs more.
+const TYPE_WEIGHT: usize = 100;
+
 /// Roughly how many elements [`Value::check_nesting`] looks at for each call, on average.
 const STEPS_PER_CALL: usize = 16;
 
@@ -71,7 +74,7 @@ pub fn restart_nesting_checks() {
     SAMPLING.set(START);
 }
 
-fn sample(value: &Value) -> Result<()> {
+pub(super) fn sample(value: &Value) -> Result<()> {
     let Sampling { pause, chance } = SAMPLING.get();
     if let Some(pause) = pause.checked_sub(1) {
         SAMPLING.set(Sampling { pause, chance });
@@ -106,6 +109,9 @@ impl Survey {
             Value::Hash(entries) => (Arc::as_ptr(entries).addr(), Arc::strong_count(entries)),
             Value::Object(object) => (Arc::as_ptr(object).addr(), Arc::strong_count(object)),
             Value::Sensitive(secret) => (Arc::as_ptr(secret).addr(), Arc::strong_count(secret)),
+            Value::Type(ty) if ty.parts().next().is_some() => {
+                (std::ptr::from_ref(ty.kind()).addr(), 2)
+            }
             _ => return Ok(Extent { depth: 0, elements: 1 }),
         };
         let extent = match self.known.get(&address) {
@@ -144,6 +150,10 @@ impl Survey {
             }
             Value::Object(object) => object.values().iter().try_fold(empty, add),
             Value::Sensitive(secret) => [&**secret].into_iter().try_fold(empty, add),
+            Value::Type(ty) => {
+                let parts: Vec<_> = ty.parts().cloned().map(Value::Type).collect();
+                parts.iter().try_fold(Extent { elements: TYPE_WEIGHT, ..empty }, add)
+            }
             _ => Ok(empty),
         }
     }

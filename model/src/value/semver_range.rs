@@ -274,7 +274,13 @@ impl FromStr for SemVerRange {
         }
         let intervals = tight.split("||").map(parse_alternative).collect::<Option<Vec<_>>>();
         match intervals {
-            Some(intervals) if !text.starts_with(' ') || text.trim_ascii().is_empty() => {
+            Some(intervals)
+                if !text.starts_with(' ')
+                    || text
+                        .split("||")
+                        .next()
+                        .is_some_and(|first| first.trim_ascii().is_empty()) =>
+            {
                 Ok(SemVerRange::new(intervals.into_iter().flatten().collect(), text.into()))
             }
             _ => Err(error!(

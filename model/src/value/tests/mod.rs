@@ -177,6 +177,25 @@ fn endless_wrapping_is_refused() {
 }
 
 #[test]
+fn a_type_that_keeps_doubling_is_refused() {
+    let double = |ty: &Value| {
+        Value::from(Type::builtin("Tuple", Dialect::V8))
+            .index(&[ty.clone(), ty.clone()], &mut Err)
+            .ok()
+    };
+    assert!(std::iter::successors(Some(Type::ANY.into()), double).take(100).count() < 40);
+}
+
+#[test]
+fn a_long_array_has_the_type_that_a_short_one_would() {
+    let words = |count| {
+        (0..count).map(|number| vec![format!("w{}", number % 3).into()].into()).collect::<Value>()
+    };
+    let element = |count| Type::of(&words(count)).parts().next().unwrap().to_string();
+    assert_eq!([element(3), element(1000)], ["Array[Enum['w0', 'w1', 'w2']]"; 2]);
+}
+
+#[test]
 fn deep_values_and_types_need_little_stack() {
     let nest = || (0..MAX_DEPTH).fold(Value::Int(1), |value, _| vec![value].into());
     let (a, b) = (nest(), nest());
