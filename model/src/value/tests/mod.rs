@@ -189,7 +189,9 @@ fn a_type_that_keeps_doubling_is_refused() {
 #[test]
 fn a_long_array_has_the_type_that_a_short_one_would() {
     let words = |count| {
-        (0..count).map(|number| vec![format!("w{}", number % 3).into()].into()).collect::<Value>()
+        (0..count)
+            .map(|number| Value::from(vec![format!("w{}", number % 3).into()]))
+            .collect::<Value>()
     };
     let element = |count| Type::of(&words(count)).parts().next().unwrap().to_string();
     assert_eq!([element(3), element(1000)], ["Array[Enum['w0', 'w1', 'w2']]"; 2]);
