@@ -28,6 +28,7 @@ mod compiler;
 mod environment;
 mod evaluate;
 pub mod fleet;
+mod historic;
 pub mod host;
 pub mod limits;
 pub mod lookup;
@@ -38,4 +39,5 @@ mod ruby_api;
 
 pub use compiler::Outcome;
 pub use environment::{CustomFunction, Environment, Manifest, Module, Options, Reloading};
+pub use historic::{Application, Component, SiteCatalog};
 pub use resources::Exports;

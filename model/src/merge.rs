@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bunraku_primitives::NameMap;
 
-use crate::program::{Alias, Definition, Expr, Index, Unit};
+use crate::program::{Alias, Definition, Directive, Expr, Index, Unit};
 use crate::{Result, Source, error};
 
 /// The main manifest: all of its files as one flat list of statements, and all of their definitions.
@@ -21,6 +21,11 @@ pub struct Program {
 }
 
 impl Program {
+    /// What takes effect on loading, in a historic dialect.
+    pub fn directives(&self) -> impl Iterator<Item = &Directive> {
+        self.code.iter().flat_map(|unit| &unit.directives)
+    }
+
     /// The statements in order, each with the file that it came from.
     pub fn statements(&self) -> impl Iterator<Item = (&Arc<Source>, &Expr)> {
         self.code
@@ -48,7 +53,7 @@ pub fn merge(units: impl IntoIterator<Item = Arc<Unit>>) -> Result<Program> {
                 .label(old.place.clone(), "first defined here"));
             }
         }
-        if !unit.statements.is_empty() {
+        if !unit.statements.is_empty() || !unit.directives.is_empty() {
             program.code.push(unit);
         }
     }

@@ -76,6 +76,7 @@ impl<'e> Compiler<'e> {
             self.main.map_or(Ok(()), |main| main.check_free(definition))?;
             self.loaded.definitions.add(definition)?;
         }
+        self.take_in_directives(&unit.directives)?;
         unit.definitions.iter().try_for_each(|definition| self.check_signature(definition))
     }
 

@@ -13,7 +13,7 @@ pub use api::Outcome;
 use bunraku_functions::{Flow, Memory};
 use bunraku_model::program::{Definition, Index, Template, Unit};
 use bunraku_model::value::Text;
-use bunraku_model::{Diagnostic, Level, Place, Source, Span, Value};
+use bunraku_model::{Diagnostic, Level, Place, Semantics, Source, Span, Value};
 use elsa::FrozenVec;
 use rustc_hash::FxHashSet;
 
@@ -54,6 +54,7 @@ pub(crate) struct Scratch {
 pub(crate) struct Compiler<'e> {
     pub(crate) env: &'e Environment,
     pub(crate) node: &'e Node,
+    pub(crate) semantics: Semantics,
     pub(crate) scratch: &'e Scratch,
     /// What the other nodes export, if there are stored configs.
     pub(crate) exports: Option<&'e Exports>,
@@ -89,6 +90,7 @@ pub(crate) struct Compiler<'e> {
 
     memory: Memory,
     pub(crate) hiera: lookup::Session,
+    pub(crate) historic: crate::historic::State<'e>,
     pub(crate) ruby: ruby_api::Session,
 }
 
@@ -99,9 +101,12 @@ impl<'e> Compiler<'e> {
         exports: Option<&'e Exports>,
         scratch: &'e Scratch,
     ) -> Compiler<'e> {
+        bunraku_model::value::restart_nesting_checks();
         Compiler {
             env,
             node,
+            semantics: Semantics::of(env.dialect()),
+            historic: Default::default(),
             scratch,
             exports,
             messages: Vec::new(),

@@ -9,7 +9,7 @@ use bunraku_model::lower::canonical_name;
 use bunraku_model::merge::Program;
 use bunraku_model::program::{Definition, DefinitionKind};
 use bunraku_model::value::{Map, Match};
-use bunraku_model::{Name, Semantics, Value, error, name};
+use bunraku_model::{Name, Value, error, name};
 
 use super::Compiler;
 use super::scope::ScopeId;
@@ -19,6 +19,9 @@ impl<'e> Compiler<'e> {
     /// Compiles the node's catalog.
     pub(crate) fn compile(&mut self) -> Flow<Catalog> {
         let program = self.start()?;
+        if self.semantics.is_historic {
+            return self.compile_historic(program);
+        }
         self.evaluate_main(program)?;
         let scope = self.evaluate_node_definition(program)?;
         self.declare_node_classes(scope)?;
@@ -33,6 +36,9 @@ impl<'e> Compiler<'e> {
         self.main = Some(&main.content.index);
         self.set_top_variables();
         self.declare_first_resources()?;
+        if self.semantics.is_historic {
+            self.start_historic(&main.content)?;
+        }
         main.content
             .definitions
             .iter()
@@ -42,7 +48,7 @@ impl<'e> Compiler<'e> {
 
     fn set_top_variables(&mut self) {
         let (node, environment) = (self.node, Value::String(self.env.name.into()));
-        let version = Semantics::of(self.env.dialect()).version;
+        let version = self.semantics.version;
         let mut server_facts =
             Map::from_iter([(Value::from("serverversion"), Value::from(version))]);
         server_facts.extend(node.server_facts.clone());
@@ -65,7 +71,7 @@ impl<'e> Compiler<'e> {
         ]);
     }
 
-    fn evaluate_main(&mut self, program: &'e Program) -> Flow<()> {
+    pub(crate) fn evaluate_main(&mut self, program: &'e Program) -> Flow<()> {
         for (source, statement) in program.statements() {
             self.source = source;
             self.execute(statement)?;
@@ -74,15 +80,18 @@ impl<'e> Compiler<'e> {
     }
 
     /// Evaluates the node definition that matches, and gives the scope for the node's classes.
-    fn evaluate_node_definition(&mut self, program: &'e Program) -> Flow<ScopeId> {
+    pub(crate) fn evaluate_node_definition(&mut self, program: &'e Program) -> Flow<ScopeId> {
         if program.index.all(DefinitionKind::Node).len() == 0 {
             return Ok(ScopeId::TOP);
         }
         let name = self.node.name.to_lowercase();
-        let found = match self.match_node(program, &name)? {
-            Some(found) => Some(found),
-            None => self.match_node(program, "default")?,
-        };
+        let shorter = name
+            .rmatch_indices('.')
+            .filter(|_| self.semantics.short_node_names)
+            .map(|(dot, _)| &name[..dot]);
+        let mut tried = [name.as_str()].into_iter().chain(shorter).chain(["default"]);
+        let found =
+            tried.find_map(|name| self.match_node(program, name).transpose()).transpose()?;
         let Some((definition, captures)) = found else {
             let names = program.index.all(DefinitionKind::Node).map(|node| node.name.as_str());
             return Err(error!(
@@ -116,7 +125,7 @@ impl<'e> Compiler<'e> {
     }
 
     /// Declares the classes that a node source assigns. They are evaluated with the defined types.
-    fn declare_node_classes(&mut self, scope: ScopeId) -> Flow<()> {
+    pub(crate) fn declare_node_classes(&mut self, scope: ScopeId) -> Flow<()> {
         self.source = &self.scratch.nowhere;
         self.site = self.site_of(Default::default());
         self.scope = scope;

@@ -151,10 +151,10 @@ impl<'e> Compiler<'e> {
 
     /// Assigns a variable in the innermost frame of `scope`, or else in the scope itself.
     pub(crate) fn assign_variable(&mut self, id: ScopeId, name: Name, value: Value) -> Flow<()> {
-        if is_reserved_variable(&name) {
+        if is_reserved_variable(&name) && self.semantics.reserved_variables {
             bail!("reserved-variable", "'${name}' is reserved and cannot be assigned");
         }
-        if name.bytes().all(|byte| byte.is_ascii_digit()) {
+        if name.bytes().all(|byte| byte.is_ascii_digit()) && !self.semantics.runs_in_order {
             bail!("reserved-variable", "'${name}' is set by matches and cannot be assigned");
         }
         let scope = &self.scopes[id];

@@ -6,7 +6,7 @@ use bunraku_model::lower::{lower, lower_template};
 use bunraku_model::merge::{Program, merge};
 use bunraku_model::program::{Template, Unit};
 use bunraku_model::validate::{self, SourceKind};
-use bunraku_model::{Diagnostic, Level, Name, Result, Source, Span, error};
+use bunraku_model::{Diagnostic, Level, Name, Result, Semantics, Source, Span, error};
 use bunraku_syntax::tree::Tree;
 
 use super::{Environment, Manifest};
@@ -73,6 +73,21 @@ impl Environment {
             warnings.extend(validate::check_location(&tree, &source, name, self.options.dialect));
             fail_on_error(&warnings)?;
         }
+        let mut unit = lower(&source, &tree, module, self.options.dialect);
+        if Semantics::of(self.dialect()).is_historic {
+            unit = self.with_imported_definitions(unit, module, &mut warnings)?;
+        }
+        Ok(Some(Loaded { content: unit, warnings }))
+    }
+
+    /// Loads a file that `import` names, if it exists.
+    pub(crate) fn load_imported(
+        &self,
+        file: &str,
+        module: Option<Name>,
+    ) -> Result<Option<Loaded<Unit>>> {
+        let Some(source) = self.read_source(file)? else { return Ok(None) };
+        let Loaded { content: tree, warnings } = self.parse(&source, SourceKind::Manifest)?;
         Ok(Some(Loaded { content: lower(&source, &tree, module, self.options.dialect), warnings }))
     }
 
@@ -102,9 +117,12 @@ impl Environment {
             for source in self.main_sources()? {
                 let mut loaded = self.lower_manifest(&source)?;
                 warnings.append(&mut loaded.warnings);
-                units.push(Arc::new(loaded.content));
+                units.push(loaded.content);
             }
-            Ok(Loaded { content: merge(units)?, warnings })
+            if Semantics::of(self.dialect()).is_historic {
+                units = self.with_imports(units, Some(Name::new("")), &mut warnings)?;
+            }
+            Ok(Loaded { content: merge(units.into_iter().map(Arc::new))?, warnings })
         }))
     }
 

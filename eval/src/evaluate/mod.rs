@@ -137,13 +137,16 @@ impl<'e> Compiler<'e> {
                 self.at(expr.span, |this| this.relate(*arrow, operands))
             }
             ExprKind::Render(value) => self.render(value),
+            ExprKind::Historic(historic) => {
+                with_stack(|| self.evaluate_historic(historic, expr.span))
+            }
             ExprKind::Refused(reason) => Err(error!("illegal-expression", "{reason}").into()),
         }
     }
 
     /// Does `work` with `span` as the innermost call or declaration.
     #[inline]
-    fn at(&mut self, span: Span, work: impl FnOnce(&mut Self) -> Flow) -> Flow {
+    pub(crate) fn at(&mut self, span: Span, work: impl FnOnce(&mut Self) -> Flow) -> Flow {
         let site = self.site_of(span);
         let outer = mem::replace(&mut self.site, site);
         let result = with_stack(|| work(self));

@@ -72,7 +72,7 @@ impl<'e> Compiler<'e> {
 
     /// Whether an option of a `case` or a selector takes `subject`.
     #[inline]
-    pub(super) fn matches(&mut self, subject: &Value, option: &Value) -> Flow<bool> {
+    pub(crate) fn matches(&mut self, subject: &Value, option: &Value) -> Flow<bool> {
         let mut found = None;
         let matched = subject.matches(option, &mut found)?;
         self.keep_match(found);

@@ -79,9 +79,9 @@ impl ResourceType {
         if let [only] = self.namevars[..] { only } else { name!("name") }
     }
 
-    fn core(type_name: &str) -> Option<ResourceType> {
+    fn core(table: &str, type_name: &str) -> Option<ResourceType> {
         let fields =
-            CORE.lines().find_map(|line| line.strip_prefix(type_name)?.strip_prefix(' '))?;
+            table.lines().find_map(|line| line.strip_prefix(type_name)?.strip_prefix(' '))?;
         let field = |key: &str| {
             fields.split(' ').find_map(|field| field.strip_prefix(key)).unwrap_or_default()
         };
@@ -129,15 +129,26 @@ impl Environment {
                     return ruby_api::load_resource_type(self, name, &file);
                 }
             }
-            Ok(ResourceType::core(&name))
+            // Every catalog starts with a stage, also in a dialect whose code cannot name one.
+            Ok(ResourceType::core(
+                if name == name!("stage") { CORE } else { self.core_types() },
+                &name,
+            ))
         });
         lend(found).map(Option::as_ref)
     }
 
+    fn core_types(&self) -> &'static str {
+        crate::historic::resource_types(self.dialect()).unwrap_or(CORE)
+    }
+
     /// The names of the types that the agent knows.
     pub(crate) fn resource_type_names(&self) -> impl Iterator<Item = &str> {
-        let core =
-            CORE.lines().filter_map(|line| line.split(' ').next()).filter(|name| *name != "#");
+        let core = self
+            .core_types()
+            .lines()
+            .filter_map(|line| line.split(' ').next())
+            .filter(|name| *name != "#");
         core.chain(self.plugin_names(Plugin::ResourceType))
     }
 }

@@ -98,7 +98,12 @@ impl<'e> Compiler<'e> {
             bail!("illegal-expression", "defaults need a resource type, not {}", target.excerpt());
         };
         let params = self.evaluate_attributes(&defaults.attributes)?;
-        let Some(type_id) = self.find_type(type_name)? else { return Ok(target) };
+        self.add_defaults(type_name, params).map(|()| target)
+    }
+
+    /// Sets defaults in the current scope.
+    pub(crate) fn add_defaults(&mut self, type_name: Name, params: Vec<Param<'e>>) -> Flow<()> {
+        let Some(type_id) = self.find_type(type_name)? else { return Ok(()) };
         self.resources[type_id].has_defaults = true;
         let tables = &mut self.scopes[self.scope].defaults;
         let position =
@@ -117,11 +122,11 @@ impl<'e> Compiler<'e> {
             }
             table.push(param);
         }
-        Ok(target)
+        Ok(())
     }
 
     /// The defaults that `scope` sees for a type, innermost first. A name may come more than once.
-    pub(super) fn defaults(
+    pub(crate) fn defaults(
         &self,
         scope: ScopeId,
         type_id: TypeId,

@@ -167,7 +167,7 @@ impl<'e> Compiler<'e> {
 
     /// A resource of the current scope, with its defaults and first tags, that is not yet in the catalog.
     #[inline]
-    pub(super) fn new_resource(
+    pub(crate) fn new_resource(
         &self,
         type_id: TypeId,
         title: SmolStr,
@@ -175,7 +175,9 @@ impl<'e> Compiler<'e> {
         kind: Kind,
         definition: Option<&'e Definition>,
     ) -> Flow<Resource<'e>> {
-        self.apply_defaults(self.scope, type_id, &mut params);
+        if !self.semantics.is_historic {
+            self.apply_defaults(self.scope, type_id, &mut params);
+        }
         let (state, scope) = (&self.resources[type_id], &self.scopes[self.scope]);
         let mut tags = state.tags.clone();
         if Tags::is_valid(&title) {
@@ -208,12 +210,19 @@ impl<'e> Compiler<'e> {
     }
 
     /// Puts a resource into the catalog.
-    pub(super) fn add_resource(&mut self, resource: Resource<'e>) -> Flow<ResourceId> {
+    pub(crate) fn add_resource(&mut self, resource: Resource<'e>) -> Flow<ResourceId> {
         let resources = &mut self.resources;
         if resources.all.len() >= MAX_RESOURCES {
             return Err(limits::exceeded(MAX_RESOURCES, "resources in one catalog").into());
         }
         let id = ResourceId(resources.all.len() as u32);
+        if self.semantics.applications && self.is_elsewhere(&resource)? {
+            let left_out =
+                Resource { is_virtual: true, exported: false, evaluated: true, ..resource };
+            self.resources.all.push(left_out);
+            return Ok(id);
+        }
+        let resources = &mut self.resources;
         let (container, is_class) = (resource.container, resource.type_name == name!("Class"));
         let is_stage = resource.type_name == name!("Stage");
         if !resource.evaluated && !resource.is_virtual {

@@ -31,8 +31,12 @@ impl<'e> Compiler<'e> {
         }
         self.check_all_realized()?;
         for id in self.resources.declared() {
-            if !self.resources[id].is_virtual {
-                self.check_relationships(id)?;
+            if self.resources[id].is_virtual {
+                continue;
+            }
+            match self.check_relationships(id) {
+                Err(unwind) if self.semantics.is_historic => self.by_strictness(unwind.into())?,
+                result => result?,
             }
         }
         self.catalog()
@@ -117,7 +121,7 @@ impl<'e> Compiler<'e> {
         Ok(())
     }
 
-    fn catalog(&mut self) -> Flow<Catalog> {
+    pub(crate) fn catalog(&mut self) -> Flow<Catalog> {
         // An override or a container may have given two resources one alias.
         for id in self.resources.declared() {
             if self.resources[id].overridden && !self.resources[id].is_virtual {

@@ -221,7 +221,7 @@ impl TypeState<'_> {
 }
 
 impl<'e> Resources<'e> {
-    fn add_type(&mut self, name: Name, implementation: Implementation<'e>) -> TypeId {
+    pub(crate) fn add_type(&mut self, name: Name, implementation: Implementation<'e>) -> TypeId {
         // Loading the type's file may have named the type, and so added it.
         *self.type_ids.entry(name).or_insert_with(|| {
             let mut tags = Tags::default();

@@ -28,7 +28,7 @@ impl<'e> Compiler<'e> {
     /// Places an error at the declaration of `id`, unless it has a place, and adds the
     /// declarations that led to that one.
     #[cold]
-    pub(super) fn trace_containers(&self, mut unwind: Unwind, id: ResourceId) -> Unwind {
+    pub(crate) fn trace_containers(&self, mut unwind: Unwind, id: ResourceId) -> Unwind {
         if let Some(origin) = self.resources[id].origin {
             unwind = unwind.at(origin.place());
         }
@@ -94,10 +94,20 @@ impl<'e> Compiler<'e> {
         if definition.kind != DefinitionKind::Define {
             self.resources.list_class(definition.name.into())?;
         }
-        self.bind_parameters(id, definition)?;
-        if definition.kind == DefinitionKind::Class {
-            self.place_in_stage(id)?;
+        let bind = |this: &mut Self| {
+            this.bind_parameters(id, definition)?;
+            if definition.kind == DefinitionKind::Class { this.place_in_stage(id) } else { Ok(()) }
+        };
+        if self.semantics.is_historic {
+            return self.evaluate_historic_instance(id, definition, bind, |this| {
+                this.run_body(definition, captures)
+            });
         }
+        bind(self)?;
+        self.run_body(definition, captures)
+    }
+
+    fn run_body(&mut self, definition: &'e Definition, captures: Option<Rc<Match>>) -> Flow<()> {
         let layers = self.scopes[self.scope].layers.len();
         let is_matched = captures.is_some();
         self.scopes[self.scope].layers.extend(captures.map(Layer::Match));

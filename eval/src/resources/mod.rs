@@ -27,6 +27,7 @@ use indexmap::{IndexMap, IndexSet};
 pub(crate) use relationships::Relationship;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smol_str::SmolStr;
+pub(crate) use wire::{reference_parts, reference_text};
 
 use crate::compiler::Site;
 use crate::compiler::scope::ScopeId;
@@ -193,7 +194,7 @@ impl Resources<'_> {
     }
 
     /// The resources that code has declared, and `Class[main]`.
-    fn declared(&self) -> impl Iterator<Item = ResourceId> + use<> {
+    pub(crate) fn declared(&self) -> impl Iterator<Item = ResourceId> + use<> {
         (ResourceId::MAIN.0..self.all.len() as u32).map(ResourceId)
     }
 
@@ -240,7 +241,7 @@ fn each_leaf<'v, E>(
 }
 
 /// The values that are not arrays, at any depth.
-fn leaves(value: &Value) -> bunraku_model::Result<Vec<Value>> {
+pub(crate) fn leaves(value: &Value) -> bunraku_model::Result<Vec<Value>> {
     let mut leaves = Vec::with_capacity(value.as_array().map_or(1, <[_]>::len));
     each_leaf(value, &mut |leaf| {
         leaves.push(leaf.clone());

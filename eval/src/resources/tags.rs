@@ -43,7 +43,7 @@ impl Resources<'_> {
     }
 
     /// Gives `id` the tags that `from` has now.
-    pub(super) fn inherit_tags(&mut self, id: ResourceId, from: ResourceId) {
+    pub(crate) fn inherit_tags(&mut self, id: ResourceId, from: ResourceId) {
         let Ok([resource, source]) = self.all.get_disjoint_mut([id.0 as usize, from.0 as usize])
         else {
             return;

@@ -19,7 +19,7 @@ pub(crate) fn reference_parts(reference: &Type) -> Option<(Name, &str)> {
 }
 
 /// A reference as a catalog writes it: `File[/etc]`, `Class[Apache::Mod]`.
-pub(super) fn reference_text(type_name: Name, title: &str) -> SmolStr {
+pub(crate) fn reference_text(type_name: Name, title: &str) -> SmolStr {
     let class = (type_name == name!("Class")).then(|| class_title(title));
     let mut text = SmolStrBuilder::new();
     [&type_name, "[", class.as_deref().unwrap_or(title), "]"]

@@ -48,7 +48,7 @@ impl Lowering<'_> {
 
     pub(super) fn node(&mut self, node: &tree::Node) {
         let code = Arc::new(self.scoped_code(&[], &node.body));
-        let semantics = Semantics::of(self.dialect);
+        let semantics = self.semantics;
         for host in &node.matches {
             let pattern = match &host.kind {
                 tree::ExprKind::Regex(pattern) => Some(Regex::lazy(pattern.clone(), Flags::NONE)),
@@ -67,7 +67,7 @@ impl Lowering<'_> {
         }
     }
 
-    fn definition(
+    pub(super) fn definition(
         &self,
         kind: DefinitionKind,
         name: Name,
@@ -84,13 +84,18 @@ impl Lowering<'_> {
             parent: None,
             code,
             module,
+            is_application: false,
             place,
             types_resolved,
         }
     }
 
     /// Lowers code whose variables live in a scope of their own.
-    fn scoped_code(&mut self, parameters: &[tree::Parameter], body: &tree::Block) -> Code {
+    pub(super) fn scoped_code(
+        &mut self,
+        parameters: &[tree::Parameter],
+        body: &tree::Block,
+    ) -> Code {
         let mut layout = layout_of(parameters);
         for implicit in
             [name!("title"), name!("name"), name!("module_name"), name!("caller_module_name")]
@@ -135,6 +140,9 @@ impl Lowering<'_> {
     /// Where a variable that is read here was last given a slot. The language has no loops, so
     /// an assignment that stands later in the text cannot have run yet.
     pub(super) fn slot_to_read(&self, name: Name) -> Slot {
+        if self.semantics.is_historic {
+            return Slot::ByName;
+        }
         if let Some((innermost, outer)) = self.frames.split_last() {
             if let Some(slot) = innermost.slot(name) {
                 return Slot::Local(slot);
@@ -148,6 +156,7 @@ impl Lowering<'_> {
 
     pub(super) fn slot_to_assign(&mut self, name: Name) -> Slot {
         match (self.frames.last_mut(), &mut self.scope) {
+            _ if self.semantics.is_historic => Slot::ByName,
             // Assigning to these fails, which the slow way checks.
             _ if is_reserved_variable(&name) => Slot::ByName,
             (Some(frame), _) => Slot::Local(frame.declare(name)),

@@ -18,7 +18,12 @@ impl Lowering<'_> {
             return self.expr(inner);
         }
         let span = Span { start: expr.anchor, end: expr.span.end.max(expr.anchor) };
-        let lowered = Expr { kind: with_stack(|| self.kind(expr)), span };
+        let lowered = Expr {
+            kind: with_stack(|| {
+                if self.semantics.is_historic { self.historic_kind(expr) } else { self.kind(expr) }
+            }),
+            span,
+        };
         if !is_constant_type(&lowered) {
             return lowered;
         }
@@ -39,7 +44,7 @@ impl Lowering<'_> {
         }
     }
 
-    fn kind(&mut self, expr: &tree::Expr) -> ExprKind {
+    pub(super) fn kind(&mut self, expr: &tree::Expr) -> ExprKind {
         use tree::ExprKind as Tree;
         match &expr.kind {
             Tree::Undef => UNDEF,
@@ -136,7 +141,7 @@ impl Lowering<'_> {
         Box::new(self.expr(expr))
     }
 
-    fn list(&mut self, exprs: &[tree::Expr]) -> Box<[Expr]> {
+    pub(super) fn list(&mut self, exprs: &[tree::Expr]) -> Box<[Expr]> {
         exprs.iter().map(|expr| self.expr(expr)).collect()
     }
 

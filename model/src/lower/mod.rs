@@ -2,6 +2,7 @@
 
 mod definitions;
 mod expressions;
+mod historic;
 mod last_use;
 mod resources;
 
@@ -9,8 +10,8 @@ use std::sync::Arc;
 
 use bunraku_syntax::tree::{self, Tree};
 
-use crate::program::{Alias, Definition, Expr, Layout, Template, Unit};
-use crate::{Dialect, Name, Source};
+use crate::program::{Alias, Definition, Directive, Expr, Layout, Template, Unit};
+use crate::{Dialect, Name, Semantics, Source};
 
 /// Lowers a manifest that has passed validation. `module` is the module that holds it.
 pub fn lower(
@@ -38,6 +39,7 @@ pub fn lower(
         source: Arc::clone(source),
         statements: statements.into(),
         definitions: lowering.definitions,
+        directives: lowering.directives,
         aliases,
     }
 }
@@ -65,8 +67,9 @@ pub fn canonical_name(name: &str) -> Name {
 struct Lowering<'a> {
     source: &'a Arc<Source>,
     module: Option<Name>,
-    dialect: Dialect,
+    semantics: Semantics,
     definitions: Vec<Arc<Definition>>,
+    directives: Vec<Directive>,
     /// The class that nested definitions are named after.
     namespace: &'static str,
     /// The variables of the class, defined type or node, unless the code runs in the top scope.
@@ -80,8 +83,9 @@ impl<'a> Lowering<'a> {
         Lowering {
             source,
             module,
-            dialect,
+            semantics: Semantics::of(dialect),
             definitions: Vec::new(),
+            directives: Vec::new(),
             namespace: "",
             scope: None,
             frames: Vec::new(),

@@ -11,6 +11,7 @@ impl Display for Unit {
             let written = &self.source.text()[alias.syntax().value.span.range()];
             writeln!(f, "type {} = {written}", alias.name)?;
         }
+        self.directives.iter().try_for_each(|directive| writeln!(f, "{directive}"))?;
         for definition in &self.definitions {
             write!(f, "{} {}", definition.kind.as_str(), definition.name)?;
             if let Some(parent) = definition.parent {
@@ -49,7 +50,7 @@ fn write_statement(
     writeln!(f, "{indent}{}: {statement}", source.line(statement.span.start))
 }
 
-struct Signature<'a>(&'a Code);
+pub(super) struct Signature<'a>(pub(super) &'a Code);
 
 impl Display for Signature<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -69,7 +70,7 @@ impl Display for Signature<'_> {
 }
 
 /// Writes a space before each item.
-struct Each<I>(I);
+pub(super) struct Each<I>(pub(super) I);
 
 impl<I: IntoIterator<Item: Display> + Clone> Display for Each<I> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -110,19 +111,8 @@ impl Display for Expr {
             ExprKind::If(branches, otherwise) => {
                 write!(f, "(if{} {otherwise})", Each(branches.as_flattened()))
             }
-            ExprKind::Choice(choice) => {
-                write!(
-                    f,
-                    "({} {}",
-                    if choice.must_match { "select" } else { "case" },
-                    choice.subject
-                )?;
-                for (index, (patterns, body)) in choice.options.iter().enumerate() {
-                    let default = if choice.default == Some(index) { " default" } else { "" };
-                    write!(f, " (when{}{default} => {body})", Each(patterns))?;
-                }
-                f.write_str(")")
-            }
+            ExprKind::Choice(choice) => choice.fmt(f),
+            ExprKind::Historic(historic) => historic.fmt(f),
             ExprKind::Declare(declaration) => {
                 let form =
                     ["declare", "declare-virtual", "declare-exported"][declaration.form as usize];
@@ -158,6 +148,17 @@ impl Display for Expr {
             ExprKind::Render(value) => write!(f, "(render {value})"),
             ExprKind::Refused(reason) => write!(f, "(refused {reason:?})"),
         })
+    }
+}
+
+impl Display for Choice {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "({} {}", if self.must_match { "select" } else { "case" }, self.subject)?;
+        for (index, (patterns, body)) in self.options.iter().enumerate() {
+            let default = if self.default == Some(index) { " default" } else { "" };
+            write!(f, " (when{}{default} => {body})", Each(patterns))?;
+        }
+        f.write_str(")")
     }
 }
 

@@ -77,6 +77,8 @@ pub enum ExprKind {
     Relationship(Arrow, Box<Pair>),
     /// Output of a template.
     Render(Box<Expr>),
+    /// What only a historic dialect has.
+    Historic(Box<super::Historic>),
     /// A construct that parses but that no catalog compile can run.
     Refused(&'static str),
 }
@@ -214,8 +216,8 @@ impl Drop for Expr {
     /// Keeps a long chain from overflowing the stack as it is freed.
     fn drop(&mut self) {
         use ExprKind::*;
-        if let Binary(..) | Assign(..) | Relationship(..) | Access(..) | Call(_) | Choice(_) =
-            self.kind
+        if let Binary(..) | Assign(..) | Relationship(..) | Access(..) | Call(_) | Choice(_)
+        | Historic(_) = self.kind
         {
             bunraku_syntax::with_stack(|| self.kind = Capture(0));
         }

@@ -5,6 +5,7 @@
 
 mod dump;
 mod expr;
+mod historic;
 mod index;
 
 use std::sync::{Arc, OnceLock};
@@ -13,6 +14,7 @@ use bunraku_primitives::NameMap;
 use bunraku_primitives::regex::Regex;
 use bunraku_syntax::tree::{self, Tree};
 pub use expr::*;
+pub use historic::{Directive, Historic, Import, Mapping};
 pub use index::Index;
 
 use crate::{Name, Place, Source, Span};
@@ -28,6 +30,8 @@ pub struct Unit {
     pub definitions: Vec<Arc<Definition>>,
     /// The type aliases.
     pub aliases: Vec<Arc<Alias>>,
+    /// What else takes effect when the file is loaded, in a historic dialect.
+    pub directives: Vec<Directive>,
 }
 
 /// One lowered EPP template.
@@ -83,6 +87,8 @@ pub struct Definition {
     pub code: Arc<Code>,
     /// The module that holds it.
     pub module: Option<Name>,
+    /// Whether it is an `application` of dialect 4.5, which is a kind of defined type.
+    pub is_application: bool,
     /// Where its name stands.
     pub place: Place,
     /// Set by the evaluator once all of the parameters' types are known for all nodes.

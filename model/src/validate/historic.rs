@@ -8,6 +8,14 @@ use super::checker::Checker;
 use super::names::describe;
 use crate::{Level, Span, error};
 
+/// The built-in resource types of dialect 0.16, whose attributes are checked as a file is read.
+/// Each line has a name, and then `namevars=` and `parameters=` with names that commas part.
+pub const TYPES_OF_0_16: &str = include_str!("types-0.16.txt");
+
+/// The attributes that every resource and instance takes in dialect 0.16.
+pub const METAPARAMETERS_OF_0_16: [&str; 9] =
+    ["alias", "check", "loglevel", "noop", "onerror", "require", "schedule", "subscribe", "tag"];
+
 impl Checker<'_> {
     /// Reports a construct that the dialect does not have.
     pub(super) fn lacks(&mut self, feature: Feature, span: Span) {
@@ -30,6 +38,9 @@ impl Checker<'_> {
     pub(super) fn historic(&mut self, expr: &Expr) {
         match &expr.kind {
             K::Case(case) if !self.has(Feature::Expressions) => self.unique_options(case),
+            K::Resource(resource) if !self.has(Feature::Expressions) => {
+                self.built_in_attributes(resource)
+            }
             K::Access(access)
                 if access.keys.len() > 1 && !matches!(access.target.kind, K::TypeName(_)) =>
             {
@@ -44,6 +55,28 @@ impl Checker<'_> {
             K::Call(call) => self.defaults_come_last(call.lambda.as_deref()),
             K::MethodCall(call) => self.defaults_come_last(call.lambda.as_deref()),
             _ => {}
+        }
+    }
+
+    fn built_in_attributes(&mut self, resource: &Resource) {
+        let K::Name(type_name) = &resource.type_name.kind else { return };
+        let fields = TYPES_OF_0_16
+            .lines()
+            .find_map(|line| line.strip_prefix(type_name.as_str())?.strip_prefix(' '));
+        let Some(own) =
+            fields.and_then(|it| it.split(' ').find_map(|it| it.strip_prefix("parameters=")))
+        else {
+            return;
+        };
+        let known = || own.split(',').chain(METAPARAMETERS_OF_0_16).chain(["name"]);
+        for name in resource.bodies.iter().flat_map(|body| &body.attributes).map(|it| &it.name) {
+            if known().all(|known| known != name.text) {
+                let error = error!(
+                    "unknown-parameter",
+                    "the type '{type_name}' has no parameter '{}'", name.text
+                );
+                self.report(name.span, error.suggest(&name.text, known()));
+            }
         }
     }
 

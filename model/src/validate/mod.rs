@@ -15,6 +15,7 @@ pub use bunraku_syntax::SourceKind;
 use bunraku_syntax::tree::Tree;
 use bunraku_syntax::{Feature, Parsed, SyntaxError, parse_as};
 pub use heredoc::check_heredoc_syntax;
+pub use historic::{METAPARAMETERS_OF_0_16, TYPES_OF_0_16};
 pub use location::{check_location, namespace_of_file};
 
 use crate::{Diagnostic, Dialect, Level, Source};
