@@ -13,7 +13,8 @@
 //! ```
 //! use bunraku_ruby::{Heap, Isolated, Program};
 //!
-//! let template = Program::erb("motd.erb", b"<% %w[a b].each do |x| -%>\n<%= x %>;<% end %>", "-").unwrap();
+//! let source = b"<% %w[a b].each do |x| -%>\n<%= x %>;<% end %>";
+//! let template = Program::erb("motd.erb", source, "-").unwrap();
 //! let (heap, mut outside) = (Heap::new(), Isolated);
 //! let mut vm = heap.vm(&mut outside);
 //! let text = vm.run(&template).and_then(|text| vm.to_text(&text)).unwrap();

@@ -5,6 +5,7 @@ mod random_code;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use bunraku_ruby::limits::MAX_STEPS;
 use bunraku_ruby::native::Package;
 use bunraku_ruby::prelude::*;
 use bunraku_ruby::{Caller, Embedder, Heap, Isolated, Program, Stream};
@@ -92,12 +93,29 @@ fn runaway_code_meets_a_limit() {
         "a = []; 100_000.times { a = [a] }; a.inspect".to_owned(),
         "s = 'x' * 100_000_000; \"#{s}#{s}#{s}\"".to_owned(),
         "a = []; loop { a << 'x' * 10_000_000 }".to_owned(),
+        "s = 'x' * 1_000_000; loop { (s += 'x').to_sym }".to_owned(),
         nested("[", "]", 2_000),
         nested("(", ")", 50_000),
         nested("", "+1", 50_000),
         nested("f {", "}", 50_000),
     ];
     insta::assert_snapshot!(sources.map(|source| failure(&source)).join("\n"));
+}
+
+#[test]
+fn an_endless_loop_runs_out_of_steps() {
+    let (heap, mut outside) = (Heap::new(), Isolated);
+    let mut vm = heap.vm(&mut outside);
+    vm.steps(MAX_STEPS as usize - 1_000).unwrap();
+    for source in
+        ["1 while true", "loop { }", "begin; raise; rescue; retry; end", "[1].each { redo }"]
+    {
+        let error = vm.run(&Program::ruby("loop.rb", source.as_bytes()).unwrap()).unwrap_err();
+        assert_eq!(
+            vm.describe_error(&error),
+            "loop.rb:1: limit: Ruby code ran for more than 100000000 steps"
+        );
+    }
 }
 
 #[test]

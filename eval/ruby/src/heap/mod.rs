@@ -8,8 +8,9 @@ mod real_names;
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::{Rc, Weak};
+use std::time::Instant;
 
-use bunraku_primitives::{NameMap, NameSet};
+use bunraku_primitives::{Name, NameMap, NameSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use cache::Cache;
@@ -56,6 +57,10 @@ pub(crate) struct State {
     pub(crate) visiting: RefCell<FxHashSet<(&'static str, usize, usize)>>,
     pub(crate) depth: Cell<usize>,
     pub(crate) steps: Cell<u64>,
+    /// When the clock was first read during the outermost running call.
+    pub(crate) started: Cell<Option<Instant>>,
+    /// The symbols made from strings, and what they take up.
+    pub(crate) symbols: RefCell<(FxHashMap<&'static str, Name>, usize)>,
     /// What the objects of other heaps took up when this one was made.
     pub(crate) foreign_memory: usize,
     tracked: RefCell<Vec<Weak<dyn Container>>>,
@@ -89,6 +94,8 @@ impl Heap {
             visiting: RefCell::default(),
             depth: Cell::new(0),
             steps: Cell::new(0),
+            started: Cell::new(None),
+            symbols: RefCell::default(),
             foreign_memory: memory_in_use(),
             tracked: RefCell::default(),
         }))

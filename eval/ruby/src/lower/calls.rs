@@ -20,12 +20,15 @@ pub(super) enum Forwarded {
 
 impl Lowerer {
     pub(super) fn call_like(&mut self, node: &Node<'_>) -> Option<Expr> {
-        Some(by_kind!(node, {
+        Some(by_kind!(match node {
             as_call_node(n) => self.template_output(&n).unwrap_or_else(|| self.call(&n)),
             as_yield_node(n) => Expr::Yield(Box::new(self.arguments(node, n.arguments(), None))),
-            as_super_node(n) => Expr::Super(Box::new(self.arguments(node, n.arguments(), n.block()))),
-            as_forwarding_super_node(n) => self.bare_super(node, n.block().map(|block| block.as_node())),
-        } else return None))
+            as_super_node(n) =>
+                Expr::Super(Box::new(self.arguments(node, n.arguments(), n.block()))),
+            as_forwarding_super_node(n) =>
+                self.bare_super(node, n.block().map(|block| block.as_node())),
+            _ => return None,
+        }))
     }
 
     fn call(&mut self, node: &CallNode<'_>) -> Expr {
@@ -114,10 +117,13 @@ impl Lowerer {
             }
         }
         if let Some(node) = block {
-            arguments.block = by_kind!(node, {
-                as_block_node(n) => Block::Literal(self.block(&node, &n.locals(), n.parameters(), n.body())),
-                as_block_argument_node(n) => Block::Pass(self.or_anonymous(n.expression(), name!("&"))),
-            } else Block::None);
+            arguments.block = by_kind!(match node {
+                as_block_node(n) =>
+                    Block::Literal(self.block(&node, &n.locals(), n.parameters(), n.body())),
+                as_block_argument_node(n) =>
+                    Block::Pass(self.or_anonymous(n.expression(), name!("&"))),
+                _ => Block::None,
+            });
         }
         arguments
     }

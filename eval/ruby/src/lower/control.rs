@@ -14,38 +14,45 @@ use crate::program::tree::{
 
 impl Lowerer {
     pub(super) fn control(&mut self, node: &Node<'_>) -> Option<Expr> {
-        Some(by_kind!(node, {
+        Some(by_kind!(match node {
             as_statements_node(n) => self.statements(Some(n)),
             as_parentheses_node(n) => self.optional(n.body()),
             as_and_node(n) => Expr::And(self.both(&n.left(), &n.right())),
             as_or_node(n) => Expr::Or(self.both(&n.left(), &n.right())),
             as_if_node(n) => self.if_chain(n),
             as_unless_node(n) => {
-                let branch = (self.expr(&n.predicate()), self.otherwise(n.else_clause()).unwrap_or_default());
+                let branch = (
+                    self.expr(&n.predicate()),
+                    self.otherwise(n.else_clause()).unwrap_or_default(),
+                );
                 Expr::If(vec![branch], Box::new(self.statements(n.statements())))
-            },
+            }
             as_else_node(n) => self.statements(n.statements()),
             as_case_node(n) => self.case(&n),
-            as_while_node(n) => at(node, self.repeat(&n.predicate(), n.statements(), true, n.is_begin_modifier())),
-            as_until_node(n) => at(node, self.repeat(&n.predicate(), n.statements(), false, n.is_begin_modifier())),
+            as_while_node(n) =>
+                at(node, self.repeat(&n.predicate(), n.statements(), true, n.is_begin_modifier())),
+            as_until_node(n) =>
+                at(node, self.repeat(&n.predicate(), n.statements(), false, n.is_begin_modifier())),
             as_for_node(n) => self.for_loop(&n),
             as_flip_flop_node(n) => self.flip_flop(&n),
             as_begin_node(n) => self.begin(&n),
             as_rescue_modifier_node(n) => {
                 let [body, fallback] = *self.both(&n.expression(), &n.rescue_expression());
-                let rescues = vec![Rescue { classes: Vec::new(), target: Target::Discard, body: fallback }];
+                let rescues =
+                    vec![Rescue { classes: Vec::new(), target: Target::Discard, body: fallback }];
                 Expr::Begin(Box::new(Begin { body, rescues, otherwise: None, ensure: None }))
-            },
+            }
             as_break_node(n) => {
                 let jump = if self.scope().in_loop { Jump::LeaveLoop } else { Jump::LeaveBlock };
                 self.jump(node, jump, n.arguments())
-            },
+            }
             as_next_node(n) => self.jump(node, Jump::Next, n.arguments()),
             as_return_node(n) => self.jump(node, Jump::Return, n.arguments()),
             as_redo_node(_) => self.jump(node, Jump::Redo, None),
             as_retry_node(_) => self.jump(node, Jump::Retry, None),
             as_defined_node(n) => Expr::Defined(Box::new(self.expr(&n.value()))),
-        } else return self.matching(node)))
+            _ => return self.matching(node),
+        }))
     }
 
     pub(super) fn otherwise(&mut self, node: Option<ElseNode<'_>>) -> Option<Expr> {

@@ -9,24 +9,30 @@ use crate::program::tree::{BodyId, Def, Expr, Opening, Parameters, Slot, Subject
 
 impl Lowerer {
     pub(super) fn definition(&mut self, node: &Node<'_>) -> Option<Expr> {
-        let definition = by_kind!(node, {
+        let definition = by_kind!(match node {
             as_def_node(n) => self.def(&n),
-            as_lambda_node(n) => Expr::Lambda(self.block(node, &n.locals(), n.parameters(), n.body())),
+            as_lambda_node(n) =>
+                Expr::Lambda(self.block(node, &n.locals(), n.parameters(), n.body())),
             as_class_node(n) => {
-                let subject = Subject::Class(self.constant(&n.constant_path()), n.superclass().map(|n| self.expr(&n)));
+                let subject = Subject::Class(
+                    self.constant(&n.constant_path()),
+                    n.superclass().map(|n| self.expr(&n)),
+                );
                 self.opening(node, subject, &n.locals(), n.body())
-            },
+            }
             as_module_node(n) => {
                 let subject = Subject::Module(self.constant(&n.constant_path()));
                 self.opening(node, subject, &n.locals(), n.body())
-            },
+            }
             as_singleton_class_node(n) => {
                 let subject = Subject::Singleton(self.expr(&n.expression()));
                 self.opening(node, subject, &n.locals(), n.body())
-            },
+            }
             as_alias_method_node(n) => Expr::Alias(self.both(&n.new_name(), &n.old_name())),
-            as_undef_node(n) => Expr::Undef(n.names().iter().map(|name| self.expr(&name)).collect()),
-        } else return None);
+            as_undef_node(n) =>
+                Expr::Undef(n.names().iter().map(|name| self.expr(&name)).collect()),
+            _ => return None,
+        });
         Some(at(node, definition))
     }
 
@@ -104,27 +110,35 @@ impl Lowerer {
             .chain(node.keyword_rest())
             .chain(node.block())
         {
-            by_kind!(n, {
+            by_kind!(match n {
                 as_optional_parameter_node(n) => {
                     let slot = self.parameter_slot(n.name(), n.is_repeated_parameter());
                     parameters.optional.push((slot, self.expr(&n.value())));
-                },
-                as_rest_parameter_node(n) => parameters.rest = Some(self.named_or(n.name(), name!("*"))),
+                }
+                as_rest_parameter_node(n) =>
+                    parameters.rest = Some(self.named_or(n.name(), name!("*"))),
                 as_implicit_rest_node(_) => parameters.spreads = true,
                 as_required_keyword_parameter_node(n) => {
                     parameters.keywords.push((name(n.name()), self.slot(name(n.name())), None));
-                },
+                }
                 as_optional_keyword_parameter_node(n) => {
-                    parameters.keywords.push((name(n.name()), self.slot(name(n.name())), Some(self.expr(&n.value()))));
-                },
-                as_keyword_rest_parameter_node(n) => parameters.keyword_rest = Some(self.named_or(n.name(), name!("**"))),
-                as_block_parameter_node(n) => parameters.block = Some(self.named_or(n.name(), name!("&"))),
+                    parameters.keywords.push((
+                        name(n.name()),
+                        self.slot(name(n.name())),
+                        Some(self.expr(&n.value())),
+                    ));
+                }
+                as_keyword_rest_parameter_node(n) =>
+                    parameters.keyword_rest = Some(self.named_or(n.name(), name!("**"))),
+                as_block_parameter_node(n) =>
+                    parameters.block = Some(self.named_or(n.name(), name!("&"))),
                 as_forwarding_parameter_node(_) => {
                     parameters.rest = Some(self.declare(name!("*")));
                     parameters.keyword_rest = Some(self.declare(name!("**")));
                     parameters.block = Some(self.declare(name!("&")));
-                },
-            } else ());
+                }
+                _ => {}
+            });
         }
         finish(parameters)
     }
@@ -135,7 +149,10 @@ fn finish(parameters: Parameters) -> Parameters {
     let Parameters { required, optional, rest, trailing, keywords, keyword_rest, block, .. } =
         &parameters;
     let positional = required.len() + optional.len() + trailing.len();
-    let is_in_place = |(at, target): (usize, &Target)| matches!(target, Target::Local(slot) if slot.index as usize == at);
+    let is_in_place = |(at, target): (usize, &Target)| match target {
+        Target::Local(slot) => slot.index as usize == at,
+        _ => false,
+    };
     let is_simple = positional == required.len()
         && keywords.is_empty()
         && [rest, keyword_rest, block].iter().all(|slot| slot.is_none())

@@ -14,7 +14,7 @@ use crate::program::tree::{Constant, Expr, Item, Pair, Parent, Text};
 
 impl Lowerer {
     pub(super) fn literal(&mut self, node: &Node<'_>) -> Option<Expr> {
-        Some(by_kind!(node, {
+        Some(by_kind!(match node {
             as_string_node(n) => Expr::Str(self.string(&n)),
             as_symbol_node(n) => Expr::Symbol(Name::new(&String::from_utf8_lossy(n.unescaped()))),
             as_nil_node(_) => Expr::Nil,
@@ -23,26 +23,32 @@ impl Lowerer {
             as_false_node(_) => Expr::Bool(false),
             as_integer_node(n) => integer(n.value().to_u32_digits()),
             as_rational_node(n) => {
-                let parts = [n.numerator(), n.denominator()].map(|part| integer(part.to_u32_digits()));
+                let parts =
+                    [n.numerator(), n.denominator()].map(|part| integer(part.to_u32_digits()));
                 Self::send(node, None, name!("Rational"), parts.into())
-            },
+            }
             as_float_node(n) => Expr::Float(n.value()),
             as_interpolated_string_node(n) => {
                 let text = self.interpolation(&n.parts());
-                if n.is_frozen() { Self::send(node, Some(text), name!("freeze"), Vec::new()) } else { text }
-            },
-            as_interpolated_symbol_node(n) => Expr::ToSymbol(Box::new(self.interpolation(&n.parts()))),
+                if n.is_frozen() {
+                    Self::send(node, Some(text), name!("freeze"), Vec::new())
+                } else {
+                    text
+                }
+            }
+            as_interpolated_symbol_node(n) =>
+                Expr::ToSymbol(Box::new(self.interpolation(&n.parts()))),
             as_embedded_statements_node(n) => self.statements(n.statements()),
             as_embedded_variable_node(n) => self.expr(&n.variable()),
             as_regular_expression_node(n) => {
                 let source = String::from_utf8_lossy(n.unescaped());
                 once(Expr::Regexp(Box::new(Regex::lazy(&*source, regexp_flags(&n.closing_loc())))))
-            },
+            }
             as_interpolated_regular_expression_node(n) => {
                 let source = Box::new(self.interpolation(&n.parts()));
                 let regexp = at(node, Expr::ToRegexp(source, regexp_flags(&n.closing_loc())));
                 if n.is_once() { once(regexp) } else { regexp }
-            },
+            }
             as_array_node(n) => Expr::Array(self.items(&n.elements())),
             as_hash_node(n) => Expr::Hash(self.pairs(&n.elements())),
             as_keyword_hash_node(n) => Expr::Hash(self.pairs(&n.elements())),
@@ -51,18 +57,29 @@ impl Lowerer {
             as_range_node(n) => {
                 let ends = Box::new([self.optional(n.left()), self.optional(n.right())]);
                 at(node, Expr::Range(ends, n.is_exclude_end()))
-            },
-            as_x_string_node(n) => Self::send(node, None, name!("`"), vec![self.text(n.unescaped())]),
-            as_interpolated_x_string_node(n) => Self::send(node, None, name!("`"), vec![self.interpolation(&n.parts())]),
+            }
+            as_x_string_node(n) =>
+                Self::send(node, None, name!("`"), vec![self.text(n.unescaped())]),
+            as_interpolated_x_string_node(n) =>
+                Self::send(node, None, name!("`"), vec![self.interpolation(&n.parts())]),
             as_source_file_node(_) => self.text(self.file.as_bytes()),
             as_source_line_node(n) => Expr::Int(n.location().start_line().into()),
             as_source_encoding_node(n) => {
                 let line = line(&n.location());
-                let class = Expr::Constant(Box::new(Constant { parent: Parent::Top, name: name!("Encoding"), line }));
-                let name = if self.encoding == Encoding::Binary { name!("BINARY") } else { name!("UTF_8") };
+                let class = Expr::Constant(Box::new(Constant {
+                    parent: Parent::Top,
+                    name: name!("Encoding"),
+                    line,
+                }));
+                let name = if self.encoding == Encoding::Binary {
+                    name!("BINARY")
+                } else {
+                    name!("UTF_8")
+                };
                 Expr::Constant(Box::new(Constant { parent: Parent::Module(class), name, line }))
-            },
-        } else return None))
+            }
+            _ => return None,
+        }))
     }
 
     pub(super) fn text(&self, bytes: &[u8]) -> Expr {

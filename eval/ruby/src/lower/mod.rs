@@ -3,8 +3,14 @@
 /// Picks the arm for a node's kind. Prism offers an `as_…` method for each kind, and no enum that
 /// holds the typed nodes.
 macro_rules! by_kind {
-    ($node:expr, { $($kind:ident($typed:pat) => $arm:expr,)* } else $other:expr) => {
-        $(if let Some($typed) = $node.$kind() { $arm } else)* { $other }
+    (match $node:ident { _ => $other:expr $(,)? }) => {
+        $other
+    };
+    (match $node:ident { $kind:ident($typed:pat) => $arm:expr, $($others:tt)* }) => {
+        if let Some($typed) = $node.$kind() { $arm } else { by_kind!(match $node { $($others)* }) }
+    };
+    (match $node:ident { $kind:ident($typed:pat) => $arm:block $($others:tt)* }) => {
+        by_kind!(match $node { $kind($typed) => $arm, $($others)* })
     };
 }
 

@@ -9,18 +9,26 @@ use crate::program::tree::{Case, Expr, OtherKeys, Pattern, Several};
 impl Lowerer {
     /// `case … in`, and its short forms `value => pattern` and `value in pattern`.
     pub(super) fn matching(&mut self, node: &Node<'_>) -> Option<Expr> {
-        let (subject, branches, otherwise) = by_kind!(node, {
+        let (subject, branches, otherwise) = by_kind!(match node {
             as_case_match_node(n) => {
                 let conditions = n.conditions();
                 let branches = conditions.iter().filter_map(|branch| branch.as_in_node());
-                let branches = branches.map(|n| (self.pattern(&n.pattern()), self.statements(n.statements()))).collect();
+                let branches = branches
+                    .map(|n| (self.pattern(&n.pattern()), self.statements(n.statements())))
+                    .collect();
                 (n.predicate(), branches, self.otherwise(n.else_clause()))
-            },
-            as_match_required_node(n) => (Some(n.value()), vec![(self.pattern(&n.pattern()), Expr::Nil)], None),
+            }
+            as_match_required_node(n) =>
+                (Some(n.value()), vec![(self.pattern(&n.pattern()), Expr::Nil)], None),
             as_match_predicate_node(n) => {
-                (Some(n.value()), vec![(self.pattern(&n.pattern()), Expr::Bool(true))], Some(Expr::Bool(false)))
-            },
-        } else return None);
+                (
+                    Some(n.value()),
+                    vec![(self.pattern(&n.pattern()), Expr::Bool(true))],
+                    Some(Expr::Bool(false)),
+                )
+            }
+            _ => return None,
+        });
         let subject = Some(self.optional(subject));
         Some(Expr::CaseIn(Box::new(Case {
             subject,
@@ -32,29 +40,40 @@ impl Lowerer {
 
     fn pattern(&mut self, node: &Node<'_>) -> Pattern {
         let lower = |this: &mut Self| {
-            by_kind!(node, {
-            as_local_variable_target_node(n) => Pattern::Bind(this.slot(name(n.name()))),
-            as_implicit_node(n) => this.pattern(&n.value()),
-            as_implicit_rest_node(_) => Pattern::Any,
-            as_splat_node(n) => this.optional_pattern(n.expression()),
-            as_parentheses_node(n) => this.optional_pattern(n.body()),
-            as_pinned_variable_node(n) => Pattern::Value(this.expr(&n.variable())),
-            as_pinned_expression_node(n) => Pattern::Value(this.expr(&n.expression())),
-            as_alternation_pattern_node(n) => Pattern::Either(Box::new([this.pattern(&n.left()), this.pattern(&n.right())])),
-            as_capture_pattern_node(n) => both(this.pattern(&n.value()), this.pattern(&n.target().as_node())),
-            as_if_node(n) => this.guarded(n.statements(), &n.predicate(), true),
-            as_unless_node(n) => this.guarded(n.statements(), &n.predicate(), false),
-            as_array_pattern_node(n) => {
-                let (before, rest) = (this.patterns(&n.requireds()), n.rest().map(|rest| this.pattern(&rest)));
-                let several = Several { before, rest, after: this.patterns(&n.posts()) };
-                both(this.optional_pattern(n.constant()), Pattern::Array(Box::new(several)))
-            },
-            as_find_pattern_node(n) => {
-                let around = Box::new([this.pattern(&n.left().as_node()), this.pattern(&n.right().as_node())]);
-                both(this.optional_pattern(n.constant()), Pattern::Find(around, this.patterns(&n.requireds())))
-            },
-            as_hash_pattern_node(n) => both(this.optional_pattern(n.constant()), this.hash_pattern(&n)),
-        } else Pattern::Value(this.expr(node)))
+            by_kind!(match node {
+                as_local_variable_target_node(n) => Pattern::Bind(this.slot(name(n.name()))),
+                as_implicit_node(n) => this.pattern(&n.value()),
+                as_implicit_rest_node(_) => Pattern::Any,
+                as_splat_node(n) => this.optional_pattern(n.expression()),
+                as_parentheses_node(n) => this.optional_pattern(n.body()),
+                as_pinned_variable_node(n) => Pattern::Value(this.expr(&n.variable())),
+                as_pinned_expression_node(n) => Pattern::Value(this.expr(&n.expression())),
+                as_alternation_pattern_node(n) =>
+                    Pattern::Either(Box::new([this.pattern(&n.left()), this.pattern(&n.right())])),
+                as_capture_pattern_node(n) =>
+                    both(this.pattern(&n.value()), this.pattern(&n.target().as_node())),
+                as_if_node(n) => this.guarded(n.statements(), &n.predicate(), true),
+                as_unless_node(n) => this.guarded(n.statements(), &n.predicate(), false),
+                as_array_pattern_node(n) => {
+                    let (before, rest) =
+                        (this.patterns(&n.requireds()), n.rest().map(|rest| this.pattern(&rest)));
+                    let several = Several { before, rest, after: this.patterns(&n.posts()) };
+                    both(this.optional_pattern(n.constant()), Pattern::Array(Box::new(several)))
+                }
+                as_find_pattern_node(n) => {
+                    let around = Box::new([
+                        this.pattern(&n.left().as_node()),
+                        this.pattern(&n.right().as_node()),
+                    ]);
+                    both(
+                        this.optional_pattern(n.constant()),
+                        Pattern::Find(around, this.patterns(&n.requireds())),
+                    )
+                }
+                as_hash_pattern_node(n) =>
+                    both(this.optional_pattern(n.constant()), this.hash_pattern(&n)),
+                _ => Pattern::Value(this.expr(node)),
+            })
         };
         self.descend(node, lower).unwrap_or(Pattern::Any)
     }

@@ -189,7 +189,7 @@ impl Vm<'_> {
             return Ok(*name);
         }
         match self.try_str(value)? {
-            Some(string) => Ok(Name::new(&string.text())),
+            Some(string) => self.intern(&string.text()),
             None => {
                 let shown = self.show(value);
                 Err(self.type_error(format!("{shown} is not a symbol nor a string")))

@@ -1,5 +1,9 @@
 //! Limits that stop runaway code. No `rescue` catches the error.
 
+use std::time::{Duration, Instant};
+
+use bunraku_primitives::Name;
+
 use crate::value::memory_in_use;
 use crate::{Error, Result, Unwind, Value, Vm};
 
@@ -7,14 +11,20 @@ use crate::{Error, Result, Unwind, Value, Vm};
 pub const MAX_DEPTH: usize = 10_000;
 /// How many calls and turns of loops one heap can run.
 pub const MAX_STEPS: u64 = 100_000_000;
+/// How long one call from the embedder can run. This stops loops whose steps are few but slow.
+pub const MAX_TIME: Duration = Duration::from_secs(60);
 /// How many bytes a string can have.
 pub const MAX_STRING_BYTES: usize = 256 << 20;
 /// How many items an array or hash can have.
 pub const MAX_LENGTH: usize = 10_000_000;
 /// How many bytes all living objects can take up, by an estimate.
 pub const MAX_MEMORY: usize = 512 << 20;
+/// How many bytes the symbols that one heap makes from strings can have. They are never freed.
+pub const MAX_SYMBOL_BYTES: usize = 16 << 20;
 /// How deep source code can nest.
 pub const MAX_NESTING: usize = 1_000;
+
+const STEPS_PER_CHECK: u64 = 256;
 
 /// Runs `work`, on a new stack segment if the present one is nearly used up.
 #[inline]
@@ -38,9 +48,11 @@ impl Vm<'_> {
     /// Counts work that takes about as long as `count` calls.
     #[inline]
     pub fn steps(&self, count: usize) -> Result<()> {
-        let steps = self.heap.0.steps.get().saturating_add(count as u64);
+        let before = self.heap.0.steps.get();
+        let steps = before.saturating_add(count as u64);
         self.heap.0.steps.set(steps);
-        if steps > MAX_STEPS || self.is_out_of_memory() { Err(self.exhausted()) } else { Ok(()) }
+        let is_due = before / STEPS_PER_CHECK != steps / STEPS_PER_CHECK;
+        if is_due || self.is_out_of_memory() { self.check_resources() } else { Ok(()) }
     }
 
     #[inline]
@@ -49,12 +61,19 @@ impl Vm<'_> {
     }
 
     #[cold]
-    fn exhausted(&self) -> Error {
+    fn check_resources(&self) -> Result<()> {
+        let (state, now) = (&self.heap.0, Instant::now());
+        let started = state.started.get().unwrap_or(now);
+        state.started.set(Some(started));
         if self.is_out_of_memory() {
-            return self.limit(format!("Ruby objects take up more than {MAX_MEMORY} bytes"));
+            Err(self.limit(format!("Ruby objects take up more than {MAX_MEMORY} bytes")))
+        } else if state.steps.get() > MAX_STEPS {
+            Err(self.limit(format!("Ruby code ran for more than {MAX_STEPS} steps")))
+        } else if now - started > MAX_TIME {
+            Err(self.limit(format!("a call of Ruby code ran for more than {MAX_TIME:?}")))
+        } else {
+            Ok(())
         }
-
-        self.limit(format!("Ruby code ran for more than {MAX_STEPS} steps"))
     }
 
     /// Fails if a string of this many bytes is too long.
@@ -75,6 +94,24 @@ impl Vm<'_> {
         Err(self.limit(format!("a Ruby array or hash would have more than {MAX_LENGTH} items")))
     }
 
+    /// The symbol for text that running code has made.
+    pub fn intern(&self, text: &str) -> Result<Name> {
+        let (symbols, bytes) = &mut *self.heap.0.symbols.borrow_mut();
+        if let Some(name) = symbols.get(text) {
+            return Ok(*name);
+        }
+        // Each symbol also takes up room in the tables of names.
+        *bytes += text.len() + 64;
+        if *bytes > MAX_SYMBOL_BYTES {
+            return Err(
+                self.limit(format!("Ruby symbols take up more than {MAX_SYMBOL_BYTES} bytes"))
+            );
+        }
+        let name = Name::new(text);
+        symbols.insert(name.as_str(), name);
+        Ok(name)
+    }
+
     /// Runs one level of a recursion, within the limit on depth and with enough stack.
     #[inline]
     pub fn nested<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
@@ -86,6 +123,9 @@ impl Vm<'_> {
         self.heap.0.depth.set(depth + 1);
         let result = with_stack(|| work(self));
         self.heap.0.depth.set(depth);
+        if depth == 0 {
+            self.heap.0.started.set(None);
+        }
         result
     }
 

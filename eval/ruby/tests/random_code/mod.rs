@@ -30,9 +30,9 @@ fn setting(name: &str, default: usize) -> usize {
     std::env::var(name).map_or(default, |value| value.parse().unwrap())
 }
 
-const PIECES: &str = "<% <%= <%- <%# <%% %> -%> %%> %> \n % é \" #{ } do |x| end if x = @y 1 [ ] ( ) , * & . : => ; \
-    yield super return break next rescue ensure def class case in when self _erbout << ||= defined? -> $1 /a/ binding \
-    for x: ** ... ^ :a { f A :: @@c alias undef module &. <<A .. _1";
+const PIECES: &str = "<% <%= <%- <%# <%% %> -%> %%> %> \n % é \" #{ } do |x| end if x = @y 1 [ ] ( ) \
+    , * & . : => ; yield super return break next rescue ensure def class case in when self _erbout << \
+    ||= defined? -> $1 /a/ binding for x: ** ... ^ :a { f A :: @@c alias undef module &. <<A .. _1";
 
 #[test]
 fn templates() {
@@ -108,15 +108,7 @@ const ARGUMENTS: &[&str] = &[
     "(2**62..-9)",
     "{ a: 1 }",
 ];
-const BLOCKS: &[&str] = &[
-    "",
-    "",
-    " { |x| x }",
-    " { it }",
-    " { it.clear; 1 }",
-    " { it.inspect; break }",
-    " { raise 'x' }",
-];
+const BLOCKS: &[&str] = &["x", "it", "it.clear; 1", "it.inspect; break", "raise 'x'"];
 
 #[test]
 fn method_calls() {
@@ -137,10 +129,9 @@ fn method_calls() {
             })
             .collect();
         // A block that goes on for long is cut short, well before the limit on steps.
-        let block = chance
-            .pick(BLOCKS)
-            .replacen("{ |x|", "{ |x| throw :enough if (turns += 1) > 99;", 1)
-            .replacen("{ it", "{ throw :enough if (turns += 1) > 99; it", 1);
+        let block =
+            format!("{{ |x| throw :enough if (turns += 1) > 99; {} }}", chance.pick(BLOCKS));
+        let block = chance.pick(&["", &block]);
         let code = format!(
             "turns = 0; it = {}; it.send(:'{method}', {}){block}",
             RECEIVERS[which],

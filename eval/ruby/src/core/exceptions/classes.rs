@@ -7,7 +7,8 @@ macro_rules! exceptions {
     ($($class:ident = $name:literal < $superclass:ident $(with $methods:ident)?;)*) => {
         $(
             #[doc = concat!("`", $name, "`.")]
-            pub static $class: NativeClass = NativeClass::class($name, &$superclass)$(.methods(&[&super::$methods]))?;
+            pub static $class: NativeClass =
+                NativeClass::class($name, &$superclass)$(.methods(&[&super::$methods]))?;
         )*
         pub(in crate::core) static PLAIN: &[&NativeClass] = &[$(&$class),*];
     };

@@ -95,7 +95,10 @@ methods! {
     },
     "message" (0) => |vm, this, _| vm.to_s(this).map(Value::from),
     "full_message" (0..=1) => |vm, this, _| {
-        let place = vm.splat(&backtrace(this))?.get(0).map_or_else(|| Ok("ruby".to_owned()), |line| vm.to_text(&line))?;
+        let place = vm
+            .splat(&backtrace(this))?
+            .get(0)
+            .map_or_else(|| Ok("ruby".to_owned()), |line| vm.to_text(&line))?;
         Ok(format!("{place}: {} ({})", vm.exception_message(this), vm.class_name(this)).into())
     },
     "inspect" (0) => |vm, this, _| {
@@ -116,7 +119,8 @@ methods! {
     },
     "cause" (0) => |_, this, _| Ok(hidden(this, "cause")),
     "==" (1) => |vm, this, args| {
-        let is_alike = vm.class_of(this) == vm.class_of(&args[0]) && vm.exception_message(this) == vm.exception_message(&args[0]);
+        let is_alike = vm.class_of(this) == vm.class_of(&args[0])
+            && vm.exception_message(this) == vm.exception_message(&args[0]);
         Ok((is_alike && vm.equal(&backtrace(this), &backtrace(&args[0]))?).into())
     },
 }
@@ -181,7 +185,9 @@ methods! {
 methods! {
     static SYSTEM_EXIT_METHODS for Value;
     "status" (0) => |_, this, _| Ok(hidden(this, "status")),
-    "success?" (0) => |_, this, _| Ok(matches!(hidden(this, "status"), Value::Nil | Value::Int(0)).into()),
+    "success?" (0) => |_, this, _| {
+        Ok(matches!(hidden(this, "status"), Value::Nil | Value::Int(0)).into())
+    },
 }
 
 /// Linux's number and text for each error.
@@ -242,8 +248,14 @@ methods! {
     },
     "abort" (0..=1) => |vm, _, args| {
         let message = args.first().map(|message| vm.to_text(message)).transpose()?;
-        message.iter().for_each(|message| vm.embedder().print(Stream::Error, format!("{message}\n").as_bytes()));
-        Err(vm.error_with(&SYSTEM_EXIT, message.unwrap_or_else(|| "exit".to_owned()), &[("status", 1.into())]))
+        message.iter().for_each(|message| {
+            vm.embedder().print(Stream::Error, format!("{message}\n").as_bytes())
+        });
+        Err(vm.error_with(
+            &SYSTEM_EXIT,
+            message.unwrap_or_else(|| "exit".to_owned()),
+            &[("status", 1.into())],
+        ))
     },
 }
 

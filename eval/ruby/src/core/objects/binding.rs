@@ -40,10 +40,18 @@ methods! {
     },
     "local_variable_get" (1) => |vm, this, args| {
         let (name, frame) = (vm.to_name(&args[0])?, frame_of(vm, this)?);
-        let value = frame.variables().find(|(known, _)| *known == name).map(|(_, slot)| frame.get(slot));
-        value.ok_or_else(|| vm.name_error(format!("local variable `{name}' is not defined for {}", vm.default_to_s(this)), name))
+        let value =
+            frame.variables().find(|(known, _)| *known == name).map(|(_, slot)| frame.get(slot));
+        value.ok_or_else(|| {
+            vm.name_error(
+                format!("local variable `{name}' is not defined for {}", vm.default_to_s(this)),
+                name,
+            )
+        })
     },
-    "local_variable_set" (2) => |vm, this, args| set_in_binding(vm, this, &args[0], args.at(1)).map(|()| args.at(1)),
+    "local_variable_set" (2) => |vm, this, args| {
+        set_in_binding(vm, this, &args[0], args.at(1)).map(|()| args.at(1))
+    },
 }
 
 pub(super) fn local_variables(frame: &Frame) -> Value {

@@ -8,7 +8,9 @@ use crate::value::ProcBody;
 methods! {
     pub(super) static FUNCTIONS for Value;
     "block_given?" (0) => |vm, _, _| Ok(vm.calling_frame().home().block.is_some().into()),
-    "__method__" | "__callee__" (0) => |vm, _, _| Ok(vm.calling_frame().method_frame().map(|(_, method)| method.name).into()),
+    "__method__" | "__callee__" (0) => |vm, _, _| {
+        Ok(vm.calling_frame().method_frame().map(|(_, method)| method.name).into())
+    },
     "binding" (0) => |vm, _, _| Ok(blank_binding(vm.calling_frame())),
     "local_variables" (0) => |vm, _, _| Ok(local_variables(&vm.calling_frame())),
     "eval" (1..=4) => |vm, _, args| {
@@ -18,7 +20,9 @@ methods! {
     "proc" (0) => super::procs::given_block,
     "lambda" (0) => |vm, this, args| match args.block {
         // Only a literal block becomes a lambda.
-        Some(block) if matches!(&block.0.body, ProcBody::Code(closure) if closure.can_break.get()) => Ok(block.to_lambda().into()),
+        Some(block) if matches!(&block.0.body, ProcBody::Code(closure) if closure.can_break.get()) => {
+            Ok(block.to_lambda().into())
+        }
         _ => super::procs::given_block(vm, this, args),
     },
     "loop" (0) => repeat,
@@ -29,14 +33,22 @@ methods! {
             return Err(Error::jump(Target::Catch(depth), args.at(1)));
         }
         let message = format!("uncaught throw {}", vm.show(&args[0]));
-        Err(vm.error_with(&UNCAUGHT_THROW_ERROR, message, &[("tag", args.at(0)), ("value", args.at(1))]))
+        Err(vm.error_with(
+            &UNCAUGHT_THROW_ERROR,
+            message,
+            &[("tag", args.at(0)), ("value", args.at(1))],
+        ))
     },
     "Array" (1) => |vm, _, args| vm.splat(&args[0]).map(Value::from),
-    "String" (1) => |vm, _, args| vm.try_str(&args[0])?.map_or_else(|| vm.to_s(&args[0]), Ok).map(Value::from),
+    "String" (1) => |vm, _, args| {
+        vm.try_str(&args[0])?.map_or_else(|| vm.to_s(&args[0]), Ok).map(Value::from)
+    },
     "Hash" (1) => |vm, _, args| match &args[0] {
         Value::Nil => Ok(Hash::new().into()),
         Value::Array(array) if array.is_empty() => Ok(Hash::new().into()),
-        other => vm.try_hash(other)?.map(Value::from).ok_or_else(|| vm.type_error(format!("can't convert {} into Hash", vm.class_name(other)))),
+        other => vm.try_hash(other)?.map(Value::from).ok_or_else(|| {
+            vm.type_error(format!("can't convert {} into Hash", vm.class_name(other)))
+        }),
     },
     // Nothing can happen meanwhile, so there is nothing to wait for.
     "sleep" (1) => |vm, _, args| Ok((vm.to_float(&args[0])?.round() as i64).into()),

@@ -44,7 +44,9 @@ methods! {
     "original_name" (0) => |vm, this, _| Ok(vm.payload::<Reflected>(this)?.method.name.into()),
     "owner" (0) => |vm, this, _| Ok(vm.payload::<Reflected>(this)?.method.owner.into()),
     "arity" (0) => |vm, this, _| Ok(vm.payload::<Reflected>(this)?.method.arity().into()),
-    "source_location" (0) => |vm, this, _| Ok(source_location(vm.payload::<Reflected>(this)?.code())),
+    "source_location" (0) => |vm, this, _| {
+        Ok(source_location(vm.payload::<Reflected>(this)?.code()))
+    },
     "parameters" (0) => |vm, this, _| {
         let this = vm.payload::<Reflected>(this)?;
         Ok(describe_parameters(this.code(), this.method.arity(), true))
@@ -52,7 +54,12 @@ methods! {
     "==" | "eql?" (1) => |vm, this, args| {
         let this = vm.payload::<Reflected>(this)?;
         let identity = |of: &Reflected| (of.method.owner, of.method.name);
-        Ok(args[0].payload().is_some_and(|other: &Reflected| identity(this) == identity(other) && this.receiver.is_same(&other.receiver)).into())
+        Ok(args[0]
+            .payload()
+            .is_some_and(|other: &Reflected| {
+                identity(this) == identity(other) && this.receiver.is_same(&other.receiver)
+            })
+            .into())
     },
     "inspect" | "to_s" (0) => |vm, _, _| Err(vm.unsupported("showing a method as text")),
 }
@@ -61,21 +68,29 @@ methods! {
     static BOUND for Value;
     "call" | "[]" | "===" (0..) => call,
     "receiver" (0) => |vm, this, _| Ok(vm.payload::<Reflected>(this)?.receiver.clone()),
-    "unbind" (0) => |vm, this, _| vm.payload(this).map(|this: &Reflected| reflect(this.name, this.method.clone(), None)),
+    "unbind" (0) => |vm, this, _| {
+        vm.payload(this).map(|this: &Reflected| reflect(this.name, this.method.clone(), None))
+    },
     "to_proc" (0) => |vm, this, _| {
         let (arity, this) = (vm.payload::<Reflected>(this)?.method.arity(), this.clone());
         Ok(Proc::native(arity, move |vm, args| call(vm, &this, args)).into())
     },
     "super_method" (0) => |vm, this, _| {
         let Reflected { name, method, receiver } = vm.payload(this)?;
-        Ok(vm.heap.find_super(receiver.class(), method).map(|method| reflect(*name, method, Some(receiver.clone()))).into())
+        Ok(vm
+            .heap
+            .find_super(receiver.class(), method)
+            .map(|method| reflect(*name, method, Some(receiver.clone())))
+            .into())
     },
 }
 
 methods! {
     static UNBOUND for Value;
     "bind" (1) => bind,
-    "bind_call" (1..) => |vm, this, args| bind(vm, this, args).and_then(|bound| call(vm, &bound, args.skip(1))),
+    "bind_call" (1..) => |vm, this, args| {
+        bind(vm, this, args).and_then(|bound| call(vm, &bound, args.skip(1)))
+    },
 }
 
 fn call(vm: &mut Vm<'_>, this: &Value, args: Args<'_>) -> Result {

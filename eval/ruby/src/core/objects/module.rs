@@ -19,7 +19,12 @@ methods! {
     "<=>" (1) => |vm, this, args| Ok(relation(vm, *this, &args[0]).unwrap_or(None).into()),
     "ancestors" (0) => |vm, this, _| Ok(vm.heap.ancestors(*this).into_iter().collect()),
     "included_modules" (0) => |vm, this, _| {
-        Ok(vm.heap.ancestors(*this).into_iter().filter(|class| class != this && vm.heap.is_module(*class)).collect())
+        Ok(vm
+            .heap
+            .ancestors(*this)
+            .into_iter()
+            .filter(|class| class != this && vm.heap.is_module(*class))
+            .collect())
     },
     "include?" (1) => |vm, this, args| {
         let module = module_argument(vm, &args[0])?;
@@ -37,20 +42,30 @@ methods! {
         None => eval_with_self(vm, &(*this).into(), Some(*this), Definee::Module(*this), args),
     },
     "define_method" (1..=2) => define_method,
-    "attr_reader" | "attr" (0..) => |vm, this, args| define_attributes(vm, *this, args, true, false),
+    "attr_reader" | "attr" (0..) => |vm, this, args| {
+        define_attributes(vm, *this, args, true, false)
+    },
     "attr_writer" (0..) => |vm, this, args| define_attributes(vm, *this, args, false, true),
     "attr_accessor" (0..) => |vm, this, args| define_attributes(vm, *this, args, true, true),
     "alias_method" (2) => |vm, this, args| {
         let (new, old) = (vm.to_name(&args[0])?, vm.to_name(&args[1])?);
         vm.alias_method(*this, new, old).map(|()| new.into())
     },
-    "undef_method" (0..) => |vm, this, args| for_names(vm, *this, args, |vm, name| vm.undefine_method(*this, name)),
-    "remove_method" (0..) => |vm, this, args| for_names(vm, *this, args, |vm, name| remove_method(vm, *this, name)),
+    "undef_method" (0..) => |vm, this, args| {
+        for_names(vm, *this, args, |vm, name| vm.undefine_method(*this, name))
+    },
+    "remove_method" (0..) => |vm, this, args| {
+        for_names(vm, *this, args, |vm, name| remove_method(vm, *this, name))
+    },
     "private_class_method" (0..) => |vm, this, args| {
-        for_names(vm, *this, args, |vm, name| vm.set_visibility(this.metaclass(), name, Visibility::Private))
+        for_names(vm, *this, args, |vm, name| {
+            vm.set_visibility(this.metaclass(), name, Visibility::Private)
+        })
     },
     "public_class_method" (0..) => |vm, this, args| {
-        for_names(vm, *this, args, |vm, name| vm.set_visibility(this.metaclass(), name, Visibility::Public))
+        for_names(vm, *this, args, |vm, name| {
+            vm.set_visibility(this.metaclass(), name, Visibility::Public)
+        })
     },
 }
 
@@ -65,8 +80,12 @@ methods! {
         add_features(vm, *this, &class.into(), false)
     },
     "public" (0..) => |vm, this, args| set_mode(vm, *this, args, Mode::Visible(Visibility::Public)),
-    "protected" (0..) => |vm, this, args| set_mode(vm, *this, args, Mode::Visible(Visibility::Protected)),
-    "private" (0..) => |vm, this, args| set_mode(vm, *this, args, Mode::Visible(Visibility::Private)),
+    "protected" (0..) => |vm, this, args| {
+        set_mode(vm, *this, args, Mode::Visible(Visibility::Protected))
+    },
+    "private" (0..) => |vm, this, args| {
+        set_mode(vm, *this, args, Mode::Visible(Visibility::Private))
+    },
     "module_function" (0..) => |vm, this, args| set_mode(vm, *this, args, Mode::ModuleFunction),
     "refine" | "using" (1) => |vm, _, _| Err(vm.unsupported("a refinement")),
     "remove_const" (1) => |vm, this, args| {
@@ -74,8 +93,13 @@ methods! {
         match vm.heap.remove_constant(*this, name) {
             Some(Binding::Value(value)) => Ok(value),
             Some(_) => Ok(Value::Nil),
-            None if vm.heap.find_constant(*this, name, Search::Own).is_some() => Err(vm.unsupported("removing a built-in constant")),
-            None => Err(vm.name_error(format!("constant {} not defined", vm.heap.qualify(*this, name)), name)),
+            None if vm.heap.find_constant(*this, name, Search::Own).is_some() => {
+                Err(vm.unsupported("removing a built-in constant"))
+            }
+            None => Err(vm.name_error(
+                format!("constant {} not defined", vm.heap.qualify(*this, name)),
+                name,
+            )),
         }
     },
 }
@@ -83,10 +107,13 @@ methods! {
 methods! {
     pub(super) static CONSTANTS for Class;
     "const_get" (1..=2) => |vm, this, args| {
-        constant_path(vm, *this, args)?.into_iter().try_fold(Value::Nil, |outer, (owner, name, search)| {
-            let owner = owner.map_or_else(|| vm.to_class(&outer), Ok)?;
-            vm.search_constant(owner, name, search)
-        })
+        constant_path(vm, *this, args)?.into_iter().try_fold(
+            Value::Nil,
+            |outer, (owner, name, search)| {
+                let owner = owner.map_or_else(|| vm.to_class(&outer), Ok)?;
+                vm.search_constant(owner, name, search)
+            },
+        )
     },
     "const_defined?" (1..=2) => is_constant_defined,
     "const_set" (2) => |vm, this, args| {
@@ -101,17 +128,29 @@ methods! {
     },
     "constants" (0..=1) => |vm, this, args| {
         let inherits = args.first().is_none_or(Value::is_truthy);
-        let owners = vm.heap.ancestors(*this).into_iter().take_while(|class| class == this || inherits && !class.is(&OBJECT));
-        Ok(owners.flat_map(|class| vm.heap.constant_names(class)).collect::<indexmap::IndexSet<_>>().into_iter().collect())
+        let owners = vm
+            .heap
+            .ancestors(*this)
+            .into_iter()
+            .take_while(|class| class == this || inherits && !class.is(&OBJECT));
+        Ok(owners
+            .flat_map(|class| vm.heap.constant_names(class))
+            .collect::<indexmap::IndexSet<_>>()
+            .into_iter()
+            .collect())
     },
-    "private_constant" (0..) => |vm, this, args| for_names(vm, *this, args, |vm, name| {
-        vm.heap.open(*this).private_constants.borrow_mut().push(name);
-        Ok(())
-    }),
-    "public_constant" (0..) => |vm, this, args| for_names(vm, *this, args, |vm, name| {
-        vm.heap.open(*this).private_constants.borrow_mut().retain(|private| *private != name);
-        Ok(())
-    }),
+    "private_constant" (0..) => |vm, this, args| {
+        for_names(vm, *this, args, |vm, name| {
+            vm.heap.open(*this).private_constants.borrow_mut().push(name);
+            Ok(())
+        })
+    },
+    "public_constant" (0..) => |vm, this, args| {
+        for_names(vm, *this, args, |vm, name| {
+            vm.heap.open(*this).private_constants.borrow_mut().retain(|private| *private != name);
+            Ok(())
+        })
+    },
     "deprecate_constant" (0..) => |_, this, _| Ok((*this).into()),
     "autoload" (2) => |vm, this, args| {
         let name = vm.to_name(&args[0])?;
@@ -120,7 +159,9 @@ methods! {
         }
         Ok(Value::Nil)
     },
-    "class_variable_get" (1) => |vm, this, args| vm.to_name(&args[0]).and_then(|name| vm.class_variable(*this, name)),
+    "class_variable_get" (1) => |vm, this, args| {
+        vm.to_name(&args[0]).and_then(|name| vm.class_variable(*this, name))
+    },
     "class_variable_set" (2) => |vm, this, args| {
         let name = vm.to_name(&args[0])?;
         vm.heap.set_class_variable(*this, name, args.at(1));
@@ -131,7 +172,9 @@ methods! {
     },
     "class_variables" (0) => |vm, this, _| {
         let states = vm.heap.ancestors(*this).into_iter().filter_map(|class| vm.heap.state(class));
-        Ok(states.flat_map(|state| state.class_variables.borrow().keys().copied().collect::<Vec<_>>()).collect())
+        Ok(states
+            .flat_map(|state| state.class_variables.borrow().keys().copied().collect::<Vec<_>>())
+            .collect())
     },
 }
 
@@ -159,7 +202,8 @@ methods! {
 methods! {
     pub(super) static OF_CLASS for Class;
     "new" (0..=1) => |vm, _, args| {
-        let superclass = args.first().map_or(Ok((&OBJECT).into()), |superclass| vm.to_superclass(superclass))?;
+        let superclass =
+            args.first().map_or(Ok((&OBJECT).into()), |superclass| vm.to_superclass(superclass))?;
         let class = vm.heap.new_class(superclass);
         vm.call(&superclass.into(), name!("inherited"), &[class.into()])?;
         run_body(vm, &class, args).map(|_| class.into())

@@ -40,12 +40,20 @@ methods! {
     pub(super) static COMMON for Value;
     "class" (0) => |vm, this, _| Ok(vm.class_of(this).into()),
     "singleton_class" (0) => |vm, this, _| vm.singleton_class(this).map(Value::from),
-    "is_a?" | "kind_of?" (1) => |vm, this, args| Ok(vm.is_a(this, class_argument(vm, &args[0])?).into()),
-    "instance_of?" (1) => |vm, this, args| Ok((vm.class_of(this) == class_argument(vm, &args[0])?).into()),
+    "is_a?" | "kind_of?" (1) => |vm, this, args| {
+        Ok(vm.is_a(this, class_argument(vm, &args[0])?).into())
+    },
+    "instance_of?" (1) => |vm, this, args| {
+        Ok((vm.class_of(this) == class_argument(vm, &args[0])?).into())
+    },
     "nil?" (0) => |_, this, _| Ok(this.is_nil().into()),
-    "===" (1) => |vm, this, args| Ok((this.is_same(&args[0]) || vm.call_with(this, name!("=="), args)?.is_truthy()).into()),
+    "===" (1) => |vm, this, args| {
+        Ok((this.is_same(&args[0]) || vm.call_with(this, name!("=="), args)?.is_truthy()).into())
+    },
     "eql?" (1) => |_, this, args| Ok(crate::vm::plain_eql(this, &args[0]).into()),
-    "hash" (0) => |_, this, _| Ok(hash_value(crate::vm::plain_hash(this).unwrap_or_else(|| identity_hash(this)))),
+    "hash" (0) => |_, this, _| {
+        Ok(hash_value(crate::vm::plain_hash(this).unwrap_or_else(|| identity_hash(this))))
+    },
     "<=>" (1) => |vm, this, args| Ok(vm.equal(this, &args[0])?.then_some(0).into()),
     "=~" (1) => nothing,
     "!~" (1) => |vm, this, args| Ok((!vm.call_with(this, name!("=~"), args)?.is_truthy()).into()),
@@ -79,10 +87,15 @@ methods! {
     "tainted?" | "untrusted?" (0) => |_, _, _| Ok(false.into()),
     "dup" (0) => |vm, this, _| duplicate(vm, this, false),
     "clone" (0..=1) => |vm, this, args| {
-        let freezes = args.keyword("freeze").filter(|freeze| !freeze.is_nil()).map_or(this.is_frozen(), |freeze| freeze.is_truthy());
+        let freezes = args
+            .keyword("freeze")
+            .filter(|freeze| !freeze.is_nil())
+            .map_or(this.is_frozen(), |freeze| freeze.is_truthy());
         duplicate(vm, this, true).map(|copy| if freezes { copy.frozen() } else { copy })
     },
-    "initialize_dup" | "initialize_clone" (1) => |vm, this, args| vm.call_with(this, name!("initialize_copy"), args),
+    "initialize_dup" | "initialize_clone" (1) => |vm, this, args| {
+        vm.call_with(this, name!("initialize_copy"), args)
+    },
     "initialize_copy" (1) => |_, this, _| Ok(this.clone()),
     "extend" (1..) => |vm, this, args| {
         for module in args.iter().rev() {
@@ -96,7 +109,9 @@ methods! {
         let class = vm.singleton_class(this)?;
         super::module::define_method(vm, &class, args)
     },
-    "instance_variables" (0) => |vm, this, _| Ok(vm.instance_variable_names(this).into_iter().collect()),
+    "instance_variables" (0) => |vm, this, _| {
+        Ok(vm.instance_variable_names(this).into_iter().collect())
+    },
     "instance_variable_get" (1) => |vm, this, args| {
         let name = variable_name(vm, &args[0])?;
         vm.instance_variable(this, name).map(Value::from)

@@ -16,14 +16,17 @@ methods! {
     "to_proc" (0) => |_, this, _| Ok(this.into()),
     "lambda?" (0) => |_, this, _| Ok(this.is_lambda().into()),
     "arity" (0) => |_, this, _| Ok(this.arity().into()),
-    "parameters" (0) => |_, this, _| Ok(describe_parameters(code_of(this), this.arity(), this.is_lambda())),
+    "parameters" (0) => |_, this, _| {
+        Ok(describe_parameters(code_of(this), this.arity(), this.is_lambda()))
+    },
     "source_location" (0) => |_, this, _| Ok(source_location(code_of(this))),
     "binding" (0) => |vm, this, _| match &this.0.body {
         ProcBody::Code(closure) => Ok(blank_binding(closure.frame.clone())),
         _ => Err(vm.argument_error("Can't create Binding from C level Proc")),
     },
     "inspect" | "to_s" (0) => |vm, this, _| {
-        let place = code_of(this).map(|(file, body)| format!(" {file}:{}", body.line)).unwrap_or_default();
+        let place =
+            code_of(this).map(|(file, body)| format!(" {file}:{}", body.line)).unwrap_or_default();
         let kind = if this.is_lambda() { " (lambda)" } else { "" };
         Ok(format!("{}{place}{kind}>", vm.default_to_s(&this.into()).trim_end_matches('>')).into())
     },
@@ -36,8 +39,11 @@ methods! {
     "<<" (1) => |vm, this, args| compose(vm, args.at(0), this.clone()),
     "curry" (0..=1) => |vm, this, args| {
         let proc = vm.to_proc(this)?;
-        let least = if proc.arity() < 0 { -proc.arity() - 1 } else { proc.arity() }.unsigned_abs() as usize;
-        let count = args.given(0).map_or(Ok(least), |count| vm.to_int(count).map(|count| count.max(0) as usize))?;
+        let least =
+            if proc.arity() < 0 { -proc.arity() - 1 } else { proc.arity() }.unsigned_abs() as usize;
+        let count = args
+            .given(0)
+            .map_or(Ok(least), |count| vm.to_int(count).map(|count| count.max(0) as usize))?;
         if proc.is_lambda() {
             vm.check_arity(count, least, if proc.arity() < 0 { usize::MAX } else { least })?;
         }

@@ -14,7 +14,11 @@ const PRIVATE: &[Visibility] = &[Visibility::Private];
 methods! {
     pub(super) static OF_OBJECTS for Value;
     "methods" (0..=1) => |vm, this, args| {
-        if inherits(args.first()) { Ok(list(vm, this.class(), CALLABLE, |_| true)) } else { singleton_methods(vm, this, args) }
+        if inherits(args.first()) {
+            Ok(list(vm, this.class(), CALLABLE, |_| true))
+        } else {
+            singleton_methods(vm, this, args)
+        }
     },
     "public_methods" (0..=1) => |vm, this, args| Ok(of_object(vm, this, args, PUBLIC)),
     "protected_methods" (0..=1) => |vm, this, args| Ok(of_object(vm, this, args, PROTECTED)),
@@ -27,7 +31,9 @@ methods! {
     pub(super) static OF_MODULES for Class;
     "instance_methods" (0..=1) => |vm, this, args| Ok(of_module(vm, *this, args, CALLABLE)),
     "public_instance_methods" (0..=1) => |vm, this, args| Ok(of_module(vm, *this, args, PUBLIC)),
-    "protected_instance_methods" (0..=1) => |vm, this, args| Ok(of_module(vm, *this, args, PROTECTED)),
+    "protected_instance_methods" (0..=1) => |vm, this, args| {
+        Ok(of_module(vm, *this, args, PROTECTED))
+    },
     "private_instance_methods" (0..=1) => |vm, this, args| Ok(of_module(vm, *this, args, PRIVATE)),
     "method_defined?" (1..=2) => |vm, this, args| is_defined(vm, *this, args, CALLABLE),
     "public_method_defined?" (1..=2) => |vm, this, args| is_defined(vm, *this, args, PUBLIC),

@@ -7,11 +7,13 @@ methods! {
     "&" (1) => |_, this, args| Ok((this.is_truthy() && args[0].is_truthy()).into()),
     "|" (1) => |_, this, args| Ok((this.is_truthy() || args[0].is_truthy()).into()),
     "^" (1) => |_, this, args| Ok((this.is_truthy() != args[0].is_truthy()).into()),
-    "to_s" | "inspect" (0) => |_, this, _| Ok(ascii(match this {
-        Value::Bool(true) => "true",
-        Value::Bool(false) => "false",
-        _ => "nil",
-    })),
+    "to_s" | "inspect" (0) => |_, this, _| {
+        Ok(ascii(match this {
+            Value::Bool(true) => "true",
+            Value::Bool(false) => "false",
+            _ => "nil",
+        }))
+    },
 }
 
 methods! {

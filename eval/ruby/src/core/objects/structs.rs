@@ -57,7 +57,9 @@ methods! {
     static OF_MADE for Class;
     "new" | "[]" (0..) => |vm, this, args| vm.instantiate(*this, args),
     "members" (0) => |vm, this, _| Ok(layout(vm, *this)?.members.into_iter().collect()),
-    "keyword_init?" (0) => |vm, this, _| Ok(layout(vm, *this)?.takes_keywords.then_some(true).into()),
+    "keyword_init?" (0) => |vm, this, _| {
+        Ok(layout(vm, *this)?.takes_keywords.then_some(true).into())
+    },
 }
 
 methods! {
@@ -66,24 +68,35 @@ methods! {
     "members" (0) => |vm, this, _| Ok(members(vm, this)?.into_iter().collect()),
     "size" | "length" (0) => |vm, this, _| Ok(members(vm, this)?.len().into()),
     "to_a" | "values" | "deconstruct" (0) => |vm, this, _| values(vm, this),
-    "to_h" (0) => |vm, this, args| to_hash(vm, this).and_then(|hash| vm.call_with(&hash, name!("to_h"), args)),
+    "to_h" (0) => |vm, this, args| {
+        to_hash(vm, this).and_then(|hash| vm.call_with(&hash, name!("to_h"), args))
+    },
     "deconstruct_keys" (1) => |vm, this, _| to_hash(vm, this),
-    "values_at" (0..) => |vm, this, args| values(vm, this).and_then(|values| vm.call_with(&values, "values_at", args)),
+    "values_at" (0..) => |vm, this, args| {
+        values(vm, this).and_then(|values| vm.call_with(&values, "values_at", args))
+    },
     "each" (0) => |vm, this, args| each_of(vm, this, "each", values, args),
     "each_pair" (0) => |vm, this, args| each_of(vm, this, "each_pair", to_hash, args),
-    "[]" (1) => |vm, this, args| member(vm, this, &args[0]).and_then(|member| vm.instance_variable(this, member)).map(Value::from),
+    "[]" (1) => |vm, this, args| {
+        member(vm, this, &args[0])
+            .and_then(|member| vm.instance_variable(this, member))
+            .map(Value::from)
+    },
     "[]=" (2) => |vm, this, args| {
         let member = member(vm, this, &args[0])?;
         vm.set_instance_variable(this, member, args.at(1)).map(|()| args.at(1))
     },
     "dig" (1..) => |vm, this, args| {
-        let value = member(vm, this, &args[0]).map_or(Ok(None), |member| vm.instance_variable(this, member))?;
+        let value = member(vm, this, &args[0])
+            .map_or(Ok(None), |member| vm.instance_variable(this, member))?;
         dig(vm, value.into(), &args[1..])
     },
     "==" (1) => |vm, this, args| compare(vm, this, &args[0], "=="),
     "eql?" (1) => |vm, this, args| compare(vm, this, &args[0], "eql?"),
     "hash" (0) => |vm, this, _| {
-        let hash = vm.visiting("hash", this, |vm| values(vm, this).and_then(|values| vm.call(&values, name!("hash"), &[])))?;
+        let hash = vm.visiting("hash", this, |vm| {
+            values(vm, this).and_then(|values| vm.call(&values, name!("hash"), &[]))
+        })?;
         Ok(hash.unwrap_or(Value::Int(0)))
     },
     "inspect" | "to_s" (0) => inspect,

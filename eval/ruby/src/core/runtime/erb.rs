@@ -13,14 +13,20 @@ methods! {
     "initialize" (1..=5) => initialize,
     "src" (0) => |vm, this, _| vm.instance_variable(this, "@src").map(Value::from),
     "filename" (0) => |vm, this, _| vm.instance_variable(this, "@filename").map(Value::from),
-    "filename=" (1) => |vm, this, args| vm.set_instance_variable(this, "@filename", args.at(0)).map(Value::from),
+    "filename=" (1) => |vm, this, args| {
+        vm.set_instance_variable(this, "@filename", args.at(0)).map(Value::from)
+    },
     "result" (0..=1) => result,
     "result_with_hash" (1) => |vm, this, args| {
         let binding = blank_binding(vm.blank_frame());
-        vm.to_hash(&args[0])?.iter().try_for_each(|(name, value)| set_in_binding(vm, &binding, &name, value))?;
+        vm.to_hash(&args[0])?
+            .iter()
+            .try_for_each(|(name, value)| set_in_binding(vm, &binding, &name, value))?;
         result(vm, this, Args::new(&[binding]))
     },
-    "run" (0..=1) => |vm, this, args| result(vm, this, args).and_then(|text| vm.call(&KERNEL.value(), "print", &[text])),
+    "run" (0..=1) => |vm, this, args| {
+        result(vm, this, args).and_then(|text| vm.call(&KERNEL.value(), "print", &[text]))
+    },
 }
 
 fn initialize(vm: &mut Vm<'_>, this: &Value, args: Args<'_>) -> Result {
@@ -53,7 +59,9 @@ fn result(vm: &mut Vm<'_>, this: &Value, args: Args<'_>) -> Result {
 
 methods! {
     static ESCAPES for Value;
-    "html_escape" | "h" (1) => |vm, _, args| Ok(Str::from(escape_html(&vm.to_s(&args[0])?.bytes())).into()),
+    "html_escape" | "h" (1) => |vm, _, args| {
+        Ok(Str::from(escape_html(&vm.to_s(&args[0])?.bytes())).into())
+    },
     "url_encode" | "u" (1) => |vm, _, args| {
         let is_kept = |byte: u8| byte.is_ascii_alphanumeric() || b"_-.~".contains(&byte);
         Ok(Str::from(percent::encode(&vm.to_s(&args[0])?.bytes(), is_kept)).into())

@@ -8,7 +8,9 @@ use crate::prelude::*;
 
 methods! {
     pub(super) static FUNCTIONS for Value;
-    "require" (1) => |vm, _, args| path_argument(vm, &args[0]).and_then(|path| load(vm, &path, true)),
+    "require" (1) => |vm, _, args| {
+        path_argument(vm, &args[0]).and_then(|path| load(vm, &path, true))
+    },
     "load" (1) => |vm, _, args| path_argument(vm, &args[0]).and_then(|path| load(vm, &path, false)),
     "require_relative" (1) => |vm, _, args| {
         let path = calling_folder(vm).join(path_argument(vm, &args[0])?);

@@ -20,7 +20,9 @@ methods! {
     "load" | "restore" (1) => |vm, _, args| {
         let data = vm.to_str(&args[0])?.copy();
         let bytes = data.bytes();
-        let rest = bytes.strip_prefix(&VERSION).ok_or_else(|| vm.type_error("incompatible marshal file format (can't be read)"))?;
+        let rest = bytes
+            .strip_prefix(&VERSION)
+            .ok_or_else(|| vm.type_error("incompatible marshal file format (can't be read)"))?;
         Reader { rest, symbols: Vec::new(), objects: Vec::new() }.value(vm)
     },
 }
@@ -198,7 +200,7 @@ impl<'a> Reader<'a> {
             tag @ (b'T' | b'F') => (tag == b'T').into(),
             b'i' => self.number(vm)?.into(),
             b':' => {
-                let symbol = Value::symbol(&String::from_utf8_lossy(self.text(vm)?));
+                let symbol = vm.intern(&String::from_utf8_lossy(self.text(vm)?))?.into();
                 self.symbols.push_mut(symbol).clone()
             }
             tag @ (b';' | b'@') => {

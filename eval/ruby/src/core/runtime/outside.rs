@@ -17,7 +17,9 @@ methods! {
     "[]=" | "store" (2) => |vm, this, args| {
         let name = vm.to_str(&args[0])?.into();
         match args.given(1) {
-            Some(value) => vm.to_str(value).and_then(|value| this.insert(vm, name, value.into()))?,
+            Some(value) => {
+                vm.to_str(value).and_then(|value| this.insert(vm, name, value.into()))?
+            }
             None => drop(this.remove(vm, &name)?),
         }
         Ok(args.at(1))
@@ -30,7 +32,9 @@ methods! {
     pub(super) static FUNCTIONS for Value;
     "`" (1) => |vm, _, args| run(vm, args).map(|(output, _)| output.into()),
     "system" (1..) => |vm, _, args| run(vm, args).map(|(_, status)| (status == 0).into()),
-    "exec" | "spawn" (1..) => |vm, _, args| Err(command_line(vm, args).map(|command| refuse(vm, &command))?),
+    "exec" | "spawn" (1..) => |vm, _, args| {
+        Err(command_line(vm, args).map(|command| refuse(vm, &command))?)
+    },
     "open" (1..) => |vm, _, args| match &args[0] {
         Value::Str(path) if path.bytes().starts_with(b"|") => Err(refuse(vm, &path.text()[1..])),
         _ => vm.constant(&OBJECT, "File").and_then(|file| vm.call_with(&file, "open", args)),
@@ -41,7 +45,9 @@ methods! {
     static STATUS_METHODS for Value;
     "exitstatus" (0) => |vm, this, _| Ok(vm.payload::<ExitStatus>(this)?.0.into()),
     "to_i" (0) => |vm, this, _| Ok((i64::from(vm.payload::<ExitStatus>(this)?.0) << 8).into()),
-    "==" (1) => |vm, this, args| vm.call(this, "to_i", &[]).and_then(|status| vm.equal(&status, &args[0])).map(Value::from),
+    "==" (1) => |vm, this, args| {
+        vm.call(this, "to_i", &[]).and_then(|status| vm.equal(&status, &args[0])).map(Value::from)
+    },
     "success?" (0) => |vm, this, _| Ok((vm.payload::<ExitStatus>(this)?.0 == 0).into()),
     "exited?" (0) => |_, _, _| Ok(true.into()),
 }

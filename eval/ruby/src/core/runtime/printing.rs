@@ -7,7 +7,13 @@ methods! {
     "puts" (0..) => |vm, _, args| on_global(vm, "$stdout", "puts", args),
     "print" (0..) => |vm, _, args| on_global(vm, "$stdout", "print", args),
     "printf" (1..) => |vm, _, args| on_global(vm, "$stdout", "printf", args),
-    "warn" (0..) => |vm, _, args| if args.is_empty() { Ok(Value::Nil) } else { on_global(vm, "$stderr", "puts", args.positional()) },
+    "warn" (0..) => |vm, _, args| {
+        if args.is_empty() {
+            Ok(Value::Nil)
+        } else {
+            on_global(vm, "$stderr", "puts", args.positional())
+        }
+    },
     "p" (0..) => |vm, _, args| show_each(vm, "inspect", args),
     "pp" (0..) => |vm, _, args| show_each(vm, "pretty_inspect", args),
 }

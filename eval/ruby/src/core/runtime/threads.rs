@@ -22,9 +22,17 @@ methods! {
 
 methods! {
     static VARIABLES for Value;
-    "[]" (1) => |vm, this, args| vm.to_name(&args[0]).and_then(|name| vm.instance_variable(this, name)).map(Value::from),
-    "key?" (1) => |vm, this, args| vm.call_with(this, name!("[]"), args).map(|value| (!value.is_nil()).into()),
-    "[]=" (2) => |vm, this, args| vm.to_name(&args[0]).and_then(|name| vm.set_instance_variable(this, name, args.at(1))).map(|()| args.at(1)),
+    "[]" (1) => |vm, this, args| {
+        vm.to_name(&args[0]).and_then(|name| vm.instance_variable(this, name)).map(Value::from)
+    },
+    "key?" (1) => |vm, this, args| {
+        vm.call_with(this, name!("[]"), args).map(|value| (!value.is_nil()).into())
+    },
+    "[]=" (2) => |vm, this, args| {
+        vm.to_name(&args[0])
+            .and_then(|name| vm.set_instance_variable(this, name, args.at(1)))
+            .map(|()| args.at(1))
+    },
 }
 
 methods! {

@@ -98,7 +98,7 @@ methods! {
     "to_sym" | "intern" (0) => |vm, this, _| {
         match this.as_str() {
             Some(text) if this.encoding() == Encoding::Utf8 || this.is_ascii() => {
-                Ok(Value::symbol(&text))
+                vm.intern(&text).map(Value::from)
             }
             _ if characters::is_valid(this) => Err(vm.unsupported("a symbol that is not UTF-8")),
             _ => {
