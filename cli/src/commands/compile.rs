@@ -3,9 +3,9 @@
 use std::mem::ManuallyDrop;
 use std::sync::{Mutex, PoisonError};
 
+use bunraku_eval::Outcome;
 use bunraku_eval::fleet::Tally;
 use bunraku_eval::host::{Stamp, path};
-use bunraku_eval::Outcome;
 use bunraku_model::catalog::Catalog;
 use bunraku_model::{Result, bail};
 

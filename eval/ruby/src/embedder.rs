@@ -98,6 +98,17 @@ pub trait Embedder {
         Ok(None)
     }
 
+    /// What `this.to_hash` gives, without the entries other than that of `key`. It saves building a
+    /// large hash of which code reads one entry. With `None`, `to_hash` is called.
+    fn partial_hash(
+        &mut self,
+        caller: Caller<'_>,
+        this: &Value,
+        key: &Value,
+    ) -> Result<Option<Value>> {
+        Ok(None)
+    }
+
     /// The names of all that [`instance_variable`](Embedder::instance_variable) would supply.
     fn instance_variable_names(&mut self, this: &Value) -> Vec<Name> {
         Vec::new()

@@ -4,6 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use bunraku_model::value::Map;
 use bunraku_model::{Diagnostic, Level, Name};
 use bunraku_primitives::random::Random;
 use bunraku_ruby::{Args, Caller, CommandOutput, Embedder, FileKind, Required, Stream};
@@ -37,6 +38,19 @@ impl Embedder for Compiler<'_> {
         name: Name,
     ) -> Raising<Option<Ruby>> {
         Bridge::from_ruby(self, caller).template_variable(this, &name[1..])
+    }
+
+    fn partial_hash(
+        &mut self,
+        caller: Caller<'_>,
+        this: &Ruby,
+        key: &Ruby,
+    ) -> Raising<Option<Ruby>> {
+        let (Some(&scope), Ruby::Str(name)) = (this.payload(), key) else { return Ok(None) };
+        let name = Name::new(&name.text());
+        let value = self.unqualified_variable(scope, name).filter(|value| !value.is_undef());
+        let entries: Map = value.map(|value| (name.into(), value.clone())).into_iter().collect();
+        Bridge::from_ruby(self, caller).to_ruby(&entries.into()).map(Some)
     }
 
     fn instance_variable_names(&mut self, this: &Ruby) -> Vec<Name> {

@@ -18,7 +18,7 @@ impl Random {
         Random(Box::new(match key[..] {
             [] => Mt::new(0),
             [word] => Mt::new(word),
-            _ => Mt::new_with_key(key),
+            _ => Mt::new_with_key(key.iter().copied()),
         }))
     }
 

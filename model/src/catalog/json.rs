@@ -3,12 +3,16 @@
 //! A catalog is mostly strings, and writing them is a good part of a compile, so this writes
 //! straight to a buffer.
 
+use std::collections::hash_map::Entry;
 use std::io::Write;
+use std::ops::Range;
+use std::sync::Arc;
 
 use bunraku_syntax::with_stack;
+use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
-use super::{Catalog, Resource};
+use super::{Catalog, Resource, Tags};
 use crate::Value;
 
 impl Catalog {
@@ -24,13 +28,16 @@ impl Catalog {
         out.extend_from_slice(b",\"code_id\":null,\"catalog_format\":2,\"environment\":");
         write_string(out, &self.environment);
         out.extend_from_slice(b",\"resources\":");
-        write_list(out, *b"[]", &self.resources, write_resource);
+        let mut written = Written::default();
+        write_list(out, *b"[]", &self.resources, |out, resource| {
+            write_resource(out, resource, &mut written)
+        });
         out.extend_from_slice(b",\"edges\":");
         write_list(out, *b"[]", &self.edges, |out, edge| {
             out.extend_from_slice(b"{\"source\":");
-            write_reference(out, &self.resources[edge.source]);
+            write_reference(out, &written.names[edge.source]);
             out.extend_from_slice(b",\"target\":");
-            write_reference(out, &self.resources[edge.target]);
+            write_reference(out, &written.names[edge.target]);
             out.push(b'}');
         });
         out.extend_from_slice(b",\"classes\":");
@@ -51,16 +58,62 @@ impl Catalog {
     }
 }
 
-fn write_resource(out: &mut Vec<u8>, resource: &Resource) {
-    out.extend_from_slice(b"{\"type\":");
-    write_string(out, &resource.type_name);
-    out.extend_from_slice(b",\"title\":");
-    write_string(out, &resource.title);
-    out.extend_from_slice(b",\"tags\":");
-    write_strings(out, resource.tags.iter());
+/// Where the buffer already holds text that will be needed again. Copying beats escaping.
+#[derive(Default)]
+struct Written {
+    /// Shared tags and file names, by their address.
+    shared: FxHashMap<usize, Range<usize>>,
+    /// The type and the title of each resource.
+    names: Vec<[Range<usize>; 2]>,
+}
+
+impl Written {
+    fn once<T: ?Sized>(
+        &mut self,
+        out: &mut Vec<u8>,
+        item: &Arc<T>,
+        write: impl FnOnce(&mut Vec<u8>, &T),
+    ) {
+        match self.shared.entry(Arc::as_ptr(item).addr()) {
+            Entry::Occupied(earlier) => out.extend_from_within(earlier.get().clone()),
+            Entry::Vacant(first) => drop(first.insert(measured(out, |out| write(out, item)))),
+        }
+    }
+}
+
+/// The part of the buffer that `write` fills.
+fn measured(out: &mut Vec<u8>, write: impl FnOnce(&mut Vec<u8>)) -> Range<usize> {
+    let start = out.len();
+    write(out);
+    start..out.len()
+}
+
+fn write_tags(out: &mut Vec<u8>, tags: &Tags, written: &mut Written) {
+    let write_each = |out: &mut Vec<u8>, tags: &[SmolStr]| {
+        for tag in tags {
+            write_string(out, tag);
+            out.push(b',');
+        }
+    };
+    out.push(b'[');
+    write_each(out, &tags.own);
+    if let Some(shared) = &tags.shared {
+        written.once(out, shared, write_each);
+    }
+    out.pop_if(|last| *last == b',');
+    out.push(b']');
+}
+
+fn write_resource(out: &mut Vec<u8>, resource: &Resource, written: &mut Written) {
+    out.extend_from_slice(b"{\"type\":\"");
+    let type_name = measured(out, |out| write_escaped(out, &resource.type_name));
+    out.extend_from_slice(b"\",\"title\":\"");
+    written.names.push([type_name, measured(out, |out| write_escaped(out, &resource.title))]);
+    out.extend_from_slice(b"\",\"tags\":");
+    write_tags(out, &resource.tags, written);
     if let Some(file) = &resource.file {
         out.extend_from_slice(b",\"file\":");
-        write_string(out, file);
+        written.once(out, file, write_string);
     }
     if let Some(line) = resource.line {
         out.extend_from_slice(b",\"line\":");
@@ -71,8 +124,9 @@ fn write_resource(out: &mut Vec<u8>, resource: &Resource) {
     } else {
         b",\"exported\":false"
     });
-    out.extend_from_slice(b",\"kind\":");
-    write_string(out, resource.kind.as_str());
+    out.extend_from_slice(b",\"kind\":\"");
+    out.extend_from_slice(resource.kind.as_str().as_bytes());
+    out.push(b'"');
     if !resource.parameters.is_empty() {
         out.extend_from_slice(b",\"parameters\":");
         write_list(out, *b"{}", &resource.parameters, |out, (name, value)| {
@@ -89,11 +143,11 @@ fn write_resource(out: &mut Vec<u8>, resource: &Resource) {
     out.push(b'}');
 }
 
-fn write_reference(out: &mut Vec<u8>, resource: &Resource) {
+fn write_reference(out: &mut Vec<u8>, [type_name, title]: &[Range<usize>; 2]) {
     out.push(b'"');
-    write_escaped(out, &resource.type_name);
+    out.extend_from_within(type_name.clone());
     out.push(b'[');
-    write_escaped(out, &resource.title);
+    out.extend_from_within(title.clone());
     out.extend_from_slice(b"]\"");
 }
 

@@ -11,16 +11,17 @@ use smol_str::{SmolStr, StrExt};
 /// share that part.
 #[derive(Clone, Debug, Default)]
 pub struct Tags {
-    own: SmallVec<[SmolStr; 2]>,
-    shared: Option<Arc<[SmolStr]>>,
+    /// Those that are not among the shared ones.
+    pub(super) own: SmallVec<[SmolStr; 2]>,
+    pub(super) shared: Option<Arc<[SmolStr]>>,
 }
 
 impl Tags {
     /// Whether Puppet accepts `text` as a tag.
     pub fn is_valid(text: &str) -> bool {
-        let mut chars = text.strip_suffix('\n').unwrap_or(text).chars();
-        chars.next().is_some_and(|c| c.is_alphanumeric() || c == '_')
-            && chars.all(|c| c.is_alphanumeric() || matches!(c, '_' | ':' | '.' | '-'))
+        let text = text.strip_suffix('\n').unwrap_or(text);
+        let is_allowed = |c: char| c.is_alphanumeric() || matches!(c, '_' | ':' | '.' | '-');
+        !text.is_empty() && !text.starts_with([':', '.', '-']) && text.chars().all(is_allowed)
     }
 
     /// The tags that `text` stands for: itself in lower case and, if it is qualified, its segments.
@@ -41,7 +42,7 @@ impl Tags {
 
     /// Adds exactly one tag.
     pub fn insert(&mut self, tag: SmolStr) {
-        if !self.own.contains(&tag) {
+        if !self.contains(&tag) {
             self.own.push(tag);
         }
     }
@@ -50,13 +51,12 @@ impl Tags {
     /// Gives false if the set already shared them.
     pub fn inherit(&mut self, container: &Arc<[SmolStr]>) -> bool {
         match &self.shared {
-            None => self.shared = Some(Arc::clone(container)),
-            Some(shared) if Arc::ptr_eq(shared, container) => return false,
-            Some(shared) => {
-                let missing: Vec<_> =
-                    container.iter().filter(|tag| !shared.contains(tag)).collect();
-                missing.into_iter().for_each(|tag| self.insert(tag.clone()));
+            None => {
+                self.own.retain(|tag| !holds(container, tag));
+                self.shared = Some(Arc::clone(container));
             }
+            Some(shared) if Arc::ptr_eq(shared, container) => return false,
+            Some(_) => container.iter().for_each(|tag| self.insert(tag.clone())),
         }
         true
     }
@@ -68,17 +68,25 @@ impl Tags {
 
     /// Whether `tag`, in lower case, is in the set.
     pub fn contains(&self, tag: &str) -> bool {
-        self.own.iter().chain(self.shared()).any(|known| known == tag)
+        holds(&self.own, tag) || holds(self.shared(), tag)
     }
 
     /// Each tag, once.
     pub fn iter(&self) -> impl Iterator<Item = &SmolStr> {
-        self.own.iter().chain(self.shared().iter().filter(|tag| !self.own.contains(tag)))
+        self.own.iter().chain(self.shared())
     }
 
     fn shared(&self) -> &[SmolStr] {
         self.shared.as_deref().unwrap_or_default()
     }
+}
+
+#[inline]
+fn holds(tags: &[SmolStr], wanted: &str) -> bool {
+    // Tags of one length mostly differ in their last byte, which is quicker to see than the rest.
+    let last = wanted.as_bytes().last();
+    tags.iter()
+        .any(|tag| tag.len() == wanted.len() && tag.as_bytes().last() == last && tag == wanted)
 }
 
 impl FromIterator<SmolStr> for Tags {
@@ -100,7 +108,7 @@ mod tests {
         tags.inherit(&Arc::from(["class".into(), "node".into()]));
         assert_eq!(
             tags.iter().collect::<Vec<_>>(),
-            ["apache::mod", "apache", "mod", "node", "class"]
+            ["apache::mod", "mod", "node", "class", "apache"]
         );
     }
 

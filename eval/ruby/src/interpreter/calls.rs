@@ -7,7 +7,8 @@ use smallvec::SmallVec;
 use super::{Closure, Frame};
 use crate::classes::LOCAL_JUMP_ERROR;
 use crate::error::Target;
-use crate::program::tree::{Arguments, Block, Call, Item};
+use crate::heap::MethodBody;
+use crate::program::tree::{Arguments, Block, Call, Expr, Item};
 use crate::value::ProcBody;
 use crate::{Args, Proc, Result, Value, Vm};
 
@@ -23,7 +24,10 @@ impl Vm<'_> {
     }
 
     pub(super) fn eval_call(&mut self, call: &Call, frame: &Rc<Frame>) -> Result {
-        let receiver = self.eval_receiver(call, frame)?;
+        let receiver = match call.reads_one_entry {
+            true => self.eval_partial_hash(call, frame)?,
+            false => self.eval_receiver(call, frame)?,
+        };
         if call.skips_nil && receiver.is_nil() {
             return Ok(Value::Nil);
         }
@@ -43,6 +47,26 @@ impl Vm<'_> {
         self.with_arguments(&call.arguments, frame, |vm, args| {
             let result = vm.dispatch(&receiver, call.name, args, call.style)?;
             Ok(if call.is_assignment { args.last().cloned().unwrap_or_default() } else { result })
+        })
+    }
+
+    /// The `a.to_hash` of `a.to_hash[key]`. The embedder may give a hash of that entry alone.
+    #[inline(never)]
+    fn eval_partial_hash(&mut self, call: &Call, frame: &Rc<Frame>) -> Result {
+        let (Some(Expr::Call(conversion)), [Item::One(key)]) =
+            (&call.receiver, &call.arguments.items[..])
+        else {
+            return self.eval_receiver(call, frame);
+        };
+        let (object, key) = (self.eval_receiver(conversion, frame)?, self.eval(key, frame)?);
+        let method = self.heap.find_method(object.class(), conversion.name);
+        if method.is_some_and(|method| matches!(method.body, MethodBody::Native(_)))
+            && let Some(partial) = self.embedder.partial_hash(self.caller(), &object, &key)?
+        {
+            return Ok(partial);
+        }
+        self.with_arguments(&conversion.arguments, frame, |vm, args| {
+            vm.dispatch(&object, conversion.name, args, conversion.style)
         })
     }
 

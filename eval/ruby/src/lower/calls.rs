@@ -168,7 +168,21 @@ pub(super) fn new_call(receiver: Option<Expr>, name: Name, arguments: Arguments)
         Some(Expr::Deep(inner)) => matches!(**inner, Expr::This),
         Some(_) => false,
     };
+    let is_conversion = |call: &Call| {
+        call.name == name!("to_hash")
+            && call.arguments.items.is_empty()
+            && call.arguments.keywords.is_empty()
+            && !call.skips_nil
+    };
+    let reads_one_entry = matches!(&receiver, Some(Expr::Call(call)) if is_conversion(call))
+        && matches!(
+            name.as_str(),
+            "[]" | "fetch" | "dig" | "key?" | "has_key?" | "include?" | "member?"
+        )
+        && matches!(arguments.items.first(), Some(Item::One(Expr::Local(_) | Expr::Str(_))))
+        && arguments.items.len() == 1;
     Call {
+        reads_one_entry,
         style: if is_on_self { Style::Private } else { Style::Public },
         receiver,
         name,

@@ -178,6 +178,8 @@ pub(crate) struct Call {
     pub(crate) arguments: Arguments,
     pub(crate) style: Style,
     pub(crate) shortcut: Option<Shortcut>,
+    /// `a.to_hash[key]` or the like, with a plain key: one entry of the hash is all that it reads.
+    pub(crate) reads_one_entry: bool,
     /// `&.`
     pub(crate) skips_nil: bool,
     /// `a.b = c`, whose value is `c`.
