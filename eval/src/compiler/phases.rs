@@ -85,11 +85,9 @@ impl<'e> Compiler<'e> {
             return Ok(ScopeId::TOP);
         }
         let name = self.node.name.to_lowercase();
-        let shorter = name
-            .rmatch_indices('.')
-            .filter(|_| self.semantics.short_node_names)
-            .map(|(dot, _)| &name[..dot]);
-        let mut tried = [name.as_str()].into_iter().chain(shorter).chain(["default"]);
+        let others =
+            if self.semantics.short_node_names { self.other_node_names() } else { Vec::new() };
+        let mut tried = [&name].into_iter().chain(&others).map(String::as_str).chain(["default"]);
         let found =
             tried.find_map(|name| self.match_node(program, name).transpose()).transpose()?;
         let Some((definition, captures)) = found else {

@@ -5,6 +5,7 @@
 
 use std::collections::hash_map::Entry;
 use std::iter::successors;
+use std::sync::Arc;
 use std::{mem, slice};
 
 use bunraku_functions::Flow;
@@ -14,8 +15,7 @@ use bunraku_model::program::{Definition, Expr, ExprKind, Historic, Import};
 use bunraku_model::{Diagnostic, Name, Source, Value, bail, error};
 use bunraku_primitives::{NameMap, NameSet};
 use rustc_hash::{FxHashMap, FxHashSet};
-use smol_str::ToSmolStr;
-use std::sync::Arc;
+use smol_str::{SmolStr, ToSmolStr};
 
 use crate::compiler::Compiler;
 use crate::compiler::scope::ScopeId;
@@ -29,8 +29,10 @@ pub(super) struct State<'e> {
     nodes: NameMap<(&'e Definition, ScopeId)>,
     /// The attributes that each scope has given each resource.
     pub(super) given: FxHashSet<(ScopeId, ResourceId, Name)>,
+    /// The names in the list of classes.
+    listed: FxHashSet<SmolStr>,
     /// How many instances have had each type and title.
-    pub(super) titles: FxHashMap<(Name, smol_str::SmolStr), usize>,
+    pub(super) titles: FxHashMap<(Name, SmolStr), usize>,
 }
 
 /// A class or a definition whose statement has run.
@@ -191,7 +193,9 @@ impl<'e> Compiler<'e> {
         let short = name.split('.').next().unwrap_or(name);
         check_listed_name(&short.replace('-', "_"))
             .map_err(|unwind| unwind.at(node.place.clone()))?;
-        self.resources.list_class(short.into())?;
+        if self.historic.in_order.listed.insert(short.into()) {
+            self.resources.list_class(short.into())?;
+        }
         Ok(scope)
     }
 
@@ -214,7 +218,7 @@ impl<'e> Compiler<'e> {
 
     pub(super) fn list_name(&mut self, name: &str) -> Flow<()> {
         check_listed_name(name)?;
-        if !self.resources.classes.iter().any(|known| known == name) {
+        if self.historic.in_order.listed.insert(name.into()) {
             self.resources.list_class(name.into())?;
         }
         Ok(())

@@ -13,6 +13,8 @@ mod operators;
 mod site;
 mod values;
 
+use std::iter::successors;
+
 use bunraku_functions::Flow;
 use bunraku_model::catalog::Catalog;
 use bunraku_model::merge::Program;
@@ -123,22 +125,33 @@ impl<'e> Compiler<'e> {
         self.declare_node_classes(scope)?;
         self.evaluate_applications()?;
         self.settle()?;
-        for id in self.resources.declared() {
+        self.apply_relationships()?;
+        for id in self.resources.declared().filter(|&id| id != ResourceId::MAIN) {
             if self.resources[id].definition.is_none() || !self.resources[id].evaluated {
                 self.add_late_defaults(id)?;
             }
         }
         self.finish_capabilities()?;
         let mut catalog = self.finish()?;
-        if self.semantics.unwraps_single_arrays {
-            let resources = catalog.resources.iter_mut().chain(&mut catalog.exports);
-            for (_, value) in resources.flat_map(|resource| &mut resource.parameters) {
-                if let Some([only]) = value.as_array() {
-                    *value = only.clone();
-                }
-            }
+        let resources = catalog.resources.iter_mut().chain(&mut catalog.exports);
+        for (_, value) in resources.flat_map(|resource| &mut resource.parameters) {
+            *value = values::plain(match value.as_array() {
+                Some([only]) if self.semantics.unwraps_single_arrays => only,
+                _ => value,
+            });
         }
         Ok(catalog)
+    }
+
+    /// The shorter forms of the node's name, and then the name that its facts give and its forms.
+    pub(crate) fn other_node_names(&self) -> Vec<String> {
+        let fact = |name: &str| self.node.facts.get(name).and_then(Value::as_str);
+        let joined = || Some(format!("{}.{}", fact("hostname")?, fact("domain")?));
+        let names = [Some(self.node.name.clone()), fact("fqdn").map(str::to_owned).or_else(joined)];
+        let forms = |name: String| {
+            successors(Some(name.to_lowercase()), |name| Some(name.rsplit_once('.')?.0.to_owned()))
+        };
+        names.into_iter().flatten().flat_map(forms).skip(1).collect()
     }
 
     /// Evaluates a class, a node or an instance in its scope, which has just been entered.

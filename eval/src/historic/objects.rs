@@ -4,11 +4,10 @@ use std::iter::successors;
 
 use bunraku_functions::Flow;
 use bunraku_model::catalog::{Kind, Tags};
-use bunraku_model::lower::canonical_name;
 use bunraku_model::program::{Attribute, Definition, DefinitionKind, Expr};
 use bunraku_model::types::capitalize_type_name;
 use bunraku_model::validate::METAPARAMETERS_OF_0_16;
-use bunraku_model::{Name, Type, Value, bail, error, name};
+use bunraku_model::{Diagnostic, Name, Type, Value, bail, error, name};
 use smol_str::{SmolStr, ToSmolStr, format_smolstr};
 
 use super::values;
@@ -26,7 +25,7 @@ impl<'e> Compiler<'e> {
         bodies: &'e [(Expr, Box<[Attribute]>)],
     ) -> Flow {
         let type_name = Name::new(&self.eval(type_name)?.to_smolstr());
-        let native = self.require_bound_type(type_name)?;
+        let native = self.built_in_type(type_name)?;
         let mut references = Vec::new();
         for (title, attributes) in bodies {
             let titles = match self.eval(title)? {
@@ -42,7 +41,7 @@ impl<'e> Compiler<'e> {
                     (None, Some(native)) => {
                         Some(self.amend_or_declare(type_name, native, title, &params)?)
                     }
-                    (None, None) => None,
+                    (None, None) => return Err(unbound(type_name).into()),
                 };
                 references.extend(title.map(|title| {
                     Value::Type(Type::resource(capitalize_type_name(&type_name), Some(title)))
@@ -52,21 +51,17 @@ impl<'e> Compiler<'e> {
         Ok(values::one_or_many(references))
     }
 
-    /// Fails unless `name` is a built-in type, which is returned, or has been bound.
-    pub(super) fn require_bound_type(&mut self, name: Name) -> Flow<Option<&'e ResourceType>> {
-        let native = self.env.resource_type(name)?.filter(|_| name != name!("stage"));
-        if native.is_none() && self.find_binding(name).is_none() && !self.is_bound_in_any_case(name)
-        {
-            let error = error!("unknown-resource-type", "unknown type or class '{name}'");
-            return Err(error.hint("in dialect 0.16 a definition must have run before its use, in this scope or in a caller's").into());
-        }
-        Ok(native)
+    fn built_in_type(&self, name: Name) -> Flow<Option<&'e ResourceType>> {
+        Ok(self.env.resource_type(name)?.filter(|_| name != name!("stage")))
     }
 
-    /// A reference's type has lost its case.
-    fn is_bound_in_any_case(&self, name: Name) -> bool {
-        let bound = self.historic.in_order.bound.keys();
-        bound.into_iter().any(|(_, known)| *known != name && canonical_name(known) == name)
+    /// Fails unless the type of a reference, which has lost its case, is built in or bound.
+    pub(super) fn require_bound_type(&self, name: Name) -> Flow<()> {
+        let mut bound = self.historic.in_order.bound.keys().map(|(_, known)| *known);
+        let exists = self.built_in_type(name)?.is_some()
+            || self.find_binding(name).is_some()
+            || bound.any(|known| known != name && known.eq_ignore_ascii_case(&name));
+        if exists { Ok(()) } else { Err(unbound(name).into()) }
     }
 
     /// Within one body, the last value of an attribute wins.
@@ -84,7 +79,7 @@ impl<'e> Compiler<'e> {
         for attribute in attributes {
             params.append(&mut self.last_of_each(std::slice::from_ref(attribute))?);
         }
-        if self.env.resource_type(type_name)?.is_some() {
+        if self.built_in_type(type_name)?.is_some() {
             self.add_defaults(capitalize_type_name(&type_name), params)?;
         }
         Ok(Value::Undef)
@@ -295,4 +290,10 @@ impl<'e> Compiler<'e> {
         self.scopes.push(Scope { inherited: Some(self.scope), ..scope });
         Ok(ScopeId(self.scopes.len() as u32 - 1))
     }
+}
+
+fn unbound(name: Name) -> Diagnostic {
+    error!("unknown-resource-type", "unknown type or class '{name}'").hint(
+        "in dialect 0.16 a definition must have run before its use, in this scope or a caller's",
+    )
 }

@@ -167,6 +167,23 @@ pub(super) fn titles(value: &Value) -> Result<Vec<SmolStr>> {
     leaves(value)?.into_iter().map(title).collect()
 }
 
+/// A value as a catalog without rich data holds it: what JSON has no form for becomes its text.
+pub(super) fn plain(value: &Value) -> Value {
+    with_stack(|| match value {
+        Value::Array(items) => items.iter().map(plain).collect(),
+        Value::Hash(entries) => {
+            let entries =
+                entries.iter().map(|(key, value)| (Value::String(key.to_smolstr()), plain(value)));
+            Value::Hash(Arc::new(entries.collect()))
+        }
+        Value::Undef => Value::from("undef"),
+        Value::Bool(_) | Value::Int(_) | Value::Float(_) | Value::String(_) | Value::Binary(_) => {
+            value.clone()
+        }
+        other => Value::String(other.to_smolstr()),
+    })
+}
+
 /// One value alone, and several as an array.
 pub(super) fn one_or_many(mut values: Vec<Value>) -> Value {
     if values.len() == 1 { values.remove(0) } else { Value::Array(Arc::new(values)) }

@@ -21,6 +21,8 @@ pub(super) enum Query {
     /// The attribute is the value, or is an array that holds it.
     Equal(Name, Value),
     NotEqual(Name, Value),
+    /// `==` if the flag is set and else `!=`, in a dialect whose queries mind case.
+    Exactly(Name, Value, bool),
 }
 
 /// What a query can be asked about: a declared resource, or one that another node exports.
@@ -54,6 +56,17 @@ impl Query {
                 single => single.equals(wanted),
             },
             Query::NotEqual(name, unwanted) => !subject.attribute(*name).equals(unwanted),
+            Query::Exactly(name, wanted, is_equal) => {
+                let value = match subject.attribute(*name) {
+                    Value::Undef if *name == name!("name") => subject.attribute(name!("title")),
+                    value => value,
+                };
+                let is_wanted = |value: &Value| !value.is_undef() && value.equals_exactly(wanted);
+                match value.as_array() {
+                    Some(items) if *is_equal => items.iter().any(is_wanted),
+                    _ => is_wanted(&value) == *is_equal,
+                }
+            }
         }
     }
 }
@@ -83,6 +96,9 @@ impl<'e> Compiler<'e> {
                 Ok(Query::Tagged(
                     tags.iter().map(|tag| tag.to_smolstr().to_lowercase_smolstr()).collect(),
                 ))
+            }
+            _ if self.semantics.text_values => {
+                Ok(Query::Exactly(attribute, value, *op == BinaryOp::Equal))
             }
             BinaryOp::Equal => Ok(Query::Equal(attribute, value)),
             _ => Ok(Query::NotEqual(attribute, value)),
@@ -121,7 +137,7 @@ impl Indexes {
             Query::All(parts) | Query::Any(parts) => {
                 return parts.iter().for_each(|part| self.update(resources, type_id, part));
             }
-            Query::NotEqual(..) => return,
+            Query::NotEqual(..) | Query::Exactly(..) => return,
             Query::Tagged(_) => name!("tag"),
             Query::Equal(name, _) => *name,
         };
@@ -178,7 +194,7 @@ impl Indexes {
                 Some(tags.iter().map(|tag| with(name!("tag"), hash_of_text(tag))).collect())
             }
             Query::Equal(name, value) => hash_of(value).map(|hash| vec![with(*name, hash)]),
-            Query::NotEqual(..) => None,
+            Query::NotEqual(..) | Query::Exactly(..) => None,
         }
     }
 }

@@ -38,7 +38,9 @@ impl<'e> Compiler<'e> {
     pub(crate) fn relate(&mut self, arrow: Arrow, [left, right]: &'e Pair) -> Flow {
         let (left, right) = (self.eval(left)?, self.eval(right)?);
         let (left, right) = (self.ends(&left)?, self.ends(&right)?);
-        if let [End::Collector(only)] = right[..] {
+        // Only today does a chain lead on through a link that is empty.
+        let bridges = !self.semantics.is_historic;
+        if bridges && let [End::Collector(only)] = right[..] {
             self.collectors.all[only.0].stand_in.clone_from(&left);
         }
         let value = |end: &End| match end {
@@ -46,7 +48,7 @@ impl<'e> Compiler<'e> {
             End::Collector(id) => Value::runtime("Collector", Arc::new(*id)),
         };
         let result: Vec<_> =
-            if right.is_empty() { &left } else { &right }.iter().map(value).collect();
+            if bridges && right.is_empty() { &left } else { &right }.iter().map(value).collect();
         let attribute = if matches!(arrow, Arrow::Before | Arrow::Require) {
             name!("before")
         } else {
@@ -90,7 +92,7 @@ impl<'e> Compiler<'e> {
     }
 
     /// Turns all arrows into attributes.
-    pub(super) fn apply_relationships(&mut self) -> Flow<()> {
+    pub(crate) fn apply_relationships(&mut self) -> Flow<()> {
         let mut shared = SharedAdditions::default();
         let (mut sources, mut targets, mut count) = (Vec::new(), Vec::new(), 0);
         for relationship in mem::take(&mut self.relationships) {

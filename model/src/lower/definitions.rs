@@ -133,7 +133,8 @@ impl Lowering<'_> {
             captures_rest: parameter.captures_rest,
             span: Span { start: parameter.span.start, end: parameter.name.span.end },
             lookup_key: None,
-            is_reserved: is_reserved_variable(&parameter.name.text),
+            is_reserved: self.semantics.reserved_variables
+                && is_reserved_variable(&parameter.name.text),
         }
     }
 
@@ -178,6 +179,9 @@ fn node_name(host: &tree::Expr, semantics: Semantics) -> Name {
     match &host.kind {
         tree::ExprKind::String(name) | tree::ExprKind::Name(name) => {
             Name::new(&name.to_lowercase())
+        }
+        tree::ExprKind::Regex(pattern) if semantics.text_values => {
+            Name::new(&pattern_title(pattern, semantics))
         }
         tree::ExprKind::Regex(pattern) => {
             Name::new(&format_smolstr!("__node_regexp__{}", pattern_title(pattern, semantics)))

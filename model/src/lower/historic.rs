@@ -11,8 +11,8 @@ use smol_str::format_smolstr;
 
 use super::{Lowering, canonical_name};
 use crate::program::{
-    BinaryOp, Collector, DeclaredType, Definition, DefinitionKind, Directive, Expr, ExprKind,
-    Historic, Import, Mapping, Slot, Target,
+    BinaryOp, Collector, Declaration, DeclaredType, Definition, DefinitionKind, Directive, Expr,
+    ExprKind, Historic, Import, Mapping, Slot, Target,
 };
 use crate::types::capitalize_segments;
 use crate::{Name, Span, Type, Value, name};
@@ -99,15 +99,21 @@ impl Lowering<'_> {
         };
         match &expr.kind {
             Tree::Resource(resource) => {
-                let ExprKind::Declare(mut lowered) = self.kind(expr) else { return None };
-                let is_class = matches!(lowered.type_name, DeclaredType::Named(name) if name == name!("class"));
-                for (titles, _) in &mut lowered.bodies {
-                    wrap(titles, if is_class { Historic::Classes } else { Historic::Titles });
-                }
-                if !is_class {
-                    lowered.type_name = DeclaredType::Computed(resource_type(&resource.type_name)?);
-                }
-                Some(ExprKind::Declare(lowered))
+                let is_class =
+                    matches!(&resource.type_name.kind, Tree::Name(name) if name == "class");
+                // Each body is declared before the next is evaluated.
+                let declare = |body: &tree::ResourceBody| {
+                    let mut titles = self.expr(&body.title);
+                    wrap(&mut titles, if is_class { Historic::Classes } else { Historic::Titles });
+                    let type_name = match is_class {
+                        true => DeclaredType::Named(name!("class")),
+                        false => DeclaredType::Computed(resource_type(&resource.type_name)?),
+                    };
+                    let bodies = Box::new([(titles, self.attributes(&body.attributes))]);
+                    let declaration = Declaration { form: resource.form, type_name, bodies };
+                    Some(at(expr.span, ExprKind::Declare(Box::new(declaration))))
+                };
+                resource.bodies.iter().map(declare).collect::<Option<_>>().map(ExprKind::Array)
             }
             Tree::ResourceDefaults(defaults) => {
                 let mut lowered = self.amendment(defaults);
