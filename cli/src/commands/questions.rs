@@ -93,14 +93,8 @@ pub fn lookup(context: &Context, args: &LookupArgs) -> Result<Status> {
     if args.explain {
         files::print(explain::render(&explanations))?;
     }
-    match value.or_else(|missing| args.default.as_ref().map(Value::from).ok_or(missing)) {
-        Ok(_) if args.explain => Ok(Status::Success),
-        Ok(value) => print(&value, args.format),
-        Err(missing) => {
-            context.reporter.emit_all(&subject.environments.near_misses());
-            Err(missing)
-        }
-    }
+    let value = value.or_else(|missing| args.default.as_ref().map(Value::from).ok_or(missing))?;
+    if args.explain { Ok(Status::Success) } else { print(&value, args.format) }
 }
 
 fn merge(args: &LookupArgs) -> Result<Value> {

@@ -66,14 +66,15 @@ impl Environments {
         outcome.result
     }
 
-    /// Warnings about missing paths that exist in another case.
-    pub fn near_misses(&self) -> Vec<Diagnostic> {
-        self.sandbox.near_misses()
-    }
-
     /// Warnings about the paths that code asked for in vain.
     pub fn path_warnings(&self, has_failed: bool) -> Vec<Diagnostic> {
-        let near_misses = if has_failed { self.near_misses() } else { Vec::new() };
+        // Hiera passes over a missing file in silence, so the site's own data is always worth the
+        // search for another case. All the rest would slow down every run.
+        let is_own_data = |path: &str| {
+            let is_data = [".yaml", ".eyaml", ".json"].iter().any(|ending| path.ends_with(ending));
+            is_data && !path.contains("/modules/")
+        };
+        let near_misses = self.sandbox.near_misses(|path| has_failed || is_own_data(path));
         [self.sandbox.refusals(), near_misses].concat()
     }
 }

@@ -131,7 +131,7 @@ fn overlays_fallbacks_and_stubs_stand_in() {
 #[test]
 fn a_path_in_another_case_gets_a_hint() {
     let repo = Repo::new(&[("hiera.yaml", HIERA), ("data/Common.yaml", "a: 1")]);
-    repo.run("lookup a").fails("data/Common.yaml' exists");
+    repo.run("lookup a --default 0").exits(0).says("data/Common.yaml' exists");
     assert_eq!(repo.run("lookup a --map data/common.yaml=data/Common.yaml").value(), "1");
 }
 

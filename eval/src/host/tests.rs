@@ -131,7 +131,7 @@ fn stamps_follow_changes_and_case_gets_a_hint() {
     files.write("/e/OS/Linux.yaml", "");
     assert_ne!(stamps().1, before.1);
     assert!(!host.is_file("/e/os/windows.yaml"));
-    assert!(host.near_misses()[0].message.contains("'/e/OS/Windows.yaml' exists"));
+    assert!(host.near_misses(|_| true)[0].message.contains("'/e/OS/Windows.yaml' exists"));
 }
 
 #[test]

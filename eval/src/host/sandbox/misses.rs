@@ -21,6 +21,12 @@ pub(super) struct Misses {
 }
 
 impl Misses {
+    pub(super) fn clear(&self) {
+        for paths in [&self.absent, &self.refused] {
+            paths.write().unwrap_or_else(PoisonError::into_inner).clear();
+        }
+    }
+
     pub(super) fn note(&self, path: &str, error: &HostError) {
         let paths = if *error == HostError::Absent { &self.absent } else { &self.refused };
         let is_new = paths.read().is_ok_and(|all| all.len() < MAX_KEPT && !all.contains_key(path));
@@ -30,22 +36,25 @@ impl Misses {
     }
 }
 
-fn sorted(paths: &Paths) -> Vec<(String, HostError)> {
-    let paths = paths.read().unwrap_or_else(PoisonError::into_inner).clone();
-    paths.sorted_unstable_by(|a, _, b, _| a.cmp(b)).collect()
+fn sorted(paths: &Paths, is_wanted: impl Fn(&str) -> bool) -> Vec<(String, HostError)> {
+    let paths = paths.read().unwrap_or_else(PoisonError::into_inner);
+    let wanted = paths.iter().filter(|(path, _)| is_wanted(path));
+    let mut wanted: Vec<_> = wanted.map(|(path, error)| (path.clone(), error.clone())).collect();
+    wanted.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+    wanted
 }
 
 impl Sandbox {
     /// A warning for each path that code asked for and may not see, with the way to map it.
     pub fn refusals(&self) -> Vec<Diagnostic> {
-        let refused = sorted(&self.misses.refused);
+        let refused = sorted(&self.misses.refused, |_| true);
         refused.iter().filter_map(|(path, error)| error.to_warning(path)).collect()
     }
 
     /// A warning for each missing path that differs from an existing one only by case.
     ///
-    /// This lists a folder for each path that was missed, so it is best kept for after a failure.
-    pub fn near_misses(&self) -> Vec<Diagnostic> {
+    /// This lists a folder for each path that was missed and that `is_of_interest` accepts.
+    pub fn near_misses(&self, is_of_interest: impl Fn(&str) -> bool) -> Vec<Diagnostic> {
         let explain = |(path, _): (String, HostError)| {
             let twin = self.other_case(&path)?;
             let warning = warning!("path-case", "'{path}' is absent, but '{twin}' exists");
@@ -53,6 +62,6 @@ impl Sandbox {
                 "if the server's file system ignores case, pass `--map '{path}={twin}'`"
             )))
         };
-        sorted(&self.misses.absent).into_iter().filter_map(explain).collect()
+        sorted(&self.misses.absent, is_of_interest).into_iter().filter_map(explain).collect()
     }
 }

@@ -250,6 +250,7 @@ impl Host for Sandbox {
 
     fn refresh(&self) {
         self.folders.write().unwrap_or_else(std::sync::PoisonError::into_inner).clear();
+        self.misses.clear();
     }
 
     fn now(&self) -> SystemTime {
