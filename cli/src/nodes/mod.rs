@@ -227,7 +227,7 @@ impl Nodes {
         let summary = with_fleet(context, "compiling", roster, selection, |fleet| fleet.run(work));
         match (summary.nodes, roster.entries()) {
             (0, 0) => Err(error!("no-node", "there are no nodes").hint(format!(
-                "give `--facts` a folder of .json, .yaml or .facts files, or list nodes in {FILE_NAME}"
+                "give `--facts` a folder of facts files, or list nodes in {FILE_NAME}"
             ))),
             (0, _) => Err(error!("no-node", "no node is selected")),
             _ => Ok(summary),

@@ -195,7 +195,7 @@ pub fn find_program(names: &[&str]) -> Option<PathBuf> {
         folders.find_map(|folder| names.iter().map(|name| folder.join(name)).find(|p| p.exists()));
     if found.is_none() {
         // The test harness captures `eprintln!`, but not the stream itself.
-        writeln!(std::io::stderr(), "skipped: {} is not installed", names[0]).unwrap();
+        let _ = writeln!(std::io::stderr(), "skipped: {} is not installed", names[0]);
     }
     found
 }

@@ -206,8 +206,11 @@ impl Ldap {
         if roots.is_empty() {
             bail!("node-source", "the LDAP server's authority is not a certificate in PEM form");
         }
-        let config = rustls::ClientConfig::builder().with_root_certificates(roots);
-        Ok(settings.set_config(config.with_no_client_auth().into()))
+        let provider = rustls::crypto::ring::default_provider().into();
+        let config = rustls::ClientConfig::builder_with_provider(provider)
+            .with_safe_default_protocol_versions()
+            .map_err(|cause| error!("node-source", "cannot set up TLS: {cause}"))?;
+        Ok(settings.set_config(config.with_root_certificates(roots).with_no_client_auth().into()))
     }
 
     fn connect(&self, settings: LdapConnSettings) -> Result<LdapConn, LdapError> {

@@ -5,7 +5,7 @@ use bunraku_eval::node::read_value;
 use bunraku_model::diff::Mask;
 use bunraku_model::{Result, Source, error};
 
-/// Adds the secrets at some real paths: each value of a YAML or JSON file, and the text of any other.
+/// Adds the secrets at some real paths: the values of YAML and JSON files, and the text of others.
 pub fn add(mask: &mut Mask, store: &dyn Store, tops: &[String]) -> Result<()> {
     let mut pending = tops.to_vec();
     while let Some(full) = pending.pop() {
