@@ -186,6 +186,9 @@ pub struct CompileArgs {
     /// Compile every selected node, and write NODE.json for each into this folder
     #[arg(long, value_name = "DIR")]
     pub out: Option<String>,
+    /// Print the environment catalog of dialect 4.5: which component runs on which node
+    #[arg(long = "site", conflicts_with_all = ["out", "node", "facts"])]
+    pub is_site: bool,
     /// Compile again whenever a file is saved
     #[arg(long)]
     pub watch: bool,

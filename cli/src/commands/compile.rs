@@ -3,9 +3,10 @@
 use std::mem::ManuallyDrop;
 use std::sync::{Mutex, PoisonError};
 
-use bunraku_eval::Outcome;
 use bunraku_eval::fleet::Tally;
 use bunraku_eval::host::{Stamp, path};
+use bunraku_eval::node::Node;
+use bunraku_eval::{Outcome, SiteCatalog};
 use bunraku_model::catalog::Catalog;
 use bunraku_model::{Result, bail};
 
@@ -77,6 +78,7 @@ impl<'a> Job<'a> {
             {
                 bail!("bad-argument", "`--nodes`, `--where` and `--shard` need `--out DIR`")
             }
+            None if self.args.is_site => self.print_site(),
             None => self.print_one(),
         }
     }
@@ -92,6 +94,10 @@ impl<'a> Job<'a> {
     fn print_one(&self) -> Result<Status> {
         let node = self.nodes.one(None)?;
         self.print(self.compiler().compile(node), Catalog::write_json)
+    }
+
+    fn print_site(&self) -> Result<Status> {
+        self.print(self.environments.of(&Node::default())?.compile_site(), SiteCatalog::write_json)
     }
 
     fn print<T>(&self, outcome: Outcome<T>, write: fn(&T, &mut Vec<u8>)) -> Result<Status> {

@@ -87,3 +87,17 @@ fn a_closed_pipe_is_quiet_and_a_full_disk_is_not() {
         Run::of(repo.command("compile --node a").stdout(full), "").fails("No space left");
     }
 }
+
+#[test]
+fn the_site_catalog_places_components_on_nodes() {
+    let repo = Repo::with_site(
+        "define db() {} Db produces Sql {}
+         application shop() { db { $name: export => Sql[$name] } }
+         site { shop { one: nodes => { Node[a] => Db[one] } } }",
+    );
+    let sql =
+        "Puppet::Type.newtype(:sql, :is_capability => true) { newparam :name, :namevar => true }";
+    repo.write("modules/m/lib/puppet/type/sql.rb", sql);
+    let catalog = repo.run("compile --dialect 4.5 --site").exits(0).json();
+    assert_eq!(catalog["applications"]["Shop[one]"]["Db[one]"]["node"], "a");
+}

@@ -103,6 +103,13 @@ fn parents_are_followed_and_faults_explained() {
 }
 
 #[test]
+fn in_the_oldest_dialect_a_parent_can_be_in_the_manifest() {
+    let Some(directory) = Directory::start() else { return };
+    directory.repo.write("manifests/site.pp", r#"node gone { file { "/gone": mode => 644 } }"#);
+    directory.compile("--node orphan --dialect 0.16").exits(0).says(r#""title":"/gone""#);
+}
+
+#[test]
 fn sources_are_asked_in_the_order_of_their_flags() {
     let Some(directory) = Directory::start() else { return };
     directory.repo.script("enc", "echo '{}'");
