@@ -66,7 +66,10 @@ fn wrong_type(
     }
     let subject = format!("argument {} of {name}()", index + 1);
     let argument = &arguments[index];
-    // The type system can point at the element that is wrong.
+    // With one type to meet, the type system can point at the element that is wrong.
+    if argument.as_hash().is_some() && expected.iter().any(|kind| kind.starts_with("Struct")) {
+        expected.retain(|kind| kind.starts_with("Struct"));
+    }
     if let [kind] = expected[..]
         && let Ok(expected) = cx.parse_type(kind)
         && let Err(error) = expected.check(argument, &subject)

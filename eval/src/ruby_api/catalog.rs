@@ -15,15 +15,10 @@ use crate::resources::{Resource, ResourceId};
 
 static REFERENCE: NativeClass = NativeClass::class("Puppet::Resource", &OBJECT)
     .methods(&[&REFERENCE_METHODS.methods])
-    .class_methods(&[&REFERENCE_CLASS_METHODS.methods])
-    .lacking(
-        "[] []= builtin_type? copy_as_resource each exported= file= key_attributes keys line= name parameters \
-         resolve resource_type sensitive_parameters tags= to_data_hash to_hash to_manifest to_ral uniqueness_key \
-         valid_parameter? virtual= .from_data_hash .indirection",
-    );
+    .class_methods(&[&REFERENCE_CLASS_METHODS.methods]);
 static DECLARED: NativeClass = NativeClass::class("Puppet::Parser::Resource", &REFERENCE)
     .methods(&[&DECLARED_METHODS.methods])
-    .lacking(".new Param");
+    .lacking(".new");
 static CATALOG: NativeClass = NativeClass::class("Puppet::Resource::Catalog", &OBJECT)
     .methods(&[&CATALOG_METHODS.methods])
     .incomplete();

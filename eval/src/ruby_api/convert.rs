@@ -162,7 +162,31 @@ impl Bridge<'_, '_> {
         values.iter().map(|value| self.adopt(value)).collect()
     }
 
-    pub(super) fn check_depth(&mut self, depth: usize) -> Raising<()> {
+    /// A copy of Ruby's arrays and hashes, in which `key` and `leaf` have changed all else.
+    pub(super) fn rebuild(
+        &mut self,
+        value: Ruby,
+        key: Marking,
+        leaf: Marking,
+        depth: usize,
+    ) -> Raising {
+        self.check_depth(depth)?;
+        self.vm().step()?;
+        let mut inner = |value| with_stack(|| self.rebuild(value, key, leaf, depth + 1));
+        match value {
+            Ruby::Array(items) => items.iter().map(inner).collect(),
+            Ruby::Hash(entries) => {
+                let pairs = entries
+                    .iter()
+                    .map(|(name, item)| Ok((key(name), inner(item)?)))
+                    .collect::<Raising<Vec<_>>>()?;
+                Hash::from_pairs(&mut self.vm(), pairs).map(Ruby::Hash)
+            }
+            other => Ok(leaf(other)),
+        }
+    }
+
+    fn check_depth(&mut self, depth: usize) -> Raising<()> {
         if depth < MAX_DEPTH {
             return Ok(());
         }
@@ -217,6 +241,12 @@ impl Bridge<'_, '_> {
                 let secret = self.send(value, name!("unwrap"), &[])?;
                 with_stack(|| self.adopt_at(&secret, depth + 1, elements))?.into_sensitive()
             }
+            _ if let Some(ty) = self.implemented_by(value) => {
+                enter(self, 1)?;
+                self.adopt_instance(&ty, value, |bridge, part| {
+                    with_stack(|| bridge.adopt_at(part, depth + 1, elements))
+                })?
+            }
             _ => self.adopt_object(value)?,
         })
     }
@@ -229,9 +259,6 @@ impl Bridge<'_, '_> {
         }
         if let Some(&scope) = object.payload::<ScopeId>() {
             return Ok(Value::runtime("Puppet::Parser::Scope", Arc::new(scope)));
-        }
-        if let Some(instance) = self.adopt_instance(object)? {
-            return Ok(instance);
         }
         if self.heap.is_a(object, &REGEXP) {
             let (source, options) =

@@ -26,8 +26,7 @@ static DATA_TYPES: NativeClass =
     NativeClass::module("Puppet::DataTypes").class_methods(&[&CREATION]).incomplete();
 static BUILDER: NativeClass =
     NativeClass::class("Puppet::DataTypes::TypeBuilderAPI", &OBJECT).methods(&[&DECLARATIONS]);
-static PUPPET_OBJECT: NativeClass = NativeClass::module("Puppet::Pops::Types::PuppetObject")
-    .lacking("_pcore_init_hash _pcore_type");
+static PUPPET_OBJECT: NativeClass = NativeClass::module("Puppet::Pops::Types::PuppetObject");
 
 /// The parent of the nameless class that each `Object` type without one of its own gets.
 static INSTANCE: NativeClass = NativeClass::class("Puppet::Pops::Types::ObjectInstance", &OBJECT)
@@ -245,15 +244,20 @@ impl Bridge<'_, '_> {
         self.send(&Ruby::Class(class), "new", &arguments)
     }
 
-    /// The Puppet form of an object whose class implements a data type.
-    pub(super) fn adopt_instance(&mut self, object: &Ruby) -> Raising<Option<Value>> {
-        let class = self.heap.class_of(object);
-        let Some(known) =
-            self.compiler.ruby.implementations.iter().find(|known| known.class == class)
-        else {
-            return Ok(None);
-        };
-        let (ty, mut attributes) = (known.ty.clone(), Vec::new());
+    /// The data type that the class of `object` implements, if a module wrote that class.
+    pub(super) fn implemented_by(&self, object: &Ruby) -> Option<Type> {
+        let mut own = self.compiler.ruby.implementations.iter().filter(|known| known.is_own);
+        own.find(|known| known.class == self.heap.class_of(object)).map(|known| known.ty.clone())
+    }
+
+    /// The instance of `ty` with the attributes of `object`, which `adopt` converts.
+    pub(super) fn adopt_instance(
+        &mut self,
+        ty: &Type,
+        object: &Ruby,
+        mut adopt: impl FnMut(&mut Self, &Ruby) -> Raising<Value>,
+    ) -> Raising<Value> {
+        let mut attributes = Vec::new();
         for attribute in ty
             .as_object_type()
             .into_iter()
@@ -261,13 +265,13 @@ impl Bridge<'_, '_> {
             .filter(|attribute| attribute.is_given())
         {
             let value = self.send(object, attribute.name.as_str(), &[])?;
-            attributes.push((Value::from(attribute.name.clone()), self.adopt(&value)?));
+            attributes.push((Value::from(attribute.name.clone()), adopt(self, &value)?));
         }
         let no_clock = || Err(error!("internal", "an instance needs no clock"));
         let construct = |resolver: &dyn Resolver| {
             ty.construct(&[attributes.into_iter().collect()], resolver, &no_clock)
         };
-        self.in_puppet(|compiler| Ok(compiler.env.with_local_types(&[], construct)?)).map(Some)
+        self.in_puppet(|compiler| Ok(compiler.env.with_local_types(&[], construct)?))
     }
 }
 

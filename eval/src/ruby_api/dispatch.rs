@@ -21,8 +21,7 @@ pub(super) static BUILDER: NativeClass =
     NativeClass::class("Puppet::Functions::DispatcherBuilder", &OBJECT).methods(&[&PARAMETERS]);
 pub(super) static INTERNAL_BUILDER: NativeClass =
     NativeClass::class("Puppet::Functions::InternalDispatchBuilder", &BUILDER)
-        .methods(&[&INJECTIONS])
-        .lacking("compiler_param pal_compiler_param script_compiler_param");
+        .methods(&[&INJECTIONS]);
 pub(super) static ALIASES: NativeClass =
     NativeClass::class("Puppet::Functions::LocalTypeAliasesBuilder", &OBJECT)
         .methods(&[&LOCAL_TYPES]);

@@ -23,13 +23,15 @@ static FUNCTIONS: NativeClass =
     NativeClass::module("Puppet::Functions").class_methods(&[&CREATION.methods]).incomplete();
 static FUNCTION: NativeClass = NativeClass::class("Puppet::Functions::Function", &OBJECT)
     .methods(&[&FUNCTION_METHODS.methods])
-    .class_methods(&[&dispatch::DECLARATIONS])
-    .lacking(".builder .loader .signatures internal_call_function");
+    .class_methods(&[&dispatch::DECLARATIONS]);
 pub(super) static INTERNAL_FUNCTION: NativeClass =
     NativeClass::class("Puppet::Functions::InternalFunction", &FUNCTION)
         .methods(&[&INTERNAL_METHODS.methods]);
 
 static NAMESPACE: NativeClass = NativeClass::module("Puppet::Pops::Functions").incomplete();
+static HANDLE: NativeClass = NativeClass::class("Puppet::Pops::Functions::Function", &OBJECT)
+    .methods(&[&HANDLE_METHODS.methods])
+    .incomplete();
 pub(super) static DISPATCHER: NativeClass =
     NativeClass::class("Puppet::Pops::Functions::Dispatcher", &OBJECT)
         .methods(&[&DISPATCHER_METHODS.methods])
@@ -37,6 +39,7 @@ pub(super) static DISPATCHER: NativeClass =
 
 pub(super) static CLASSES: &[&NativeClass] = &[
     &NAMESPACE,
+    &HANDLE,
     &DISPATCHER,
     &FUNCTIONS,
     &FUNCTION,
@@ -144,6 +147,19 @@ bound! {
     "closure_scope" (0) => |bridge, _, _| Ok(bridge.scope_object(ScopeId::TOP)),
     "loader" (0) => |_, _, _| Ok(super::pops::loader()),
     "call_function" (1..) => |bridge, _, args| bridge.call_function(ScopeId::TOP, &args[0], &args[1..], args.block),
+}
+
+/// What a loader gives for the function `name`.
+pub(super) fn handle(name: Name) -> Ruby {
+    Ruby::native(&HANDLE, name)
+}
+
+bound! {
+    static HANDLE_METHODS;
+    "call" (1..) => |bridge, this, args| {
+        let (name, scope) = (bridge.payload(this)?, bridge.payload(&args[0])?);
+        bridge.call_function(scope, &Ruby::Symbol(name), &args[1..], args.block)
+    },
 }
 
 bound! {

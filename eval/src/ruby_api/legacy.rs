@@ -15,9 +15,8 @@ use super::{Raising, Ruby};
 use crate::compiler::scope::ScopeId;
 use crate::environment::{Function, Plugin};
 
-static FUNCTIONS: NativeClass = NativeClass::module("Puppet::Parser::Functions")
-    .class_methods(&[&LEGACY_FUNCTIONS.methods])
-    .lacking(".environment_module .functiondocs .reset");
+static FUNCTIONS: NativeClass =
+    NativeClass::module("Puppet::Parser::Functions").class_methods(&[&LEGACY_FUNCTIONS.methods]);
 static AUTOLOADER: NativeClass =
     NativeClass::class("Puppet::Parser::Functions::AutoloaderDelegate", &OBJECT)
         .methods(&[&AUTOLOADER_METHODS.methods]);
@@ -131,7 +130,10 @@ fn call_prefixed(bridge: &mut Bridge<'_, '_>, this: &Ruby, args: Args<'_>) -> Ra
     let function = match target {
         Target::Ruby(definition) => {
             let result = bridge.run_legacy(&definition, this, list, items.len())?;
-            return bridge.without_undef_symbols(result, 0);
+            let plain = |value: Ruby| {
+                if value.is_same(&Ruby::Symbol(name!("undef"))) { Ruby::Nil } else { value }
+            };
+            return bridge.rebuild(result, plain, plain, 0);
         }
         Target::Other(function) => function,
     };
@@ -223,24 +225,5 @@ impl<'e> Bridge<'_, 'e> {
         let scope = self.scope_object(scope);
         let result = self.run_legacy(function, &scope, &copies.into(), arguments.len())?;
         self.adopt(&result)
-    }
-
-    /// The result of a 3.x function, with `nil` for each `:undef`.
-    fn without_undef_symbols(&mut self, value: Ruby, depth: usize) -> Raising {
-        self.check_depth(depth)?;
-        let mut inner =
-            |value| crate::compiler::with_stack(|| self.without_undef_symbols(value, depth + 1));
-        match value {
-            Ruby::Symbol(symbol) if symbol == name!("undef") => Ok(Ruby::Nil),
-            Ruby::Array(items) => items.iter().map(inner).collect(),
-            Ruby::Hash(entries) => {
-                let pairs = entries
-                    .iter()
-                    .map(|(key, item)| Ok((inner(key)?, inner(item)?)))
-                    .collect::<Raising<Vec<_>>>()?;
-                bunraku_ruby::Hash::from_pairs(&mut self.vm(), pairs).map(Ruby::Hash)
-            }
-            other => Ok(other),
-        }
     }
 }

@@ -15,9 +15,16 @@ use super::{Raising, Ruby, util};
 static LOOKUP: NativeClass = NativeClass::module("Puppet::Pops::Lookup").incomplete();
 static CONTEXT: NativeClass = NativeClass::class("Puppet::Pops::Lookup::Context", &OBJECT)
     .methods(&[&CONTEXT_METHODS.methods])
-    .lacking(".new invocation");
+    .lacking(".new");
 
-pub(super) static CLASSES: &[&NativeClass] = &[&LOOKUP, &CONTEXT];
+static INVOCATION: NativeClass = NativeClass::class("Puppet::Pops::Lookup::Invocation", &OBJECT)
+    .methods(&[&INVOCATION_METHODS.methods])
+    .incomplete();
+static CONFIG: NativeClass = NativeClass::class("Puppet::Pops::Lookup::HieraConfig", &OBJECT)
+    .class_methods(&[&CONFIG_FUNCTIONS.methods])
+    .incomplete();
+
+pub(super) static CLASSES: &[&NativeClass] = &[&LOOKUP, &CONTEXT, &INVOCATION, &CONFIG];
 
 /// What back ends keep during a compile. It stays in Ruby, so objects keep their identity.
 #[derive(Default)]
@@ -91,6 +98,7 @@ fn cache(bridge: &mut Bridge<'_, '_>, this: &Ruby) -> Raising<Hash> {
 bound! {
     static CONTEXT_METHODS;
     "not_found" (0) => |bridge, _, _| bridge.send(&KERNEL.value(), name!("throw"), &[no_such_key()]),
+    "invocation" (0) => |_, _, _| Ok(Ruby::object(&INVOCATION)),
     "environment_name" (0) => |bridge, this, _| Ok(Ruby::symbol(context(bridge, this)?.environment_name())),
     "module_name" (0) => |bridge, this, _| Ok(context(bridge, this)?.module_name().into()),
     "interpolate" (1) => |bridge, _, args| {
@@ -134,5 +142,18 @@ bound! {
         };
         bridge.compiler.ruby.lookup.files.insert(path, data.clone());
         Ok(data)
+    },
+}
+
+bound! {
+    static INVOCATION_METHODS;
+    "scope" (0) => |bridge, _, _| Ok(bridge.scope_object(bridge.compiler.scope)),
+}
+
+bound! {
+    static CONFIG_FUNCTIONS;
+    "symkeys_to_string" (1) => |bridge, _, args| {
+        let text = |key| if let Ruby::Symbol(name) = key { name.as_str().into() } else { key };
+        bridge.rebuild(args.at(0), text, std::convert::identity, 0)
     },
 }

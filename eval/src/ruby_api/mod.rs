@@ -26,6 +26,8 @@ mod resource_api;
 mod resource_types;
 mod scope;
 mod templates;
+#[cfg(test)]
+mod tests;
 mod util;
 mod values;
 mod wording;
@@ -69,7 +71,8 @@ static PACKAGE: Package = Package::new(&[
     templates::CLASSES,
     util::CLASSES,
     values::CLASSES,
-]);
+])
+.real_names(include_str!("real_puppet.txt"));
 
 /// The Ruby state of one compile.
 #[derive(Default)]

@@ -18,7 +18,9 @@ static EVALUATOR: NativeClass = NativeClass::module("Puppet::Pops::Evaluator").i
 /// Only an agent makes these, but code that runs on both sides tests for them.
 static DEFERRED_VALUE: NativeClass =
     NativeClass::class("Puppet::Pops::Evaluator::DeferredValue", &OBJECT).incomplete();
-static LOADERS: NativeClass = NativeClass::class("Puppet::Pops::Loaders", &OBJECT).incomplete();
+static LOADERS: NativeClass = NativeClass::class("Puppet::Pops::Loaders", &OBJECT)
+    .methods(&[&LOADER_METHODS.methods])
+    .incomplete();
 static STACK: NativeClass = NativeClass::module("Puppet::Pops::PuppetStack")
     .class_methods(&[&STACK_FUNCTIONS.methods])
     .incomplete();
@@ -123,9 +125,25 @@ type_classes! {
     REFERENCE = "TypeReference" < ANY, [Kind::Unresolved(_)];
 }
 
-/// What stands for a loader. Code can only hand it on, since all names resolve in the environment.
+/// What stands for any loader, since all names resolve in the environment.
 pub(super) fn loader() -> Ruby {
     Ruby::object(&LOADERS)
+}
+
+bound! {
+    static LOADER_METHODS;
+    "private_environment_loader" | "public_environment_loader" | "private_loader" (0) => |_, this, _| Ok(this.clone()),
+    "load" (2) => |bridge, _, args| {
+        let (kind, name) = (bridge.name(&args[0])?, bunraku_model::lower::canonical_name(&bridge.name(&args[1])?));
+        match kind.as_str() {
+            "type" => Ok(bridge.in_puppet(|compiler| Ok(compiler.env.named_type(&name)?))?.map(|ty| type_object(&ty)).into()),
+            "function" => {
+                let exists = bridge.in_puppet(|compiler| compiler.find_function(name))?.is_some();
+                Ok(exists.then(|| super::functions::handle(name)).into())
+            }
+            other => Err(bridge.heap.unsupported(format!("a loader's `{other}`"))),
+        }
+    },
 }
 
 fn type_in(bridge: &mut Bridge<'_, '_>, object: &Ruby) -> Raising<Type> {

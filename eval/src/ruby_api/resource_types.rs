@@ -24,20 +24,25 @@ use crate::resource_types::{ResourceType, TitlePattern, Titles};
 
 static TYPE: NativeClass = NativeClass::class("Puppet::Type", &OBJECT)
     .including(&[&util::UTIL])
-    .class_methods(&[&TYPE_REGISTRY.methods, &ATTRIBUTE_DECLARATIONS.methods, &TYPE_SETTINGS, &puppet::LOGGING.methods])
+    .class_methods(&[
+        &TYPE_REGISTRY.methods,
+        &ATTRIBUTE_DECLARATIONS.methods,
+        &TYPE_SETTINGS,
+        &puppet::LOGGING.methods,
+    ])
     .methods(&[&TYPE_HOOKS])
-    .lacking(".new .instances .eachtype .loadall .metaparamclass .provider .providers .defaultprovider .suitableprovider");
+    .lacking(".new");
 static PARAMETER: NativeClass = NativeClass::class("Puppet::Parameter", &OBJECT)
     .including(&[&util::UTIL])
     .class_methods(&[&PARAMETER_SETTINGS, &puppet::LOGGING.methods])
     .methods(&[&PARAMETER_HOOKS])
-    .lacking(".new .value_collection");
+    .lacking(".new");
 static PROPERTY: NativeClass = NativeClass::class("Puppet::Property", &PARAMETER);
 static LIST: NativeClass = NativeClass::class("Puppet::Property::List", &PROPERTY);
 static PROVIDER: NativeClass = NativeClass::class("Puppet::Provider", &OBJECT)
     .including(&[&util::UTIL])
     .class_methods(&[&PROVIDER_SETTINGS, &puppet::LOGGING.methods])
-    .lacking(".new .command .execute .instances");
+    .lacking(".new");
 static FILE: NativeClass = NativeClass::class("Puppet::Type::File", &TYPE).incomplete();
 
 /// Declares classes that type files name as parents, and lists them after the others.

@@ -16,14 +16,7 @@ use crate::environment::Strict;
 pub(super) static SCOPE: NativeClass = NativeClass::class("Puppet::Parser::Scope", &OBJECT)
     .methods(&[&SCOPE_METHODS.methods, &legacy::SCOPE_CALLS.methods, &puppet::LOGGING.methods])
     .class_methods(&[&SCOPE_CLASS_METHODS])
-    .lacking(
-        ".new .number? adderrorcontext class_set defaults define_settings devfail effective_symtable ephemeral_from \
-         ephemeral_level error_context exceptwrap find_builtin_resource_type find_defined_resource_type \
-         find_resource_type get_local_variable has_local_variable? lookupdefaults lookuptype new_ephemeral \
-         new_match_scope newscope parent= pop_ephemerals push_ephemerals resource= set_facts set_match_data \
-         set_server_facts set_trusted source= transform_and_assert_classnames with_global_scope \
-         with_guarded_scope with_local_scope without_ephemeral_scopes",
-    );
+    .lacking(".new");
 
 /// A class, defined type or node definition.
 static DEFINITION: NativeClass = NativeClass::class("Puppet::Resource::Type", &OBJECT)

@@ -8,17 +8,8 @@ use bunraku_ruby::{Args, Hash, Vm, methods};
 use super::errors::{EXECUTION_FAILURE, JSON_ERROR, YAML_ERROR};
 use super::{Raising, Ruby};
 
-pub(super) static UTIL: NativeClass = NativeClass::module("Puppet::Util").functions(&[&HELPERS]).lacking(
-    "clear_environment default_env exit_on_fail get_environment merge_environment path_to_uri replace_file \
-     safe_posix_fork set_env uri_to_path withenv .clear_environment .default_env .exit_on_fail .get_environment \
-     .merge_environment .path_to_uri .replace_file .safe_posix_fork .set_env .uri_to_path .withenv .withumask \
-     .gid .uid .get_posix_field .logmethods .normalize_symbolic_mode .symbolic_mode_to_int .valid_symbolic_mode? \
-     Autoload Backups Colors Diff Docs FileParsing FileType HttpProxy IniConfig Log Lockfile NetworkDevice POSIX \
-     Profiler RetryAction RubyGems SELinux SUIDManager Storage SymbolicFileMode TagSet Tagging Terminal \
-     Warnings Windows",
-);
-static PACKAGE: NativeClass =
-    NativeClass::module("Puppet::Util::Package").functions(&[&VERSIONS]).lacking("Version");
+pub(super) static UTIL: NativeClass = NativeClass::module("Puppet::Util").functions(&[&HELPERS]);
+static PACKAGE: NativeClass = NativeClass::module("Puppet::Util::Package").functions(&[&VERSIONS]);
 static PLATFORM: NativeClass =
     NativeClass::module("Puppet::Util::Platform").functions(&[&PLATFORM_TESTS]).incomplete();
 static EXECUTION: NativeClass =
@@ -29,8 +20,7 @@ static YAML: NativeClass =
     NativeClass::module("Puppet::Util::Yaml").functions(&[&YAML_FUNCTIONS]).incomplete();
 static CHECKSUMS: NativeClass =
     NativeClass::module("Puppet::Util::Checksums").functions(&[&SUMS]).incomplete();
-static ERRORS: NativeClass = NativeClass::module("Puppet::Util::Errors")
-    .lacking("adderrorcontext devfail error_context exceptwrap");
+static ERRORS: NativeClass = NativeClass::module("Puppet::Util::Errors");
 static FILE_SYSTEM: NativeClass =
     NativeClass::module("Puppet::FileSystem").class_methods(&[&FILES]).incomplete();
 
