@@ -1,0 +1,3 @@
+# dialect=0.16
+import "imported/*.pp"
+file { "/a": content => $imported }

@@ -1,0 +1,4 @@
+# dialect=0.16
+$word = a-b
+$all = [$word, 010 => Big, 'single $word', "double $word ${word}\s", true, false]
+file { "/a": ignore => $all, content => "$all<$unset>" }

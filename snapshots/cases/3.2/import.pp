@@ -1,0 +1,3 @@
+# dialect=3.2
+notify { main: message => $imported }
+import 'imported/*', "imported/values.pp"

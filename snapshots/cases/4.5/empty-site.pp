@@ -1,0 +1,3 @@
+# dialect=4.5
+application none { }
+site { }

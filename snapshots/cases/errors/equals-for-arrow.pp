@@ -1,0 +1,2 @@
+file { '/a': owner = root }
+$hash = { a: 1 }

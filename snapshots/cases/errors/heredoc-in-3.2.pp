@@ -1,0 +1,4 @@
+# dialect=3.2
+$a = @(END)
+text
+END

@@ -1,0 +1,2 @@
+if true { class web { } }
+class string { function f() { } }

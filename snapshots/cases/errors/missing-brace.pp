@@ -1,0 +1,5 @@
+class web {
+  if $tls {
+    include tls
+  include base
+}

@@ -1,0 +1,5 @@
+file { '/a':
+  owner => root
+  group => adm
+}
+$list = [1 2]

@@ -1,0 +1,1 @@
+file { '/a': owner => root, '/b': owner => bin }

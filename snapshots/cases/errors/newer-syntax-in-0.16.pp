@@ -1,0 +1,2 @@
+# dialect=0.16
+if $a { notice('b') }

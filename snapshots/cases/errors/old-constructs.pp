@@ -1,0 +1,4 @@
+import 'nodes.pp'
+node web inherits base { }
+$a += [1]
+application shop { }

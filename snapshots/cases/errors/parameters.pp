@@ -1,0 +1,1 @@
+class web($name, $a, $a, *$rest, $B = ($c = 1)) { }

@@ -1,0 +1,5 @@
+# kind=plan
+plan deploy($targets) {
+  apply($targets) { file { '/a': } }
+  file { '/b': }
+}

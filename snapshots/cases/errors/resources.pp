@@ -1,0 +1,3 @@
+@class { 'web': }
+file { '/a': owner +> root }
+File <| mode > 1 |>

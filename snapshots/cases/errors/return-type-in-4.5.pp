@@ -1,0 +1,2 @@
+# dialect=4.5
+function one() >> Integer { 1 }

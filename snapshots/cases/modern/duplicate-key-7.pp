@@ -1,0 +1,2 @@
+# dialect=7
+notice({ a => 1, 'a' => 2 })

@@ -1,0 +1,2 @@
+type Point = { attributes => { x => Integer } }
+type Pixel = Point { attributes => { colour => String } }

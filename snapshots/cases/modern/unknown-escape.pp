@@ -1,0 +1,1 @@
+notice("C:\dir")

@@ -1,0 +1,179 @@
+//! What the historic dialects do beyond one file and one node.
+
+use std::sync::Arc;
+
+use bunraku_eval::host::{Memory, Sandbox};
+use bunraku_eval::node::{Class, Node};
+use bunraku_eval::{Environment, Manifest, Options};
+use bunraku_model::Dialect;
+use bunraku_snapshots::CAPABILITY;
+
+fn open(dialect: Dialect, manifest: &str, files: &[(&str, &str)]) -> Environment {
+    let host = Memory::new().with("/site/site.pp", manifest);
+    host.write("/site/modules/net/lib/puppet/type/endpoint.rb", CAPABILITY);
+    files.iter().for_each(|(path, text)| host.write(&format!("/site/{path}"), *text));
+    let manifest = Some(Manifest::Path("/site/site.pp".to_owned()));
+    Environment::open(Arc::new(host.host()), Options { dialect, manifest, ..Options::new("/site") })
+        .unwrap()
+}
+
+/// The titles of the resources of one type, or the code of the error.
+fn titles(
+    environment: &Environment,
+    node: &Node,
+    type_name: &str,
+) -> Result<Vec<String>, &'static str> {
+    let catalog = environment.compile(node).result.map_err(|error| error.code)?;
+    let wanted = catalog.resources.iter().filter(|resource| *resource.type_name == *type_name);
+    Ok(wanted.map(|resource| resource.title.to_string()).collect())
+}
+
+const STACK: &str = r#"
+define db($port = 5432) { notify { "db": } }
+define web($host = 'none', $port = 80) { notify { "web uses ${host}:${port}": } }
+Db produces Endpoint { host => $trusted['certname'] }
+Web consumes Endpoint { }
+application stack() {
+  web { $name: consume => Endpoint[$name] }
+  db { $name: export => Endpoint[$name] }
+}
+site { stack { 'one': nodes => { Node['n1'] => Db['one'], Node['n2'] => Web['one'] } } }
+"#;
+
+fn notices(manifest: &str, node: &str) -> Result<Vec<String>, &'static str> {
+    titles(&open(Dialect::V4_5, manifest, &[]), &Node::new(node), "Notify")
+}
+
+#[test]
+fn the_site_says_where_each_component_runs() {
+    let mut json = Vec::new();
+    open(Dialect::V4_5, STACK, &[]).compile_site().result.unwrap().write_json(&mut json);
+    let expected = serde_json::json!({"environment": "site", "code_id": null, "applications": {"Stack[one]": {
+        "Web[one]": {"produces": [], "consumes": ["Endpoint[one]"], "node": "n2"},
+        "Db[one]": {"produces": ["Endpoint[one]"], "consumes": [], "node": "n1"},
+    }}});
+    assert_eq!(serde_json::from_slice::<serde_json::Value>(&json).unwrap(), expected);
+    assert!(open(Dialect::V4_5, "", &[]).compile_site().result.unwrap().applications.is_empty());
+    assert_eq!(open(Dialect::V8, "", &[]).compile_site().result.unwrap_err().code, "dialect");
+}
+
+#[test]
+fn a_faulty_site_is_refused() {
+    for (old, new, message) in [
+        (", Node['n2'] => Web['one']", "", "on which node Web[one] runs"),
+        ("=> Web['one']", "=> [Web['one'], Db['one']]", "on both 'n1' and 'n2'"),
+        ("consume => Endpoint[$name]", "consume => Endpoint[other]", "which nothing exports"),
+        (
+            "consume => Endpoint[$name]",
+            "export => Endpoint[$name]",
+            "both Web[one] and Db[one] export",
+        ),
+        ("consume => Endpoint[$name]", "", "requires no capability"),
+        ("site { stack", "if true { stack", "only be declared in the site"),
+    ] {
+        let error =
+            open(Dialect::V4_5, &STACK.replace(old, new), &[]).compile_site().result.unwrap_err();
+        assert!(error.message.contains(message), "{error}");
+    }
+}
+
+#[test]
+fn a_capability_comes_from_its_node() {
+    assert_eq!(notices(STACK, "n1").unwrap(), ["db"]);
+    assert_eq!(notices(STACK, "n2").unwrap(), ["web uses n1:5432"]);
+    assert_eq!(
+        notices(
+            &STACK.replace(
+                "Node['n1'] => Db['one'], Node['n2'] => Web['one']",
+                "Node['n1'] => [Db['one'], Web['one']]"
+            ),
+            "n1"
+        )
+        .unwrap(),
+        ["db", "web uses n1:5432"]
+    );
+    let required = open(Dialect::V4_5, &STACK.replace("consume =>", "require =>"), &[]);
+    assert_eq!(titles(&required, &Node::new("n2"), "Endpoint").unwrap(), ["one"]);
+}
+
+#[test]
+fn the_facts_of_another_node_are_not_guessed() {
+    assert_eq!(
+        notices(&STACK.replace("$trusted['certname']", "$::fqdn"), "n2"),
+        Err("unsupported")
+    );
+}
+
+#[test]
+fn capabilities_that_wait_for_each_other_are_refused() {
+    let circle = "define part() { }
+        Part produces Endpoint { } Part consumes Endpoint { }
+        application pair() {
+          part { a: export => Endpoint[a], consume => Endpoint[b]; b: export => Endpoint[b], consume => Endpoint[a] }
+        }
+        site { pair { one: nodes => { Node[n1] => Part[a], Node[n2] => Part[b] } } }";
+    assert_eq!(notices(circle, "n1"), Err("bad-capability"));
+}
+
+#[test]
+fn a_module_imports_its_own_files() {
+    let files = [
+        ("modules/web/manifests/init.pp", "import 'parts/*' class web { include helper }"),
+        ("modules/web/manifests/parts/a.pp", "class web::helper { notify { $module_name: } }"),
+    ];
+    assert_eq!(
+        titles(&open(Dialect::V3_2, "include web", &files), &Node::new("a"), "Notify").unwrap(),
+        ["web"]
+    );
+}
+
+#[test]
+fn an_import_cannot_leave_the_environment() {
+    for dialect in [Dialect::V0_16, Dialect::V3_2] {
+        let compile = |glob: &str| {
+            let files =
+                Memory::new().with("/outside.pp", "$a = b").with("/site/inside.pp", "$a = b");
+            let host = Sandbox::over(
+                Arc::new(files.with("/site/site.pp", format!("import '{glob}'"))),
+                "/site",
+            );
+            let (site, manifest) = ("/site", Some(Manifest::Path("/site/site.pp".to_owned())));
+            let environment = Environment::open(
+                Arc::new(host),
+                Options { dialect, manifest, ..Options::new(site) },
+            );
+            titles(&environment.unwrap(), &Node::new("a"), "File")
+        };
+        assert_eq!(compile("inside.pp"), Ok(vec![]));
+        assert_eq!(compile("../outside.pp"), Err("file-not-found"));
+    }
+}
+
+#[test]
+fn a_node_source_can_name_a_parent_in_0_16() {
+    let manifest = r#"class c { file { "/$role": mode => 1 } }
+        node base { $role = base } node a { file { "/own": mode => 1 } }"#;
+    let environment = open(Dialect::V0_16, manifest, &[]);
+    let classes = vec![Class { name: "c".to_owned(), ..Class::default() }];
+    let node = |parent: &str| Node {
+        parent: Some(parent.to_owned()),
+        classes: classes.clone(),
+        ..Node::new("a")
+    };
+    assert_eq!(titles(&environment, &node("base"), "File").unwrap(), ["/base"]);
+    assert_eq!(titles(&environment, &node("absent"), "File"), Err("unknown-parent"));
+}
+
+#[test]
+fn circles_end_in_0_16() {
+    for (manifest, code) in [
+        ("define d { d { x: } } d { x: }", "limit"),
+        ("class a inherits b { } class b inherits a { } include a", "limit"),
+        ("node a inherits b { } node b inherits a { }", "unknown-parent"),
+    ] {
+        assert_eq!(
+            titles(&open(Dialect::V0_16, manifest, &[]), &Node::new("a"), "File"),
+            Err(code)
+        );
+    }
+}
