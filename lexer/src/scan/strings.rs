@@ -2,7 +2,7 @@
 
 use super::{MAX_STRING_NESTING, Scanner, span};
 use crate::TokenKind::*;
-use crate::{Feature, SyntaxError};
+use crate::{Feature, Span, SyntaxError};
 
 /// How the text of a string with interpolation is delimited.
 #[derive(Clone, Copy, PartialEq)]
@@ -155,6 +155,23 @@ impl Scanner<'_> {
             0 => format!("add the closing {mark}, or look for one that an earlier string lacks"),
             _ => "it stands inside a `${`, which may lack its `}`".to_owned(),
         };
-        self.give_up(quote, error.hint(hint));
+        let error = self.runaway_string().into_iter().fold(error.hint(hint), |error, span| {
+            error.label(span, "this string spans lines, and may lack its closing quote")
+        });
+        self.give_up(quote, error);
+    }
+
+    /// The opening quote of the first string that spans lines and has text right after its end.
+    fn runaway_string(&self) -> Option<Span> {
+        let strings =
+            self.out.tokens.iter().filter(|it| matches!(it.kind, SingleQuoted | DoubleQuoted));
+        let runs_on = |span: &Span| {
+            self.text[span.range()].contains('\n')
+                && !b" \t\r\n,;:)]}".contains(&self.byte(span.end as usize))
+        };
+        strings
+            .map(|token| token.span)
+            .find(runs_on)
+            .map(|span| Span::new(span.start, span.start + 1))
     }
 }
