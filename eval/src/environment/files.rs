@@ -15,6 +15,9 @@ use crate::host::{Host, Kind, path};
 /// How many inline templates are kept. Text that differs for each node would otherwise pile up.
 const MOST_INLINE_TEMPLATES: usize = 2_000;
 
+/// The file that Puppet names for the text of `inline_epp`.
+const INLINE_EPP: &str = "inlined-epp-text";
+
 /// What a file gave, with the warnings that each compile which uses it reports.
 #[derive(Debug, Default)]
 pub(crate) struct Loaded<T> {
@@ -207,7 +210,7 @@ impl Environment {
         if let Some(template) = cache().get(text) {
             return Ok(Arc::clone(template));
         }
-        let template = Arc::new(self.lower_epp(&Source::inline(text))?);
+        let template = Arc::new(self.lower_epp(&Source::file(INLINE_EPP, text))?);
         let mut cache = cache();
         if cache.len() >= MOST_INLINE_TEMPLATES {
             cache.clear();

@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use bunraku_functions::{Flow, Jump, Template as Reference};
+use bunraku_functions::{Flow, Jump, Template as Reference, Unwind};
 use bunraku_model::program::{Expr, Template};
 use bunraku_model::value::{Map, Text};
 use bunraku_model::{Name, Value, error};
@@ -60,7 +60,17 @@ impl<'e> Compiler<'e> {
         let text = if output.is_sensitive { text.into_sensitive() } else { text };
         output.text.clear();
         self.spare_text.push(output.text);
-        result.map(|()| text).or_else(|unwind| unwind.catch(Jump::Next))
+        // `next` and `return` make their argument the result, and only the first is checked.
+        let result = result.map(|()| text).or_else(|unwind| match unwind.catch(Jump::Next)? {
+            text @ (Value::String(_) | Value::Sensitive(_)) => Ok(text),
+            other => Err(error!(
+                "type-mismatch",
+                "a template must give a string, not {}",
+                other.describe()
+            )
+            .into()),
+        });
+        result.or_else(|unwind: Unwind| unwind.catch(Jump::Return))
     }
 
     fn bind_template_arguments(&mut self, template: &'e Template, arguments: &Map) -> Flow<()> {

@@ -203,7 +203,8 @@ impl<'e> Compiler<'e> {
             exported: false,
             evaluated: definition.is_none(),
             overridden: false,
-            members: Vec::new(),
+            last_member: None,
+            previous_member: None,
             shared_tags: None,
             imported: None,
         })
@@ -237,7 +238,7 @@ impl<'e> Compiler<'e> {
         }
         if id > ResourceId::MAIN {
             resources.touch(id);
-            resources[container].members.push(id);
+            resources[id].previous_member = resources[container].last_member.replace(id);
             if !is_class && !is_stage {
                 resources.edges.push((container, id));
             }

@@ -190,7 +190,7 @@ impl<'e> Compiler<'e> {
             let param = Param::new(parameter.name, value.clone(), self.resources[id].owner);
             if has_undef || is_metaparameter(parameter.name) {
                 self.resources.set_param(id, param)?;
-            } else {
+            } else if !value.is_undef() {
                 self.resources[id].params.push(param);
             }
             self.scopes[scope_id].slots[slot] = Some(value);

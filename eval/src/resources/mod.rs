@@ -89,8 +89,10 @@ pub(crate) struct Resource<'e> {
     pub(crate) evaluated: bool,
     /// Whether an override has changed it, so that earlier checks may no longer hold.
     overridden: bool,
-    /// The resources that were declared in its scope.
-    members: Vec<ResourceId>,
+    /// The last resource that was declared in its scope. The others follow from there.
+    last_member: Option<ResourceId>,
+    /// The resource that was declared before it in the same scope.
+    previous_member: Option<ResourceId>,
     /// Its tags as its members share them, until they change.
     shared_tags: Option<Arc<[SmolStr]>>,
     /// What it was when another node exported it.

@@ -69,7 +69,9 @@ impl Resources<'_> {
         let mut changed = vec![id];
         while let Some(id) = changed.pop() {
             self.touch(id);
-            changed.extend(&self[id].members);
+            changed.extend(std::iter::successors(self[id].last_member, |&member| {
+                self[member].previous_member
+            }));
         }
         Ok(())
     }

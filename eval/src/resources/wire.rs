@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use bunraku_model::{Diagnostic, Name, Result, Type, Value, error, name};
-use smol_str::{SmolStr, SmolStrBuilder};
+use smallvec::SmallVec;
+use smol_str::SmolStr;
 
 use super::identity::class_title;
 use crate::compiler::{Site, with_stack};
@@ -21,11 +22,10 @@ pub(crate) fn reference_parts(reference: &Type) -> Option<(Name, &str)> {
 /// A reference as a catalog writes it: `File[/etc]`, `Class[Apache::Mod]`.
 pub(crate) fn reference_text(type_name: Name, title: &str) -> SmolStr {
     let class = (type_name == name!("Class")).then(|| class_title(title));
-    let mut text = SmolStrBuilder::new();
-    [&type_name, "[", class.as_deref().unwrap_or(title), "]"]
-        .into_iter()
-        .for_each(|part| text.push_str(part));
-    text.finish()
+    let parts = [&type_name, "[", class.as_deref().unwrap_or(title), "]"];
+    let mut text = SmallVec::<[u8; 128]>::new();
+    parts.into_iter().for_each(|part| text.extend_from_slice(part.as_bytes()));
+    str::from_utf8(&text).unwrap_or_default().into()
 }
 
 #[cold]
@@ -105,6 +105,9 @@ impl Converter {
     /// Replaces references by their text. An array that holds any is flattened.
     #[inline]
     pub(super) fn convert(&mut self, value: Value, site: Option<Site>) -> Result<Value> {
+        if let Value::String(_) | Value::Bool(_) | Value::Int(_) = value {
+            return self.leaf(&value, site).map(|_| value);
+        }
         let Some(changed) = map_leaves(&value, &mut |leaf| self.leaf(leaf, site))? else {
             return Ok(value);
         };

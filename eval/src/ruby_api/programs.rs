@@ -27,6 +27,15 @@ const PUPPETS_OWN: [&str; 8] = [
     "semantic_puppet",
 ];
 
+/// The files of Puppet's own that modules require most. They come first on the load path, so no
+/// module is searched for them.
+const PUPPETS_FILES: &str = "facter puppet puppet/file_serving/content puppet/file_serving/metadata \
+    puppet/parameter/boolean puppet/parameter/path puppet/parser/functions puppet/property/boolean \
+    puppet/property/keyvalue puppet/property/list puppet/property/ordered_list puppet/resource_api \
+    puppet/type puppet/type/file/group puppet/type/file/mode puppet/type/file/owner puppet/util \
+    puppet/util/checksums puppet/util/diff puppet/util/execution puppet/util/filetype \
+    puppet/util/json puppet/util/log puppet/util/symbolic_file_mode";
+
 /// The gems that come with Puppet and have no counterpart here.
 const PUPPETS_GEMS: [&str; 4] = ["concurrent", "deep_merge", "fast_gettext", "scanf"];
 
@@ -100,6 +109,9 @@ impl Environment {
     /// What `require name` finds. The load path is the `lib` folders of the environment and its modules.
     pub(super) fn ruby_library(&self, name: &str) -> Required {
         let file = self.ruby.libraries.get_or_init(name, || {
+            if PUPPETS_FILES.split(' ').any(|own| own == name) {
+                return None;
+            }
             let roots = self.modules().map(|module| &module.path).chain([&self.options.root]);
             let mut candidates = roots.map(|root| format!("{root}/lib/{name}.rb"));
             let absolute = name.starts_with('/').then(|| format!("{name}.rb"));

@@ -190,7 +190,10 @@ impl Sandbox {
         for (name, item) in self.store.list(real)? {
             let kind = match item {
                 Item::File => Some(Kind::File),
-                Item::Folder => Some(Kind::Folder),
+                Item::Folder => {
+                    self.note_plain_folder(&path::join(real, &name));
+                    Some(Kind::Folder)
+                }
                 Item::Link => self.kind(&path::join(seen, &name)).ok(),
                 Item::Special => None,
             };

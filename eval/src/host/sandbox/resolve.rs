@@ -93,11 +93,28 @@ impl Sandbox {
     fn follow(&self, local: &str, is_for_code: bool) -> HostResult<(String, Item)> {
         match path::split(local) {
             Some(_) if local == NULL_DEVICE => Ok((local.to_owned(), Item::Special)),
+            Some(_) if self.is_plain_folder(local) => Ok((local.to_owned(), Item::Folder)),
             Some((folder, name)) => {
-                Walk { sandbox: self, links: 0, is_for_code }.step(&self.real_folder(folder)?, name)
+                let found = Walk { sandbox: self, links: 0, is_for_code }
+                    .step(&self.real_folder(folder)?, name)?;
+                if found.1 == Item::Folder && found.0 == local {
+                    self.note_plain_folder(local);
+                }
+                Ok(found)
             }
             None => Ok(("/".to_owned(), Item::Folder)),
         }
+    }
+
+    /// Whether `local` is known to be a folder with no symlink on the way to it.
+    fn is_plain_folder(&self, local: &str) -> bool {
+        let folders = self.folders.read().unwrap_or_else(PoisonError::into_inner);
+        folders.get(local).is_some_and(|known| known.as_deref().is_ok_and(|real| real == local))
+    }
+
+    pub(super) fn note_plain_folder(&self, real: &str) {
+        let mut folders = self.folders.write().unwrap_or_else(PoisonError::into_inner);
+        folders.insert(real.to_owned(), Ok(real.into()));
     }
 
     fn real_folder(&self, local: &str) -> HostResult<Arc<str>> {
