@@ -89,18 +89,16 @@ fn measured(out: &mut Vec<u8>, write: impl FnOnce(&mut Vec<u8>)) -> Range<usize>
 }
 
 fn write_tags(out: &mut Vec<u8>, tags: &Tags, written: &mut Written) {
-    let write_each = |out: &mut Vec<u8>, tags: &[SmolStr]| {
-        for tag in tags {
-            write_string(out, tag);
+    out.push(b'[');
+    write_items(out, &tags.own, |out, tag| write_string(out, tag));
+    if let Some(shared) = tags.shared.as_ref().filter(|shared| !shared.is_empty()) {
+        if !tags.own.is_empty() {
             out.push(b',');
         }
-    };
-    out.push(b'[');
-    write_each(out, &tags.own);
-    if let Some(shared) = &tags.shared {
-        written.once(out, shared, write_each);
+        written.once(out, shared, |out, tags| {
+            write_items(out, tags, |out, tag| write_string(out, tag))
+        });
     }
-    out.pop_if(|last| *last == b',');
     out.push(b']');
 }
 
@@ -196,16 +194,24 @@ fn write_list<T>(
     out: &mut Vec<u8>,
     [open, close]: [u8; 2],
     items: impl IntoIterator<Item = T>,
-    mut write_item: impl FnMut(&mut Vec<u8>, T),
+    write_item: impl FnMut(&mut Vec<u8>, T),
 ) {
     out.push(open);
+    write_items(out, items, write_item);
+    out.push(close);
+}
+
+fn write_items<T>(
+    out: &mut Vec<u8>,
+    items: impl IntoIterator<Item = T>,
+    mut write_item: impl FnMut(&mut Vec<u8>, T),
+) {
     for (index, item) in items.into_iter().enumerate() {
         if index > 0 {
             out.push(b',');
         }
         write_item(out, item);
     }
-    out.push(close);
 }
 
 fn write_strings<'a>(out: &mut Vec<u8>, texts: impl IntoIterator<Item = &'a SmolStr>) {
@@ -257,6 +263,35 @@ fn first_to_escape(bytes: &[u8]) -> Option<usize> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn resources_that_share_tags_and_a_file_each_get_them_whole() {
+        let (container, file) =
+            (Arc::from(["class".into(), "c".into()]), Arc::<str>::from("/a\"b.pp"));
+        let resource = |title: &str| {
+            let mut tags = Tags::default();
+            tags.add(&title.into());
+            tags.inherit(&container);
+            Resource {
+                type_name: "Notify".into(),
+                title: title.into(),
+                tags,
+                file: Some(Arc::clone(&file)),
+                line: None,
+                exported: false,
+                kind: crate::catalog::Kind::Unknown,
+                parameters: Vec::new(),
+                sensitive_parameters: Vec::new(),
+            }
+        };
+        let mut out = Vec::new();
+        Catalog { resources: ["a", "b", "c"].map(resource).into(), ..Catalog::default() }
+            .write_json(&mut out);
+        let json = String::from_utf8(out).unwrap();
+        for tags in [r#"["a","class","c"]"#, r#"["b","class","c"]"#, r#"["class","c"]"#] {
+            assert!(json.contains(&format!(r#""tags":{tags},"file":"/a\"b.pp","#)), "{json}");
+        }
+    }
 
     #[test]
     fn escapes_at_every_offset() {
