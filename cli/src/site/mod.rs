@@ -160,6 +160,13 @@ impl Site {
             sandbox
                 .answers(answers.map_err(|fault| error!(fault.code, "{file}: {}", fault.message))?);
         }
+        if let Ok(text) = std::env::var("BUNRAKU_NOW") {
+            let seconds = text.parse::<u32>().map_err(|_| {
+                error!("bad-setting", "BUNRAKU_NOW must be seconds since 1970, not '{text}'")
+            })?;
+            sandbox
+                .stop_clock(std::time::UNIX_EPOCH + std::time::Duration::from_secs(seconds.into()));
+        }
         if self.allows_exec {
             sandbox.allow_exec();
         }

@@ -63,11 +63,13 @@ impl<'e> Compiler<'e> {
     /// `$class::name`.
     #[inline]
     pub(crate) fn class_variable(&self, class: Name, name: Name) -> Option<Value> {
-        match self.resources.class_scopes.get(&class) {
+        let found = match self.resources.class_scopes.get(&class) {
             Some(&scope) => self.find_inherited(scope, name).map(|(value, _)| value.clone()),
             None if class == name!("settings") => self.setting_variable(name),
             None => None,
-        }
+        };
+        // A fact or a classifier's parameter can have a qualified name.
+        found.or_else(|| self.top_variable(Name::new(&[&class, "::", &name].concat())).cloned())
     }
 
     fn find_inherited(&self, class_scope: ScopeId, name: Name) -> Option<(&Value, Home)> {

@@ -201,10 +201,6 @@ impl<'e> Compiler<'e> {
         }
         for param in params {
             let value = match param.value {
-                Value::Sensitive(secret) => {
-                    sensitive_parameters.push(param.name);
-                    std::sync::Arc::unwrap_or_clone(secret)
-                }
                 Value::Array(ref entries)
                     if is_relationship(param.name)
                         && entries.iter().any(|e| e.is_undef() || e.as_array().is_some()) =>
@@ -218,11 +214,17 @@ impl<'e> Compiler<'e> {
                 }
                 value => value,
             };
+            let name = if param.name == name!("name") { namevar } else { param.name };
+            let value = match converter.convert(value, param.site)? {
+                Value::Sensitive(secret) => {
+                    sensitive_parameters.push(param.name);
+                    std::sync::Arc::unwrap_or_clone(secret)
+                }
+                value => value,
+            };
             if value.is_undef() {
                 continue;
             }
-            let name = if param.name == name!("name") { namevar } else { param.name };
-            let value = converter.convert(value, param.site)?;
             let searched =
                 if has_other_namevar && name == namevar { parameters.len() } else { from_title };
             match parameters.iter_mut().take(searched).find(|(known, _)| *known == name) {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use bunraku_primitives::regex::Regex;
 use smallvec::SmallVec;
 use smol_str::{SmolStr, StrExt};
 
@@ -19,9 +20,13 @@ pub struct Tags {
 impl Tags {
     /// Whether Puppet accepts `text` as a tag.
     pub fn is_valid(text: &str) -> bool {
+        if !text.is_ascii() {
+            let pattern = Regex::new(r"\A[[:alnum:]_][[:alnum:]_:.-]*\Z");
+            return pattern.and_then(|pattern| pattern.is_match(text)).unwrap_or(false);
+        }
         let text = text.strip_suffix('\n').unwrap_or(text);
-        let is_allowed = |c: char| c.is_alphanumeric() || matches!(c, '_' | ':' | '.' | '-');
-        !text.is_empty() && !text.starts_with([':', '.', '-']) && text.chars().all(is_allowed)
+        let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"_:.-".contains(&byte);
+        !text.is_empty() && !text.starts_with([':', '.', '-']) && text.bytes().all(is_allowed)
     }
 
     /// The tags that `text` stands for: itself in lower case and, if it is qualified, its segments.
@@ -114,7 +119,7 @@ mod tests {
 
     #[test]
     fn paths_and_phrases_are_not_tags() {
-        assert!(Tags::is_valid("é.x-1"));
+        assert!(Tags::is_valid("é.x-1") && !Tags::is_valid("a²"));
         assert!(
             !Tags::is_valid("/etc")
                 && !Tags::is_valid("a b")

@@ -36,7 +36,8 @@ pub struct Sandbox {
     hidden: Vec<String>,
     answers: Answers,
     allows_exec: bool,
-    frozen: Option<(SystemTime, u64)>,
+    stopped_at: Option<SystemTime>,
+    seed: Option<u64>,
     /// The real path of each folder met so far, so that most reads cost one `lstat`.
     folders: RwLock<FxHashMap<String, HostResult<Arc<str>>>>,
     misses: misses::Misses,
@@ -61,7 +62,8 @@ impl Sandbox {
             hidden: Vec::new(),
             answers: Answers::default(),
             allows_exec: false,
-            frozen: None,
+            stopped_at: None,
+            seed: None,
             folders: RwLock::default(),
             misses: misses::Misses::default(),
         };
@@ -164,7 +166,13 @@ impl Sandbox {
 
     /// Stops the clock, and gives every compile the same seed.
     pub fn freeze(&mut self, now: SystemTime, seed: u64) -> &mut Sandbox {
-        self.frozen = Some((now, seed));
+        self.seed = Some(seed);
+        self.stop_clock(now)
+    }
+
+    /// Stops the clock, unless it has been stopped.
+    pub fn stop_clock(&mut self, now: SystemTime) -> &mut Sandbox {
+        self.stopped_at.get_or_insert(now);
         self
     }
 
@@ -257,11 +265,11 @@ impl Host for Sandbox {
     }
 
     fn now(&self) -> SystemTime {
-        self.frozen.map_or_else(SystemTime::now, |(now, _)| now)
+        self.stopped_at.unwrap_or_else(SystemTime::now)
     }
 
     fn seed(&self) -> u64 {
-        self.frozen.map_or_else(|| RandomState::new().hash_one(()), |(_, seed)| seed)
+        self.seed.unwrap_or_else(|| RandomState::new().hash_one(()))
     }
 
     fn run(&self, command: Command<'_>) -> Result<Output> {
