@@ -13,13 +13,15 @@ mod watch;
 use std::process::ExitCode;
 
 use bunraku_eval::fleet::catch_panic;
+use bunraku_eval::limits::Metered;
 use clap::{CommandFactory, FromArgMatches};
+use mimalloc::MiMalloc;
 
 use crate::args::Cli;
 use crate::report::Reporter;
 
 #[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+static ALLOCATOR: Metered<MiMalloc> = Metered(MiMalloc);
 
 /// How a command ended. The number is the exit status.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -8,6 +8,7 @@ pub(crate) mod scope;
 pub(crate) mod variables;
 
 use std::sync::Arc;
+use std::time::Instant;
 
 pub use api::Outcome;
 use bunraku_functions::{Flow, Memory};
@@ -20,10 +21,13 @@ use rustc_hash::FxHashSet;
 use self::scope::{Scope, ScopeId};
 use crate::environment::{Environment, Loaded, Strict};
 use crate::evaluate::{Closure, Output};
-use crate::limits::{self, MAX_CALL_DEPTH, MAX_MESSAGES, MAX_STEPS};
+use crate::limits::{self, Allowance, MAX_CALL_DEPTH, MAX_MESSAGES, MAX_STEPS};
 use crate::node::Node;
 use crate::resources::{Collectors, Exports, Relationship, Resources};
 use crate::{lookup, ruby_api};
+
+/// How many steps pass between two looks at the clock.
+const STEPS_PER_CLOCK: u64 = 32;
 
 /// A place in code that outlives the compile. Unlike a [`Place`], it copies without counting.
 #[derive(Clone, Copy, Debug)]
@@ -79,6 +83,8 @@ pub(crate) struct Compiler<'e> {
     pub(crate) spare_text: Vec<Text>,
     depth: usize,
     steps: u64,
+    started: Instant,
+    allowance: Allowance,
 
     /// The definitions of the module manifests that this compile has loaded.
     pub(crate) loaded: loading::Loaded<'e>,
@@ -122,6 +128,8 @@ impl<'e> Compiler<'e> {
             spare_text: Vec::new(),
             depth: 0,
             steps: 0,
+            started: Instant::now(),
+            allowance: Allowance::new(env.options().budget.memory),
             loaded: Default::default(),
             main: None,
             resources: Resources::default(),
@@ -182,8 +190,12 @@ impl<'e> Compiler<'e> {
         if self.depth >= MAX_CALL_DEPTH
             || self.steps > MAX_STEPS
             || self.messages.len() > MAX_MESSAGES
+            || self.allowance.is_spent()
         {
             return Err(self.exhausted().into());
+        }
+        if self.steps.is_multiple_of(STEPS_PER_CLOCK) {
+            self.check_time()?;
         }
         self.depth += 1;
         let result = with_stack(|| work(self));
@@ -191,9 +203,26 @@ impl<'e> Compiler<'e> {
         result
     }
 
+    /// Fails if the compile has run for too long.
+    pub(crate) fn check_time(&self) -> Flow<()> {
+        let time = self.env.options().budget.time;
+        if self.started.elapsed() < time {
+            return Ok(());
+        }
+        Err(limits::exceeded(time.as_secs_f64(), "seconds for one compile").into())
+    }
+
+    /// Fails if the compile holds too much memory.
+    #[inline]
+    pub(crate) fn check_memory(&self) -> Flow<()> {
+        if self.allowance.is_spent() { Err(self.exhausted().into()) } else { Ok(()) }
+    }
+
     #[cold]
     fn exhausted(&self) -> Diagnostic {
-        if self.steps > MAX_STEPS {
+        if self.allowance.is_spent() {
+            limits::exceeded(self.env.options().budget.memory, "bytes of memory for one compile")
+        } else if self.steps > MAX_STEPS {
             limits::exceeded(MAX_STEPS, "calls in one compile")
         } else if self.depth >= MAX_CALL_DEPTH {
             limits::exceeded(MAX_CALL_DEPTH, "nested calls, classes and templates")

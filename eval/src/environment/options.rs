@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use bunraku_model::{Dialect, Result, Value};
 
+use crate::limits::Budget;
+
 /// Where the main manifest comes from.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Manifest {
@@ -43,6 +45,8 @@ pub struct Options {
     pub settings: Vec<(String, String)>,
     /// Functions written in Rust, which add to or replace any other.
     pub functions: Vec<CustomFunction>,
+    /// The memory and time that each compile gets.
+    pub budget: Budget,
 }
 
 impl Options {

@@ -65,6 +65,7 @@ impl<'e> Compiler<'e> {
 
     /// Evaluates an expression, and gives an error its place if it has none.
     fn run(&mut self, expr: &'e Expr, wanted: Wanted) -> Flow {
+        self.check_memory()?;
         self.dispatch(expr, wanted).map_err(|unwind| self.locate(unwind, expr.span))
     }
 

@@ -64,12 +64,12 @@ impl<'e> Compiler<'e> {
         }
         let Some(type_id) = self.find_type(collector.type_name)? else {
             let mut error = self.unknown_type(collector.type_name);
-            error.code = "illegal-query";
+            error.code = "bad-collector";
             return Err(error.into());
         };
         if let Implementation::Class | Implementation::Node = self.resources[type_id].implementation
         {
-            bail!("illegal-query", "only resources can be collected, not classes or nodes");
+            bail!("bad-collector", "only resources can be collected, not classes or nodes");
         }
         let params = self.attributes(&collector.attributes)?;
         let change =
@@ -156,6 +156,10 @@ impl<'e> Compiler<'e> {
         }
         let is_first_run = search.seen.is_none();
         let mut found = self.changed_matches(search);
+        if !found.is_empty() {
+            self.check_memory()?;
+            self.check_time()?;
+        }
         if search.exported && is_first_run {
             let site = self.collectors.all[collector.0].site;
             found.extend(

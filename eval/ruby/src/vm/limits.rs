@@ -12,7 +12,7 @@ pub const MAX_DEPTH: usize = 10_000;
 /// How many calls and turns of loops one heap can run.
 pub const MAX_STEPS: u64 = 100_000_000;
 /// How long one call from the embedder can run. This stops loops whose steps are few but slow.
-pub const MAX_TIME: Duration = Duration::from_secs(60);
+pub const MAX_TIME: Duration = Duration::from_secs(30);
 /// How many bytes a string can have.
 pub const MAX_STRING_BYTES: usize = 256 << 20;
 /// How many items an array or hash can have.

@@ -1,6 +1,12 @@
 //! The limits of one compile. Each lies far above real use, and ends code that would never finish.
 
+mod memory;
+
+use std::time::Duration;
+
 use bunraku_model::{Diagnostic, error};
+pub(crate) use memory::Allowance;
+pub use memory::Metered;
 
 /// How deep calls, classes and templates may nest.
 pub const MAX_CALL_DEPTH: usize = 1_000;
@@ -18,6 +24,21 @@ pub const MAX_CATALOG_VALUES: usize = 20_000_000;
 pub const MAX_CATALOG_BYTES: usize = 512 << 20;
 /// How many messages one compile may log.
 pub const MAX_MESSAGES: usize = 200_000;
+
+/// What one compile may use up, whatever its code does.
+#[derive(Clone, Copy, Debug)]
+pub struct Budget {
+    /// How many bytes it may hold at once. This applies only if the allocator is [`Metered`].
+    pub memory: usize,
+    /// How long it may run. This stops loops whose steps are few but slow.
+    pub time: Duration,
+}
+
+impl Default for Budget {
+    fn default() -> Budget {
+        Budget { memory: 1 << 30, time: Duration::from_secs(30) }
+    }
+}
 
 /// The error for going past the limit of `most` of `what`.
 #[cold]
