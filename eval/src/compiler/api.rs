@@ -2,6 +2,8 @@
 
 use bunraku_functions::{Flow, Template};
 use bunraku_model::catalog::Catalog;
+use bunraku_model::diagnostic::Details;
+use bunraku_model::diff::Mask;
 use bunraku_model::lower::lower;
 use bunraku_model::validate::SourceKind;
 use bunraku_model::value::Map;
@@ -91,6 +93,20 @@ impl Environment {
         let result = compiler.report_missing_keys(result);
         let mut secrets = compiler.decrypted_texts();
         secrets.extend(compiler.memory.unwrapped_texts());
+        let result = result.map_err(|error| without_secrets(error, &secrets));
         Outcome { result, messages: std::mem::take(&mut compiler.messages), secrets }
     }
+}
+
+/// An error can quote a value that was decrypted or unwrapped, and errors end up in public logs.
+#[cold]
+fn without_secrets(mut error: Diagnostic, secrets: &[String]) -> Diagnostic {
+    let mut mask = Mask::default();
+    secrets.iter().for_each(|secret| mask.add(secret));
+    let Details { message, labels, trace, hints, .. } = &mut *error;
+    let labels = labels.iter_mut().chain(trace).map(|label| &mut label.message);
+    for text in labels.chain(hints).chain([message]) {
+        *text = mask.apply_to_message(text);
+    }
+    error
 }
