@@ -18,6 +18,7 @@ pub use context::{
     Block, Context, Declaration, Defined, Folder, HieraCall, Inclusion, Lookup, Memory, Template,
 };
 pub use legacy::legacy_argument;
+pub use library::files::without_byte_order_mark;
 pub use library::{all, find, version_order};
 pub use mismatch::amount;
 pub use reference::reference;

@@ -66,6 +66,9 @@ impl<'e> Compiler<'e> {
         if !self.loaded.files.insert(ptr::from_ref(unit)) {
             return Ok(());
         }
+        if let Some(module) = self.env.module(&name) {
+            self.messages.extend(self.env.metadata(module).warning.clone());
+        }
         self.messages.extend_from_slice(&file.warnings);
         self.take_in(unit)
     }

@@ -233,6 +233,9 @@ impl Environment {
             return error;
         };
         let Some(module) = self.module(name) else { return self.without_module(error, name) };
+        if let Some(rest) = path::below(rest, folder) {
+            return error.hint(format!("leave out the folder: '{name}/{rest}'"));
+        }
         let folder = path::join(&module.path, folder);
         let files = self.host.glob(&format!("{folder}/**/*"));
         let known =
@@ -242,8 +245,9 @@ impl Environment {
 
     /// Adds to an error that the module `name` is not on the module path.
     pub(crate) fn without_module(&self, error: Diagnostic, name: &str) -> Diagnostic {
-        let hint = format!("the module path has no module '{name}': {}", self.modulepath.join(":"));
-        error.hint(hint).suggest(name, self.modules().map(|module| module.name.as_str()))
+        error
+            .hint(self.why_no_module(name))
+            .suggest(name, self.modules().map(|module| module.name.as_str()))
     }
 }
 

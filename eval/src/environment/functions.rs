@@ -85,7 +85,7 @@ impl Environment {
                 let module = caller.and_then(|file| self.module_of(file));
                 let dependencies = module
                     .into_iter()
-                    .flat_map(|module| self.dependencies(module))
+                    .flat_map(|module| &self.metadata(module).dependencies)
                     .map(String::as_str);
                 let mut preferred =
                     module.map(|module| module.name.as_str()).into_iter().chain(dependencies);

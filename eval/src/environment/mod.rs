@@ -5,6 +5,7 @@ mod files;
 mod functions;
 mod json;
 mod memo;
+mod metadata;
 mod modules;
 mod options;
 mod reloading;

@@ -2,12 +2,13 @@
 
 use std::sync::OnceLock;
 
-use bunraku_model::{Name, Value};
+use bunraku_model::Name;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use super::Environment;
+use super::metadata::Metadata;
 use crate::host::{Host, Kind, path};
 
 /// A module.
@@ -17,7 +18,7 @@ pub struct Module {
     pub name: Name,
     /// Its folder.
     pub path: String,
-    dependencies: OnceLock<Vec<String>>,
+    metadata: OnceLock<Metadata>,
 }
 
 /// A folder of modules' Ruby files whose names are not qualified by the module's.
@@ -53,7 +54,7 @@ impl Modules {
                     by_name.entry(name.as_str()).or_insert(Module {
                         name,
                         path,
-                        dependencies: OnceLock::new(),
+                        metadata: OnceLock::new(),
                     });
                 }
             }
@@ -68,9 +69,9 @@ fn is_module_name(name: &str) -> bool {
 }
 
 impl Environment {
-    /// The module of this name.
+    /// The module of this name, unless Puppet ignores it for a fault in its `metadata.json`.
     pub fn module(&self, name: &str) -> Option<&Module> {
-        self.modules.by_name.get(name)
+        self.modules.by_name.get(name).filter(|module| self.metadata(module).fault.is_none())
     }
 
     /// All modules, in the order of the module path.
@@ -96,7 +97,8 @@ impl Environment {
         name: &str,
     ) -> impl Iterator<Item = &Module> + use<'_> {
         let positions = self.plugin_index(plugin).get(name).into_iter().flatten();
-        positions.map(|&position| &self.modules.by_name[position])
+        let modules = positions.map(|&position| &self.modules.by_name[position]);
+        modules.filter(|module| self.metadata(module).fault.is_none())
     }
 
     /// The names of all plug-ins of a kind.
@@ -121,20 +123,25 @@ impl Environment {
         })
     }
 
-    /// The names of the modules that `module` lists in its `metadata.json`.
-    pub(super) fn dependencies<'a>(&self, module: &'a Module) -> &'a [String] {
-        module.dependencies.get_or_init(|| {
-            let bytes =
-                self.host.read(&path::join(&module.path, "metadata.json")).unwrap_or_default();
-            let metadata = super::json::read(&String::from_utf8_lossy(&bytes));
-            let listed = metadata
-                .as_hash()
-                .and_then(|all| all.get("dependencies")?.as_array())
-                .unwrap_or_default();
-            let name = |entry: &Value| {
-                Some(entry.as_hash()?.get("name")?.as_str()?.rsplit(['/', '-']).next()?.into())
-            };
-            listed.iter().filter_map(name).collect()
-        })
+    /// What the `metadata.json` of a module says.
+    pub(crate) fn metadata<'a>(&self, module: &'a Module) -> &'a Metadata {
+        module.metadata.get_or_init(|| Metadata::read(self, &module.path))
+    }
+
+    /// Why there is no module `name`.
+    pub(super) fn why_no_module(&self, name: &str) -> String {
+        let ignored = self.modules.by_name.get(name);
+        if let Some(fault) = ignored.and_then(|module| self.metadata(module).fault.as_ref()) {
+            return format!("Puppet ignores the module '{name}': {fault}");
+        }
+        // Archives and clones are named `author-module`.
+        let mut entries =
+            self.modulepath.iter().flat_map(|folder| self.host.list(folder)).flatten();
+        match entries.find(|entry| entry.name.split('-').nth(1) == Some(name)) {
+            Some(entry) => format!("rename the module's folder '{}' to '{name}'", entry.name),
+            None => {
+                format!("the module path has no module '{name}': {}", self.modulepath.join(":"))
+            }
+        }
     }
 }

@@ -30,7 +30,7 @@ pub(super) const FUNCTIONS: &[Builtin] = &[
         "import",
         "Always fails: manifests are found through the module path.",
         &[takes(&[many(ANY, "patterns")], |_| {
-            let error = error!("discontinued", "import was removed in Puppet 4");
+            let error = error!("dialect", "import was removed in Puppet 4");
             Err(error.hint("move the code to a module, or to the manifest folder").into())
         })],
     )

@@ -2,7 +2,7 @@
 
 use std::path::{Component, Path};
 
-use bunraku_model::Dialect::{V4_5, V7};
+use bunraku_model::Dialect::{self, V4_5, V7};
 use bunraku_model::{Result, Value, bail, error};
 
 use super::collections::join;
@@ -42,7 +42,7 @@ pub(super) const FUNCTIONS: &[Builtin] = &[
     function(
         "file",
         "The content of the first file that exists. A path is absolute, or `module/file`.",
-        &[takes(&[one_or_more(STRING, "paths")], |call| Ok(Value::from_bytes(&read_first(call)?)))],
+        &[takes(&[one_or_more(STRING, "paths")], read_text)],
     )
     .legacy(),
     function(
@@ -116,6 +116,26 @@ fn first(
         }
     }
     Ok(None)
+}
+
+fn read_text(call: &mut Call<'_>) -> Flow {
+    let bytes = read_first(call)?;
+    Ok(Value::from_bytes(without_byte_order_mark(&bytes, call.cx.dialect())?))
+}
+
+/// What `file()` and `template()` take of a file. Since Puppet 7 they drop UTF-8's byte-order mark,
+/// and cannot read past UTF-16's.
+pub fn without_byte_order_mark(bytes: &[u8], dialect: Dialect) -> Result<&[u8]> {
+    match bytes {
+        _ if dialect < V7 => Ok(bytes),
+        [0xEF, 0xBB, 0xBF, rest @ ..] => Ok(rest),
+        [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] => {
+            let error =
+                error!("encoding", "the file is in UTF-16, which Puppet cannot read as text");
+            Err(error.hint("save it as UTF-8, or read it with binary_file()"))
+        }
+        _ => Ok(bytes),
+    }
 }
 
 fn read_first(call: &mut Call<'_>) -> Flow<Vec<u8>> {

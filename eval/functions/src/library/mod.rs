@@ -4,7 +4,7 @@ mod catalog;
 mod collections;
 mod control;
 mod digests;
-mod files;
+pub(crate) mod files;
 mod hiera;
 mod iteration;
 mod messages;
