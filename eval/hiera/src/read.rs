@@ -53,19 +53,6 @@ pub fn byte_order_mark_warning(source: &Arc<Source>) -> Diagnostic {
         .hint("save it as UTF-8 without the mark")
 }
 
-/// The text of the file at `path`, which must be UTF-8.
-pub(crate) fn decode(path: &str, bytes: Vec<u8>) -> Result<Arc<Source>> {
-    match String::from_utf8(bytes) {
-        Ok(text) => Ok(Source::file(path, text)),
-        Err(fault) => {
-            let at = fault.utf8_error().valid_up_to();
-            let source = Source::file(path, String::from_utf8_lossy(fault.as_bytes()));
-            let error = error!("encoding", "the file is not UTF-8 text").at(place(&source, at..at));
-            Err(error.hint("save it as UTF-8"))
-        }
-    }
-}
-
 /// Where the value at `path` is written, or failing that the nearest value around it.
 pub(crate) fn locate(source: &Arc<Source>, path: &[&str]) -> Place {
     let by_text = || {
@@ -113,6 +100,9 @@ fn diagnose(source: &Arc<Source>, format: Format, fault: &bunraku_formats::Error
         }
         _ if format != Format::Yaml => error,
         _ if rest.starts_with('\t') => error.hint("indent with spaces, not tabs"),
+        _ if fault.message.starts_with("could not find expected ':'") => {
+            error.hint("a key needs a colon and then a blank, as in `key: value`")
+        }
         _ if rest.starts_with(['%', '@', '`', '*'])
             || fault.message.starts_with("mapping values") =>
         {

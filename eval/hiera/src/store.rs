@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::config::{Config, Kind};
 use crate::data::Data;
-use crate::read::{self, Classes, Format, read_data};
+use crate::read::{Classes, Format, read_data};
 use crate::{Host, Layer, Settings, Strictness};
 
 /// The files of one environment that Hiera has read so far.
@@ -140,7 +140,7 @@ impl Store {
 }
 
 fn read_source(host: &mut dyn Host, path: &str) -> Result<Arc<Source>> {
-    read::decode(path, host.read(path)?)
+    Source::decode(path, host.read(path)?)
 }
 
 /// The `data_provider` of a module's metadata. Puppet's loader, not Hiera, reports a broken file.

@@ -93,7 +93,12 @@ impl<'e> Compiler<'e> {
             Some((module, _)) if self.env.module(module).is_none() => {
                 self.env.without_module(error, module)
             }
-            _ => error.suggest(&name, self.env.function_names_near(&name)),
+            module => match error.suggest(&name, self.env.function_names_near(&name)) {
+                error if error.hints.is_empty() && module.is_none() => {
+                    error.hint("it is not built in: is the module that has it on the module path?")
+                }
+                error => error,
+            },
         }
     }
 }

@@ -7,15 +7,28 @@ use bunraku_model::lower::canonical_name;
 use bunraku_model::program::{ConstantType, Expr, ExprKind};
 use bunraku_model::types::{Kind, capitalize_type_name};
 use bunraku_model::value::flatten;
-use bunraku_model::{Name, Type, Value, bail, error, name};
+use bunraku_model::{Diagnostic, Name, Type, Value, bail, error, name};
 
 use crate::compiler::Compiler;
 use crate::environment::Function;
 
+/// The built-in types that are offered for a misspelt name.
+const COMMON_TYPES: &str = "Array Boolean Data Enum Float Hash Integer Numeric Optional Pattern \
+                            Regexp Sensitive String Struct Tuple Undef Variant";
+
 impl<'e> Compiler<'e> {
     /// The type that a name means. It is the same for all nodes.
     pub(super) fn named_type(&mut self, written: Name) -> Flow<Type> {
-        self.env.named_type(&written)?.ok_or_else(|| self.unknown_type(written).into())
+        self.env.named_type(&written)?.ok_or_else(|| self.unknown_data_type(written).into())
+    }
+
+    #[cold]
+    fn unknown_data_type(&self, written: Name) -> Diagnostic {
+        let mut error = self.unknown_type(written);
+        if let Some(near) = bunraku_primitives::nearest(&written, COMMON_TYPES.split(' ')) {
+            error.hints = vec![format!("did you mean '{near}'?")];
+        }
+        error
     }
 
     /// The type that `text` spells.

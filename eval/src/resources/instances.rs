@@ -34,7 +34,7 @@ impl<'e> Compiler<'e> {
         }
         for resource in self.resources.with_containers(id).map(|id| &self.resources[id]) {
             if let Some(origin) = resource.origin {
-                unwind = trace(unwind, origin, || format!("in {resource}, which is declared here"));
+                unwind = trace(unwind, origin, || format!("in {resource}, declared"));
             }
         }
         unwind
