@@ -29,6 +29,7 @@ pub fn lex(text: &str, options: Options) -> Lexed {
         outermost_string: 0,
         open_tag: None,
         gave_up: false,
+        lacks_slash: None,
     };
     scanner.file();
     scanner.emit(End, scanner.at);
@@ -52,6 +53,9 @@ struct Scanner<'a> {
     open_tag: Option<Token>,
     /// Whether something that was never closed took the rest of the text.
     gave_up: bool,
+    /// The length of the text in which no `/` is left to end a regular expression. Searching again
+    /// would take quadratic time.
+    lacks_slash: Option<usize>,
 }
 
 impl Scanner<'_> {
@@ -219,7 +223,12 @@ impl Scanner<'_> {
             | True | False => false,
             _ => true,
         };
-        match regex_may_start.then(|| self.closing(b'/', self.at + 1)).flatten() {
+        let searches = regex_may_start && self.lacks_slash != Some(self.text.len());
+        let end = searches.then(|| self.closing(b'/', self.at + 1));
+        if end == Some(None) {
+            self.lacks_slash = Some(self.text.len());
+        }
+        match end.flatten() {
             Some(end)
                 if self.has(Feature::MultilineRegexes)
                     || !self.text[self.at..end].contains('\n') =>

@@ -2,7 +2,7 @@
 
 use bunraku_model::validate::{Checked, SourceKind, check};
 use bunraku_model::{Dialect, Source};
-use bunraku_syntax::{MAX_NESTING, pn};
+use bunraku_syntax::{MAX_ERRORS, MAX_NESTING, pn};
 
 fn checked(text: String) -> Checked {
     check(&Source::inline(text), SourceKind::Manifest, Dialect::V8)
@@ -45,6 +45,14 @@ fn nesting_has_a_limit() {
         assert!(nested(MAX_NESTING - 5).diagnostics.is_empty(), "{open}");
         let codes: Vec<_> = nested(20_000).diagnostics.iter().map(|it| it.code).collect();
         assert_eq!(codes, ["limit"], "{open}");
+    }
+}
+
+#[test]
+fn many_faults_give_few_errors() {
+    for fault in ["\\/", "089\n", "}", "$a = ]\n"] {
+        let diagnostics = checked(fault.repeat(100_000)).diagnostics;
+        assert!((1..=MAX_ERRORS).contains(&diagnostics.len()), "{fault}");
     }
 }
 

@@ -128,6 +128,15 @@ fn a_module_imports_its_own_files() {
 }
 
 #[test]
+fn a_collector_finds_its_type_in_the_namespace() {
+    let manifest = "class app { define conf { notify { $name: } } @conf { [a, b]: } Conf <| name == a |> } include app";
+    assert_eq!(
+        titles(&open(Dialect::V3_2, manifest, &[]), &Node::new("a"), "Notify").unwrap(),
+        ["a"]
+    );
+}
+
+#[test]
 fn an_import_cannot_leave_the_environment() {
     for dialect in [Dialect::V0_16, Dialect::V3_2] {
         let compile = |glob: &str| {

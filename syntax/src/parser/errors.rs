@@ -2,6 +2,7 @@
 
 use bunraku_lexer::Token;
 use bunraku_lexer::TokenKind::{self, *};
+use winnow::stream::Stream;
 
 use super::expressions::starts_expression;
 use super::{Failed, Parser};
@@ -94,6 +95,9 @@ impl Parser<'_> {
     /// Fails because the block that `open` started is not closed here.
     #[cold]
     pub(super) fn unclosed_block(&mut self, open: Token) -> Failed {
+        if self.finished {
+            return Failed;
+        }
         let suspect = self.brace_closed_too_far_left().unwrap_or(open.span);
         self.fail(self.mismatch("`}`").label(suspect, "this brace may lack its partner"))
     }
@@ -196,7 +200,10 @@ impl Parser<'_> {
     /// starts a statement outside the brackets that were open, or to the end of the block.
     #[cold]
     pub(super) fn recover(&mut self, first: usize) {
-        if self.index() == first {
+        if self.finished {
+            self.input.next_slice(self.input.len() - 1);
+            return;
+        } else if self.index() == first {
             self.bump();
         }
         // Only braces count, since a `(` or `[` that is never closed is a common fault.
@@ -207,7 +214,7 @@ impl Parser<'_> {
         while self.kind() != End {
             let starts_statement = starts_expression(self.kind())
                 && self.indentation(self.token()).is_some_and(|depth| depth <= own_indentation);
-            if !self.finished && braces == 0 && (starts_statement || self.kind() == RightBrace) {
+            if braces == 0 && (starts_statement || self.kind() == RightBrace) {
                 return;
             }
             braces += step(self.bump().kind);

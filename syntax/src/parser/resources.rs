@@ -99,7 +99,9 @@ impl Parser<'_> {
         if !self.has(Feature::StatementValues)
             || attributes.iter().any(|a| a.op == AttributeOp::Append)
         {
-            let error = SyntaxError::new(open.span, "this resource has no title");
+            // Puppet 3.2 names the closing brace.
+            let brace = if self.has(Feature::StatementValues) { open } else { self.previous() };
+            let error = SyntaxError::new(brace.span, "this resource has no title");
             return Err(self.fail(error.code("resource-without-title")));
         }
         let entries = attributes.into_iter().map(|Attribute { name, value, .. }| Entry {
