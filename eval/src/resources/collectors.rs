@@ -62,7 +62,11 @@ impl<'e> Compiler<'e> {
         if collector.exported && !self.has_stored_configs() {
             self.warn_of_no_stored_configs();
         }
-        let Some(type_id) = self.find_type(collector.type_name)? else {
+        let type_name = match self.semantics.relative_names {
+            true => self.relative_name(program::DefinitionKind::Define, &collector.type_name)?,
+            false => collector.type_name,
+        };
+        let Some(type_id) = self.find_type(type_name)? else {
             let mut error = self.unknown_type(collector.type_name);
             error.code = "bad-collector";
             return Err(error.into());
