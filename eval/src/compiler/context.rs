@@ -131,8 +131,12 @@ impl Context for Compiler<'_> {
             ) => true,
             Defined::Variable(name) => self.is_variable_set(name),
             Defined::ResourceType(name) => {
-                let name = canonical_name(name);
-                !matches!(name.as_str(), "class" | "node") && self.find_type(name)?.is_some()
+                // Only a defined type answers to a name that starts with `::`.
+                let (is_absolute, name) = (name.starts_with("::"), canonical_name(name));
+                let is_hidden = is_absolute && self.env.resource_type(name)?.is_some();
+                !is_hidden
+                    && !matches!(name.as_str(), "class" | "node")
+                    && self.find_type(name)?.is_some()
             }
             Defined::Class("" | "settings") => true,
             Defined::Class(name) => {

@@ -33,6 +33,9 @@ impl<'e> Compiler<'e> {
             }
         };
         self.site = outer_site;
+        if self.ruby.has_changed_strings() {
+            self.write_back_strings(&call.arguments);
+        }
         result
     }
 

@@ -267,7 +267,8 @@ impl Bridge<'_, '_> {
         arguments: &[Value],
         block: Option<Block>,
     ) -> Raising<Value> {
-        let (scope, mut values) = (self.compiler.scope, self.lend_all(arguments)?);
+        let (scope, copies) = (self.compiler.scope, self.lend_all(arguments)?);
+        let mut values = copies.clone();
         let result = self.with_lambda(block, |bridge, block| {
             if !function.overrides_call {
                 return bridge.dispatch(&function.instance, scope, arguments, values, block);
@@ -279,6 +280,7 @@ impl Bridge<'_, '_> {
                 Args::new(&values).with_block(block),
             )
         })?;
+        self.note_changed_strings(arguments, &copies);
         self.adopt(&result)
     }
 

@@ -6,6 +6,7 @@
 
 use std::sync::Arc;
 
+use bunraku_model::program::{Expr, ExprKind};
 use bunraku_model::{Name, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -39,6 +40,8 @@ pub(super) struct Loans {
     frozen: Vec<Loan>,
     /// The heap's count of changes to watched values when they were last looked at.
     changes_seen: u64,
+    /// The old and new text of the arguments that a function has changed.
+    changed_strings: Vec<(Value, Value)>,
 }
 
 impl Loans {
@@ -114,6 +117,18 @@ impl Bridge<'_, '_> {
         (loans.changes_seen == self.heap.watched_changes()).then(|| loan.original.clone())
     }
 
+    /// Notes which of the strings among `arguments` a function has changed in its `copies`.
+    pub(super) fn note_changed_strings(&mut self, arguments: &[Value], copies: &[Ruby]) {
+        for (argument, copy) in arguments.iter().zip(copies) {
+            if let Ruby::Str(text) = copy
+                && copy.take_modified()
+            {
+                let change = (argument.clone(), Value::from_bytes(&text.bytes()));
+                self.compiler.ruby.loans.changed_strings.push(change);
+            }
+        }
+    }
+
     /// Ends the loans that were made since `mark`.
     pub(super) fn settle_loans(&mut self, mark: usize) -> Raising<()> {
         let written = self.write_back();
@@ -147,7 +162,7 @@ impl Bridge<'_, '_> {
                 self.changed(&loan.original, &loan.copy, through, &mut replaced)?
             {
                 if let Some((scope, name)) = loan.variable {
-                    self.compiler.replace_variable(scope, &name, changed.clone());
+                    self.compiler.replace_named(scope, name, &loan.original, &changed);
                 }
                 loan.original = changed;
             }
@@ -249,7 +264,45 @@ fn with_replacements<'a>(
     result
 }
 
+impl super::Session {
+    /// Whether a function has changed a string that it was given.
+    #[inline]
+    pub(crate) fn has_changed_strings(&self) -> bool {
+        !self.loans.changed_strings.is_empty()
+    }
+}
+
 impl Compiler<'_> {
+    /// Gives the strings that a function has changed to the variables among its `arguments`.
+    #[cold]
+    pub(crate) fn write_back_strings(&mut self, arguments: &[Expr]) {
+        let changes = std::mem::take(&mut self.ruby.loans.changed_strings);
+        for argument in arguments {
+            let name = match argument.kind {
+                ExprKind::Variable(name, _) => name,
+                ExprKind::TopVariable(name) => Name::new(&format!("::{name}")),
+                ExprKind::ClassVariable(class, name) => Name::new(&format!("{class}::{name}")),
+                _ => continue,
+            };
+            let value = self.variable(self.scope, &name);
+            if let Some((old, new)) = changes.iter().find(|(old, _)| value.as_ref() == Some(old)) {
+                self.replace_named(self.scope, name, old, new);
+            }
+        }
+    }
+
+    /// Replaces the value of a variable. If it is a string parameter, so is the attribute's, which
+    /// has no address to be found by.
+    fn replace_named(&mut self, scope: ScopeId, name: Name, old: &Value, new: &Value) {
+        self.replace_variable(scope, &name, new.clone());
+        let mut params = self.resources[self.scopes[scope].resource].params.iter_mut();
+        if let Some(param) =
+            params.find(|param| param.name == name && address(old).is_none() && param.value == *old)
+        {
+            param.value = new.clone();
+        }
+    }
+
     /// Whether a value is a fact or the like, all of which Puppet freezes.
     fn is_fact(&self, value: &Value, variable: Option<Name>) -> bool {
         let facts = &self.node.facts;
@@ -301,8 +354,20 @@ impl Compiler<'_> {
         let mut next = Some(self.scope);
         while let Some(scope) = next.map(|id| &mut self.scopes[id]) {
             let mut is_parameter = false;
-            for param in &mut self.resources[scope.resource].params {
-                is_parameter |= replace_in(&mut param.value, Some(param.name), replaced);
+            for index in 0..self.resources[scope.resource].params.len() {
+                let param = &mut self.resources[scope.resource].params[index];
+                let name = param.name;
+                if !replace_in(&mut param.value, Some(name), replaced) {
+                    continue;
+                }
+                is_parameter = true;
+                for sibling in self.resources.sharing(scope.resource, name) {
+                    for param in
+                        self.resources[sibling].params.iter_mut().filter(|param| param.name == name)
+                    {
+                        replace_in(&mut param.value, Some(name), replaced);
+                    }
+                }
             }
             let parameters =
                 scope.definition.map_or(&[][..], |definition| &definition.code.parameters);

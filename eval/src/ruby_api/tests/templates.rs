@@ -52,6 +52,15 @@ fn a_change_to_a_parameter_stays_in_its_class() {
 }
 
 #[test]
+fn the_titles_of_one_body_share_a_parameter() {
+    let manifest =
+        "define d($p) { inline_template('<% @p << @title %>') } d { [a, b]: p => []; c: p => [] }";
+    let catalog = compile(manifest, &[]).unwrap();
+    let list = |title| catalog.resource("D", title).unwrap().parameter("p").unwrap().to_string();
+    assert_eq!(["a", "b", "c"].map(list), ["[a, b]", "[a, b]", "[c]"]);
+}
+
+#[test]
 fn a_large_value_that_was_changed_is_not_served_from_an_old_copy() {
     let code = "$a = 40.map |$i| { $i }
         $seen = ['<%= @a.size %>', '<% @a.pop %>', '<%= @a.size %>'].map |$text| { inline_template($text) }
