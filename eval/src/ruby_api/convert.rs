@@ -41,6 +41,7 @@ struct Held(usize);
 /// The class name of the opaque value that stands for a symbol.
 const SYMBOL: &str = "Symbol";
 
+#[allow(clippy::wrong_self_convention, reason = "`to_ruby` converts its argument")]
 impl Bridge<'_, '_> {
     /// A copy for Ruby, whose changes Puppet code does not see.
     pub(super) fn to_ruby(&mut self, value: &Value) -> Raising {

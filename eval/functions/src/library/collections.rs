@@ -153,6 +153,7 @@ fn unique(call: &mut Call<'_>) -> Flow {
     Ok(if is_string(&items) { join(&kept, b"")? } else { kept.into() })
 }
 
+#[allow(clippy::mutable_key_type, reason = "what a value caches is no part of its hash")]
 fn unique_entries(call: &mut Call<'_>) -> Flow {
     call.check_block("Callable[Any]")?;
     let hash = call.take(0);
