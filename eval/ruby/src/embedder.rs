@@ -139,6 +139,11 @@ pub trait Embedder {
         Err(io::ErrorKind::NotFound.into())
     }
 
+    /// The folder below which code may write. What it writes stays in the heap.
+    fn scratch_folder(&mut self) -> Option<PathBuf> {
+        None
+    }
+
     /// The folder that relative paths start from.
     fn current_directory(&mut self) -> PathBuf {
         PathBuf::from("/")

@@ -234,6 +234,12 @@ impl<'e> Compiler<'e> {
                 add(code.layout.names(), &self.locals[*base..], named);
             }
         }
+        if scope.definition.is_some() {
+            // Puppet sets these before the parameters.
+            const FIRST: [&str; 4] = ["module_name", "caller_module_name", "title", "name"];
+            let rank = |name: &str| FIRST.iter().position(|first| *first == name);
+            all.sort_by_key(|(name, _)| rank(name).unwrap_or(FIRST.len()));
+        }
         all
     }
 

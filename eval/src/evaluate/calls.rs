@@ -65,7 +65,9 @@ impl<'e> Compiler<'e> {
     ) -> Flow {
         match self.find_function(name)? {
             Some(function) => self.invoke(function, arguments, block),
-            None => Err(self.unknown_function(name).into()),
+            None => self
+                .call_defined_legacy(name, arguments)
+                .unwrap_or_else(|| Err(self.unknown_function(name).into())),
         }
     }
 

@@ -198,7 +198,9 @@ impl<'e> Compiler<'e> {
             candidates = collectors.indexes.candidates(type_id, &search.query, start);
         }
         let is_match = |&id: &ResourceId| {
-            (!search.exported || resources[id].exported) && search.query.holds(&(resources, id))
+            !resources[id].is_removed
+                && (!search.exported || resources[id].exported)
+                && search.query.holds(&(resources, id))
         };
         let mut found: Vec<_> = match candidates {
             Some(lists) => lists

@@ -202,6 +202,7 @@ impl<'e> Compiler<'e> {
             is_virtual: false,
             exported: false,
             evaluated: definition.is_none(),
+            is_removed: false,
             overridden: false,
             last_member: None,
             previous_member: None,

@@ -43,6 +43,9 @@ impl<'e> Compiler<'e> {
     }
 
     fn finish_resource(&mut self, id: ResourceId) -> Flow<()> {
+        if self.resources[id].is_removed {
+            return Ok(());
+        }
         if !self.resources.early_overrides.is_empty() {
             let key = (self.resources[id].type_id, self.resources[id].title.clone());
             for change in self.resources.early_overrides.swap_remove(&key).unwrap_or_default() {

@@ -87,6 +87,8 @@ pub(crate) struct Resource<'e> {
     pub(crate) is_virtual: bool,
     pub(crate) exported: bool,
     pub(crate) evaluated: bool,
+    /// Whether a function has taken it out of the catalog. It then counts as virtual for good.
+    pub(crate) is_removed: bool,
     /// Whether an override has changed it, so that earlier checks may no longer hold.
     overridden: bool,
     /// The last resource that was declared in its scope. The others follow from there.
@@ -211,6 +213,17 @@ impl Resources<'_> {
     /// The resources that code has declared, and `Class[main]`.
     pub(crate) fn declared(&self) -> impl Iterator<Item = ResourceId> + use<> {
         (ResourceId::MAIN.0..self.all.len() as u32).map(ResourceId)
+    }
+
+    /// Takes a resource out of the catalog, so that it can be declared again.
+    pub(crate) fn remove(&mut self, id: ResourceId) {
+        let resource = &mut self[id];
+        (resource.is_removed, resource.is_virtual) = (true, true);
+        (resource.evaluated, resource.exported) = (true, false);
+        let type_id = resource.type_id;
+        self[type_id].by_title.retain(|_, other| *other != id);
+        self[type_id].by_key.retain(|_, other| *other != id);
+        self.edges.retain(|&(container, member)| container != id && member != id);
     }
 
     /// Lets collectors know that a resource is new or has changed.

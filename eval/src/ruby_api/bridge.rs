@@ -2,7 +2,7 @@
 
 use bunraku_functions::Flow;
 use bunraku_model::Name;
-use bunraku_ruby::native::{Body, Methods, NativeMethod};
+use bunraku_ruby::native::{Body, Methods, NativeClass, NativeMethod};
 use bunraku_ruby::{Args, Caller, Class, Error, Heap, Vm};
 
 use super::{PACKAGE, Raising, Ruby};
@@ -67,6 +67,12 @@ impl<'a, 'e> Bridge<'a, 'e> {
         })
     }
 
+    /// Calls a method of the catalog.
+    pub(super) fn ask_catalog(&mut self, method: impl Into<Name>, arguments: &[Ruby]) -> Raising {
+        let catalog = self.the(&super::catalog::CATALOG);
+        self.send(&catalog, method, arguments)
+    }
+
     /// Calls a Ruby method.
     pub(super) fn send(
         &mut self,
@@ -75,6 +81,12 @@ impl<'a, 'e> Bridge<'a, 'e> {
         arguments: &[Ruby],
     ) -> Raising {
         self.vm().call(receiver, method, arguments)
+    }
+
+    /// The one instance of `class`. Code compares such objects, and keeps state in them.
+    pub(super) fn the(&mut self, class: &'static NativeClass) -> Ruby {
+        let instance = self.compiler.ruby.singletons.entry(std::ptr::from_ref(class).addr());
+        instance.or_insert_with(|| Ruby::object(class)).clone()
     }
 
     /// Ruby's `to_s`.
@@ -158,15 +170,16 @@ macro_rules! tables {
 tables! {
     catalog: CATALOG_METHODS, DECLARED_METHODS, REFERENCE_CLASS_METHODS, REFERENCE_METHODS, RESOURCE_SUPPORT;
     data_types: OBJECT_CLASS_METHODS, OBJECT_METHODS;
-    environment: COMPILER_METHODS, ENVIRONMENT_METHODS, FILE_FUNCTIONS, MODULE_CLASS_METHODS, MODULE_METHODS, NODE_METHODS;
+    definitions: COLLECTION_METHODS, SIGNATURE_METHODS;
+    environment: COMPILER_METHODS, CONFIGURATION_METHODS, ENVIRONMENT_METHODS, FILE_FUNCTIONS, MODULE_CLASS_METHODS, MODULE_METHODS, NODE_METHODS;
     functions: CREATION, DISPATCHER_METHODS, FUNCTION_METHODS, HANDLE_METHODS, INTERNAL_METHODS;
     legacy: AUTOLOADER_METHODS, LEGACY_FUNCTIONS, SCOPE_CALLS;
     lookup: CONFIG_FUNCTIONS, CONTEXT_METHODS, INVOCATION_METHODS;
     pops: ITERABLE_FUNCTIONS, ITERATOR_METHODS, LOADER_METHODS, SERIALIZATION, STACK_FUNCTIONS, TYPE_FACTORY, TYPE_METHODS, TYPE_SERVICES;
-    puppet: FACTER_FUNCTIONS, LOGGING, PUPPET_FUNCTIONS, SETTINGS_METHODS;
+    puppet: FACTER_FUNCTIONS, LOGGING, LOG_FUNCTIONS, PUPPET_FUNCTIONS, SETTINGS_METHODS;
     resource_api: RESOURCE_API_FUNCTIONS;
     resource_types: ATTRIBUTE_DECLARATIONS, TYPE_REGISTRY;
     scope: SCOPE_METHODS;
-    templates: TEMPLATE_METHODS;
+    templates: EPP_FUNCTIONS, TEMPLATE_METHODS;
     values: BINARY_CLASS_METHODS, BINARY_METHODS, TIMESTAMP_CLASS_METHODS, TIME_METHODS, VALUE_METHODS;
 }

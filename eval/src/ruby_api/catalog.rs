@@ -6,11 +6,11 @@ use bunraku_model::types::capitalize_segments;
 use bunraku_model::{Name, Type, Value, name};
 use bunraku_ruby::classes::{ARGUMENT_ERROR, OBJECT};
 use bunraku_ruby::native::NativeClass;
-use bunraku_ruby::{Args, Hash};
+use bunraku_ruby::{Args, Hash, methods};
 use smol_str::SmolStr;
 
 use super::bridge::Bridge;
-use super::{Raising, Ruby, scope};
+use super::{Raising, Ruby, definitions};
 use crate::resources::{Resource, ResourceId};
 
 static REFERENCE: NativeClass = NativeClass::class("Puppet::Resource", &OBJECT)
@@ -19,7 +19,10 @@ static REFERENCE: NativeClass = NativeClass::class("Puppet::Resource", &OBJECT)
 static DECLARED: NativeClass = NativeClass::class("Puppet::Parser::Resource", &REFERENCE)
     .methods(&[&DECLARED_METHODS.methods])
     .lacking(".new");
-static CATALOG: NativeClass = NativeClass::class("Puppet::Resource::Catalog", &OBJECT)
+static PARAM: NativeClass = NativeClass::class("Puppet::Parser::Resource::Param", &OBJECT)
+    .methods(&[&PARAM_METHODS])
+    .lacking(".new to_s");
+pub(super) static CATALOG: NativeClass = NativeClass::class("Puppet::Resource::Catalog", &OBJECT)
     .methods(&[&CATALOG_METHODS.methods])
     .incomplete();
 static SUPPORT: NativeClass =
@@ -27,7 +30,7 @@ static SUPPORT: NativeClass =
         .class_methods(&[&RESOURCE_SUPPORT.methods])
         .incomplete();
 
-pub(super) static CLASSES: &[&NativeClass] = &[&REFERENCE, &DECLARED, &CATALOG, &SUPPORT];
+pub(super) static CLASSES: &[&NativeClass] = &[&REFERENCE, &DECLARED, &PARAM, &CATALOG, &SUPPORT];
 
 /// A type and a title, as a catalog spells them.
 #[derive(Clone, PartialEq)]
@@ -48,14 +51,6 @@ impl Reference {
     }
 }
 
-pub(super) fn catalog() -> Ruby {
-    Ruby::object(&CATALOG)
-}
-
-pub(super) fn declared(id: ResourceId) -> Ruby {
-    Ruby::native(&DECLARED, id)
-}
-
 /// The `Puppet::Resource` for a type that is a reference.
 pub(super) fn reference(ty: &Type) -> Option<Ruby> {
     let reference = match ty.as_resource() {
@@ -68,6 +63,29 @@ pub(super) fn reference(ty: &Type) -> Option<Ruby> {
 }
 
 impl Bridge<'_, '_> {
+    /// The Ruby object of a resource, which is the same each time.
+    pub(super) fn resource_object(&mut self, id: ResourceId) -> Ruby {
+        self.compiler
+            .ruby
+            .resources
+            .entry(id)
+            .or_insert_with(|| Ruby::native(&DECLARED, id))
+            .clone()
+    }
+
+    /// A hash from the names of attributes to objects with their names and values.
+    pub(super) fn parameter_objects(
+        &mut self,
+        params: impl Iterator<Item = (Name, Value)>,
+    ) -> Raising {
+        let objects = Hash::new();
+        for (name, value) in params {
+            let object = Ruby::native(&PARAM, (name, self.to_legacy(&value)?));
+            objects.insert(&mut self.vm(), Ruby::Symbol(name), object)?;
+        }
+        Ok(objects.into())
+    }
+
     fn reference_in(&self, object: &Ruby) -> Option<Reference> {
         let Some(&id) = object.payload::<ResourceId>() else { return object.payload().cloned() };
         let Resource { type_name, title, .. } = &self.compiler.resources[id];
@@ -171,6 +189,20 @@ bound! {
     },
     "keys" (0) => |bridge, this, _| Ok(resource(bridge, this)?.params.iter().map(|param| Ruby::Symbol(param.name)).collect()),
     "to_hash" (0) => to_hash,
+    // A change to this copy would be lost, so it is frozen.
+    "parameters" (0) => |bridge, this, _| parameters(bridge, this).map(Ruby::frozen),
+    "each" (0) => |bridge, this, args| parameters(bridge, this).and_then(|all| bridge.vm().call_with(&all, "each", args)),
+    "eachparam" (0) => |bridge, this, args| {
+        parameters(bridge, this).and_then(|all| bridge.vm().call_with(&all, "each_value", args))
+    },
+    "valid_parameter?" (1) => |bridge, this, args| {
+        let (id, name) = (bridge.payload(this)?, bridge.name(&args[0])?);
+        Ok(bridge.compiler.takes(id, name).into())
+    },
+    "resource_type" (0) => |bridge, this, _| match resource(bridge, this)?.definition {
+        None => Err(bridge.heap.unsupported("the `resource_type` of a resource that the agent applies")),
+        definition => Ok(definitions::describe(definition)),
+    },
     "tags" (0) => |bridge, this, _| {
         let tags = resource(bridge, this)?.tags.iter().map(SmolStr::as_str).collect();
         super::util::delegate(&mut bridge.vm(), "Set", "new", &[tags])
@@ -203,7 +235,19 @@ bound! {
         let scope = resource(bridge, this)?.scope;
         Ok(bridge.scope_object(scope))
     },
-    "catalog" (0) => |_, _, _| Ok(catalog()),
+    "catalog" (0) => |bridge, _, _| Ok(bridge.the(&CATALOG)),
+}
+
+methods! {
+    static PARAM_METHODS for Ruby;
+    "name" (0) => |vm, this, _| Ok(Ruby::Symbol(vm.payload::<(Name, Ruby)>(this)?.0)),
+    "value" (0) => |vm, this, _| Ok(vm.payload::<(Name, Ruby)>(this)?.1.clone()),
+}
+
+fn parameters(bridge: &mut Bridge<'_, '_>, this: &Ruby) -> Raising {
+    let params = resource(bridge, this)?.params.iter();
+    let params: Vec<_> = params.map(|param| (param.name, param.value.clone())).collect();
+    bridge.parameter_objects(params.into_iter())
 }
 
 fn to_hash(bridge: &mut Bridge<'_, '_>, this: &Ruby, _: Args<'_>) -> Raising {
@@ -224,9 +268,21 @@ bound! {
             return Ok(Ruby::Nil);
         }
         let Reference { type_name, title } = bridge.named_by(&args)?;
-        Ok(bridge.in_puppet(|compiler| compiler.find_resource(type_name, &title))?.map(declared).into())
+        let found = bridge.in_puppet(|compiler| compiler.find_resource(type_name, &title))?;
+        Ok(found.map(|id| bridge.resource_object(id)).into())
     },
-    "resources" | "vertices" (0) => |bridge, _, _| Ok(bridge.compiler.resources.ids().map(declared).collect()),
+    "resources" | "vertices" (0) => |bridge, _, _| {
+        let resources = &bridge.compiler.resources;
+        let ids: Vec<_> = resources.ids().filter(|&id| !resources[id].is_removed).collect();
+        Ok(ids.into_iter().map(|id| bridge.resource_object(id)).collect())
+    },
+    "remove_resource" (0..) => |bridge, _, args| {
+        for resource in args.iter() {
+            let id = bridge.payload(resource)?;
+            bridge.compiler.resources.remove(id);
+        }
+        Ok(args.to_vec().into())
+    },
     "classes" (0) => |bridge, _, _| Ok(bridge.compiler.resources.classes.iter().map(SmolStr::as_str).collect()),
     "tags" (0) => |bridge, _, _| {
         let tags = bridge.compiler.resources.catalog_tags.iter().map(SmolStr::as_str).collect();
@@ -238,15 +294,15 @@ bound! {
     },
     "name" (0) => |bridge, _, _| Ok(bridge.compiler.node.name.as_str().into()),
     "environment" (0) => |bridge, _, _| Ok(bridge.compiler.env.name().into()),
-    "environment_instance" (0) => |_, _, _| Ok(super::environment::environment()),
+    "environment_instance" (0) => |bridge, _, _| Ok(bridge.the(&super::environment::ENVIRONMENT)),
 }
 
 bound! {
     static RESOURCE_SUPPORT;
     "find_resource_type" (2) => |bridge, _, args| find_type(bridge, &args[1]),
-    "find_hostclass" (2) => |bridge, _, args| scope::find_definition(bridge, DefinitionKind::Class, &args[1]),
+    "find_hostclass" (2) => |bridge, _, args| definitions::find(bridge, DefinitionKind::Class, &args[1]),
     "find_resource_type_or_class" (2) => |bridge, _, args| match find_type(bridge, &args[1])? {
-        Ruby::Nil => scope::find_definition(bridge, DefinitionKind::Class, &args[1]),
+        Ruby::Nil => definitions::find(bridge, DefinitionKind::Class, &args[1]),
         found => Ok(found),
     },
 }
@@ -256,7 +312,7 @@ fn find_type(bridge: &mut Bridge<'_, '_>, name: &Ruby) -> Raising {
     if canonical == name!("class")
         || bridge.in_puppet(|compiler| Ok(compiler.env.resource_type(canonical)?.is_some()))?
     {
-        return Ok(scope::native_type(canonical));
+        return Ok(definitions::native_type(canonical));
     }
-    scope::find_definition(bridge, DefinitionKind::Define, name)
+    definitions::find(bridge, DefinitionKind::Define, name)
 }

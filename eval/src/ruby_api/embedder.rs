@@ -82,6 +82,10 @@ impl Embedder for Compiler<'_> {
         Ok(PathBuf::from(&*crate::host::path::normalize(&path)))
     }
 
+    fn scratch_folder(&mut self) -> Option<PathBuf> {
+        Some(self.setting("vardir")?.as_str()?.into())
+    }
+
     fn now(&mut self) -> SystemTime {
         self.env.host.now()
     }

@@ -6,20 +6,25 @@ use bunraku_ruby::native::NativeClass;
 use bunraku_ruby::{Args, methods};
 
 use super::bridge::Bridge;
-use super::{Raising, Ruby, catalog, util};
+use super::{Raising, Ruby, catalog, definitions, util};
 use crate::compiler::scope::ScopeId;
 use crate::environment::Module;
 
-static COMPILER: NativeClass = NativeClass::class("Puppet::Parser::Compiler", &OBJECT)
+pub(super) static COMPILER: NativeClass = NativeClass::class("Puppet::Parser::Compiler", &OBJECT)
     .methods(&[&COMPILER_METHODS.methods])
     .incomplete();
 static NODE: NativeClass =
     NativeClass::class("Puppet::Node", &OBJECT).methods(&[&NODE_METHODS.methods]).incomplete();
 static FACTS: NativeClass =
     NativeClass::class("Puppet::Node::Facts", &OBJECT).methods(&[&FACTS_METHODS]).incomplete();
-static ENVIRONMENT: NativeClass = NativeClass::class("Puppet::Node::Environment", &OBJECT)
-    .methods(&[&ENVIRONMENT_METHODS.methods])
-    .incomplete();
+pub(super) static ENVIRONMENT: NativeClass =
+    NativeClass::class("Puppet::Node::Environment", &OBJECT)
+        .methods(&[&ENVIRONMENT_METHODS.methods])
+        .incomplete();
+static CONFIGURATION: NativeClass =
+    NativeClass::class("Puppet::Settings::EnvironmentConf", &OBJECT)
+        .methods(&[&CONFIGURATION_METHODS.methods])
+        .incomplete();
 static MODULE: NativeClass = NativeClass::class("Puppet::Module", &OBJECT)
     .methods(&[&MODULE_METHODS.methods])
     .class_methods(&[&MODULE_CLASS_METHODS.methods])
@@ -28,15 +33,7 @@ static FILES: NativeClass =
     NativeClass::module("Puppet::Parser::Files").functions(&[&FILE_FUNCTIONS.methods]).incomplete();
 
 pub(super) static CLASSES: &[&NativeClass] =
-    &[&COMPILER, &NODE, &FACTS, &ENVIRONMENT, &MODULE, &FILES];
-
-pub(super) fn compiler() -> Ruby {
-    Ruby::object(&COMPILER)
-}
-
-pub(super) fn environment() -> Ruby {
-    Ruby::object(&ENVIRONMENT)
-}
+    &[&COMPILER, &NODE, &FACTS, &ENVIRONMENT, &CONFIGURATION, &MODULE, &FILES];
 
 fn module(module: &Module) -> Ruby {
     Ruby::native(&MODULE, (module.name, module.path.clone()))
@@ -44,20 +41,20 @@ fn module(module: &Module) -> Ruby {
 
 bound! {
     static COMPILER_METHODS;
-    "node" (0) => |_, _, _| Ok(Ruby::object(&NODE)),
-    "environment" (0) => |_, _, _| Ok(environment()),
-    "catalog" (0) => |_, _, _| Ok(catalog::catalog()),
+    "node" (0) => |bridge, _, _| Ok(bridge.the(&NODE)),
+    "environment" (0) => |bridge, _, _| Ok(bridge.the(&ENVIRONMENT)),
+    "catalog" (0) => |bridge, _, _| Ok(bridge.the(&catalog::CATALOG)),
     "topscope" (0) => |bridge, _, _| Ok(bridge.scope_object(ScopeId::TOP)),
-    "findresource" (1..=2) => |bridge, _, args| bridge.send(&catalog::catalog(), "resource", &args),
-    "resources" (0) => |bridge, _, _| bridge.send(&catalog::catalog(), "resources", &[]),
-    "classlist" (0) => |bridge, _, _| bridge.send(&catalog::catalog(), "classes", &[]),
+    "findresource" (1..=2) => |bridge, _, args| bridge.ask_catalog("resource", &args),
+    "resources" (0) => |bridge, _, _| bridge.ask_catalog("resources", &[]),
+    "classlist" (0) => |bridge, _, _| bridge.ask_catalog("classes", &[]),
     "loaders" (0) => |_, _, _| Ok(super::pops::loader()),
 }
 
 bound! {
     static NODE_METHODS;
     "name" (0) => |bridge, _, _| Ok(bridge.compiler.node.name.as_str().into()),
-    "environment" (0) => |_, _, _| Ok(environment()),
+    "environment" (0) => |bridge, _, _| Ok(bridge.the(&ENVIRONMENT)),
     "facts" (0) => |bridge, _, _| Ok(Ruby::native(&FACTS, top_variable(bridge, "facts")?)),
     "trusted_data" (0) => |bridge, _, _| top_variable(bridge, "trusted"),
     "server_facts" (0) => |bridge, _, _| top_variable(bridge, "server_facts"),
@@ -85,12 +82,19 @@ bound! {
     static ENVIRONMENT_METHODS;
     "name" | "to_sym" (0) => |bridge, _, _| Ok(Ruby::Symbol(bridge.compiler.env.name)),
     "to_s" (0) => |bridge, _, _| Ok(bridge.compiler.env.name().into()),
+    "known_resource_types" (0) => |bridge, _, _| Ok(bridge.the(&definitions::COLLECTION)),
+    "configuration" (0) => |bridge, _, _| Ok(bridge.the(&CONFIGURATION)),
     "module" (1) => find_module,
     "modules" (0) => |bridge, _, _| Ok(bridge.compiler.env.modules().map(module).collect()),
     "modulepath" | "full_modulepath" (0) => |bridge, _, _| {
         let env = bridge.compiler.env;
         Ok(env.modulepath.iter().map(String::as_str).filter(|folder| env.host.is_folder(folder)).collect())
     },
+}
+
+bound! {
+    static CONFIGURATION_METHODS;
+    "path_to_env" (0) => |bridge, _, _| Ok(bridge.compiler.env.options.root.as_str().into()),
 }
 
 bound! {
@@ -112,10 +116,22 @@ bound! {
     "metadata_file" (0) => |bridge, this, _| Ok(format!("{}/metadata.json", bridge.payload::<(Name, String)>(this)?.1).into()),
     "has_metadata?" (0) => |bridge, this, _| Ok((!metadata(bridge, this)?.is_nil()).into()),
     "metadata" | "read_metadata" (0) => |bridge, this, _| metadata(bridge, this),
-    "version" (0) => |bridge, this, _| match metadata(bridge, this)? {
-        Ruby::Hash(metadata) => Ok(metadata.get_str("version").into()),
+    "version" (0) => |bridge, this, _| metadata_field(bridge, this, "version"),
+    "author" (0) => |bridge, this, _| metadata_field(bridge, this, "author"),
+    "license" (0) => |bridge, this, _| metadata_field(bridge, this, "license"),
+    "source" (0) => |bridge, this, _| metadata_field(bridge, this, "source"),
+    "forge_name" (0) => |bridge, this, _| match metadata_field(bridge, this, "name")? {
+        Ruby::Str(name) => Ok(name.text().replace('-', "/").into()),
         _ => Ok(Ruby::Nil),
     },
+}
+
+fn metadata_field(bridge: &mut Bridge<'_, '_>, this: &Ruby, key: &str) -> Raising {
+    Ok(if let Ruby::Hash(fields) = metadata(bridge, this)? {
+        fields.get_str(key).into()
+    } else {
+        Ruby::Nil
+    })
 }
 
 fn existing(bridge: &mut Bridge<'_, '_>, this: &Ruby, folder: &str, file: &Ruby) -> Raising {

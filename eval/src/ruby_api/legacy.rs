@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use bunraku_functions::{Builtin, Context, amount, find};
+use bunraku_functions::{Builtin, Context, Flow, amount, find};
 use bunraku_model::{Dialect, Name, Value, name};
 use bunraku_ruby::classes::{ARGUMENT_ERROR, OBJECT};
 use bunraku_ruby::native::NativeClass;
@@ -12,6 +12,7 @@ use super::bridge::Bridge;
 use super::errors::{DEV_ERROR, PARSE_ERROR};
 use super::scope::{SCOPE, no_method};
 use super::{Raising, Ruby};
+use crate::compiler::Compiler;
 use crate::compiler::scope::ScopeId;
 use crate::environment::{Function, Plugin};
 
@@ -159,6 +160,23 @@ fn call_prefixed(bridge: &mut Bridge<'_, '_>, this: &Ruby, args: Args<'_>) -> Ra
     let result =
         bridge.in_scope(scope, |compiler| compiler.invoke(function, &mut arguments, None))?;
     bridge.to_ruby(&result)
+}
+
+impl Compiler<'_> {
+    /// Calls a 3.x function that has no file of its own, if another file has defined it.
+    #[cold]
+    pub(crate) fn call_defined_legacy(
+        &mut self,
+        name: Name,
+        arguments: &mut [Value],
+    ) -> Option<Flow> {
+        let (function, scope) = (self.ruby.legacy.get(&name).cloned()?, self.scope);
+        Some(
+            self.nested(|this| {
+                this.in_ruby(|bridge| bridge.call_legacy(&function, scope, arguments))
+            }),
+        )
+    }
 }
 
 impl<'e> Bridge<'_, 'e> {

@@ -8,9 +8,11 @@
 #[macro_use]
 mod bridge;
 
+mod agent;
 mod catalog;
 mod convert;
 mod data_types;
+mod definitions;
 mod dispatch;
 mod embedder;
 mod environment;
@@ -56,8 +58,10 @@ type Ruby = bunraku_ruby::Value;
 type Raising<T = Ruby> = bunraku_ruby::Result<T>;
 
 static PACKAGE: Package = Package::new(&[
+    agent::CLASSES,
     catalog::CLASSES,
     data_types::CLASSES,
+    definitions::CLASSES,
     environment::CLASSES,
     errors::CLASSES,
     functions::CLASSES,
@@ -84,6 +88,9 @@ pub(crate) struct Session {
     /// The built-in functions that Ruby has asked for through that API.
     legacy_builtins: NameSet,
     scopes: FxHashMap<ScopeId, Ruby>,
+    resources: FxHashMap<crate::resources::ResourceId, Ruby>,
+    /// The one instance of each class that has only one, by the address of the class.
+    singletons: FxHashMap<usize, Ruby>,
     loans: loans::Loans,
     /// The Ruby objects that Puppet code holds as opaque values.
     objects: Vec<Ruby>,

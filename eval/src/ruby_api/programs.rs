@@ -37,7 +37,8 @@ const PUPPETS_FILES: &str = "facter puppet puppet/file_serving/content puppet/fi
     puppet/util/json puppet/util/log puppet/util/symbolic_file_mode";
 
 /// The gems that come with Puppet and have no counterpart here.
-const PUPPETS_GEMS: [&str; 4] = ["concurrent", "deep_merge", "fast_gettext", "scanf"];
+const PUPPETS_GEMS: [&str; 6] =
+    ["concurrent", "deep_merge", "fast_gettext", "racc", "rexml", "scanf"];
 
 type Parsed = std::result::Result<Arc<Program>, SyntaxError>;
 

@@ -20,6 +20,11 @@ static FEATURES: NativeClass =
     NativeClass::class("Puppet::Util::Feature", &OBJECT).methods(&[&FEATURE_METHODS]);
 static LOGGING_MODULE: NativeClass =
     NativeClass::module("Puppet::Util::Logging").methods(&[&LOGGING.methods]);
+static LOG: NativeClass = NativeClass::class("Puppet::Util::Log", &OBJECT)
+    .class_methods(&[&LOG_FUNCTIONS.methods])
+    .lacking(".new");
+/// The gems that Puppet has always loaded.
+static GEMS: NativeClass = NativeClass::reopen(&OBJECT).lacking("Concurrent DeepMerge");
 static PARSER: NativeClass = NativeClass::module("Puppet::Parser").incomplete();
 static FACTER: NativeClass =
     NativeClass::module("Facter").class_methods(&[&FACTER_FUNCTIONS.methods]).incomplete();
@@ -36,6 +41,8 @@ pub(super) static CLASSES: &[&NativeClass] = &[
     &SETTINGS,
     &FEATURES,
     &LOGGING_MODULE,
+    &LOG,
+    &GEMS,
     &PARSER,
     &FACTER,
     &FACT,
@@ -74,7 +81,7 @@ bound! {
         Hash::from_pairs(&mut bridge.vm(), [(Ruby::symbol("facter"), FACTER.value())]).map(Ruby::Hash)
     },
     "lookup" (1) => |bridge, _, args| match (bridge.name(&args[0])?.as_str(), args.block) {
-        ("current_environment", _) => Ok(environment::environment()),
+        ("current_environment", _) => Ok(bridge.the(&environment::ENVIRONMENT)),
         ("global_scope", _) => Ok(bridge.scope_object(ScopeId::TOP)),
         ("trusted_information", _) => {
             let trusted = bridge.compiler.node.trusted_data().into();
@@ -124,6 +131,16 @@ bound! {
     "warn_once" (3..=6) => |bridge, _, args| {
         let code = if bridge.text(&args[0])? == "deprecations" { "deprecated" } else { "log" };
         warn_once(bridge, code, &args[1], &args[2])
+    },
+}
+
+bound! {
+    static LOG_FUNCTIONS;
+    "level" (0) => |_, _, _| Ok(Ruby::symbol("notice")),
+    "create" (1) => |bridge, _, args| {
+        let entry = bridge.vm().to_hash(&args[0])?;
+        let parts = ["level", "message"].map(|key| entry.get_symbol(key).into());
+        bridge.send(&PUPPET.value(), "send_log", &parts)
     },
 }
 

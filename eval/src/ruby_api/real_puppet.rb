@@ -3,6 +3,9 @@
 
 require 'puppet'
 require 'puppet/resource_api'
+%w[parameter/boolean parameter/package_options property/boolean property/keyvalue property/ordered_list provider/exec
+   provider/nameservice provider/package provider/parsedfile util/colors util/diff].each { require "puppet/#{_1}" }
+Puppet::Type.type(:file)
 
 source = Dir["#{ARGV.first || __dir__}/**/*.rs"].map { |file| File.read(file) }.join
 types = Puppet::Pops::Types.constants.select { |name| source.match?(/\b#{name}\b/) }

@@ -32,41 +32,21 @@ static TYPE: NativeClass = NativeClass::class("Puppet::Type", &OBJECT)
     ])
     .methods(&[&TYPE_HOOKS])
     .lacking(".new");
-static PARAMETER: NativeClass = NativeClass::class("Puppet::Parameter", &OBJECT)
+pub(super) static PARAMETER: NativeClass = NativeClass::class("Puppet::Parameter", &OBJECT)
     .including(&[&util::UTIL])
     .class_methods(&[&PARAMETER_SETTINGS, &puppet::LOGGING.methods])
     .methods(&[&PARAMETER_HOOKS])
     .lacking(".new");
-static PROPERTY: NativeClass = NativeClass::class("Puppet::Property", &PARAMETER);
-static LIST: NativeClass = NativeClass::class("Puppet::Property::List", &PROPERTY);
-static PROVIDER: NativeClass = NativeClass::class("Puppet::Provider", &OBJECT)
+pub(super) static PROPERTY: NativeClass = NativeClass::class("Puppet::Property", &PARAMETER);
+pub(super) static LIST: NativeClass = NativeClass::class("Puppet::Property::List", &PROPERTY);
+pub(super) static PROVIDER: NativeClass = NativeClass::class("Puppet::Provider", &OBJECT)
     .including(&[&util::UTIL])
     .class_methods(&[&PROVIDER_SETTINGS, &puppet::LOGGING.methods])
     .lacking(".new");
 static FILE: NativeClass = NativeClass::class("Puppet::Type::File", &TYPE).incomplete();
 
-/// Declares classes that type files name as parents, and lists them after the others.
-macro_rules! parents {
-    ($($constant:ident = $name:literal < $parent:ident;)+) => {
-        $(static $constant: NativeClass = NativeClass::class($name, &$parent);)+
-        pub(super) static CLASSES: &[&NativeClass] = &[&TYPE, &PARAMETER, &PROPERTY, &LIST, &PROVIDER, &FILE, $(&$constant),+];
-    };
-}
-
-parents! {
-    FLAG = "Puppet::Parameter::Boolean" < PARAMETER;
-    PATH = "Puppet::Parameter::Path" < PARAMETER;
-    PACKAGE_OPTIONS = "Puppet::Parameter::PackageOptions" < PARAMETER;
-    BOOLEAN = "Puppet::Property::Boolean" < PROPERTY;
-    ENSURE = "Puppet::Property::Ensure" < PROPERTY;
-    KEY_VALUE = "Puppet::Property::KeyValue" < PROPERTY;
-    ORDERED_LIST = "Puppet::Property::OrderedList" < LIST;
-    OWNER = "Puppet::Type::File::Owner" < PROPERTY;
-    GROUP = "Puppet::Type::File::Group" < PROPERTY;
-    MODE = "Puppet::Type::File::Mode" < PROPERTY;
-    PARSED_FILE = "Puppet::Provider::ParsedFile" < PROVIDER;
-    PACKAGE_PROVIDER = "Puppet::Provider::Package" < PROVIDER;
-}
+pub(super) static CLASSES: &[&NativeClass] =
+    &[&TYPE, &PARAMETER, &PROPERTY, &LIST, &PROVIDER, &FILE];
 
 /// The facts that a type's file sees, since what it declares must be the same for all nodes.
 const SERVER_FACTS: &str = r#"{
@@ -107,6 +87,8 @@ pub(super) struct Registry {
     /// A type whose file is still running, or does not define it, is `nil`.
     classes: NameMap<Ruby>,
     attributes: Vec<Attribute>,
+    /// The types that have no file, of which only the names of the attributes are known.
+    mirrored: Vec<Name>,
     /// The type whose file is running.
     loading: Option<Name>,
 }
@@ -148,15 +130,32 @@ bound! {
         bridge.send(this, "providify", &[])?;
         Ok(Ruby::Class(bridge.heap.new_class(&PROVIDER)))
     },
+    // A type's file can name a provider only as the parent of another.
+    "provider" (1) => |bridge, _, _| match bridge.compiler.ruby.types.loading {
+        Some(_) => Ok(Ruby::Class(bridge.heap.new_class(&PROVIDER))),
+        None => Err(bridge.heap.unsupported("the providers of a resource type")),
+    },
+    "properties" (0) => |bridge, this, _| {
+        let owner = type_with_kinds(bridge, this)?;
+        let properties = bridge.compiler.ruby.types.of(owner).filter(|attribute| attribute.is_property);
+        Ok(properties.map(|attribute| attribute.class.clone()).collect())
+    },
     "parameters" (0) => |bridge, this, _| names(bridge, this, |attribute| !attribute.is_property),
     "validproperties" (0) => |bridge, this, _| names(bridge, this, |attribute| attribute.is_property),
-    "allattrs" (0) => |bridge, this, _| names(bridge, this, |_| true),
+    "allattrs" (0) => |bridge, this, _| {
+        let owner = type_name(bridge, this)?;
+        let mut all = bridge.namevars(this)?;
+        let mut rest: Vec<_> = bridge.compiler.ruby.types.of(owner).filter(|attribute| !all.contains(&attribute.name)).collect();
+        rest.sort_by_key(|attribute| (attribute.name != name!("provider"), !attribute.is_property));
+        all.extend(rest.iter().map(|attribute| attribute.name).chain(METAPARAMETERS.map(Name::new)));
+        Ok(all.into_iter().map(Ruby::Symbol).collect())
+    },
     "key_attributes" (0) => |bridge, this, _| Ok(bridge.namevars(this)?.into_iter().map(Ruby::Symbol).collect()),
     "attrclass" | "paramclass" | "propertybyname" (1) => |bridge, this, args| {
         Ok(find(bridge, this, &args[0])?.map(|attribute| attribute.class.clone()).into())
     },
-    "validproperty?" (1) => |bridge, this, args| Ok(find(bridge, this, &args[0])?.is_some_and(|found| found.is_property).into()),
-    "validparameter?" (1) => |bridge, this, args| Ok(find(bridge, this, &args[0])?.is_some_and(|found| !found.is_property).into()),
+    "validproperty?" (1) => |bridge, this, args| is_of_kind(bridge, this, &args[0], true),
+    "validparameter?" (1) => |bridge, this, args| is_of_kind(bridge, this, &args[0], false),
     "validattr?" (1) => |bridge, this, args| {
         let name = bridge.name(&args[0])?;
         Ok((name == name!("name") || METAPARAMETERS.contains(&name.as_str()) || find(bridge, this, &args[0])?.is_some()).into())
@@ -218,8 +217,22 @@ fn type_name(bridge: &mut Bridge<'_, '_>, class: &Ruby) -> Raising<Name> {
     bridge.name(&name)
 }
 
+/// The name of a type, if it is known which of its attributes are properties.
+fn type_with_kinds(bridge: &mut Bridge<'_, '_>, class: &Ruby) -> Raising<Name> {
+    let name = type_name(bridge, class)?;
+    match bridge.compiler.ruby.types.mirrored.contains(&name) {
+        true => Err(bridge.heap.unsupported(format!("the properties of the type {name}"))),
+        false => Ok(name),
+    }
+}
+
+fn is_of_kind(bridge: &mut Bridge<'_, '_>, this: &Ruby, name: &Ruby, is_property: bool) -> Raising {
+    type_with_kinds(bridge, this)?;
+    Ok(find(bridge, this, name)?.is_some_and(|found| found.is_property == is_property).into())
+}
+
 fn names(bridge: &mut Bridge<'_, '_>, this: &Ruby, wanted: fn(&Attribute) -> bool) -> Raising {
-    let owner = type_name(bridge, this)?;
+    let owner = type_with_kinds(bridge, this)?;
     Ok(bridge
         .compiler
         .ruby
@@ -375,9 +388,15 @@ impl Bridge<'_, '_> {
         let class = Ruby::Class(self.new_type(name)?);
         let mut parameters = Vec::from_iter(core.parameters.iter().copied());
         parameters.sort_unstable();
-        parameters.into_iter().try_for_each(|name| {
-            self.add_attribute(Some(&class), Args::new(&[Ruby::Symbol(name)]), false).map(drop)
-        })
+        self.compiler.ruby.types.mirrored.push(name);
+        for name in parameters {
+            let attribute =
+                self.add_attribute(Some(&class), Args::new(&[Ruby::Symbol(name)]), false)?;
+            if core.namevars.contains(&name) {
+                self.send(&attribute, "isnamevar", &[])?;
+            }
+        }
+        Ok(())
     }
 
     /// The type's title patterns, each with its groups as `[attribute, block]`, unless it has none.

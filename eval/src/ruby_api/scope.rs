@@ -1,7 +1,7 @@
 //! `Puppet::Parser::Scope`: the `scope` of templates, and the `self` of 3.x functions.
 
 use bunraku_model::lower::canonical_name;
-use bunraku_model::program::{Definition, DefinitionKind};
+use bunraku_model::program::DefinitionKind;
 use bunraku_model::{Level, Name, Value, error, name};
 use bunraku_ruby::classes::{KERNEL, NO_METHOD_ERROR, OBJECT, UNCAUGHT_THROW_ERROR};
 use bunraku_ruby::native::NativeClass;
@@ -9,7 +9,7 @@ use bunraku_ruby::{Args, Error, methods};
 
 use super::bridge::Bridge;
 use super::errors::{ERROR, PARSE_ERROR};
-use super::{Raising, Ruby, catalog, environment, legacy, puppet};
+use super::{Raising, Ruby, catalog, definitions, environment, legacy, puppet};
 use crate::compiler::scope::ScopeId;
 use crate::environment::Strict;
 
@@ -18,12 +18,7 @@ pub(super) static SCOPE: NativeClass = NativeClass::class("Puppet::Parser::Scope
     .class_methods(&[&SCOPE_CLASS_METHODS])
     .lacking(".new");
 
-/// A class, defined type or node definition.
-static DEFINITION: NativeClass = NativeClass::class("Puppet::Resource::Type", &OBJECT)
-    .methods(&[&DEFINITION_METHODS])
-    .incomplete();
-
-pub(super) static CLASSES: &[&NativeClass] = &[&SCOPE, &DEFINITION];
+pub(super) static CLASSES: &[&NativeClass] = &[&SCOPE];
 
 bound! {
     static SCOPE_METHODS;
@@ -53,20 +48,20 @@ bound! {
         Ok(args.at(usize::from(!is_undef)))
     },
     "call_function" (2) => |bridge, this, args| {
-        let (scope, arguments) = (bridge.payload(this)?, bridge.vm().to_ary(&args[1])?.to_vec());
+        let (scope, arguments) = (bridge.payload(this)?, bridge.vm().splat(&args[1])?.to_vec());
         bridge.call_function(scope, &args[0], &arguments, args.block)
     },
-    "compiler" (0) => |_, _, _| Ok(environment::compiler()),
-    "environment" (0) => |_, _, _| Ok(environment::environment()),
-    "catalog" (0) => |_, _, _| Ok(catalog::catalog()),
-    "findresource" (1..=2) => |bridge, _, args| bridge.send(&catalog::catalog(), name!("resource"), &args),
+    "compiler" (0) => |bridge, _, _| Ok(bridge.the(&environment::COMPILER)),
+    "environment" (0) => |bridge, _, _| Ok(bridge.the(&environment::ENVIRONMENT)),
+    "catalog" (0) => |bridge, _, _| Ok(bridge.the(&catalog::CATALOG)),
+    "findresource" (1..=2) => |bridge, _, args| bridge.ask_catalog(name!("resource"), &args),
     "resource" (0) => |bridge, this, _| {
         let scope: ScopeId = bridge.payload(this)?;
-        Ok(catalog::declared(bridge.compiler.scopes[scope].resource))
+        Ok(bridge.resource_object(bridge.compiler.scopes[scope].resource))
     },
     "source" (0) => |bridge, this, _| {
         let scope: ScopeId = bridge.payload(this)?;
-        Ok(definition(bridge.compiler.scopes[scope].definition))
+        Ok(definitions::describe(bridge.compiler.scopes[scope].definition))
     },
     "parent" (0) => |bridge, this, _| related(bridge, this, |scope| scope.parent),
     "enclosing_scope" (0) => |bridge, this, _| related(bridge, this, |scope| scope.enclosing),
@@ -81,11 +76,22 @@ bound! {
         let global = if scopes[scope].is_global() { Some(scope) } else { scopes[scope].enclosing };
         Ok(bridge.scope_object(global.unwrap_or(ScopeId::TOP)))
     },
+    "with_global_scope" (0) => |bridge, this, args| {
+        let (global, mut vm) = (bridge.send(this, "find_global_scope", &[])?, bridge.vm());
+        args.need_block(&mut vm)?.call1(&mut vm, &global)
+    },
+    "lookupdefaults" (1) => |bridge, this, args| {
+        let (scope, name) = (bridge.payload(this)?, bridge.name(&args[0])?);
+        let type_id = bridge.in_puppet(|compiler| compiler.find_type(name))?;
+        let defaults = type_id.into_iter().flat_map(|type_id| bridge.compiler.defaults(scope, type_id));
+        let defaults: Vec<_> = defaults.map(|param| (param.name, param.value.clone())).collect();
+        bridge.parameter_objects(defaults.into_iter().rev())
+    },
     "is_topscope?" (0) => |bridge, this, _| Ok((bridge.payload::<ScopeId>(this)? == ScopeId::TOP).into()),
     "is_classscope?" (0) => |bridge, this, _| is_of(bridge, this, DefinitionKind::Class),
     "is_nodescope?" (0) => |bridge, this, _| is_of(bridge, this, DefinitionKind::Node),
-    "find_hostclass" (1) => |bridge, _, args| find_definition(bridge, DefinitionKind::Class, &args[0]),
-    "find_definition" (1) => |bridge, _, args| find_definition(bridge, DefinitionKind::Define, &args[0]),
+    "find_hostclass" (1) => |bridge, _, args| definitions::find(bridge, DefinitionKind::Class, &args[0]),
+    "find_definition" (1) => |bridge, _, args| definitions::find(bridge, DefinitionKind::Define, &args[0]),
     "class_scope" (1) => |bridge, _, args| {
         let name = bridge.vm().try_call(&args[0], "name", &[])?.unwrap_or(args.at(0));
         let name = canonical_name(&bridge.text(&name)?);
@@ -111,52 +117,6 @@ methods! {
         let is_blank = matches!(&args[0], Ruby::Str(text) if text.is_empty()) || args[0].is_same(&Ruby::symbol("undef"));
         Ok((args[0].is_truthy() && !is_blank).into())
     },
-}
-
-/// What Ruby may ask of a definition.
-#[derive(Clone)]
-struct Described {
-    kind: &'static str,
-    name: Name,
-    module: Option<Name>,
-    file: Option<Name>,
-    line: u32,
-}
-
-methods! {
-    static DEFINITION_METHODS for Ruby;
-    "name" (0) => |vm, this, _| Ok(vm.payload::<Described>(this)?.name.as_str().into()),
-    "type" (0) => |vm, this, _| Ok(Ruby::symbol(vm.payload::<Described>(this)?.kind)),
-    "module_name" (0) => |vm, this, _| Ok(vm.payload::<Described>(this)?.module.map(Name::as_str).into()),
-    "file" (0) => |vm, this, _| Ok(vm.payload::<Described>(this)?.file.map(Name::as_str).into()),
-    "line" (0) => |vm, this, _| Ok(i64::from(vm.payload::<Described>(this)?.line).into()),
-}
-
-/// The Ruby form of a definition. The main class has none in the model.
-fn definition(definition: Option<&Definition>) -> Ruby {
-    let main = Described { kind: "hostclass", name: name!(""), module: None, file: None, line: 1 };
-    let described = definition.map_or(main, |definition| Described {
-        kind: match definition.kind {
-            DefinitionKind::Class => "hostclass",
-            DefinitionKind::Node => "node",
-            _ => "definition",
-        },
-        name: definition.name,
-        module: definition.module,
-        file: definition.place.source.path().map(|path| Name::new(path)),
-        line: definition.place.line(),
-    });
-    Ruby::native(&DEFINITION, described)
-}
-
-pub(super) fn find_definition(
-    bridge: &mut Bridge<'_, '_>,
-    kind: DefinitionKind,
-    name: &Ruby,
-) -> Raising {
-    let name = canonical_name(&bridge.text(name)?);
-    let found = bridge.in_puppet(|compiler| compiler.find_definition(kind, name))?;
-    Ok(found.map(|found| definition(Some(found))).into())
 }
 
 fn related(
@@ -248,12 +208,4 @@ impl Bridge<'_, '_> {
             .or_insert_with(|| Ruby::native(&SCOPE, scope))
             .clone()
     }
-}
-
-/// What a search for a resource type gives for one that the agent applies.
-pub(super) fn native_type(name: Name) -> Ruby {
-    Ruby::native(
-        &DEFINITION,
-        Described { kind: "compilable_type", name, module: None, file: None, line: 1 },
-    )
 }

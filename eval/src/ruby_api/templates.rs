@@ -1,43 +1,59 @@
 //! ERB templates, whose instance variables are the Puppet variables of the calling scope.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use bunraku_functions::{Flow, Template};
 use bunraku_model::{Dialect, Name, Value, name};
 use bunraku_primitives::NameMap;
-use bunraku_ruby::Args;
 use bunraku_ruby::classes::{NOT_IMPLEMENTED_ERROR, OBJECT};
 use bunraku_ruby::native::NativeClass;
+use bunraku_ruby::{Args, Program};
 
 use super::bridge::Bridge;
+use super::errors::PARSE_ERROR;
 use super::{Raising, Ruby, puppet, scope, util};
 use crate::compiler::Compiler;
 use crate::compiler::scope::ScopeId;
 
 static WRAPPER: NativeClass = NativeClass::class("Puppet::Parser::TemplateWrapper", &OBJECT)
     .including(&[&util::UTIL])
-    .methods(&[&TEMPLATE_METHODS.methods, &puppet::LOGGING.methods])
-    .lacking(".new");
+    .methods(&[&TEMPLATE_METHODS.methods, &puppet::LOGGING.methods]);
+static EPP: NativeClass = NativeClass::class("Puppet::Pops::Evaluator::EppEvaluator", &OBJECT)
+    .class_methods(&[&EPP_FUNCTIONS.methods]);
 
-pub(super) static CLASSES: &[&NativeClass] = &[&WRAPPER];
+pub(super) static CLASSES: &[&NativeClass] = &[&WRAPPER, &EPP];
 
 /// The `self` of a template.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 struct Wrapper {
     scope: ScopeId,
-    file: Option<Name>,
+    file: Cell<Option<Name>>,
 }
 
 bound! {
     static TEMPLATE_METHODS;
+    "initialize" (1) => |bridge, this, args| {
+        this.set_payload(Wrapper { scope: bridge.payload(&args[0])?, file: None.into() });
+        Ok(Ruby::Nil)
+    },
+    "file=" (1) => |bridge, this, args| {
+        let reference = bridge.text(&args[0])?;
+        let Some(file) = bridge.compiler.env.find_file("templates", &reference) else {
+            return Err(bridge.error(&PARSE_ERROR, format!("Could not find template '{reference}'")));
+        };
+        bridge.vm().payload::<Wrapper>(this)?.file.set(Some(Name::new(file)));
+        Ok(args.at(0))
+    },
+    "result" (0..=1) => result,
     "scope" (0) => |bridge, this, _| scope_of(bridge, this),
-    "file" (0) => |bridge, this, _| Ok(bridge.payload::<Wrapper>(this)?.file.map(Name::as_str).into()),
+    "file" (0) => |bridge, this, _| Ok(bridge.payload::<Wrapper>(this)?.file.get().map(Name::as_str).into()),
     "has_variable?" (1) => |bridge, this, args| {
         let (scope, name) = (scope_of(bridge, this)?, bridge.text(&args[0])?);
         bridge.send(&scope, name!("include?"), &[name.into()])
     },
-    "classes" (0) => |bridge, _, _| bridge.send(&super::catalog::catalog(), "classes", &[]),
-    "all_tags" (0) => |bridge, _, _| bridge.send(&super::catalog::catalog(), "tags", &[]),
+    "classes" (0) => |bridge, _, _| bridge.ask_catalog("classes", &[]),
+    "all_tags" (0) => |bridge, _, _| bridge.ask_catalog("tags", &[]),
     "tags" (0) => |bridge, this, _| match bridge.compiler.env.dialect() {
         Dialect::V7 | Dialect::V8 => Err(bridge.error(&NOT_IMPLEMENTED_ERROR, "Call 'all_tags' instead.")),
         _ => {
@@ -47,9 +63,48 @@ bound! {
         }
     },
     "to_s" (0) => |bridge, this, _| {
-        Ok(format!("template[{}]", bridge.payload::<Wrapper>(this)?.file.map_or("inline", Name::as_str)).into())
+        Ok(format!("template[{}]", bridge.payload::<Wrapper>(this)?.file.get().map_or("inline", Name::as_str)).into())
     },
     "method_missing" (1..) => variable_as_method,
+}
+
+bound! {
+    static EPP_FUNCTIONS;
+    "inline_epp" (2..=3) => |bridge, _, args| call_in_scope(bridge, "inline_epp", &args[0], &args[1], args.given(2)),
+    "epp" (3..=4) => |bridge, _, args| call_in_scope(bridge, "epp", &args[0], &args[1], args.given(3)),
+}
+
+fn call_in_scope(
+    bridge: &mut Bridge<'_, '_>,
+    function: &str,
+    scope: &Ruby,
+    template: &Ruby,
+    parameters: Option<&Ruby>,
+) -> Raising {
+    let arguments: Vec<_> = [template].into_iter().chain(parameters).cloned().collect();
+    let scope = bridge.payload(scope)?;
+    bridge.call_function(scope, &function.into(), &arguments, None)
+}
+
+/// Renders text or the file for code that has made its own wrapper, usually to add variables.
+fn result(bridge: &mut Bridge<'_, '_>, this: &Ruby, args: Args<'_>) -> Raising {
+    let (Wrapper { scope, file }, env) = (bridge.payload(this)?, bridge.compiler.env);
+    let program = match (args.given(0), file.get()) {
+        (None, Some(file)) => env.erb_file(&file).map(Arc::clone),
+        _ => env.erb_inline(&bridge.vm().to_text(&args.at(0))?),
+    };
+    let program = program.map_err(|error| bridge.raise(error.into()))?;
+    for (name, value) in bridge.compiler.visible_variables(scope) {
+        if let Some(name) = name.as_str().filter(|_| !value.is_undef()) {
+            let (name, value) = (format!("@{}", plain_name(name)), bridge.to_ruby(&value)?);
+            bridge.vm().set_instance_variable(this, name.as_str(), value)?;
+        }
+    }
+    render(bridge, &program, this)
+}
+
+fn render(bridge: &mut Bridge<'_, '_>, program: &Arc<Program>, wrapper: &Ruby) -> Raising {
+    bridge.vm().run_within(program, wrapper, &[(&WRAPPER).into()])
 }
 
 fn scope_of(bridge: &mut Bridge<'_, '_>, this: &Ruby) -> Raising {
@@ -89,10 +144,11 @@ impl Compiler<'_> {
                 (env.erb_inline(text)?, None)
             }
         };
-        let this = Ruby::with_lazy_variables(&WRAPPER, Wrapper { scope: self.scope, file });
+        let this =
+            Ruby::with_lazy_variables(&WRAPPER, Wrapper { scope: self.scope, file: file.into() });
         self.nested(|compiler| {
             compiler.in_ruby(|bridge| {
-                let text = bridge.vm().run_within(&program, &this, &[(&WRAPPER).into()])?;
+                let text = render(bridge, &program, &this)?;
                 Ok(Value::from_bytes(&bridge.vm().to_s(&text)?.bytes()))
             })
         })

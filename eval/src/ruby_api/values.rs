@@ -35,12 +35,14 @@ static VERSION: NativeClass = NativeClass::class("SemanticPuppet::Version", &OBJ
     .including(&[&COMPARABLE])
     .methods(&[&VALUE_METHODS.methods, &VERSION_METHODS])
     .class_methods(&[&VERSION_CLASS_METHODS])
+    .lacking(".new")
     .incomplete();
 static INVALID_VERSION: NativeClass =
     NativeClass::class("SemanticPuppet::Version::ValidationFailure", &ARGUMENT_ERROR);
 static RANGE: NativeClass = NativeClass::class("SemanticPuppet::VersionRange", &OBJECT)
     .methods(&[&VALUE_METHODS.methods, &RANGE_METHODS])
     .class_methods(&[&RANGE_CLASS_METHODS])
+    .lacking(".new")
     .incomplete();
 
 pub(super) static CLASSES: &[&NativeClass] = &[

@@ -111,7 +111,10 @@ impl Heap {
     }
 
     fn search(&self, ancestors: &[Class], name: Name) -> Option<Rc<Method>> {
-        match ancestors.iter().find_map(|&owner| self.own_method(owner, name)) {
+        let in_class = |&owner: &Class| {
+            self.own_method(owner, name).or_else(|| self.lacking_override(owner, name))
+        };
+        match ancestors.iter().find_map(in_class) {
             Some(method) => (!matches!(method.body, MethodBody::Undefined)).then_some(method),
             None => ancestors.iter().find_map(|&owner| self.lacking_method(owner, name)),
         }
@@ -128,6 +131,14 @@ impl Heap {
             self.declarations(native).find_map(|part| part.table(of_class).get(&name))?;
         let visibility = if is_private { Visibility::Private } else { Visibility::Public };
         Some(Rc::new(Method { name, owner, visibility, body: MethodBody::Native(method) }))
+    }
+
+    /// A method that `owner` itself is declared to lack, for which an inherited one will not do.
+    fn lacking_override(&self, owner: Class, name: Name) -> Option<Rc<Method>> {
+        let (native, of_class) = native_side(owner)?;
+        let wanted = (if of_class { "." } else { "" }, name.as_str());
+        let mut lacking = native.lacking.split_ascii_whitespace();
+        lacking.any(|word| split_mark(word) == wanted).then(|| self.lacking_method(owner, name))?
     }
 
     fn lacking_method(&self, owner: Class, name: Name) -> Option<Rc<Method>> {

@@ -1,7 +1,9 @@
 //! Ruby code through whole environments in memory.
 
+mod catalog;
 mod functions;
 mod resource_types;
+mod state;
 mod templates;
 
 use std::sync::Arc;

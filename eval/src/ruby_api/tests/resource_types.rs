@@ -60,3 +60,15 @@ fn title_patterns_give_attributes() {
         ["tcp", "b"]
     );
 }
+
+#[test]
+fn a_type_file_can_name_the_agents_classes() {
+    let key = "Puppet::Type.newtype(:key) do
+          newparam(:name) { include Puppet::Util::SymbolicFileMode }
+          newparam(:source, parent: Puppet::Type::File::ParameterSource)
+          newproperty(:mode, parent: Puppet::Type.type(:file).attrclass(:mode))
+        end
+        Puppet::Type.type(:key).provide(:own, parent: Puppet::Type.type(:thing).provider(:base)) { }";
+    let files = [THING, ("lib/puppet/type/key.rb", key)];
+    assert_eq!(outcome("key { a: source => b, mode => c, provider => own }", &files), "compiles");
+}

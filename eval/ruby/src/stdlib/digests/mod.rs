@@ -38,7 +38,8 @@ pub(super) static CLASSES: &[&NativeClass] = &[
     &openssl::SSL,
 ];
 
-static DIGEST: NativeClass = NativeClass::module("Digest").functions(&[&FUNCTIONS]);
+static DIGEST: NativeClass =
+    NativeClass::module("Digest").functions(&[&FUNCTIONS]).lacking("RMD160");
 static DIGEST_CLASS: NativeClass = NativeClass::class("Digest::Class", &OBJECT)
     .class_methods(&[&CLASS_METHODS])
     .methods(&[&METHODS]);

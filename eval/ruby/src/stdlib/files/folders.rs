@@ -1,6 +1,8 @@
 //! `Dir`: listing and searching folders.
 
-use super::{absolute, alternatives, kind, kind_at, locate, names, path_of, raise, wildcard};
+use super::{
+    absolute, alternatives, kind, kind_at, locate, names, path_of, raise, scratch, wildcard,
+};
 use crate::FileKind;
 use crate::prelude::*;
 use crate::stdlib::refuse;
@@ -30,7 +32,8 @@ methods! {
         absolute(vm, Args::new(&[".".into()])).map(|path| names::clean(&path).into())
     },
     "tmpdir" (0) => |_, _, _| Ok("/tmp".into()),
-    "mkdir" | "rmdir" | "delete" | "unlink" | "mktmpdir" (0..) => |vm, _, args| {
+    "mkdir" (1..=2) => |vm, _, args| scratch::make_folder(vm, &args[0], false).map(|()| 0.into()),
+    "rmdir" | "delete" | "unlink" | "mktmpdir" (0..) => |vm, _, args| {
         refuse(vm, "changing the folder", args)
     },
     "chdir" (0..=1) => |vm, _, args| refuse(vm, "moving to the folder", args),
@@ -49,8 +52,13 @@ fn deliver(vm: &mut Vm<'_>, names: Vec<String>, args: Args<'_>) -> Result {
 
 fn list(vm: &mut Vm<'_>, path: &str) -> std::io::Result<Vec<String>> {
     let place = locate(vm, path);
-    let mut names = vm.embedder().list_directory(&place)?;
+    let mut names = scratch::children(vm, &place);
+    match vm.embedder().list_directory(&place) {
+        Err(_) if scratch::kind(vm, &place) == Some(FileKind::Directory) => {}
+        listed => names.extend(listed?),
+    }
     names.sort_unstable();
+    names.dedup();
     Ok(names)
 }
 

@@ -1,9 +1,10 @@
-//! The reading half of `File`, `Dir` and `Pathname`. They see what the embedder shows, and change
-//! nothing.
+//! `File`, `Dir` and `Pathname`. They see what the embedder shows, and change nothing outside the
+//! heap.
 
 mod folders;
 mod names;
 mod pathname;
+mod scratch;
 mod wildcard;
 
 use std::io;
@@ -19,13 +20,15 @@ pub(super) static CLASSES: &[&NativeClass] = &[
     &FILE_TEST,
     &FILE_UTILS,
     &TEMPFILE,
+    &scratch::STAT,
+    &scratch::OWNER,
     &folders::DIR,
     &pathname::PATHNAME,
     &pathname::KERNEL_ADDITIONS,
 ];
 
 pub(crate) static FILE: NativeClass = NativeClass::class("File", &IO)
-    .class_methods(&[&NAMES, &TESTS, &OPENING, &CHANGES])
+    .class_methods(&[&NAMES, &TESTS, &OPENING, &CHANGES, &scratch::FILE_METHODS])
     .methods(&[&METHODS])
     .constants(&[
         ("SEPARATOR", |_| Ok(Value::from("/").frozen())),
@@ -40,8 +43,9 @@ pub(crate) static FILE: NativeClass = NativeClass::class("File", &IO)
         ("FNM_SYSCASE", |_| Ok(0.into())),
     ]);
 static FILE_TEST: NativeClass = NativeClass::module("FileTest").functions(&[&TESTS]).incomplete();
-static FILE_UTILS: NativeClass =
-    NativeClass::module("FileUtils").functions(&[&CHANGES, &UTILITIES]).incomplete();
+static FILE_UTILS: NativeClass = NativeClass::module("FileUtils")
+    .functions(&[&CHANGES, &UTILITIES, &scratch::UTILITIES])
+    .incomplete();
 static TEMPFILE: NativeClass =
     NativeClass::class("Tempfile", &OBJECT).class_methods(&[&TEMPORARY]).incomplete();
 
@@ -129,7 +133,14 @@ methods! {
         let lines = vm.call_with(&file, name!("each_line"), args.skip(1))?;
         Ok(args.block.is_none().then_some(lines).into())
     },
-    "write" | "binwrite" (1..) => |vm, _, args| refuse(vm, "writing the file", args),
+    "write" | "binwrite" (2..=3) => |vm, _, args| {
+        if args.positional().given(2).is_some() {
+            return refuse(vm, "writing into the middle of the file", args);
+        }
+        let mode = args.keyword("mode").unwrap_or_else(|| "w".into());
+        let file = vm.instantiate(&FILE, Args::new(&[args.at(0), mode]))?;
+        vm.call(&file, name!("write"), &args[1..2])
+    },
     "popen" (1..) => |vm, _, args| refuse(vm, "running the command", args),
 }
 
@@ -138,14 +149,11 @@ methods! {
     "delete" | "unlink" | "rename" | "symlink" | "link" | "truncate" (0..) => |vm, _, args| {
         refuse(vm, "changing the file", args)
     },
-    "chmod" | "chown" | "utime" (0..) => |vm, _, args| {
-        refuse(vm, "changing the file", args.skip(args.len().saturating_sub(1)))
-    },
 }
 
 methods! {
     static UTILITIES for Value;
-    "mkdir" | "mkdir_p" | "makedirs" | "mkpath" | "touch" | "rm" | "rm_f" | "rm_rf" (1..) => {
+    "mkdir" | "touch" | "rm" | "rm_f" | "rm_rf" (1..) => {
         |vm, _, args| refuse(vm, "changing the file", args)
     },
     "cp" | "copy" | "cp_r" | "mv" | "move" | "ln_s" (2..) => |vm, _, args| {
@@ -161,8 +169,12 @@ methods! {
 methods! {
     static METHODS for Value;
     "initialize" (1..=4) => |vm, this, args| {
-        let text = open(vm, args, args.positional().given(1))?;
-        this.set_payload(Buffer::open(text, "r"));
+        let mode = mode_of(vm, args, args.positional().given(1))?;
+        let is_writing = mode.starts_with(['w', 'a']) && !mode.contains([':', 'x']);
+        this.set_payload(match is_writing {
+            true => Buffer::open(scratch::open(vm, &args[0], &mode)?, &mode),
+            false => Buffer::open(open(vm, args, &mode)?, "r"),
+        });
         let path = path_of(vm, &args[0])?;
         vm.set_instance_variable(this, "path", path.into()).map(Value::from)
     },
@@ -198,7 +210,7 @@ fn absolute(vm: &mut Vm<'_>, args: Args<'_>) -> Result<String> {
 
 fn kind_at(vm: &mut Vm<'_>, path: &str) -> Option<FileKind> {
     let place = (!path.is_empty()).then(|| locate(vm, path))?;
-    vm.embedder().file_kind(&place)
+    scratch::kind(vm, &place).or_else(|| vm.embedder().file_kind(&place))
 }
 
 fn kind(vm: &mut Vm<'_>, path: &Value) -> Result<Option<FileKind>> {
@@ -229,19 +241,23 @@ fn raise(vm: &Vm<'_>, error: &io::Error, function: &str, path: &str) -> Error {
 pub(super) fn read(vm: &mut Vm<'_>, path: &Value) -> Result<Vec<u8>> {
     let path = path_of(vm, path)?;
     let place = locate(vm, &path);
-    let bytes =
-        vm.embedder().read_file(&place).map_err(|error| raise(vm, &error, "rb_sysopen", &path))?;
+    let bytes = scratch::content(vm, &place).map_or_else(|| vm.embedder().read_file(&place), Ok);
+    let bytes = bytes.map_err(|error| raise(vm, &error, "rb_sysopen", &path))?;
     vm.check_bytes(bytes.len()).and(vm.steps(100 + bytes.len() / 64)).map(|()| bytes)
+}
+
+/// The mode in which a file is opened, from its argument or from the keywords.
+fn mode_of(vm: &mut Vm<'_>, args: Args<'_>, mode: Option<&Value>) -> Result<String> {
+    let mode =
+        mode.cloned().or_else(|| args.keyword("mode")).map(|mode| vm.to_s(&mode)).transpose()?;
+    Ok(mode.map_or_else(|| "r".to_owned(), |mode| mode.to_string()))
 }
 
 /// The text of a file in the encoding that the mode or the keywords ask for, if they only ask for
 /// reading.
-fn open(vm: &mut Vm<'_>, args: Args<'_>, mode: Option<&Value>) -> Result<Str> {
-    let mode =
-        mode.cloned().or_else(|| args.keyword("mode")).map(|mode| vm.to_s(&mode)).transpose()?;
-    let mode = mode.map_or_else(|| "r".to_owned(), |mode| mode.to_string());
+fn open(vm: &mut Vm<'_>, args: Args<'_>, mode: &str) -> Result<Str> {
     let (access, encoding) =
-        mode.split_once(':').map_or((&*mode, None), |(access, name)| (access, Some(name.into())));
+        mode.split_once(':').map_or((mode, None), |(access, name)| (access, Some(name.into())));
     if !matches!(access, "r" | "rb" | "rt" | "0") {
         refuse(vm, "writing the file", args)?;
     }
@@ -269,7 +285,7 @@ fn read_part(vm: &mut Vm<'_>, args: Args<'_>) -> Result {
         *number =
             args.positional().given(index + 1).map(|number| length_of(vm, number)).transpose()?;
     }
-    let text = open(vm, args, None)?;
+    let text = mode_of(vm, args, None).and_then(|mode| open(vm, args, &mode))?;
     let offset = numbers[1].unwrap_or(0).min(text.len());
     text.modify(vm)?.drain(..offset);
     Ok(match numbers[0] {

@@ -1,0 +1,31 @@
+//! Files that functions keep in the server's state folder.
+
+use super::{node, open};
+
+const FILE: &str = "lib/puppet/functions/keep.rb";
+const KEEP: &str = "Puppet::Functions.create_function(:keep) do
+      def keep(name, value)
+        file = File.join(Puppet[:vardir], name)
+        return [File.read(file), Dir.children(File.dirname(file))] if File.exist?(file)
+        FileUtils.mkdir_p(File.dirname(file))
+        File.open(file, 'w', 0o600) { |stream| stream.write(value) }
+        File.write(file, '!', mode: 'a')
+        File.chown(File.stat(Puppet[:vardir]).uid, nil, file)
+        value
+      end
+    end";
+
+#[test]
+fn they_last_for_one_compile() {
+    let environment = open("", &[(FILE, KEEP)]);
+    for _ in 0..2 {
+        let kept = environment.evaluate(&node(), "[keep('a/b/c', x), keep('a/b/c', y)]");
+        assert_eq!(kept.result.unwrap().to_string(), "[x, [x!, [c]]]");
+    }
+}
+
+#[test]
+fn no_other_folder_takes_them() {
+    let kept = open("", &[(FILE, KEEP)]).evaluate(&node(), "keep('../beside/c', x)");
+    assert_eq!(kept.result.unwrap_err().code, "unsupported");
+}
