@@ -156,8 +156,9 @@ fn log(bridge: &mut Bridge<'_, '_>, level: Level, args: Args<'_>) -> Raising {
         (None, None) => return Err(bridge.error(&ARGUMENT_ERROR, "a message is needed")),
     };
     let message = Diagnostic::new(level, "log", bridge.text(&message)?);
-    bridge.in_puppet(|compiler| compiler.nested(|compiler| Ok(compiler.log(message))))?;
-    Ok(Ruby::Nil)
+    bridge.compiler.log(message);
+    // This is where a loop that logs without end meets the limit on messages.
+    bridge.in_puppet(|compiler| compiler.nested(|_| Ok(Ruby::Nil)))
 }
 
 fn warn_once(

@@ -71,6 +71,9 @@ const METAPARAMETERS: [&str; 11] = [
     "stage",
 ];
 
+/// A title pattern's expression, and its groups, each as `[attribute, block]`.
+type RubyPattern = (Ruby, Vec<Vec<Ruby>>);
+
 struct Attribute {
     /// The type that has it. Every type has a metaparameter.
     owner: Option<Name>,
@@ -399,8 +402,8 @@ impl Bridge<'_, '_> {
         Ok(())
     }
 
-    /// The type's title patterns, each with its groups as `[attribute, block]`, unless it has none.
-    fn title_patterns(&mut self, class: &Ruby) -> Raising<Option<Vec<(Ruby, Vec<Vec<Ruby>>)>>> {
+    /// The type's title patterns, unless it has none.
+    fn title_patterns(&mut self, class: &Ruby) -> Raising<Option<Vec<RubyPattern>>> {
         let mut vm = self.vm();
         let Ruby::Array(patterns) = vm.call(class, "title_patterns", &[])? else { return Ok(None) };
         let read = |entry| {
