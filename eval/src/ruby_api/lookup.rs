@@ -19,6 +19,7 @@ static CONTEXT: NativeClass = NativeClass::class("Puppet::Pops::Lookup::Context"
 
 static INVOCATION: NativeClass = NativeClass::class("Puppet::Pops::Lookup::Invocation", &OBJECT)
     .methods(&[&INVOCATION_METHODS.methods])
+    .lacking(".new")
     .incomplete();
 static CONFIG: NativeClass = NativeClass::class("Puppet::Pops::Lookup::HieraConfig", &OBJECT)
     .class_methods(&[&CONFIG_FUNCTIONS.methods])
