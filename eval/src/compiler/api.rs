@@ -66,7 +66,7 @@ impl Environment {
     pub fn render(&self, node: &Node, template: &str, values: Map) -> Outcome<Value> {
         self.run(node, None, |compiler| {
             compiler.start()?;
-            if !template.ends_with(".erb") {
+            if !template.to_ascii_lowercase().ends_with(".erb") {
                 return compiler.render_epp(Template::File(template), Some(&values));
             }
             for (name, value) in values {

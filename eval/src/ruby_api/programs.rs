@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
+use bunraku_functions::without_byte_order_mark;
 use bunraku_model::{Diagnostic, Name, Result, Source, error};
 use bunraku_ruby::{Program, Required, SyntaxError};
 use rustc_hash::FxHashMap;
@@ -76,7 +77,7 @@ impl Environment {
     pub(super) fn erb_file(&self, file: &str) -> Result<&Arc<Program>> {
         let parse = || {
             let text = self.read_bytes(file)?;
-            Ok(Program::erb(file, text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&text), "-"))
+            Ok(Program::erb(file, without_byte_order_mark(&text, self.dialect())?, "-"))
         };
         self.checked(self.ruby.templates.get_or_init(file, parse), file)
     }
@@ -139,7 +140,14 @@ impl Environment {
 }
 
 fn syntax_error(fault: &SyntaxError, source: Option<Arc<Source>>) -> Diagnostic {
-    let error = error!("ruby-syntax", "the Ruby code does not parse: {}", fault.message);
+    let code = if fault.is_limit { "limit" } else { "ruby-syntax" };
+    let mut error = error!(code, "the Ruby code does not parse: {}", fault.message);
+    if fault.message.starts_with("invalid multibyte") {
+        error = error.hint("save it as UTF-8");
+    } else if fault.message.starts_with("unexpected end-of-input") {
+        error.message = "the Ruby code ends too soon".to_owned();
+        error = error.hint("look above for an `if` or `do` without `end`, or an open bracket");
+    }
     match source {
         Some(source) => error.label(source.place(source.line_span(fault.line)), "on this line"),
         None => error,

@@ -4,14 +4,14 @@ use std::cell::Cell;
 use std::sync::Arc;
 
 use bunraku_functions::{Flow, Template};
-use bunraku_model::{Dialect, Name, Value, name};
+use bunraku_model::{Diagnostic, Dialect, Name, Value, name};
 use bunraku_primitives::NameMap;
 use bunraku_ruby::classes::{NOT_IMPLEMENTED_ERROR, OBJECT};
 use bunraku_ruby::native::NativeClass;
 use bunraku_ruby::{Args, Program};
 
 use super::bridge::Bridge;
-use super::errors::PARSE_ERROR;
+use super::errors::{PARSE_ERROR, RUBY_ERROR};
 use super::{Raising, Ruby, puppet, scope, util};
 use crate::compiler::Compiler;
 use crate::compiler::scope::ScopeId;
@@ -146,12 +146,39 @@ impl Compiler<'_> {
         };
         let this =
             Ruby::with_lazy_variables(&WRAPPER, Wrapper { scope: self.scope, file: file.into() });
-        self.nested(|compiler| {
+        let rendered = self.nested(|compiler| {
             compiler.in_ruby(|bridge| {
                 let text = render(bridge, &program, &this)?;
                 Ok(Value::from_bytes(&bridge.vm().to_s(&text)?.bytes()))
             })
-        })
+        });
+        rendered.map_err(|unwind| unwind.map_error(|error| self.with_variable_hint(error, &this)))
+    }
+
+    /// Explains a template's two common slips: a variable without its `@`, and one that is not set.
+    #[cold]
+    fn with_variable_hint(&mut self, error: Diagnostic, this: &Ruby) -> Diagnostic {
+        let is_fresh = error.code == RUBY_ERROR && error.hints.is_empty();
+        let Some(line) = error.labels.first().filter(|_| is_fresh).map(|label| label.place.clone())
+        else {
+            return error;
+        };
+        let known = self.template_variable_names(this);
+        let is_known = |name: &str| known.iter().any(|known| &known[1..] == name);
+        let bare = error.message.strip_prefix("undefined local variable or method `");
+        if let Some(name) = bare.and_then(|rest| rest.split('\'').next()).filter(|n| is_known(n)) {
+            let hint = format!("write `@{name}` for the Puppet variable");
+            return error.hint(hint);
+        }
+        let after_ats = line.source.text()[line.span.range()].split('@').skip(1);
+        let mut used = after_ats
+            .filter_map(|rest| rest.split(|c: char| !c.is_alphanumeric() && c != '_').next());
+        match used.find(|name| !name.is_empty() && !is_known(name)) {
+            Some(name) if error.message.contains("for nil:NilClass") => error
+                .hint(format!("no Puppet variable gives `@{name}` a value"))
+                .suggest(&format!("@{name}"), known.iter().map(|name| name.as_str())),
+            _ => error,
+        }
     }
 
     pub(super) fn template_variable_names(&mut self, this: &Ruby) -> Vec<Name> {

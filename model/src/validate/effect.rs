@@ -7,6 +7,9 @@ use super::checker::Checker;
 use super::names::describe;
 use crate::{Diagnostic, error};
 
+/// The functions that are commonly called without parentheses, so that a misspelt one is a word.
+const STATEMENTS: [&str; 6] = ["contain", "fail", "include", "notice", "realize", "require"];
+
 impl Checker<'_> {
     /// Checks all but the last statement of a block, and reports only the first without effect.
     pub(super) fn effects(&mut self, statements: &[Expr]) {
@@ -54,7 +57,10 @@ impl Checker<'_> {
             K::Name(name) if name == "plan" => {
                 "Bolt's plans belong in a module's `plans` folder".to_owned()
             }
-            K::Name(name) => format!("to call a function, write `{name}(...)`"),
+            K::Name(name) => match bunraku_primitives::nearest(name, STATEMENTS) {
+                Some(near) => format!("did you mean '{near}'?"),
+                None => format!("to call a function, write `{name}(...)`"),
+            },
             K::Binary(BinaryOp::Equal, _) => "to assign, write `=`".to_owned(),
             K::If(_) | K::Unless(_) | K::Case(_) => "none of its branches does anything".to_owned(),
             _ => "its value is never used: assign it, or look for what is missing after it"

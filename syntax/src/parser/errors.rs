@@ -53,6 +53,7 @@ impl Parser<'_> {
                 "write `=>` between a name and its value"
             }
             (FatArrow, Comma) => "each key needs a value of its own",
+            (FatArrow, LeftBrace) => "the resource before this one may lack its closing `}`",
             (Colon, Comma) => "put several titles in an array",
             (Colon, FatArrow) => "only a plain name can stand before `=>`, and a title needs a `:`",
             (Colon, Name) if self.second() == FatArrow => "add a colon after the title",
@@ -76,6 +77,9 @@ impl Parser<'_> {
         } else if starts_expression(self.kind()) && error.hints.is_empty() && self.is_closed(close)
         {
             error = error.label(self.previous().span, "a comma may be missing after this");
+        } else if self.kind() == FatArrow && close != RightBrace && self.previous().kind == Variable
+        {
+            error = error.hint("write `=` between a parameter and its default");
         } else if error.hints.is_empty() {
             error = error.label(open.span, "the list starts here");
         }
@@ -174,6 +178,10 @@ impl Parser<'_> {
             (Unknown, "&") => "write `and`",
             (Unknown, "\u{2018}" | "\u{2019}" | "\u{201c}" | "\u{201d}") => "use straight quotes",
             (Unknown, "\r") => "dialect 0.16 cannot read Windows line endings",
+            (Unknown, "\0") => "the file may be in UTF-16: save it as UTF-8",
+            _ if self.text[token.span.start as usize..].starts_with("<<<<<<<") => {
+                "this is left over from a merge conflict"
+            }
             (Unknown, _) => "outside a string or a comment, this character has no meaning",
             (Pipe, _) if self.second() == Pipe => "write `or`",
             (Name, "not") => "write `!`, as in `!($a in $b)`",

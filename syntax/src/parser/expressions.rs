@@ -192,6 +192,7 @@ impl Parser<'_> {
 
     /// `<%= expression %>` or `<%= { statements } %>`
     fn render(&mut self) -> Step<ExprKind> {
+        let open = self.token();
         self.bump();
         let value = match self.kind() == LeftBrace && self.braces_hold_statements() {
             true => {
@@ -205,7 +206,10 @@ impl Parser<'_> {
         };
         match self.eat(RenderEnd) {
             true => Ok(ExprKind::Render(Box::new(value))),
-            false => Err(self.expected("`%>` after the expression")),
+            false => {
+                let error = self.mismatch("`%>` after the expression");
+                Err(self.fail(error.label(open.span, "to close this")))
+            }
         }
     }
 
@@ -245,7 +249,7 @@ impl Parser<'_> {
         value.unwrap_or_else(|| {
             // Puppet finds this when it validates, so any other syntax error comes first.
             let error = SyntaxError::new(span, "this number does not fit in 64 bits");
-            self.errors.push((usize::MAX, error.code("numeric-overflow")));
+            self.errors.push((usize::MAX, error.code("overflow")));
             ExprKind::Integer { value: 0, radix }
         })
     }

@@ -28,7 +28,7 @@ pub(super) static CLASSES: &[&NativeClass] = &[
 ];
 
 static URI: NativeClass =
-    NativeClass::module("URI").class_methods(&[&PARSING, &FORMS]).constants(&[
+    NativeClass::module("URI").class_methods(&[&PARSING, &FORMS, &OPENING]).constants(&[
         ("DEFAULT_PARSER", |_| Ok(Value::object(&PARSER))),
         ("Parser", |_| Ok(PARSER.value())),
         ("UNSAFE", |vm| regexp(vm, r"[^\-_.!~*'()a-zA-Z\d;/?:@&=+$,\[\]]")),
@@ -73,6 +73,12 @@ static SCHEMES: [(&str, &NativeClass, Option<i64>); 8] = [
 methods! {
     static KERNEL_FUNCTIONS for Value;
     "URI" (1) => |vm, _, args| convert(vm, &args[0]),
+}
+
+methods! {
+    static OPENING for Value;
+    // The URI is left out of the message, since it may hold a password or a token.
+    "open" (1..) => |vm, _, _| super::refuse(vm, "opening a URI", Args::new(&[])),
 }
 
 methods! {
