@@ -2,12 +2,16 @@
 
 mod away;
 mod check;
+mod codes;
 mod compile;
 mod diff;
 mod fleet;
+mod forms;
 #[cfg(feature = "ldap")]
 mod ldap;
+mod mistakes;
 mod questions;
 mod repo;
 mod report;
+mod safety;
 mod watch;

@@ -1,8 +1,18 @@
 //! Code that would never end, or would fill the memory. Tests run on threads with small stacks.
 
+use std::alloc::System;
+use std::sync::Arc;
+use std::time::Duration;
+
+use bunraku_eval::host::Memory;
+use bunraku_eval::limits::{Budget, Metered};
 use bunraku_eval::node::Node;
+use bunraku_eval::{Environment, Options};
 
 use crate::{compile, environment};
+
+#[global_allocator]
+static ALLOCATOR: Metered<System> = Metered(System);
 
 #[track_caller]
 fn assert_refused(code: &str, limit: &str) {
@@ -56,4 +66,81 @@ fn long_chains_and_long_folders_deepen_no_stack() {
         (&*last.title, last.file.as_deref(), last.line),
         ("n9999", Some("/env/manifests/09999.pp"), Some(2))
     );
+}
+
+/// The message of the error that `code` ends in, if it does.
+fn refusal_within(budget: Budget, code: &str) -> Option<String> {
+    let host = Arc::new(Memory::new().with("/env/manifests/site.pp", code).host());
+    let env = Environment::open(host, Options { budget, ..Options::new("/env") }).unwrap();
+    env.compile(&Node::new("node")).result.err().map(|error| error.message.clone())
+}
+
+#[test]
+fn memory_counts_what_is_held_at_once() {
+    let budget = Budget { memory: 20 << 20, ..Budget::default() };
+    let run = |code| {
+        let megabyte = r#"$s = 20.reduce('x') |$text, $n| { "${text}${text}" }"#;
+        refusal_within(budget, &format!("{megabyte} {code}"))
+    };
+    let held = [
+        r#"$all = 99.map |$n| { "${s}${n}" }"#,
+        r#"99.each |$n| { notify { "n${n}": message => "${s}${n}" } }"#,
+        "99.each |$n| { debug($s) }",
+        r#"define d() { d { ["a${title}", "b${title}"]: } } d { 'x': }"#,
+    ];
+    for code in held {
+        assert!(run(code).unwrap().contains("bytes of memory"), "{code}");
+    }
+    assert_eq!(run(r#"99.each |$n| { $freed = "${s}${n}" }"#), None);
+}
+
+#[test]
+fn time_ends_loops_and_collectors() {
+    let budget = Budget { time: Duration::ZERO, ..Budget::default() };
+    for code in ["99.each |$n| { }", "notify { 'a': } Notify <| |> { message => 1 }"] {
+        assert!(refusal_within(budget, code).unwrap().contains("0 seconds"), "{code}");
+    }
+}
+
+#[test]
+fn code_that_nests_too_deeply() {
+    assert_refused(&format!("$a = {}", "[".repeat(100_000)), "nested more than 500");
+    assert_refused(&"if true {".repeat(1_000), "nested more than 500");
+    assert_refused(&format!("$a = {}", "\"${".repeat(10_000)), "nested more than 64");
+    assert_refused(&format!("inline_template('<%= {} %>')", "[".repeat(100_000)), "too deep");
+}
+
+#[test]
+fn ruby_that_recurses_or_nests_data() {
+    assert_refused("inline_template('<% def f = f; f %>')", "nest more than 10000");
+    for wrapped in ["[r]", "(r..nil)", "{ 1 => r }"] {
+        let ruby = format!("r = 1; 100_000.times {{ r = {wrapped} }}; r = nil");
+        compile(&format!("inline_template('<% {ruby} %>')")).result.unwrap();
+    }
+}
+
+#[test]
+fn a_regular_expression_that_backtracks() {
+    assert_refused(&format!("notice('{}!' =~ /^(a+)+$/)", "a".repeat(50)), "backtracks");
+}
+
+#[test]
+fn arrows_between_all_of_two_types() {
+    let resources = r#"2500.each |$n| { notify { "n${n}": } exec { "e${n}": } }"#;
+    assert_refused(&format!("{resources} Notify <| |> -> Exec <| |>"), "relationships");
+}
+
+#[test]
+fn data_that_doubles_or_nests() {
+    let doubling = (1..60).map(|n| format!("a{n}: &a{n} [*a{0}, *a{0}]\n", n - 1));
+    let aliases = format!("a0: &a0 [x]\n{}", doubling.collect::<String>());
+    for (data, limit) in [(aliases, "aliases"), (format!("a0: {}", "[".repeat(9_999)), "nested")] {
+        let env = environment(&[
+            ("manifests/site.pp", "lookup('a0')"),
+            ("hiera.yaml", "version: 5"),
+            ("data/common.yaml", &data),
+        ]);
+        let error = env.compile(&Node::new("node")).result.unwrap_err();
+        assert!(error.code == "limit" && error.message.contains(limit), "{error}");
+    }
 }
