@@ -14,4 +14,5 @@ mod questions;
 mod repo;
 mod report;
 mod safety;
+mod stand_ins;
 mod watch;

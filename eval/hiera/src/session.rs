@@ -156,9 +156,15 @@ impl Session {
             }
         };
         let Some(key) = keys.first().and_then(|key| Key::parse(key).ok()) else { return error };
-        if let Some(place) = self.origin(key.text, &[]).filter(|_| !key.segments.is_empty()) {
-            return error
-                .label(place, format!("'{}' is set here, but without that part", key.root));
+        if let Some(place) = self.origin(key.root, &[]).filter(|_| !key.segments.is_empty()) {
+            let hidden = self.origin(key.text, &[]);
+            let hidden = hidden.filter(|hidden| hidden.source.path() != place.source.path());
+            let error =
+                error.label(place, format!("'{}' is set here, but without that part", key.root));
+            return match hidden {
+                Some(place) => error.label(place, "which hides this, unless the lookup merges"),
+                None => error,
+            };
         }
         let sources = self.loaded_data(key.root);
         let known = sources.iter().flat_map(|data| data.entries.keys()).filter_map(Value::as_str);
@@ -169,9 +175,25 @@ impl Session {
             levels.flat_map(|level| &level.locations).filter(|at| !at.address.is_empty());
         let root =
             format!("{}/", self.store.settings.environment_root.as_deref().unwrap_or_default());
+        let shown = |location: &Location| {
+            location.address.strip_prefix(&root).unwrap_or(&location.address).to_owned()
+        };
+        // A clone is seldom in a folder of the name that the server gives its environment.
+        let name = &self.store.settings.environment_name;
+        let has_name = |at: &&Location| {
+            let path = shown(at);
+            !path.starts_with('/') && path.split(['/', '.']).any(|part| part == name)
+        };
+        let found_by_name = locations.clone().filter(has_name).map(|at| at.exists).max();
+        let error = match found_by_name == Some(false) && name != "production" {
+            true => error.hint(format!(
+                "no data is filed under the environment's name, '{name}': `--environment-name` \
+                 sets another"
+            )),
+            false => error,
+        };
         let describe = |location: &Location| {
-            let path = location.address.strip_prefix(&root).unwrap_or(&location.address);
-            format!("{path}{}", if location.exists { "" } else { " (no such file)" })
+            format!("{}{}", shown(location), if location.exists { "" } else { " (no such file)" })
         };
         match &locations.map(describe).collect::<Vec<_>>()[..] {
             [] if hierarchies.is_empty() => error.hint("there is no hiera.yaml for this key"),

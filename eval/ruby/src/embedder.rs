@@ -55,6 +55,8 @@ pub enum Stream {
 pub struct CommandOutput {
     /// What the command prints.
     pub output: Vec<u8>,
+    /// What it prints to its standard error.
+    pub errors: Vec<u8>,
     /// Its exit status.
     pub status: i32,
 }

@@ -286,6 +286,9 @@ impl<'e> Compiler<'e> {
                 None => return error.hint(format!("there is no class '{class}'")),
             },
         };
+        if matches!(name.as_str(), "servername" | "serverip" | "serverip6") {
+            return error.hint(format!("a server sets it: pass `--server-fact {name}=VALUE`"));
+        }
         let visible = self.visible_variables(scope);
         let error = error.suggest(&name, visible.keys().filter_map(Value::as_str));
         match error.hints.is_empty() && class.is_some_and(|class| class.is_empty()) {

@@ -6,7 +6,7 @@ use bunraku_model::lower::{lower, lower_template};
 use bunraku_model::merge::{Program, merge};
 use bunraku_model::program::{Template, Unit};
 use bunraku_model::validate::{self, SourceKind};
-use bunraku_model::{Diagnostic, Level, Name, Result, Semantics, Source, Span, error};
+use bunraku_model::{Diagnostic, Dialect, Level, Name, Result, Semantics, Source, Span, error};
 use bunraku_syntax::tree::Tree;
 
 use super::{Environment, Manifest};
@@ -61,6 +61,13 @@ impl Environment {
             content: lower(source, &tree, Some(Name::new("")), self.options.dialect),
             warnings,
         })
+    }
+
+    /// Parses and lowers a file of stubs. Every dialect has these, so they are in the newest.
+    pub(super) fn lower_stubs(&self, source: &Arc<Source>) -> Result<Unit> {
+        let checked = validate::check(source, SourceKind::Manifest, Dialect::V8);
+        fail_on_error(&checked.diagnostics)?;
+        Ok(lower(source, &Arc::new(checked.tree), Some(Name::new("")), Dialect::V8))
     }
 
     /// Loads the file in which the autoloader expects `name`, if it exists.

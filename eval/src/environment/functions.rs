@@ -52,7 +52,7 @@ impl Environment {
             let mut files = self.manifests_below(folder);
             files.sort_unstable();
             for source in files.iter().filter_map(|file| self.read_source(file).transpose()) {
-                units.push(Arc::new(self.lower_manifest(&source?)?.content));
+                units.push(Arc::new(self.lower_stubs(&source?)?));
             }
         }
         let stubs = bunraku_model::merge::merge(units)?;

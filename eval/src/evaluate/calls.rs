@@ -83,6 +83,12 @@ impl<'e> Compiler<'e> {
             Function::Ruby(function) => {
                 self.nested(|this| this.call_ruby(function, arguments, block))
             }
+            // A stub has no way to take the lambda that the real function does.
+            Function::Puppet(stub)
+                if block.is_some() && self.env.replacement_function(stub.name)?.is_some() =>
+            {
+                self.call_definition(stub, arguments)
+            }
             Function::Puppet(_) | Function::Custom(_) if block.is_some() => {
                 bail!("bad-argument", "this function takes no lambda")
             }
@@ -94,17 +100,25 @@ impl<'e> Compiler<'e> {
     #[cold]
     fn unknown_function(&self, name: Name) -> Diagnostic {
         let error = error!("unknown-function", "unknown function '{name}'");
-        match name.split_once("::") {
+        let error = match name.split_once("::") {
             Some((module, _)) if self.env.module(module).is_none() => {
                 self.env.without_module(error, module)
             }
-            module => match error.suggest(&name, self.env.function_names_near(&name)) {
-                error if error.hints.is_empty() && module.is_none() => {
-                    error.hint("it is not built in: is the module that has it on the module path?")
-                }
-                error => error,
-            },
+            _ => error.suggest(&name, self.env.function_names_near(&name)),
+        };
+        if !error.hints.is_empty() {
+            return error;
         }
+        let error = match name.contains("::") {
+            true => error,
+            false => {
+                error.hint("it is not built in: is the module that has it on the module path?")
+            }
+        };
+        error.hint(format!(
+            "if only the server has it, write `function {name}(*$arguments) {{ ... }}` in a folder \
+             given to --stubs"
+        ))
     }
 }
 

@@ -126,6 +126,7 @@ impl<'e> Compiler<'e> {
                         "the node '{}' has no fact '{fact}', so this cannot be indexed",
                         self.node.name
                     );
+                    error.hints.clear();
                     error.hint(format!(
                         "add it to the node's facts, or pass `--fact {fact}.KEY=VALUE`"
                     ))

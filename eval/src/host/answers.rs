@@ -60,11 +60,17 @@ impl Answers {
         let answer = self.dns.iter().find(|(pattern, _)| matches(&canonical(pattern), &wanted));
         let Some((_, records)) = answer else {
             let example = match record_type {
-                "A" => "192.0.2.1",
-                "AAAA" => "2001:db8::1",
-                _ => "its data",
+                "MX" => "10 mail.example.com",
+                "SRV" => "0 0 443 host.example.com",
+                "SOA" => "ns.example.com admin.example.com 1 3600 600 86400 60",
+                "TXT" => "its text",
+                _ => "host.example.com",
             };
-            let entry = format!("dns:\n  {}: {{ {record_type}: ['{example}'] }}", quote(name));
+            let records = match record_type {
+                "A" | "AAAA" => "[192.0.2.1, '2001:db8::1']".to_owned(),
+                _ => format!("{{ {record_type}: ['{example}'] }}"),
+            };
+            let entry = format!("dns:\n  {}: {records}", quote(name));
             let error =
                 error!("unsupported", "the code looks up '{name}', and a compile asks no DNS");
             return Err(error.hint(advice(&entry)));

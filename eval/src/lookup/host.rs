@@ -4,7 +4,7 @@ use std::iter::successors;
 
 use bunraku_hiera::{Function as Backend, Host};
 use bunraku_model::program::DefinitionKind;
-use bunraku_model::{Diagnostic, Name, Result, Type, Value, bail};
+use bunraku_model::{Diagnostic, Dialect, Name, Result, Type, Value, bail};
 
 use crate::compiler::Compiler;
 use crate::environment::Function;
@@ -49,6 +49,8 @@ impl Host for Compiler<'_> {
 
     fn function(&mut self, name: Name, result_type: &str) -> Result<Backend> {
         Ok(match self.find_function(name)? {
+            // Older dialects read the same files, though their code cannot call the back ends.
+            None if bunraku_functions::find(&name, Dialect::V8).is_some() => Backend::BuiltIn,
             None => Backend::Missing,
             Some(Function::Builtin(_)) => Backend::BuiltIn,
             Some(Function::Puppet(function)) if let Some(declared) = &function.code.return_type => {

@@ -121,6 +121,8 @@ impl Bridge<'_, '_> {
         match (whole.strip_suffix(']').and_then(|whole| whole.split_once('[')), &title) {
             (_, Some(title)) if !kind.is_empty() => Ok(Reference::new(&kind, title)),
             (Some((kind, title)), _) if !title.is_empty() => Ok(Reference::new(kind, title)),
+            // A title without a type names a class.
+            (_, Some(title)) => Ok(Reference::new("Class", title)),
             _ => Err(self.error(
                 &ARGUMENT_ERROR,
                 format!("No title provided and \"{kind}\" is not a valid resource reference"),
@@ -264,9 +266,6 @@ fn to_hash(bridge: &mut Bridge<'_, '_>, this: &Ruby, _: Args<'_>) -> Raising {
 bound! {
     static CATALOG_METHODS;
     "resource" (1..=2) => |bridge, _, args| {
-        if args[0].is_nil() && args.get(1).is_some_and(|title| !matches!(title, Ruby::Str(text) if text.text().ends_with(']'))) {
-            return Ok(Ruby::Nil);
-        }
         let Reference { type_name, title } = bridge.named_by(&args)?;
         let found = bridge.in_puppet(|compiler| compiler.find_resource(type_name, &title))?;
         Ok(found.map(|id| bridge.resource_object(id)).into())

@@ -58,7 +58,11 @@ impl Embedder for Compiler<'_> {
     }
 
     fn find_program(&mut self, path: &str) -> Required {
-        self.env.ruby_library(path)
+        let found = self.env.ruby_library(path);
+        if matches!(found, Required::Missing) {
+            self.ruby.missing_library = Some(path.into());
+        }
+        found
     }
 
     fn read_file(&mut self, path: &Path) -> io::Result<Vec<u8>> {
@@ -98,7 +102,7 @@ impl Embedder for Compiler<'_> {
     fn command(&mut self, command: &str) -> Option<CommandOutput> {
         let output = self.env.host.run(Command::Ruby(command));
         let output = output.map_err(|refusal| self.ruby.refusal = Some(refusal)).ok()?;
-        Some(CommandOutput { output: output.stdout, status: output.status })
+        Some(CommandOutput { output: output.stdout, errors: output.stderr, status: output.status })
     }
 
     fn resolve(&mut self, name: &str, record: &str) -> Option<Vec<String>> {

@@ -4,6 +4,7 @@
 //! keeps its code and place, and Ruby can rescue by class what another function raised.
 
 use bunraku_functions::{Jump, Unwind};
+use bunraku_model::diagnostic::Label;
 use bunraku_model::{Diagnostic, Name, error, name};
 use bunraku_ruby::classes::{
     ARGUMENT_ERROR, LOAD_ERROR, OBJECT, RUNTIME_ERROR, STANDARD_ERROR, STOP_ITERATION,
@@ -108,9 +109,10 @@ impl Bridge<'_, '_> {
             .take()
             .filter(|escaped| escaped.message == diagnostic.message);
         // Once Puppet code has given an exception a place, it is of Puppet's own class.
-        if let Some(Escaped { error, .. }) =
-            escaped.filter(|e| e.error.exception().is_none() || diagnostic.place.is_none())
-        {
+        let is_unchanged = |escaped: &Escaped| {
+            diagnostic.place.is_none() || matches!(escaped.error.unwind(), RubyUnwind::Jump(_))
+        };
+        if let Some(Escaped { error, .. }) = escaped.filter(is_unchanged) {
             return error;
         }
         let class = match diagnostic.code {
@@ -195,9 +197,15 @@ impl Bridge<'_, '_> {
     }
 
     /// Labels the lines of Ruby that were running, innermost first.
+    ///
+    /// If the fault has its place in Puppet code, they are only calls that led there.
     fn with_lines(&mut self, mut diagnostic: Diagnostic, locations: &[Location]) -> Diagnostic {
         let mut locations = locations.to_vec();
         locations.dedup();
+        // Ruby code further out is labelled when the error reaches it.
+        let outer = self.heap.location();
+        let own = locations.iter().rposition(|location| Some(*location) == outer);
+        locations.truncate(own.map_or(usize::MAX, |own| own.max(1)));
         for (index, location) in locations.iter().take(MOST_LABELS).enumerate() {
             let source = match location.file.as_str() {
                 super::programs::INLINE => {
@@ -210,7 +218,9 @@ impl Bridge<'_, '_> {
             let is_shown = |shown: &bunraku_model::Place| {
                 shown.span == place.span && shown.source.path() == source.path()
             };
-            if !diagnostic.labels.iter().any(|label| is_shown(&label.place)) {
+            if diagnostic.place.is_some() {
+                diagnostic.trace.push(Label { place, message: "in this Ruby code".into() });
+            } else if !diagnostic.labels.iter().any(|label| is_shown(&label.place)) {
                 diagnostic = diagnostic.label(
                     place,
                     if index == 0 { "in this Ruby code" } else { "called from here" },

@@ -186,13 +186,16 @@ impl Compiler<'_> {
         arguments: &mut [Value],
         block: Option<Block>,
     ) -> Flow {
+        self.ruby.missing_library = None;
         let result = self.in_ruby(|bridge| match &*bridge.load_function(function)? {
             Loaded::Modern(modern) => bridge.call_modern(modern, arguments, block),
             Loaded::Legacy(definition) => {
                 bridge.call_legacy(definition, bridge.compiler.scope, arguments)
             }
         });
-        result.map_err(|unwind| unwind.map_error(|error| offer_stub(error, function.name)))
+        result.map_err(|unwind| {
+            unwind.map_error(|error| self.offer_stub(error, function.name, arguments))
+        })
     }
 
     /// The declared type of what a function gives for these arguments.
@@ -218,16 +221,6 @@ impl Compiler<'_> {
             bridge.adopt(&result)
         })
     }
-}
-
-/// Names the innermost function that cannot run here, and the way around it.
-fn offer_stub(mut error: bunraku_model::Diagnostic, name: Name) -> bunraku_model::Diagnostic {
-    const CANNOT_RUN: &str = " cannot run here: ";
-    if error.code != "unsupported" || error.place.is_some() || error.message.contains(CANNOT_RUN) {
-        return error;
-    }
-    error.message = format!("the function '{name}'{CANNOT_RUN}{}", error.message);
-    error.hint(format!("a stub can stand in for it: write `function {name}(*$arguments) {{ ... }}` in a folder given to --stubs"))
 }
 
 impl Bridge<'_, '_> {

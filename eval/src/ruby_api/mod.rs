@@ -27,6 +27,7 @@ mod puppet;
 mod resource_api;
 mod resource_types;
 mod scope;
+mod stand_ins;
 mod templates;
 #[cfg(test)]
 mod tests;
@@ -98,6 +99,8 @@ pub(crate) struct Session {
     escaped: Option<errors::Escaped>,
     /// Why the host last refused a command or a name, with the answer that would settle it.
     refusal: Option<Diagnostic>,
+    /// The library that the running function asked for in vain, which may be why it fails.
+    missing_library: Option<SmolStr>,
     chance: Option<Random>,
     /// The keys of the warnings that are given only once.
     warned: FxHashSet<String>,

@@ -180,6 +180,10 @@ bound! {
     "resolved_type" (0) => |bridge, this, _| Ok(type_object(type_in(bridge, this)?.unaliased())),
     "create" (0..) => |bridge, this, args| type_in(bridge, this).and_then(|ty| bridge.builtin("new", ty.into(), &args)),
     "implementation_class" (0..=1) => |bridge, this, _| type_in(bridge, this).and_then(|ty| bridge.implementation(&ty)).map(Ruby::Class),
+    "each" (0) => |bridge, this, args| match Value::from(type_in(bridge, this)?).iterate() {
+        Some(items) => each(bridge, &values::wrap(&items.into()), args),
+        None => Err(bridge.heap.unsupported("`each` of a type that is not iterable")),
+    },
     "type_name" (0) => |bridge, this, _| part(bridge, this, |kind| match kind {
         Kind::Resource { type_name, .. } => Some((*type_name).into()),
         _ => None,

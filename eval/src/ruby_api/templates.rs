@@ -152,7 +152,12 @@ impl Compiler<'_> {
                 Ok(Value::from_bytes(&bridge.vm().to_s(&text)?.bytes()))
             })
         });
-        rendered.map_err(|unwind| unwind.map_error(|error| self.with_variable_hint(error, &this)))
+        rendered.map_err(|unwind| {
+            unwind.map_error(|error| {
+                let error = self.with_variable_hint(error, &this);
+                self.offer_other_file(error, file)
+            })
+        })
     }
 
     /// Explains a template's two common slips: a variable without its `@`, and one that is not set.

@@ -70,6 +70,17 @@ fn time(vm: &mut Vm<'_>, instant: jiff::Timestamp, offset: Option<i32>) -> Resul
     }
 }
 
+/// The regular expression that is written as `/source/flags`.
+fn regexp(vm: &mut Vm<'_>, literal: &str) -> Result {
+    let bit = |flag| "ixm".find(flag).map(|position| 1_i64 << position);
+    let parts = literal.strip_prefix('/').and_then(|rest| rest.rsplit_once('/'));
+    let options = |flags: &str| flags.chars().try_fold(0, |all, flag| Some(all | bit(flag)?));
+    match parts.and_then(|(source, flags)| Some([source.into(), Value::Int(options(flags)?)])) {
+        Some(arguments) => vm.call(&REGEXP.value(), name!("new"), &arguments),
+        None => Err(vm.unsupported(format!("loading `{literal}` from YAML as a `Regexp`"))),
+    }
+}
+
 impl Builder for Values<'_, '_> {
     type Value = Value;
 
@@ -128,8 +139,12 @@ impl Builder for Values<'_, '_> {
         if let Value::Hash(hash) = value { Some(hash.iter().collect()) } else { None }
     }
 
-    fn object(&mut self, class: &str, _content: Value) -> std::result::Result<Value, Refusal> {
+    fn object(&mut self, class: &str, content: Value) -> std::result::Result<Value, Refusal> {
         self.permit(class)?;
+        if let ("Regexp", Value::Str(literal)) = (class, &content) {
+            let made = regexp(self.vm, &literal.to_string());
+            return Ok(self.keep(made));
+        }
         let unsupported = self.vm.unsupported(format!("loading a `{class}` from YAML"));
         Ok(self.keep(Err(unsupported)))
     }

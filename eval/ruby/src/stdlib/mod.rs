@@ -1,5 +1,6 @@
 //! Ruby's standard library. Files, chance and DNS come only from the embedder.
 
+mod commands;
 mod csv;
 mod digests;
 mod escapes;
@@ -29,6 +30,7 @@ use crate::prelude::*;
 pub(crate) static CLASSES: &[&NativeClass] = &concatenated::<{ total(LIBRARIES) }>(LIBRARIES);
 
 static LIBRARIES: &[&[&NativeClass]] = &[
+    commands::CLASSES,
     csv::CLASSES,
     digests::CLASSES,
     escapes::CLASSES,

@@ -1,10 +1,10 @@
-//! Sockets, HTTP and child processes. Names are looked up in the embedder's fixed answers, and the
-//! rest is refused.
+//! Sockets and HTTP. Names are looked up in the embedder's fixed answers, and the rest is refused.
 
 use std::net::IpAddr;
 
 use super::ipaddr::Family;
 use super::{binary, refuse};
+use crate::core::runtime::run_command;
 use crate::prelude::*;
 
 pub(super) static CLASSES: &[&NativeClass] = &[
@@ -17,7 +17,6 @@ pub(super) static CLASSES: &[&NativeClass] = &[
     &ADDRINFO,
     &NET,
     &HTTP,
-    &OPEN3,
 ];
 
 static SOCKET: NativeClass = NativeClass::class("Socket", &OBJECT)
@@ -48,7 +47,6 @@ static ADDRINFO: NativeClass = NativeClass::class("Addrinfo", &OBJECT)
 static NET: NativeClass = NativeClass::module("Net").incomplete();
 static HTTP: NativeClass =
     NativeClass::class("Net::HTTP", &OBJECT).class_methods(&[&REQUESTING]).incomplete();
-static OPEN3: NativeClass = NativeClass::module("Open3").functions(&[&RUNNING]).incomplete();
 
 methods! {
     static CONNECTING for Value;
@@ -65,21 +63,10 @@ methods! {
 }
 
 methods! {
-    static RUNNING for Value;
-    "capture2" | "capture2e" | "capture3" | "popen2" | "popen2e" | "popen3" | "pipeline" (1..) =>
-        |vm, _, args| {
-            refuse(
-                vm,
-                "running the command",
-                args.skip(usize::from(matches!(args[0], Value::Hash(_)))),
-            )
-        },
-}
-
-methods! {
     static SOCKET_LOOKUPS for Value;
-    "gethostname" (0) => |vm, _, args| {
-        refuse(vm, "asking for the name of the compiling host", args)
+    "gethostname" (0) => |vm, _, _| {
+        let answer = run_command(vm, Args::new(&["hostname".into()]))?;
+        Ok(Str::from(answer.output.trim_ascii().to_vec()).into())
     },
     "getaddrinfo" (2..=7) => |vm, _, args| {
         // Without a socket type, the C library repeats each address for every type that it knows.

@@ -3,7 +3,7 @@
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
 use super::network::{addresses, look_up, octets};
-use super::{field, regexp};
+use super::regexp;
 use crate::prelude::*;
 
 pub(super) static CLASSES: &[&NativeClass] = &[
@@ -19,6 +19,11 @@ pub(super) static CLASSES: &[&NativeClass] = &[
     &AAAA,
     &CNAME,
     &PTR,
+    &NS,
+    &MX,
+    &SRV,
+    &SOA,
+    &TXT,
 ];
 
 static RESOLV: NativeClass = NativeClass::class("Resolv", &OBJECT)
@@ -47,6 +52,14 @@ static A: NativeClass = NativeClass::class("Resolv::DNS::Resource::IN::A", &RESO
 static AAAA: NativeClass = NativeClass::class("Resolv::DNS::Resource::IN::AAAA", &RESOURCE);
 static CNAME: NativeClass = NativeClass::class("Resolv::DNS::Resource::IN::CNAME", &RESOURCE);
 static PTR: NativeClass = NativeClass::class("Resolv::DNS::Resource::IN::PTR", &RESOURCE);
+static NS: NativeClass = NativeClass::class("Resolv::DNS::Resource::IN::NS", &RESOURCE);
+static MX: NativeClass = NativeClass::class("Resolv::DNS::Resource::IN::MX", &RESOURCE);
+static SRV: NativeClass = NativeClass::class("Resolv::DNS::Resource::IN::SRV", &RESOURCE);
+static SOA: NativeClass = NativeClass::class("Resolv::DNS::Resource::IN::SOA", &RESOURCE);
+static TXT: NativeClass = NativeClass::class("Resolv::DNS::Resource::IN::TXT", &RESOURCE);
+
+/// The seconds for which code may keep a fixed answer.
+const TIME_TO_LIVE: i64 = 3600;
 
 const OCTET: &str = "25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9]";
 
@@ -96,6 +109,10 @@ methods! {
     // Which server is asked, and for how long, makes no difference to fixed answers.
     "initialize" | "timeouts=" | "close" (0..=1) => |_, _, _| Ok(Value::Nil),
     "getresources" (2) => |vm, _, args| records(vm, args).map(Value::from),
+    "each_resource" (2) => |vm, _, args| {
+        let all = records(vm, args)?;
+        vm.call_with(&all.into(), name!("each"), args.skip(2)).map(|_| Value::Nil)
+    },
     "getresource" (2) => |vm, _, args| {
         records(vm, args).and_then(|all| first(vm, all, "information", args))
     },
@@ -103,7 +120,7 @@ methods! {
 
 methods! {
     static RECORD_METHODS for Value;
-    "address" | "name" (0) => |vm, this, _| field(vm, this, "answer"),
+    "ttl" (0) => |_, _, _| Ok(TIME_TO_LIVE.into()),
 }
 
 methods! {
@@ -117,10 +134,11 @@ methods! {
             Value::Str(text) => text.text().parse::<Ipv6Addr>().ok().map(IpAddr::V6),
             _ => None,
         };
-        parsed.map(address).ok_or_else(|| {
+        let parsed = parsed.ok_or_else(|| {
             let (version, shown) = (if class.is(&IPV4) { 4 } else { 6 }, vm.show(&args[0]));
             vm.argument_error(format!("cannot interpret as IPv{version} address: {shown}"))
-        })
+        })?;
+        address(vm, parsed)
     },
 }
 
@@ -138,8 +156,10 @@ methods! {
     },
 }
 
-fn address(address: IpAddr) -> Value {
-    Value::native(if address.is_ipv4() { &IPV4 } else { &IPV6 }, address)
+/// An address as an object, with the variable that modules which patch its class read.
+fn address(vm: &mut Vm<'_>, found: IpAddr) -> Result {
+    let object = Value::native(if found.is_ipv4() { &IPV4 } else { &IPV6 }, found);
+    vm.set_instance_variable(&object, "@address", octets(found)).map(|()| object)
 }
 
 /// Unlike the usual short form, this leaves out the first run of zeros, however short it is.
@@ -156,9 +176,11 @@ fn text(address: IpAddr) -> String {
 
 /// `Resolv::DNS` gives objects, and `Resolv` text.
 fn found_addresses(vm: &mut Vm<'_>, resolver: &Value, name: &Value) -> Result<Vec<Value>> {
-    let present =
-        if vm.is_a(resolver, &DNS) { address } else { |found: IpAddr| found.to_string().into() };
-    Ok(addresses(vm, name)?.into_iter().map(present).collect())
+    let found = addresses(vm, name)?.into_iter();
+    match vm.is_a(resolver, &DNS) {
+        true => found.map(|found| address(vm, found)).collect(),
+        false => Ok(found.map(|found| found.to_string().into()).collect()),
+    }
 }
 
 fn names(vm: &mut Vm<'_>, address: &Value) -> Result<Vec<Value>> {
@@ -169,17 +191,41 @@ fn names(vm: &mut Vm<'_>, address: &Value) -> Result<Vec<Value>> {
 fn records(vm: &mut Vm<'_>, args: Args<'_>) -> Result<Vec<Value>> {
     let Value::Class(class) = args[1] else { return Err(vm.conversion_error(&args[1], "Class")) };
     let (name, kind) = (vm.to_s(&args[0])?.to_string(), vm.heap().describe_class(class));
-    let answers = look_up(vm, &name, &[kind.rsplit(':').next().unwrap_or_default()])?;
-    let record = |answer: String| {
+    let kind = kind.rsplit(':').next().unwrap_or_default();
+    let mut records = Vec::new();
+    for answer in look_up(vm, &name, &[kind])? {
         let record = Value::object(class);
-        vm.set_instance_variable(
-            &record,
-            "answer",
-            answer.parse().map_or_else(|_| answer.into(), address),
-        )
-        .map(|()| record)
+        let own_class = Value::from(vm.singleton_class(&record)?);
+        for (field, value) in fields(vm, kind, &answer)? {
+            vm.set_instance_variable(&record, format!("@{field}").as_str(), value)?;
+            vm.call(&own_class, "attr_reader", &[Value::symbol(field)])?;
+        }
+        records.push(record);
+    }
+    Ok(records)
+}
+
+/// The parts of a record whose data is written as in a zone file.
+fn fields(vm: &mut Vm<'_>, kind: &str, data: &str) -> Result<Vec<(&'static str, Value)>> {
+    let names = match kind {
+        "TXT" => {
+            return Ok(vec![("data", data.into()), ("strings", vec![Value::from(data)].into())]);
+        }
+        "A" | "AAAA" => "address",
+        "MX" => "preference exchange",
+        "SRV" => "priority weight port target",
+        "SOA" => "mname rname serial refresh retry expire minimum",
+        _ => "name",
     };
-    answers.into_iter().map(record).collect()
+    if names.split(' ').count() != data.split_whitespace().count() {
+        return Err(vm.unsupported(format!("an answer for {kind} in the form `{names}`")));
+    }
+    let field = |(name, word): (&'static str, &str)| match (word.parse::<i64>(), word.parse()) {
+        (Ok(number), _) => Ok((name, number.into())),
+        (_, Ok(found)) => Ok((name, address(vm, found)?)),
+        _ => Ok((name, word.trim_end_matches('.').into())),
+    };
+    names.split(' ').zip(data.split_whitespace()).map(field).collect()
 }
 
 fn first(vm: &mut Vm<'_>, all: Vec<Value>, sought: &str, args: Args<'_>) -> Result {

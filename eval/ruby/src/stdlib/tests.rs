@@ -96,6 +96,7 @@ fn names_resolve_only_by_fixed_answers() {
         ("Resolv.getaddress('db.test')", r#""192.0.2.7""#),
         ("Resolv::DNS.open { |dns| dns.getaddresses('db.test') }", "[#<Resolv::IPv4 192.0.2.7>]"),
         ("Socket.getaddrinfo('db.test', 80, nil, :STREAM)[0][3]", r#""192.0.2.7""#),
+        ("Resolv::IPv4.create('1.2.3.4').instance_eval { @address.bytes }", "[1, 2, 3, 4]"),
         ("Resolv.getaddress('gone.test') rescue $!.class", "Resolv::ResolvError"),
         (
             "Resolv.getaddress('other.test') rescue nil",

@@ -1,13 +1,14 @@
 //! The paths that code asked for in vain, kept to explain a surprising result.
 
+use std::iter::successors;
 use std::sync::{PoisonError, RwLock};
 
 use bunraku_model::{Diagnostic, warning};
 use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::Sandbox;
-use crate::host::{Host, HostError};
+use crate::host::{Host, HostError, path};
 
 /// How many paths of each sort are kept, so that memory does not grow with a fleet.
 const MAX_KEPT: usize = 4096;
@@ -44,11 +45,31 @@ fn sorted(paths: &Paths, is_wanted: impl Fn(&str) -> bool) -> Vec<(String, HostE
     wanted
 }
 
+/// The folder of a path that lies outside, unless a symlink led there or it is as wide as `/etc`.
+fn folder_to_map((path, error): &(String, HostError)) -> Option<&str> {
+    let (folder, _) = path::split(path)?;
+    let is_direct = matches!(error, HostError::Outside(target) if target == path);
+    (is_direct && folder.matches('/').count() > 1).then_some(folder)
+}
+
 impl Sandbox {
-    /// A warning for each path that code asked for and may not see, with the way to map it.
+    /// Warnings about the paths that code asked for and may not see, with the way to map them.
+    ///
+    /// The paths in and below one folder share a warning, since one map would supply them all.
     pub fn refusals(&self) -> Vec<Diagnostic> {
         let refused = sorted(&self.misses.refused, |_| true);
-        refused.iter().filter_map(|(path, error)| error.to_warning(path)).collect()
+        let folders: FxHashSet<&str> = refused.iter().filter_map(folder_to_map).collect();
+        let mut groups = IndexMap::<&str, Vec<_>>::new();
+        for miss @ (path, _) in &refused {
+            let above = successors(folder_to_map(miss), |folder| Some(folder.rsplit_once('/')?.0));
+            let top = above.filter(|folder| folders.contains(folder)).last();
+            groups.entry(top.unwrap_or(path)).or_default().push(miss);
+        }
+        let warn = |(folder, misses): (&str, Vec<&(String, HostError)>)| match misses[..] {
+            [(path, error)] => error.to_warning(path),
+            _ => HostError::Outside(folder.to_owned()).to_warning(folder),
+        };
+        groups.into_iter().filter_map(warn).collect()
     }
 
     /// A warning for each missing path that differs from an existing one only by case.

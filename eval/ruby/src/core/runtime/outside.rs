@@ -1,5 +1,6 @@
 //! The environment, which is empty, and commands, which run only as the embedder's fixed answers.
 
+use crate::CommandOutput;
 use crate::prelude::*;
 
 /// `ENV` is a hash of the heap's own.
@@ -30,8 +31,8 @@ methods! {
 
 methods! {
     pub(super) static FUNCTIONS for Value;
-    "`" (1) => |vm, _, args| run(vm, args).map(|(output, _)| output.into()),
-    "system" (1..) => |vm, _, args| run(vm, args).map(|(_, status)| (status == 0).into()),
+    "`" (1) => |vm, _, args| run_command(vm, args).map(|answer| Str::from(answer.output).into()),
+    "system" (1..) => |vm, _, args| run_command(vm, args).map(|answer| (answer.status == 0).into()),
     "exec" | "spawn" (1..) => |vm, _, args| {
         Err(command_line(vm, args).map(|command| refuse(vm, &command))?)
     },
@@ -52,8 +53,13 @@ methods! {
     "exited?" (0) => |_, _, _| Ok(true.into()),
 }
 
+/// The words of a command, without the hashes that give its environment and options.
 fn command_line(vm: &mut Vm<'_>, args: Args<'_>) -> Result<String> {
-    let words = args.iter().filter(|word| !matches!(word, Value::Hash(_)));
+    let words: Vec<Value> = match args.first() {
+        Some(Value::Array(words)) if args.len() == 1 => words.to_vec(),
+        _ => args.to_vec(),
+    };
+    let words = words.iter().filter(|word| !matches!(word, Value::Hash(_)));
     Ok(words
         .map(|word| vm.to_s(word).map(|word| word.to_string()))
         .collect::<Result<Vec<_>>>()?
@@ -64,10 +70,10 @@ fn refuse(vm: &Vm<'_>, command: &str) -> Error {
     vm.unsupported(format!("running the command `{command}`"))
 }
 
-/// The output and status of a command, which also becomes `$?`.
-fn run(vm: &mut Vm<'_>, args: Args<'_>) -> Result<(Str, i32)> {
+/// The fixed answer to a command, whose status becomes `$?`.
+pub(crate) fn run_command(vm: &mut Vm<'_>, args: Args<'_>) -> Result<CommandOutput> {
     let command = command_line(vm, args)?;
     let answer = vm.embedder().command(&command).ok_or_else(|| refuse(vm, &command))?;
     vm.set_global(name!("$?"), Value::native(&STATUS, ExitStatus(answer.status)));
-    Ok((answer.output.into(), answer.status))
+    Ok(answer)
 }

@@ -141,7 +141,6 @@ methods! {
         let file = vm.instantiate(&FILE, Args::new(&[args.at(0), mode]))?;
         vm.call(&file, name!("write"), &args[1..2])
     },
-    "popen" (1..) => |vm, _, args| refuse(vm, "running the command", args),
 }
 
 methods! {

@@ -12,7 +12,7 @@ pub(super) static CLASSES: &[&NativeClass] = &[&IO, &STRING_IO];
 
 pub(crate) static IO: NativeClass = NativeClass::class("IO", &OBJECT)
     .including(&[&ENUMERABLE])
-    .class_methods(&[&super::files::WHOLE_FILES])
+    .class_methods(&[&super::files::WHOLE_FILES, &super::commands::PIPING])
     .methods(&[&METHODS, &WRITING, &reading::METHODS])
     .constants(&[
         ("SEEK_SET", |_| Ok(0.into())),
@@ -34,6 +34,8 @@ pub(super) struct Buffer {
     is_readable: Cell<bool>,
     is_writable: Cell<bool>,
     appends: bool,
+    /// Whether writing feeds a command, whose fixed answer it cannot change.
+    is_pipe: bool,
 }
 
 impl Buffer {
@@ -47,12 +49,20 @@ impl Buffer {
             is_readable: mode.contains(['r', '+']).into(),
             is_writable: mode.contains(['w', 'a', '+']).into(),
             appends: mode.contains('a'),
+            is_pipe: false,
         }
+    }
+
+    /// A stream to and from a command that prints `output`.
+    pub(super) fn pipe(output: Vec<u8>) -> Value {
+        Value::native(&IO, Self { is_pipe: true, ..Self::open(output.into(), "r+") })
     }
 
     fn write(&self, vm: &mut Vm<'_>, data: &[u8]) -> Result<()> {
         if !self.is_writable.get() {
             return Err(vm.error(&IO_ERROR, "not opened for writing"));
+        } else if self.is_pipe {
+            return Ok(());
         }
         let start = if self.appends { self.text.len() } else { self.position.get() };
         let end = start.saturating_add(data.len());
@@ -91,6 +101,10 @@ methods! {
         Ok(written.into())
     },
     "close" (0) => |vm, this, _| close(vm, this),
+    "close_write" (0) => |vm, this, _| {
+        buffer(vm, this)?.is_writable.set(false);
+        Ok(Value::Nil)
+    },
     "closed?" (0) => |vm, this, _| {
         buffer(vm, this).map(|it| (!it.is_readable.get() && !it.is_writable.get()).into())
     },
@@ -146,10 +160,6 @@ methods! {
         vm.check_bytes(length)?;
         buffer(vm, this)?.text.modify(vm)?.resize(length, 0);
         Ok(0.into())
-    },
-    "close_write" (0) => |vm, this, _| {
-        buffer(vm, this)?.is_writable.set(false);
-        Ok(Value::Nil)
     },
     "putc" (1) => |vm, this, args| {
         let character =

@@ -115,6 +115,7 @@ methods! {
 
 methods! {
     static FORMS for Value;
+    "open" (1..) => |vm, _, _| Err(vm.unsupported("a request with `URI.open`")),
     "regexp" (0..=1) => |vm, _, args| make_regexp(vm, args.given(0)),
     "encode_www_form_component" (1..=2) => |vm, _, args| form_component(vm, &args[0]).map(ascii),
     "decode_www_form_component" (1..=2) => |vm, _, args| {

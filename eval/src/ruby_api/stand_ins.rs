@@ -1,0 +1,58 @@
+//! Hints that show what can stand in for Ruby code which cannot run here.
+
+use bunraku_hiera::LookupContext;
+use bunraku_model::{Diagnostic, Name, Value};
+
+use super::errors::RUBY_ERROR;
+use crate::compiler::Compiler;
+use crate::host::path;
+
+const CANNOT_RUN: &str = " cannot run here: ";
+
+impl Compiler<'_> {
+    /// Names the innermost function that cannot run here, and the stub that would replace it.
+    #[cold]
+    pub(super) fn offer_stub(
+        &mut self,
+        mut error: Diagnostic,
+        name: Name,
+        arguments: &[Value],
+    ) -> Diagnostic {
+        // An error with a place comes from Puppet code that the function has called.
+        if error.place.is_some() || error.message.contains(CANNOT_RUN) {
+            return error;
+        }
+        match (error.code, self.ruby.missing_library.take()) {
+            ("unsupported", _) => {
+                error.message = format!("the function '{name}'{CANNOT_RUN}{}", error.message);
+            }
+            (RUBY_ERROR, Some(library)) => {
+                error =
+                    error.hint(format!("'{name}' asked for '{library}', and no gem loads here"));
+            }
+            _ => return error,
+        }
+        let is_context = |value: &Value| value.as_runtime::<LookupContext>().is_some();
+        let rest = match arguments {
+            [_, _, last] if is_context(last) => "($key, $options, $context) { $context.not_found }",
+            [_, last] if is_context(last) => "($options, $context) { $context.not_found }",
+            _ => "(*$arguments) { ... }",
+        };
+        error.hint(format!(
+            "a stub can stand in for it: write `function {name}{rest}` in a folder given to --stubs"
+        ))
+    }
+
+    /// Shows how to replace a template that cannot run here, unless something less would do.
+    #[cold]
+    pub(super) fn offer_other_file(&self, error: Diagnostic, template: Option<Name>) -> Diagnostic {
+        let file = template.map(Name::as_str).or(self.source.path().map(|path| &**path));
+        match file.filter(|_| error.code == "unsupported" && error.hints.is_empty()) {
+            Some(file) => error.hint(format!(
+                "a copy without that code can stand in for the file: pass `--map '{}=COPY'`",
+                path::below(file, &self.env.options.root).unwrap_or(file)
+            )),
+            None => error,
+        }
+    }
+}
