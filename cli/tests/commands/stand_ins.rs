@@ -62,8 +62,7 @@ fn records_have_the_parts_of_their_type() {
 fn a_stub_replaces_a_function_whoever_calls_it() {
     let repo = with_function("def f() = call_function('fqdn_rand', 9)");
     repo.write("stubs/a.pp", "function fqdn_rand(*$arguments) { 'stub' }");
-    let legacy =
-        "Puppet::Parser::Functions.newfunction(:old, type: :rvalue) { function_fqdn_rand([9]) }";
+    let legacy = "Puppet::Parser::Functions.newfunction(:old, type: :rvalue) { |_| function_fqdn_rand([9]) }";
     repo.write("modules/m/lib/puppet/parser/functions/old.rb", legacy);
     let calls = [
         "f()",
@@ -142,7 +141,7 @@ fn placeholders_list_all_missing_keys_in_one_run() {
 
 #[test]
 fn ruby_does_what_sites_ask_of_it() {
-    let repo = Repo::new(&[]);
+    let repo = Repo::new(&[("modules/m/types/role.pp", "type M::Role = Enum[b, a]")]);
     let cases = [
         (r"YAML.safe_load('!ruby/regexp /^a\/b/i', permitted_classes: [Regexp]) =~ 'A/B'", "0"),
         ("roles = []; @roles.each { |role| roles << role }; roles.join", "ab"),
@@ -150,7 +149,7 @@ fn ruby_does_what_sites_ask_of_it() {
     ];
     for (ruby, expected) in cases {
         repo.write("modules/m/templates/t.erb", format!("<%= {ruby} %>"));
-        let code = "type R = Enum[b, a] class c {} include c $roles = R template('m/t.erb')";
+        let code = "class c {} include c $roles = M::Role template('m/t.erb')";
         assert_eq!(repo.run(&format!("eval `{code}`")).value(), expected);
     }
 }
