@@ -1,7 +1,6 @@
 //! `bunraku compile`.
 
 use std::mem::ManuallyDrop;
-use std::sync::{Mutex, PoisonError};
 
 use bunraku_eval::fleet::Tally;
 use bunraku_eval::host::{Stamp, path};
@@ -9,6 +8,7 @@ use bunraku_eval::node::Node;
 use bunraku_eval::{Outcome, SiteCatalog};
 use bunraku_model::catalog::Catalog;
 use bunraku_model::{Result, bail};
+use parking_lot::Mutex;
 
 use super::Context;
 use crate::args::CompileArgs;
@@ -130,7 +130,7 @@ impl<'a> Job<'a> {
                 }
                 let Outcome { result: catalog, messages, .. } = compiler.compile(node);
                 if !messages.is_empty() {
-                    let mut lesser = lesser.lock().unwrap_or_else(PoisonError::into_inner);
+                    let mut lesser = lesser.lock();
                     messages.into_iter().for_each(|message| lesser.add(&name, message));
                 }
                 // An earlier run's catalog would pass for that of the failed compile.
@@ -143,7 +143,7 @@ impl<'a> Job<'a> {
 
         let reporter = self.context.reporter;
         let failed = summary.failures.total();
-        reporter.emit_tally(lesser.into_inner().unwrap_or_else(PoisonError::into_inner));
+        reporter.emit_tally(lesser.into_inner());
         reporter.emit_all(&self.environments.path_warnings(failed > 0));
         reporter.emit_tally(summary.failures);
         let written = count(summary.nodes - failed, "catalog");

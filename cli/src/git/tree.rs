@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
 use std::process::{Child, ChildStdout};
-use std::sync::{Mutex, PoisonError};
 
 use bunraku_eval::host::{Disk, HostError, HostResult, Item, Stamp, Store, path};
 use bunraku_model::Result;
+use parking_lot::Mutex;
 
 use super::{Repository, cannot_run, records};
 
@@ -132,7 +132,7 @@ fn filtered<'a>(
 
 impl Source {
     fn read(&self, id: &str) -> io::Result<Vec<u8>> {
-        let mut batch = self.batch.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut batch = self.batch.lock();
         let (Child { stdin: Some(questions), .. }, Some(answers)) = &mut *batch else {
             return Err(io::ErrorKind::BrokenPipe.into());
         };
@@ -151,7 +151,7 @@ impl Source {
 impl Drop for Source {
     fn drop(&mut self) {
         // Waiting closes git's input, which ends it.
-        let _ = self.batch.get_mut().map(|(child, _)| child.wait());
+        let _ = self.batch.get_mut().0.wait();
     }
 }
 

@@ -39,7 +39,7 @@ impl Reporter {
     pub fn emit_tally(&self, tally: Tally) {
         let dropped = tally.dropped();
         for group in tally.into_groups() {
-            self.emit_for(&group.diagnostic, &group.nodes);
+            self.emit_for(&group.item, &group.nodes);
         }
         if dropped > 0 {
             self.status("summary", &format!("{} not shown", count(dropped, "further message")));

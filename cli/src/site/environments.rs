@@ -1,13 +1,14 @@
 //! One body of code, opened under each environment name that its nodes ask for.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use bunraku_eval::host::{Host, Sandbox};
 use bunraku_eval::node::Node;
 use bunraku_eval::{Environment, Options, Outcome, Reloading};
 use bunraku_model::{Diagnostic, Result};
+use parking_lot::Mutex;
 
 use crate::report::Reporter;
 
@@ -31,7 +32,7 @@ impl Environments {
     /// The environment under the name that the node asks for, or else under its own.
     pub fn of(&self, node: &Node) -> Result<Arc<Environment>> {
         let name = node.environment.clone().or_else(|| self.options.name.clone());
-        let mut by_name = self.by_name.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut by_name = self.by_name.lock();
         let opened = by_name.entry(name).or_insert_with_key(|name| {
             let host: Arc<dyn Host> = self.sandbox.clone();
             let options = Options { name: name.clone(), ..self.options.clone() };
@@ -51,7 +52,7 @@ impl Environments {
 
     /// Takes in the files that have changed, and tells whether any has.
     pub fn refresh(&self) -> bool {
-        let by_name = self.by_name.lock().unwrap_or_else(PoisonError::into_inner);
+        let by_name = self.by_name.lock();
         let changed = by_name.values().filter(|opened| match opened {
             Opened::Fixed(_) => false,
             Opened::Watched(reloading) => reloading.refresh(),

@@ -1,5 +1,7 @@
 //! JSON as Ruby reads it. Beyond the standard, it takes comments, any escape and huge integers.
 
+use bunraku_primitives::with_stack;
+
 use crate::{Builder, Document, Error, ErrorKind, MAX_DEPTH, Scalar};
 
 type Result<T> = std::result::Result<T, Box<Error>>;
@@ -96,7 +98,7 @@ impl<'a, B: Builder> Reader<'a, B> {
                     return Err(Error::too_deep(limit, self.text, start));
                 }
                 self.at += 1;
-                return crate::with_stack(|| match open {
+                return with_stack(|| match open {
                     b'[' => self.array(depth + 1),
                     _ => self.object(depth + 1),
                 });

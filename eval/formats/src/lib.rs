@@ -19,8 +19,3 @@ pub const MAX_DEPTH: usize = 256;
 fn byte_order_mark_len(text: &str) -> usize {
     if text.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 }
 }
-
-/// Runs one level of a recursive walk, on a new piece of stack if little is left.
-fn with_stack<T>(walk: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(64 * 1024, 1024 * 1024, walk)
-}

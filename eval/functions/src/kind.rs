@@ -72,9 +72,6 @@ pub(crate) fn is_options(value: &Value, options: &[(&str, Kind)]) -> bool {
 pub(crate) trait Argument {
     /// The text of a string. A string that is not UTF-8 is an error.
     fn text(&self) -> Result<&str>;
-
-    /// The elements of an array, or else the value alone.
-    fn items(&self) -> &[Value];
 }
 
 impl Argument for Value {
@@ -84,31 +81,4 @@ impl Argument for Value {
             other => error!("type-mismatch", "expected a String, not {}", other.type_name()),
         })
     }
-
-    fn items(&self) -> &[Value] {
-        self.as_array().unwrap_or(std::slice::from_ref(self))
-    }
-}
-
-/// Calls `visit` on each value, and on the elements of arrays in their place, to any depth.
-pub(crate) fn each_leaf<'a>(
-    values: &'a [Value],
-    mut visit: impl FnMut(&'a Value) -> Result<()>,
-) -> Result<()> {
-    let (mut current, mut outer) = (values.iter(), Vec::new());
-    loop {
-        match current.next() {
-            Some(Value::Array(items)) => outer.push(std::mem::replace(&mut current, items.iter())),
-            Some(leaf) => visit(leaf)?,
-            None => match outer.pop() {
-                Some(rest) => current = rest,
-                None => return Ok(()),
-            },
-        }
-    }
-}
-
-/// Runs one level of a recursion over nested values, on a new stack if need be.
-pub(crate) fn deeper<T>(step: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(64 * 1024, 1024 * 1024, step)
 }

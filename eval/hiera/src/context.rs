@@ -1,9 +1,8 @@
 //! The `Puppet::LookupContext` that a custom back end is given.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
 use bunraku_model::value::Map;
 use bunraku_model::{Diagnostic, Level};
+use parking_lot::{Mutex, MutexGuard};
 use smol_str::SmolStr;
 
 /// The code of [`no_such_key`].
@@ -47,6 +46,6 @@ impl LookupContext {
 
     /// What the back end has stored with `cache` and `cache_all`.
     pub fn cache(&self) -> MutexGuard<'_, Map> {
-        self.cache.lock().unwrap_or_else(PoisonError::into_inner)
+        self.cache.lock()
     }
 }

@@ -6,11 +6,12 @@ use std::sync::{Arc, OnceLock};
 use bunraku_formats::yaml::locate_keys;
 use bunraku_model::value::Map;
 use bunraku_model::{Diagnostic, Place, Result, Source, Value, error};
+use bunraku_primitives::with_stack;
 use rustc_hash::FxHashMap;
 
+use crate::Strictness;
 use crate::key::{LOOKUP_OPTIONS, module_of};
 use crate::read::{self, Classes, Format, Symbol, byte_order_mark_warning, read_data};
-use crate::{Strictness, with_stack};
 
 /// The hash that a data file holds or a `data_hash` function returned.
 pub(crate) struct Data {

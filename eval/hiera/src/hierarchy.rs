@@ -133,7 +133,7 @@ impl Search<'_> {
             Locations::Globs(globs) => {
                 for glob in globs {
                     let pattern = join(&datadir, &self.setting(config, glob, Mode::Path)?);
-                    let files = self.host.glob(&pattern).into_iter();
+                    let files = self.host.glob(&pattern)?.into_iter();
                     locations.extend(files.map(|path| Location::new(glob, path, true)));
                 }
             }

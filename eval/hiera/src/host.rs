@@ -56,7 +56,7 @@ pub trait Host {
     fn read(&mut self, path: &str) -> Result<Vec<u8>>;
 
     /// The files that match a pattern, in the order of Ruby's `Dir.glob`.
-    fn glob(&mut self, pattern: &str) -> Vec<String>;
+    fn glob(&mut self, pattern: &str) -> Result<Vec<String>>;
 
     /// The folder of a module, if there is one of that name.
     fn module_root(&mut self, name: &str) -> Option<String>;

@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use bunraku_model::{Diagnostic, Level, Result, Value, bail, error};
-use bunraku_primitives::{Name, name};
+use bunraku_primitives::text::is_word_byte;
+use bunraku_primitives::{Name, name, with_stack};
 
+use crate::Strictness;
 use crate::data::find_part;
 use crate::key::Key;
 use crate::search::{Guard, Search};
-use crate::{Strictness, with_stack};
 
 /// How many `%{...}` one lookup may evaluate, with all the lookups that they start.
 pub const MAX_INTERPOLATIONS: usize = 1_000_000;
@@ -38,7 +39,7 @@ fn function_call(expression: &str) -> Option<(&str, &str)> {
     let (name, quoted) = expression.strip_suffix(')')?.split_once('(')?;
     let quote = quoted.chars().next().filter(|quote| matches!(quote, '"' | '\''))?;
     let argument = quoted[1..].strip_suffix(quote)?;
-    let is_word = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+    let is_word = name.bytes().all(is_word_byte);
     (is_word && !name.is_empty() && !argument.is_empty() && !argument.contains(quote))
         .then_some((name, argument))
 }

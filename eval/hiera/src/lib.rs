@@ -37,11 +37,6 @@ pub use store::Store;
 
 use bunraku_model::{Diagnostic, Level};
 
-/// Runs one level of a recursion, on a new piece of stack if little is left.
-fn with_stack<T>(step: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(128 * 1024, 1024 * 1024, step)
-}
-
 /// The diagnostic for a regular expression that cannot be compiled or run.
 fn regex_error(error: bunraku_primitives::regex::RegexError) -> Diagnostic {
     Diagnostic::new(Level::Error, error.code(), error.to_string())

@@ -154,7 +154,7 @@ impl Entry {
 impl Search<'_> {
     /// Applies `convert_to`: a type, or a type and further arguments for `new`.
     pub fn convert(&mut self, key: &str, value: Value, convert_to: &Value) -> Result<Value> {
-        let given = convert_to.as_array().unwrap_or(std::slice::from_ref(convert_to));
+        let given = convert_to.items();
         let (target, rest) = given.split_first().unwrap_or((&Value::Undef, &[]));
         let target = match target.as_str() {
             Some("Sensitive") if rest.is_empty() => return Ok(value.into_sensitive()),

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use bunraku_model::value::flatten;
 use bunraku_model::{Result, Value, bail};
-use bunraku_primitives::Name;
+use bunraku_primitives::{Name, with_stack};
 
 use crate::backend::Site;
 use crate::config::Kind;
@@ -14,7 +14,7 @@ use crate::merge::Merge;
 use crate::options::{Options, Table};
 use crate::read::conceal;
 use crate::session::Namespace;
-use crate::{Host, Session, with_stack};
+use crate::{Host, Session};
 
 /// How many lookups may be under way at once, each started by the one before.
 pub const MAX_NESTED_LOOKUPS: usize = 500;

@@ -1,8 +1,9 @@
 //! What all compiles of an environment share: parsed files and decrypted values.
 
-use std::sync::{Arc, OnceLock, PoisonError, RwLock};
+use std::sync::{Arc, OnceLock};
 
 use bunraku_model::{Diagnostic, Result, Source, Value, bail, error, warning};
+use parking_lot::RwLock;
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -173,9 +174,9 @@ impl<T: Clone> Cache<T> {
     const FULL: usize = 1024;
 
     pub fn get_or_make(&self, name: &str, make: impl FnOnce() -> T) -> T {
-        let known = self.0.read().unwrap_or_else(PoisonError::into_inner).kept.get(name).cloned();
+        let known = self.0.read().kept.get(name).cloned();
         let cell = known.unwrap_or_else(|| {
-            let mut entries = self.0.write().unwrap_or_else(PoisonError::into_inner);
+            let mut entries = self.0.write();
             if entries.kept.len() >= Self::FULL
                 && entries.seen_once.insert(xxh3_64(name.as_bytes()))
             {

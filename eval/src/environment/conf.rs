@@ -1,6 +1,7 @@
 //! `environment.conf`.
 
 use bunraku_model::{Diagnostic, Result, Source, error, warning};
+use bunraku_primitives::text::is_word_byte;
 
 use super::Options;
 use super::settings::Settings;
@@ -43,8 +44,7 @@ impl Conf {
             }
             let setting =
                 line.split_once('=').map(|(key, value)| (key.trim_end(), value.trim_start()));
-            let is_word =
-                |key: &str| key.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+            let is_word = |key: &str| key.bytes().all(is_word_byte);
             let Some((key, value)) = setting.filter(|(key, _)| is_word(key)) else {
                 let mut error =
                     error!("bad-environment", "this line is not `setting = value`").at(place());
@@ -79,10 +79,10 @@ impl Conf {
         };
         let expand = |entry: &String| match entry.contains(['*', '?', '[', '{']) {
             true => host.glob(&absolute(entry)),
-            false => vec![absolute(entry)],
+            false => Ok(vec![absolute(entry)]),
         };
-        let modulepath =
-            entries.iter().filter(|entry| !entry.is_empty()).flat_map(expand).collect();
+        let folders = entries.iter().filter(|entry| !entry.is_empty()).map(expand);
+        let modulepath = folders.collect::<Result<Vec<_>>>()?.concat();
         Ok(Conf { manifest, modulepath, data_provider, warnings })
     }
 }

@@ -1,6 +1,6 @@
 //! Reading, parsing and lowering of manifests and EPP templates, each once.
 
-use std::sync::{Arc, PoisonError};
+use std::sync::Arc;
 
 use bunraku_model::lower::{lower, lower_template};
 use bunraku_model::merge::{Program, merge};
@@ -213,7 +213,7 @@ impl Environment {
 
     /// The EPP template whose text is `text`.
     pub(crate) fn epp_inline(&self, text: &str) -> Result<Arc<Loaded<Template>>> {
-        let cache = || self.inline_templates.lock().unwrap_or_else(PoisonError::into_inner);
+        let cache = || self.inline_templates.lock();
         if let Some(template) = cache().get(text) {
             return Ok(Arc::clone(template));
         }
@@ -244,7 +244,7 @@ impl Environment {
             return error.hint(format!("leave out the folder: '{name}/{rest}'"));
         }
         let folder = path::join(&module.path, folder);
-        let files = self.host.glob(&format!("{folder}/**/*"));
+        let files = self.host.glob(&format!("{folder}/**/*")).unwrap_or_default();
         let known =
             files.iter().filter_map(|file| Some(format!("{name}/{}", path::below(file, &folder)?)));
         error.hint(format!("it would be at {folder}/{rest}")).suggest(reference, known)

@@ -6,6 +6,7 @@ use bunraku_functions::Builtin;
 use bunraku_model::program::{Definition, DefinitionKind, Unit};
 use bunraku_model::{Name, Result, bail};
 use bunraku_primitives::NameMap;
+use bunraku_primitives::text::is_word_byte;
 
 use super::files::{Loaded, lend, wrong_content};
 use super::modules::{Module, Plugin};
@@ -104,9 +105,7 @@ impl Environment {
 
     /// For the environment and each module, the file that it would load for `name`.
     fn find_function_files(&self, name: Name) -> Vec<FunctionFile> {
-        if !name.split("::").all(|part| {
-            !part.is_empty() && part.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_')
-        }) {
+        if !name.split("::").all(|part| !part.is_empty() && part.bytes().all(is_word_byte)) {
             return Vec::new();
         }
         let file = |module: Option<&Module>, kind: Option<Plugin>| {
@@ -207,6 +206,7 @@ impl Environment {
             "init" => Some(module.to_owned()),
             rest => Some(format!("{module}::{}", rest.replace('/', "::"))),
         };
-        self.host.glob(&format!("{folder}/**/*{extension}")).iter().filter_map(name).collect()
+        let files = self.host.glob(&format!("{folder}/**/*{extension}")).unwrap_or_default();
+        files.iter().filter_map(name).collect()
     }
 }

@@ -12,7 +12,7 @@ mod reloading;
 mod settings;
 mod types;
 
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 
 use bunraku_model::merge::Program;
 use bunraku_model::program::{Definition, Template, Unit};
@@ -25,6 +25,7 @@ pub(crate) use memo::Memo;
 pub use modules::Module;
 pub(crate) use modules::Plugin;
 pub use options::{CustomFunction, Manifest, Options};
+use parking_lot::Mutex;
 pub use reloading::Reloading;
 use rustc_hash::FxHashMap;
 pub(crate) use settings::{Settings, Strict};

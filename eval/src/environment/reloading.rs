@@ -1,10 +1,11 @@
 //! An environment that follows its files as they change.
 
 use std::any::Any;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
 use bunraku_model::{Result, Source};
+use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use super::{Environment, Options};
@@ -46,20 +47,20 @@ impl Reloading {
 
     /// The environment, as its files were no longer ago than the interval.
     pub fn current(&self) -> Result<Arc<Environment>> {
-        if lock(&self.generation).checked.elapsed() >= self.interval {
+        if self.generation.lock().checked.elapsed() >= self.interval {
             self.refresh();
         }
-        lock(&self.generation).environment.clone()
+        self.generation.lock().environment.clone()
     }
 
     /// Checks the files now, and tells whether any that has been used has changed.
     pub fn refresh(&self) -> bool {
-        let mut generation = lock(&self.generation);
+        let mut generation = self.generation.lock();
         self.host.refresh();
         let changed =
-            lock(&generation.host.seen).iter().any(|(path, stamp)| self.host.stamp(path) != *stamp);
+            generation.host.seen.lock().iter().any(|(path, stamp)| self.host.stamp(path) != *stamp);
         if changed {
-            lock(&self.parsed.files).retain(|path, _| self.host.stamp(path).is_some());
+            self.parsed.files.lock().retain(|path, _| self.host.stamp(path).is_some());
             *generation = Generation::open(&self.host, &self.options, &self.parsed);
         }
         generation.checked = Instant::now();
@@ -68,7 +69,7 @@ impl Reloading {
 
     /// How many times a manifest, template or Ruby file has been parsed, over all generations.
     pub fn parse_count(&self) -> usize {
-        *lock(&self.parsed.count)
+        *self.parsed.count.lock()
     }
 }
 
@@ -100,14 +101,16 @@ impl Environment {
         parse: impl FnOnce() -> T,
     ) -> T {
         let (Some(parsed), Some(path)) = (&self.parsed, source.path()) else { return parse() };
-        if let Some((old, result)) = lock(&parsed.files).get(path)
+        if let Some((old, result)) = parsed.files.lock().get(path)
             && let Some(result) = result.downcast_ref::<T>().filter(|_| old.text() == source.text())
         {
             return result.clone();
         }
         let result = parse();
-        *lock(&parsed.count) += 1;
-        lock(&parsed.files)
+        *parsed.count.lock() += 1;
+        parsed
+            .files
+            .lock()
             .insert(Arc::clone(path), (Arc::clone(source), Box::new(result.clone())));
         result
     }
@@ -121,7 +124,7 @@ struct Watching {
 
 impl Watching {
     fn note(&self, path: &str) -> &dyn Host {
-        lock(&self.seen).entry(path.to_owned()).or_insert_with(|| self.inner.stamp(path));
+        self.seen.lock().entry(path.to_owned()).or_insert_with(|| self.inner.stamp(path));
         &*self.inner
     }
 }
@@ -158,8 +161,4 @@ impl Host for Watching {
     fn resolve(&self, name: &str, record_type: &str) -> Result<Vec<String>> {
         self.inner.resolve(name, record_type)
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

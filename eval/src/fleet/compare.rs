@@ -1,9 +1,10 @@
 //! What a change to the code does to a fleet.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use bunraku_model::catalog::Catalog;
 use bunraku_model::diff::{self, Comparison, Failure, FileServer, Ignore, Mask, Report, Verdict};
+use parking_lot::{Mutex, MutexGuard};
 
 use super::served::ServedFiles;
 use super::{Summary, Tally};
@@ -56,13 +57,13 @@ impl<'a> Comparer<'a> {
     /// The report. The failures of the run are the nodes that did not get as far as a compile.
     pub fn finish(self, run: Summary) -> Report {
         for group in run.failures.into_groups() {
-            let failure = Failure::new(Verdict::KeepsFailing, &group.diagnostic, self.mask);
+            let failure = Failure::new(Verdict::KeepsFailing, &group.item, self.mask);
             let gist = Tally::without_name(&failure.message, &group.nodes[0]);
             for node in &group.nodes {
                 self.tally().add_failure(node, &gist, failure.clone());
             }
         }
-        self.tally.into_inner().unwrap_or_else(PoisonError::into_inner).finish()
+        self.tally.into_inner().finish()
     }
 
     fn add_failure(&self, node: &str, failure: Failure) {
@@ -71,6 +72,6 @@ impl<'a> Comparer<'a> {
     }
 
     fn tally(&self) -> MutexGuard<'_, diff::Tally> {
-        self.tally.lock().unwrap_or_else(PoisonError::into_inner)
+        self.tally.lock()
     }
 }

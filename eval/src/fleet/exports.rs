@@ -1,10 +1,10 @@
 //! Exported resources with no PuppetDB.
 
 use std::collections::BTreeSet;
-use std::sync::{Mutex, PoisonError};
 
 use bunraku_model::Result;
 use bunraku_model::catalog::Catalog;
+use parking_lot::Mutex;
 use rustc_hash::FxHashSet;
 
 use super::Fleet;
@@ -41,12 +41,12 @@ impl Fleet<'_> {
                 }
                 let outcome = compile(node, &exported.exports)?;
                 let Catalog { name, exports, .. } = outcome.result?;
-                let mut round = round.lock().unwrap_or_else(PoisonError::into_inner);
+                let mut round = round.lock();
                 round.1.extend(outcome.secrets.into_iter().filter(|_| !exports.is_empty()));
                 round.0.push(Catalog { name, exports, ..Catalog::default() });
                 Ok(())
             });
-            let (mut catalogs, _) = round.into_inner().unwrap_or_else(PoisonError::into_inner);
+            let (mut catalogs, _) = round.into_inner();
             catalogs.sort_unstable_by(|a, b| a.name.cmp(&b.name));
             let has_news = catalogs.iter().any(|catalog| !catalog.exports.is_empty());
             for catalog in catalogs {

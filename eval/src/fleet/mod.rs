@@ -10,15 +10,14 @@ mod selection;
 mod served;
 mod tally;
 
-use std::sync::{Mutex, PoisonError};
-
 use bunraku_model::{Diagnostic, Result, error};
 pub use compare::Comparer;
 pub use exports::Exported;
 pub use parallel::{catch_panic, for_each_index};
+use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 pub use selection::{Selection, Shard};
-pub use tally::{Group, Tally};
+pub use tally::Tally;
 
 use crate::node::Node;
 
@@ -80,7 +79,7 @@ impl Fleet<'_> {
         work: impl Fn(&mut State, Node) -> Result<()> + Sync,
     ) -> Summary {
         let shared = Mutex::new((Summary::default(), FxHashMap::default()));
-        let lock = || shared.lock().unwrap_or_else(PoisonError::into_inner);
+        let lock = || shared.lock();
         let finish = |name: &str, failure: Option<Diagnostic>| {
             let summary = &mut lock().0;
             summary.nodes += 1;
@@ -130,8 +129,7 @@ mod tests {
         });
         assert_eq!(summary.nodes, 5);
         let groups = summary.failures.into_groups();
-        let groups: Vec<_> =
-            groups.iter().map(|g| (g.diagnostic.code, g.nodes.join(" "))).collect();
+        let groups: Vec<_> = groups.iter().map(|g| (g.item.code, g.nodes.join(" "))).collect();
         let expected = [("fail", "b1 b2"), ("duplicate-node", "a1"), ("internal", "c1")];
         assert_eq!(groups, expected.map(|(code, nodes)| (code, nodes.to_owned())));
     }

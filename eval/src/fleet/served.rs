@@ -1,9 +1,10 @@
 //! The files behind `puppet:///modules/` sources, on two sides.
 
 use std::collections::BTreeSet;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use bunraku_model::diff::{FileServer, Served, ServedFile};
+use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use crate::Environment;
@@ -26,7 +27,7 @@ impl ServedFiles {
             sources.iter().find(|source| side.module_file(source).is_some()).map(|s| s.to_string())
         };
         let chosen = self.sides.each_ref().map(first);
-        let mut known = self.known.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut known = self.known.lock();
         known.entry(chosen).or_insert_with_key(|chosen| self.read_differences(chosen)).clone()
     }
 

@@ -2,25 +2,16 @@
 
 use std::sync::Arc;
 
+use bunraku_model::diff::{Group, Groups};
 use bunraku_model::{Diagnostic, Level};
-use rustc_hash::FxHashMap;
 
 /// How many different messages below the level of an error are kept.
 const MAX_LESSER_GROUPS: usize = 1000;
 
-/// The nodes that got one message.
-#[derive(Clone, Debug)]
-pub struct Group {
-    /// The message, as the first of the nodes got it.
-    pub diagnostic: Diagnostic,
-    /// The nodes' names, sorted.
-    pub nodes: Vec<Arc<str>>,
-}
-
 /// Groups nodes by message. Messages that differ only in the node's name count as one.
 #[derive(Debug, Default)]
 pub struct Tally {
-    groups: FxHashMap<Key, Group>,
+    groups: Groups<Key, Diagnostic>,
     /// The last name added, which the groups share.
     name: Arc<str>,
     total: usize,
@@ -47,19 +38,10 @@ impl Tally {
             code: diagnostic.code,
             message: Tally::without_name(&diagnostic.message, node),
         };
-        let is_full = diagnostic.level < Level::Error && self.groups.len() >= MAX_LESSER_GROUPS;
-        match self.groups.get_mut(&key) {
-            // Keeping the least name's message makes the result the same on any number of threads.
-            Some(group) if self.name < group.nodes[0] => {
-                let displaced = std::mem::replace(&mut group.nodes[0], self.name.clone());
-                group.nodes.push(displaced);
-                group.diagnostic = diagnostic;
-            }
-            Some(group) => group.nodes.push(self.name.clone()),
-            None if is_full => self.dropped += 1,
-            None => {
-                _ = self.groups.insert(key, Group { diagnostic, nodes: vec![self.name.clone()] })
-            }
+        if diagnostic.level < Level::Error && !self.groups.has_room_for(&key, MAX_LESSER_GROUPS) {
+            self.dropped += 1;
+        } else {
+            self.groups.add(&self.name, key, || diagnostic);
         }
     }
 
@@ -88,15 +70,7 @@ impl Tally {
     }
 
     /// The groups, largest first.
-    pub fn into_groups(self) -> Vec<Group> {
-        let mut groups: Vec<_> = self.groups.into_iter().collect();
-        for (_, group) in &mut groups {
-            group.nodes.sort_unstable();
-            group.nodes.dedup();
-        }
-        groups.sort_by(|(a_key, a), (b_key, b)| {
-            (b.nodes.len(), &a.nodes[0], a_key).cmp(&(a.nodes.len(), &b.nodes[0], b_key))
-        });
-        groups.into_iter().map(|(_, group)| group).collect()
+    pub fn into_groups(self) -> Vec<Group<Diagnostic>> {
+        self.groups.finish()
     }
 }

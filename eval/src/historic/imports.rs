@@ -132,7 +132,7 @@ impl Importer<'_> {
             !as_written && relative.rsplit('/').next().is_some_and(|name| !name.contains('.'));
         let extension = if lacks_extension { ".pp" } else { "" };
         let pattern = path::join(&escape(&folder), &format!("{relative}{extension}"));
-        let mut files = self.env.host.glob(&path::normalize(&pattern));
+        let mut files = self.env.host.glob(&path::normalize(&pattern))?;
         files.retain(|file| self.env.host.is_file(file));
         if files.is_empty() {
             let error = error!("file-not-found", "no file matches '{glob}' in '{folder}'");

@@ -13,6 +13,7 @@ use bunraku_model::catalog::Catalog;
 use bunraku_model::merge::Program;
 use bunraku_model::program::{Definition, Expr, ExprKind, Historic, Import};
 use bunraku_model::{Diagnostic, Name, Source, Value, bail, error};
+use bunraku_primitives::text::is_word_byte;
 use bunraku_primitives::{NameMap, NameSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::{SmolStr, ToSmolStr};
@@ -226,7 +227,7 @@ impl<'e> Compiler<'e> {
 }
 
 fn check_listed_name(name: &str) -> Flow<()> {
-    let is_word = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+    let is_word = name.bytes().all(is_word_byte);
     if !is_word || !name.starts_with(|c: char| c.is_ascii_lowercase()) {
         bail!(
             "bad-name",

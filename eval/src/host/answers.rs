@@ -95,7 +95,7 @@ fn text(value: &Value, owner: &str) -> Result<String> {
 }
 
 fn texts(value: &Value, owner: &str) -> Result<Vec<String>> {
-    let items = value.as_array().unwrap_or(std::slice::from_ref(value));
+    let items = value.items();
     items.iter().map(|item| text(item, owner)).collect()
 }
 

@@ -1,67 +1,32 @@
 //! Ruby's `Dir.glob`, over a host.
 
-use glob::{MatchOptions, Pattern};
+use bunraku_model::Result;
+use bunraku_primitives::wildcard::{MAX_ALTERNATIVES, expand_braces, matches_name};
 
 use super::{Host, Kind, path};
+use crate::limits;
 
-/// How many patterns the braces of one pattern may expand to.
-const MAX_ALTERNATIVES: usize = 4096;
-
-enum Part {
+enum Part<'a> {
+    /// A name that needs no listing of its folder.
     Literal(String),
-    Wild(Pattern),
+    Wild(&'a str),
     /// `**/`, any number of folders.
     Deep,
     /// A final slash.
     Folder,
 }
 
-pub(super) fn find(host: &(impl Host + ?Sized), pattern: &str) -> Vec<String> {
+pub(super) fn find(host: &(impl Host + ?Sized), pattern: &str) -> Result<Vec<String>> {
+    let patterns = expand_braces(pattern)
+        .ok_or_else(|| limits::exceeded(MAX_ALTERNATIVES, "alternatives in one file pattern"))?;
     let mut found = Vec::new();
-    for pattern in expand_braces(pattern).iter().filter(|pattern| pattern.starts_with('/')) {
+    for pattern in patterns.iter().filter(|pattern| pattern.starts_with('/')) {
         walk(host, "/".to_owned(), &parse(pattern), &mut found);
     }
-    found
+    Ok(found)
 }
 
-fn expand_braces(pattern: &str) -> Vec<String> {
-    let (mut done, mut pending) = (Vec::new(), vec![pattern.to_owned()]);
-    while let Some(pattern) = pending.pop().filter(|_| done.len() < MAX_ALTERNATIVES) {
-        let Some(marks) = first_group(&pattern) else {
-            done.push(pattern);
-            continue;
-        };
-        let (before, after) = (&pattern[..marks[0]], &pattern[marks[marks.len() - 1] + 1..]);
-        let choices = marks.windows(2).rev().map(|pair| &pattern[pair[0] + 1..pair[1]]);
-        pending.extend(choices.map(|choice| [before, choice, after].concat()));
-    }
-    done
-}
-
-/// The offsets of the opening brace, the commas and the closing brace of the first group.
-fn first_group(pattern: &str) -> Option<Vec<usize>> {
-    let (mut marks, mut depth) = (Vec::new(), 0);
-    let mut bytes = pattern.bytes().enumerate();
-    while let Some((at, byte)) = bytes.next() {
-        match (byte, depth) {
-            (b'\\', _) => _ = bytes.next(),
-            (b'{', 0) | (b',', 1) => {
-                marks.push(at);
-                depth = 1;
-            }
-            (b'{', _) => depth += 1,
-            (b'}', 1) => {
-                marks.push(at);
-                return Some(marks);
-            }
-            (b'}', 2..) => depth -= 1,
-            _ => {}
-        }
-    }
-    None
-}
-
-fn parse(pattern: &str) -> Vec<Part> {
+fn parse(pattern: &str) -> Vec<Part<'_>> {
     let mut parts = Vec::new();
     let mut texts = pattern.split('/').skip(1).peekable();
     while let Some(text) = texts.next() {
@@ -70,41 +35,31 @@ fn parse(pattern: &str) -> Vec<Part> {
             ("", false) => parts.push(Part::Folder),
             ("**", true) if matches!(parts.last(), Some(Part::Deep)) => {}
             ("**", true) => parts.push(Part::Deep),
-            _ => parts.push(parse_name(text)),
+            _ => parts.push(literal(text).map_or(Part::Wild(text), Part::Literal)),
         }
     }
     parts
 }
 
-/// Translates one name of a pattern from Ruby's syntax to the `glob` crate's.
-fn parse_name(text: &str) -> Part {
-    let (mut literal, mut pattern, mut is_wild) = (String::new(), String::new(), false);
-    let mut chars = text.chars();
+/// The one name that `text` matches, unless it has a wildcard .
+fn literal(text: &str) -> Option<String> {
+    let (mut name, mut chars) = (String::new(), text.chars());
     while let Some(char) = chars.next() {
-        match char {
-            '\\' => {
-                let escaped = chars.next().unwrap_or('\\');
-                literal.push(escaped);
-                pattern.push_str(&Pattern::escape(&escaped.to_string()));
-                continue;
-            }
-            '*' if pattern.ends_with('*') => {}
-            '^' if pattern.ends_with('[') => pattern.push('!'),
-            _ => pattern.push(char),
-        }
-        is_wild |= matches!(char, '*' | '?' | '[');
-        literal.push(char);
+        name.push(match char {
+            '*' | '?' => return None,
+            '[' if chars.as_str().contains(']') => return None,
+            '\\' => chars.next().unwrap_or(char),
+            _ => char,
+        });
     }
-    let pattern = is_wild.then(|| Pattern::new(&pattern).ok()).flatten();
-    pattern.map_or(Part::Literal(literal), Part::Wild)
+    Some(name)
 }
 
-impl Part {
+impl Part<'_> {
     fn matches(&self, name: &str) -> bool {
-        let options = MatchOptions { require_literal_leading_dot: true, ..MatchOptions::new() };
         match self {
             Part::Literal(literal) => literal == name,
-            Part::Wild(pattern) => pattern.matches_with(name, options),
+            Part::Wild(pattern) => matches_name(pattern, name, 0),
             Part::Deep | Part::Folder => false,
         }
     }

@@ -1,7 +1,9 @@
 //! Files in memory, for tests and for library users.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard};
+use std::sync::Arc;
+
+use parking_lot::{RwLock, RwLockReadGuard};
 
 use super::{HostError, HostResult, Item, Sandbox, Stamp, Store, path};
 
@@ -32,13 +34,13 @@ impl Memory {
 
     /// Adds or replaces a file at an absolute path.
     pub fn write(&self, path: &str, content: impl Into<Vec<u8>>) {
-        let mut files = self.0.write().unwrap_or_else(PoisonError::into_inner);
+        let mut files = self.0.write();
         files.insert(path::normalize(path).into_owned(), content.into());
     }
 
     /// Deletes a file.
     pub fn remove(&self, path: &str) {
-        self.0.write().unwrap_or_else(PoisonError::into_inner).remove(&*path::normalize(path));
+        self.0.write().remove(&*path::normalize(path));
     }
 
     /// A host that sees all of these files and no others.
@@ -47,7 +49,7 @@ impl Memory {
     }
 
     fn files(&self) -> RwLockReadGuard<'_, Files> {
-        self.0.read().unwrap_or_else(PoisonError::into_inner)
+        self.0.read()
     }
 }
 

@@ -66,7 +66,7 @@ pub trait Host: Send + Sync {
     }
 
     /// The paths that match an absolute pattern, as Ruby's `Dir.glob` finds and orders them.
-    fn glob(&self, pattern: &str) -> Vec<String> {
+    fn glob(&self, pattern: &str) -> bunraku_model::Result<Vec<String>> {
         glob::find(self, pattern)
     }
 

@@ -114,10 +114,11 @@ fn keys_and_git_credentials_are_hidden() {
 fn globs_as_ruby_does() {
     let names = ["/e/a/x.pp", "/e/b.pp", "/e/c/d/y.pp", "/e/.hidden/z.pp", "/e/.z.pp", "/e/b.yaml"];
     let host = names.iter().fold(Memory::new(), |files, name| files.with(name, "")).host();
-    assert_eq!(host.glob("/e/**/*.pp"), ["/e/a/x.pp", "/e/b.pp", "/e/c/d/y.pp"]);
-    assert_eq!(host.glob("/e/b.{yaml,{no,pp}}"), ["/e/b.yaml", "/e/b.pp"]);
-    assert_eq!(host.glob("/e/*/"), ["/e/a/", "/e/c/"]);
-    assert_eq!(host.glob("/e/[^a]/*/?.pp"), ["/e/c/d/y.pp"]);
+    assert_eq!(host.glob("/e/**/*.pp").unwrap(), ["/e/a/x.pp", "/e/b.pp", "/e/c/d/y.pp"]);
+    assert_eq!(host.glob("/e/b.{yaml,{no,pp}}").unwrap(), ["/e/b.yaml", "/e/b.pp"]);
+    assert_eq!(host.glob("/e/*/").unwrap(), ["/e/a/", "/e/c/"]);
+    assert_eq!(host.glob("/e/[^a]/*/?.pp").unwrap(), ["/e/c/d/y.pp"]);
+    assert_eq!(host.glob(&"/{a,b}".repeat(20)).unwrap_err().code, "limit");
 }
 
 #[test]

@@ -18,10 +18,10 @@ impl Host for Compiler<'_> {
         self.env.host.read(path).map_err(|error| error.to_error(path))
     }
 
-    fn glob(&mut self, pattern: &str) -> Vec<String> {
-        let mut paths = self.env.host.glob(pattern);
+    fn glob(&mut self, pattern: &str) -> Result<Vec<String>> {
+        let mut paths = self.env.host.glob(pattern)?;
         paths.retain(|path| !self.env.host.is_folder(path));
-        paths
+        Ok(paths)
     }
 
     fn module_root(&mut self, name: &str) -> Option<String> {

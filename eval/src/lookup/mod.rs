@@ -136,7 +136,7 @@ impl Compiler<'_> {
     fn lookup(&mut self, lookup: Lookup<'_>) -> Flow {
         let Lookup { name, value_type, merge, default, block, overrides, defaults, legacy } =
             lookup;
-        let names = name.as_array().unwrap_or(std::slice::from_ref(&name));
+        let names = name.items();
         let keys: SmallVec<[&str; 2]> = names.iter().filter_map(Value::as_str).collect();
         let session = self.lookups();
         let request = Request { keys: &keys, merge: merge.clone(), overrides, defaults, legacy };

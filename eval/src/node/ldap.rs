@@ -1,11 +1,11 @@
 //! Nodes in an LDAP directory.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use bunraku_model::value::Map;
 use bunraku_model::{Diagnostic, Result, Value, bail, error};
 use ldap3::{LdapConn, LdapConnSettings, LdapError, Scope, SearchEntry, ldap_escape};
+use parking_lot::Mutex;
 use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
 
@@ -162,7 +162,7 @@ impl Ldap {
     }
 
     fn search(&self, filter: &str) -> Result<Vec<SearchEntry>> {
-        if let Some((since, error)) = &*lock(&self.outage)
+        if let Some((since, error)) = &*self.outage.lock()
             && since.elapsed() < RESPITE
         {
             return Err(error.clone());
@@ -172,11 +172,11 @@ impl Ldap {
             let answer =
                 connection.with_timeout(*timeout).search(base, Scope::Subtree, filter, ["*"]);
             let (entries, _) = answer?.success()?;
-            lock(&self.idle).push(connection);
+            self.idle.lock().push(connection);
             Ok(entries.into_iter().map(SearchEntry::construct).collect())
         };
         // The server may have closed an idle connection, so its failure does not count.
-        let idle = lock(&self.idle).pop();
+        let idle = self.idle.lock().pop();
         let entries = match idle.map(ask) {
             Some(answer @ (Ok(_) | Err(LdapError::Timeout { .. }))) => answer,
             _ => self.connect(self.settings()?).and_then(ask),
@@ -192,7 +192,7 @@ impl Ldap {
                 }
                 _ => error!("node-source", "cannot ask the LDAP server {url}: {cause}"),
             };
-            *lock(&self.outage) = Some((Instant::now(), error.clone()));
+            *self.outage.lock() = Some((Instant::now(), error.clone()));
             error
         })
     }
@@ -232,8 +232,4 @@ fn add_classes(classes: &mut Vec<Class>, more: impl IntoIterator<Item = Class>) 
 
 fn typed(text: &str) -> Value {
     text.parse().map_or_else(|_| text.into(), Value::Bool)
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -5,6 +5,7 @@ mod generated;
 use bunraku_model::{Name, Result, name};
 use bunraku_primitives::NameSet;
 use bunraku_primitives::regex::{Flags, Regex};
+use bunraku_primitives::text::is_word_byte;
 
 use crate::environment::{Environment, Plugin, lend};
 use crate::host::path;
@@ -111,8 +112,7 @@ impl ResourceType {
 impl Environment {
     /// The type that the agent knows by `name`, which is in lower case.
     pub(crate) fn resource_type(&self, name: Name) -> Result<Option<&ResourceType>> {
-        if name.is_empty() || !name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
-        {
+        if name.is_empty() || !name.bytes().all(is_word_byte) {
             return Ok(None);
         }
         let found = self.resource_types.get_or_init(&name, || {

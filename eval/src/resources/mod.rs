@@ -19,6 +19,7 @@ use std::sync::Arc;
 
 use bunraku_model::catalog::{Kind, Tags};
 use bunraku_model::program::Definition;
+use bunraku_model::value::each_leaf;
 use bunraku_model::{Name, Value};
 use bunraku_primitives::NameMap;
 pub(crate) use collectors::Collectors;
@@ -255,23 +256,10 @@ macro_rules! index_by {
 
 index_by!(ResourceId => all: Resource, TypeId => types: TypeState);
 
-/// Calls `visit` with each value that is not an array, at any depth.
-fn each_leaf<'v, E>(
-    value: &'v Value,
-    visit: &mut impl FnMut(&'v Value) -> Result<(), E>,
-) -> Result<(), E> {
-    match value {
-        Value::Array(items) => {
-            crate::compiler::with_stack(|| items.iter().try_for_each(|item| each_leaf(item, visit)))
-        }
-        leaf => visit(leaf),
-    }
-}
-
 /// The values that are not arrays, at any depth.
 pub(crate) fn leaves(value: &Value) -> bunraku_model::Result<Vec<Value>> {
     let mut leaves = Vec::with_capacity(value.as_array().map_or(1, <[_]>::len));
-    each_leaf(value, &mut |leaf| {
+    each_leaf(value.items(), &mut |leaf| {
         leaves.push(leaf.clone());
         match leaves.len() > crate::limits::MAX_RELATIONSHIPS {
             true => Err(crate::limits::exceeded(

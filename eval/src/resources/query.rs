@@ -89,7 +89,7 @@ impl<'e> Compiler<'e> {
         let (attribute, value) = (Name::new(&self.eval(left)?.to_smolstr()), self.eval(right)?);
         match op {
             BinaryOp::Equal if attribute == name!("tag") => {
-                let tags = value.as_array().unwrap_or(std::slice::from_ref(&value));
+                let tags = value.items();
                 if tags.iter().any(|tag| tag.to_f64().is_some()) {
                     bail!("bad-collector", "a tag in a query must be a string, not a number");
                 }
@@ -157,12 +157,7 @@ impl Indexes {
                     .for_each(|tag| add(hash_of_text(tag)));
             } else {
                 let value = (resources, id).attribute(name);
-                value
-                    .as_array()
-                    .unwrap_or(std::slice::from_ref(&value))
-                    .iter()
-                    .filter_map(hash_of)
-                    .for_each(add);
+                value.items().iter().filter_map(hash_of).for_each(add);
             }
         }
         index.covered = changes.len();

@@ -4,14 +4,16 @@ use std::mem;
 use std::sync::Arc;
 
 use bunraku_functions::Flow;
+use bunraku_model::catalog::split_reference;
 use bunraku_model::program::{Arrow, Pair};
+use bunraku_model::value::each_leaf;
 use bunraku_model::{Diagnostic, Name, Type, Value, bail, error, name};
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::collectors::CollectorId;
 use super::wire::{reference_parts, reference_text};
-use super::{Param, ResourceId, each_leaf, is_relationship};
+use super::{Param, ResourceId, is_relationship};
 use crate::compiler::{Compiler, Site};
 use crate::limits::{self, MAX_RELATIONSHIPS};
 
@@ -65,7 +67,7 @@ impl<'e> Compiler<'e> {
 
     fn ends(&mut self, operand: &Value) -> Flow<Vec<End>> {
         let mut ends = Vec::new();
-        each_leaf(operand, &mut |leaf| {
+        each_leaf(operand.items(), &mut |leaf| {
             let reference = match leaf {
                 Value::Type(reference) => Some(reference.clone()),
                 Value::String(text) => Some(self.parse_type(text)?),
@@ -225,7 +227,7 @@ impl<'e> Compiler<'e> {
             let param = &self.resources[id].params[index];
             if is_relationship(param.name) {
                 let (name, value, site) = (param.name, param.value.clone(), param.site);
-                each_leaf(&value, &mut |entry| self.check_entry(id, name, entry)).map_err(
+                each_leaf(value.items(), &mut |entry| self.check_entry(id, name, entry)).map_err(
                     |unwind| {
                         self.trace_containers(
                             site.into_iter().fold(unwind, |unwind, site| unwind.at(site.place())),
@@ -242,9 +244,7 @@ impl<'e> Compiler<'e> {
         let parts = match entry {
             Value::Undef => return Ok(()),
             Value::Type(reference) => reference_parts(reference),
-            Value::String(text) => text
-                .strip_suffix(']')
-                .and_then(|text| text.split_once('['))
+            Value::String(text) => split_reference(text)
                 .filter(|(type_name, title)| !type_name.is_empty() && !title.is_empty())
                 .map(|(type_name, title)| (Name::new(type_name), title)),
             _ => None,

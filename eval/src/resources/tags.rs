@@ -4,15 +4,16 @@ use std::sync::Arc;
 
 use bunraku_functions::Flow;
 use bunraku_model::catalog::Tags;
+use bunraku_model::value::each_leaf;
 use bunraku_model::{Result, Value, bail};
 use smol_str::{SmolStr, ToSmolStr};
 
-use super::{ResourceId, Resources, each_leaf};
+use super::{ResourceId, Resources};
 use crate::compiler::Compiler;
 
 /// Calls `add` with each tag that the value of the attribute `tag` names.
 pub(super) fn each_tag(value: &Value, mut add: impl FnMut(&SmolStr)) -> Result<()> {
-    each_leaf(value, &mut |leaf| {
+    each_leaf(value.items(), &mut |leaf| {
         let tag = match leaf {
             Value::Undef => return Ok(()),
             Value::String(tag) => tag.clone(),

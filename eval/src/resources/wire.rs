@@ -1,13 +1,12 @@
 //! What becomes of values that pass through the attributes of a resource.
 
-use std::sync::Arc;
-
+use bunraku_model::value::map_leaves;
 use bunraku_model::{Diagnostic, Name, Result, Type, Value, error, name};
 use smallvec::SmallVec;
 use smol_str::SmolStr;
 
 use super::identity::class_title;
-use crate::compiler::{Site, with_stack};
+use crate::compiler::Site;
 use crate::limits::{self, MAX_CATALOG_BYTES, MAX_CATALOG_VALUES};
 
 /// The type and title that a reference names. The title of a bare type is empty.
@@ -34,42 +33,6 @@ pub(super) fn iterator_refused(site: Option<Site>) -> Diagnostic {
         .hint("make it an array with `Array(…)`");
     error.place = site.map(Site::place);
     error
-}
-
-/// Applies `change` to all that is not an array or hash, at any depth. Gives `None` if it changed nothing.
-fn map_leaves<E>(
-    value: &Value,
-    change: &mut impl FnMut(&Value) -> Result<Option<Value>, E>,
-) -> Result<Option<Value>, E> {
-    let mut changed = change(value)?;
-    match value {
-        Value::Array(items) if !items.is_empty() => with_stack(|| {
-            for (index, item) in items.iter().enumerate() {
-                if let Some(new) = map_leaves(item, change)?
-                    && let Value::Array(copy) = changed.get_or_insert_with(|| value.clone())
-                {
-                    Arc::make_mut(copy)[index] = new;
-                }
-            }
-            Ok(changed)
-        }),
-        Value::Hash(entries) if !entries.is_empty() => with_stack(|| {
-            let mut copy = None;
-            for (index, (key, item)) in entries.iter().enumerate() {
-                let (new_key, new_item) = (map_leaves(key, change)?, map_leaves(item, change)?);
-                if new_key.is_some() || new_item.is_some() {
-                    let copy: &mut Vec<_> =
-                        copy.get_or_insert_with(|| entries.as_ref().clone().into_iter().collect());
-                    copy[index] = (
-                        new_key.unwrap_or_else(|| key.clone()),
-                        new_item.unwrap_or_else(|| item.clone()),
-                    );
-                }
-            }
-            Ok(copy.map(|entries| Value::Hash(Arc::new(entries.into_iter().collect()))))
-        }),
-        _ => Ok(changed),
-    }
 }
 
 /// A value as code reads it back from an attribute. References then print as in a catalog.

@@ -1,5 +1,6 @@
 //! The catalog so far, its resources and references to them, as Ruby sees them.
 
+use bunraku_model::catalog::split_reference;
 use bunraku_model::lower::canonical_name;
 use bunraku_model::program::DefinitionKind;
 use bunraku_model::types::capitalize_segments;
@@ -118,7 +119,7 @@ impl Bridge<'_, '_> {
         };
         let (kind, title) = (self.text(&named)?, title.map(|title| self.text(title)).transpose()?);
         let whole = title.as_deref().filter(|_| kind.is_empty()).unwrap_or(&kind);
-        match (whole.strip_suffix(']').and_then(|whole| whole.split_once('[')), &title) {
+        match (split_reference(whole), &title) {
             (_, Some(title)) if !kind.is_empty() => Ok(Reference::new(&kind, title)),
             (Some((kind, title)), _) if !title.is_empty() => Ok(Reference::new(kind, title)),
             // A title without a type names a class.

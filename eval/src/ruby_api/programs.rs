@@ -1,10 +1,11 @@
 //! Ruby files and ERB templates, parsed once for all compiles.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use bunraku_functions::without_byte_order_mark;
 use bunraku_model::{Diagnostic, Name, Result, Source, error};
 use bunraku_ruby::{Program, Required, SyntaxError};
+use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use crate::environment::{Environment, Memo};
@@ -84,7 +85,7 @@ impl Environment {
 
     /// The program of ERB text.
     pub(super) fn erb_inline(&self, text: &str) -> Result<Arc<Program>> {
-        let lock = || self.ruby.inline.lock().unwrap_or_else(PoisonError::into_inner);
+        let lock = || self.ruby.inline.lock();
         let known = lock().get(text).cloned();
         let parsed = known.unwrap_or_else(|| {
             let parsed = Program::erb(INLINE, text.as_bytes(), "-");

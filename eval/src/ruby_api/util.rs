@@ -1,6 +1,7 @@
 //! `Puppet::Util` and `Puppet::FileSystem`: helpers that need nothing of the compile.
 
 use bunraku_functions::version_order;
+use bunraku_primitives::percent;
 use bunraku_ruby::classes::{KERNEL, STANDARD_ERROR};
 use bunraku_ruby::native::NativeClass;
 use bunraku_ruby::{Args, Hash, Vm, methods};
@@ -111,11 +112,9 @@ fn deterministic_rand(vm: &mut Vm<'_>, args: Args<'_>) -> Raising {
 }
 
 fn percent_encode(text: &str, kept: &str) -> String {
-    let is_kept = |c: char| c.is_ascii_alphanumeric() || "-_.~*".contains(c) || kept.contains(c);
-    let encode = |byte: u8| {
-        if is_kept(byte.into()) { char::from(byte).to_string() } else { format!("%{byte:02X}") }
-    };
-    text.bytes().map(encode).collect()
+    percent::encode(text.as_bytes(), |byte| {
+        byte.is_ascii_alphanumeric() || b"-_.~*".contains(&byte) || kept.as_bytes().contains(&byte)
+    })
 }
 
 fn uri_encode(vm: &mut Vm<'_>, _: &Ruby, args: Args<'_>) -> Raising {

@@ -1,17 +1,40 @@
 //! Regular expressions, numbers, text formats and time as Ruby has them.
+//!
+//! Puppet is written in Ruby, and its language shows that wherever it matches a pattern, prints a
+//! float or sorts. This crate has those rules once, for the Puppet evaluator and the Ruby
+//! evaluator alike, and knows the values of neither.
+//!
+//! ```
+//! use bunraku_primitives::regex::Regex;
+//! use bunraku_primitives::{float, text, wildcard};
+//!
+//! // In Ruby, `^` and `$` match at every line.
+//! assert!(Regex::new(r"^\h+$")?.is_match("id\nc0ffee")?);
+//! assert_eq!(float::to_s(1e16), "1.0e+16");
+//! assert_eq!(text::succ("web09"), "web10");
+//! assert!(wildcard::matches("**/*.pp", "manifests/site.pp", wildcard::PATHNAME));
+//! # Ok::<(), bunraku_primitives::regex::RegexError>(())
+//! ```
 
 pub mod float;
 mod name;
 mod nearest;
 pub mod number;
+pub mod percent;
 pub mod random;
 pub mod regex;
+mod sort;
 pub mod sprintf;
+mod stack;
 pub mod text;
 pub mod time;
+pub mod uri;
+pub mod wildcard;
 
 pub use name::{Name, NameMap, NameSet};
 pub use nearest::nearest;
+pub use sort::merge_sort;
+pub use stack::with_stack;
 
 /// The longest text that an operation here builds.
 pub const MAX_TEXT_BYTES: usize = 256 << 20;

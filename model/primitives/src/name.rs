@@ -4,8 +4,8 @@ use std::cell::RefCell;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::ops::Deref;
-use std::sync::{Mutex, PoisonError};
 
+use parking_lot::Mutex;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
@@ -37,7 +37,7 @@ impl Name {
             if let Some(name) = seen.get(text) {
                 return *name;
             }
-            let mut all = ALL.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut all = ALL.lock();
             let name = all.get(text).copied().unwrap_or_else(|| {
                 let name = Name(Box::leak(Box::new(&*Box::leak(Box::<str>::from(text)))));
                 all.insert(name.as_str(), name);

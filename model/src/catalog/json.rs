@@ -8,7 +8,7 @@ use std::io::Write;
 use std::ops::Range;
 use std::sync::Arc;
 
-use bunraku_syntax::with_stack;
+use bunraku_primitives::with_stack;
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 

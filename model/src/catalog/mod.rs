@@ -110,3 +110,8 @@ pub struct Edge {
     /// What it contains.
     pub target: usize,
 }
+
+/// The type and the title in the text of a reference, such as `File[/etc/motd]`.
+pub fn split_reference(text: &str) -> Option<(&str, &str)> {
+    text.strip_suffix(']')?.split_once('[')
+}

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{RELATIONSHIPS, each_flat};
 use crate::Name;
-use crate::catalog::{Catalog, Resource};
+use crate::catalog::{Catalog, Resource, split_reference};
 
 /// How many new cycles are reported for one node.
 const MOST_CYCLES: usize = 10;
@@ -67,8 +67,7 @@ impl<'a> Graph<'a> {
             for (attribute, comes_first) in RELATIONSHIPS {
                 let Some(targets) = resource.parameter(attribute) else { continue };
                 each_flat(targets, &mut |target| {
-                    let reference =
-                        target.as_str().and_then(|text| text.strip_suffix(']')?.split_once('['));
+                    let reference = target.as_str().and_then(split_reference);
                     if let Some(&other) = reference.and_then(|reference| index.get(&reference)) {
                         let (first, second) = if comes_first { (own, other) } else { (other, own) };
                         successors[end(first)].push(start(second));

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
+use bunraku_primitives::with_stack;
 use rustc_hash::FxHashSet;
 
 use crate::Value;
 use crate::catalog::Catalog;
-use crate::value::deeper;
 
 const MASKED: &str = "[masked]";
 /// A shorter secret is masked only as a whole word, or it would garble all text.
@@ -47,7 +47,7 @@ impl<'a> Mask<'a> {
 
     /// Adds each string and number in a value, but not the keys of its hashes.
     pub fn add_values(&mut self, value: &Value) {
-        deeper(|| match value {
+        with_stack(|| match value {
             Value::Array(items) => items.iter().for_each(|item| self.add_values(item)),
             Value::Hash(entries) => {
                 let data = entries.iter().filter(|(key, _)| key.as_str() != Some("__ptype"));
@@ -75,10 +75,12 @@ impl<'a> Mask<'a> {
     fn add_nested(&mut self, value: &Value) {
         match value {
             _ if is_sensitive(value) => self.add_values(value),
-            Value::Array(items) => deeper(|| items.iter().for_each(|item| self.add_nested(item))),
+            Value::Array(items) => {
+                with_stack(|| items.iter().for_each(|item| self.add_nested(item)))
+            }
             Value::Hash(entries) => {
                 let parts = entries.iter().flat_map(|(key, item)| [key, item]);
-                deeper(|| parts.for_each(|part| self.add_nested(part)));
+                with_stack(|| parts.for_each(|part| self.add_nested(part)));
             }
             Value::Object(_) => self.add_nested(&super::plain(value)),
             _ => {}
@@ -97,7 +99,7 @@ impl<'a> Mask<'a> {
 
     /// Masks plain data.
     pub(super) fn apply_to_value(&self, value: &Value) -> Value {
-        deeper(|| match value {
+        with_stack(|| match value {
             _ if is_sensitive(value) => "[sensitive]".into(),
             _ if tagged(value, "Binary").is_some() => "[binary]".into(),
             Value::Array(items) => items.iter().map(|item| self.apply_to_value(item)).collect(),

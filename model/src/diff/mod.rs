@@ -13,6 +13,7 @@
 
 mod compare;
 mod cycles;
+mod groups;
 mod ignore;
 mod lines;
 mod mask;
@@ -24,11 +25,14 @@ mod tests;
 use std::sync::Arc;
 
 pub use compare::{Comparison, FileServer, Served, ServedFile};
+pub use groups::{Group, Groups};
 pub use ignore::Ignore;
 pub use lines::{Hunk, Mark, diff_lines};
 pub use mask::Mask;
-pub use report::{Failure, Group, Report, Tally, Verdict};
+pub use report::{Failure, Report, Tally, Verdict};
 pub use stored::read_catalog;
+
+use bunraku_primitives::with_stack;
 
 use crate::Value;
 
@@ -115,20 +119,18 @@ pub enum Detail {
 const RELATIONSHIPS: [(&str, bool); 4] =
     [("before", true), ("notify", true), ("require", false), ("subscribe", false)];
 
-/// Calls `visit` with each element of nested arrays, or with a value that is no array.
+/// Visits a value, or the elements of nested arrays, unless they are `undef`.
 fn each_flat<'a>(value: &'a Value, visit: &mut impl FnMut(&'a Value)) {
-    match value {
-        Value::Array(items) => {
-            crate::value::deeper(|| items.iter().for_each(|item| each_flat(item, visit)));
+    crate::value::for_each_leaf(value.items(), |leaf| {
+        if !leaf.is_undef() {
+            visit(leaf);
         }
-        Value::Undef => {}
-        _ => visit(value),
-    }
+    });
 }
 
 /// A value as the wire format has it. That of a stored catalog is so already, and stays as it is.
 fn plain(value: &Value) -> Value {
-    crate::value::deeper(|| match value {
+    with_stack(|| match value {
         Value::Array(items) => items.iter().map(plain).collect(),
         Value::Hash(entries) if entries.keys().all(|key| key.as_str().is_some()) => {
             entries.iter().map(|(key, item)| (key.clone(), plain(item))).collect()

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::{Change, Detail, Difference, Mark, Mask};
+use super::{Change, Detail, Difference, Group, Groups, Mark, Mask};
 use crate::Diagnostic;
 
 /// What a change to the code does to a fleet. Each list has its largest groups first.
@@ -25,15 +25,6 @@ pub struct Report {
     pub changes: Vec<Group<Change>>,
     /// The `puppet://` sources whose content could not be compared, sorted.
     pub not_compared: Vec<String>,
-}
-
-/// Something that several nodes have in common.
-#[derive(Clone, Debug)]
-pub struct Group<T> {
-    /// What they have, as the first of them has it.
-    pub item: T,
-    /// Their names, sorted.
-    pub nodes: Vec<Arc<str>>,
 }
 
 /// An error of a compile, with its secrets masked and without its source lines.
@@ -81,9 +72,9 @@ impl Failure {
 pub struct Tally {
     nodes: usize,
     changed_nodes: Vec<Arc<str>>,
-    failures: Groups<Failure>,
-    cycles: Groups<Vec<String>>,
-    changes: Groups<Change>,
+    failures: Groups<u128, Failure>,
+    cycles: Groups<u128, Vec<String>>,
+    changes: Groups<u128, Change>,
     not_compared: BTreeSet<String>,
     /// Changes that differ from node to node still share most of their lines.
     lines: FxHashSet<Arc<str>>,
@@ -138,43 +129,6 @@ impl Tally {
             changes,
             not_compared: self.not_compared.into_iter().collect(),
         }
-    }
-}
-
-#[derive(Debug)]
-struct Groups<T>(FxHashMap<u128, Group<T>>);
-
-impl<T> Default for Groups<T> {
-    fn default() -> Groups<T> {
-        Groups(FxHashMap::default())
-    }
-}
-
-impl<T> Groups<T> {
-    /// Keeps the least name first, and the item as that node has it.
-    fn add(&mut self, node: &Arc<str>, key: u128, item: impl FnOnce() -> T) {
-        let Some(group) = self.0.get_mut(&key) else {
-            self.0.insert(key, Group { item: item(), nodes: vec![node.clone()] });
-            return;
-        };
-        group.nodes.push(node.clone());
-        if *node < group.nodes[0] {
-            let last = group.nodes.len() - 1;
-            group.nodes.swap(0, last);
-            group.item = item();
-        }
-    }
-
-    fn finish(self) -> Vec<Group<T>> {
-        let mut groups: Vec<_> = self.0.into_iter().collect();
-        for (_, group) in &mut groups {
-            group.nodes.sort_unstable();
-            group.nodes.dedup();
-        }
-        groups.sort_by(|(a_key, a), (b_key, b)| {
-            (b.nodes.len(), &a.nodes[0], a_key).cmp(&(a.nodes.len(), &b.nodes[0], b_key))
-        });
-        groups.into_iter().map(|(_, group)| group).collect()
     }
 }
 

@@ -3,8 +3,8 @@
 use std::sync::{Arc, OnceLock};
 
 use bunraku_primitives::regex::{Flags, Regex};
+use bunraku_primitives::with_stack;
 use bunraku_syntax::tree::{self, AssignOp, StringPart, UnaryOp};
-use bunraku_syntax::with_stack;
 
 use super::{Lowering, canonical_name};
 use crate::program::{Call, Choice, ConstantType, DefinitionKind, Expr, ExprKind, Pair, Target};

@@ -6,6 +6,7 @@
 use std::mem;
 use std::sync::{Arc, OnceLock};
 
+use bunraku_primitives::with_stack;
 use bunraku_syntax::tree::{self, AssignOp, ExprKind as Tree};
 use smol_str::format_smolstr;
 
@@ -158,10 +159,7 @@ impl Lowering<'_> {
         };
         let joins = matches!(op, BinaryOp::And | BinaryOp::Or);
         let lower = |side| if joins { self.query(side) } else { self.expr(side) };
-        at(
-            query.span,
-            ExprKind::Binary(op, Box::new(bunraku_syntax::with_stack(|| sides.map(lower)))),
-        )
+        at(query.span, ExprKind::Binary(op, Box::new(with_stack(|| sides.map(lower)))))
     }
 
     /// Dialect 0.16, in which definitions are statements like any other.

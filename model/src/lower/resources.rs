@@ -1,5 +1,6 @@
 //! Lowering of declarations, defaults, overrides and collectors.
 
+use bunraku_primitives::with_stack;
 use bunraku_syntax::tree;
 use bunraku_syntax::tree::BinaryOp::{And, Equal, NotEqual, Or};
 
@@ -75,7 +76,7 @@ fn names_a_type(expr: &tree::Expr) -> bool {
 
 fn is_query(expr: &tree::Expr) -> bool {
     use tree::ExprKind::*;
-    bunraku_syntax::with_stack(|| match &expr.kind {
+    with_stack(|| match &expr.kind {
         Binary(And | Or | Equal | NotEqual, sides) => {
             is_query(&sides.left) && is_query(&sides.right)
         }

@@ -2,6 +2,8 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use bunraku_primitives::with_stack;
+
 use super::*;
 use crate::Value;
 
@@ -80,7 +82,7 @@ impl<I: IntoIterator<Item: Display> + Clone> Display for Each<I> {
 
 impl Display for Expr {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        bunraku_syntax::with_stack(|| match &self.kind {
+        with_stack(|| match &self.kind {
             ExprKind::Constant(Value::String(text)) => write!(f, "{text:?}"),
             ExprKind::Constant(value) => f.write_str(&value.inspect()),
             ExprKind::Variable(name, slot) => write!(f, "${name}{slot}"),

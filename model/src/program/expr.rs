@@ -2,6 +2,7 @@
 
 use std::sync::OnceLock;
 
+use bunraku_primitives::with_stack;
 pub use bunraku_syntax::tree::{Arrow, AttributeOp, BinaryOp, Form};
 use smol_str::SmolStr;
 
@@ -219,7 +220,7 @@ impl Drop for Expr {
         if let Binary(..) | Assign(..) | Relationship(..) | Access(..) | Call(_) | Choice(_)
         | Historic(_) = self.kind
         {
-            bunraku_syntax::with_stack(|| self.kind = Capture(0));
+            with_stack(|| self.kind = Capture(0));
         }
     }
 }

@@ -2,11 +2,13 @@
 //!
 //! The answers are Puppet's, which are not always those that the sets of instances would give.
 
+use bunraku_primitives::with_stack;
+
 use super::alias::{Guard, MAX_STEPS, too_many_steps};
 use super::instance::is_among;
 use super::kind::{sizes, tuple_element, tuple_sizes};
 use super::{Bounds, Kind, Member, Type};
-use crate::value::{Map, all, deeper, regexp};
+use crate::value::{Map, all, regexp};
 use crate::{Diagnostic, Result, Value};
 
 impl Type {
@@ -124,7 +126,7 @@ impl Comparison {
 
     /// Compares with each of the types that `narrow` is a choice of.
     fn takes_choices(&mut self, wide: &Type, narrow: &Type) -> bool {
-        deeper(|| match (wide.kind(), narrow.kind()) {
+        with_stack(|| match (wide.kind(), narrow.kind()) {
             (Kind::Any | Kind::Unit, _) | (_, Kind::Unit) => true,
             (Kind::Alias(left), Kind::Alias(right)) if left == right && !left.is_recursive() => {
                 true

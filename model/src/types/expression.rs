@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use bunraku_primitives::regex::{Flags, Regex};
+use bunraku_primitives::with_stack;
 use bunraku_syntax::tree::{Access, Entry, Expr, ExprKind, UnaryOp};
-use bunraku_syntax::with_stack;
 
 use super::{Kind, Type};
 use crate::value::Map;
@@ -58,12 +58,6 @@ impl Type {
             return Ok(builtin);
         }
         read_text(text, resolver, |reader, expr| reader.ty(expr))
-    }
-
-    /// Reads a type expression of `source` that has only literals in it. A name that nothing has
-    /// gives [`Kind::Unresolved`].
-    pub fn from_expr(expr: &Expr, source: &Arc<Source>, resolver: &dyn Resolver) -> Result<Type> {
-        Reader { source, resolver }.ty(expr)
     }
 
     /// Reads a type that is written in this crate.

@@ -1,10 +1,12 @@
 //! The types of values.
 
+use bunraku_primitives::with_stack;
+
 use super::assignable::lengths;
 use super::instance::saturate;
 use super::{Bounds, Kind, Member, Type, Unordered};
 use crate::Value;
-use crate::value::{Map, SemVer, SemVerRange, deeper};
+use crate::value::{Map, SemVer, SemVerRange};
 
 impl Type {
     /// The type of `value`, with one common type for the elements of a collection: what
@@ -32,7 +34,9 @@ impl Type {
             Value::Float(number) => Kind::Float(*number, *number),
             Value::String(text) => Kind::Literal(text.clone()),
             Value::Type(ty) => Kind::Type(Some(ty.clone())),
-            Value::Sensitive(secret) => Kind::Sensitive(deeper(|| Type::of(secret)).generalize()),
+            Value::Sensitive(secret) => {
+                Kind::Sensitive(with_stack(|| Type::of(secret)).generalize())
+            }
             Value::Regexp(regex) => Kind::Regexp(Some(regex.clone())),
             Value::Timestamp(time) => Kind::Timestamp(point(time.nanos())),
             Value::Timespan(span) => Kind::Timespan(point(span.nanos())),
@@ -47,7 +51,7 @@ impl Type {
 
     /// The type of `value`, with a type for each element of a collection: what `type($value)` gives.
     pub fn detailed(value: &Value) -> Type {
-        deeper(|| match value {
+        with_stack(|| match value {
             Value::Array(items) if !items.is_empty() => {
                 Kind::Tuple(items.iter().map(Type::detailed).collect(), None).into()
             }
@@ -78,10 +82,10 @@ impl Type {
             Kind::Timestamp(_) => Type::TIMESTAMP,
             Kind::Uri(_) => Type::URI,
             Kind::Collection(_) => Type::COLLECTION,
-            Kind::Array(element, _) => Type::array_of(deeper(|| element.generalize()), None),
+            Kind::Array(element, _) => Type::array_of(with_stack(|| element.generalize()), None),
             Kind::Hash(..) if *self == Type::EMPTY_HASH => self.clone(),
             Kind::Hash(key, value, _) => {
-                deeper(|| Type::hash_of(key.generalize(), value.generalize(), None))
+                with_stack(|| Type::hash_of(key.generalize(), value.generalize(), None))
             }
             Kind::Parameterized(base, _) => base.clone(),
             _ => self.map_parts(Type::generalize),
@@ -90,7 +94,7 @@ impl Type {
 
     /// The same kind of type, made of changed parts.
     pub(super) fn map_parts(&self, change: fn(&Type) -> Type) -> Type {
-        let change = |part: &Type| deeper(|| change(part));
+        let change = |part: &Type| with_stack(|| change(part));
         let optional = |part: &Option<Type>| part.as_ref().map(change);
         let member = |member: &Member| Member { ty: change(&member.ty), ..member.clone() };
         let kind = match self.kind() {
@@ -134,7 +138,7 @@ fn detailed_hash(entries: &Map) -> Type {
 }
 
 fn common_to<'a>(values: impl Iterator<Item = &'a Value>) -> Type {
-    common_of_all(&values.map(|value| deeper(|| Type::of(value))).collect::<Vec<_>>())
+    common_of_all(&values.map(|value| with_stack(|| Type::of(value))).collect::<Vec<_>>())
 }
 
 fn common_of_all(types: &[Type]) -> Type {
@@ -149,7 +153,7 @@ fn common_of_all(types: &[Type]) -> Type {
 /// A type that takes in both. As in Puppet, `Undef` does not count.
 fn common(left: &Type, right: &Type) -> Type {
     use Kind::*;
-    let either = |a: &super::Type, b| deeper(|| common(a, b));
+    let either = |a: &super::Type, b| with_stack(|| common(a, b));
     let first_taking_both = |candidates: &[super::Type]| {
         candidates
             .iter()

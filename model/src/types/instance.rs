@@ -1,10 +1,12 @@
 //! Whether a value is of a type. This runs for every typed parameter, and allocates nothing for
 //! the common types.
 
+use bunraku_primitives::with_stack;
+
 use super::alias::{Guard, too_many_steps};
 use super::kind::{tuple_element, tuple_sizes};
 use super::{Bounds, Kind, Member, Type};
-use crate::value::{Map, all, any, deeper, regexp};
+use crate::value::{Map, all, any, regexp};
 use crate::{Result, Value};
 
 impl Type {
@@ -144,7 +146,7 @@ impl Type {
             Kind::String(_) | Kind::Integer(_) | Kind::Boolean(_) | Kind::Enum { .. } => {
                 self.admits(value, guard)
             }
-            _ => deeper(|| self.admits(value, guard)),
+            _ => with_stack(|| self.admits(value, guard)),
         }
     }
 

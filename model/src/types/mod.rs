@@ -32,6 +32,7 @@ mod verdict;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+use bunraku_primitives::with_stack;
 use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 
@@ -45,7 +46,6 @@ pub use table::{Define, Loader, TypeTable};
 pub use type_set::TypeSet;
 
 use crate::Name;
-use crate::value::deeper;
 
 /// A data type, or a reference to a resource or class. It is cheap to clone.
 ///
@@ -250,14 +250,14 @@ impl Drop for Type {
             && !matches!(**kind, Kind::Resource { .. } | Kind::Class(_))
             && let Some(kind) = Arc::get_mut(kind)
         {
-            deeper(|| *kind = Kind::Any);
+            with_stack(|| *kind = Kind::Any);
         }
     }
 }
 
 impl PartialEq for Type {
     fn eq(&self, other: &Type) -> bool {
-        self.is(other) || deeper(|| self.kind() == other.kind())
+        self.is(other) || with_stack(|| self.kind() == other.kind())
     }
 }
 
@@ -276,7 +276,7 @@ impl Hash for Type {
             Kind::Resource { type_name, title } => (type_name, title).hash(state),
             Kind::Alias(alias) => alias.name().hash(state),
             Kind::Variant(types) => types.len().hash(state),
-            _ => deeper(|| self.parts().for_each(|part| part.hash(state))),
+            _ => with_stack(|| self.parts().for_each(|part| part.hash(state))),
         }
     }
 }

@@ -2,12 +2,12 @@
 
 use std::fmt::{self, Write};
 
-use bunraku_primitives::float;
+use bunraku_primitives::{float, with_stack};
 
 use super::alias::Trail;
 use super::{Alias, Bounds, Kind, Member, Type, TypeSet, capitalize_segments};
 use crate::Value;
-use crate::value::{Map, Timespan, Timestamp, deeper, quote, regexp};
+use crate::value::{Map, Timespan, Timestamp, quote, regexp};
 
 /// How long the text of a type may be. Aliases in aliases can make it grow exponentially.
 const MAX_LENGTH: usize = 16 << 20;
@@ -204,7 +204,7 @@ impl Printer {
             return;
         }
         let short_name = self.type_set.as_ref().and_then(|set| set.member_name(ty));
-        deeper(|| match ty.kind() {
+        with_stack(|| match ty.kind() {
             Kind::Alias(alias)
                 if self.expands && short_name.as_ref().is_some_and(|name| !name.contains("::")) =>
             {
@@ -302,7 +302,7 @@ impl Printer {
             Value::String(text) => self.write(quote(text)),
             Value::RawString(bytes) => self.write(quote(&String::from_utf8_lossy(bytes))),
             Value::Type(ty) => self.ty(ty),
-            Value::Array(items) => deeper(|| self.items(items)),
+            Value::Array(items) => with_stack(|| self.items(items)),
             Value::Hash(entries) => self.hash(entries),
             Value::Timespan(_) | Value::Timestamp(_) | Value::SemVer(_) | Value::SemVerRange(_) => {
                 self.write(format_args!("'{value}'"));
@@ -323,7 +323,7 @@ impl Printer {
     }
 
     fn hash(&mut self, entries: &Map) {
-        deeper(|| self.entries(entries, false, |printer, _, value| printer.value(value)));
+        with_stack(|| self.entries(entries, false, |printer, _, value| printer.value(value)));
     }
 
     fn items(&mut self, items: &[Value]) {

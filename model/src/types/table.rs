@@ -1,9 +1,10 @@
 //! Loading the types that Puppet code defines.
 
 use std::cell::{Cell, RefCell};
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::Arc;
 
 use bunraku_syntax::tree::{Expr, ExprKind, TypeAlias};
+use parking_lot::RwLock;
 use rustc_hash::FxHashMap;
 use smol_str::{SmolStr, StrExt};
 
@@ -55,7 +56,7 @@ impl Resolver for Loading<'_> {
 
     fn resolve(&self, name: &str) -> Result<Option<Type>> {
         let key = name.to_ascii_lowercase_smolstr();
-        let loaded = self.table.0.read().unwrap_or_else(PoisonError::into_inner).get(&key).cloned();
+        let loaded = self.table.0.read().get(&key).cloned();
         if let Some(ty) = self.pending.borrow().get(&key).cloned().or(loaded) {
             return Ok(Some(ty));
         }
@@ -71,7 +72,7 @@ impl Resolver for Loading<'_> {
         if self.depth.get() == 0 {
             let complete = self.pending.take();
             if found.is_ok() && !complete.is_empty() {
-                let mut table = self.table.0.write().unwrap_or_else(PoisonError::into_inner);
+                let mut table = self.table.0.write();
                 for (name, ty) in complete {
                     table.entry(name).or_insert(ty);
                 }

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::sync::OnceLock;
 
 use bunraku_syntax::tree::{Entry, Expr, ExprKind};
+use parking_lot::{Mutex, MutexGuard};
 use smol_str::{SmolStr, format_smolstr};
 
 use super::expression::{Reader, known};
@@ -22,7 +23,7 @@ pub struct TypeSet {
     /// The definition, with the types in it resolved.
     definition: OnceLock<Box<Map>>,
     /// The members and the sets referred to, by their short names, as far as they have been read.
-    members: std::sync::Mutex<Vec<(SmolStr, Type)>>,
+    members: Mutex<Vec<(SmolStr, Type)>>,
 }
 
 impl TypeSet {
@@ -31,7 +32,7 @@ impl TypeSet {
     }
 
     pub(super) const fn declare(name: SmolStr) -> TypeSet {
-        TypeSet { name, definition: OnceLock::new(), members: std::sync::Mutex::new(Vec::new()) }
+        TypeSet { name, definition: OnceLock::new(), members: Mutex::new(Vec::new()) }
     }
 
     /// The type that the expression `TypeSet[definition]` gives.
@@ -138,8 +139,8 @@ impl TypeSet {
         )
     }
 
-    fn members(&self) -> std::sync::MutexGuard<'_, Vec<(SmolStr, Type)>> {
-        self.members.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+    fn members(&self) -> MutexGuard<'_, Vec<(SmolStr, Type)>> {
+        self.members.lock()
     }
 
     fn add(&self, name: SmolStr, ty: Type) {

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use bunraku_primitives::with_stack;
 use bunraku_syntax::tree::{ExprKind as K, *};
 use bunraku_syntax::visit::{self, Visitor};
-use bunraku_syntax::{Feature, SourceKind, with_stack};
+use bunraku_syntax::{Feature, SourceKind};
 
 use super::names::{describe, place_of};
 use crate::{Diagnostic, Dialect, Source, Span, error};

@@ -1,7 +1,8 @@
 //! Statements that only make a value, where nothing uses it.
 
+use bunraku_primitives::with_stack;
+use bunraku_syntax::Feature;
 use bunraku_syntax::tree::{ExprKind as K, *};
-use bunraku_syntax::{Feature, with_stack};
 
 use super::checker::Checker;
 use super::names::describe;

@@ -1,7 +1,8 @@
 //! Checks that need the value of a literal: repeated keys, and the types of a class's parameters.
 
+use bunraku_primitives::with_stack;
+use bunraku_syntax::Feature;
 use bunraku_syntax::tree::{ExprKind as K, *};
-use bunraku_syntax::{Feature, with_stack};
 use rustc_hash::FxHashMap;
 use smol_str::{SmolStr, StrExt};
 

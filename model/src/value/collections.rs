@@ -7,10 +7,11 @@ use std::borrow::Cow;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+use bunraku_primitives::with_stack;
 use rustc_hash::FxHashSet;
 
 use super::limits::check_elements;
-use super::{Map, Value, deeper};
+use super::{Map, Value};
 use crate::{Result, bail};
 
 /// What a right operand adds to an array or takes from it.
@@ -128,10 +129,10 @@ impl Hash for Exact<'_> {
         match (self.0, self.0.to_f64().or(self.0.seconds().map(|(_, seconds)| seconds))) {
             (_, Some(number)) => (number.floor() + 0.0).to_bits().hash(state),
             (Value::Array(items), _) => {
-                deeper(|| items.iter().for_each(|item| Exact(item).hash(state)))
+                with_stack(|| items.iter().for_each(|item| Exact(item).hash(state)))
             }
             (Value::Hash(entries), _) => {
-                deeper(|| entries.values().map(hash_of).fold(0, u64::wrapping_add)).hash(state);
+                with_stack(|| entries.values().map(hash_of).fold(0, u64::wrapping_add)).hash(state);
             }
             (other, _) => other.hash(state),
         }

@@ -4,12 +4,13 @@ use std::cmp::Ordering;
 
 use bunraku_primitives::regex::Regex;
 use bunraku_primitives::text::downcase;
+use bunraku_primitives::with_stack;
 use bunraku_syntax::tree::BinaryOp;
 use num_bigint::BigInt;
 use num_traits::FromPrimitive;
 
 use super::regexp::{self, Match};
-use super::{Fault, SemVer, Value, all, any, deeper};
+use super::{Fault, SemVer, Value, all, any};
 use crate::{Result, bail, error};
 
 impl Value {
@@ -30,13 +31,14 @@ impl Value {
         }
         match (self, other) {
             (Value::Array(a), Value::Array(b)) => {
-                a.len() == b.len() && deeper(|| a.iter().zip(&**b).all(|(a, b)| a.equals_inside(b)))
+                a.len() == b.len()
+                    && with_stack(|| a.iter().zip(&**b).all(|(a, b)| a.equals_inside(b)))
             }
             (Value::Hash(a), Value::Hash(b)) => {
                 let is_shared = |(key, value)| {
                     b.get::<Value>(key).unwrap_or(&Value::Undef).equals_inside(value)
                 };
-                a.len() == b.len() && deeper(|| a.iter().all(is_shared))
+                a.len() == b.len() && with_stack(|| a.iter().all(is_shared))
             }
             _ => self.equals_exactly(other),
         }
@@ -47,12 +49,12 @@ impl Value {
         match (self, other) {
             (Value::Array(a), Value::Array(b)) => {
                 a.len() == b.len()
-                    && deeper(|| a.iter().zip(&**b).all(|(a, b)| a.equals_exactly(b)))
+                    && with_stack(|| a.iter().zip(&**b).all(|(a, b)| a.equals_exactly(b)))
             }
             (Value::Hash(a), Value::Hash(b)) => {
                 let is_shared =
                     |(key, value)| b.get::<Value>(key).is_some_and(|it| it.equals_exactly(value));
-                a.len() == b.len() && deeper(|| a.iter().all(is_shared))
+                a.len() == b.len() && with_stack(|| a.iter().all(is_shared))
             }
             (Value::Float(a), Value::Float(b)) => a == b,
             (Value::Uri(a), Value::Uri(b)) => a.normalized() == b.normalized(),
@@ -136,9 +138,9 @@ impl Value {
             (Value::Array(options), Value::Array(items)) => {
                 let pairs = items.iter().zip(&**options);
                 options.len() == items.len()
-                    && deeper(|| all(pairs, |(item, option)| item.matches(option, found)))?
+                    && with_stack(|| all(pairs, |(item, option)| item.matches(option, found)))?
             }
-            (Value::Hash(options), Value::Hash(entries)) => deeper(|| {
+            (Value::Hash(options), Value::Hash(entries)) => with_stack(|| {
                 all(&**options, |(key, option)| {
                     entries.get(key).unwrap_or(&Value::Undef).matches(option, found)
                 })

@@ -4,10 +4,10 @@ use std::fmt::{self, Write};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use bunraku_primitives::float;
+use bunraku_primitives::{float, with_stack};
 
 use super::limits::check_bytes;
-use super::{Value, deeper, regexp};
+use super::{Value, regexp};
 use crate::Result;
 use crate::types::print::Printer;
 
@@ -98,7 +98,7 @@ fn write_value<W: Write>(
             out.write_char('[')?;
             for (index, item) in items.iter().enumerate() {
                 out.write_str(if index == 0 { "" } else { ", " })?;
-                deeper(|| write_value(out, item, raw))?;
+                with_stack(|| write_value(out, item, raw))?;
             }
             out.write_char(']')
         }
@@ -106,9 +106,9 @@ fn write_value<W: Write>(
             out.write_char('{')?;
             for (index, (key, value)) in entries.iter().enumerate() {
                 out.write_str(if index == 0 { "" } else { ", " })?;
-                deeper(|| write_value(out, key, raw))?;
+                with_stack(|| write_value(out, key, raw))?;
                 out.write_str(" => ")?;
-                deeper(|| write_value(out, value, raw))?;
+                with_stack(|| write_value(out, value, raw))?;
             }
             out.write_char('}')
         }

@@ -3,10 +3,11 @@
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+use bunraku_primitives::with_stack;
 use indexmap::Equivalent;
 use rustc_hash::FxBuildHasher;
 
-use super::{Value, deeper};
+use super::Value;
 
 impl PartialEq for Value {
     #[inline]
@@ -27,17 +28,17 @@ fn same(left: &Value, right: &Value) -> bool {
         (BigInt(a), BigInt(b)) => a == b,
         (Float(a), Float(b)) => a == b || a.to_bits() == b.to_bits(),
         (RawString(a), RawString(b)) | (Binary(a), Binary(b)) => a == b,
-        (Array(a), Array(b)) => deeper(|| a == b),
-        (Hash(a), Hash(b)) => deeper(|| a == b),
+        (Array(a), Array(b)) => with_stack(|| a == b),
+        (Hash(a), Hash(b)) => with_stack(|| a == b),
         (Type(a), Type(b)) => a == b,
-        (Sensitive(a), Sensitive(b)) => deeper(|| a == b),
+        (Sensitive(a), Sensitive(b)) => with_stack(|| a == b),
         (Regexp(a), Regexp(b)) => a == b,
         (Timestamp(a), Timestamp(b)) => a == b,
         (Timespan(a), Timespan(b)) => a == b,
         (SemVer(a), SemVer(b)) => a == b,
         (SemVerRange(a), SemVerRange(b)) => a == b,
         (Uri(a), Uri(b)) => a == b,
-        (Object(a), Object(b)) => deeper(|| a == b),
+        (Object(a), Object(b)) => with_stack(|| a == b),
         (Iterator(a), Iterator(b)) => Arc::ptr_eq(a, b),
         (Runtime(a), Runtime(b)) if a.is_symbol() && b.is_symbol() => a.text == b.text,
         (Runtime(a), Runtime(b)) => Arc::ptr_eq(&a.object, &b.object),
@@ -68,11 +69,11 @@ fn digest(value: &Value) -> u64 {
         Value::BigInt(number) => of(number),
         Value::Float(number) => of((number + 0.0).to_bits()),
         Value::RawString(bytes) | Value::Binary(bytes) => of(bytes),
-        Value::Array(items) => deeper(|| of(items)),
+        Value::Array(items) => with_stack(|| of(items)),
         // The order of the entries does not count.
-        Value::Hash(entries) => deeper(|| entries.iter().map(of).fold(0, u64::wrapping_add)),
+        Value::Hash(entries) => with_stack(|| entries.iter().map(of).fold(0, u64::wrapping_add)),
         Value::Type(ty) => of(ty),
-        Value::Sensitive(inner) => deeper(|| of(inner)),
+        Value::Sensitive(inner) => with_stack(|| of(inner)),
         Value::Regexp(regex) => of(regex),
         Value::Timestamp(time) => of(time),
         Value::Timespan(span) => of(span),

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::{Fault, OnDoubt, Value, deeper, parse_number};
+use super::{Fault, OnDoubt, Value, parse_number};
 use crate::{Diagnostic, error};
 
 impl Value {
@@ -113,22 +113,4 @@ fn window(length: usize, start: i64, count: i64) -> Range<usize> {
     let end = if count < 0 { length + count + 1 } else { start + count };
     let start = start.clamp(0, length);
     start as usize..end.clamp(start, length) as usize
-}
-
-/// The values with every array among them, at any depth, replaced by its elements.
-pub fn flatten(values: &[Value]) -> Cow<'_, [Value]> {
-    fn gather(values: &[Value], flat: &mut Vec<Value>) {
-        for value in values {
-            match value {
-                Value::Array(items) => deeper(|| gather(items, flat)),
-                single => flat.push(single.clone()),
-            }
-        }
-    }
-    if values.iter().all(|value| value.as_array().is_none()) {
-        return Cow::Borrowed(values);
-    }
-    let mut flat = Vec::with_capacity(values.len());
-    gather(values, &mut flat);
-    Cow::Owned(flat)
 }

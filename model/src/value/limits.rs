@@ -3,10 +3,10 @@
 use std::cell::Cell;
 use std::sync::Arc;
 
-use bunraku_primitives::MAX_TEXT_BYTES;
+use bunraku_primitives::{MAX_TEXT_BYTES, with_stack};
 use rustc_hash::FxHashMap;
 
-use super::{Value, deeper};
+use super::Value;
 use crate::{Result, bail};
 
 /// How deep arrays, hashes and objects may nest. Freeing a value recurses this deep.
@@ -33,7 +33,8 @@ pub fn check_elements(count: usize) -> Result<()> {
     Ok(())
 }
 
-pub(crate) fn check_bytes(count: usize) -> Result<()> {
+/// Refuses a string of more than [`MAX_TEXT_BYTES`].
+pub fn check_bytes(count: usize) -> Result<()> {
     if count > MAX_TEXT_BYTES {
         bail!("limit", "a string is longer than the limit of {MAX_TEXT_BYTES} bytes");
     }
@@ -117,7 +118,7 @@ impl Survey {
         let extent = match self.known.get(&address) {
             Some(extent) => *extent,
             None if level > MAX_DEPTH => Extent { depth: 1, elements: 1 },
-            None => deeper(|| self.measure_parts(value, level))?,
+            None => with_stack(|| self.measure_parts(value, level))?,
         };
         if level - 1 + extent.depth > MAX_DEPTH {
             bail!("limit", "a value is nested deeper than the limit of {MAX_DEPTH} levels");

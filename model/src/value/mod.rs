@@ -26,6 +26,7 @@ mod serialization;
 mod tests;
 mod time;
 mod uri;
+mod walk;
 
 use std::any::Any;
 use std::sync::Arc;
@@ -38,9 +39,10 @@ use smol_str::SmolStr;
 
 pub(crate) use collections::{from_flat, from_pairs};
 pub use display::{Text, quote};
-pub use index::flatten;
 pub use iterate::Iter;
-pub use limits::{MAX_DEPTH, MAX_ELEMENTS, MAX_UNFOLDED, check_elements, restart_nesting_checks};
+pub use limits::{
+    MAX_DEPTH, MAX_ELEMENTS, MAX_UNFOLDED, check_bytes, check_elements, restart_nesting_checks,
+};
 pub(crate) use number::count_digits;
 pub use number::parse_number;
 pub use object::Object;
@@ -52,6 +54,8 @@ pub(crate) use semver_range::coalesce;
 pub use time::{Timespan, Timestamp};
 pub(crate) use time::{formats, to_nanos};
 pub use uri::Uri;
+pub(crate) use walk::for_each_leaf;
+pub use walk::{each_leaf, flatten, map_leaves};
 
 use crate::{Diagnostic, Result, Type};
 
@@ -189,12 +193,6 @@ pub(crate) fn all<T>(
     Ok(!any(items, |item| Ok(!test(item)?))?)
 }
 
-/// Runs one level of a recursion over nested values or types, on a new stack if need be.
-#[inline]
-pub(crate) fn deeper<T>(step: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(64 * 1024, 1024 * 1024, step)
-}
-
 impl Value {
     /// A string of these bytes, whether they are UTF-8 or not.
     pub fn from_bytes(bytes: &[u8]) -> Value {
@@ -281,6 +279,12 @@ impl Value {
     #[inline]
     pub fn as_array(&self) -> Option<&[Value]> {
         if let Value::Array(items) = self { Some(items) } else { None }
+    }
+
+    /// The elements if this is an array, and otherwise the value itself as the only one.
+    #[inline]
+    pub fn items(&self) -> &[Value] {
+        self.as_array().unwrap_or(std::slice::from_ref(self))
     }
 
     /// The entries, if this is a hash.

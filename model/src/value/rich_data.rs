@@ -1,6 +1,8 @@
 //! The form that values have in a catalog: plain data, with `__ptype` hashes for all else.
 
-use super::{Map, Value, deeper, regexp};
+use bunraku_primitives::with_stack;
+
+use super::{Map, Value, regexp};
 use crate::types::Resolver;
 use crate::{Result, Type, bail};
 
@@ -30,7 +32,7 @@ impl Value {
                 .map(|(key, value)| Ok((key.clone(), value.to_rich_data()?)))
                 .collect::<Result<Map>>()
         };
-        deeper(|| {
+        with_stack(|| {
             Ok(match self {
                 Value::Undef
                 | Value::Bool(_)
@@ -80,7 +82,7 @@ impl Value {
 
     /// Undoes [`Value::to_rich_data`]. Types stay in their data form.
     pub fn from_rich_data(data: &Value, resolver: &dyn Resolver) -> Result<Value> {
-        let convert = |part: &Value| deeper(|| Value::from_rich_data(part, resolver));
+        let convert = |part: &Value| with_stack(|| Value::from_rich_data(part, resolver));
         let hash = match data {
             Value::Array(items) => return items.iter().map(convert).collect(),
             Value::Hash(hash) => hash,

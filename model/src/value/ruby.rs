@@ -1,9 +1,9 @@
 //! Values as Ruby's `to_s` and `inspect` show them, where Puppet leaves the showing to Ruby.
 
-use bunraku_primitives::MAX_TEXT_BYTES;
 use bunraku_primitives::text::{Quoting, write_quoted};
+use bunraku_primitives::{MAX_TEXT_BYTES, with_stack};
 
-use super::{Value, deeper};
+use super::Value;
 
 impl Value {
     /// Ruby's `to_s`. It differs from interpolation for collections, as in `{"a"=>[1, nil]}`, and
@@ -34,7 +34,7 @@ impl Value {
                 out.push('[');
                 for (index, item) in items.iter().enumerate() {
                     out.push_str(if index == 0 { "" } else { ", " });
-                    deeper(|| item.inspect_into(out));
+                    with_stack(|| item.inspect_into(out));
                 }
                 out.push(']');
             }
@@ -42,9 +42,9 @@ impl Value {
                 out.push('{');
                 for (index, (key, value)) in entries.iter().enumerate() {
                     out.push_str(if index == 0 { "" } else { ", " });
-                    deeper(|| key.inspect_into(out));
+                    with_stack(|| key.inspect_into(out));
                     out.push_str("=>");
-                    deeper(|| value.inspect_into(out));
+                    with_stack(|| value.inspect_into(out));
                 }
                 out.push('}');
             }

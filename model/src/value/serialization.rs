@@ -2,10 +2,11 @@
 
 use std::fmt;
 
+use bunraku_primitives::with_stack;
 use serde::de::{self, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
 
-use super::{Map, Value, deeper};
+use super::{Map, Value};
 use crate::Type;
 use crate::types::Builtins;
 
@@ -20,7 +21,7 @@ struct Data<'a>(&'a Value);
 
 impl Serialize for Data<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        deeper(|| match self.0 {
+        with_stack(|| match self.0 {
             Value::Bool(flag) => serializer.serialize_bool(*flag),
             Value::Int(number) => serializer.serialize_i64(*number),
             Value::BigInt(number) => {
@@ -50,7 +51,7 @@ struct Parsed(Value);
 
 impl<'de> Deserialize<'de> for Parsed {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Parsed, D::Error> {
-        deeper(|| deserializer.deserialize_any(DataVisitor)).map(Parsed)
+        with_stack(|| deserializer.deserialize_any(DataVisitor)).map(Parsed)
     }
 }
 

@@ -3,6 +3,9 @@
 use std::fmt;
 use std::str::FromStr;
 
+use bunraku_primitives::percent;
+use bunraku_primitives::uri::{is_made_of, is_scheme};
+
 use super::{Map, Value};
 use crate::{Diagnostic, Result, bail, error};
 
@@ -228,30 +231,9 @@ fn join_paths(base: &str, reference: &str) -> String {
     format!("/{}", kept.join("/"))
 }
 
-fn is_scheme(text: &str) -> bool {
-    text.starts_with(|c: char| c.is_ascii_alphabetic())
-        && text.chars().all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c))
-}
-
-/// Whether `text` has only escapes, the characters that any part may have, and those in `extra`.
-fn is_made_of(text: &str, extra: &str) -> bool {
-    let is_escape = |after: &str| {
-        after.get(..2).is_some_and(|hex| hex.bytes().all(|byte| byte.is_ascii_hexdigit()))
-    };
-    text.chars()
-        .all(|c| c.is_ascii_alphanumeric() || "%-._~!$&'()*+,;=".contains(c) || extra.contains(c))
-        && text.split('%').skip(1).all(is_escape)
-}
-
 fn escape_query(query: &str) -> String {
-    let escape = |byte: u8| match byte {
-        b'\t' | b'\r' | b'\n' => String::new(),
-        b'!' | b'$'..=b'&' | b'('..=b';' | b'=' | b'?'..=b'_' | b'a'..=b'~' => {
-            char::from(byte).into()
-        }
-        _ => format!("%{byte:02X}"),
-    };
-    query.bytes().map(escape).collect()
+    let query = query.replace(['\t', '\r', '\n'], "");
+    percent::encode(query.as_bytes(), |byte| byte.is_ascii_graphic() && !b"\"#'<>`".contains(&byte))
 }
 
 /// Cuts what follows the first `mark` off `text`.

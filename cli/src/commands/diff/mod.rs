@@ -5,7 +5,6 @@ mod secrets;
 mod side;
 
 use std::collections::BTreeSet;
-use std::sync::{Mutex, PoisonError};
 use std::time::SystemTime;
 
 use bunraku_eval::Outcome;
@@ -15,6 +14,7 @@ use bunraku_eval::node::{Node, read_value};
 use bunraku_model::catalog::Catalog;
 use bunraku_model::diff::{Ignore, Mask, Report, read_catalog};
 use bunraku_model::{Dialect, Result, Source, bail, error};
+use parking_lot::Mutex;
 use side::{Code, Opener, Origin, catalog_names};
 
 use super::Context;
@@ -154,18 +154,13 @@ impl<'a> Diff<'a> {
                 after.messages.into_iter().filter(|message| message.code == "placeholder")
             {
                 message.place = None;
-                placeholders
-                    .lock()
-                    .unwrap_or_else(PoisonError::into_inner)
-                    .add(&node.name, message);
+                placeholders.lock().add(&node.name, message);
             }
             Ok(())
         })?;
         let report = comparer.finish(summary);
 
-        context
-            .reporter
-            .emit_tally(placeholders.into_inner().unwrap_or_else(PoisonError::into_inner));
+        context.reporter.emit_tally(placeholders.into_inner());
         let sides = self.code.iter().flatten();
         let mut seen = BTreeSet::new();
         for mut warning in

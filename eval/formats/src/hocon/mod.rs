@@ -8,6 +8,7 @@ mod resolve;
 
 use std::rc::Rc;
 
+use bunraku_primitives::with_stack;
 use indexmap::IndexMap;
 
 use crate::{Builder, Document, Error, Refusal, Scalar};
@@ -58,7 +59,7 @@ pub fn read<B: Builder>(text: &str, builder: &mut B) -> Result<Document<B::Value
 }
 
 fn build<B: Builder>(node: &Node, builder: &mut B) -> std::result::Result<B::Value, Refusal> {
-    crate::with_stack(|| match node {
+    with_stack(|| match node {
         Node::Text(text, meaning) => {
             builder.scalar(meaning.clone().unwrap_or(Scalar::String(text)))
         }
@@ -94,7 +95,7 @@ fn merge(new: Node, old: Node, path: &mut Vec<String>) -> Node {
         | (new @ Node::Object(_), Node::Text(..) | Node::Array(_)) => new,
         (Node::Override(mut chain), old) => {
             let link = Rc::make_mut(&mut chain);
-            link.old = crate::with_stack(|| merge(link.old.clone(), old, path));
+            link.old = with_stack(|| merge(link.old.clone(), old, path));
             Node::Override(chain)
         }
         (new @ Node::Object(_), Node::Override(mut chain))
@@ -122,6 +123,6 @@ fn add_field(
     };
     let (new, old) = order(std::mem::replace(slot, Node::Bare("".into())), value);
     path.push(key);
-    *slot = crate::with_stack(|| merge(new, old, path));
+    *slot = with_stack(|| merge(new, old, path));
     path.pop();
 }

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use bunraku_primitives::with_stack;
+
 use super::resolve::resolve;
 use super::{Fields, Node, Result, Substitution, add_field};
 use crate::{Error, ErrorKind, MAX_DEPTH, Scalar};
@@ -190,7 +192,7 @@ impl<'a> Parser<'a> {
         let (start, substitutions, mut parts) = (self.at, self.substitutions, Vec::new());
         loop {
             let blanks = self.blanks();
-            let Some(part) = crate::with_stack(|| self.part())? else { break };
+            let Some(part) = with_stack(|| self.part())? else { break };
             if !blanks.is_empty() {
                 parts.push(Node::Bare(blanks.into()));
             }

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use bunraku_primitives::with_stack;
+
 use super::{Fields, Node, Override, Result, Substitution, merge};
 use crate::{Error, ErrorKind, MAX_DEPTH};
 
@@ -44,7 +46,7 @@ impl Resolver<'_> {
     /// rest may be what is asking.
     fn select(&mut self, node: &Node, path: &[String]) -> Result<Option<Node>> {
         self.spend(1)?;
-        crate::with_stack(|| match (node, path) {
+        with_stack(|| match (node, path) {
             (Node::Object(fields), [key, rest @ ..]) => {
                 fields.get(key).map_or(Ok(None), |child| self.select(child, rest))
             }

@@ -2,6 +2,7 @@
 
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
+use bunraku_primitives::with_stack;
 use rustc_hash::FxHashMap;
 
 use super::parser::{Event, Kind, Parser};
@@ -147,8 +148,8 @@ impl<'a, B: Builder> Reader<'a, B> {
         self.nodes += 1 + (event.end - event.start) / 64;
         self.reach(depth, event)?;
         let value = match event.kind {
-            Kind::SequenceStart => crate::with_stack(|| self.sequence(event, depth + 1))?,
-            Kind::MappingStart => crate::with_stack(|| self.mapping(depth + 1))?,
+            Kind::SequenceStart => with_stack(|| self.sequence(event, depth + 1))?,
+            Kind::MappingStart => with_stack(|| self.mapping(depth + 1))?,
             _ => self.scalar(event, is_key)?,
         };
         match event.tag().and_then(|tag| tagged_class(tag, event.kind)) {

@@ -3,12 +3,13 @@
 use std::borrow::Cow;
 
 use bunraku_model::Dialect::{V3_2, V4_5};
+use bunraku_model::catalog::split_reference;
 use bunraku_model::types::Kind as TypeKind;
-use bunraku_model::value::Map;
+use bunraku_model::value::{Map, each_leaf};
 use bunraku_model::{Name, Result, Type, Value, bail, error};
 
 use crate::builtin::{Builtin, Call, function, one, one_or_more, optional, takes};
-use crate::kind::{ANY, Argument, HASH, Kind, STRING, each_leaf, is_string, kind};
+use crate::kind::{ANY, Argument, HASH, Kind, STRING, is_string, kind};
 use crate::{Context, Declaration, Defined, Flow, Inclusion};
 
 const SUBJECT: Kind =
@@ -111,7 +112,9 @@ fn class_name(value: &Value, keep_root: bool) -> Result<Cow<'_, str>> {
 fn include(call: &mut Call<'_>, how: Inclusion) -> Flow {
     let dialect = call.cx.dialect();
     let mut names = Vec::with_capacity(call.args.len());
-    each_leaf(call.args, |value| class_name(value, dialect == V3_2).map(|name| names.push(name)))?;
+    each_leaf(call.args, &mut |value| {
+        class_name(value, dialect == V3_2).map(|name| names.push(name))
+    })?;
     call.cx.include_classes(&names.iter().map(|name| &**name).collect::<Vec<_>>(), how)?;
     if matches!(dialect, V3_2 | V4_5) {
         return Ok(Value::Undef);
@@ -183,14 +186,14 @@ fn is_entry_defined(cx: &mut dyn Context, ty: &Type) -> Flow<bool> {
 
 fn realize(call: &mut Call<'_>) -> Flow {
     let mut resources = Vec::new();
-    each_leaf(call.args, |value| {
-        let spelled = || value.as_str()?.strip_suffix(']')?.split_once('[');
+    each_leaf(call.args, &mut |value| {
+        let spelled = || split_reference(value.as_str()?);
         match (value.as_type().and_then(entry), spelled()) {
             (Some((Some(type_name), title)), _) => resources.push((type_name, title.unwrap_or(""))),
             (_, Some(reference)) => resources.push(reference),
             _ => bail!("bad-argument", "realize() needs references to resources, not '{value}'"),
         }
-        Ok(())
+        Result::Ok(())
     })?;
     call.cx.realize(&resources)?;
     Ok(Value::Undef)
@@ -198,9 +201,9 @@ fn realize(call: &mut Call<'_>) -> Flow {
 
 fn tag(call: &mut Call<'_>) -> Flow {
     let mut tags = Vec::new();
-    each_leaf(call.args, |tag| {
+    each_leaf(call.args, &mut |tag| {
         tags.extend(Some(tag).filter(|tag| !tag.is_undef()).map(Value::to_ruby_string));
-        Ok(())
+        Result::Ok(())
     })?;
     tags.iter().try_for_each(|tag| call.cx.tag(tag))?;
     Ok(Value::Undef)

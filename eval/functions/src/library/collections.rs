@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use bunraku_model::Dialect::V7;
 use bunraku_model::{Result, Value, value};
+use bunraku_primitives::with_stack;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
@@ -11,7 +12,7 @@ use super::iteration::elements;
 use crate::Flow;
 use crate::builtin::{Builtin, Call, Signature, function, many, one, optional, takes};
 use crate::kind::{
-    ANY, ARRAY, Argument, HASH, ITERABLE, Kind, NUMERIC, STRING, deeper, is_collection,
+    ANY, ARRAY, Argument, HASH, ITERABLE, Kind, NUMERIC, STRING, is_collection,
     is_sensitive_string, is_string, kind,
 };
 
@@ -128,10 +129,10 @@ pub(super) fn join(items: &[Value], separator: &[u8]) -> Result<Value> {
             }
             match (item.as_bytes(), item.as_array()) {
                 (Some(bytes), _) => out.extend_from_slice(bytes),
-                (_, Some(inner)) => deeper(|| write(inner, separator, out))?,
+                (_, Some(inner)) => with_stack(|| write(inner, separator, out))?,
                 _ => out.extend_from_slice(item.to_ruby_string().as_bytes()),
             }
-            super::text::check_size(out.len())?;
+            value::check_bytes(out.len())?;
         }
         Ok(())
     }

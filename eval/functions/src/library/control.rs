@@ -2,9 +2,10 @@
 
 use bunraku_model::Dialect::{V4_5, V7};
 use bunraku_model::{Type, Value, error};
+use bunraku_primitives::with_stack;
 
 use crate::builtin::{Builtin, Call, function, many, one, optional, takes};
-use crate::kind::{ANY, Argument, Kind, STRING, deeper, kind};
+use crate::kind::{ANY, Argument, Kind, STRING, kind};
 use crate::{Context, Flow, Jump, Unwind};
 
 const DEFERRED: Kind = kind("Deferred", |value| deferred(value).is_some());
@@ -92,7 +93,7 @@ fn deferred(value: &Value) -> Option<(Value, Value)> {
 
 /// Replaces each `Deferred` in `value` by its result, as the agent does.
 fn resolve(cx: &mut dyn Context, value: &Value) -> Flow {
-    let mut inner = |value| deeper(|| resolve(cx, value));
+    let mut inner = |value| with_stack(|| resolve(cx, value));
     match value {
         Value::Array(items) => return items.iter().map(inner).collect(),
         Value::Hash(entries) => {

@@ -3,7 +3,9 @@
 use std::path::{Component, Path};
 
 use bunraku_model::Dialect::{self, V4_5, V7};
+use bunraku_model::value::each_leaf;
 use bunraku_model::{Result, Value, bail, error};
+use bunraku_primitives::text::is_word_byte;
 
 use super::collections::join;
 use crate::builtin::{
@@ -100,7 +102,6 @@ pub(super) const FUNCTIONS: &[Builtin] = &[
 
 /// Whether some line of the string is a word, which is all that Puppet's pattern asks.
 fn is_word(key: &Value) -> bool {
-    let is_word_byte = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_';
     let mut lines = key.as_str().unwrap_or_default().split('\n');
     lines.any(|line| !line.is_empty() && line.bytes().all(is_word_byte))
 }
@@ -168,9 +169,9 @@ fn generate(call: &mut Call<'_>) -> Flow {
         );
     }
     let mut command = Vec::new();
-    crate::kind::each_leaf(call.args, |word| {
+    each_leaf(call.args, &mut |word| {
         command.push(word.to_ruby_string());
-        Ok(())
+        Result::Ok(())
     })?;
     Ok(Value::from_bytes(&call.cx.run_program(&command)?))
 }

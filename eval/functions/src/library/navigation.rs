@@ -3,6 +3,7 @@
 use bunraku_model::Dialect::{V4_5, V7};
 use bunraku_model::value::Object;
 use bunraku_model::{Diagnostic, Type, Value, error};
+use bunraku_primitives::text::is_word_byte;
 
 use super::tree;
 use crate::Flow;
@@ -144,7 +145,7 @@ fn getvar(call: &mut Call<'_>) -> Flow {
 fn is_variable_name(name: &str) -> bool {
     let is_word = |word: &str, underscore: bool| {
         word.starts_with(|first: char| first.is_ascii_lowercase() || underscore && first == '_')
-            && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+            && word.bytes().all(is_word_byte)
     };
     let mut words = name.strip_prefix("::").unwrap_or(name).rsplit("::");
     words.next().is_some_and(|last| is_word(last, true)) && words.all(|word| is_word(word, false))

@@ -5,15 +5,14 @@ use std::cmp::Ordering::{self, Equal, Greater, Less};
 use bunraku_model::Dialect::{V7, V8};
 use bunraku_model::{Result, Value, error};
 use bunraku_primitives::number::to_f;
+use bunraku_primitives::{merge_sort, with_stack};
 
 use super::collections::join;
 use super::iteration::elements;
 use super::numbers::is_numeral;
 use crate::Flow;
 use crate::builtin::{Body, Builtin, Call, Signature, function, many, one, optional, takes};
-use crate::kind::{
-    ANY, ARRAY, Argument, BOOLEAN, Kind, STRING, deeper, is_numeric, is_string, kind,
-};
+use crate::kind::{ANY, ARRAY, Argument, BOOLEAN, Kind, STRING, is_numeric, is_string, kind};
 
 const MEASURE: Kind = kind("Variant[Numeric, Timespan, Timestamp]", |value| {
     is_numeric(value) || matches!(value, Value::Timespan(_) | Value::Timestamp(_))
@@ -90,7 +89,7 @@ fn ruby_order(a: &Value, b: &Value) -> Option<Ordering> {
         (Timestamp(a), _) if is_numeric(b) => a.seconds().partial_cmp(&b.to_f64()?),
         (_, Timespan(_) | Timestamp(_)) if is_numeric(a) => ruby_order(b, a).map(Ordering::reverse),
         (Array(a), Array(b)) => {
-            let mut orders = a.iter().zip(b.iter()).map(|(a, b)| deeper(|| ruby_order(a, b)));
+            let mut orders = a.iter().zip(b.iter()).map(|(a, b)| with_stack(|| ruby_order(a, b)));
             orders.find(|order| *order != Some(Equal)).unwrap_or(Some(a.len().cmp(&b.len())))
         }
         (Type(_), _) | (_, Type(_)) => (a == b).then_some(Equal),
@@ -145,31 +144,6 @@ fn sort(call: &mut Call<'_>) -> Flow {
         })?;
     }
     Ok(if is_string(&subject) { join(&items, b"")? } else { items.into() })
-}
-
-/// The sort that Ruby gets from the GNU C library. Unlike Rust's, it accepts a comparison that
-/// fails or contradicts itself.
-fn merge_sort(
-    items: &mut [Value],
-    compare: &mut dyn FnMut(&Value, &Value) -> Flow<Ordering>,
-) -> Flow<()> {
-    if items.len() < 2 {
-        return Ok(());
-    }
-    let middle = items.len() / 2;
-    merge_sort(&mut items[..middle], compare)?;
-    merge_sort(&mut items[middle..], compare)?;
-    let left: Vec<_> = items[..middle].iter_mut().map(std::mem::take).collect();
-    let (mut free, mut right) = (0, middle);
-    for item in left {
-        while right < items.len() && compare(&item, &items[right])? == Greater {
-            items.swap(free, right);
-            (free, right) = (free + 1, right + 1);
-        }
-        items[free] = item;
-        free += 1;
-    }
-    Ok(())
 }
 
 fn extreme(call: &mut Call<'_>, wanted: Ordering) -> Flow {

@@ -6,11 +6,12 @@ use bunraku_model::Dialect::{V4_5, V8};
 use bunraku_model::types::Kind as TypeKind;
 use bunraku_model::{Result, Type, Value, bail};
 use bunraku_primitives::regex::{self, Flags, Regex, RegexError, Separator};
+use bunraku_primitives::with_stack;
 
 use crate::Flow;
 use crate::builtin::{Builtin, Call, function, one, optional, takes};
 use crate::kind::{
-    ANY, Argument, Kind, STRING, STRINGS, deeper, is_hash_of, is_sensitive_string, is_string, kind,
+    ANY, Argument, Kind, STRING, STRINGS, is_hash_of, is_sensitive_string, is_string, kind,
 };
 
 const REGEXP: Kind = kind("Variant[Regexp, Type[Regexp]]", is_regexp);
@@ -123,7 +124,7 @@ fn first_match(text: &str, pattern: &Value) -> Result<Value> {
             "match() needs a string, a regular expression or a type with one, not {pattern}"
         );
     };
-    let mut results = alternatives.iter().map(|pattern| deeper(|| first_match(text, pattern)));
+    let mut results = alternatives.iter().map(|pattern| with_stack(|| first_match(text, pattern)));
     results.find(|result| !matches!(result, Ok(Value::Undef))).unwrap_or(Ok(Value::Undef))
 }
 

@@ -1,19 +1,18 @@
 //! Functions that change or format strings.
 
 use bunraku_model::Dialect::V7;
-use bunraku_model::value::MAX_ELEMENTS;
-use bunraku_model::{Diagnostic, Result, Value, bail, error};
-use bunraku_primitives::MAX_TEXT_BYTES;
+use bunraku_model::value::{MAX_ELEMENTS, each_leaf};
+use bunraku_model::{Diagnostic, Result, Value, error};
 use bunraku_primitives::number::Integer;
 use bunraku_primitives::sprintf::{self, FormatError, Operand};
 use bunraku_primitives::text::{self, Case};
+use bunraku_primitives::with_stack;
 
 use super::iteration::elements;
 use crate::Flow;
 use crate::builtin::{Body, Builtin, Call, Signature, function, many, one, optional, takes};
 use crate::kind::{
-    ANY, Argument, Kind, STRING, TIMESPAN, TIMESTAMP, deeper, each_leaf, is_hash_of, is_numeric,
-    is_string, kind,
+    ANY, Argument, Kind, STRING, TIMESPAN, TIMESTAMP, is_hash_of, is_numeric, is_string, kind,
 };
 
 const WORD: Kind = kind("Variant[String, Numeric]", is_word);
@@ -101,21 +100,14 @@ pub(super) const FUNCTIONS: &[Builtin] = &[
     .since(V7),
 ];
 
-pub(super) fn check_size(bytes: usize) -> Result<()> {
-    if bytes > MAX_TEXT_BYTES {
-        bail!("limit", "the string would be longer than {MAX_TEXT_BYTES} bytes");
-    }
-    Ok(())
-}
-
 fn is_word(value: &Value) -> bool {
     is_string(value) || is_numeric(value)
 }
 
 fn is_nested_words(value: &Value) -> bool {
     match value {
-        Value::Array(items) => deeper(|| items.iter().all(is_nested_words)),
-        Value::Hash(_) => deeper(|| is_hash_of(value, is_nested_words, is_nested_words)),
+        Value::Array(items) => with_stack(|| items.iter().all(is_nested_words)),
+        Value::Hash(_) => with_stack(|| is_hash_of(value, is_nested_words, is_nested_words)),
         other => is_word(other),
     }
 }
@@ -138,7 +130,7 @@ fn strip<const START: bool, const END: bool>(word: &Value) -> Result<Value> {
 }
 
 fn recase(value: &Value, case: Case) -> Result<Value> {
-    let inner = |value| deeper(|| recase(value, case));
+    let inner = |value| with_stack(|| recase(value, case));
     match value {
         Value::Array(items) => items.iter().map(inner).collect(),
         Value::Hash(entries) => {
@@ -153,7 +145,7 @@ fn shellquote(call: &mut Call<'_>) -> Flow {
     const SPECIAL_IN_DOUBLE_QUOTES: [char; 5] = ['!', '"', '`', '$', '\\'];
     let is_safe = |c: char| c.is_ascii_alphanumeric() || "@%_+=:,./-".contains(c);
     let mut words = Vec::new();
-    each_leaf(call.args, |word| {
+    each_leaf(call.args, &mut |word| {
         let word = word.text()?;
         words.push(if !word.is_empty() && word.chars().all(is_safe) {
             word.to_owned()
@@ -165,7 +157,7 @@ fn shellquote(call: &mut Call<'_>) -> Flow {
             });
             format!("\"{}\"", escaped.collect::<String>())
         });
-        Ok(())
+        Result::Ok(())
     })?;
     Ok(words.join(" ").into())
 }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use bunraku_model::value::Map;
 use bunraku_model::{Result, Value, error, warning};
+use bunraku_primitives::text::is_word_byte;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
 use crate::data::Data;
@@ -35,8 +36,7 @@ struct Token<'a> {
 fn next_token(text: &str) -> Option<(&str, Token<'_>, &str)> {
     text.match_indices("ENC[").find_map(|(start, opening)| {
         let rest = &text[start + opening.len()..];
-        let is_word =
-            |name: &str| name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        let is_word = |name: &str| name.bytes().all(is_word_byte);
         let word_end = rest.find([',', ']', '['])?;
         let (scheme, rest) = match rest[word_end..].strip_prefix(',') {
             Some(after) if word_end > 0 && is_word(&rest[..word_end]) => (&rest[..word_end], after),

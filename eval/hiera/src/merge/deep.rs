@@ -6,10 +6,11 @@ use std::sync::Arc;
 use bunraku_model::value::Map;
 use bunraku_model::{Result, Value, bail, error};
 use bunraku_primitives::regex::Regex;
+use bunraku_primitives::with_stack;
 use rustc_hash::FxHashSet;
 
 use super::unique;
-use crate::{regex_error, with_stack};
+use crate::regex_error;
 
 /// The options of a deep merge. The last five are open only to version 3 configurations.
 #[derive(Debug, Default)]

@@ -1,10 +1,10 @@
 //! The paths that code asked for in vain, kept to explain a surprising result.
 
 use std::iter::successors;
-use std::sync::{PoisonError, RwLock};
 
 use bunraku_model::{Diagnostic, warning};
 use indexmap::IndexMap;
+use parking_lot::RwLock;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::Sandbox;
@@ -24,21 +24,24 @@ pub(super) struct Misses {
 impl Misses {
     pub(super) fn clear(&self) {
         for paths in [&self.absent, &self.refused] {
-            paths.write().unwrap_or_else(PoisonError::into_inner).clear();
+            paths.write().clear();
         }
     }
 
     pub(super) fn note(&self, path: &str, error: &HostError) {
         let paths = if *error == HostError::Absent { &self.absent } else { &self.refused };
-        let is_new = paths.read().is_ok_and(|all| all.len() < MAX_KEPT && !all.contains_key(path));
-        if is_new && let Ok(mut paths) = paths.write() {
-            paths.insert(path.to_owned(), error.clone());
+        let is_new = {
+            let all = paths.read();
+            all.len() < MAX_KEPT && !all.contains_key(path)
+        };
+        if is_new {
+            paths.write().insert(path.to_owned(), error.clone());
         }
     }
 }
 
 fn sorted(paths: &Paths, is_wanted: impl Fn(&str) -> bool) -> Vec<(String, HostError)> {
-    let paths = paths.read().unwrap_or_else(PoisonError::into_inner);
+    let paths = paths.read();
     let wanted = paths.iter().filter(|(path, _)| is_wanted(path));
     let mut wanted: Vec<_> = wanted.map(|(path, error)| (path.clone(), error.clone())).collect();
     wanted.sort_unstable_by(|a, b| a.0.cmp(&b.0));

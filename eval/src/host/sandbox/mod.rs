@@ -4,10 +4,11 @@ mod misses;
 mod resolve;
 
 use std::hash::{BuildHasher, RandomState};
-use std::sync::{Arc, RwLock};
+use std::sync::Arc;
 use std::time::SystemTime;
 
 use bunraku_model::{Result, error};
+use parking_lot::RwLock;
 use rustc_hash::FxHashMap;
 
 use super::{
@@ -260,7 +261,7 @@ impl Host for Sandbox {
     }
 
     fn refresh(&self) {
-        self.folders.write().unwrap_or_else(std::sync::PoisonError::into_inner).clear();
+        self.folders.write().clear();
         self.misses.clear();
     }
 

@@ -1,7 +1,9 @@
 //! From the path that code asks for to the real file.
 
 use std::borrow::Cow;
-use std::sync::{Arc, PoisonError};
+use std::sync::Arc;
+
+use bunraku_primitives::with_stack;
 
 use super::{NULL_DEVICE, Sandbox};
 use crate::host::{HostError, HostResult, Item, Kind, path};
@@ -108,30 +110,30 @@ impl Sandbox {
 
     /// Whether `local` is known to be a folder with no symlink on the way to it.
     fn is_plain_folder(&self, local: &str) -> bool {
-        let folders = self.folders.read().unwrap_or_else(PoisonError::into_inner);
+        let folders = self.folders.read();
         folders.get(local).is_some_and(|known| known.as_deref().is_ok_and(|real| real == local))
     }
 
     pub(super) fn note_plain_folder(&self, real: &str) {
-        let mut folders = self.folders.write().unwrap_or_else(PoisonError::into_inner);
+        let mut folders = self.folders.write();
         folders.insert(real.to_owned(), Ok(real.into()));
     }
 
     fn real_folder(&self, local: &str) -> HostResult<Arc<str>> {
-        let folders = self.folders.read().unwrap_or_else(PoisonError::into_inner);
+        let folders = self.folders.read();
         if let Some(known) = folders.get(local) {
             return known.clone();
         }
         drop(folders);
         // The links on the way down to an allowed folder are the user's own.
         let is_for_code = path::split(local).is_some_and(|(above, _)| self.is_allowed(above));
-        let found = stacker::maybe_grow(64 << 10, 1 << 20, || self.follow(local, is_for_code));
+        let found = with_stack(|| self.follow(local, is_for_code));
         let found = found.and_then(|(real, item)| match item {
             _ if is_for_code && !self.is_allowed(&real) => Err(HostError::Outside(real)),
             Item::Folder => Ok(Arc::from(real)),
             _ => Err(HostError::Absent),
         });
-        let mut folders = self.folders.write().unwrap_or_else(PoisonError::into_inner);
+        let mut folders = self.folders.write();
         folders.insert(local.to_owned(), found.clone());
         found
     }

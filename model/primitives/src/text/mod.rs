@@ -15,6 +15,12 @@ pub fn is_space(byte: u8) -> bool {
     matches!(byte, b'\t'..=b'\r' | b' ')
 }
 
+/// Whether `\w` matches `byte`: an ASCII letter, a digit or `_`.
+#[inline]
+pub fn is_word_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_'
+}
+
 /// The part of `bytes` that is left without white space and NULs at its start, its end or both.
 pub fn strip_range(bytes: &[u8], left: bool, right: bool) -> Range<usize> {
     let blank = |byte: &&u8| **byte == 0 || is_space(**byte);

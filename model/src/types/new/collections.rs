@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
+use bunraku_primitives::with_stack;
+
 use super::{Call, Constructor, constructor};
-use crate::value::{MAX_DEPTH, Map, deeper, from_flat, from_pairs};
+use crate::value::{MAX_DEPTH, Map, from_flat, from_pairs};
 use crate::{Result, Value, bail};
 
 pub(super) static ARRAY: [Constructor; 2] = [
@@ -106,7 +108,7 @@ fn slot<'a>(node: &'a mut Value, key: &Value) -> Result<&'a mut Value> {
 /// Turns arrays into hashes with the indexes as keys.
 fn as_hash(value: &Value) -> Value {
     match value {
-        Value::Array(items) => deeper(|| {
+        Value::Array(items) => with_stack(|| {
             items.iter().enumerate().map(|(index, item)| (index.into(), as_hash(item))).collect()
         }),
         _ => value.clone(),

@@ -4,10 +4,11 @@ mod collection;
 mod scalar;
 mod spec;
 
+use bunraku_primitives::with_stack;
 use spec::{Format, Formats};
 
+use super::Value;
 use super::limits::check_bytes;
-use super::{Value, deeper};
 use crate::Result;
 
 /// How far the lines of a collection are indented.
@@ -45,7 +46,7 @@ fn convert(value: &Value, formats: &Formats, indentation: Indentation) -> Result
     let format = formats.find(value);
     let inherited = indentation;
     let indentation = Indentation { is_on: inherited.is_on || format.alternate, ..inherited };
-    let text = deeper(|| match (value, format.letter) {
+    let text = with_stack(|| match (value, format.letter) {
         (Value::Array(items), 'a' | 's' | 'p') => {
             collection::array(items, format, formats, indentation)
         }

@@ -2,8 +2,10 @@
 
 use std::cell::LazyCell;
 use std::cmp::Ordering;
+use std::convert::Infallible;
 use std::sync::LazyLock;
 
+use bunraku_primitives::merge_sort;
 use smol_str::SmolStr;
 
 use crate::types::Kind;
@@ -166,7 +168,9 @@ impl Formats {
                 None => all.push((ty, format)),
             }
         }
-        Formats(merge_sort(all))
+        // Precedence is no total order, so the outcome depends on the method, and this is Ruby's.
+        let Ok(()) = merge_sort(&mut all, &mut |a, b| Ok::<_, Infallible>(precedence(&a.0, &b.0)));
+        Formats(all)
     }
 
     pub fn find(&self, value: &Value) -> &Format {
@@ -197,21 +201,4 @@ fn precedence(a: &Type, b: &Type) -> Ordering {
         (Some(a), Some(b)) => a.cmp(&b),
         _ => a.to_string().cmp(&b.to_string()),
     })
-}
-
-/// [`precedence`] is no total order, so the outcome depends on the method, and this is Ruby's.
-fn merge_sort(mut entries: Vec<(Type, Format)>) -> Vec<(Type, Format)> {
-    if entries.len() < 2 {
-        return entries;
-    }
-    let mut right = merge_sort(entries.split_off(entries.len() / 2)).into_iter().peekable();
-    let mut sorted = Vec::new();
-    for entry in merge_sort(entries) {
-        sorted.extend(std::iter::from_fn(|| {
-            right.next_if(|next| precedence(&entry.0, &next.0).is_gt())
-        }));
-        sorted.push(entry);
-    }
-    sorted.extend(right);
-    sorted
 }

@@ -1,45 +1,8 @@
-//! Sorting and selection that take a comparison which may fail or contradict itself.
+//! Selection by a comparison that may fail or contradict itself.
 //!
-//! The standard library's sorts may panic on such a comparison, and Ruby code can see the order of
-//! equal elements, so these follow the algorithms that MRI uses on Linux.
+//! Ruby code can see the order of equal elements, so this follows the algorithm that MRI uses.
 
 use std::cmp::Ordering;
-
-/// Sorts stably, asking for the same comparisons as the merge sort of the GNU C library, which MRI
-/// calls.
-pub(super) fn merge_sort<T: Copy, E>(
-    items: &mut [T],
-    compare: &mut impl FnMut(T, T) -> Result<Ordering, E>,
-) -> Result<(), E> {
-    merge_sort_with(items, &mut Vec::with_capacity(items.len() / 2), compare)
-}
-
-fn merge_sort_with<T: Copy, E>(
-    items: &mut [T],
-    left: &mut Vec<T>,
-    compare: &mut impl FnMut(T, T) -> Result<Ordering, E>,
-) -> Result<(), E> {
-    if items.len() < 2 {
-        return Ok(());
-    }
-    let middle = items.len() / 2;
-    merge_sort_with(&mut items[..middle], left, compare)?;
-    merge_sort_with(&mut items[middle..], left, compare)?;
-    left.clear();
-    left.extend_from_slice(&items[..middle]);
-    let (mut next_left, mut next_right) = (0, middle);
-    for slot in 0..items.len() {
-        let Some(&first) = left.get(next_left) else { break };
-        if next_right == items.len() || compare(first, items[next_right])?.is_le() {
-            items[slot] = first;
-            next_left += 1;
-        } else {
-            items[slot] = items[next_right];
-            next_right += 1;
-        }
-    }
-    Ok(())
-}
 
 /// The `count` least of `0..len`, in no particular order. Among equals it picks those that MRI's
 /// `min(n)` picks.
@@ -124,10 +87,6 @@ mod tests {
             .into_iter()
             .cycle();
         let mut compare = |_, _| answers.next().ok_or(());
-        let mut items: Vec<usize> = (0..100).collect();
-        merge_sort(&mut items, &mut compare).unwrap();
-        items.sort_unstable();
-        assert!(items.into_iter().eq(0..100));
         assert_eq!(least(100, 7, &mut compare).unwrap().len(), 7);
     }
 }

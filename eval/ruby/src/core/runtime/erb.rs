@@ -1,9 +1,11 @@
 //! The `erb` library.
 
+use bunraku_primitives::percent;
+
 use crate::core::objects::{blank_binding, eval_in_binding, set_in_binding};
 use crate::erb::{BUFFER, Trim, compile};
 use crate::prelude::*;
-use crate::stdlib::{escape_html, percent};
+use crate::stdlib::escape_html;
 
 pub(super) static ERB: NativeClass = NativeClass::class("ERB", &OBJECT).methods(&[&METHODS]);
 pub(super) static UTIL: NativeClass = NativeClass::module("ERB::Util").functions(&[&ESCAPES]);

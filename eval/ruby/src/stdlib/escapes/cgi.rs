@@ -1,6 +1,7 @@
 //! The escapes of `CGI`.
 
-use super::percent;
+use bunraku_primitives::percent;
+
 use crate::prelude::*;
 use crate::stdlib::bytes_of;
 

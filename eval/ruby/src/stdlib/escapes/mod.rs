@@ -2,7 +2,6 @@
 
 mod base64;
 mod cgi;
-pub(crate) mod percent;
 mod shellwords;
 
 pub(crate) use cgi::escape_html;

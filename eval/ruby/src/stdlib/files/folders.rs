@@ -1,8 +1,8 @@
 //! `Dir`: listing and searching folders.
 
-use super::{
-    absolute, alternatives, kind, kind_at, locate, names, path_of, raise, scratch, wildcard,
-};
+use bunraku_primitives::wildcard;
+
+use super::{absolute, alternatives, kind, kind_at, locate, names, path_of, raise, scratch};
 use crate::FileKind;
 use crate::prelude::*;
 use crate::stdlib::refuse;

@@ -5,10 +5,11 @@ mod folders;
 mod names;
 mod pathname;
 mod scratch;
-mod wildcard;
 
 use std::io;
 use std::path::PathBuf;
+
+use bunraku_primitives::wildcard;
 
 use super::streams::{Buffer, IO, OPENING};
 use super::{binary, field, length_of, refuse};

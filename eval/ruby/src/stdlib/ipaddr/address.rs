@@ -2,6 +2,8 @@
 
 use std::net::{Ipv4Addr, Ipv6Addr};
 
+use bunraku_primitives::text::is_word_byte;
+
 /// The version of the protocol.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(in crate::stdlib) enum Family {
@@ -208,9 +210,7 @@ impl Address {
 
 /// Whether `text` is `%` and a word.
 pub(super) fn is_zone(text: &str) -> bool {
-    let is_word = |word: &str| {
-        !word.is_empty() && word.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_')
-    };
+    let is_word = |word: &str| !word.is_empty() && word.bytes().all(is_word_byte);
     text.strip_prefix('%').is_some_and(is_word)
 }
 

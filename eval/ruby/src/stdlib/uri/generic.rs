@@ -3,9 +3,10 @@
 
 use std::hash::BuildHasher;
 
+use bunraku_primitives::uri::{is_made_of, is_scheme};
 use rustc_hash::FxBuildHasher;
 
-use super::parts::{Parts, is_host, is_made_of, is_scheme, tidy};
+use super::parts::{Parts, is_host, tidy};
 use super::{
     BAD_URI, FILE, FTP, HTTP, INVALID_COMPONENT, INVALID_URI, LDAP, MAIL_TO, SCHEMES, convert,
 };

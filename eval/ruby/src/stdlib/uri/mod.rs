@@ -3,7 +3,8 @@
 mod generic;
 mod parts;
 
-use super::escapes::percent;
+use bunraku_primitives::percent;
+
 use super::{ascii, bytes_of, regexp};
 use crate::core::collections::items;
 use crate::prelude::*;

@@ -2,7 +2,8 @@
 
 use std::net::Ipv6Addr;
 
-use crate::stdlib::escapes::percent;
+use bunraku_primitives::percent;
+use bunraku_primitives::uri::{is_made_of, is_scheme};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct Parts {
@@ -28,24 +29,6 @@ pub(super) struct Written<'t> {
     pub opaque: Option<&'t str>,
     pub query: Option<&'t str>,
     pub fragment: Option<&'t str>,
-}
-
-/// Whether `text` has only unreserved characters, sub-delimiters, escapes and those in `also`.
-pub(super) fn is_made_of(text: &str, also: &str) -> bool {
-    let bytes = text.as_bytes();
-    bytes.iter().enumerate().all(|(at, &byte)| match byte {
-        b'%' => percent::escaped_byte(&bytes[at..]).is_some(),
-        _ => {
-            byte.is_ascii_alphanumeric()
-                || b"-._~!$&'()*+,;=".contains(&byte)
-                || also.as_bytes().contains(&byte)
-        }
-    })
-}
-
-pub(super) fn is_scheme(text: &str) -> bool {
-    text.starts_with(|c: char| c.is_ascii_alphabetic())
-        && text.bytes().all(|b| b.is_ascii_alphanumeric() || b"+-.".contains(&b))
 }
 
 pub(super) fn is_host(text: &str) -> bool {

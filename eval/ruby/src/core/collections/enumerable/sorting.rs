@@ -2,7 +2,9 @@
 
 use std::cmp::Ordering;
 
-use super::super::ordering::{least, merge_sort};
+use bunraku_primitives::merge_sort;
+
+use super::super::ordering::least;
 use super::super::walk::{gather, items};
 use crate::prelude::*;
 
@@ -70,7 +72,7 @@ impl<'b> Ranking<'b> {
     /// The items at `positions`, in order.
     fn sort(mut self, vm: &mut Vm<'_>, mut positions: Vec<usize>) -> Result<Vec<Value>> {
         vm.steps(positions.len())?;
-        merge_sort(&mut positions, &mut |a, b| self.compare(vm, a, b))?;
+        merge_sort(&mut positions, &mut |&a, &b| self.compare(vm, a, b))?;
         Ok(positions
             .into_iter()
             .map(|position| std::mem::take(&mut self.items[position]))

@@ -1,18 +1,23 @@
-//! The shell wildcards of `File.fnmatch?` and `Dir.glob`.
+//! The shell wildcards of Ruby's `File.fnmatch?` and `Dir.glob`.
 
-pub(super) const NO_ESCAPE: i64 = 1;
-pub(super) const PATHNAME: i64 = 2;
-pub(super) const DOT_MATCH: i64 = 4;
-pub(super) const CASE_FOLD: i64 = 8;
-pub(super) const EXTENDED: i64 = 16;
+/// A flag: a backslash is an ordinary character.
+pub const NO_ESCAPE: i64 = 1;
+/// A flag: no wildcard matches a slash, and `**/` matches any folders.
+pub const PATHNAME: i64 = 2;
+/// A flag: wildcards also match a dot at the start of a name.
+pub const DOT_MATCH: i64 = 4;
+/// A flag: the case of ASCII letters is ignored.
+pub const CASE_FOLD: i64 = 8;
+/// A flag: the caller is to [expand braces](expand_braces) first.
+pub const EXTENDED: i64 = 16;
 
 /// The most patterns that the braces of one pattern may stand for.
-pub(super) const MAX_ALTERNATIVES: usize = 10_000;
+pub const MAX_ALTERNATIVES: usize = 10_000;
 /// Long patterns count as too many sooner.
 const MAX_EXPANDED_BYTES: usize = MAX_ALTERNATIVES * 1024;
 
 /// The patterns that `{a,b}` groups stand for, in order, or `None` if there are too many.
-pub(super) fn expand_braces(pattern: &str) -> Option<Vec<String>> {
+pub fn expand_braces(pattern: &str) -> Option<Vec<String>> {
     let (mut pending, mut done) = (vec![pattern.to_owned()], Vec::new());
     for _ in 0..MAX_ALTERNATIVES {
         let Some(pattern) = pending.pop() else { return Some(done) };
@@ -55,7 +60,7 @@ fn first_group(pattern: &str) -> Option<Vec<usize>> {
 }
 
 /// Whether a pattern without braces matches `path`.
-pub(super) fn matches(pattern: &str, path: &str, flags: i64) -> bool {
+pub fn matches(pattern: &str, path: &str, flags: i64) -> bool {
     if flags & PATHNAME == 0 {
         return matches_name(pattern, path, flags);
     }
@@ -80,7 +85,7 @@ pub(super) fn matches(pattern: &str, path: &str, flags: i64) -> bool {
 }
 
 /// Matches one name, in which a slash is an ordinary character.
-pub(super) fn matches_name(mut pattern: &str, mut name: &str, flags: i64) -> bool {
+pub fn matches_name(mut pattern: &str, mut name: &str, flags: i64) -> bool {
     if flags & DOT_MATCH == 0
         && name.starts_with('.')
         && !matches!(literal(pattern, flags), Some(('.', _)))
