@@ -6,9 +6,9 @@
 use std::sync::Arc;
 
 use bunraku_eval::host::Memory;
+use bunraku_eval::model::{Result, Value};
 use bunraku_eval::node::Node;
 use bunraku_eval::{CustomFunction, Environment, Manifest, Options};
-use bunraku_model::{Result, Value};
 
 const CLASS: &str = r#"
 class database (Integer $port) {

@@ -23,6 +23,9 @@
 //! assert_eq!(motd.parameter("content").unwrap().as_str(), Some("This is web1"));
 //! # Ok::<(), bunraku_model::Diagnostic>(())
 //! ```
+//!
+//! Catalogs, values and diagnostics are types of [`model`]. The feature `serde` turns on that crate's,
+//! `eyaml` adds the decryption of Hiera values, and `ldap` a node source.
 
 mod compiler;
 mod environment;
@@ -37,6 +40,7 @@ mod resource_types;
 mod resources;
 mod ruby_api;
 
+pub use bunraku_model as model;
 pub use compiler::Outcome;
 pub use environment::{CustomFunction, Environment, Manifest, Module, Options, Reloading};
 pub use historic::{Application, Component, SiteCatalog};

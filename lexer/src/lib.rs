@@ -12,6 +12,8 @@
 //! assert_eq!(kinds, [Variable, Equals, Number, Comment, End]);
 //! assert_eq!(&text[lexed.tokens[2].span.range()], "80");
 //! ```
+//!
+//! With the feature `serde`, tokens and spans can be written and read.
 
 mod dialect;
 mod error;

@@ -15,6 +15,8 @@
 //!
 //! assert_eq!(pn::to_pn(&parse("$a = 1 + 2", Dialect::V8).tree), r#"(= (var "a") (+ 1 2))"#);
 //! ```
+//!
+//! With the feature `serde`, trees can be written and read.
 
 mod parser;
 pub mod pn;

@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use bunraku_model::diagnostic::Label;
-use bunraku_model::{Diagnostic, Level, Place};
+use bunraku_model::{Diagnostic, Level};
 use serde::Serialize;
 
 use super::human::locate;
@@ -12,52 +11,14 @@ use crate::files;
 
 #[derive(Serialize)]
 struct Line<'a> {
-    level: &'a str,
-    code: &'a str,
     #[serde(flatten)]
-    main: Placed<'a>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    labels: Vec<Placed<'a>>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    trace: Vec<Placed<'a>>,
-    #[serde(skip_serializing_if = "<[_]>::is_empty")]
-    hints: &'a [String],
+    diagnostic: &'a Diagnostic,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     nodes: Vec<&'a str>,
 }
 
-#[derive(Serialize)]
-struct Placed<'a> {
-    message: &'a str,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    file: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    line: Option<u32>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    column: Option<u32>,
-}
-
-impl<'a> Placed<'a> {
-    fn new(message: &'a str, place: Option<&'a Place>) -> Placed<'a> {
-        let file = place.and_then(|place| place.source.path()).map(|path| &**path);
-        Placed { message, file, line: place.map(Place::line), column: place.map(Place::column) }
-    }
-
-    fn all(labels: &'a [Label]) -> Vec<Placed<'a>> {
-        labels.iter().map(|label| Placed::new(&label.message, Some(&label.place))).collect()
-    }
-}
-
 pub(super) fn json(diagnostic: &Diagnostic, nodes: &[Arc<str>]) -> String {
-    let line = Line {
-        level: diagnostic.level.as_str(),
-        code: diagnostic.code,
-        main: Placed::new(&diagnostic.message, diagnostic.place.as_ref()),
-        labels: Placed::all(&diagnostic.labels),
-        trace: Placed::all(&diagnostic.trace),
-        hints: &diagnostic.hints,
-        nodes: nodes.iter().map(|node| &**node).collect(),
-    };
+    let line = Line { diagnostic, nodes: nodes.iter().map(|node| &**node).collect() };
     serde_json::to_string(&line).expect("strings and numbers are valid JSON") + "\n"
 }
 
@@ -70,9 +31,10 @@ pub(super) fn github(diagnostic: &Diagnostic, nodes: &[Arc<str>]) -> String {
         _ => "warning",
     };
     let mut properties = String::new();
-    if let Placed { file: Some(file), line: Some(line), column: Some(column), .. } =
-        Placed::new("", diagnostic.place.as_ref())
+    if let Some(place) = &diagnostic.place
+        && let Some(file) = place.source.path()
     {
+        let (line, column) = (place.line(), place.column());
         // Annotations name files from the root of the checkout.
         let file = files::absolute(file);
         let checkout = std::env::var("GITHUB_WORKSPACE").ok();

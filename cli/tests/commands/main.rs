@@ -11,6 +11,7 @@ mod forms;
 mod ldap;
 mod mistakes;
 mod questions;
+mod readme;
 mod repo;
 mod report;
 mod safety;

@@ -2,6 +2,35 @@
 //!
 //! The readers hand what they find to a [`Builder`], so each caller gets its own kind of value
 //! with no tree in between. Nothing here knows Puppet.
+//!
+//! ```
+//! use bunraku_formats::{Builder, Refusal, Scalar, yaml};
+//!
+//! /// Spells a document on one line.
+//! struct Outline;
+//!
+//! impl Builder for Outline {
+//!     type Value = String;
+//!
+//!     fn scalar(&mut self, scalar: Scalar<'_>) -> Result<String, Refusal> {
+//!         Ok(format!("{scalar:?}"))
+//!     }
+//!     fn array(&mut self, items: Vec<String>) -> String {
+//!         items.join(", ")
+//!     }
+//!     fn hash(&mut self, entries: Vec<(String, String)>) -> String {
+//!         entries.iter().map(|(key, value)| format!("{key}: {value};")).collect()
+//!     }
+//!     fn entries(&mut self, _: &String) -> Option<Vec<(String, String)>> {
+//!         None
+//!     }
+//! }
+//!
+//! // Ruby follows YAML 1.1.
+//! let document = yaml::read("[on, 0644, :present]", &mut Outline)?;
+//! assert_eq!(document.value, r#"Boolean(true), Integer(420), Symbol("present")"#);
+//! # Ok::<(), bunraku_formats::Error>(())
+//! ```
 
 mod builder;
 mod error;

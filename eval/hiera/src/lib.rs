@@ -4,6 +4,24 @@
 //! once, on first use, for all nodes and threads. A [`Session`] belongs to one compile and holds
 //! all that depends on the node: the resolved hierarchies, `lookup_options` and the state of custom
 //! back ends. Both reach files, variables and functions only through a [`Host`].
+//!
+//! `bunraku-eval` is such a host, and its `Environment::lookup` answers a lookup for a node. Single
+//! files can be read and checked without one:
+//!
+//! ```
+//! use bunraku_hiera::{Classes, Format, check_config, read_data};
+//! use bunraku_model::{Source, Value};
+//!
+//! let data = Source::file("common.yaml", "web::port: 8080");
+//! let keys = read_data(&data, Format::Yaml, Classes::Data)?.value;
+//! assert_eq!(keys.as_hash().unwrap().get("web::port"), Some(&Value::Int(8080)));
+//!
+//! let faults = check_config(&Source::file("hiera.yaml", "version: 5\nheirarchy: []"));
+//! assert_eq!(faults[0].hints, ["did you mean 'hierarchy'?"]);
+//! # Ok::<(), bunraku_model::Diagnostic>(())
+//! ```
+//!
+//! The feature `eyaml` adds the decryption of eyaml values.
 
 mod backend;
 mod check;

@@ -8,13 +8,20 @@ use std::sync::Arc;
 use bunraku_ruby::limits::MAX_STEPS;
 use bunraku_ruby::native::Package;
 use bunraku_ruby::prelude::*;
-use bunraku_ruby::{Caller, Embedder, Heap, Isolated, Program, Stream};
+use bunraku_ruby::{Caller, Embedder, Heap, Isolated, Program, Required, Stream};
 
 /// Keeps what the code prints.
 #[derive(Default)]
 struct Recorder(Vec<u8>);
 
 impl Embedder for Recorder {
+    fn find_program(&mut self, path: &str) -> Required {
+        if !path.ends_with("prelude") {
+            return Required::Missing;
+        }
+        Required::Program(Program::ruby("prelude.rb", include_bytes!("prelude.rb")).unwrap())
+    }
+
     fn print(&mut self, _: Stream, bytes: &[u8]) {
         self.0.extend_from_slice(bytes);
     }

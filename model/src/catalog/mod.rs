@@ -13,7 +13,10 @@ pub use tags::Tags;
 use crate::{Name, Value};
 
 /// What one node is to be made into.
+///
+/// With `serde` it has the shape of this struct. [`Catalog::write_json`] gives Puppet's format.
 #[derive(Clone, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Catalog {
     /// The node's name.
     pub name: SmolStr,
@@ -42,6 +45,7 @@ impl Catalog {
 
 /// One resource of a catalog.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Resource {
     /// The type, with each segment capitalised.
     pub type_name: Name,
@@ -79,6 +83,8 @@ impl fmt::Display for Resource {
 
 /// What implements the type of a resource.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 pub enum Kind {
     /// A type that the agent applies.
     CompilableType,
@@ -104,6 +110,7 @@ impl Kind {
 
 /// Containment, as two indexes into [`Catalog::resources`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Edge {
     /// The container.
     pub source: usize,

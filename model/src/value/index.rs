@@ -1,9 +1,8 @@
 //! The operator `[]`.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
-use super::{Fault, OnDoubt, Value, parse_number};
+use super::{Fault, OnDoubt, Value, flatten, parse_number};
 use crate::{Diagnostic, error};
 
 impl Value {

@@ -193,7 +193,7 @@ fn realize(call: &mut Call<'_>) -> Flow {
             (_, Some(reference)) => resources.push(reference),
             _ => bail!("bad-argument", "realize() needs references to resources, not '{value}'"),
         }
-        Result::Ok(())
+        Flow::Ok(())
     })?;
     call.cx.realize(&resources)?;
     Ok(Value::Undef)
@@ -203,7 +203,7 @@ fn tag(call: &mut Call<'_>) -> Flow {
     let mut tags = Vec::new();
     each_leaf(call.args, &mut |tag| {
         tags.extend(Some(tag).filter(|tag| !tag.is_undef()).map(Value::to_ruby_string));
-        Result::Ok(())
+        Flow::Ok(())
     })?;
     tags.iter().try_for_each(|tag| call.cx.tag(tag))?;
     Ok(Value::Undef)

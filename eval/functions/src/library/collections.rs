@@ -12,8 +12,8 @@ use super::iteration::elements;
 use crate::Flow;
 use crate::builtin::{Builtin, Call, Signature, function, many, one, optional, takes};
 use crate::kind::{
-    ANY, ARRAY, Argument, HASH, ITERABLE, Kind, NUMERIC, STRING, is_collection,
-    is_sensitive_string, is_string, kind,
+    ANY, ARRAY, HASH, ITERABLE, Kind, NUMERIC, STRING, is_collection, is_sensitive_string,
+    is_string, kind,
 };
 
 /// Values under the keys that a lambda gave for them.

@@ -171,7 +171,7 @@ fn generate(call: &mut Call<'_>) -> Flow {
     let mut command = Vec::new();
     each_leaf(call.args, &mut |word| {
         command.push(word.to_ruby_string());
-        Result::Ok(())
+        Flow::Ok(())
     })?;
     Ok(Value::from_bytes(&call.cx.run_program(&command)?))
 }

@@ -5,8 +5,8 @@ use bunraku_model::Value;
 
 use crate::builtin::{Builtin, Call, Signature, function, one, optional, takes};
 use crate::kind::{
-    ANY, Argument, Kind, STRING, STRINGS, TYPE, is_hash_of, is_numeric, is_options, is_string,
-    is_strings, kind,
+    ANY, Kind, STRING, STRINGS, TYPE, is_hash_of, is_numeric, is_options, is_string, is_strings,
+    kind,
 };
 use crate::{Flow, HieraCall, Lookup};
 

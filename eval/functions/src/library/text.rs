@@ -157,7 +157,7 @@ fn shellquote(call: &mut Call<'_>) -> Flow {
             });
             format!("\"{}\"", escaped.collect::<String>())
         });
-        Result::Ok(())
+        Flow::Ok(())
     })?;
     Ok(words.join(" ").into())
 }

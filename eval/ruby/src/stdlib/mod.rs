@@ -20,7 +20,7 @@ mod string_scanner;
 mod tests;
 mod uri;
 
-pub(crate) use escapes::{escape_html, percent};
+pub(crate) use escapes::escape_html;
 pub(crate) use set::SET;
 pub(crate) use streams::IO;
 

@@ -1,8 +1,4 @@
-def show
-  puts yield.inspect
-rescue StandardError => e
-  puts "#{e.class}: #{e.message.lines.first}"
-end
+require_relative "../prelude"
 
 show do
   a = [1, 2, 3, 4]

@@ -1,14 +1,6 @@
 # Checks of numbers, Random and `format`. Each gives what Ruby 3.1 shows, and then the code.
 
-def check(expected)
-  $checks = $checks.to_i + 1
-  actual = begin
-    yield.inspect
-  rescue => e
-    "! #{e.class}: #{e.message.lines.first.chomp}"
-  end
-  puts "expected #{expected}, got #{actual}" unless actual == expected
-end
+require_relative "../prelude"
 
 check('(13835058055282163714/3)') { (2**62).+(Rational(2, 3)) }
 check('-5.75') { (-3.75).+(-2) }

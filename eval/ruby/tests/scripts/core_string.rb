@@ -1,14 +1,6 @@
 # Checks of String and Symbol. Each gives what Ruby 3.1 shows, and then the code.
 
-def check(expected)
-  $checks = $checks.to_i + 1
-  actual = begin
-    yield.inspect
-  rescue => e
-    "! #{e.class}: #{e.message.lines.first.chomp}"
-  end
-  puts "expected #{expected}, got #{actual}" unless actual == expected
-end
+require_relative "../prelude"
 
 check('11') { "Hello World".size }
 check('9') { "aabbcc-\\^".bytesize }

@@ -1,15 +1,7 @@
 # Checks of Time, Date and DateTime. Each gives what Ruby 3.1 shows, and then the code.
 require "time"
 
-def check(expected)
-  $checks = $checks.to_i + 1
-  actual = begin
-    yield.inspect
-  rescue => e
-    "! #{e.class}: #{e.message.lines.first.chomp}"
-  end
-  puts "expected #{expected}, got #{actual}" unless actual == expected
-end
+require_relative "../prelude"
 
 check('"1999-03-04 00:00:00 +0000"') { Time.local(1999, 2, 31, 24).to_s }
 check('"12345-12-31 00:00:00 UTC"') { Time.utc(12345, "dec", "31").inspect }

@@ -1,8 +1,4 @@
-def fails
-  p yield
-rescue Exception => e
-  puts "#{e.class}: #{e.message.lines.first&.chomp&.gsub(/0x\h+/, '0x')}"
-end
+require_relative "../prelude"
 
 def all(a, b = a * 2, *c, d, e:, f: e + 1, **g, &h) = [a, b, c, d, e, f, g, h&.call]
 p all(1, 2, e: 3), all(1, 2, 3, 4, 5, e: 6, f: 7, z: 8) { 9 }, all(*[1, 2], **{ e: 1, 'x' => 2 })

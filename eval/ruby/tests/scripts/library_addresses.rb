@@ -1,10 +1,6 @@
 %w[ipaddr resolv uri].each { |library| require library }
 
-def show
-  puts yield.inspect
-rescue StandardError => e
-  puts "#{e.class}: #{e.message.lines.first}"
-end
+require_relative "../prelude"
 
 show do
   i = IPAddr.new("192.168.1.77/24")

@@ -1,10 +1,6 @@
 %w[English etc fileutils forwardable json net/http open3 ostruct pathname pp set singleton tempfile timeout].each { |library| require library }
 
-def show
-  puts yield.inspect
-rescue StandardError => e
-  puts "#{e.class}: #{e.message.lines.first}"
-end
+require_relative "../prelude"
 
 show do
   s = Set.new([2, 1, 2])

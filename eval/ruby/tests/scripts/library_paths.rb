@@ -1,10 +1,6 @@
 %w[pathname].each { |library| require library }
 
-def show
-  puts yield.inspect
-rescue StandardError => e
-  puts "#{e.class}: #{e.message.lines.first}"
-end
+require_relative "../prelude"
 
 show do
   ["/a/b.tar.gz", "a", "/", "", "a/", "//a//b//", ".rc", "a.", "a.b/c", "..", ".a.b"].map { [File.basename(_1), File.basename(_1, ".*"), File.dirname(_1), File.extname(_1)] }

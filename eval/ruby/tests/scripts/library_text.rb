@@ -1,10 +1,6 @@
 %w[base64 cgi csv digest erb openssl securerandom shellwords stringio strscan zlib].each { |library| require library }
 
-def show
-  puts yield.inspect
-rescue StandardError => e
-  puts "#{e.class}: #{e.message.lines.first}"
-end
+require_relative "../prelude"
 
 show do
   [Digest::MD5, Digest::SHA1, Digest::SHA256, Digest::SHA384, Digest::SHA512].map { _1.hexdigest("é")[0, 12] }

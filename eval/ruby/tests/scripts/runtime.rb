@@ -1,8 +1,4 @@
-def fails
-  p yield
-rescue Exception => e
-  puts "#{e.class}: #{e.message.lines.first&.chomp&.gsub(/0x\h+/, '0x')}"
-end
+require_relative "../prelude"
 
 %w[singleton forwardable timeout monitor].each { |library| require library }
 

@@ -11,8 +11,6 @@ mod threads;
 pub(crate) use outside::run_command;
 pub(crate) use printing::WRITING;
 
-use parking_lot::Mutex;
-
 use crate::prelude::*;
 use crate::stdlib::IO;
 

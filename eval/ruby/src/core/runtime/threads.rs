@@ -1,7 +1,5 @@
 //! Locks and thread variables, for a program that has one thread.
 
-use parking_lot::Mutex;
-
 use crate::prelude::*;
 
 pub(super) static THREAD: NativeClass =

@@ -1,0 +1,73 @@
+//! Diagnostics and tags for `serde`.
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use smol_str::SmolStr;
+
+use crate::catalog::Tags;
+use crate::diagnostic::Label;
+use crate::{Diagnostic, Place};
+
+#[derive(Serialize)]
+struct Message<'a> {
+    level: &'a str,
+    code: &'a str,
+    #[serde(flatten)]
+    main: Placed<'a>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    labels: &'a [Label],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    trace: &'a [Label],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    hints: &'a [String],
+}
+
+#[derive(Serialize)]
+struct Placed<'a> {
+    message: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    file: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    line: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    column: Option<u32>,
+}
+
+impl<'a> Placed<'a> {
+    fn new(message: &'a str, place: Option<&'a Place>) -> Placed<'a> {
+        let file = place.and_then(|place| place.source.path()).map(|path| &**path);
+        Placed { message, file, line: place.map(Place::line), column: place.map(Place::column) }
+    }
+}
+
+/// A place is written as its file, line and column, without the source text.
+impl Serialize for Diagnostic {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let message = Message {
+            level: self.level.as_str(),
+            code: self.code,
+            main: Placed::new(&self.message, self.place.as_ref()),
+            labels: &self.labels,
+            trace: &self.trace,
+            hints: &self.hints,
+        };
+        message.serialize(serializer)
+    }
+}
+
+impl Serialize for Label {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Placed::new(&self.message, Some(&self.place)).serialize(serializer)
+    }
+}
+
+impl Serialize for Tags {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.iter())
+    }
+}
+
+impl<'de> Deserialize<'de> for Tags {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Tags, D::Error> {
+        Vec::<SmolStr>::deserialize(deserializer).map(Tags::from_iter)
+    }
+}
