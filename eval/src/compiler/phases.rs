@@ -15,6 +15,9 @@ use super::Compiler;
 use super::scope::ScopeId;
 use crate::limits::{self, MAX_ROUNDS};
 
+/// A node definition, with the groups that its pattern captured.
+type MatchedNode<'e> = (&'e Definition, Option<Rc<Match>>);
+
 impl<'e> Compiler<'e> {
     /// Compiles the node's catalog.
     pub(crate) fn compile(&mut self) -> Flow<Catalog> {
@@ -103,11 +106,7 @@ impl<'e> Compiler<'e> {
     }
 
     /// The node definition that has this very name, or else the first whose pattern matches.
-    fn match_node(
-        &self,
-        program: &'e Program,
-        name: &str,
-    ) -> Flow<Option<(&'e Definition, Option<Rc<Match>>)>> {
+    fn match_node(&self, program: &'e Program, name: &str) -> Flow<Option<MatchedNode<'e>>> {
         if let Some(exact) = program.index.get(DefinitionKind::Node, Name::new(name)) {
             return Ok(Some((exact, None)));
         }

@@ -206,6 +206,8 @@ impl Ldap {
         if roots.is_empty() {
             bail!("node-source", "the LDAP server's authority is not a certificate in PEM form");
         }
+        // The provider that `ldap3` is built with.
+        #[allow(deprecated, reason = "it lacks only post-quantum key exchange")]
         let provider = rustls::crypto::ring::default_provider().into();
         let config = rustls::ClientConfig::builder_with_provider(provider)
             .with_safe_default_protocol_versions()

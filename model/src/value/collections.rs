@@ -1,8 +1,5 @@
 //! The operators `+`, `-` and `<<` on arrays and hashes.
 
-// The cells inside regular expressions and aliases are caches, which hashing does not read.
-#![allow(clippy::mutable_key_type)]
-
 use std::borrow::Cow;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
