@@ -29,7 +29,7 @@
 //! // Ruby follows YAML 1.1.
 //! let document = yaml::read("[on, 0644, :present]", &mut Outline)?;
 //! assert_eq!(document.value, r#"Boolean(true), Integer(420), Symbol("present")"#);
-//! # Ok::<(), bunraku_formats::Error>(())
+//! # Ok::<(), Box<bunraku_formats::Error>>(())
 //! ```
 
 mod builder;
