@@ -135,8 +135,16 @@ fn a_missing_key_points_to_its_likely_cause() {
 
 #[test]
 fn placeholders_list_all_missing_keys_in_one_run() {
-    let repo = Repo::with_site("class a(Integer $port) {} include a\nnotice(lookup(b), lookup(c))");
+    let class = "class a(Integer $port, Hash $users = lookup(b)) { notice(lookup(c)) }";
+    let repo = Repo::with_site(&format!("{class} include a"));
     repo.run("compile --node a --placeholders").fails("'a::port'").says("'b'").says("'c'");
+}
+
+#[test]
+fn a_missing_fact_is_named_however_it_is_indexed() {
+    let repo = Repo::new(&[("t.erb", "<%= @facts['os']['release']['major'] %>")]);
+    repo.run("render t.erb --fact os.name=a").fails("no fact 'os.release'");
+    repo.run("eval $os[name] --dialect 7").fails("no fact 'os'");
 }
 
 #[test]

@@ -156,6 +156,11 @@ impl<'e> Compiler<'e> {
             ExprKind::TopVariable(name) if self.scopes[ScopeId::TOP].get(*name).is_none() => {
                 path.push(name.to_string())
             }
+            ExprKind::Variable(name, _)
+                if self.unqualified_variable(self.scope, *name).is_none() =>
+            {
+                path.push(name.to_string())
+            }
             _ => return None,
         }
         path.reverse();

@@ -7,10 +7,13 @@ use bunraku_model::{Diagnostic, Level, Name, Result, Type, Value};
 
 use crate::compiler::{Compiler, Site};
 
+/// What stands in for a value of unknown type.
+const PLAIN: &str = "placeholder";
+
 /// A value that has a good chance of getting the code further.
 fn invent(expected: Option<&Type>, merge: &Value) -> Option<Value> {
-    let texts = ["placeholder", "/placeholder", "https://placeholder.example", "192.0.2.1"]
-        .map(Value::from);
+    let texts =
+        [PLAIN, "/placeholder", "https://placeholder.example", "192.0.2.1"].map(Value::from);
     let (array, hash) = (Value::from(Vec::new()), Value::from(Map::default()));
     let for_merge = match merge.as_str() {
         Some("unique") => Some(array.clone()),
@@ -46,6 +49,12 @@ impl Compiler<'_> {
     pub(crate) fn stand_in(&mut self, key: Name, expected: Option<&Type>) -> Option<Value> {
         let error = self.env.options.placeholders.then(|| self.lookups().not_found(&[&key]))?;
         self.go_on_without(error, expected, &Value::Undef).ok()
+    }
+
+    /// Another stand-in for one that has reached a parameter whose type its lookup did not know.
+    pub(crate) fn refit(&self, value: &Value, expected: Option<&Type>) -> Option<Value> {
+        let is_stand_in = !self.hiera.missing.is_empty() && value.as_str() == Some(PLAIN);
+        is_stand_in.then(|| invent(expected, &Value::Undef)).flatten()
     }
 
     /// Fails a run that went past missing keys, at the first. The others become warnings.

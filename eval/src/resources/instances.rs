@@ -248,9 +248,13 @@ impl<'e> Compiler<'e> {
                 continue;
             }
             let (callee, value) = (self.resources[id].to_string(), value.cloned());
-            if let (None, Some(key)) = (&value, parameter.lookup_key)
-                && let Some(stand_in) = self.stand_in(key, expected.as_deref())
-            {
+            let stand_in = match &value {
+                None => {
+                    parameter.lookup_key.and_then(|key| self.stand_in(key, expected.as_deref()))
+                }
+                Some(value) => self.refit(value, expected.as_deref()),
+            };
+            if let Some(stand_in) = stand_in {
                 self.scopes[self.scope].slots[slot] = Some(stand_in);
                 continue;
             }

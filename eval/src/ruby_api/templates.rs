@@ -175,6 +175,11 @@ impl Compiler<'_> {
             let hint = format!("write `@{name}` for the Puppet variable");
             return error.hint(hint);
         }
+        if error.message.contains("for nil:NilClass")
+            && let Some(fact) = self.absent_fact(&line.source.text()[line.span.range()])
+        {
+            return error.hint(format!("the node '{}' has no fact '{fact}'", self.node.name));
+        }
         let after_ats = line.source.text()[line.span.range()].split('@').skip(1);
         let mut used = after_ats
             .filter_map(|rest| rest.split(|c: char| !c.is_alphanumeric() && c != '_').next());
@@ -184,6 +189,23 @@ impl Compiler<'_> {
                 .suggest(&format!("@{name}"), known.iter().map(|name| name.as_str())),
             _ => error,
         }
+    }
+
+    /// The first fact that a line reads as `@facts['a']['b']` and the node lacks, with dots.
+    fn absent_fact(&self, line: &str) -> Option<String> {
+        line.split("@facts").skip(1).find_map(|rest| {
+            let keys = rest.split_inclusive(']').map_while(|index| {
+                let quoted = index.strip_prefix('[')?.strip_suffix(']')?;
+                quoted.strip_prefix(['\'', '"'])?.strip_suffix(['\'', '"'])
+            });
+            let (mut facts, mut path) = (&*self.node.facts, Vec::new());
+            for key in keys {
+                path.push(key);
+                let Some(fact) = facts.get(key) else { return Some(path.join(".")) };
+                facts = fact.as_hash()?;
+            }
+            None
+        })
     }
 
     pub(super) fn template_variable_names(&mut self, this: &Ruby) -> Vec<Name> {
