@@ -1,6 +1,7 @@
 //! The compiler through its library interface.
 
 mod collectors;
+mod language;
 mod limits;
 mod reloading;
 mod sharing;

@@ -1,0 +1,58 @@
+//! The corners of scopes, overrides, collectors and relationships, against Puppet's answers.
+
+use bunraku_eval::node::Node;
+use bunraku_model::catalog::{Resource, write_value};
+use bunraku_model::{Level, Value};
+
+use crate::environment;
+
+fn json(value: impl Into<Value>) -> String {
+    let mut bytes = Vec::new();
+    write_value(&mut bytes, &value.into());
+    String::from_utf8(bytes).unwrap()
+}
+
+fn describe(resource: &Resource) -> String {
+    let mut tags: Vec<_> = resource.tags.iter().cloned().collect();
+    tags.sort();
+    let mut parameters = resource.parameters.clone();
+    parameters.sort_by_key(|(name, _)| *name);
+    let parameters: String =
+        parameters.into_iter().map(|(name, value)| format!(" {name}={}", json(value))).collect();
+    let tags: Vec<_> = tags.into_iter().map(Value::String).collect();
+    format!("{} {}{parameters}", json(resource.to_string()), json(tags))
+}
+
+fn answer(code: &str) -> Vec<String> {
+    let outcome =
+        environment(&[("manifests/site.pp", code)]).compile(&Node::new("foo.example.com"));
+    let catalog = match outcome.result {
+        Ok(catalog) => catalog,
+        Err(error) => {
+            return vec![format!(
+                "error at {}",
+                error.place.as_ref().map_or(0, |place| place.line())
+            )];
+        }
+    };
+    let notices = outcome.messages.iter().filter(|message| message.level == Level::Notice);
+    let notices = notices.map(|notice| format!("notice {}", json(notice.message.as_str())));
+    notices.chain(catalog.resources[3..].iter().map(describe)).collect()
+}
+
+#[test]
+fn manifests_give_what_puppet_gives() {
+    for case in include_str!("language.txt").trim_end().split("\n\n").skip(1) {
+        let mut parts = case.split("\n#> ");
+        let code = parts.next().unwrap();
+        let (expected, actual) =
+            (parts.filter(|line| *line != "nothing").collect::<Vec<_>>(), answer(code));
+        match expected[..] {
+            // Puppet names no line, or two.
+            ["error"] => {
+                assert!(actual.first().is_some_and(|line| line.starts_with("error")), "{code}")
+            }
+            _ => assert_eq!(actual, expected, "{code}"),
+        }
+    }
+}
