@@ -93,7 +93,9 @@ impl<'a> Job<'a> {
 
     fn print_one(&self) -> Result<Status> {
         let node = self.nodes.one(None)?;
-        self.print(self.compiler().compile(node), Catalog::write_json)
+        let mut compiler = self.compiler();
+        compiler.reads_ahead = self.context.common.threads() > 1;
+        self.print(compiler.compile(node), Catalog::write_json)
     }
 
     fn print_site(&self) -> Result<Status> {

@@ -19,11 +19,13 @@ pub struct Compiler<'a> {
     /// Whether the agents of this side send no legacy facts.
     drops_legacy_facts: bool,
     pub exported: Option<Exported>,
+    /// Whether a core is free to read files before they are needed.
+    pub reads_ahead: bool,
 }
 
 impl<'a> Compiler<'a> {
     pub fn new(environments: &'a Environments, nodes: &'a Nodes, drops_legacy_facts: bool) -> Self {
-        Compiler { environments, nodes, drops_legacy_facts, exported: None }
+        Compiler { environments, nodes, drops_legacy_facts, exported: None, reads_ahead: false }
     }
 
     /// Learns what all nodes export, selected or not, for the compiles that follow.
@@ -57,6 +59,7 @@ impl<'a> Compiler<'a> {
         }
         let mut outcome = match exports {
             Some(exports) => environment.compile_with(&node, exports),
+            None if self.reads_ahead => environment.compile_reading_ahead(&node),
             None => environment.compile(&node),
         };
         outcome.messages.splice(..0, warning);

@@ -1,5 +1,8 @@
 //! What can be asked of an environment about a node.
 
+use std::sync::mpsc;
+use std::thread;
+
 use bunraku_functions::{Flow, Template};
 use bunraku_model::catalog::Catalog;
 use bunraku_model::diagnostic::Details;
@@ -7,13 +10,17 @@ use bunraku_model::diff::Mask;
 use bunraku_model::lower::lower;
 use bunraku_model::validate::SourceKind;
 use bunraku_model::value::Map;
-use bunraku_model::{Diagnostic, Name, Result, Source, Value};
+use bunraku_model::{Diagnostic, Name, Result, Source, Value, error};
 
 use super::scope::ScopeId;
 use super::{Compiler, Scratch};
 use crate::environment::{Environment, Loaded};
+use crate::fleet::catch_panic;
 use crate::node::Node;
 use crate::resources::Exports;
+
+/// Enough for Ruby's parser, which would otherwise get a new stack for each file.
+const READER_STACK_BYTES: usize = 32 << 20;
 
 /// The result of a compile or another evaluation, and what it reported on the way.
 #[derive(Debug)]
@@ -30,6 +37,24 @@ impl Environment {
     /// Compiles the catalog of a node.
     pub fn compile(&self, node: &Node) -> Outcome<Catalog> {
         self.run(node, None, |compiler| compiler.compile())
+    }
+
+    /// Like [`Environment::compile`], with a second thread that reads the files which the code is
+    /// about to need. That pays for a first compile on a machine with a core to spare.
+    pub fn compile_reading_ahead(&self, node: &Node) -> Outcome<Catalog> {
+        self.run(node, None, |compiler| {
+            let (sender, receiver) = mpsc::channel();
+            thread::scope(|threads| {
+                let reader = thread::Builder::new().stack_size(READER_STACK_BYTES);
+                // Without the thread, the compile reads each file itself.
+                let _ = reader.spawn_scoped(threads, move || self.read_ahead(&receiver));
+                compiler.reader = Some(sender);
+                // The sender must go even after a panic, or the scope would wait for ever.
+                let catalog = catch_panic(|| Ok(compiler.compile()?));
+                compiler.reader = None;
+                Ok(catalog?)
+            })
+        })
     }
 
     /// Compiles the catalog of a node with stored configs: `<<| |>>` collects from `exports`.
@@ -53,6 +78,11 @@ impl Environment {
                 Some(Name::new("")),
                 self.dialect(),
             )));
+            if let Some(alias) = unit.aliases.first() {
+                let error =
+                    error!("unsupported", "a type alias must stand in the manifest or in a module");
+                return Err(error.at(alias.place.clone()).into());
+            }
             compiler.take_in(unit)?;
             compiler.source = &unit.source;
             unit.statements.iter().try_fold(Value::Undef, |_, statement| compiler.eval(statement))

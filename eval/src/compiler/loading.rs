@@ -75,6 +75,10 @@ impl<'e> Compiler<'e> {
 
     /// Makes the definitions of a file known.
     pub(crate) fn take_in(&mut self, unit: &'e Unit) -> Flow<()> {
+        if let Some(reader) = &self.reader {
+            // The reader has gone only if it could not start.
+            let _ = reader.send(&unit.mentions);
+        }
         for definition in &unit.definitions {
             self.main.map_or(Ok(()), |main| main.check_free(definition))?;
             self.loaded.definitions.add(definition)?;

@@ -8,11 +8,12 @@ pub(crate) mod scope;
 pub(crate) mod variables;
 
 use std::sync::Arc;
+use std::sync::mpsc::Sender;
 use std::time::Instant;
 
 pub use api::Outcome;
 use bunraku_functions::{Flow, Memory};
-use bunraku_model::program::{Definition, Index, Template, Unit};
+use bunraku_model::program::{Definition, Index, Mention, Template, Unit};
 use bunraku_model::value::Text;
 use bunraku_model::{Diagnostic, Level, Place, Semantics, Source, Span, Value};
 use elsa::FrozenVec;
@@ -69,6 +70,10 @@ pub(crate) struct Compiler<'e> {
     pub(crate) source: &'e Arc<Source>,
     /// The innermost call or declaration.
     pub(crate) site: Site<'e>,
+    /// The calls that are active, outermost first.
+    pub(crate) calls: Vec<Site<'e>>,
+    /// The file of the main manifest whose statements run, if they do.
+    pub(crate) main_file: Option<&'e Source>,
     pub(crate) scopes: Vec<Scope<'e>>,
     pub(crate) scope: ScopeId,
     /// The slots of all active lambdas, functions and templates.
@@ -88,6 +93,8 @@ pub(crate) struct Compiler<'e> {
 
     /// The definitions of the module manifests that this compile has loaded.
     pub(crate) loaded: loading::Loaded<'e>,
+    /// The thread that reads ahead, if there is one.
+    reader: Option<Sender<&'e [Mention]>>,
     /// The definitions of the main manifest.
     main: Option<&'e Index<Arc<Definition>>>,
     pub(crate) resources: Resources<'e>,
@@ -119,6 +126,8 @@ impl<'e> Compiler<'e> {
             warned: FxHashSet::default(),
             source: &scratch.nowhere,
             site: Site { source: &scratch.nowhere, span: Span::default() },
+            calls: Vec::new(),
+            main_file: None,
             scopes: vec![Scope::top()],
             scope: ScopeId::TOP,
             locals: Vec::new(),
@@ -131,6 +140,7 @@ impl<'e> Compiler<'e> {
             started: Instant::now(),
             allowance: Allowance::new(env.options().budget.memory),
             loaded: Default::default(),
+            reader: None,
             main: None,
             resources: Resources::default(),
             collectors: Collectors::default(),

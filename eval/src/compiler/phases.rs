@@ -76,9 +76,10 @@ impl<'e> Compiler<'e> {
 
     pub(crate) fn evaluate_main(&mut self, program: &'e Program) -> Flow<()> {
         for (source, statement) in program.statements() {
-            self.source = source;
+            (self.source, self.main_file) = (source, Some(&**source));
             self.execute(statement)?;
         }
+        self.main_file = None;
         Ok(())
     }
 

@@ -8,6 +8,7 @@ mod memo;
 mod metadata;
 mod modules;
 mod options;
+mod read_ahead;
 mod reloading;
 mod settings;
 mod types;

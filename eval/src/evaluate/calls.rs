@@ -21,6 +21,7 @@ impl<'e> Compiler<'e> {
         self.unfold(&call.arguments, &mut arguments)?;
         let site = self.site_of(span);
         let outer_site = mem::replace(&mut self.site, site);
+        self.calls.push(site);
         let result = match &call.lambda {
             None => self.call_with(call, &mut arguments, None).map_err(|unwind| {
                 trace(unwind, site, || format!("in this call of '{}'", call.name))
@@ -32,6 +33,7 @@ impl<'e> Compiler<'e> {
                 })
             }
         };
+        self.calls.pop();
         self.site = outer_site;
         if self.ruby.has_changed_strings() {
             self.write_back_strings(&call.arguments);

@@ -11,6 +11,8 @@ use super::bridge::Bridge;
 use super::errors::TYPE_ASSERTION_ERROR;
 use super::values::{self, VALUE_METHODS};
 use super::{Raising, Ruby};
+use crate::compiler::Compiler;
+use bunraku_model::Source;
 
 static POPS: NativeClass = NativeClass::module("Puppet::Pops").incomplete();
 static TYPES: NativeClass = NativeClass::module("Puppet::Pops::Types").incomplete();
@@ -330,14 +332,22 @@ bound! {
 }
 
 /// The file and line of the innermost call.
-fn top_of_stack(bridge: &Bridge<'_, '_>) -> Option<Ruby> {
-    let place = bridge.compiler.current_site()?.place();
-    Some(Ruby::pair(place.source.path().map_or("unknown", |path| path), i64::from(place.line())))
+fn frame(source: &Source, line: u32) -> Ruby {
+    Ruby::pair(source.path().map_or("unknown", |path| path), i64::from(line))
+}
+
+/// The file and line of each active call, innermost first. The main manifest comes last.
+fn stack<'a>(compiler: &'a Compiler<'_>) -> impl Iterator<Item = Ruby> + 'a {
+    let calls = compiler
+        .calls
+        .iter()
+        .rev()
+        .map(|call| frame(call.source, call.source.line(call.span.start)));
+    calls.chain(compiler.main_file.map(|file| frame(file, 0)))
 }
 
 bound! {
     static STACK_FUNCTIONS;
-    "top_of_stack" (0) => |bridge, _, _| Ok(top_of_stack(bridge).unwrap_or_else(|| Vec::<Ruby>::new().into())),
-    // The evaluator keeps no list of calls, and functions use only the innermost.
-    "stacktrace" (0) => |bridge, _, _| Ok(top_of_stack(bridge).into_iter().collect()),
+    "top_of_stack" (0) => |bridge, _, _| Ok(stack(bridge.compiler).next().unwrap_or_else(|| Vec::<Ruby>::new().into())),
+    "stacktrace" (0) => |bridge, _, _| Ok(stack(bridge.compiler).collect()),
 }

@@ -75,7 +75,7 @@ impl Environment {
     }
 
     /// The program of an ERB file.
-    pub(super) fn erb_file(&self, file: &str) -> Result<&Arc<Program>> {
+    pub(crate) fn erb_file(&self, file: &str) -> Result<&Arc<Program>> {
         let parse = || {
             let text = self.read_bytes(file)?;
             Ok(Program::erb(file, without_byte_order_mark(&text, self.dialect())?, "-"))

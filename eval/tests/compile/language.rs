@@ -56,3 +56,12 @@ fn manifests_give_what_puppet_gives() {
         }
     }
 }
+
+#[test]
+fn ruby_sees_the_active_calls() {
+    let code = "function f() { inline_template('<%= Puppet::Pops::PuppetStack.stacktrace.map(&:last) %>') }
+        define d { notice(f()) } d { 'a': }
+        class c { [1].each |$x| { notice(f()) } }
+        include c";
+    assert_eq!(answer(code)[..2], [r#"notice "[1, 3, 3, 4, 0]""#, r#"notice "[1, 2]""#]);
+}

@@ -36,6 +36,9 @@ fn a_catalog_does_not_depend_on_earlier_nodes_or_on_threads() {
     assert!(alone[0].contains(r#"[1,2,[1],"[1, true, [1, 2]]"]"#), "{}", alone[0]);
     assert!(alone[1].contains(r#"[1,2,[1],"[nil, false, [1, 2]]"]"#), "{}", alone[1]);
 
+    let read_ahead = environment(FILES).compile_reading_ahead(&Node::new("a"));
+    assert_eq!(json(&read_ahead.result.unwrap()), alone[0]);
+
     let shared = environment(FILES);
     std::thread::scope(|threads| {
         for _ in 0..4 {

@@ -7,7 +7,9 @@ use bunraku_primitives::with_stack;
 use bunraku_syntax::tree::{self, AssignOp, StringPart, UnaryOp};
 
 use super::{Lowering, canonical_name};
-use crate::program::{Call, Choice, ConstantType, DefinitionKind, Expr, ExprKind, Pair, Target};
+use crate::program::{
+    Call, Choice, ConstantType, DefinitionKind, Expr, ExprKind, Mention, Pair, Target,
+};
 use crate::{Name, Span, Value, name};
 
 const UNDEF: ExprKind = ExprKind::Constant(Value::Undef);
@@ -56,7 +58,11 @@ impl Lowering<'_> {
             Tree::Regex(pattern) => {
                 ExprKind::Constant(Value::Regexp(Regex::lazy(pattern.clone(), Flags::NONE)))
             }
-            Tree::TypeName(name) => ExprKind::TypeName(Name::new(name)),
+            Tree::TypeName(name) => {
+                let name = Name::new(name);
+                self.mentions.push(Mention::Type(name));
+                ExprKind::TypeName(name)
+            }
             Tree::Variable(name) => self.variable(name),
             Tree::Interpolated(parts) => {
                 ExprKind::Interpolation(parts.iter().map(|part| self.part(part)).collect())
@@ -234,6 +240,7 @@ impl Lowering<'_> {
         lambda: &Option<Box<tree::Lambda>>,
         is_method: bool,
     ) -> ExprKind {
+        self.mention_call(name, rest);
         let arguments = first.into_iter().chain(rest).map(|argument| self.expr(argument)).collect();
         let lambda = lambda
             .as_ref()

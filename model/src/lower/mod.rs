@@ -4,13 +4,14 @@ mod definitions;
 mod expressions;
 mod historic;
 mod last_use;
+mod mentions;
 mod resources;
 
 use std::sync::Arc;
 
 use bunraku_syntax::tree::{self, Tree};
 
-use crate::program::{Alias, Definition, Directive, Expr, Layout, Template, Unit};
+use crate::program::{Alias, Definition, Directive, Expr, Layout, Mention, Template, Unit};
 use crate::{Dialect, Name, Semantics, Source};
 
 /// Lowers a manifest that has passed validation. `module` is the module that holds it.
@@ -41,6 +42,7 @@ pub fn lower(
         definitions: lowering.definitions,
         directives: lowering.directives,
         aliases,
+        mentions: lowering.mentions,
     }
 }
 
@@ -70,6 +72,7 @@ struct Lowering<'a> {
     semantics: Semantics,
     definitions: Vec<Arc<Definition>>,
     directives: Vec<Directive>,
+    mentions: Vec<Mention>,
     /// The class that nested definitions are named after.
     namespace: &'static str,
     /// The variables of the class, defined type or node, unless the code runs in the top scope.
@@ -86,6 +89,7 @@ impl<'a> Lowering<'a> {
             semantics: Semantics::of(dialect),
             definitions: Vec::new(),
             directives: Vec::new(),
+            mentions: Vec::new(),
             namespace: "",
             scope: None,
             frames: Vec::new(),

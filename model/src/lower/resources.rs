@@ -11,7 +11,11 @@ use crate::program::{Amendment, Attribute, Collector, Declaration, DeclaredType,
 impl Lowering<'_> {
     pub(super) fn declaration(&mut self, resource: &tree::Resource) -> ExprKind {
         let type_name = match &resource.type_name.kind {
-            tree::ExprKind::Name(name) => DeclaredType::Named(canonical_name(name)),
+            tree::ExprKind::Name(name) => {
+                let name = canonical_name(name);
+                self.mention_declaration(name, &resource.bodies);
+                DeclaredType::Named(name)
+            }
             tree::ExprKind::TypeName(_) | tree::ExprKind::Access(_)
                 if names_a_type(&resource.type_name) =>
             {

@@ -30,8 +30,25 @@ pub struct Unit {
     pub definitions: Vec<Arc<Definition>>,
     /// The type aliases.
     pub aliases: Vec<Arc<Alias>>,
+    /// What its code names literally, in order, whether or not that code will run.
+    pub mentions: Vec<Mention>,
     /// What else takes effect when the file is loaded, in a historic dialect.
     pub directives: Vec<Directive>,
+}
+
+/// Something that code names, and that another file may define.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Mention {
+    /// A class, by its canonical name.
+    Class(Name),
+    /// A resource type or a data type.
+    Type(Name),
+    /// A function.
+    Function(Name),
+    /// An EPP template of a module.
+    Epp(Name),
+    /// An ERB template of a module.
+    Erb(Name),
 }
 
 /// One lowered EPP template.
