@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use bunraku_model::program::is_reserved_variable;
 use bunraku_model::{Diagnostic, Level, Result, Value, bail, error};
 use bunraku_primitives::text::is_word_byte;
 use bunraku_primitives::{Name, name, with_stack};
@@ -182,8 +183,7 @@ impl Search<'_> {
             return Ok(value);
         }
         let value = self.scope_variable(name, self.call.in_version_3);
-        let is_reserved =
-            matches!(text.trim_start_matches(':'), "facts" | "trusted" | "server_facts");
+        let is_reserved = is_reserved_variable(text.trim_start_matches(':'));
         if let Some(watched) = &mut self.watched {
             let is_final = value.is_some() && (is_reserved || text.contains("::"));
             if !is_final && watched.iter().all(|(other, _)| *other != name) {

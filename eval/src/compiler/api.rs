@@ -11,6 +11,7 @@ use bunraku_model::lower::lower;
 use bunraku_model::validate::SourceKind;
 use bunraku_model::value::Map;
 use bunraku_model::{Diagnostic, Name, Result, Source, Value, error};
+use bunraku_primitives::with_stack;
 
 use super::scope::ScopeId;
 use super::{Compiler, Scratch};
@@ -119,7 +120,7 @@ impl Environment {
             units: Default::default(),
         };
         let mut compiler = Compiler::new(self, node, exports, &scratch);
-        let result = super::with_stack(|| work(&mut compiler)).map_err(Diagnostic::from);
+        let result = with_stack(|| work(&mut compiler)).map_err(Diagnostic::from);
         let result = compiler.report_missing_keys(result);
         let mut secrets = compiler.decrypted_texts();
         secrets.extend(compiler.memory.unwrapped_texts());

@@ -16,6 +16,7 @@ use bunraku_functions::{Flow, Memory};
 use bunraku_model::program::{Definition, Index, Mention, Template, Unit};
 use bunraku_model::value::Text;
 use bunraku_model::{Diagnostic, Level, Place, Semantics, Source, Span, Value};
+use bunraku_primitives::with_stack;
 use elsa::FrozenVec;
 use rustc_hash::FxHashSet;
 
@@ -241,10 +242,4 @@ impl<'e> Compiler<'e> {
             limits::exceeded(MAX_MESSAGES, "messages in one compile")
         }
     }
-}
-
-/// Runs one level of a recursion, on a new stack if this one is nearly full.
-#[inline]
-pub(crate) fn with_stack<T>(work: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(256 << 10, 4 << 20, work)
 }

@@ -12,9 +12,6 @@ use bunraku_syntax::tree::Tree;
 use super::{Environment, Manifest};
 use crate::host::{Host, Kind, path};
 
-/// How many inline templates are kept. Text that differs for each node would otherwise pile up.
-const MOST_INLINE_TEMPLATES: usize = 2_000;
-
 /// The file that Puppet names for the text of `inline_epp`.
 const INLINE_EPP: &str = "inlined-epp-text";
 
@@ -46,7 +43,8 @@ impl Environment {
         source: &Arc<Source>,
         kind: SourceKind,
     ) -> Result<Loaded<Arc<Tree>>> {
-        let (tree, diagnostics) = self.parse_once(source, || {
+        let file = source.path().map(|path| &**path);
+        let (tree, diagnostics) = self.parse_once(file, (kind, source.text()), || {
             let checked = validate::check(source, kind, self.options.dialect);
             (Arc::new(checked.tree), checked.diagnostics)
         });
@@ -213,17 +211,8 @@ impl Environment {
 
     /// The EPP template whose text is `text`.
     pub(crate) fn epp_inline(&self, text: &str) -> Result<Arc<Loaded<Template>>> {
-        let cache = || self.inline_templates.lock();
-        if let Some(template) = cache().get(text) {
-            return Ok(Arc::clone(template));
-        }
-        let template = Arc::new(self.lower_epp(&Source::file(INLINE_EPP, text))?);
-        let mut cache = cache();
-        if cache.len() >= MOST_INLINE_TEMPLATES {
-            cache.clear();
-        }
-        cache.insert(text.to_owned(), Arc::clone(&template));
-        Ok(template)
+        let lower = || self.lower_epp(&Source::file(INLINE_EPP, text)).map(Arc::new);
+        self.inline_templates.get_or_make(text, lower)
     }
 
     fn lower_epp(&self, source: &Arc<Source>) -> Result<Loaded<Template>> {

@@ -1,12 +1,14 @@
-//! A map that fills lazily and lends its values for as long as it lives.
+//! Maps that fill lazily.
 
 use std::borrow::Borrow;
 use std::hash::Hash;
 use std::sync::OnceLock;
 
 use elsa::sync::FrozenMap;
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
 
-/// Each value is made once, by the first thread that asks for it.
+/// Lends its values for as long as it lives. Each is made once, by the first thread that asks.
 pub(crate) struct Memo<K, V>(FrozenMap<K, Box<OnceLock<V>>>);
 
 impl<K, V> Default for Memo<K, V> {
@@ -26,5 +28,32 @@ impl<K: Eq + Hash, V> Memo<K, V> {
             .get(key)
             .unwrap_or_else(|| self.0.insert(key.to_owned(), Box::default()))
             .get_or_init(make)
+    }
+}
+
+/// What was made of the texts of inline templates.
+pub(crate) struct InlineTemplates<T>(Mutex<FxHashMap<String, T>>);
+
+impl<T> Default for InlineTemplates<T> {
+    fn default() -> InlineTemplates<T> {
+        InlineTemplates(Mutex::default())
+    }
+}
+
+impl<T: Clone> InlineTemplates<T> {
+    /// How many are kept. Code that interpolates its templates makes new ones for each node.
+    const MOST_KEPT: usize = 4096;
+
+    pub(crate) fn get_or_make(&self, text: &str, make: impl FnOnce() -> T) -> T {
+        if let Some(known) = self.0.lock().get(text) {
+            return known.clone();
+        }
+        let made = make();
+        let mut kept = self.0.lock();
+        if kept.len() >= Self::MOST_KEPT {
+            kept.clear();
+        }
+        kept.insert(text.to_owned(), made.clone());
+        made
     }
 }

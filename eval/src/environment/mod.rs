@@ -22,13 +22,11 @@ use bunraku_model::{Diagnostic, Dialect, Name, Result};
 use bunraku_primitives::NameMap;
 pub(crate) use files::{Loaded, lend, namespaces};
 pub(crate) use functions::Function;
-pub(crate) use memo::Memo;
+pub(crate) use memo::{InlineTemplates, Memo};
 pub use modules::Module;
 pub(crate) use modules::Plugin;
 pub use options::{CustomFunction, Manifest, Options};
-use parking_lot::Mutex;
 pub use reloading::Reloading;
-use rustc_hash::FxHashMap;
 pub(crate) use settings::{Settings, Strict};
 
 use crate::host::{Host, path};
@@ -56,7 +54,7 @@ pub struct Environment {
     manifests: Memo<Name, Result<Option<Loaded<Unit>>>>,
     type_files: Memo<Name, Result<Option<Loaded<Unit>>>>,
     templates: Memo<String, Result<Loaded<Template>>>,
-    inline_templates: Mutex<FxHashMap<String, Arc<Loaded<Template>>>>,
+    inline_templates: InlineTemplates<Result<Arc<Loaded<Template>>>>,
     found_files: Memo<String, Option<String>>,
     function_files: Memo<Name, Vec<functions::FunctionFile>>,
     stubs: OnceLock<Result<NameMap<Arc<Definition>>>>,
@@ -89,7 +87,7 @@ impl Environment {
             manifests: Memo::default(),
             type_files: Memo::default(),
             templates: Memo::default(),
-            inline_templates: Mutex::default(),
+            inline_templates: InlineTemplates::default(),
             found_files: Memo::default(),
             function_files: Memo::default(),
             stubs: OnceLock::new(),
@@ -119,7 +117,7 @@ impl Environment {
     }
 
     /// The path of the file that `puppet:///modules/REFERENCE` serves, if it exists.
-    pub fn module_file(&self, reference: &str) -> Option<&str> {
+    pub(crate) fn module_file(&self, reference: &str) -> Option<&str> {
         self.find_file("files", reference.trim_start_matches('/'))
     }
 }

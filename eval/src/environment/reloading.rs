@@ -1,12 +1,14 @@
 //! An environment that follows its files as they change.
 
 use std::any::Any;
+use std::hash::Hash;
 use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
-use bunraku_model::{Result, Source};
+use bunraku_model::Result;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::Xxh3Default;
 
 use super::{Environment, Options};
 use crate::host::{Command, Entry, Host, HostResult, Kind, Output, Stamp};
@@ -84,34 +86,37 @@ impl Generation {
     }
 }
 
-type Parse = (Arc<Source>, Box<dyn Any + Send + Sync>);
+/// A digest of what was parsed, and the result.
+type Parse = (u128, Box<dyn Any + Send + Sync>);
 
 /// The last parse of each file.
 #[derive(Default)]
 pub(super) struct Parsed {
-    files: Mutex<FxHashMap<Arc<str>, Parse>>,
+    files: Mutex<FxHashMap<String, Parse>>,
     count: Mutex<usize>,
 }
 
 impl Environment {
-    /// Runs `parse`, unless an earlier generation ran it on the same file with the same text.
+    /// Runs `parse`, unless an earlier generation ran it on the same file with the same `input`:
+    /// its text, and how that is read.
     pub(crate) fn parse_once<T: Any + Clone + Send + Sync>(
         &self,
-        source: &Arc<Source>,
+        file: Option<&str>,
+        input: impl Hash,
         parse: impl FnOnce() -> T,
     ) -> T {
-        let (Some(parsed), Some(path)) = (&self.parsed, source.path()) else { return parse() };
-        if let Some((old, result)) = parsed.files.lock().get(path)
-            && let Some(result) = result.downcast_ref::<T>().filter(|_| old.text() == source.text())
+        let (Some(parsed), Some(file)) = (&self.parsed, file) else { return parse() };
+        let mut hasher = Xxh3Default::new();
+        input.hash(&mut hasher);
+        let digest = hasher.digest128();
+        if let Some((known, result)) = parsed.files.lock().get(file)
+            && let Some(result) = result.downcast_ref::<T>().filter(|_| *known == digest)
         {
             return result.clone();
         }
         let result = parse();
         *parsed.count.lock() += 1;
-        parsed
-            .files
-            .lock()
-            .insert(Arc::clone(path), (Arc::clone(source), Box::new(result.clone())));
+        parsed.files.lock().insert(file.to_owned(), (digest, Box::new(result.clone())));
         result
     }
 }

@@ -3,10 +3,11 @@
 use bunraku_functions::Flow;
 use bunraku_model::program::{Choice, Expr, ExprKind, Pair};
 use bunraku_model::{Value, error};
+use bunraku_primitives::with_stack;
 
 use super::Wanted;
 use super::operators::spread;
-use crate::compiler::{Compiler, with_stack};
+use crate::compiler::Compiler;
 
 impl<'e> Compiler<'e> {
     /// Does `work`, and then forgets the match variables that it set.

@@ -15,14 +15,15 @@ use bunraku_functions::{Flow, Unwind};
 use bunraku_model::program::{Expr, ExprKind, Pair, Slot, Target};
 use bunraku_model::value::Map;
 use bunraku_model::{Name, Span, Value, bail, error, name};
+use bunraku_primitives::with_stack;
 pub(crate) use calls::trace;
 pub(crate) use closures::Closure;
 pub(crate) use operators::find_match;
 pub(crate) use templates::Output;
 
+use crate::compiler::Compiler;
 use crate::compiler::scope::Layer;
 use crate::compiler::variables::reassignment;
-use crate::compiler::{Compiler, with_stack};
 
 /// Whether anything reads the value of an expression. Declarations are cheaper if nothing does.
 #[derive(Clone, Copy, PartialEq, Eq)]

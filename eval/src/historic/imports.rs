@@ -6,11 +6,10 @@ use std::sync::Arc;
 
 use bunraku_model::program::{DefinitionKind, Directive, Import, Unit};
 use bunraku_model::{Diagnostic, Name, Result, Semantics, error, warning};
-use bunraku_primitives::{NameMap, NameSet};
+use bunraku_primitives::{NameMap, NameSet, with_stack};
 use rustc_hash::FxHashSet;
 
 use super::namespaces::candidates;
-use crate::compiler::with_stack;
 use crate::environment::Environment;
 use crate::host::path;
 use crate::limits;

@@ -18,7 +18,9 @@ use std::iter::successors;
 use bunraku_functions::Flow;
 use bunraku_model::catalog::Catalog;
 use bunraku_model::merge::Program;
-use bunraku_model::program::{Definition, DefinitionKind, Directive, Historic};
+use bunraku_model::program::{
+    Definition, DefinitionKind, Directive, Historic, is_reserved_variable,
+};
 use bunraku_model::{Dialect, Name, Span, Value};
 use bunraku_primitives::NameMap;
 pub use site::{Application, Component, SiteCatalog};
@@ -92,7 +94,7 @@ impl<'e> Compiler<'e> {
         if self.semantics.runs_in_order {
             top.clear();
         } else if !self.semantics.reserved_variables {
-            top.retain(|name, _| !matches!(name.as_str(), "facts" | "trusted" | "server_facts"));
+            top.retain(|name, _| !is_reserved_variable(name));
         }
         self.take_in_directives(program.directives())
     }

@@ -6,10 +6,9 @@ use std::sync::Arc;
 use bunraku_model::program::BinaryOp;
 use bunraku_model::value::Text;
 use bunraku_model::{Result, Value, bail, error};
-use bunraku_primitives::number;
+use bunraku_primitives::{number, with_stack};
 use smol_str::{SmolStr, ToSmolStr};
 
-use crate::compiler::with_stack;
 use crate::resources::{leaves, reference_parts, reference_text};
 
 pub(super) fn is_true(value: &Value) -> bool {

@@ -34,7 +34,7 @@ impl HostError {
     }
 
     /// The warning for a path that was taken as absent only because the code may not see it.
-    pub fn to_warning(&self, path: &str) -> Option<Diagnostic> {
+    pub(crate) fn to_warning(&self, path: &str) -> Option<Diagnostic> {
         matches!(self, HostError::Outside(_) | HostError::Hidden)
             .then(|| self.advise(warning!("outside", "'{path}' is taken as absent: {self}")))
     }

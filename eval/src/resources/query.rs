@@ -5,11 +5,12 @@ use std::hash::BuildHasher;
 use bunraku_functions::Flow;
 use bunraku_model::program::{BinaryOp, Expr, ExprKind};
 use bunraku_model::{Name, Value, bail, name};
+use bunraku_primitives::with_stack;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smol_str::{SmolStr, StrExt, ToSmolStr};
 
 use super::{ResourceId, Resources, TypeId};
-use crate::compiler::{Compiler, with_stack};
+use crate::compiler::Compiler;
 
 /// A query, with its values evaluated.
 pub(super) enum Query {

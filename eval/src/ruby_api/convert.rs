@@ -6,6 +6,7 @@ use bunraku_functions::Context;
 use bunraku_model::value::{MAX_DEPTH, Map, check_elements};
 use bunraku_model::{Value, name};
 use bunraku_primitives::regex::{Flags, Regex};
+use bunraku_primitives::with_stack;
 use bunraku_ruby::classes::REGEXP;
 use bunraku_ruby::{Encoding, Hash, Str};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -14,7 +15,6 @@ use smallvec::SmallVec;
 use super::bridge::Bridge;
 use super::{Raising, Ruby, catalog, loans, pops, util, values};
 use crate::compiler::scope::ScopeId;
-use crate::compiler::with_stack;
 
 /// What is done to each string, array and hash that a conversion makes.
 pub(super) type Marking = fn(Ruby) -> Ruby;

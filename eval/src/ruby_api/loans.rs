@@ -6,14 +6,15 @@
 
 use std::sync::Arc;
 
-use bunraku_model::program::{Expr, ExprKind};
+use bunraku_model::program::{Expr, ExprKind, is_reserved_variable};
 use bunraku_model::{Name, Value};
+use bunraku_primitives::with_stack;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::bridge::Bridge;
 use super::{Raising, Ruby};
+use crate::compiler::Compiler;
 use crate::compiler::scope::{Layer, ScopeId};
-use crate::compiler::{Compiler, with_stack};
 
 /// A collection of this many elements keeps its copy after the call, so that a loop which hands
 /// it to Ruby again and again does not convert it each time.
@@ -312,7 +313,7 @@ impl Compiler<'_> {
         let is_same = |fact: &Value| {
             address(fact) == address(value) && (address(fact).is_some() || fact == value)
         };
-        matches!(name, "facts" | "trusted" | "server_facts") || facts.get(name).is_some_and(is_same)
+        is_reserved_variable(name) || facts.get(name).is_some_and(is_same)
     }
 
     /// The collections that are one object in Puppet wherever they occur, which `to_yaml` shows.

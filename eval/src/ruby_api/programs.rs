@@ -5,17 +5,12 @@ use std::sync::Arc;
 use bunraku_functions::without_byte_order_mark;
 use bunraku_model::{Diagnostic, Name, Result, Source, error};
 use bunraku_ruby::{Program, Required, SyntaxError};
-use parking_lot::Mutex;
-use rustc_hash::FxHashMap;
 
-use crate::environment::{Environment, Memo};
+use crate::environment::{Environment, InlineTemplates, Memo};
 use crate::host::path;
 
 /// The name under which the text of `inline_template` runs.
 pub(super) const INLINE: &str = "(erb)";
-
-/// How many inline templates are kept. Code that interpolates them makes new ones without end.
-const MOST_INLINE: usize = 4096;
 
 /// The libraries that come with Puppet. Requiring one succeeds, and only using what it lacks fails.
 const PUPPETS_OWN: [&str; 8] = [
@@ -49,7 +44,7 @@ type Parsed = std::result::Result<Arc<Program>, SyntaxError>;
 pub(crate) struct Shared {
     files: Memo<String, Result<Parsed>>,
     templates: Memo<String, Result<Parsed>>,
-    inline: Mutex<FxHashMap<String, Parsed>>,
+    inline: InlineTemplates<Parsed>,
     /// The file that each name given to `require` leads to.
     libraries: Memo<String, Option<String>>,
     pub(super) data_type_files: Memo<Name, Option<String>>,
@@ -62,7 +57,10 @@ pub(crate) struct Shared {
 
 impl Environment {
     fn parsed_ruby(&self, file: &str) -> &Result<Parsed> {
-        self.ruby.files.get_or_init(file, || Ok(Program::ruby(file, &self.read_bytes(file)?)))
+        self.ruby.files.get_or_init(file, || {
+            let text = self.read_bytes(file)?;
+            Ok(self.parse_once(Some(file), ("ruby", &text), || Program::ruby(file, &text)))
+        })
     }
 
     fn read_bytes(&self, file: &str) -> Result<Vec<u8>> {
@@ -78,23 +76,16 @@ impl Environment {
     pub(crate) fn erb_file(&self, file: &str) -> Result<&Arc<Program>> {
         let parse = || {
             let text = self.read_bytes(file)?;
-            Ok(Program::erb(file, without_byte_order_mark(&text, self.dialect())?, "-"))
+            let text = without_byte_order_mark(&text, self.dialect())?;
+            Ok(self.parse_once(Some(file), ("erb", text), || Program::erb(file, text, "-")))
         };
         self.checked(self.ruby.templates.get_or_init(file, parse), file)
     }
 
     /// The program of ERB text.
     pub(super) fn erb_inline(&self, text: &str) -> Result<Arc<Program>> {
-        let lock = || self.ruby.inline.lock();
-        let known = lock().get(text).cloned();
-        let parsed = known.unwrap_or_else(|| {
-            let parsed = Program::erb(INLINE, text.as_bytes(), "-");
-            let mut inline = lock();
-            if inline.len() < MOST_INLINE {
-                inline.insert(text.to_owned(), parsed.clone());
-            }
-            parsed
-        });
+        let parsed =
+            self.ruby.inline.get_or_make(text, || Program::erb(INLINE, text.as_bytes(), "-"));
         parsed.map_err(|fault| syntax_error(&fault, Some(Source::inline(text))))
     }
 

@@ -2,8 +2,7 @@
 
 use bunraku_model::Type;
 use bunraku_model::types::Kind;
-
-use crate::compiler::with_stack;
+use bunraku_primitives::with_stack;
 
 /// What `TypeMismatchDescriber#describe_mismatch` says of a value whose type is `actual`.
 pub(super) fn mismatch(subject: &str, expected: &Type, actual: &Type) -> String {

@@ -74,3 +74,17 @@ fn files_are_not_checked_within_the_interval() {
     assert!(env.refresh());
     assert_eq!(said(&env), "two");
 }
+
+#[test]
+fn ruby_is_parsed_again_only_if_it_changes() {
+    let (files, env) = site();
+    let env = env.with_interval(Duration::ZERO);
+    let function = "Puppet::Functions.create_function(:f) { def f = 'ruby' }";
+    files.write("/env/modules/m/lib/puppet/functions/f.rb", function);
+    files.write("/env/modules/m/templates/t.erb", "<%= 1 %>");
+    files.write("/env/manifests/a.pp", "notice(f(), template('m/t.erb'))");
+    assert_eq!((said(&env).as_str(), env.parse_count()), ("ruby 1", 3));
+
+    files.write("/env/modules/m/templates/t.erb", "<%= 2 %>");
+    assert_eq!((said(&env).as_str(), env.parse_count()), ("ruby 2", 4));
+}

@@ -20,14 +20,14 @@ impl Type {
     }
 
     /// [`Type::is_assignable_from`], which fails where [`Type::try_is_instance`] would.
-    pub fn try_is_assignable_from(&self, other: &Type) -> Result<bool> {
+    pub(crate) fn try_is_assignable_from(&self, other: &Type) -> Result<bool> {
         let mut comparison = Comparison::default();
         let answer = comparison.takes(self, other);
         comparison.failure.map_or(Ok(answer), Err)
     }
 
     /// Whether the types have the same instances: the language's `==`.
-    pub fn is_equivalent(&self, other: &Type) -> bool {
+    pub(crate) fn is_equivalent(&self, other: &Type) -> bool {
         self == other || (self.is_assignable_from(other) && other.is_assignable_from(self))
     }
 

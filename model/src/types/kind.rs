@@ -135,7 +135,7 @@ impl Bounds {
     pub const ANY_SIZE: Bounds = Bounds::at_least(0);
 
     /// From `min` up.
-    pub const fn at_least(min: i128) -> Bounds {
+    pub(crate) const fn at_least(min: i128) -> Bounds {
         Bounds { min, max: i128::MAX }
     }
 

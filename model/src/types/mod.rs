@@ -150,7 +150,10 @@ impl Type {
     }
 
     /// `Enum[values]`.
-    pub fn enumeration(values: impl IntoIterator<Item = SmolStr>, ignore_case: bool) -> Type {
+    pub(crate) fn enumeration(
+        values: impl IntoIterator<Item = SmolStr>,
+        ignore_case: bool,
+    ) -> Type {
         let mut values: Vec<_> = values.into_iter().collect();
         values.sort();
         values.dedup();

@@ -133,7 +133,7 @@ pub struct Runtime {
 
 impl Runtime {
     /// Whether this is a symbol of Ruby. Symbols are equal if their texts are.
-    pub fn is_symbol(&self) -> bool {
+    pub(crate) fn is_symbol(&self) -> bool {
         self.name == "Symbol"
     }
 }

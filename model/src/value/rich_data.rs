@@ -17,7 +17,7 @@ pub(crate) fn tagged(type_name: &str, entries: impl IntoIterator<Item = (Value, 
 impl Value {
     /// Whether a hash with these entries is written as it is: all keys are strings, and none is
     /// `__ptype`.
-    pub fn has_plain_keys(entries: &Map) -> bool {
+    pub(crate) fn has_plain_keys(entries: &Map) -> bool {
         entries.keys().all(|key| key.as_str().is_some_and(|key| key != TYPE_KEY))
     }
 

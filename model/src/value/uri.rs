@@ -25,7 +25,7 @@ pub struct Uri {
 
 impl Uri {
     /// The names that [`Uri::part`] knows.
-    pub const PARTS: [&str; 8] =
+    pub(crate) const PARTS: [&str; 8] =
         ["scheme", "userinfo", "host", "port", "path", "query", "fragment", "opaque"];
 
     /// A part by name, which is `undef` if this URI lacks it.

@@ -5,7 +5,7 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
-use bunraku_primitives::Name;
+use bunraku_primitives::{Name, with_stack};
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
@@ -258,7 +258,7 @@ impl Heap {
             self.add_with_mixins(module.into(), reversed);
         }
         let Some(state) = self.state(class) else { return reversed.push(class) };
-        crate::vm::with_stack(|| {
+        with_stack(|| {
             state
                 .includes
                 .borrow()

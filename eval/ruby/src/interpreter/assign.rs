@@ -2,12 +2,11 @@
 
 use std::rc::Rc;
 
-use bunraku_primitives::Name;
+use bunraku_primitives::{Name, with_stack};
 
 use super::Frame;
 use super::calls::Values;
 use crate::program::tree::{Call, Expr, Operator, Several, Slot, Style, Target, Update};
-use crate::vm::with_stack;
 use crate::{Args, Result, Value, Vm};
 
 impl Vm<'_> {

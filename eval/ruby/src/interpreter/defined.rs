@@ -2,9 +2,10 @@
 
 use std::rc::Rc;
 
+use bunraku_primitives::with_stack;
+
 use super::Frame;
 use crate::program::tree::{Block, Call, Expr, Item, Style};
-use crate::vm::with_stack;
 use crate::{Result, Value, Vm};
 
 impl Vm<'_> {

@@ -15,14 +15,13 @@ mod variables;
 
 use std::rc::Rc;
 
-use bunraku_primitives::Name;
+use bunraku_primitives::{Name, with_stack};
 
 pub(crate) use frame::{Closure, Definee, Frame, FrameKind, Mode, Scope};
 pub(crate) use run::Rebinding;
 
 use crate::classes::REGEXP;
 use crate::program::tree::Expr;
-use crate::vm::with_stack;
 use crate::{Result, Value, Vm};
 
 impl Vm<'_> {

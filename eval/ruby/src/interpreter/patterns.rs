@@ -2,12 +2,11 @@
 
 use std::rc::Rc;
 
-use bunraku_primitives::{Name, name};
+use bunraku_primitives::{Name, name, with_stack};
 
 use super::Frame;
 use crate::classes::NO_MATCHING_PATTERN_ERROR;
 use crate::program::tree::{Case, OtherKeys, Pattern, Several};
-use crate::vm::with_stack;
 use crate::{Result, Value, Vm};
 
 impl Vm<'_> {

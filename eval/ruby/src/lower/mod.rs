@@ -21,12 +21,11 @@ mod literals;
 mod patterns;
 mod variables;
 
-use bunraku_primitives::Name;
+use bunraku_primitives::{Name, with_stack};
 use ruby_prism::{ConstantId, ConstantList, Location, Node, Options, StatementsNode, Version};
 
 use crate::limits::MAX_NESTING;
 use crate::program::tree::{Body, BodyId, Expr, Parameters, Slot};
-use crate::vm::with_stack;
 use crate::{Encoding, Program, SyntaxError};
 
 /// The interpreter checks its stack once in this many levels of nesting.

@@ -1,5 +1,7 @@
 //! The `pp` library: `inspect`, with line breaks where arrays, hashes and strings are too wide.
 
+use bunraku_primitives::with_stack;
+
 use crate::prelude::*;
 
 pub(super) static CLASSES: &[&NativeClass] = &[&PP, &KERNEL_ADDITIONS];
@@ -155,7 +157,7 @@ impl Page {
 
 impl Drop for Group {
     fn drop(&mut self) {
-        crate::vm::with_stack(|| self.pieces.clear());
+        with_stack(|| self.pieces.clear());
     }
 }
 

@@ -3,6 +3,8 @@
 use std::cell::{Ref, RefCell, RefMut};
 use std::rc::Rc;
 
+use bunraku_primitives::with_stack;
+
 use super::{Container, Header};
 use crate::{Result, Value, Vm};
 
@@ -24,7 +26,7 @@ impl Container for Data {
 
 impl Drop for Data {
     fn drop(&mut self) {
-        crate::vm::with_stack(|| self.items.get_mut().clear());
+        with_stack(|| self.items.get_mut().clear());
     }
 }
 

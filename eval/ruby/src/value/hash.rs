@@ -3,6 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
+use bunraku_primitives::with_stack;
 use hashbrown::HashTable;
 use smallvec::SmallVec;
 
@@ -112,7 +113,7 @@ impl Container for Data {
 
 impl Drop for Data {
     fn drop(&mut self) {
-        crate::vm::with_stack(|| {
+        with_stack(|| {
             self.table.get_mut().entries.clear();
             self.fallback.take();
         });

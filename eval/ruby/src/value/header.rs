@@ -3,7 +3,7 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
-use bunraku_primitives::Name;
+use bunraku_primitives::{Name, with_stack};
 
 use crate::{Class, Heap, Value};
 
@@ -56,7 +56,7 @@ impl Container for Extra {
 
 impl Drop for Extra {
     fn drop(&mut self) {
-        crate::vm::with_stack(|| self.variables.get_mut().clear());
+        with_stack(|| self.variables.get_mut().clear());
     }
 }
 

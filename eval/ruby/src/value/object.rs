@@ -4,6 +4,8 @@ use std::any::Any;
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+use bunraku_primitives::with_stack;
+
 use super::Header;
 use crate::{Class, Value};
 
@@ -32,7 +34,7 @@ impl Object {
 impl Drop for Data {
     fn drop(&mut self) {
         if let Some(payload) = self.payload.take() {
-            crate::vm::with_stack(|| drop(payload));
+            with_stack(|| drop(payload));
         }
     }
 }
@@ -52,7 +54,7 @@ impl Drop for Bounds {
     fn drop(&mut self) {
         if self.start.holds_values() || self.end.holds_values() {
             let ends = [&mut self.start, &mut self.end].map(std::mem::take);
-            crate::vm::with_stack(|| drop(ends));
+            with_stack(|| drop(ends));
         }
     }
 }

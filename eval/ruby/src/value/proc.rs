@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use bunraku_primitives::Name;
+use bunraku_primitives::{Name, with_stack};
 
 use super::Header;
 use crate::interpreter::Closure;
@@ -22,7 +22,7 @@ impl Drop for Data {
     fn drop(&mut self) {
         // Procs can hold each other in a chain of any length, through their frames.
         let body = std::mem::replace(&mut self.body, ProcBody::Lent(0));
-        crate::vm::with_stack(|| drop(body));
+        with_stack(|| drop(body));
     }
 }
 

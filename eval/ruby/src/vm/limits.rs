@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use bunraku_primitives::Name;
+use bunraku_primitives::{Name, with_stack};
 
 use crate::value::memory_in_use;
 use crate::{Error, Result, Unwind, Value, Vm};
@@ -25,12 +25,6 @@ pub const MAX_SYMBOL_BYTES: usize = 16 << 20;
 pub const MAX_NESTING: usize = 1_000;
 
 const STEPS_PER_CHECK: u64 = 256;
-
-/// Runs `work`, on a new stack segment if the present one is nearly used up.
-#[inline]
-pub(crate) fn with_stack<T>(work: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(256 << 10, 2 << 20, work)
-}
 
 impl Vm<'_> {
     /// The error for going past a limit, which `message` names.

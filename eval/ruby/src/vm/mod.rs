@@ -14,7 +14,6 @@ pub use args::Args;
 pub(crate) use call::Lent;
 pub(crate) use compare::{hash_bytes, identity_hash, plain_eql, plain_hash};
 pub(crate) use dispatch::Miss;
-pub(crate) use limits::with_stack;
 
 use crate::{Caller, Embedder, Heap};
 

@@ -3,12 +3,10 @@
 //! Most of a type is for the agent. The bodies of properties and providers, and the blocks of
 //! `validate`, `munge`, `defaultto` and `autorequire`, are accepted and never run.
 
-use std::sync::LazyLock;
+mod loading;
 
-use bunraku_functions::Flow;
 use bunraku_model::lower::canonical_name;
-use bunraku_model::program::DefinitionKind;
-use bunraku_model::{Name, Result, Source, Value, error, name};
+use bunraku_model::{Name, name};
 use bunraku_primitives::NameMap;
 use bunraku_ruby::classes::OBJECT;
 use bunraku_ruby::native::NativeClass;
@@ -17,10 +15,10 @@ use bunraku_ruby::{Args, Class, Vm, methods};
 use super::bridge::Bridge;
 use super::errors::DEV_ERROR;
 use super::{Raising, Ruby, puppet, util};
-use crate::compiler::Compiler;
-use crate::environment::{Environment, Plugin};
-use crate::node::Node;
-use crate::resource_types::{ResourceType, TitlePattern, Titles};
+use crate::environment::Plugin;
+
+pub(super) use loading::Extras;
+pub(crate) use loading::load_resource_type;
 
 static TYPE: NativeClass = NativeClass::class("Puppet::Type", &OBJECT)
     .including(&[&util::UTIL])
@@ -48,15 +46,6 @@ static FILE: NativeClass = NativeClass::class("Puppet::Type::File", &TYPE).incom
 pub(super) static CLASSES: &[&NativeClass] =
     &[&TYPE, &PARAMETER, &PROPERTY, &LIST, &PROVIDER, &FILE];
 
-/// The facts that a type's file sees, since what it declares must be the same for all nodes.
-const SERVER_FACTS: &str = r#"{
-    "kernel": "Linux", "kernelversion": "6.1.0", "kernelmajversion": "6.1", "kernelrelease": "6.1.0-18-amd64",
-    "osfamily": "Debian", "operatingsystem": "Debian", "operatingsystemrelease": "12.5",
-    "operatingsystemmajrelease": "12", "architecture": "amd64", "facterversion": "4.10.0",
-    "os": {"family": "Debian", "name": "Debian", "architecture": "amd64", "hardware": "x86_64",
-           "release": {"full": "12.5", "major": "12", "minor": "5"}, "selinux": {"enabled": false}}
-}"#;
-
 const METAPARAMETERS: [&str; 11] = [
     "noop",
     "schedule",
@@ -70,9 +59,6 @@ const METAPARAMETERS: [&str; 11] = [
     "notify",
     "stage",
 ];
-
-/// A title pattern's expression, and its groups, each as `[attribute, block]`.
-type RubyPattern = (Ruby, Vec<Vec<Ruby>>);
 
 struct Attribute {
     /// The type that has it. Every type has a metaparameter.
@@ -100,15 +86,6 @@ impl Registry {
     fn of(&self, owner: Name) -> impl Iterator<Item = &Attribute> {
         self.attributes.iter().filter(move |attribute| attribute.owner == Some(owner))
     }
-}
-
-/// What a type's file does beyond declaring its own attributes.
-#[derive(Default)]
-pub(super) struct Extras {
-    /// The attributes that it gives to another type, or to all.
-    additions: Vec<(Option<Name>, Name)>,
-    /// Whether it has its own `valid_parameter?`.
-    has_own_test: bool,
 }
 
 bound! {
@@ -400,183 +377,5 @@ impl Bridge<'_, '_> {
             }
         }
         Ok(())
-    }
-
-    /// The type's title patterns, unless it has none.
-    fn title_patterns(&mut self, class: &Ruby) -> Raising<Option<Vec<RubyPattern>>> {
-        let mut vm = self.vm();
-        let Ruby::Array(patterns) = vm.call(class, "title_patterns", &[])? else { return Ok(None) };
-        let read = |entry| {
-            let entry = vm.to_ary(&entry)?;
-            let groups = vm.to_ary(&entry.get(1).unwrap_or_default())?;
-            let groups = groups
-                .iter()
-                .map(|group| Ok(vm.splat(&group)?.to_vec()))
-                .collect::<Raising<_>>()?;
-            Ok((entry.get(0).unwrap_or_default(), groups))
-        };
-        patterns.iter().map(read).collect::<Raising<_>>().map(Some)
-    }
-
-    fn describe_type(&mut self, name: Name, class: &Ruby) -> Raising<ResourceType> {
-        let mut namevars = self.namevars(class)?;
-        namevars.sort_unstable();
-        let mut patterns = Vec::new();
-        let own_patterns = self.title_patterns(class)?;
-        for (regex, groups) in own_patterns.iter().flatten() {
-            let Value::Regexp(regex) = self.adopt(regex)? else {
-                return Err(
-                    self.error(&DEV_ERROR, "a title pattern must start with a regular expression")
-                );
-            };
-            let capture = |group: &Vec<Ruby>| {
-                Ok((
-                    self.name(&group.first().cloned().into())?,
-                    group.get(1).is_some_and(Ruby::is_truthy),
-                ))
-            };
-            patterns.push(TitlePattern {
-                regex,
-                captures: groups.iter().map(capture).collect::<Raising<_>>()?,
-            });
-        }
-        let titles = if own_patterns.is_none() && namevars.len() == 1 {
-            Titles::Whole
-        } else {
-            Titles::Patterns(patterns)
-        };
-        let isomorphic = self.send(class, "isomorphic?", &[])?.is_truthy();
-        let parameters =
-            self.compiler.ruby.types.of(name).map(|attribute| attribute.name).collect();
-        let is_capability = self
-            .vm()
-            .instance_variable(class, "@is_capability")?
-            .is_some_and(|flag| flag.is_truthy());
-        Ok(ResourceType { parameters, namevars, titles, isomorphic, is_capability })
-    }
-
-    fn accepts(&mut self, class: &Ruby, attribute: Name) -> Raising<bool> {
-        Ok(self.send(class, "valid_parameter?", &[Ruby::Symbol(attribute)])?.is_truthy())
-    }
-}
-
-impl Environment {
-    /// Does `work` in a heap of its own, in which `Facter` answers as a Debian server would.
-    pub(super) fn on_server<T>(
-        &self,
-        work: impl FnOnce(&mut Bridge<'_, '_>) -> Raising<T>,
-    ) -> Result<T> {
-        static SERVER: LazyLock<Node> =
-            LazyLock::new(|| match crate::node::read_value(&Source::inline(SERVER_FACTS)) {
-                Ok(Value::Hash(facts)) => Node { facts, ..Node::new("puppet") },
-                _ => unreachable!("the server's facts are a JSON object"),
-            });
-        self.run(&SERVER, None, |compiler| compiler.in_ruby(work)).result
-    }
-
-    /// Whether Ruby code gives the type an attribute that its own file does not declare. `in_use`
-    /// are the types that the compile has loaded, whose files may have extended it.
-    pub(crate) fn ruby_adds_attribute(
-        &self,
-        type_name: Name,
-        attribute: Name,
-        in_use: impl Iterator<Item = Name>,
-    ) -> bool {
-        let type_name = canonical_name(&type_name);
-        let extras = |name: Name| self.ruby.type_extras.get_or_init(&name, Extras::default);
-        let is_added = |(owner, name): &(Option<Name>, Name)| {
-            *name == attribute && owner.is_none_or(|owner| owner == type_name)
-        };
-        let passes_test = || {
-            let test = |bridge: &mut Bridge<'_, '_>| {
-                bridge.type_class(type_name).and_then(|class| bridge.accepts(&class, attribute))
-            };
-            *self
-                .ruby
-                .accepted
-                .get_or_init(&(type_name, attribute), || self.on_server(test).unwrap_or(false))
-        };
-        in_use
-            .map(|name| canonical_name(&name))
-            .any(|name| extras(name).additions.iter().any(is_added))
-            || attribute == name!("provider") && self.has_provider(type_name)
-            || extras(type_name).has_own_test && passes_test()
-    }
-
-    /// Whether a file of any module declares a provider of the type.
-    fn has_provider(&self, type_name: Name) -> bool {
-        *self.ruby.provided.get_or_init(&type_name, || {
-            let mut files = self.modules().flat_map(|module| {
-                let folder = format!("{}/lib/puppet/provider/{type_name}", module.path);
-                let entries = self.host.list(&folder).unwrap_or_default().into_iter();
-                entries
-                    .filter(|entry| entry.name.ends_with(".rb"))
-                    .map(move |entry| format!("{folder}/{}", entry.name))
-            });
-            let calls_provide = |text: &str| {
-                text.match_indices(".provide")
-                    .any(|(at, call)| text[at + call.len()..].starts_with(['(', ' ']))
-            };
-            files.any(|file| {
-                self.host
-                    .read(&file)
-                    .is_ok_and(|bytes| calls_provide(&String::from_utf8_lossy(&bytes)))
-            })
-        })
-    }
-}
-
-/// Runs the file that declares a resource type.
-pub(crate) fn load_resource_type(
-    env: &Environment,
-    name: Name,
-    file: &str,
-) -> Result<Option<ResourceType>> {
-    let main = env.main().ok().map(|main| &main.content.index);
-    if let Some(define) = main.and_then(|index| index.get(DefinitionKind::Define, name)) {
-        let error = error!(
-            "duplicate-definition",
-            "'{file}' declares the type '{name}', which is defined already"
-        );
-        return Err(error.label(define.place.clone(), "defined here"));
-    }
-    env.on_server(|bridge| {
-        let class = bridge.type_class(name)?;
-        if class.is_nil() {
-            return Err(bridge.raise(error!("bad-type", "'{file}' does not define the type '{name}'").into()));
-        }
-        let described = bridge.describe_type(name, &class)?;
-        let own_methods = bridge.send(&class, "singleton_methods", &[false.into()])?;
-        let is_test = |method: Ruby| matches!(method, Ruby::Symbol(method) if matches!(method.as_str(), "valid_parameter?" | "validattr?"));
-        let has_own_test = bridge.vm().to_ary(&own_methods)?.iter().any(is_test);
-        let attributes = bridge.compiler.ruby.types.attributes.iter();
-        let foreign = attributes.filter(|attribute| attribute.owner != attribute.declared_by);
-        let additions = foreign.map(|attribute| (attribute.owner, attribute.name)).collect();
-        env.ruby.type_extras.get_or_init(&name, || Extras { additions, has_own_test });
-        Ok(Some(described))
-    })
-}
-
-impl Compiler<'_> {
-    /// Passes a group of a title pattern through the block that the type has for it.
-    pub(crate) fn convert_title_part(
-        &mut self,
-        type_name: Name,
-        pattern: usize,
-        group: usize,
-        text: Value,
-    ) -> Flow {
-        self.in_ruby(|bridge| {
-            let class = bridge.type_class(canonical_name(&type_name))?;
-            let patterns = bridge.title_patterns(&class)?.unwrap_or_default();
-            let block = patterns
-                .get(pattern)
-                .and_then(|(_, groups)| groups.get(group)?.get(1))
-                .cloned()
-                .unwrap_or_default();
-            let text = bridge.to_ruby(&text)?;
-            let converted = bridge.send(&block, name!("call"), &[text])?;
-            bridge.adopt(&converted)
-        })
     }
 }
