@@ -47,17 +47,35 @@ fn manifest(classes: usize) -> String {
     (0..classes).map(class).collect()
 }
 
-/// A site with `classes` classes of seven resources each, Hiera data, templates and a Ruby function.
+/// A site with `classes` classes of seven resources each, Hiera data, templates and a Ruby
+/// function.
 fn site(classes: usize, main: &str) -> Arc<dyn Host> {
     let data: String = (0..classes).map(|n| format!("site::c{n}::port: {}\n", 1024 + n)).collect();
     let files = Memory::new()
         .with("/env/manifests/site.pp", main.replace("COUNT", &classes.to_string()))
         .with("/env/hiera.yaml", "version: 5")
         .with("/env/data/common.yaml", data)
-        .with("/env/modules/site/templates/main.erb", "port <%= @port %>\n<% @options.sort.each do |k, v| -%>\n<%= k %>=<%= v %>\n<% end -%>\n")
-        .with("/env/modules/site/templates/option.epp", "<%- | String $value | -%>\nvalue <%= $value %>\n")
-        .with("/env/modules/site/manifests/option.pp", "define site::option (String $folder, String $value) { file { \"${folder}/${title}\": content => epp('site/option', value => $value) } }")
-        .with("/env/modules/site/lib/puppet/functions/site/shout.rb", "Puppet::Functions.create_function(:'site::shout') { def shout(text) = text.upcase }");
+        .with(
+            "/env/modules/site/templates/main.erb",
+            "port <%= @port %>\n<% @options.sort.each do |k, v| -%>\n\
+             <%= k %>=<%= v %>\n<% end -%>\n",
+        )
+        .with(
+            "/env/modules/site/templates/option.epp",
+            "<%- | String $value | -%>\nvalue <%= $value %>\n",
+        )
+        .with(
+            "/env/modules/site/manifests/option.pp",
+            "define site::option (String $folder, String $value) {
+                file { \"${folder}/${title}\":
+                    content => epp('site/option', value => $value) } }",
+        )
+        .with(
+            "/env/modules/site/lib/puppet/functions/site/shout.rb",
+            "Puppet::Functions.create_function(:'site::shout') do
+                def shout(text) = text.upcase
+            end",
+        );
     Arc::new(
         (0..classes)
             .fold(files, |files, n| {

@@ -24,8 +24,8 @@
 //! # Ok::<(), bunraku_model::Diagnostic>(())
 //! ```
 //!
-//! Catalogs, values and diagnostics are types of [`model`]. The feature `serde` turns on that crate's,
-//! `eyaml` adds the decryption of Hiera values, and `ldap` a node source.
+//! Catalogs, values and diagnostics are types of [`model`]. The feature `serde` turns on that
+//! crate's, `eyaml` adds the decryption of Hiera values, and `ldap` a node source.
 
 mod compiler;
 mod environment;

@@ -6,8 +6,8 @@
 //! 2. [`lower::lower`] turns the tree into a [`program`], with its definitions and parameters.
 //! 3. [`merge::merge`] joins the files of a manifest folder.
 //!
-//! The evaluator, `bunraku-eval`, then computes with [`Value`] and [`Type`] and makes a [`catalog`],
-//! and [`diff`] compares two of those. Every fault on the way is a [`Diagnostic`].
+//! The evaluator, `bunraku-eval`, then computes with [`Value`] and [`Type`] and makes a
+//! [`catalog`], and [`diff`] compares two of those. Every fault on the way is a [`Diagnostic`].
 //!
 //! ```
 //! use std::sync::Arc;

@@ -8,7 +8,8 @@ use crate::lower::canonical_name;
 use crate::program::{Alias, Definition, DefinitionKind, Directive, Expr, ExprKind, Index, Unit};
 use crate::{Dialect, Place, Result, Source, Type, error};
 
-/// The main manifest: all of its files as one flat list of statements, and all of their definitions.
+/// The main manifest: all of its files as one flat list of statements, and all of their
+/// definitions.
 #[derive(Debug, Default)]
 pub struct Program {
     /// The files that have statements. The list is flat, so that its length never deepens a stack.

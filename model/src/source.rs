@@ -64,7 +64,8 @@ impl Source {
         self.text[start..self.text.floor_char_boundary(offset as usize)].chars().count() as u32 + 1
     }
 
-    /// The span of a line without its indentation and ending, or of the last line if there are fewer.
+    /// The span of a line without its indentation and ending, or of the last line if there are
+    /// fewer.
     pub fn line_span(&self, line: u32) -> Span {
         let starts = self.line_starts();
         let start = starts[(line.max(1) as usize).min(starts.len()) - 1];

@@ -31,7 +31,8 @@ pub struct SiteArgs {
     pub hiera_config: Option<String>,
 
     /// Read a path of the server from a local file or folder
-    #[arg(long, value_name = "SERVER_PATH=PATH", value_parser = pair::<String>, help_heading = AWAY)]
+    #[arg(long, value_name = "SERVER_PATH=PATH", value_parser = pair::<String>)]
+    #[arg(help_heading = AWAY)]
     pub map: Vec<(String, String)>,
     /// Lay the files of a folder over the environment
     #[arg(long, value_name = "DIR", help_heading = AWAY)]

@@ -13,7 +13,8 @@ modules' own source.
 
 In a signature, `$x?` may be left out, `*$x` takes any number of arguments and `+$x` at least one.
 `|$a, $b|` is a lambda, which `?` makes optional; `|...|` is one with any parameters. A call runs
-the first signature that fits. A function is in the dialects 3.2 to 8 unless a comment says otherwise.
+the first signature that fits. A function is in the dialects 3.2 to 8 unless a comment says \
+                            otherwise.
 
 This page is made from the declarations in `eval/functions`. After a change there, run
 `UPDATE_DOCS=1 cargo test -p bunraku-functions`.

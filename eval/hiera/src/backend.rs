@@ -111,8 +111,14 @@ impl Search<'_> {
         let backend = match (self.host.function(function, result_type)?, level.kind) {
             (Function::Missing, Kind::Hiera3Backend) => {
                 let name = function.trim_end_matches("_backend");
-                let error = error!("unsupported", "the Hiera 3 back end '{name}' is a Ruby gem, which cannot run here")
-                    .hint(format!("add a stub: function {function}($key, $options, $context) {{ $context.not_found }}"));
+                let error = error!(
+                    "unsupported",
+                    "the Hiera 3 back end '{name}' is a Ruby gem, which cannot run here"
+                )
+                .hint(format!(
+                    "add a stub: function {function}($key, $options, $context) {{ \
+                     $context.not_found }}"
+                ));
                 return Err(site.provider.config.fault_near(name, error));
             }
             (Function::Missing, _) => {

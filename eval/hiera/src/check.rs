@@ -58,8 +58,10 @@ mod tests {
         assert_eq!(
             lines(check_data(&source, Format::Yaml, Strictness::Error)),
             [
-                "a.yaml:2:1: warning[bad-data]: the value of 'ip' holds '::1', which reads as a Ruby symbol",
-                "a.yaml:4:1: warning[bad-data]: this key starts with no-break spaces, which do not indent it",
+                "a.yaml:2:1: warning[bad-data]: the value of 'ip' holds '::1', which reads as a \
+                 Ruby symbol",
+                "a.yaml:4:1: warning[bad-data]: this key starts with no-break spaces, which do \
+                 not indent it",
             ]
         );
     }
@@ -69,9 +71,8 @@ mod tests {
         let source = Source::file("hiera.yaml", "version: 5\nhierarchy:\n  - path: a.yaml\n");
         assert_eq!(
             lines(check_config(&source)),
-            [
-                "hiera.yaml:3:5: error[bad-hiera-config]: 'hierarchy.0' in hiera.yaml needs the key 'name'",
-            ]
+            ["hiera.yaml:3:5: error[bad-hiera-config]: 'hierarchy.0' in hiera.yaml needs the key \
+              'name'",]
         );
     }
 }

@@ -104,7 +104,8 @@ pub(crate) enum Role {
     Value,
 }
 
-/// The first part of `value`, other than an array or hash that is not a key, for which `test` holds.
+/// The first part of `value`, other than an array or hash that is not a key, for which `test`
+/// holds.
 pub(crate) fn find_part<'a>(
     value: &'a Value,
     test: &impl Fn(&Value, Role) -> bool,

@@ -60,7 +60,8 @@ impl Table {
             if let Some(module) = module.filter(|_| module_of(pattern.unwrap_or(key)) != module) {
                 bail!(
                     "bad-data",
-                    "module '{module}' cannot set '{LOOKUP_OPTIONS}' for '{key}', which is outside it"
+                    "module '{module}' cannot set '{LOOKUP_OPTIONS}' for '{key}', which is \
+                     outside it"
                 );
             }
             if pattern.is_some() {

@@ -262,7 +262,8 @@ impl<'a> Search<'a> {
         )?)
     }
 
-    /// Searches a module's last resort, which has options of its own and ignores the caller's merge.
+    /// Searches a module's last resort, which has options of its own and ignores the caller's
+    /// merge.
     fn in_default_hierarchy(
         &mut self,
         namespace: &Namespace,

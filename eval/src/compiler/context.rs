@@ -154,7 +154,8 @@ impl Context for Compiler<'_> {
 }
 
 impl Compiler<'_> {
-    /// Whether a variable is set. Unlike reading it, this finds `$class::x` in the scopes around the class.
+    /// Whether a variable is set. Unlike reading it, this finds `$class::x` in the scopes around
+    /// the class.
     pub(crate) fn is_variable_set(&self, written: &str) -> bool {
         if written.parse::<usize>().is_ok() {
             return self.last_match(self.scope).is_some();

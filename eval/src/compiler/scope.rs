@@ -46,7 +46,8 @@ pub(crate) struct Scope<'e> {
 pub(crate) enum Layer<'e> {
     /// `$0`, `$1` and so on.
     Match(Rc<Match>),
-    /// Local variables, whose slots start at `base` in [`Compiler::locals`](super::Compiler::locals).
+    /// Local variables, whose slots start at `base` in
+    /// [`Compiler::locals`](super::Compiler::locals).
     Frame { code: &'e Code, base: usize, named: NameMap<Value> },
 }
 

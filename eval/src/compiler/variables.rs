@@ -193,7 +193,8 @@ impl<'e> Compiler<'e> {
         Ok(())
     }
 
-    /// Every variable that code in `scope` sees, outermost first. Those set to `undef` are included.
+    /// Every variable that code in `scope` sees, outermost first. Those set to `undef` are
+    /// included.
     pub(crate) fn visible_variables(&self, scope: ScopeId) -> Map {
         let mut all = self.node.parameters.clone();
         for (name, value) in self.node.facts.iter() {

@@ -49,7 +49,10 @@ impl Conf {
                 let mut error =
                     error!("bad-environment", "this line is not `setting = value`").at(place());
                 if line.starts_with('\u{feff}') {
-                    error = error.hint("the file starts with a byte-order mark, which Puppet refuses: save it without");
+                    error = error.hint(
+                        "the file starts with a byte-order mark, which Puppet refuses: save it \
+                         without",
+                    );
                 }
                 return Err(error);
             };

@@ -1,4 +1,5 @@
-//! Operators, indexing and interpolation. The rules for values are the model's; this places their faults.
+//! Operators, indexing and interpolation. The rules for values are the model's; this places their
+//! faults.
 
 use std::rc::Rc;
 

@@ -94,7 +94,8 @@ impl<'e> Compiler<'e> {
         })
     }
 
-    /// Evaluates the applications that have a component on this node, or all for the site's catalog.
+    /// Evaluates the applications that have a component on this node, or all for the site's
+    /// catalog.
     pub(super) fn evaluate_applications(&mut self) -> Flow<()> {
         for id in self.resources.declared() {
             if !is_application(&self.resources[id]) {

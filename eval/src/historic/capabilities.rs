@@ -267,7 +267,8 @@ impl<'e> Compiler<'e> {
         Ok(outcome.result?)
     }
 
-    /// Checks the mappings and the relationships to capabilities, and fetches those that are required.
+    /// Checks the mappings and the relationships to capabilities, and fetches those that are
+    /// required.
     pub(super) fn finish_capabilities(&mut self) -> Flow<()> {
         if !self.semantics.applications {
             return Ok(());

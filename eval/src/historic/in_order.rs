@@ -231,7 +231,8 @@ fn check_listed_name(name: &str) -> Flow<()> {
     if !is_word || !name.starts_with(|c: char| c.is_ascii_lowercase()) {
         bail!(
             "bad-name",
-            "'{name}' cannot be listed as a class: it must be a small letter, then letters, digits or `_`"
+            "'{name}' cannot be listed as a class: it must be a small letter, then letters, \
+             digits or `_`"
         );
     }
     Ok(())

@@ -191,7 +191,8 @@ impl<'e> Compiler<'e> {
         Ok(())
     }
 
-    /// Adds the defaults that the resource's scope has by now, also those set after it was declared.
+    /// Adds the defaults that the resource's scope has by now, also those set after it was
+    /// declared.
     pub(crate) fn add_late_defaults(&mut self, id: ResourceId) -> Flow<()> {
         let resource = &self.resources[id];
         let defaults: Vec<_> = self.defaults(resource.scope, resource.type_id).cloned().collect();

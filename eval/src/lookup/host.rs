@@ -59,7 +59,8 @@ impl Host for Compiler<'_> {
                 if *declared != Type::ANY && !allowed.is_assignable_from(&declared) {
                     bail!(
                         "type-mismatch",
-                        "the back end '{name}' declares that it returns {declared}, which is not within {result_type}"
+                        "the back end '{name}' declares that it returns {declared}, which is not \
+                         within {result_type}"
                     );
                 }
                 Backend::Custom

@@ -165,7 +165,8 @@ impl<'e> Compiler<'e> {
         })
     }
 
-    /// A resource of the current scope, with its defaults and first tags, that is not yet in the catalog.
+    /// A resource of the current scope, with its defaults and first tags, that is not yet in the
+    /// catalog.
     #[inline]
     pub(crate) fn new_resource(
         &self,

@@ -13,7 +13,8 @@ use super::query::Subject;
 use super::{Implementation, Param, Resource, ResourceId};
 use crate::compiler::Compiler;
 
-/// What the nodes of a fleet export, for [`Environment::compile_with`](crate::Environment::compile_with).
+/// What the nodes of a fleet export, for
+/// [`Environment::compile_with`](crate::Environment::compile_with).
 #[derive(Debug, Default)]
 pub struct Exports {
     /// Each resource with the name of its node, by type.

@@ -146,7 +146,8 @@ impl<'e> Compiler<'e> {
 
         let (resource, scope) = (&self.resources[id], &mut self.scopes[scope_id]);
         let mut unknown = None;
-        // The parameters that are given as `undef` already have an attribute, which is then replaced.
+        // The parameters that are given as `undef` already have an attribute, which is then
+        // replaced.
         let mut has_undef = false;
         for param in &resource.params {
             match code.parameter_slot(param.name) {

@@ -187,7 +187,8 @@ pub(crate) struct Resources<'e> {
     pub(crate) catalog_tags: IndexSet<SmolStr, FxBuildHasher>,
     /// The overrides of resources that have not been declared yet.
     early_overrides: IndexMap<(TypeId, SmolStr), Vec<overrides::Override<'e>>, FxBuildHasher>,
-    /// The owners that have overridden through a collector. Puppet then lets them override anything.
+    /// The owners that have overridden through a collector. Puppet then lets them override
+    /// anything.
     privileged: FxHashSet<*const Definition>,
     shares: u32,
 }

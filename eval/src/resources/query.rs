@@ -79,7 +79,8 @@ impl<'e> Compiler<'e> {
         };
         let [left, right] = &**operands;
         if let BinaryOp::And | BinaryOp::Or = op {
-            // A chain of one operator becomes one list, so that a query is no deeper than its brackets.
+            // A chain of one operator becomes one list, so that a query is no deeper than its
+            // brackets.
             let mut parts = match (op, with_stack(|| self.query(left))?) {
                 (BinaryOp::And, Query::All(parts)) | (BinaryOp::Or, Query::Any(parts)) => parts,
                 (_, single) => vec![single],

@@ -160,41 +160,62 @@ bound! {
     },
     "inspect" (0) => |bridge, this, _| {
         let Reference { type_name, title } = receiver(bridge, this)?;
-        let native = bridge.in_puppet(|compiler| Ok(compiler.env.resource_type(canonical_name(&type_name))?))?;
+        let native = bridge
+            .in_puppet(|compiler| Ok(compiler.env.resource_type(canonical_name(&type_name))?))?;
         let namevar = native.map_or(name!("name"), |native| native.namevar());
-        Ok(format!("{type_name}[{title}]{{:{namevar}=>{}}}", bunraku_primitives::text::inspect(&title)).into())
+        Ok(format!(
+            "{type_name}[{title}]{{:{namevar}=>{}}}",
+            bunraku_primitives::text::inspect(&title)
+        )
+        .into())
     },
-    "class?" (0) => |bridge, this, _| Ok((receiver(bridge, this)?.type_name == name!("Class")).into()),
-    "stage?" (0) => |bridge, this, _| Ok((receiver(bridge, this)?.type_name == name!("Stage")).into()),
-    "==" (1) => |bridge, this, args| Ok((bridge.reference_in(this) == bridge.reference_in(&args[0])).into()),
+    "class?" (0) => |bridge, this, _| {
+        Ok((receiver(bridge, this)?.type_name == name!("Class")).into())
+    },
+    "stage?" (0) => |bridge, this, _| {
+        Ok((receiver(bridge, this)?.type_name == name!("Stage")).into())
+    },
+    "==" (1) => |bridge, this, args| {
+        Ok((bridge.reference_in(this) == bridge.reference_in(&args[0])).into())
+    },
 }
 
 bound! {
     static DECLARED_METHODS;
     "[]" (1) => |bridge, this, args| {
         let (name, resource) = (bridge.name(&args[0])?, resource(bridge, this)?);
-        let value = if name == name!("title") { Value::from(resource.title.clone()) } else { resource.get(name).cloned().into() };
+        let value = if name == name!("title") {
+            Value::from(resource.title.clone())
+        } else {
+            resource.get(name).cloned().into()
+        };
         bridge.to_legacy(&value)
     },
     "[]=" | "set_parameter" (2) => |bridge, this, args| {
-        let (id, name, value) = (bridge.payload(this)?, bridge.name(&args[0])?, bridge.adopt(&args[1])?);
+        let (id, name, value) =
+            (bridge.payload(this)?, bridge.name(&args[0])?, bridge.adopt(&args[1])?);
         bridge.in_puppet(|compiler| compiler.resources.set_value(id, name, value))?;
         Ok(args.at(1))
     },
     "name" (0) => |bridge, this, _| {
         let resource = resource(bridge, this)?;
-        let name = resource.get(name!("name")).cloned().unwrap_or_else(|| resource.title.clone().into());
+        let name =
+            resource.get(name!("name")).cloned().unwrap_or_else(|| resource.title.clone().into());
         bridge.to_ruby(&name)
     },
     "include?" | "has_key?" (1) => |bridge, this, args| {
         let name = bridge.name(&args[0])?;
         Ok(resource(bridge, this)?.param(name).is_some().into())
     },
-    "keys" (0) => |bridge, this, _| Ok(resource(bridge, this)?.params.iter().map(|param| Ruby::Symbol(param.name)).collect()),
+    "keys" (0) => |bridge, this, _| {
+        Ok(resource(bridge, this)?.params.iter().map(|param| Ruby::Symbol(param.name)).collect())
+    },
     "to_hash" (0) => to_hash,
     // A change to this copy would be lost, so it is frozen.
     "parameters" (0) => |bridge, this, _| parameters(bridge, this).map(Ruby::frozen),
-    "each" (0) => |bridge, this, args| parameters(bridge, this).and_then(|all| bridge.vm().call_with(&all, "each", args)),
+    "each" (0) => |bridge, this, args| {
+        parameters(bridge, this).and_then(|all| bridge.vm().call_with(&all, "each", args))
+    },
     "eachparam" (0) => |bridge, this, args| {
         parameters(bridge, this).and_then(|all| bridge.vm().call_with(&all, "each_value", args))
     },
@@ -202,9 +223,13 @@ bound! {
         let (id, name) = (bridge.payload(this)?, bridge.name(&args[0])?);
         Ok(bridge.compiler.takes(id, name).into())
     },
-    "resource_type" (0) => |bridge, this, _| match resource(bridge, this)?.definition {
-        None => Err(bridge.heap.unsupported("the `resource_type` of a resource that the agent applies")),
-        definition => Ok(definitions::describe(definition)),
+    "resource_type" (0) => |bridge, this, _| {
+        match resource(bridge, this)?.definition {
+            None => Err(bridge
+                .heap
+                .unsupported("the `resource_type` of a resource that the agent applies")),
+            definition => Ok(definitions::describe(definition)),
+        }
     },
     "tags" (0) => |bridge, this, _| {
         let tags = resource(bridge, this)?.tags.iter().map(SmolStr::as_str).collect();
@@ -232,8 +257,16 @@ bound! {
     "builtin?" | "builtin_type?" (0) => |bridge, this, _| {
         Ok((resource(bridge, this)?.kind == bunraku_model::catalog::Kind::CompilableType).into())
     },
-    "file" (0) => |bridge, this, _| Ok(resource(bridge, this)?.origin.and_then(|site| site.source.path()).map(|path| &**path).into()),
-    "line" (0) => |bridge, this, _| Ok(resource(bridge, this)?.origin.map(|site| i64::from(site.place().line())).into()),
+    "file" (0) => |bridge, this, _| {
+        Ok(resource(bridge, this)?
+            .origin
+            .and_then(|site| site.source.path())
+            .map(|path| &**path)
+            .into())
+    },
+    "line" (0) => |bridge, this, _| {
+        Ok(resource(bridge, this)?.origin.map(|site| i64::from(site.place().line())).into())
+    },
     "scope" (0) => |bridge, this, _| {
         let scope = resource(bridge, this)?.scope;
         Ok(bridge.scope_object(scope))
@@ -283,7 +316,9 @@ bound! {
         }
         Ok(args.to_vec().into())
     },
-    "classes" (0) => |bridge, _, _| Ok(bridge.compiler.resources.classes.iter().map(SmolStr::as_str).collect()),
+    "classes" (0) => |bridge, _, _| {
+        Ok(bridge.compiler.resources.classes.iter().map(SmolStr::as_str).collect())
+    },
     "tags" (0) => |bridge, _, _| {
         let tags = bridge.compiler.resources.catalog_tags.iter().map(SmolStr::as_str).collect();
         super::util::delegate(&mut bridge.vm(), "Set", "new", &[tags])
@@ -300,7 +335,9 @@ bound! {
 bound! {
     static RESOURCE_SUPPORT;
     "find_resource_type" (2) => |bridge, _, args| find_type(bridge, &args[1]),
-    "find_hostclass" (2) => |bridge, _, args| definitions::find(bridge, DefinitionKind::Class, &args[1]),
+    "find_hostclass" (2) => |bridge, _, args| {
+        definitions::find(bridge, DefinitionKind::Class, &args[1])
+    },
     "find_resource_type_or_class" (2) => |bridge, _, args| match find_type(bridge, &args[1])? {
         Ruby::Nil => definitions::find(bridge, DefinitionKind::Class, &args[1]),
         found => Ok(found),

@@ -67,7 +67,8 @@ methods! {
     static CREATION for Ruby;
     "create_type" (1) => |vm, _, args| {
         let declared = Declared { name: vm.to_name(&args[0])?.to_string(), ..Declared::default() };
-        let (builder, body) = (Ruby::native(&BUILDER, RefCell::new(declared)), args.need_block(vm)?);
+        let (builder, body) =
+            (Ruby::native(&BUILDER, RefCell::new(declared)), args.need_block(vm)?);
         vm.instance_exec(&builder, body, Args::default()).map(|_| builder)
     },
 }
@@ -78,7 +79,9 @@ methods! {
         let text = vm.to_text(&args[0])?;
         declare(vm, this, |declared| declared.interface = Some(text))
     },
-    "implementation" (0) => |vm, this, args| declare(vm, this, |declared| declared.body = args.block.cloned()),
+    "implementation" (0) => |vm, this, args| {
+        declare(vm, this, |declared| declared.body = args.block.cloned())
+    },
     "implementation_class" (1) => |vm, this, args| match args[0] {
         Ruby::Class(class) => declare(vm, this, |declared| declared.class = Some(class)),
         _ => Err(vm.error(&ARGUMENT_ERROR, "the implementation of a data type must be a class")),
@@ -93,12 +96,20 @@ fn attribute(bridge: &mut Bridge<'_, '_>, this: &Ruby, name: &Ruby) -> Raising<O
 
 bound! {
     static OBJECT_METHODS;
-    "_pcore_type" (0) => |bridge, this, _| Ok(bridge.payload::<Value>(this)?.as_object().map(|object| pops::type_object(object.ty())).into()),
+    "_pcore_type" (0) => |bridge, this, _| {
+        Ok(bridge
+            .payload::<Value>(this)?
+            .as_object()
+            .map(|object| pops::type_object(object.ty()))
+            .into())
+    },
     "_pcore_init_hash" (0) => |bridge, this, _| {
         let attributes = bridge.payload::<Value>(this)?.as_object().map(Object::init_hash).into();
         bridge.to_ruby(&attributes)
     },
-    "respond_to_missing?" (2) => |bridge, this, args| Ok(attribute(bridge, this, &args[0])?.is_some().into()),
+    "respond_to_missing?" (2) => |bridge, this, args| {
+        Ok(attribute(bridge, this, &args[0])?.is_some().into())
+    },
     "method_missing" (1..) => |bridge, this, args| match attribute(bridge, this, &args[0])? {
         Some(value) => bridge.to_ruby(&value),
         None => bridge.name(&args[0]).and_then(|name| Err(scope::no_method(bridge, this, name))),
@@ -109,7 +120,9 @@ bound! {
     static OBJECT_CLASS_METHODS;
     "new" (0..) => |bridge, this, args| {
         let mut known = bridge.compiler.ruby.implementations.iter();
-        let ty = known.find(|known| this.is_same(&Ruby::Class(known.class))).map(|known| known.ty.clone());
+        let ty = known
+            .find(|known| this.is_same(&Ruby::Class(known.class)))
+            .map(|known| known.ty.clone());
         bridge.builtin("new", ty.into(), &args)
     },
 }
@@ -235,7 +248,8 @@ impl Bridge<'_, '_> {
             }
             return Ok(instance);
         }
-        // `new` takes the required attributes first, and leaves the defaults at the end to the class.
+        // `new` takes the required attributes first, and leaves the defaults at the end to the
+        // class.
         given.sort_by_key(|(attribute, _)| attribute.value.is_some());
         while given.pop_if(|(attribute, value)| attribute.value.as_ref() == Some(value)).is_some() {
         }

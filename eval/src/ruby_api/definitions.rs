@@ -45,8 +45,12 @@ methods! {
     static DEFINITION_METHODS for Ruby;
     "name" (0) => |vm, this, _| Ok(vm.payload::<Described>(this)?.name.as_str().into()),
     "type" (0) => |vm, this, _| Ok(Ruby::symbol(vm.payload::<Described>(this)?.kind)),
-    "module_name" (0) => |vm, this, _| Ok(vm.payload::<Described>(this)?.module.map(Name::as_str).into()),
-    "parent" (0) => |vm, this, _| Ok(vm.payload::<Described>(this)?.parent.map(Name::as_str).into()),
+    "module_name" (0) => |vm, this, _| {
+        Ok(vm.payload::<Described>(this)?.module.map(Name::as_str).into())
+    },
+    "parent" (0) => |vm, this, _| {
+        Ok(vm.payload::<Described>(this)?.parent.map(Name::as_str).into())
+    },
     "file" (0) => |vm, this, _| Ok(vm.payload::<Described>(this)?.file.map(Name::as_str).into()),
     "line" (0) => |vm, this, _| Ok(i64::from(vm.payload::<Described>(this)?.line).into()),
 }
@@ -59,11 +63,20 @@ bound! {
             "hostclass" => DefinitionKind::Class,
             "definition" => DefinitionKind::Define,
             "node" => DefinitionKind::Node,
-            _ => return Err(bridge.heap.unsupported(format!("the `arguments` of the type {name}"))),
+            _ => {
+                return Err(bridge.heap.unsupported(format!("the `arguments` of the type {name}")));
+            }
         };
-        let parameters = bridge.compiler.known_definition(kind, name).into_iter().flat_map(|found| &found.code.parameters);
+        let parameters = bridge
+            .compiler
+            .known_definition(kind, name)
+            .into_iter()
+            .flat_map(|found| &found.code.parameters);
         let pairs = parameters.map(|parameter| {
-            (parameter.name.as_str().into(), parameter.default.as_ref().map(|_| Ruby::object(&EXPRESSION)).into())
+            (
+                parameter.name.as_str().into(),
+                parameter.default.as_ref().map(|_| Ruby::object(&EXPRESSION)).into(),
+            )
         });
         Hash::from_pairs(&mut bridge.vm(), pairs).map(Ruby::Hash)
     },

@@ -153,7 +153,9 @@ fn declarations(vm: &mut Vm<'_>, class: &Ruby) -> Raising {
 
 methods! {
     pub(super) static DECLARATIONS for Ruby;
-    "name" (0) => |vm, this, _| Ok(vm.instance_variable(this, name!("@func_name"))?.unwrap_or_default()),
+    "name" (0) => |vm, this, _| {
+        Ok(vm.instance_variable(this, name!("@func_name"))?.unwrap_or_default())
+    },
     "dispatcher" (0) => |_, _, _| Ok(Ruby::object(&super::functions::DISPATCHER)),
     "dispatch" (1) => |vm, this, args| declare(vm, this, args, false),
     "argument_mismatch" (1) => |vm, this, args| declare(vm, this, args, true),
@@ -190,9 +192,13 @@ methods! {
     static PARAMETERS for Ruby;
     "param" | "required_param" (2) => |vm, this, args| add_parameter(vm, this, args, true, false),
     "optional_param" (2) => |vm, this, args| add_parameter(vm, this, args, false, false),
-    "repeated_param" | "optional_repeated_param" (2) => |vm, this, args| add_parameter(vm, this, args, false, true),
+    "repeated_param" | "optional_repeated_param" (2) => |vm, this, args| {
+        add_parameter(vm, this, args, false, true)
+    },
     "required_repeated_param" (2) => |vm, this, args| add_parameter(vm, this, args, true, true),
-    "block_param" | "required_block_param" (0..=2) => |vm, this, args| add_block(vm, this, args, true),
+    "block_param" | "required_block_param" (0..=2) => |vm, this, args| {
+        add_block(vm, this, args, true)
+    },
     "optional_block_param" (0..=2) => |vm, this, args| add_block(vm, this, args, false),
     "return_type" (1) => |vm, this, args| {
         let ty = type_text(vm, &args[0])?;

@@ -61,10 +61,16 @@ bound! {
     "parameters" (0) => |bridge, _, _| {
         let node = bridge.compiler.node;
         let environment = ("environment".into(), Value::from(bridge.compiler.env.name));
-        let given = node.facts.iter().chain(&node.parameters).map(|(name, value)| (name.clone(), value.clone()));
+        let given = node
+            .facts
+            .iter()
+            .chain(&node.parameters)
+            .map(|(name, value)| (name.clone(), value.clone()));
         bridge.to_ruby(&given.chain([environment]).collect())
     },
-    "classes" (0) => |bridge, _, _| Ok(bridge.compiler.node.classes.iter().map(|class| class.name.as_str()).collect()),
+    "classes" (0) => |bridge, _, _| {
+        Ok(bridge.compiler.node.classes.iter().map(|class| class.name.as_str()).collect())
+    },
 }
 
 fn top_variable(bridge: &mut Bridge<'_, '_>, name: &str) -> Raising {
@@ -88,7 +94,12 @@ bound! {
     "modules" (0) => |bridge, _, _| Ok(bridge.compiler.env.modules().map(module).collect()),
     "modulepath" | "full_modulepath" (0) => |bridge, _, _| {
         let env = bridge.compiler.env;
-        Ok(env.modulepath.iter().map(String::as_str).filter(|folder| env.host.is_folder(folder)).collect())
+        Ok(env
+            .modulepath
+            .iter()
+            .map(String::as_str)
+            .filter(|folder| env.host.is_folder(folder))
+            .collect())
     },
 }
 
@@ -113,7 +124,9 @@ bound! {
     "path" (0) => |bridge, this, _| Ok(bridge.payload::<(Name, String)>(this)?.1.into()),
     "file" (1) => |bridge, this, args| existing(bridge, this, "files", &args[0]),
     "template" (1) => |bridge, this, args| existing(bridge, this, "templates", &args[0]),
-    "metadata_file" (0) => |bridge, this, _| Ok(format!("{}/metadata.json", bridge.payload::<(Name, String)>(this)?.1).into()),
+    "metadata_file" (0) => |bridge, this, _| {
+        Ok(format!("{}/metadata.json", bridge.payload::<(Name, String)>(this)?.1).into())
+    },
     "has_metadata?" (0) => |bridge, this, _| Ok((!metadata(bridge, this)?.is_nil()).into()),
     "metadata" | "read_metadata" (0) => |bridge, this, _| metadata(bridge, this),
     "version" (0) => |bridge, this, _| metadata_field(bridge, this, "version"),

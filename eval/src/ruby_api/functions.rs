@@ -129,7 +129,12 @@ bound! {
         let base = match args.get(1) {
             None => (&FUNCTION).into(),
             Some(&Ruby::Class(base)) if bridge.heap.inherits(base, &FUNCTION) => base,
-            Some(_) => return Err(bridge.error(&ARGUMENT_ERROR, "a function must be based on Puppet::Functions::Function")),
+            Some(_) => {
+                return Err(bridge.error(
+                    &ARGUMENT_ERROR,
+                    "a function must be based on Puppet::Functions::Function",
+                ));
+            }
         };
         let (name, class) = (bridge.name(&args[0])?, bridge.heap.new_class(base));
         let mut vm = bridge.vm();
@@ -143,10 +148,14 @@ bound! {
 bound! {
     static FUNCTION_METHODS;
     "initialize" (0..=2) => |_, _, _| Ok(Ruby::Nil),
-    "call" (1..) => |bridge, this, args| bridge.dispatch_from_ruby(this, &args[0], &args[1..], args.block),
+    "call" (1..) => |bridge, this, args| {
+        bridge.dispatch_from_ruby(this, &args[0], &args[1..], args.block)
+    },
     "closure_scope" (0) => |bridge, _, _| Ok(bridge.scope_object(ScopeId::TOP)),
     "loader" (0) => |_, _, _| Ok(super::pops::loader()),
-    "call_function" (1..) => |bridge, _, args| bridge.call_function(ScopeId::TOP, &args[0], &args[1..], args.block),
+    "call_function" (1..) => |bridge, _, args| {
+        bridge.call_function(ScopeId::TOP, &args[0], &args[1..], args.block)
+    },
 }
 
 /// What a loader gives for the function `name`.

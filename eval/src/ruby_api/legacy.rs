@@ -11,7 +11,7 @@ use bunraku_ruby::{Args, Proc};
 use super::bridge::Bridge;
 use super::errors::{DEV_ERROR, PARSE_ERROR};
 use super::scope::{SCOPE, no_method};
-use super::{Raising, Ruby};
+use super::{Raising, Ruby, util};
 use crate::compiler::Compiler;
 use crate::compiler::scope::ScopeId;
 use crate::environment::{Function, Plugin};
@@ -48,7 +48,11 @@ bound! {
     "newfunction" (1..=2) => newfunction,
     "function" (1..=2) => |bridge, _, args| {
         let name = bridge.name(&args[0])?;
-        Ok(if bridge.find_legacy(name)?.is_some() { format!("function_{name}").into() } else { false.into() })
+        Ok(if bridge.find_legacy(name)?.is_some() {
+            format!("function_{name}").into()
+        } else {
+            false.into()
+        })
     },
     "rvalue?" (1..=2) => |bridge, _, args| {
         let name = bridge.name(&args[0])?;
@@ -82,16 +86,18 @@ bound! {
     "respond_to_missing?" (2) => |bridge, _, args| {
         let name = bridge.name(&args[0])?.strip_prefix("function_").map(Name::new);
         let session = &bridge.compiler.ruby;
-        Ok(name.is_some_and(|name| session.legacy.contains_key(&name) || session.legacy_builtins.contains(&name)).into())
+        Ok(name
+            .is_some_and(|name| {
+                session.legacy.contains_key(&name) || session.legacy_builtins.contains(&name)
+            })
+            .into())
     },
 }
 
 fn newfunction(bridge: &mut Bridge<'_, '_>, _: &Ruby, args: Args<'_>) -> Raising {
     let name = bridge.name(&args[0])?;
     let body: &Proc = args.need_block(&mut bridge.vm())?;
-    let option = |key| {
-        if let Some(Ruby::Hash(options)) = args.get(1) { options.get_symbol(key) } else { None }
-    };
+    let option = |key| util::option(&args, 1, key);
     let arity = option("arity")
         .filter(Ruby::is_truthy)
         .map_or(Ok(-1), |arity| bridge.vm().to_int(&arity))?;

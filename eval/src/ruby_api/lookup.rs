@@ -98,9 +98,13 @@ fn cache(bridge: &mut Bridge<'_, '_>, this: &Ruby) -> Raising<Hash> {
 
 bound! {
     static CONTEXT_METHODS;
-    "not_found" (0) => |bridge, _, _| bridge.send(&KERNEL.value(), name!("throw"), &[no_such_key()]),
+    "not_found" (0) => |bridge, _, _| {
+        bridge.send(&KERNEL.value(), name!("throw"), &[no_such_key()])
+    },
     "invocation" (0) => |_, _, _| Ok(Ruby::object(&INVOCATION)),
-    "environment_name" (0) => |bridge, this, _| Ok(Ruby::symbol(context(bridge, this)?.environment_name())),
+    "environment_name" (0) => |bridge, this, _| {
+        Ok(Ruby::symbol(context(bridge, this)?.environment_name()))
+    },
     "module_name" (0) => |bridge, this, _| Ok(context(bridge, this)?.module_name().into()),
     "interpolate" (1) => |bridge, _, args| {
         let given = bridge.adopt(&args[0])?;
@@ -121,11 +125,17 @@ bound! {
     },
     "cache_all" (1) => |bridge, this, args| {
         let (cache, mut vm) = (cache(bridge, this)?, bridge.vm());
-        vm.to_hash(&args[0])?.iter().try_for_each(|(key, value)| cache.insert(&mut vm, key, value))?;
+        vm.to_hash(&args[0])?
+            .iter()
+            .try_for_each(|(key, value)| cache.insert(&mut vm, key, value))?;
         Ok(Ruby::Nil)
     },
-    "cache_has_key" (1) => |bridge, this, args| cache(bridge, this)?.contains(&mut bridge.vm(), &args[0]).map(Ruby::Bool),
-    "cached_value" (1) => |bridge, this, args| Ok(cache(bridge, this)?.get(&mut bridge.vm(), &args[0])?.into()),
+    "cache_has_key" (1) => |bridge, this, args| {
+        cache(bridge, this)?.contains(&mut bridge.vm(), &args[0]).map(Ruby::Bool)
+    },
+    "cached_value" (1) => |bridge, this, args| {
+        Ok(cache(bridge, this)?.get(&mut bridge.vm(), &args[0])?.into())
+    },
     "cached_entries" (0) => |bridge, this, args| {
         let cache = cache(bridge, this)?.into();
         let entries = bridge.vm().call_with(&cache, "each_pair", args)?;

@@ -2,7 +2,7 @@
 
 use bunraku_model::types::Kind;
 use bunraku_model::value::Iter;
-use bunraku_model::{Type, Value, name};
+use bunraku_model::{Source, Type, Value, name};
 use bunraku_ruby::Args;
 use bunraku_ruby::classes::{ARGUMENT_ERROR, ENUMERABLE, OBJECT, STOP_ITERATION};
 use bunraku_ruby::native::{Methods, NativeClass};
@@ -10,9 +10,8 @@ use bunraku_ruby::native::{Methods, NativeClass};
 use super::bridge::Bridge;
 use super::errors::TYPE_ASSERTION_ERROR;
 use super::values::{self, VALUE_METHODS};
-use super::{Raising, Ruby};
+use super::{Raising, Ruby, util};
 use crate::compiler::Compiler;
-use bunraku_model::Source;
 
 static POPS: NativeClass = NativeClass::module("Puppet::Pops").incomplete();
 static TYPES: NativeClass = NativeClass::module("Puppet::Pops::Types").incomplete();
@@ -63,13 +62,17 @@ static ANY: NativeClass = NativeClass::class("Puppet::Pops::Types::PAnyType", &O
 /// Declares the class of each kind of type, with the type that its `DEFAULT` is.
 macro_rules! type_classes {
     ($($constant:ident = $name:literal < $parent:ident, [$kind:pat];)+) => {
-        $(static $constant: NativeClass = NativeClass::class(concat!("Puppet::Pops::Types::P", $name, "Type"), &$parent)
-            .constants(&[("DEFAULT", |_| Ok(Type::builtin($name, Default::default()).map(|ty| type_object(&ty)).into()))])
-            .incomplete();)+
+        $(static $constant: NativeClass =
+            NativeClass::class(concat!("Puppet::Pops::Types::P", $name, "Type"), &$parent)
+                .constants(&[("DEFAULT", |_| {
+                    Ok(Type::builtin($name, Default::default()).map(|ty| type_object(&ty)).into())
+                })])
+                .incomplete();)+
 
         pub(super) static CLASSES: &[&NativeClass] = &[
-            &POPS, &TYPES, &EVALUATOR, &DEFERRED_VALUE, &LOADERS, &STACK, &SERIALIZERS, &TO_DATA, &ITERABLE, &ITERATOR,
-            &FACTORY, &CALCULATOR, &PARSER, &DESCRIBER, &ASSERTER, &CONVERTER, &ANY, $(&$constant),+
+            &POPS, &TYPES, &EVALUATOR, &DEFERRED_VALUE, &LOADERS, &STACK, &SERIALIZERS, &TO_DATA,
+            &ITERABLE, &ITERATOR, &FACTORY, &CALCULATOR, &PARSER, &DESCRIBER, &ASSERTER, &CONVERTER,
+            &ANY, $(&$constant),+
         ];
 
         /// The Ruby object of a type.
@@ -134,11 +137,16 @@ pub(super) fn loader() -> Ruby {
 
 bound! {
     static LOADER_METHODS;
-    "private_environment_loader" | "public_environment_loader" | "private_loader" (0) => |_, this, _| Ok(this.clone()),
+    "private_environment_loader" | "public_environment_loader"
+    | "private_loader" (0) => |_, this, _| Ok(this.clone()),
     "load" (2) => |bridge, _, args| {
-        let (kind, name) = (bridge.name(&args[0])?, bunraku_model::lower::canonical_name(&bridge.name(&args[1])?));
+        let (kind, name) =
+            (bridge.name(&args[0])?, bunraku_model::lower::canonical_name(&bridge.name(&args[1])?));
         match kind.as_str() {
-            "type" => Ok(bridge.in_puppet(|compiler| Ok(compiler.env.named_type(&name)?))?.map(|ty| type_object(&ty)).into()),
+            "type" => Ok(bridge
+                .in_puppet(|compiler| Ok(compiler.env.named_type(&name)?))?
+                .map(|ty| type_object(&ty))
+                .into()),
             "function" => {
                 let exists = bridge.in_puppet(|compiler| compiler.find_function(name))?.is_some();
                 Ok(exists.then(|| super::functions::handle(name)).into())
@@ -180,8 +188,12 @@ bound! {
     "<=" (1) => |bridge, this, args| is_assignable(bridge, &args[0], this),
     "generalize" (0) => |bridge, this, _| Ok(type_object(&type_in(bridge, this)?.generalize())),
     "resolved_type" (0) => |bridge, this, _| Ok(type_object(type_in(bridge, this)?.unaliased())),
-    "create" (0..) => |bridge, this, args| type_in(bridge, this).and_then(|ty| bridge.builtin("new", ty.into(), &args)),
-    "implementation_class" (0..=1) => |bridge, this, _| type_in(bridge, this).and_then(|ty| bridge.implementation(&ty)).map(Ruby::Class),
+    "create" (0..) => |bridge, this, args| {
+        type_in(bridge, this).and_then(|ty| bridge.builtin("new", ty.into(), &args))
+    },
+    "implementation_class" (0..=1) => |bridge, this, _| {
+        type_in(bridge, this).and_then(|ty| bridge.implementation(&ty)).map(Ruby::Class)
+    },
     "each" (0) => |bridge, this, args| match Value::from(type_in(bridge, this)?).iterate() {
         Some(items) => each(bridge, &values::wrap(&items.into()), args),
         None => Err(bridge.heap.unsupported("`each` of a type that is not iterable")),
@@ -198,11 +210,16 @@ bound! {
         Kind::Class(name) => Some((*name).into()),
         _ => None,
     }),
-    "type" | "element_type" | "optional_type" (0) => |bridge, this, _| part(bridge, this, |kind| match kind {
-        Kind::Array(inner, _) | Kind::Sensitive(inner) => Some(inner.clone().into()),
-        Kind::Optional(inner) | Kind::NotUndef(inner) | Kind::Type(inner) | Kind::Iterable(inner) => Some(inner.clone().into()),
-        _ => None,
-    }),
+    "type" | "element_type" | "optional_type" (0) => |bridge, this, _| {
+        part(bridge, this, |kind| match kind {
+            Kind::Array(inner, _) | Kind::Sensitive(inner) => Some(inner.clone().into()),
+            Kind::Optional(inner)
+            | Kind::NotUndef(inner)
+            | Kind::Type(inner)
+            | Kind::Iterable(inner) => Some(inner.clone().into()),
+            _ => None,
+        })
+    },
     "key_type" (0) => |bridge, this, _| part(bridge, this, |kind| match kind {
         Kind::Hash(key, ..) => Some(key.clone().into()),
         _ => None,
@@ -211,10 +228,14 @@ bound! {
         Kind::Hash(_, value, _) => Some(value.clone().into()),
         _ => None,
     }),
-    "types" (0) => |bridge, this, _| part(bridge, this, |kind| match kind {
-        Kind::Tuple(types, _) | Kind::Variant(bunraku_model::types::Unordered(types)) => Some(types.iter().cloned().map(Value::from).collect()),
-        _ => None,
-    }),
+    "types" (0) => |bridge, this, _| {
+        part(bridge, this, |kind| match kind {
+            Kind::Tuple(types, _) | Kind::Variant(bunraku_model::types::Unordered(types)) => {
+                Some(types.iter().cloned().map(Value::from).collect())
+            }
+            _ => None,
+        })
+    },
     "values" (0) => |bridge, this, _| part(bridge, this, |kind| match kind {
         Kind::Enum { values, .. } => Some(values.iter().cloned().map(Value::from).collect()),
         _ => None,
@@ -236,24 +257,32 @@ fn parse(bridge: &mut Bridge<'_, '_>, text: &str) -> Raising {
 bound! {
     static TYPE_SERVICES;
     "singleton" (0) => |_, this, _| Ok(this.clone()),
-    "parse" (1..=2) => |bridge, _, args| bridge.text(&args[0]).and_then(|text| parse(bridge, &text)),
+    "parse" (1..=2) => |bridge, _, args| {
+        bridge.text(&args[0]).and_then(|text| parse(bridge, &text))
+    },
     "instance?" (2) => |bridge, _, args| is_instance(bridge, &args[0], &args[1]),
     "assignable?" (2) => |bridge, _, args| is_assignable(bridge, &args[0], &args[1]),
     "infer" (1) => |bridge, _, args| Ok(type_object(&Type::of(&bridge.adopt(&args[0])?))),
     "infer_set" (1) => |bridge, _, args| Ok(type_object(&Type::detailed(&bridge.adopt(&args[0])?))),
-    "infer_generic" (1) => |bridge, _, args| Ok(type_object(&Type::of(&bridge.adopt(&args[0])?).generalize())),
+    "infer_generic" (1) => |bridge, _, args| {
+        Ok(type_object(&Type::of(&bridge.adopt(&args[0])?).generalize()))
+    },
     "generalize" (1) => |bridge, _, args| Ok(type_object(&type_in(bridge, &args[0])?.generalize())),
     "convert" (1..=2) => |bridge, _, args| bridge.builtin("new", Type::STRING.into(), &args),
     "describe_mismatch" (3) => |bridge, _, args| {
-        let (subject, expected, actual) = (bridge.text(&args[0])?, type_in(bridge, &args[1])?, type_in(bridge, &args[2])?);
+        let (subject, expected, actual) =
+            (bridge.text(&args[0])?, type_in(bridge, &args[1])?, type_in(bridge, &args[2])?);
         Ok(super::wording::mismatch(&subject, &expected, &actual).into())
     },
     "assert_instance_of" (3..=4) => |bridge, _, args| {
         if args[2].is_nil() && args.at(3).is_truthy() {
             return Ok(Ruby::Nil);
         }
-        let (subject, expected, value) = (bridge.text(&args[0])?, type_in(bridge, &args[1])?, bridge.adopt(&args[2])?);
-        expected.check(&value, subject).map_err(|error| bridge.error(&TYPE_ASSERTION_ERROR, &error.message))?;
+        let (subject, expected, value) =
+            (bridge.text(&args[0])?, type_in(bridge, &args[1])?, bridge.adopt(&args[2])?);
+        expected
+            .check(&value, subject)
+            .map_err(|error| bridge.error(&TYPE_ASSERTION_ERROR, &error.message))?;
         Ok(args.at(2))
     },
 }
@@ -271,7 +300,9 @@ bound! {
     "rich_data" (0) => |bridge, _, _| parse(bridge, "RichData"),
     "string" (0) => |bridge, _, _| parse(bridge, "String"),
     "undef" (0) => |bridge, _, _| parse(bridge, "Undef"),
-    "host_class" (1) => |bridge, _, args| Ok(type_object(&Type::class(bunraku_model::lower::canonical_name(&bridge.text(&args[0])?)))),
+    "host_class" (1) => |bridge, _, args| {
+        Ok(type_object(&Type::class(bunraku_model::lower::canonical_name(&bridge.text(&args[0])?))))
+    },
     "resource" (1..=2) => |bridge, _, args| {
         let type_name = bunraku_model::types::capitalize_type_name(&bridge.text(&args[0])?);
         let title = args.given(1).map(|title| bridge.text(title)).transpose()?;
@@ -281,7 +312,9 @@ bound! {
 
 bound! {
     static ITERABLE_FUNCTIONS;
-    "on" (1..=3) => |bridge, _, args| Ok(bridge.adopt(&args[0])?.iterate().map(|items| values::wrap(&items.into())).into()),
+    "on" (1..=3) => |bridge, _, args| {
+        Ok(bridge.adopt(&args[0])?.iterate().map(|items| values::wrap(&items.into())).into())
+    },
     "asserted_iterable" (2..=3) => |bridge, _, args| match bridge.adopt(&args[1])?.iterate() {
         Some(items) => Ok(values::wrap(&items.into())),
         None => Err(bridge.error(&ARGUMENT_ERROR, "the argument is not iterable")),
@@ -310,7 +343,8 @@ bound! {
     "each" (0) => each,
     "next" (0) => |bridge, this, _| {
         let mut rest = items(bridge, this)?;
-        let item = rest.next().ok_or_else(|| bridge.error(&STOP_ITERATION, "iteration reached an end"))?;
+        let item =
+            rest.next().ok_or_else(|| bridge.error(&STOP_ITERATION, "iteration reached an end"))?;
         bridge.vm().set_instance_variable(this, name!("rest"), values::wrap(&rest.into()))?;
         bridge.to_ruby(&item)
     },
@@ -322,7 +356,7 @@ bound! {
 bound! {
     static SERIALIZATION;
     "convert" (1..=2) => |bridge, _, args| {
-        if args.get(1).is_some_and(|options| matches!(options, Ruby::Hash(options) if options.get_symbol("rich_data").is_some_and(|flag| !flag.is_truthy()))) {
+        if util::option(&args, 1, "rich_data").is_some_and(|flag| !flag.is_truthy()) {
             return Err(bridge.heap.unsupported("`ToDataConverter` without rich data"));
         }
         let value = bridge.adopt(&args[0])?;
@@ -348,6 +382,8 @@ fn stack<'a>(compiler: &'a Compiler<'_>) -> impl Iterator<Item = Ruby> + 'a {
 
 bound! {
     static STACK_FUNCTIONS;
-    "top_of_stack" (0) => |bridge, _, _| Ok(stack(bridge.compiler).next().unwrap_or_else(|| Vec::<Ruby>::new().into())),
+    "top_of_stack" (0) => |bridge, _, _| {
+        Ok(stack(bridge.compiler).next().unwrap_or_else(|| Vec::<Ruby>::new().into()))
+    },
     "stacktrace" (0) => |bridge, _, _| Ok(stack(bridge.compiler).collect()),
 }

@@ -26,12 +26,13 @@ const PUPPETS_OWN: [&str; 8] = [
 
 /// The files of Puppet's own that modules require most. They come first on the load path, so no
 /// module is searched for them.
-const PUPPETS_FILES: &str = "facter puppet puppet/file_serving/content puppet/file_serving/metadata \
-    puppet/parameter/boolean puppet/parameter/path puppet/parser/functions puppet/property/boolean \
-    puppet/property/keyvalue puppet/property/list puppet/property/ordered_list puppet/resource_api \
-    puppet/type puppet/type/file/group puppet/type/file/mode puppet/type/file/owner puppet/util \
-    puppet/util/checksums puppet/util/diff puppet/util/execution puppet/util/filetype \
-    puppet/util/json puppet/util/log puppet/util/symbolic_file_mode";
+const PUPPETS_FILES: &str = "facter puppet puppet/file_serving/content \
+    puppet/file_serving/metadata puppet/parameter/boolean puppet/parameter/path \
+    puppet/parser/functions puppet/property/boolean puppet/property/keyvalue puppet/property/list \
+    puppet/property/ordered_list puppet/resource_api puppet/type puppet/type/file/group \
+    puppet/type/file/mode puppet/type/file/owner puppet/util puppet/util/checksums \
+    puppet/util/diff puppet/util/execution puppet/util/filetype puppet/util/json puppet/util/log \
+    puppet/util/symbolic_file_mode";
 
 /// The gems that come with Puppet and have no counterpart here.
 const PUPPETS_GEMS: [&str; 6] =
@@ -100,7 +101,8 @@ impl Environment {
         Some(Source::file(file, String::from_utf8_lossy(&bytes)))
     }
 
-    /// What `require name` finds. The load path is the `lib` folders of the environment and its modules.
+    /// What `require name` finds. The load path is the `lib` folders of the environment and its
+    /// modules.
     pub(super) fn ruby_library(&self, name: &str) -> Required {
         let file = self.ruby.libraries.get_or_init(name, || {
             if PUPPETS_FILES.split(' ').any(|own| own == name) {

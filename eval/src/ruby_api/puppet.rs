@@ -73,23 +73,30 @@ const SYMBOLIC_SETTINGS: [&str; 3] = ["strict", "data_binding_terminus", "node_t
 bound! {
     static PUPPET_FUNCTIONS;
     "version" (0) => |bridge, _, _| Ok(version(bridge).into()),
-    "minor_version" (0) => |bridge, _, _| Ok(version(bridge).rsplit_once('.').map(|(minor, _)| minor).into()),
+    "minor_version" (0) => |bridge, _, _| {
+        Ok(version(bridge).rsplit_once('.').map(|(minor, _)| minor).into())
+    },
     "settings" (0) => |_, _, _| Ok(Ruby::object(&SETTINGS)),
     "features" (0) => |_, _, _| Ok(Ruby::object(&FEATURES)),
     "run_mode" (0) => |_, _, _| Ok(Ruby::object(&RUN_MODE)),
     "runtime" (0) => |bridge, _, _| {
-        Hash::from_pairs(&mut bridge.vm(), [(Ruby::symbol("facter"), FACTER.value())]).map(Ruby::Hash)
+        Hash::from_pairs(&mut bridge.vm(), [(Ruby::symbol("facter"), FACTER.value())])
+            .map(Ruby::Hash)
     },
-    "lookup" (1) => |bridge, _, args| match (bridge.name(&args[0])?.as_str(), args.block) {
-        ("current_environment", _) => Ok(bridge.the(&environment::ENVIRONMENT)),
-        ("global_scope", _) => Ok(bridge.scope_object(ScopeId::TOP)),
-        ("trusted_information", _) => {
-            let trusted = bridge.compiler.node.trusted_data().into();
-            let trusted = bridge.to_ruby(&trusted)?;
-            super::util::delegate(&mut bridge.vm(), "OpenStruct", "new", &[trusted])
+    "lookup" (1) => |bridge, _, args| {
+        match (bridge.name(&args[0])?.as_str(), args.block) {
+            ("current_environment", _) => Ok(bridge.the(&environment::ENVIRONMENT)),
+            ("global_scope", _) => Ok(bridge.scope_object(ScopeId::TOP)),
+            ("trusted_information", _) => {
+                let trusted = bridge.compiler.node.trusted_data().into();
+                let trusted = bridge.to_ruby(&trusted)?;
+                super::util::delegate(&mut bridge.vm(), "OpenStruct", "new", &[trusted])
+            }
+            (key, Some(fallback)) if !SERVER_CONTEXT.contains(&key) => {
+                fallback.call(&mut bridge.vm(), &[])
+            }
+            (key, _) => Err(bridge.heap.unsupported(format!("`Puppet.lookup(:{key})`"))),
         }
-        (key, Some(fallback)) if !SERVER_CONTEXT.contains(&key) => fallback.call(&mut bridge.vm(), &[]),
-        (key, _) => Err(bridge.heap.unsupported(format!("`Puppet.lookup(:{key})`"))),
     },
 }
 
@@ -102,7 +109,9 @@ bound! {
     "[]" | "value" (1..=2) => |bridge, _, args| {
         let name = bridge.name(&args[0])?;
         match bridge.compiler.setting(&name).unwrap_or_default() {
-            Value::String(word) if SYMBOLIC_SETTINGS.contains(&name.as_str()) => Ok(Ruby::symbol(&word)),
+            Value::String(word) if SYMBOLIC_SETTINGS.contains(&name.as_str()) => {
+                Ok(Ruby::symbol(&word))
+            }
             value => bridge.to_ruby(&value),
         }
     },
@@ -119,15 +128,20 @@ bound! {
     "emerg" (0..=1) => |bridge, _, args| log(bridge, Level::Emerg, args),
     "crit" (0..=1) => |bridge, _, args| log(bridge, Level::Crit, args),
     "log_exception" (1..=3) => |bridge, _, args| {
-        let message = args.get(1).filter(|message| matches!(message, Ruby::Str(_))).unwrap_or(&args[0]);
+        let message =
+            args.get(1).filter(|message| matches!(message, Ruby::Str(_))).unwrap_or(&args[0]);
         log(bridge, Level::Err, Args::new(std::slice::from_ref(message)))
     },
     "send_log" (2) => |bridge, this, args| {
         let level = bridge.name(&args[0])?;
         bridge.send(this, level, &args[1..])
     },
-    "deprecation_warning" (1..=2) => |bridge, _, args| warn_once(bridge, "deprecated", args.given(1).unwrap_or(&args[0]), &args[0]),
-    "puppet_deprecation_warning" (1..=2) => |bridge, _, args| warn_once(bridge, "deprecated", &args[0], &args[0]),
+    "deprecation_warning" (1..=2) => |bridge, _, args| {
+        warn_once(bridge, "deprecated", args.given(1).unwrap_or(&args[0]), &args[0])
+    },
+    "puppet_deprecation_warning" (1..=2) => |bridge, _, args| {
+        warn_once(bridge, "deprecated", &args[0], &args[0])
+    },
     "warn_once" (3..=6) => |bridge, _, args| {
         let code = if bridge.text(&args[0])? == "deprecations" { "deprecated" } else { "log" };
         warn_once(bridge, code, &args[1], &args[2])
@@ -146,7 +160,8 @@ bound! {
 
 fn log(bridge: &mut Bridge<'_, '_>, level: Level, args: Args<'_>) -> Raising {
     let message = match (args.first(), args.block) {
-        // A block saves the work of a message that nobody reads, and Puppet does not debug by default.
+        // A block saves the work of a message that nobody reads, and Puppet does not debug by
+        // default.
         (None, Some(_)) if level == Level::Debug => return Ok(Ruby::Nil),
         (None, Some(block)) => block.call(&mut bridge.vm(), &[])?,
         (Some(parts @ Ruby::Array(_)), _) if level != Level::Debug => {

@@ -29,7 +29,9 @@ bound! {
     },
     "exist?" (1) => |bridge, this, args| {
         let (scope, name) = variable(bridge, this, &args[0])?;
-        bridge.in_scope(scope, |compiler| Ok((is_built_in(&name) || compiler.is_variable_set(&name)).into()))
+        bridge.in_scope(scope, |compiler| {
+            Ok((is_built_in(&name) || compiler.is_variable_set(&name)).into())
+        })
     },
     "bound?" (1) => |bridge, this, args| {
         let (scope, name) = variable(bridge, this, &args[0])?;
@@ -69,7 +71,11 @@ bound! {
     "parent_module_name" (0) => |bridge, this, _| {
         let scope: ScopeId = bridge.payload(this)?;
         let scopes = &bridge.compiler.scopes;
-        Ok(scopes[scope].parent.and_then(|parent| scopes[parent].definition?.module).map(Name::as_str).into())
+        Ok(scopes[scope]
+            .parent
+            .and_then(|parent| scopes[parent].definition?.module)
+            .map(Name::as_str)
+            .into())
     },
     "find_global_scope" (0) => |bridge, this, _| {
         let (scope, scopes): (ScopeId, _) = (bridge.payload(this)?, &bridge.compiler.scopes);
@@ -83,15 +89,22 @@ bound! {
     "lookupdefaults" (1) => |bridge, this, args| {
         let (scope, name) = (bridge.payload(this)?, bridge.name(&args[0])?);
         let type_id = bridge.in_puppet(|compiler| compiler.find_type(name))?;
-        let defaults = type_id.into_iter().flat_map(|type_id| bridge.compiler.defaults(scope, type_id));
+        let defaults =
+            type_id.into_iter().flat_map(|type_id| bridge.compiler.defaults(scope, type_id));
         let defaults: Vec<_> = defaults.map(|param| (param.name, param.value.clone())).collect();
         bridge.parameter_objects(defaults.into_iter().rev())
     },
-    "is_topscope?" (0) => |bridge, this, _| Ok((bridge.payload::<ScopeId>(this)? == ScopeId::TOP).into()),
+    "is_topscope?" (0) => |bridge, this, _| {
+        Ok((bridge.payload::<ScopeId>(this)? == ScopeId::TOP).into())
+    },
     "is_classscope?" (0) => |bridge, this, _| is_of(bridge, this, DefinitionKind::Class),
     "is_nodescope?" (0) => |bridge, this, _| is_of(bridge, this, DefinitionKind::Node),
-    "find_hostclass" (1) => |bridge, _, args| definitions::find(bridge, DefinitionKind::Class, &args[0]),
-    "find_definition" (1) => |bridge, _, args| definitions::find(bridge, DefinitionKind::Define, &args[0]),
+    "find_hostclass" (1) => |bridge, _, args| {
+        definitions::find(bridge, DefinitionKind::Class, &args[0])
+    },
+    "find_definition" (1) => |bridge, _, args| {
+        definitions::find(bridge, DefinitionKind::Define, &args[0])
+    },
     "class_scope" (1) => |bridge, _, args| {
         let name = bridge.vm().try_call(&args[0], "name", &[])?.unwrap_or(args.at(0));
         let name = canonical_name(&bridge.text(&name)?);
@@ -114,7 +127,8 @@ bound! {
 methods! {
     static SCOPE_CLASS_METHODS for Ruby;
     "true?" (1) => |_, _, args| {
-        let is_blank = matches!(&args[0], Ruby::Str(text) if text.is_empty()) || args[0].is_same(&Ruby::symbol("undef"));
+        let is_blank = matches!(&args[0], Ruby::Str(text) if text.is_empty())
+            || args[0].is_same(&Ruby::symbol("undef"));
         Ok((args[0].is_truthy() && !is_blank).into())
     },
 }

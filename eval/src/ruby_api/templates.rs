@@ -40,38 +40,54 @@ bound! {
     "file=" (1) => |bridge, this, args| {
         let reference = bridge.text(&args[0])?;
         let Some(file) = bridge.compiler.env.find_file("templates", &reference) else {
-            return Err(bridge.error(&PARSE_ERROR, format!("Could not find template '{reference}'")));
+            return Err(
+                bridge.error(&PARSE_ERROR, format!("Could not find template '{reference}'"))
+            );
         };
         bridge.vm().payload::<Wrapper>(this)?.file.set(Some(Name::new(file)));
         Ok(args.at(0))
     },
     "result" (0..=1) => result,
     "scope" (0) => |bridge, this, _| scope_of(bridge, this),
-    "file" (0) => |bridge, this, _| Ok(bridge.payload::<Wrapper>(this)?.file.get().map(Name::as_str).into()),
+    "file" (0) => |bridge, this, _| {
+        Ok(bridge.payload::<Wrapper>(this)?.file.get().map(Name::as_str).into())
+    },
     "has_variable?" (1) => |bridge, this, args| {
         let (scope, name) = (scope_of(bridge, this)?, bridge.text(&args[0])?);
         bridge.send(&scope, name!("include?"), &[name.into()])
     },
     "classes" (0) => |bridge, _, _| bridge.ask_catalog("classes", &[]),
     "all_tags" (0) => |bridge, _, _| bridge.ask_catalog("tags", &[]),
-    "tags" (0) => |bridge, this, _| match bridge.compiler.env.dialect() {
-        Dialect::V7 | Dialect::V8 => Err(bridge.error(&NOT_IMPLEMENTED_ERROR, "Call 'all_tags' instead.")),
-        _ => {
-            let scope = scope_of(bridge, this)?;
-            let resource = bridge.send(&scope, "resource", &[])?;
-            bridge.send(&resource, "tags", &[])
+    "tags" (0) => |bridge, this, _| {
+        match bridge.compiler.env.dialect() {
+            Dialect::V7 | Dialect::V8 => {
+                Err(bridge.error(&NOT_IMPLEMENTED_ERROR, "Call 'all_tags' instead."))
+            }
+            _ => {
+                let scope = scope_of(bridge, this)?;
+                let resource = bridge.send(&scope, "resource", &[])?;
+                bridge.send(&resource, "tags", &[])
+            }
         }
     },
     "to_s" (0) => |bridge, this, _| {
-        Ok(format!("template[{}]", bridge.payload::<Wrapper>(this)?.file.get().map_or("inline", Name::as_str)).into())
+        Ok(format!(
+            "template[{}]",
+            bridge.payload::<Wrapper>(this)?.file.get().map_or("inline", Name::as_str)
+        )
+        .into())
     },
     "method_missing" (1..) => variable_as_method,
 }
 
 bound! {
     static EPP_FUNCTIONS;
-    "inline_epp" (2..=3) => |bridge, _, args| call_in_scope(bridge, "inline_epp", &args[0], &args[1], args.given(2)),
-    "epp" (3..=4) => |bridge, _, args| call_in_scope(bridge, "epp", &args[0], &args[1], args.given(3)),
+    "inline_epp" (2..=3) => |bridge, _, args| {
+        call_in_scope(bridge, "inline_epp", &args[0], &args[1], args.given(2))
+    },
+    "epp" (3..=4) => |bridge, _, args| {
+        call_in_scope(bridge, "epp", &args[0], &args[1], args.given(3))
+    },
 }
 
 fn call_in_scope(

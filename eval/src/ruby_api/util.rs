@@ -60,6 +60,11 @@ pub(super) fn delegate_with(
     vm.call_with(&class, method, Args { has_keywords: true, ..Args::new(&values) })
 }
 
+/// An entry of the hash of options at `position` among the arguments.
+pub(super) fn option(args: &[Ruby], position: usize, key: &str) -> Option<Ruby> {
+    if let Ruby::Hash(options) = args.get(position)? { options.get_symbol(key) } else { None }
+}
+
 methods! {
     static HELPERS for Ruby;
     "absolute_path?" (1..=2) => is_absolute_path,
@@ -70,13 +75,17 @@ methods! {
     },
     "symbolizehash" (1) => |vm, _, args| {
         let entries = vm.to_hash(&args[0])?;
-        let symbol = |key: Ruby| if let Ruby::Str(text) = &key { Ruby::symbol(&text.text()) } else { key };
-        Hash::from_pairs(vm, entries.iter().map(|(key, value)| (symbol(key), value))).map(Ruby::Hash)
+        let symbol =
+            |key: Ruby| if let Ruby::Str(text) = &key { Ruby::symbol(&text.text()) } else { key };
+        Hash::from_pairs(vm, entries.iter().map(|(key, value)| (symbol(key), value)))
+            .map(Ruby::Hash)
     },
     // No program can be run, so none is found.
     "which" | "get_env" (1..=2) => |_, _, _| Ok(Ruby::Nil),
     "benchmark" (1..) => |vm, _, args| args.need_block(vm)?.call(vm, &[]),
-    "create_erb" (1) => |vm, _, args| delegate_with(vm, "ERB", "new", &args[0], &[("trim_mode", "-".into())]),
+    "create_erb" (1) => |vm, _, args| {
+        delegate_with(vm, "ERB", "new", &args[0], &[("trim_mode", "-".into())])
+    },
     "uri_query_encode" (1) => |vm, _, args| match args.given(0) {
         Some(text) => Ok(percent_encode(&vm.to_text(text)?, "").into()),
         None => Ok(Ruby::Nil),
@@ -145,7 +154,8 @@ methods! {
 
 methods! {
     static PLATFORM_TESTS for Ruby;
-    "windows?" | "solaris?" | "fips_enabled?" | "jruby?" | "jruby_fips?" (0) => |_, _, _| Ok(false.into()),
+    "windows?" | "solaris?" | "fips_enabled?" | "jruby?"
+    | "jruby_fips?" (0) => |_, _, _| Ok(false.into()),
 }
 
 methods! {
@@ -207,15 +217,13 @@ methods! {
         load_json(vm, &[text, args.at(1)])
     },
     "dump" (1..=2) => |vm, _, args| {
-        let is_pretty = matches!(args.get(1), Some(Ruby::Hash(options)) if options.get_symbol("pretty").is_some_and(|flag| flag.is_truthy()));
+        let is_pretty = option(&args, 1, "pretty").is_some_and(|flag| flag.is_truthy());
         delegate(vm, "JSON", if is_pretty { "pretty_generate" } else { "generate" }, &args[..1])
     },
 }
 
 fn load_json(vm: &mut Vm<'_>, args: &[Ruby]) -> Raising {
-    let option = |key| {
-        if let Some(Ruby::Hash(options)) = args.get(1) { options.get_symbol(key) } else { None }
-    };
+    let option = |key| option(args, 1, key);
     let symbolize =
         option("symbolize_keys").or(option("symbolize_names")).is_some_and(|flag| flag.is_truthy());
     let parsed =
@@ -254,7 +262,9 @@ methods! {
     "exist?" (1) => |vm, _, args| delegate(vm, "File", "exist?", &args),
     "file?" (1) => |vm, _, args| delegate(vm, "File", "file?", &args),
     "directory?" (1) => |vm, _, args| delegate(vm, "File", "directory?", &args),
-    "read" | "read_preserve_line_endings" (1..=2) => |vm, _, args| delegate(vm, "File", "read", &args[..1]),
+    "read" | "read_preserve_line_endings" (1..=2) => |vm, _, args| {
+        delegate(vm, "File", "read", &args[..1])
+    },
     "binread" (1) => |vm, _, args| delegate(vm, "File", "binread", &args),
     "expand_path" (1..=2) => |vm, _, args| delegate(vm, "File", "expand_path", &args),
     "dir_string" (1) => |vm, _, args| delegate(vm, "File", "dirname", &args),

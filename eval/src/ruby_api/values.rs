@@ -82,7 +82,9 @@ fn secret(vm: &mut Vm<'_>, wrapper: &Ruby) -> Raising {
 
 methods! {
     static SENSITIVE_METHODS for Ruby;
-    "initialize" (1) => |vm, this, args| vm.set_instance_variable(this, name!("@value"), args.at(0)).map(|()| Ruby::Nil),
+    "initialize" (1) => |vm, this, args| {
+        vm.set_instance_variable(this, name!("@value"), args.at(0)).map(|()| Ruby::Nil)
+    },
     "unwrap" (0) => |vm, this, _| secret(vm, this),
     "to_s" (0) => |_, _, _| Ok("Sensitive [value redacted]".into()),
     "inspect" (0) => |_, _, _| Ok("#<Sensitive [value redacted]>".into()),
@@ -107,11 +109,20 @@ pub(super) fn operands(
 
 bound! {
     static VALUE_METHODS;
-    "to_s" | "inspect" (0) => |bridge, this, _| Ok(bridge.payload::<Value>(this)?.to_string().into()),
-    "hash" (0) => |bridge, this, _| Ok(Ruby::Int(rustc_hash::FxBuildHasher.hash_one(bridge.payload::<Value>(this)?) as i64)),
+    "to_s" | "inspect" (0) => |bridge, this, _| {
+        Ok(bridge.payload::<Value>(this)?.to_string().into())
+    },
+    "hash" (0) => |bridge, this, _| {
+        Ok(Ruby::Int(rustc_hash::FxBuildHasher.hash_one(bridge.payload::<Value>(this)?) as i64))
+    },
     "eql?" (1) => |_, this, args| Ok((this.payload::<Value>() == args[0].payload()).into()),
-    "==" (1) => |bridge, this, args| operands(bridge, this, args).map(|(own, other)| own.equals_exactly(&other).into()),
-    "<=>" (1) => |bridge, this, args| operands(bridge, this, args).map(|(own, other)| own.order(&other).ok().map(|order| order as i64).into()),
+    "==" (1) => |bridge, this, args| {
+        operands(bridge, this, args).map(|(own, other)| own.equals_exactly(&other).into())
+    },
+    "<=>" (1) => |bridge, this, args| {
+        operands(bridge, this, args)
+            .map(|(own, other)| own.order(&other).ok().map(|order| order as i64).into())
+    },
 }
 
 impl Bridge<'_, '_> {
@@ -132,9 +143,15 @@ bound! {
         Value::Binary(bytes) => Ok(Str::copied(&bytes, Encoding::Binary).into()),
         _ => Ok(Ruby::Nil),
     },
-    "length" (0) => |bridge, this, _| bridge.payload(this).and_then(|own| bridge.builtin("length", own, &[])),
-    "relaxed_to_s" (0) => |bridge, this, _| bridge.builtin("new", Type::STRING.into(), &[this.clone(), "%b".into()]),
-    "urlsafe_to_s" (0) => |bridge, this, _| bridge.builtin("new", Type::STRING.into(), &[this.clone(), "%u".into()]),
+    "length" (0) => |bridge, this, _| {
+        bridge.payload(this).and_then(|own| bridge.builtin("length", own, &[]))
+    },
+    "relaxed_to_s" (0) => |bridge, this, _| {
+        bridge.builtin("new", Type::STRING.into(), &[this.clone(), "%b".into()])
+    },
+    "urlsafe_to_s" (0) => |bridge, this, _| {
+        bridge.builtin("new", Type::STRING.into(), &[this.clone(), "%u".into()])
+    },
 }
 
 bound! {
@@ -142,9 +159,15 @@ bound! {
     "new" | "from_binary_string" | "from_string" (1) => |bridge, _, args| {
         Ok(wrap(&Value::Binary((*bridge.vm().to_str(&args[0])?.bytes()).into())))
     },
-    "from_base64" (1) => |bridge, _, args| bridge.builtin("new", Type::BINARY.into(), &[args.at(0), "%b".into()]),
-    "from_base64_strict" (1) => |bridge, _, args| bridge.builtin("new", Type::BINARY.into(), &[args.at(0), "%B".into()]),
-    "from_base64_urlsafe" (1) => |bridge, _, args| bridge.builtin("new", Type::BINARY.into(), &[args.at(0), "%u".into()]),
+    "from_base64" (1) => |bridge, _, args| {
+        bridge.builtin("new", Type::BINARY.into(), &[args.at(0), "%b".into()])
+    },
+    "from_base64_strict" (1) => |bridge, _, args| {
+        bridge.builtin("new", Type::BINARY.into(), &[args.at(0), "%B".into()])
+    },
+    "from_base64_urlsafe" (1) => |bridge, _, args| {
+        bridge.builtin("new", Type::BINARY.into(), &[args.at(0), "%u".into()])
+    },
 }
 
 fn nanoseconds(bridge: &mut Bridge<'_, '_>, this: &Ruby) -> Raising<i128> {
@@ -172,18 +195,34 @@ fn arithmetic(
 
 bound! {
     static TIME_METHODS;
-    "nsecs" (0) => |bridge, this, _| nanoseconds(bridge, this).and_then(|nanos| bridge.to_ruby(&nanos.into())),
-    "to_i" | "to_int" | "total_seconds" (0) => |bridge, this, _| Ok(Ruby::Int(nanoseconds(bridge, this)?.div_euclid(1_000_000_000) as i64)),
+    "nsecs" (0) => |bridge, this, _| {
+        nanoseconds(bridge, this).and_then(|nanos| bridge.to_ruby(&nanos.into()))
+    },
+    "to_i" | "to_int" | "total_seconds" (0) => |bridge, this, _| {
+        Ok(Ruby::Int(nanoseconds(bridge, this)?.div_euclid(1_000_000_000) as i64))
+    },
     "to_f" (0) => |bridge, this, _| Ok(Ruby::Float(nanoseconds(bridge, this)? as f64 / 1e9)),
     "to_time" (0) => |bridge, this, _| {
         let nanos = nanoseconds(bridge, this)?;
-        let parts = [nanos.div_euclid(1_000_000_000), nanos.rem_euclid(1_000_000_000)].map(|part| Ruby::Int(part as i64));
-        let time = util::delegate(&mut bridge.vm(), "Time", "at", &[&parts[..], &[Ruby::symbol("nsec")]].concat())?;
+        let parts = [nanos.div_euclid(1_000_000_000), nanos.rem_euclid(1_000_000_000)]
+            .map(|part| Ruby::Int(part as i64));
+        let time = util::delegate(
+            &mut bridge.vm(),
+            "Time",
+            "at",
+            &[&parts[..], &[Ruby::symbol("nsec")]].concat(),
+        )?;
         bridge.send(&time, "utc", &[])
     },
-    "format" (1..=2) => |bridge, this, args| bridge.payload(this).and_then(|own| bridge.builtin("strftime", own, &args)),
-    "+" (1) => |bridge, this, args| arithmetic(bridge, this, args, bunraku_syntax::tree::BinaryOp::Add),
-    "-" (1) => |bridge, this, args| arithmetic(bridge, this, args, bunraku_syntax::tree::BinaryOp::Subtract),
+    "format" (1..=2) => |bridge, this, args| {
+        bridge.payload(this).and_then(|own| bridge.builtin("strftime", own, &args))
+    },
+    "+" (1) => |bridge, this, args| {
+        arithmetic(bridge, this, args, bunraku_syntax::tree::BinaryOp::Add)
+    },
+    "-" (1) => |bridge, this, args| {
+        arithmetic(bridge, this, args, bunraku_syntax::tree::BinaryOp::Subtract)
+    },
 }
 
 bound! {
@@ -192,7 +231,8 @@ bound! {
     "parse" (1..=3) => |bridge, _, args| bridge.builtin("new", Type::TIMESTAMP.into(), &args),
     "new" (1) => |bridge, _, args| timestamp(bridge, 0, &args[0]),
     "from_time" (1) => |bridge, _, args| {
-        let (seconds, nanos) = (bridge.vm().call(&args[0], "to_i", &[])?, bridge.send(&args[0], "nsec", &[])?);
+        let (seconds, nanos) =
+            (bridge.vm().call(&args[0], "to_i", &[])?, bridge.send(&args[0], "nsec", &[])?);
         let seconds = bridge.vm().to_int(&seconds)?;
         timestamp(bridge, seconds, &nanos)
     },
@@ -231,7 +271,8 @@ methods! {
     static RANGE_METHODS for Ruby;
     "include?" | "cover?" | "member?" | "===" (1) => |vm, this, args| {
         let version = version(vm, &args[0])?;
-        Ok(matches!(this.payload(), Some(Value::SemVerRange(range)) if range.includes(&version)).into())
+        Ok(matches!(this.payload(), Some(Value::SemVerRange(range)) if range.includes(&version))
+            .into())
     },
 }
 

@@ -18,7 +18,8 @@ use crate::Value;
 impl Catalog {
     /// Appends the catalog as one line of JSON, in Puppet's wire format.
     ///
-    /// `version` and `catalog_uuid` derive from the content, so the same catalog gives the same bytes.
+    /// `version` and `catalog_uuid` derive from the content, so the same catalog gives the same
+    /// bytes.
     pub fn write_json(&self, out: &mut Vec<u8>) {
         let start = out.len();
         out.extend_from_slice(b"{\"tags\":");

@@ -206,7 +206,8 @@ impl Lowering<'_> {
 
     fn access(&mut self, access: &tree::Access) -> ExprKind {
         let mut keys = self.list(&access.keys);
-        if matches!(&access.target.kind, tree::ExprKind::TypeName(name) if name.eq_ignore_ascii_case("class"))
+        if let tree::ExprKind::TypeName(name) = &access.target.kind
+            && name.eq_ignore_ascii_case("class")
         {
             // `Class[Foo]` names no type, so it is refused whether or not one is called `Foo`.
             for (key, written) in keys.iter_mut().zip(&access.keys) {
@@ -312,7 +313,10 @@ fn choice(
 
 /// Whether `expr` is a type that depends on no variable and on no declared resource.
 fn is_constant_type(expr: &Expr) -> bool {
-    let is_bare_name = |expr: &Expr| matches!(&expr.kind, ExprKind::ConstantType(t) if matches!(t.expr.kind, ExprKind::TypeName(..)));
+    let is_bare_name = |expr: &Expr| match &expr.kind {
+        ExprKind::ConstantType(constant) => matches!(constant.expr.kind, ExprKind::TypeName(..)),
+        _ => false,
+    };
     match &expr.kind {
         ExprKind::TypeName(..) => true,
         // `Resource[File, 'a']['mode']` reads an attribute, so only one pair of brackets is safe.

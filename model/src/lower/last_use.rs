@@ -3,7 +3,7 @@
 //! `reduce` usually ends in `$memo + [$item]`. Copying `$memo` each time would make the whole
 //! quadratic, so where nothing can read a local variable afterwards, its value is moved.
 
-use crate::program::{BinaryOp, Expr, ExprKind, Slot};
+use crate::program::{BinaryOp, Expr, ExprKind, Slot, Target};
 
 /// Marks the last uses in the body of a lambda or a function.
 pub(super) fn mark(body: &mut Expr) {
@@ -14,8 +14,7 @@ pub(super) fn mark(body: &mut Expr) {
                 ..,
                 Expr { kind: ExprKind::Assign(target, value), .. },
                 Expr { kind: ExprKind::Variable(read, _), .. },
-            ] if matches!(**target, crate::program::Target::Variable(assigned, _) if assigned == *read) =>
-            {
+            ] if matches!(**target, Target::Variable(assigned, _) if assigned == *read) => {
                 mark(value);
             }
             [.., last] => mark(last),

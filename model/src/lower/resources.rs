@@ -51,7 +51,8 @@ impl Lowering<'_> {
         };
         if collector.query.as_ref().is_some_and(|query| !is_query(query)) {
             return ExprKind::Refused(
-                "a query can compare only with a literal word, string, number or boolean, a variable or a reference",
+                "a query can compare only with a literal word, string, number or boolean, a \
+                 variable or a reference",
             );
         }
         ExprKind::Collect(Box::new(Collector {

@@ -1,7 +1,7 @@
 //! Code in the form that the evaluator runs: names interned, variables in slots, constants built.
 //!
-//! [`lower`](crate::lower::lower) makes a [`Unit`] of each file, and [`merge`](crate::merge::merge) joins
-//! the units of a manifest directory into one [`Program`](crate::merge::Program).
+//! [`lower`](crate::lower::lower) makes a [`Unit`] of each file, and [`merge`](crate::merge::merge)
+//! joins the units of a manifest directory into one [`Program`](crate::merge::Program).
 
 mod dump;
 mod expr;
@@ -94,7 +94,8 @@ pub struct Definition {
     pub kind: DefinitionKind,
     /// The full name, in lower case.
     pub name: Name,
-    /// The full name as a catalog has it: for a class or defined type, with each segment capitalised.
+    /// The full name as a catalog has it: for a class or defined type, with each segment
+    /// capitalised.
     pub title: Name,
     /// The pattern of a node definition that has one in place of a name.
     pub pattern: Option<Regex>,

@@ -68,7 +68,8 @@ const DEFERRED: &str = r"{ attributes => {
 const ERROR: &str = "{
     type_parameters => {
         kind => Variant[String, Regexp, Type[Enum], Type[Pattern], Type[NotUndef], Type[Undef]],
-        issue_code => Variant[String, Regexp, Type[Enum], Type[Pattern], Type[NotUndef], Type[Undef]],
+        issue_code => Variant[String, Regexp, Type[Enum], Type[Pattern], Type[NotUndef], \
+                     Type[Undef]],
     },
     attributes => {
         msg => String[1],

@@ -181,7 +181,8 @@ impl Reader<'_> {
         self.source.text().get(expr.span.range()).unwrap_or_default()
     }
 
-    /// Points at `expr` with a label. The place is left to the code that uses the type, as in Puppet.
+    /// Points at `expr` with a label. The place is left to the code that uses the type, as in
+    /// Puppet.
     pub fn blame(&self, expr: &Expr, fault: crate::Diagnostic) -> crate::Diagnostic {
         match self.source.path() {
             Some(_) => fault.label(self.source.place(expr.span), "in this type"),

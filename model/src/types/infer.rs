@@ -49,7 +49,8 @@ impl Type {
         kind.into()
     }
 
-    /// The type of `value`, with a type for each element of a collection: what `type($value)` gives.
+    /// The type of `value`, with a type for each element of a collection: what `type($value)`
+    /// gives.
     pub fn detailed(value: &Value) -> Type {
         with_stack(|| match value {
             Value::Array(items) if !items.is_empty() => {

@@ -223,7 +223,8 @@ impl Type {
     }
 }
 
-/// The form that references give the name of a type or class: `Apache::Vhost` for `::apache::vhost`.
+/// The form that references give the name of a type or class: `Apache::Vhost` for
+/// `::apache::vhost`.
 pub fn capitalize_segments(name: &str) -> SmolStr {
     let mut starts_segment = true;
     let capitalize = |c: char| match std::mem::replace(&mut starts_segment, c == ':') {

@@ -294,8 +294,8 @@ impl Arguments<'_> {
 }
 
 impl Type {
-    /// `Tuple[arguments]` in the definition of an alias, where it needs no types and takes any value
-    /// for one.
+    /// `Tuple[arguments]` in the definition of an alias, where it needs no types and takes any
+    /// value for one.
     pub(super) fn lenient_tuple(&self, arguments: &[Value]) -> Result<Type> {
         let (types, size) = Arguments { base: self, all: arguments }.split_size(arguments)?;
         Ok(Kind::Tuple(types.iter().map(type_for).collect(), size).into())

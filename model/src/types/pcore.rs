@@ -88,7 +88,8 @@ impl Type {
                 vec![("type", inner.clone().into())]
             }
             Kind::Callable { parameters, block, returns } => {
-                // The default of the last attribute is `Any`, so it is written even if it is absent.
+                // The default of the last attribute is `Any`, so it is written even if it is
+                // absent.
                 return vec![
                     ("param_types", parameters.clone().into()),
                     ("block_type", block.clone().into()),

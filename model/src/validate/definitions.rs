@@ -137,7 +137,13 @@ impl Checker<'_> {
             TYPE_NAMES.contains(&name) || (is_late && LATER_TYPE_NAMES.contains(&name));
         if !is_qualified(relative, u8::is_ascii_lowercase) {
             let error = error!("bad-name", "'{name}' is not a valid name for {}", describe(expr));
-            self.refuse(expr, error.hint("each part starts with a small letter, and goes on with letters, digits and `_`"));
+            self.refuse(
+                expr,
+                error.hint(
+                    "each part starts with a small letter, and goes on with letters, digits and \
+                     `_`",
+                ),
+            );
         } else if is_reserved && !is_nested {
             self.refuse(expr, error!("bad-name", "'{name}' is the name of a data type"));
         } else if name == "plan" && is_late && !is_nested {
@@ -244,9 +250,15 @@ impl Checker<'_> {
 
     /// `type Runtime[ruby, 'A'] = B`, or the same with `[/pattern/, 'replacement']` on both sides.
     fn type_mapping(&mut self, expr: &Expr, both: &Operands) {
-        let is_pattern = |expr: &Expr| matches!(&expr.kind, K::Array(pair) if matches!(&pair[..], [Expr { kind: K::Regex(_), .. }, Expr { kind: K::String(_), .. }]));
+        let is_pattern = |expr: &Expr| {
+            let K::Array(pair) = &expr.kind else { return false };
+            matches!(&pair[..], [Expr { kind: K::Regex(_), .. }, Expr { kind: K::String(_), .. }])
+        };
         let message = match &both.left.kind {
-            K::Access(left) if matches!(&left.target.kind, K::TypeName(name) if name == "Runtime") => {
+            K::Access(left)
+                if let K::TypeName(name) = &left.target.kind
+                    && name == "Runtime" =>
+            {
                 match matches!(&left.keys[..], [_, key] if is_pattern(key)) {
                     true if !is_pattern(&both.right) => {
                         "a pattern can only be mapped to a pattern and its replacement"

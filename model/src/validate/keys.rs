@@ -105,7 +105,8 @@ fn has_one_array(access: &Access) -> bool {
     matches!(&access.keys[..], [Expr { kind: K::Array(_), .. }])
 }
 
-/// Whether [`Checker::literal`] has a value for a type. This is asked too often to build that value.
+/// Whether [`Checker::literal`] has a value for a type. This is asked too often to build that
+/// value.
 fn is_literal_type(expr: &Expr) -> bool {
     with_stack(|| match &expr.kind {
         K::Variable(_) => false,

@@ -21,7 +21,8 @@ impl Checker<'_> {
                     "a name cannot hold a hyphen; to subtract, write `$a - $b`"
                 }
                 _ => {
-                    "a name starts with a small letter or `_`; in a string, write `\\$` for a dollar sign"
+                    "a name starts with a small letter or `_`; in a string, write `\\$` for a \
+                     dollar sign"
                 }
             };
             self.refuse(

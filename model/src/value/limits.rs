@@ -42,11 +42,12 @@ pub fn check_bytes(count: usize) -> Result<()> {
 }
 
 impl Value {
-    /// Refuses a value past [`MAX_DEPTH`] or [`MAX_UNFOLDED`]. Call it on whatever is put into a new
-    /// array, hash or object.
+    /// Refuses a value past [`MAX_DEPTH`] or [`MAX_UNFOLDED`]. Call it on whatever is put into a
+    /// new array, hash or object.
     ///
     /// After measuring a large value it lets a number of calls pass, so that a loop does not take
-    /// quadratic time. Only a value that is wrapped again and again can do harm, and that is caught.
+    /// quadratic time. Only a value that is wrapped again and again can do harm, and that is
+    /// caught.
     #[inline]
     pub fn check_nesting(&self) -> Result<()> {
         match self {
@@ -70,7 +71,8 @@ const START: Sampling = Sampling { pause: 0, chance: 1 };
 
 thread_local!(static SAMPLING: Cell<Sampling> = const { Cell::new(START) });
 
-/// Makes [`Value::check_nesting`] independent of what this thread did before. A compile starts with it.
+/// Makes [`Value::check_nesting`] independent of what this thread did before. A compile starts with
+/// it.
 pub fn restart_nesting_checks() {
     SAMPLING.set(START);
 }

@@ -72,7 +72,8 @@ impl<'de> Visitor<'de> for DataVisitor {
         f.write_str("a Puppet value")
     }
 
-    scalars!(visit_bool bool visit_i64 i64 visit_u64 u64 visit_i128 i128 visit_f64 f64 visit_str &str);
+    scalars!(visit_bool bool visit_i64 i64 visit_u64 u64);
+    scalars!(visit_i128 i128 visit_f64 f64 visit_str &str);
 
     fn visit_unit<E>(self) -> Result<Value, E> {
         Ok(Value::Undef)

@@ -197,7 +197,8 @@ impl Parser<'_> {
             }
             (Elsif, _) => "`elsif` can only follow the block of an `if`",
             (Pipe, _) if self.previous().kind == Text => {
-                "a template's parameters come before all text, even a line break: end a comment with `-%>`"
+                "a template's parameters come before all text, even a line break: end a comment \
+                 with `-%>`"
             }
             _ => return None,
         };

@@ -1,4 +1,5 @@
-//! A safe face on the parser of libyaml, whose Rust translation keeps the raw pointers of its C interface.
+//! A safe face on the parser of libyaml, whose Rust translation keeps the raw pointers of its C
+//! interface.
 
 #![allow(unsafe_code)]
 

@@ -162,9 +162,9 @@ impl Writer {
         Ok(pieces.map(|(before, escape)| before.to_owned() + &escape).collect())
     }
 
-    /// Ruby's libyaml escapes characters above U+FFFF, and the Rust translation does not. So each is
-    /// swapped for two characters that it does escape, and that are as long both before and after.
-    /// This gives their escaped text, and the characters to put back.
+    /// Ruby's libyaml escapes characters above U+FFFF, and the Rust translation does not. So each
+    /// is swapped for two characters that it does escape, and that are as long both before and
+    /// after. This gives their escaped text, and the characters to put back.
     fn hide_astral_characters(&mut self) -> Result<Option<(String, Vec<char>)>, String> {
         let is_astral = |char: &char| *char > '\u{ffff}';
         let texts = self.events.iter_mut().filter_map(|event| match &mut event.kind {

@@ -27,8 +27,12 @@ pub(super) const FUNCTIONS: &[Builtin] = &[
     .since(V4_5),
     function(
         "create_resources",
-        "Declares a resource for each title of a hash. `@` or `@@` before the type makes them virtual or exported.",
-        &[takes(&[one(STRING, "type"), one(HASH, "resources"), optional(HASH, "defaults")], create_resources)],
+        "Declares a resource for each title of a hash. `@` or `@@` before the type makes them \
+         virtual or exported.",
+        &[takes(
+            &[one(STRING, "type"), one(HASH, "resources"), optional(HASH, "defaults")],
+            create_resources,
+        )],
     )
     .statement()
     .legacy(),

@@ -68,7 +68,8 @@ pub(super) const FUNCTIONS: &[Builtin] = &[
     function("size", "The same as `length`.", LENGTH).since(V7),
     function(
         "unique",
-        "Drops repeated elements, as told by the lambda. A hash maps groups of keys to their values.",
+        "Drops repeated elements, as told by the lambda. A hash maps groups of keys to their \
+         values.",
         &[
             takes(&[one(HASH, "hash")], unique_entries).optional_lambda(ITEM),
             takes(&[one(ITERABLE, "items")], unique).optional_lambda(ITEM),

@@ -33,7 +33,8 @@ macro_rules! options_type {
         concat!(
             "Struct[{",
             $first,
-            "value_type => Optional[Type], merge => Optional[Variant[String[1], Hash[String, Scalar]]], ",
+            "value_type => Optional[Type], ",
+            "merge => Optional[Variant[String[1], Hash[String, Scalar]]], ",
             "default_value => Any, override => Optional[Hash[String, Any]], ",
             "default_values_hash => Optional[Hash[String, Any]]}]"
         )
@@ -73,22 +74,36 @@ pub(super) const FUNCTIONS: &[Builtin] = &[
     function("hiera", "The first value for a key. Deprecated for `lookup`.", CLASSIC),
     function("hiera_array", "All values for a key as one array. Deprecated for `lookup`.", CLASSIC),
     function("hiera_hash", "All hashes for a key, merged. Deprecated for `lookup`.", CLASSIC),
-    function("hiera_include", "Includes all classes listed under a key. Deprecated for `lookup`.", CLASSIC)
-        .statement(),
+    function(
+        "hiera_include",
+        "Includes all classes listed under a key. Deprecated for `lookup`.",
+        CLASSIC,
+    )
+    .statement(),
     function("hocon_data", "The back end for HOCON files.", DATA_HASH).since(V7),
     function("json_data", "The back end for JSON files.", DATA_HASH).since(V7),
     function(
         "lookup",
-        "The value for a key, or for the first of several that has one. The lambda gives a default.",
+        "The value for a key, or for the first of several that has one. The lambda gives a \
+         default.",
         &[
-            takes(&[one(STRINGS, "name"), optional(TYPE, "type"), optional(MERGE, "merge")], positional)
-                .optional_lambda(KEY),
             takes(
-                &[one(STRINGS, "name"), one(MAYBE_TYPE, "type"), one(MAYBE_MERGE, "merge"), one(ANY, "default")],
+                &[one(STRINGS, "name"), optional(TYPE, "type"), optional(MERGE, "merge")],
+                positional,
+            )
+            .optional_lambda(KEY),
+            takes(
+                &[
+                    one(STRINGS, "name"),
+                    one(MAYBE_TYPE, "type"),
+                    one(MAYBE_MERGE, "merge"),
+                    one(ANY, "default"),
+                ],
                 positional,
             ),
             takes(&[one(NAMED, "options")], with_options).optional_lambda(KEY),
-            takes(&[one(STRINGS, "name"), one(UNNAMED, "options")], with_options).optional_lambda(KEY),
+            takes(&[one(STRINGS, "name"), one(UNNAMED, "options")], with_options)
+                .optional_lambda(KEY),
         ],
     )
     .since(V4_5),

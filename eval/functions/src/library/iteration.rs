@@ -117,7 +117,8 @@ pub(super) const FUNCTIONS: &[Builtin] = &[
     .until(V3_2),
     function(
         "slice",
-        "Cuts the elements into runs of `size`, for a lambda of 1 or `size` parameters or as an array.",
+        "Cuts the elements into runs of `size`, for a lambda of 1 or `size` parameters or as an \
+         array.",
         &[
             takes(&[one(ITERABLE, "items"), one(POSITIVE, "size")], slice)
                 .optional_lambda(&[])

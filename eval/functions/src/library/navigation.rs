@@ -26,7 +26,8 @@ pub(super) const FUNCTIONS: &[Builtin] = &[
     .since(V4_5),
     function(
         "get",
-        "The value at a dotted path such as `'a.0.b'`, or the default. The lambda handles a path that does not fit.",
+        "The value at a dotted path such as `'a.0.b'`, or the default. The lambda handles a path \
+         that does not fit.",
         &[takes(&[one(ANY, "data"), one(STRING, "path"), optional(ANY, "default")], |call| {
             let (data, path, default) = (call.take(0), call.take(1), call.take(2));
             get(call, data, path.text()?, default)
@@ -37,12 +38,14 @@ pub(super) const FUNCTIONS: &[Builtin] = &[
     function(
         "getvar",
         "The value of a variable, or at a dotted path in it, or the default.",
-        &[takes(&[one(STRING, "path"), optional(ANY, "default")], getvar).optional_lambda(ON_ERROR)],
+        &[takes(&[one(STRING, "path"), optional(ANY, "default")], getvar)
+            .optional_lambda(ON_ERROR)],
     )
     .since(V7),
     function(
         "tree_each",
-        "Calls the lambda on a value and all that is in it, or returns an iterator of paths and values.",
+        "Calls the lambda on a value and all that is in it, or returns an iterator of paths and \
+         values.",
         &[takes(&[one(tree::TREE, "tree"), optional(tree::OPTIONS, "options")], tree::tree_each)
             .optional_lambda(&[&["value"], &["path", "value"]])],
     )

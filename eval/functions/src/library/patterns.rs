@@ -40,7 +40,8 @@ pub(super) const FUNCTIONS: &[Builtin] = &[
     .since(V4_5),
     function(
         "regsubst",
-        "Replaces the first match. Flags: `G` all matches, `E` extended, `I` ignore case, `M` multiline.",
+        "Replaces the first match. Flags: `G` all matches, `E` extended, `I` ignore case, `M` \
+         multiline.",
         &[
             takes(
                 &[

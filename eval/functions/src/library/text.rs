@@ -37,7 +37,11 @@ pub(super) const FUNCTIONS: &[Builtin] = &[
     function(
         "camelcase",
         "Capitalizes the parts between underscores, and joins them.",
-        &on_words(|call| change(call, |word| Ok(word.text()?.split('_').map(text::capitalize).collect::<String>().into()))),
+        &on_words(|call| {
+            change(call, |word| {
+                Ok(word.text()?.split('_').map(text::capitalize).collect::<String>().into())
+            })
+        }),
     )
     .since(V7),
     function(
@@ -64,10 +68,18 @@ pub(super) const FUNCTIONS: &[Builtin] = &[
         &[takes(&[one(NESTED_WORDS, "text")], |call| Ok(recase(&call.args[0], Case::Lower)?))],
     )
     .since(V7),
-    function("lstrip", "Removes white space from the start.", &on_words(|call| change(call, strip::<true, false>)))
-        .since(V7),
-    function("rstrip", "Removes white space from the end.", &on_words(|call| change(call, strip::<false, true>)))
-        .since(V7),
+    function(
+        "lstrip",
+        "Removes white space from the start.",
+        &on_words(|call| change(call, strip::<true, false>)),
+    )
+    .since(V7),
+    function(
+        "rstrip",
+        "Removes white space from the end.",
+        &on_words(|call| change(call, strip::<false, true>)),
+    )
+    .since(V7),
     function(
         "shellquote",
         "Quotes each word for a Bourne shell, and joins them with spaces.",
@@ -82,16 +94,24 @@ pub(super) const FUNCTIONS: &[Builtin] = &[
     .legacy(),
     function(
         "strftime",
-        "Formats a time or a duration. The form without one formats the current time, and is deprecated.",
+        "Formats a time or a duration. The form without one formats the current time, and is \
+         deprecated.",
         &[
             takes(&[one(TIMESPAN, "duration"), one(STRING, "format")], strftime),
-            takes(&[one(TIMESTAMP, "time"), one(STRING, "format"), optional(STRING, "zone")], strftime),
+            takes(
+                &[one(TIMESTAMP, "time"), one(STRING, "format"), optional(STRING, "zone")],
+                strftime,
+            ),
             takes(&[one(STRING, "format"), optional(STRING, "zone")], strftime),
         ],
     )
     .since(V7),
-    function("strip", "Removes white space from both ends.", &on_words(|call| change(call, strip::<true, true>)))
-        .since(V7),
+    function(
+        "strip",
+        "Removes white space from both ends.",
+        &on_words(|call| change(call, strip::<true, true>)),
+    )
+    .since(V7),
     function(
         "upcase",
         "Puts a string in upper case, or all strings and keys in arrays and hashes.",

@@ -23,7 +23,8 @@ const CLEAR: Kind = kind("Enum[clear]", |value| value.as_str() == Some("clear"))
 pub(super) const FUNCTIONS: &[Builtin] = &[
     function(
         "annotate",
-        "Gets, sets or clears a value's annotation of a type. With `Pcore` as the type, sets several.",
+        "Gets, sets or clears a value's annotation of a type. With `Pcore` as the type, sets \
+         several.",
         &[
             takes(&[one(TYPE, "type"), one(ANY, "value")], annotate).optional_lambda(&[&[]]),
             takes(&[one(TYPE, "type"), one(ANY, "value"), one(HASH, "attributes")], annotate),
@@ -51,7 +52,8 @@ pub(super) const FUNCTIONS: &[Builtin] = &[
     .since(V7),
     function(
         "new",
-        "Makes a value of a type, or gives the lambda's result for it. `Integer('7')` is short for this.",
+        "Makes a value of a type, or gives the lambda's result for it. `Integer('7')` is short \
+         for this.",
         &[takes(&[one(TYPE, "type"), many(ANY, "arguments")], new).optional_lambda(&[])],
     )
     .since(V4_5),
@@ -63,7 +65,8 @@ pub(super) const FUNCTIONS: &[Builtin] = &[
     .since(V4_5),
     function(
         "unwrap",
-        "The content of a `Sensitive` value, or any other value as it is, or the lambda's result for that.",
+        "The content of a `Sensitive` value, or any other value as it is, or the lambda's result \
+         for that.",
         &[takes(&[one(ANY, "value")], |call| match call.take(0) {
             Value::Sensitive(secret) => {
                 call.cx.memory().note_unwrapped(&secret);

@@ -62,7 +62,8 @@ impl Merge {
         }
     }
 
-    /// Asks each of the `sources` in turn, for as long as the strategy needs, and merges the answers.
+    /// Asks each of the `sources` in turn, for as long as the strategy needs, and merges the
+    /// answers.
     ///
     /// Puppet does this for the paths of a level, for the levels of a layer and for the layers. The
     /// grouping shows in the result, since knockouts apply to one pair at a time.

@@ -72,7 +72,8 @@ impl Lowerer {
             as_local_variable_and_write_node as_local_variable_or_write_node
                 as_local_variable_operator_write_node => self.local(n.name()),
             as_instance_variable_and_write_node as_instance_variable_or_write_node
-                as_instance_variable_operator_write_node => Target::InstanceVariable(name(n.name())),
+                as_instance_variable_operator_write_node =>
+                    Target::InstanceVariable(name(n.name())),
             as_class_variable_and_write_node as_class_variable_or_write_node
                 as_class_variable_operator_write_node => Target::ClassVariable(name(n.name())),
             as_global_variable_and_write_node as_global_variable_or_write_node

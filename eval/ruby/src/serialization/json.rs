@@ -40,32 +40,48 @@ pub(super) static OBJECT_AS_JSON: NativeClass =
 
 methods! {
     static JSON_FUNCTIONS for Value;
-    "parse" (1..=2) => |vm, _, args| parse(vm, &args.at(0), &args.at(1), ReadOptions::default(), Flavor::Json),
+    "parse" (1..=2) => |vm, _, args| {
+        parse(vm, &args.at(0), &args.at(1), ReadOptions::default(), Flavor::Json)
+    },
     "parse!" (1..=2) => |vm, _, args| parse(vm, &args.at(0), &args.at(1), LENIENT, Flavor::Json),
     "load" | "restore" (1..=3) => |vm, _, args| load(vm, args, Flavor::Json),
     "load_file" (1..=2) => |vm, _, args| {
         let text = read_file(vm, &args.at(0))?;
         parse(vm, &text, &args.at(1), ReadOptions::default(), Flavor::Json)
     },
-    "generate" | "unparse" | "fast_generate" (1..=2) => |vm, _, args| generate(vm, Generator::new(Flavor::Json), args),
-    "pretty_generate" | "pretty_unparse" (1..=2) => |vm, _, args| generate(vm, Generator::pretty(Flavor::Json), args),
+    "generate" | "unparse" | "fast_generate" (1..=2) => |vm, _, args| {
+        generate(vm, Generator::new(Flavor::Json), args)
+    },
+    "pretty_generate" | "pretty_unparse" (1..=2) => |vm, _, args| {
+        generate(vm, Generator::pretty(Flavor::Json), args)
+    },
     "dump" (1..=3) => |vm, _, args| dump(vm, args, Flavor::Json),
     "[]" (1..=2) => parse_or_generate,
 }
 
 methods! {
     static PSON_FUNCTIONS for Value;
-    "parse" (1..=2) => |vm, _, args| parse(vm, &args.at(0), &args.at(1), ReadOptions::default(), Flavor::Pson),
+    "parse" (1..=2) => |vm, _, args| {
+        parse(vm, &args.at(0), &args.at(1), ReadOptions::default(), Flavor::Pson)
+    },
     "load" | "restore" (1..=2) => |vm, _, args| load(vm, args, Flavor::Pson),
-    "generate" | "unparse" (1..=2) => |vm, _, args| generate(vm, Generator::new(Flavor::Pson), args),
-    "pretty_generate" | "pretty_unparse" (1..=2) => |vm, _, args| generate(vm, Generator::pretty(Flavor::Pson), args),
+    "generate" | "unparse" (1..=2) => |vm, _, args| {
+        generate(vm, Generator::new(Flavor::Pson), args)
+    },
+    "pretty_generate" | "pretty_unparse" (1..=2) => |vm, _, args| {
+        generate(vm, Generator::pretty(Flavor::Pson), args)
+    },
     "dump" (1..=3) => |vm, _, args| dump(vm, args, Flavor::Pson),
 }
 
 methods! {
     static CONVERSIONS for Value;
-    "to_json" (0..) => |vm, this, args| Generator::new(Flavor::Json).configure(vm, &args.at(0))?.built_in(vm, this),
-    "to_pson" (0..) => |vm, this, args| Generator::new(Flavor::Pson).configure(vm, &args.at(0))?.built_in(vm, this),
+    "to_json" (0..) => |vm, this, args| {
+        Generator::new(Flavor::Json).configure(vm, &args.at(0))?.built_in(vm, this)
+    },
+    "to_pson" (0..) => |vm, this, args| {
+        Generator::new(Flavor::Pson).configure(vm, &args.at(0))?.built_in(vm, this)
+    },
 }
 
 methods! {
@@ -79,7 +95,9 @@ methods! {
         this.set_payload(Generator::new(Flavor::Json).configure(vm, &args.at(0))?);
         Ok(Value::Nil)
     },
-    "generate" (1) => |vm, this, args| vm.payload::<Generator>(this)?.clone().generate(vm, &args.at(0)),
+    "generate" (1) => |vm, this, args| {
+        vm.payload::<Generator>(this)?.clone().generate(vm, &args.at(0))
+    },
     "to_h" | "to_hash" (0) => |vm, this, _| vm.payload::<Generator>(this)?.to_hash(vm),
 }
 

@@ -1,5 +1,5 @@
-//! `IO.popen` and `Open3`. No program starts: each command has the embedder's fixed answer, whatever
-//! it is fed.
+//! `IO.popen` and `Open3`. No program starts: each command has the embedder's fixed answer,
+//! whatever it is fed.
 
 use super::streams::Buffer;
 use crate::CommandOutput;

@@ -17,7 +17,8 @@ use crate::ruby_api::{Raising, Ruby};
 
 /// The facts that a type's file sees, since what it declares must be the same for all nodes.
 const SERVER_FACTS: &str = r#"{
-    "kernel": "Linux", "kernelversion": "6.1.0", "kernelmajversion": "6.1", "kernelrelease": "6.1.0-18-amd64",
+    "kernel": "Linux", "kernelversion": "6.1.0", "kernelmajversion": "6.1",
+    "kernelrelease": "6.1.0-18-amd64",
     "osfamily": "Debian", "operatingsystem": "Debian", "operatingsystemrelease": "12.5",
     "operatingsystemmajrelease": "12", "architecture": "amd64", "facterversion": "4.10.0",
     "os": {"family": "Debian", "name": "Debian", "architecture": "amd64", "hardware": "x86_64",
@@ -178,11 +179,16 @@ pub(crate) fn load_resource_type(
     env.on_server(|bridge| {
         let class = bridge.type_class(name)?;
         if class.is_nil() {
-            return Err(bridge.raise(error!("bad-type", "'{file}' does not define the type '{name}'").into()));
+            let error = error!("bad-type", "'{file}' does not define the type '{name}'");
+            return Err(bridge.raise(error.into()));
         }
         let described = bridge.describe_type(name, &class)?;
         let own_methods = bridge.send(&class, "singleton_methods", &[false.into()])?;
-        let is_test = |method: Ruby| matches!(method, Ruby::Symbol(method) if matches!(method.as_str(), "valid_parameter?" | "validattr?"));
+        let is_test = |method: Ruby| {
+            ["valid_parameter?", "validattr?"]
+                .iter()
+                .any(|name| method.is_same(&Ruby::symbol(name)))
+        };
         let has_own_test = bridge.vm().to_ary(&own_methods)?.iter().any(is_test);
         let attributes = bridge.compiler.ruby.types.attributes.iter();
         let foreign = attributes.filter(|attribute| attribute.owner != attribute.declared_by);

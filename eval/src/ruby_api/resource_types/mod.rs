@@ -97,15 +97,21 @@ bound! {
     },
     "newmetaparam" (1..=2) => |bridge, _, args| bridge.add_attribute(None, args, false),
     "metaparams" (0) => |_, _, _| Ok(METAPARAMETERS.into_iter().map(Ruby::symbol).collect()),
-    "metaparam?" (1) => |bridge, _, args| Ok(METAPARAMETERS.contains(&bridge.name(&args[0])?.as_str()).into()),
+    "metaparam?" (1) => |bridge, _, args| {
+        Ok(METAPARAMETERS.contains(&bridge.name(&args[0])?.as_str()).into())
+    },
 }
 
 bound! {
     static ATTRIBUTE_DECLARATIONS;
     "newparam" (1..=2) => |bridge, this, args| bridge.add_attribute(Some(this), args, false),
     "newproperty" (1..=2) => |bridge, this, args| bridge.add_attribute(Some(this), args, true),
-    "ensurable" (0) => |bridge, this, _| bridge.add_attribute(Some(this), Args::new(&[Ruby::symbol("ensure")]), true),
-    "providify" (0) => |bridge, this, _| bridge.add_attribute(Some(this), Args::new(&[Ruby::symbol("provider")]), false),
+    "ensurable" (0) => |bridge, this, _| {
+        bridge.add_attribute(Some(this), Args::new(&[Ruby::symbol("ensure")]), true)
+    },
+    "providify" (0) => |bridge, this, _| {
+        bridge.add_attribute(Some(this), Args::new(&[Ruby::symbol("provider")]), false)
+    },
     "provide" (1..=2) => |bridge, this, _| {
         bridge.send(this, "providify", &[])?;
         Ok(Ruby::Class(bridge.heap.new_class(&PROVIDER)))
@@ -117,20 +123,33 @@ bound! {
     },
     "properties" (0) => |bridge, this, _| {
         let owner = type_with_kinds(bridge, this)?;
-        let properties = bridge.compiler.ruby.types.of(owner).filter(|attribute| attribute.is_property);
+        let properties =
+            bridge.compiler.ruby.types.of(owner).filter(|attribute| attribute.is_property);
         Ok(properties.map(|attribute| attribute.class.clone()).collect())
     },
     "parameters" (0) => |bridge, this, _| names(bridge, this, |attribute| !attribute.is_property),
-    "validproperties" (0) => |bridge, this, _| names(bridge, this, |attribute| attribute.is_property),
+    "validproperties" (0) => |bridge, this, _| {
+        names(bridge, this, |attribute| attribute.is_property)
+    },
     "allattrs" (0) => |bridge, this, _| {
         let owner = type_name(bridge, this)?;
         let mut all = bridge.namevars(this)?;
-        let mut rest: Vec<_> = bridge.compiler.ruby.types.of(owner).filter(|attribute| !all.contains(&attribute.name)).collect();
+        let mut rest: Vec<_> = bridge
+            .compiler
+            .ruby
+            .types
+            .of(owner)
+            .filter(|attribute| !all.contains(&attribute.name))
+            .collect();
         rest.sort_by_key(|attribute| (attribute.name != name!("provider"), !attribute.is_property));
-        all.extend(rest.iter().map(|attribute| attribute.name).chain(METAPARAMETERS.map(Name::new)));
+        all.extend(
+            rest.iter().map(|attribute| attribute.name).chain(METAPARAMETERS.map(Name::new)),
+        );
         Ok(all.into_iter().map(Ruby::Symbol).collect())
     },
-    "key_attributes" (0) => |bridge, this, _| Ok(bridge.namevars(this)?.into_iter().map(Ruby::Symbol).collect()),
+    "key_attributes" (0) => |bridge, this, _| {
+        Ok(bridge.namevars(this)?.into_iter().map(Ruby::Symbol).collect())
+    },
     "attrclass" | "paramclass" | "propertybyname" (1) => |bridge, this, args| {
         Ok(find(bridge, this, &args[0])?.map(|attribute| attribute.class.clone()).into())
     },
@@ -138,7 +157,10 @@ bound! {
     "validparameter?" (1) => |bridge, this, args| is_of_kind(bridge, this, &args[0], false),
     "validattr?" (1) => |bridge, this, args| {
         let name = bridge.name(&args[0])?;
-        Ok((name == name!("name") || METAPARAMETERS.contains(&name.as_str()) || find(bridge, this, &args[0])?.is_some()).into())
+        Ok((name == name!("name")
+            || METAPARAMETERS.contains(&name.as_str())
+            || find(bridge, this, &args[0])?.is_some())
+        .into())
     },
     "valid_parameter?" (1) => |bridge, this, args| bridge.send(this, "validattr?", &args),
 }
@@ -150,30 +172,35 @@ fn own_name(vm: &mut Vm<'_>, class: &Ruby) -> Raising {
 methods! {
     static TYPE_SETTINGS for Ruby;
     "name" (0) => |vm, this, _| own_name(vm, this),
-    "isomorphic?" (0) => |vm, this, _| Ok(vm.instance_variable(this, "@isomorphic")?.unwrap_or(true.into())),
+    "isomorphic?" (0) => |vm, this, _| {
+        Ok(vm.instance_variable(this, "@isomorphic")?.unwrap_or(true.into()))
+    },
     "title_patterns" (0) => |vm, this, _| Ok(vm.instance_variable(this, "title_patterns")?.into()),
     "doc" (0) => |_, _, _| Ok("".into()),
-    "apply_to_all" | "apply_to_device" | "apply_to_host" | "autobefore" | "autonotify" | "autorequire" | "autosubscribe"
-        | "defaultprovider=" | "desc" | "doc=" | "feature" | "initvars" | "nodoc" | "self_refresh=" | "validate" (0..)
-        => |_, _, _| Ok(Ruby::Nil),
+    "apply_to_all" | "apply_to_device" | "apply_to_host" | "autobefore" | "autonotify"
+    | "autorequire" | "autosubscribe" | "defaultprovider=" | "desc" | "doc=" | "feature"
+    | "initvars" | "nodoc" | "self_refresh=" | "validate" (0..) => |_, _, _| Ok(Ruby::Nil),
 }
 
 methods! {
     static PARAMETER_SETTINGS for Ruby;
     "name" (0) => |vm, this, _| own_name(vm, this),
-    "isnamevar" (0) => |vm, this, _| vm.set_instance_variable(this, "@isnamevar", true.into()).map(|()| true.into()),
+    "isnamevar" (0) => |vm, this, _| {
+        vm.set_instance_variable(this, "@isnamevar", true.into()).map(|()| true.into())
+    },
     "isnamevar?" (0) => |vm, this, _| Ok(vm.instance_variable(this, "@isnamevar")?.into()),
     "doc" (0) => |_, _, _| Ok("".into()),
-    "accept_arrays" | "aliasvalue" | "array_matching=" | "defaultto" | "defaultvalues" | "desc" | "doc=" | "idempotent="
-        | "initvars" | "isrequired" | "log_only_changed_or_new=" | "munge" | "newvalue" | "newvalues" | "nodefault" | "nodoc"
-        | "required_features=" | "sensitive" | "unmanaged" | "unmanaged=" | "unmunge" | "validate" (0..)
-        => |_, _, _| Ok(Ruby::Nil),
+    "accept_arrays" | "aliasvalue" | "array_matching=" | "defaultto" | "defaultvalues" | "desc"
+    | "doc=" | "idempotent=" | "initvars" | "isrequired" | "log_only_changed_or_new=" | "munge"
+    | "newvalue" | "newvalues" | "nodefault" | "nodoc" | "required_features=" | "sensitive"
+    | "unmanaged" | "unmanaged=" | "unmunge" | "validate" (0..) => |_, _, _| Ok(Ruby::Nil),
 }
 
 methods! {
     static PROVIDER_SETTINGS for Ruby;
-    "commands" | "confine" | "defaultfor" | "desc" | "has_command" | "has_feature" | "has_features" | "initvars"
-        | "mk_resource_methods" | "notdefaultfor" | "optional_commands" (0..) => |_, _, _| Ok(Ruby::Nil),
+    "commands" | "confine" | "defaultfor" | "desc" | "has_command" | "has_feature" | "has_features"
+    | "initvars" | "mk_resource_methods" | "notdefaultfor"
+    | "optional_commands" (0..) => |_, _, _| Ok(Ruby::Nil),
 }
 
 /// The body of methods that only the agent calls. They exist so that a file can alias them.
@@ -183,13 +210,14 @@ fn agents_own(vm: &mut Vm<'_>, _: &Ruby, _: Args<'_>) -> Raising {
 
 methods! {
     static TYPE_HOOKS for Ruby;
-    "[]" | "[]=" | "autorequire" | "finish" | "flush" | "name" | "retrieve" | "title" | "to_resource" (0..) => agents_own,
+    "[]" | "[]=" | "autorequire" | "finish" | "flush" | "name" | "retrieve" | "title"
+    | "to_resource" (0..) => agents_own,
 }
 
 methods! {
     static PARAMETER_HOOKS for Ruby;
-    "change_to_s" | "insync?" | "is_to_s" | "munge" | "retrieve" | "should" | "should=" | "should_to_s" | "sync"
-        | "unmunge" | "validate" | "value" | "value=" (0..) => agents_own,
+    "change_to_s" | "insync?" | "is_to_s" | "munge" | "retrieve" | "should" | "should="
+    | "should_to_s" | "sync" | "unmunge" | "validate" | "value" | "value=" (0..) => agents_own,
 }
 
 fn type_name(bridge: &mut Bridge<'_, '_>, class: &Ruby) -> Raising<Name> {
@@ -297,9 +325,7 @@ impl Bridge<'_, '_> {
                 format!("the type {owner} already has a property named {name}"),
             ));
         }
-        let option = |key| {
-            if let Some(Ruby::Hash(options)) = args.get(1) { options.get_symbol(key) } else { None }
-        };
+        let option = |key| util::option(&args, 1, key);
         let class = match option("parent") {
             Some(Ruby::Class(parent)) => self.heap.new_class(parent),
             _ => self.heap.new_class(if is_property { &PROPERTY } else { &PARAMETER }),

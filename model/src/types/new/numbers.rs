@@ -42,8 +42,10 @@ macro_rules! fractional {
 
 pub(super) static INTEGER: [Constructor; 2] = signatures!(
     r"\d+",
-    "Variant[Default, Integer[2, 2], Integer[8, 8], Integer[10, 10], Integer[16, 16]], Boolean, 1, 3",
-    "Optional[radix] => Variant[Default, Integer[2, 2], Integer[8, 8], Integer[10, 10], Integer[16, 16]], Optional[abs] => Boolean",
+    "Variant[Default, Integer[2, 2], Integer[8, 8], Integer[10, 10], Integer[16, 16]], Boolean, \
+     1, 3",
+    "Optional[radix] => Variant[Default, Integer[2, 2], Integer[8, 8], Integer[10, 10], \
+     Integer[16, 16]], Optional[abs] => Boolean",
     integer
 );
 pub(super) static FLOAT: [Constructor; 2] = fractional!(float);

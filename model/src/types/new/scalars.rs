@@ -57,7 +57,8 @@ pub(super) static TIMESPAN: [Constructor; 5] = [
         .into())
     }),
     constructor(
-        "Struct[{string => String[1], Optional[format] => Variant[String[2], Array[String[2], 1]]}]",
+        "Struct[{string => String[1], Optional[format] => Variant[String[2], Array[String[2], \
+         1]]}]",
         |call| with_hash(call, Timespan::from_hash),
     ),
     constructor(
@@ -120,7 +121,8 @@ pub(super) static SEMVER_RANGE: [Constructor; 3] = [
     constructor("String[1]", |call| Ok(call.text(0).parse::<SemVerRange>()?.into())),
     constructor("Variant[Default, SemVer], Variant[Default, SemVer], Boolean, 2, 3", semver_range),
     constructor(
-        "Struct[{min => Variant[Default, SemVer], Optional[max] => Variant[Default, SemVer], Optional[exclude_max] => Boolean}]",
+        "Struct[{min => Variant[Default, SemVer], Optional[max] => Variant[Default, SemVer], \
+         Optional[exclude_max] => Boolean}]",
         semver_range,
     ),
 ];

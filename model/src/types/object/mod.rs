@@ -137,7 +137,8 @@ impl ObjectType {
         self.all_attributes.get_or_init(|| self.inherited(|own| &own.attributes))
     }
 
-    /// The types that the definition mentions. Those of a built-in type are left out until it is used.
+    /// The types that the definition mentions. Those of a built-in type are left out until it is
+    /// used.
     pub(super) fn member_types(&self) -> impl Iterator<Item = &Type> {
         self.own.get().into_iter().flat_map(|own| {
             let members = own.attributes.iter().chain(&own.functions).chain(&own.parameters);

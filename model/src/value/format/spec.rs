@@ -39,8 +39,10 @@ impl Format {
 
     fn parse(text: &str) -> Result<Format> {
         Format::try_parse(text).ok_or_else(|| {
-            error!("bad-argument", "'{text}' is not a format")
-                .hint("it is %, then flags (each once, and one bracket at most), a width, a .precision and a letter")
+            error!("bad-argument", "'{text}' is not a format").hint(
+                "it is %, then flags (each once, and one bracket at most), a width, a .precision \
+                 and a letter",
+            )
         })
     }
 

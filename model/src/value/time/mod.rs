@@ -29,7 +29,8 @@ macro_rules! nanoseconds {
 
             /// From the outcome of a calculation in nanoseconds, which may have overflowed.
             pub(crate) fn new(nanos: Option<i128>) -> Result<$name> {
-                let out_of_range = || error!("overflow", "this {} is out of range", stringify!($name));
+                let out_of_range =
+                    || error!("overflow", "this {} is out of range", stringify!($name));
                 nanos.and_then($name::from_nanos).ok_or_else(out_of_range)
             }
 

@@ -18,12 +18,14 @@ methods! {
         eval_in_binding(vm, &binding, &args[0], args.skip(2))
     },
     "proc" (0) => super::procs::given_block,
-    "lambda" (0) => |vm, this, args| match args.block {
-        // Only a literal block becomes a lambda.
-        Some(block) if matches!(&block.0.body, ProcBody::Code(closure) if closure.can_break.get()) => {
-            Ok(block.to_lambda().into())
+    "lambda" (0) => |vm, this, args| {
+        match args.block {
+            // Only a literal block becomes a lambda.
+            Some(block) if matches!(&block.0.body, ProcBody::Code(closure) if closure.can_break.get()) => {
+                Ok(block.to_lambda().into())
+            }
+            _ => super::procs::given_block(vm, this, args),
         }
-        _ => super::procs::given_block(vm, this, args),
     },
     "loop" (0) => repeat,
     "catch" (0..=1) => catch,
