@@ -149,6 +149,7 @@ methods! {
         Ok(format!("#<{} {}>", vm.class_name(this), text(*vm.payload(this)?)).into())
     },
     "address" (0) => |vm, this, _| Ok(octets(*vm.payload(this)?)),
+    "to_name" (0) => |vm, this, _| Ok(reverse_name(*vm.payload(this)?).into()),
     "==" | "eql?" (1) => |_, this, args| Ok((this.payload::<IpAddr>() == args[0].payload()).into()),
     "hash" (0) => |vm, this, _| {
         let octets = octets(*vm.payload(this)?);
@@ -172,6 +173,19 @@ fn text(address: IpAddr) -> String {
     let Some(start) = groups.iter().position(|&group| group == 0) else { return join(&groups) };
     let end = start + groups[start..].iter().take_while(|&&group| group == 0).count();
     format!("{}::{}", join(&groups[..start]), join(&groups[end..]))
+}
+
+/// The name that has the `PTR` records of an address.
+fn reverse_name(address: IpAddr) -> String {
+    match address {
+        IpAddr::V4(address) => {
+            format!("{}.in-addr.arpa", Ipv4Addr::from(address.to_bits().swap_bytes()))
+        }
+        IpAddr::V6(address) => {
+            let digits = format!("{:032x}", address.to_bits());
+            digits.chars().rev().flat_map(|digit| [digit, '.']).chain("ip6.arpa".chars()).collect()
+        }
+    }
 }
 
 /// `Resolv::DNS` gives objects, and `Resolv` text.

@@ -97,6 +97,8 @@ fn names_resolve_only_by_fixed_answers() {
         ("Resolv::DNS.open { |dns| dns.getaddresses('db.test') }", "[#<Resolv::IPv4 192.0.2.7>]"),
         ("Socket.getaddrinfo('db.test', 80, nil, :STREAM)[0][3]", r#""192.0.2.7""#),
         ("Resolv::IPv4.create('1.2.3.4').instance_eval { @address.bytes }", "[1, 2, 3, 4]"),
+        ("Resolv::IPv4.create('1.2.3.4').to_name.to_s", r#""4.3.2.1.in-addr.arpa""#),
+        ("Resolv::IPv6.create('2001:db8::1').to_name.to_s[-16..]", r#""1.0.0.2.ip6.arpa""#),
         ("Resolv.getaddress('gone.test') rescue $!.class", "Resolv::ResolvError"),
         (
             "Resolv.getaddress('other.test') rescue nil",
