@@ -1,5 +1,6 @@
 //! The `bunraku` command: arguments, terminal output, git and watching.
 
+mod allocator;
 mod args;
 mod commands;
 mod files;
@@ -15,13 +16,13 @@ use std::process::ExitCode;
 use bunraku_eval::fleet::catch_panic;
 use bunraku_eval::limits::Metered;
 use clap::{CommandFactory, FromArgMatches};
-use mimalloc::MiMalloc;
 
+use crate::allocator::BySize;
 use crate::args::Cli;
 use crate::report::Reporter;
 
 #[global_allocator]
-static ALLOCATOR: Metered<MiMalloc> = Metered(MiMalloc);
+static ALLOCATOR: Metered<BySize> = Metered(BySize);
 
 /// How a command ended. The number is the exit status.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
