@@ -120,6 +120,11 @@ fn ruby_that_recurses_or_nests_data() {
 }
 
 #[test]
+fn a_search_of_a_huge_range() {
+    assert_refused("index(9223372036854775807, 'a')", "elements");
+}
+
+#[test]
 fn a_regular_expression_that_backtracks() {
     assert_refused(&format!("notice('{}!' =~ /^(a+)+$/)", "a".repeat(50)), "backtracks");
 }

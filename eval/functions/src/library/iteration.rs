@@ -287,7 +287,14 @@ fn index_by(call: &mut Call<'_>) -> Flow {
 
 fn index_of(call: &mut Call<'_>) -> Flow {
     let equal = |element: Element<'_>| element.value().equals_exactly(&call.args[1]);
-    Ok(walk(&call.args[0], |element| Ok(stop_if(equal(element), element)))?.into())
+    // No lambda counts the steps, and a range of integers can be as good as endless.
+    let mut seen = 0;
+    let found = walk(&call.args[0], |element| {
+        seen += 1;
+        check_elements(seen)?;
+        Ok(stop_if(equal(element), element))
+    });
+    Ok(found?.into())
 }
 
 fn index_in_text(call: &mut Call<'_>) -> Flow {
