@@ -48,6 +48,11 @@ impl Source {
         self.path.as_ref()
     }
 
+    /// Whether the text is that of a real file, and so cannot differ from node to node.
+    pub fn is_file(&self) -> bool {
+        self.path.as_ref().is_some_and(|path| path.starts_with('/'))
+    }
+
     /// The whole text.
     pub fn text(&self) -> &str {
         &self.text

@@ -32,11 +32,23 @@ pub(crate) enum Wanted {
     Effect,
 }
 
+/// A constant for one compile. Copying a small collection is quicker than sharing its count with
+/// other threads.
+#[inline]
+pub(crate) fn copy_constant(value: &Value) -> Value {
+    match value {
+        Value::Array(items) if items.len() <= 4 => Value::Array(Arc::new(items.to_vec())),
+        Value::Hash(entries) if entries.is_empty() => Value::Hash(Arc::default()),
+        other => other.clone(),
+    }
+}
+
 impl<'e> Compiler<'e> {
     /// The value of an expression.
     #[inline]
     pub(crate) fn eval(&mut self, expr: &'e Expr) -> Flow {
         match self.peek(expr) {
+            Some(value) if expr.constant().is_some() => Ok(copy_constant(value)),
             Some(value) => Ok(value.clone()),
             None => self.run(expr, Wanted::Value),
         }
@@ -81,7 +93,7 @@ impl<'e> Compiler<'e> {
     #[inline]
     fn dispatch(&mut self, expr: &'e Expr, wanted: Wanted) -> Flow {
         match &expr.kind {
-            ExprKind::Constant(value) => Ok(value.clone()),
+            ExprKind::Constant(value) => Ok(copy_constant(value)),
             ExprKind::Variable(name, slot) => match self.peek(expr) {
                 Some(value) => Ok(value.clone()),
                 None => self.read_by_name(*name, *slot, expr.span),

@@ -1,6 +1,7 @@
 //! Operators, indexing and interpolation. The rules for values are the model's; this places their
 //! faults.
 
+use std::borrow::Cow;
 use std::rc::Rc;
 
 use bunraku_functions::{Flow, Unwind};
@@ -42,12 +43,14 @@ impl<'e> Compiler<'e> {
             }
             _ => {}
         }
-        let (a, b) = if matches!(left.kind, ExprKind::LastUse(..)) {
-            // The right side may still read the variable.
-            let b = self.eval(right)?;
-            (self.eval(left)?, b)
-        } else {
-            (self.eval(left)?, self.eval(right)?)
+        let (a, b) = match right.constant() {
+            Some(b) => (self.eval(left)?, Cow::Borrowed(b)),
+            None if matches!(left.kind, ExprKind::LastUse(..)) => {
+                // The right side may still read the variable.
+                let b = self.eval(right)?;
+                (self.eval(left)?, Cow::Owned(b))
+            }
+            None => (self.eval(left)?, Cow::Owned(self.eval(right)?)),
         };
         let mut found = None;
         let result = match op {

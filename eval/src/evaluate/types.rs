@@ -42,7 +42,16 @@ impl<'e> Compiler<'e> {
             return Ok(known);
         }
         let value = self.eval(&constant.expr)?;
-        Ok(constant.value.get_or_init(|| value))
+        Ok(constant.value.get_or_init(|| match value {
+            // References are cloned into every catalog. Other types are mostly borrowed.
+            Value::Type(ty)
+                if self.source.is_file()
+                    && matches!(ty.kind(), Kind::Resource { .. } | Kind::Class(_)) =>
+            {
+                Value::Type(ty.into_static())
+            }
+            other => other,
+        }))
     }
 
     /// The type that a parameter or a result is declared to have.

@@ -57,6 +57,17 @@ pub(crate) enum Titles {
     Patterns(Vec<TitlePattern>),
 }
 
+impl Titles {
+    /// Whether all of `title` is the namevar, as it nearly always is.
+    pub(crate) fn is_whole(&self, title: &str) -> bool {
+        match self {
+            Titles::Whole => true,
+            Titles::Path => !title.ends_with('/'),
+            Titles::Patterns(_) => false,
+        }
+    }
+}
+
 /// A pattern whose groups are attributes.
 #[derive(Debug)]
 pub(crate) struct TitlePattern {

@@ -5,7 +5,7 @@ use std::mem;
 
 use bunraku_functions::Flow;
 use bunraku_model::catalog::{self, Catalog, Edge, Kind};
-use bunraku_model::{Name, Value, error, name};
+use bunraku_model::{Value, error, name};
 
 use super::wire::Converter;
 use super::{Implementation, ResourceId, is_inherited, is_relationship, leaves};
@@ -174,23 +174,23 @@ impl<'e> Compiler<'e> {
         id: ResourceId,
         converter: &mut Converter,
     ) -> Flow<catalog::Resource> {
-        let (type_id, title) = (self.resources[id].type_id, self.resources[id].title.clone());
-        let mut params = mem::take(&mut self.resources[id].params);
-        let mut parameters =
-            Vec::with_capacity(params.iter().filter(|param| !param.value.is_undef()).count());
+        let resource = &mut self.resources[id];
+        let (type_id, title) = (resource.type_id, resource.title.clone());
+        let (mut params, has_plain_title) =
+            (mem::take(&mut resource.params), resource.given_title.is_none());
+        let mut parameters = Vec::with_capacity(params.len());
         let mut namevar = name!("name");
-        let title_value = self.resources[id]
-            .given_title
-            .take()
-            .map_or(Value::String(title.clone()), |given| *given);
-        if let Implementation::Native(native) = self.resources[type_id].implementation {
-            namevar = native.namevar();
-            let is_telling =
-                |(name, value): &(Name, Value)| *name != namevar || *value != title_value;
-            parameters
-                .extend(self.title_parts(type_id, native, &title)?.into_iter().filter(is_telling));
-        } else if title_value.as_str().is_none() {
-            parameters.push((namevar, Value::String(title.clone())));
+        let is_title = |value: &Value| has_plain_title && value.as_str() == Some(&title);
+        match self.resources[type_id].implementation {
+            Implementation::Native(native) if has_plain_title && native.titles.is_whole(&title) => {
+                namevar = native.namevar()
+            }
+            Implementation::Native(native) => {
+                namevar = native.namevar();
+                parameters.extend(self.title_parts(type_id, native, &title)?);
+            }
+            _ if has_plain_title => {}
+            _ => parameters.push((namevar, Value::String(title.clone()))),
         }
         let from_title = parameters.len();
         let has_other_namevar = namevar != name!("name");
@@ -235,7 +235,7 @@ impl<'e> Compiler<'e> {
                 None => parameters.push((name, value)),
             }
         }
-        parameters.retain(|(name, value)| *name != namevar || *value != title_value);
+        parameters.retain(|(name, value)| *name != namevar || !is_title(value));
         if id == ResourceId::MAIN || id == ResourceId::MAIN_STAGE {
             parameters.insert(0, (name!("name"), Value::String(title.clone())));
         }
@@ -247,7 +247,7 @@ impl<'e> Compiler<'e> {
             title,
             tags: mem::take(&mut resource.tags),
             file: origin
-                .and_then(|site| site.source.path().cloned())
+                .and_then(|site| converter.file(site))
                 .or_else(|| resource.imported?.file.clone()),
             line: origin
                 .map(|site| site.source.line(site.span.start))

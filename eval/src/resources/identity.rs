@@ -9,7 +9,7 @@ use bunraku_model::{Diagnostic, Name, Result, Value, bail, error, name};
 use smallvec::{SmallVec, smallvec};
 use smol_str::SmolStr;
 
-use super::{Implementation, Param, ResourceId, Resources, TypeId, TypeState, leaves};
+use super::{Implementation, Param, Resource, ResourceId, Resources, TypeId, TypeState, leaves};
 use crate::compiler::{Compiler, Site};
 use crate::resource_types::{ResourceType, Titles};
 
@@ -189,6 +189,9 @@ impl<'e> Compiler<'e> {
         let resource = &self.resources[id];
         let (type_id, title) = (resource.type_id, resource.title.clone());
         let key = match self.resources[type_id].implementation {
+            Implementation::Native(native) if is_known_by_title(native, &self.resources[id]) => {
+                return Ok(());
+            }
             Implementation::Native(native) if native.isomorphic => {
                 let params = std::mem::take(&mut self.resources[id].params);
                 let key = self.key(type_id, native, &title, &params);
@@ -289,6 +292,12 @@ impl<'e> Resources<'e> {
             _ => error,
         }
     }
+}
+
+/// Whether the title is all the identity that a resource has, which saves working out its key.
+fn is_known_by_title(native: &ResourceType, resource: &Resource) -> bool {
+    matches!(native.namevars[..], [only] if resource.get(only).is_none())
+        && native.titles.is_whole(&resource.title)
 }
 
 /// The title that a class has in the catalog.

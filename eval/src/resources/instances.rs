@@ -14,7 +14,7 @@ use super::{Param, ResourceId, is_metaparameter};
 use crate::compiler::Compiler;
 use crate::compiler::scope::{Layer, Scope, ScopeId};
 use crate::compiler::variables::reassignment;
-use crate::evaluate::trace;
+use crate::evaluate::{copy_constant, trace};
 
 impl<'e> Compiler<'e> {
     /// Evaluates a resource that has waited its turn, and explains how an error in it came about.
@@ -185,7 +185,7 @@ impl<'e> Compiler<'e> {
                 continue;
             };
             let value = match default.constant() {
-                Some(value) => value.clone(),
+                Some(value) => copy_constant(value),
                 None => as_attribute(&self.guarded(|this| this.eval(default))?),
             };
             let param = Param::new(parameter.name, value.clone(), self.resources[id].owner);

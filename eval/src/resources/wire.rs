@@ -1,7 +1,10 @@
 //! What becomes of values that pass through the attributes of a resource.
 
+use std::sync::Arc;
+
 use bunraku_model::value::map_leaves;
-use bunraku_model::{Diagnostic, Name, Result, Type, Value, error, name};
+use bunraku_model::{Diagnostic, Name, Result, Source, Type, Value, error, name};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use smol_str::SmolStr;
 
@@ -62,14 +65,35 @@ pub(super) fn as_attribute(value: &Value) -> Value {
 pub(super) struct Converter {
     values: usize,
     bytes: usize,
+    /// The catalog's own copy of each file's name, so that no count is shared with other threads.
+    files: FxHashMap<*const Source, Option<Arc<str>>>,
 }
 
 impl Converter {
+    /// The name of the file that holds `site`.
+    pub(super) fn file(&mut self, site: Site) -> Option<Arc<str>> {
+        let copy = || site.source.path().map(|path| Arc::from(&**path));
+        self.files.entry(Arc::as_ptr(site.source)).or_insert_with(copy).clone()
+    }
+
     /// Replaces references by their text. An array that holds any is flattened.
     #[inline]
-    pub(super) fn convert(&mut self, value: Value, site: Option<Site>) -> Result<Value> {
-        if let Value::String(_) | Value::Bool(_) | Value::Int(_) = value {
-            return self.leaf(&value, site).map(|_| value);
+    pub(super) fn convert(&mut self, mut value: Value, site: Option<Site>) -> Result<Value> {
+        let is_collection = |value: &Value| matches!(value, Value::Array(_) | Value::Hash(_));
+        if !is_collection(&value) {
+            return Ok(self.leaf(&value, site)?.unwrap_or(value));
+        }
+        // A list of references is the commonest collection, and mostly has no other holder.
+        if let Value::Array(items) = &mut value
+            && let Some(items) =
+                Arc::get_mut(items).filter(|items| !items.iter().any(is_collection))
+        {
+            for item in items {
+                if let Some(text) = self.leaf(item, site)? {
+                    *item = text;
+                }
+            }
+            return Ok(value);
         }
         let Some(changed) = map_leaves(&value, &mut |leaf| self.leaf(leaf, site))? else {
             return Ok(value);

@@ -226,8 +226,16 @@ fn write_string(out: &mut Vec<u8>, text: &str) {
     out.push(b'"');
 }
 
+#[inline]
 fn write_escaped(out: &mut Vec<u8>, text: &str) {
-    let mut rest = text.as_bytes();
+    match first_to_escape(text.as_bytes()) {
+        None => out.extend_from_slice(text.as_bytes()),
+        Some(_) => write_with_escapes(out, text.as_bytes()),
+    }
+}
+
+#[inline(never)]
+fn write_with_escapes(out: &mut Vec<u8>, mut rest: &[u8]) {
     while let Some(at) = first_to_escape(rest) {
         out.extend_from_slice(&rest[..at]);
         match rest[at] {
@@ -254,6 +262,13 @@ fn first_to_escape(bytes: &[u8]) -> Option<usize> {
         (found != 0).then(|| found.trailing_zeros() as usize / 8)
     };
     let Some(last) = bytes.last_chunk() else {
+        // Two halves that may overlap rule out most short texts with no loop.
+        let halves = bytes.first_chunk::<4>().zip(bytes.last_chunk::<4>());
+        if halves.is_some_and(|(&[a, b, c, d], &[e, f, g, h])| {
+            in_word(&[a, b, c, d, e, f, g, h]).is_none()
+        }) {
+            return None;
+        }
         return bytes.iter().position(|&byte| byte < 0x20 || byte == b'"' || byte == b'\\');
     };
     let words = bytes.as_chunks().0;

@@ -25,7 +25,8 @@ impl Tags {
             return pattern.and_then(|pattern| pattern.is_match(text)).unwrap_or(false);
         }
         let text = text.strip_suffix('\n').unwrap_or(text);
-        let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"_:.-".contains(&byte);
+        let is_allowed =
+            |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b':' | b'.' | b'-');
         !text.is_empty() && !text.starts_with([':', '.', '-']) && text.bytes().all(is_allowed)
     }
 
@@ -42,6 +43,9 @@ impl Tags {
 
     /// Adds the tags that `text` stands for. The caller has made sure that it is valid.
     pub fn add(&mut self, text: &SmolStr) {
+        if text.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase() && byte != b':') {
+            return self.insert(text.clone());
+        }
         Tags::implied_by(text).for_each(|tag| self.insert(tag));
     }
 

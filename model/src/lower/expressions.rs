@@ -12,6 +12,8 @@ use crate::program::{
 };
 use crate::{Name, Span, Value, name};
 
+const LONGEST_INTERNED: usize = 512;
+
 const UNDEF: ExprKind = ExprKind::Constant(Value::Undef);
 
 impl Lowering<'_> {
@@ -54,6 +56,14 @@ impl Lowering<'_> {
             Tree::Boolean(truth) => ExprKind::Constant(Value::Bool(*truth)),
             Tree::Integer { value, .. } => ExprKind::Constant(Value::Int(*value)),
             Tree::Float(value) => ExprKind::Constant(Value::Float(*value)),
+            // Threads that clone one counted string slow each other down. An interned one has no count.
+            Tree::String(text) | Tree::Name(text)
+                if text.is_heap_allocated()
+                    && text.len() <= LONGEST_INTERNED
+                    && self.source.is_file() =>
+            {
+                ExprKind::string(&Name::new(text).into())
+            }
             Tree::String(text) | Tree::Name(text) => ExprKind::string(text),
             Tree::Regex(pattern) => {
                 ExprKind::Constant(Value::Regexp(Regex::lazy(pattern.clone(), Flags::NONE)))

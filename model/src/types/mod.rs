@@ -3,7 +3,7 @@
 //! | To | Use |
 //! |---|---|
 //! | find a built-in type | [`Type::builtin`], or a constant such as [`Type::STRING`] |
-//! | read a type expression | [`Type::parse`], [`Type::from_expr`], with a [`Resolver`] |
+//! | read a type expression | [`Type::parse`], with a [`Resolver`] |
 //! | load aliases and `Object` types once for all threads | [`TypeTable`] |
 //! | evaluate `T[arguments]` | [`Type::parameterize`] |
 //! | check a value | [`Type::is_instance`], and [`Type::check`] to learn what is wrong |
@@ -56,7 +56,7 @@ pub struct Type(Handle);
 
 #[derive(Clone)]
 enum Handle {
-    /// A built-in type, which costs no allocation and no count shared between threads.
+    /// A type that costs no count shared between threads, such as a built-in one.
     Static(&'static Kind),
     Shared(Arc<Kind>),
     /// A reference that has been the value of a resource's attribute.
@@ -105,7 +105,20 @@ impl Type {
     pub fn as_attribute(&self) -> Type {
         match &self.0 {
             Handle::Shared(kind) => Type(Handle::Attribute(kind.clone())),
+            Handle::Static(Kind::Class(name)) => Type::from(Kind::Class(*name)).as_attribute(),
+            Handle::Static(Kind::Resource { type_name, title }) => {
+                Type::from(Kind::Resource { type_name: *type_name, title: title.clone() })
+                    .as_attribute()
+            }
             _ => self.clone(),
+        }
+    }
+
+    /// The same type, kept until the process ends. Threads then clone it without counting.
+    pub fn into_static(self) -> Type {
+        match &self.0 {
+            Handle::Shared(kind) => Type(Handle::Static(Box::leak(Box::new(Arc::clone(kind))))),
+            _ => self,
         }
     }
 
