@@ -71,3 +71,26 @@ impl<'de> Deserialize<'de> for Tags {
         Vec::<SmolStr>::deserialize(deserializer).map(Tags::from_iter)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{from_value, json, to_value};
+
+    use crate::catalog::Catalog;
+
+    #[test]
+    fn a_catalog_is_written_as_it_was_read() {
+        let resource = json!({
+            "type_name": "File", "title": "/a", "tags": ["file"], "file": "site.pp", "line": 1,
+            "exported": false, "kind": "compilable_type", "sensitive_parameters": ["content"],
+            "parameters": [["content", {"__ptype": "Binary", "__pvalue": "YQ=="}]],
+        });
+        let written = json!({
+            "name": "web1", "environment": "production", "tags": [], "classes": ["web"],
+            "resources": [resource], "edges": [{"source": 0, "target": 0}], "exports": [],
+        });
+        let catalog: Catalog = from_value(written.clone()).unwrap();
+        assert_eq!(catalog.resources[0].parameter("content").unwrap().type_name(), "Binary");
+        assert_eq!(to_value(&catalog).unwrap(), written);
+    }
+}
