@@ -1,4 +1,5 @@
 //! The command line. The doc comments here are the text of `--help`.
+#![allow(rustdoc::broken_intra_doc_links, reason = "brackets in the help are no links")]
 
 mod diff;
 #[cfg(feature = "ldap")]

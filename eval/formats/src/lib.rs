@@ -27,7 +27,7 @@
 //! }
 //!
 //! // Ruby follows YAML 1.1.
-//! let document = yaml::read("[on, 0644, :present]", &mut Outline)?;
+//! let document = yaml::read("- on\n- 0644\n- :present", &mut Outline)?;
 //! assert_eq!(document.value, r#"Boolean(true), Integer(420), Symbol("present")"#);
 //! # Ok::<(), Box<bunraku_formats::Error>>(())
 //! ```

@@ -18,7 +18,8 @@ fn environment(files: &[(&str, &str)]) -> Environment {
     let memory = files
         .iter()
         .fold(Memory::new(), |memory, (path, text)| memory.with(&format!("/env/{path}"), *text));
-    Environment::open(Arc::new(memory.host()), Options::new("/env")).unwrap()
+    let options = Options { name: Some("production".into()), ..Options::new("/env") };
+    Environment::open(Arc::new(memory.host()), options).unwrap()
 }
 
 fn compile(code: &str) -> Outcome<Catalog> {

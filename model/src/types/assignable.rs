@@ -27,7 +27,7 @@ impl Type {
     }
 
     /// Whether the types have the same instances: the language's `==`.
-    pub(crate) fn is_equivalent(&self, other: &Type) -> bool {
+    pub fn is_equivalent(&self, other: &Type) -> bool {
         self == other || (self.is_assignable_from(other) && other.is_assignable_from(self))
     }
 

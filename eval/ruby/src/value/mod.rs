@@ -78,7 +78,7 @@ impl Value {
     /// An instance of `class` that carries Rust data.
     ///
     /// The heap cannot look into a payload to break cycles. Ruby values that are added to the
-    /// object later therefore belong in an [`Array`], a [`Hash`] or instance variables.
+    /// object later therefore belong in an [`Array`], a [`struct@Hash`] or instance variables.
     pub fn native(class: impl Into<Class>, payload: impl Any) -> Value {
         let value = Value::object(class);
         value.set_payload(payload);
