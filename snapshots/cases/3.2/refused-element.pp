@@ -1,0 +1,3 @@
+# dialect=3.2
+$hash = {}
+$hash[a] = 1

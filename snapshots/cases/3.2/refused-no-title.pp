@@ -1,0 +1,2 @@
+# dialect=3.2
+file { mode => 644 }

@@ -1,0 +1,2 @@
+# dialect=4.5
+define class { }

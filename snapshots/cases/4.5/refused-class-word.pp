@@ -1,0 +1,2 @@
+# dialect=4.5
+class a-b { }
