@@ -2,7 +2,7 @@
 
 use bunraku_primitives::with_stack;
 
-use crate::{Builder, Document, Error, ErrorKind, MAX_DEPTH, Scalar};
+use crate::{Builder, Document, Error, ErrorKind, MAX_DEPTH, Refusal, Scalar};
 
 type Result<T> = std::result::Result<T, Box<Error>>;
 
@@ -38,6 +38,29 @@ pub fn read_with<B: Builder>(
     match reader.peek()? {
         None => Ok(Document { value, had_byte_order_mark: start > 0 }),
         Some(_) => Err(reader.expected("the end of the text")),
+    }
+}
+
+/// Fails where [`read`] would, and builds nothing.
+pub fn check(text: &str) -> Result<()> {
+    read(text, &mut Discard).map(drop)
+}
+
+struct Discard;
+
+impl Builder for Discard {
+    type Value = ();
+
+    fn scalar(&mut self, _: Scalar<'_>) -> std::result::Result<(), Refusal> {
+        Ok(())
+    }
+
+    fn array(&mut self, _: Vec<()>) {}
+
+    fn hash(&mut self, _: Vec<((), ())>) {}
+
+    fn entries(&mut self, (): &()) -> Option<Vec<((), ())>> {
+        None
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::time::SystemTime;
 
+use bunraku_model::value::Map;
 use bunraku_model::{Diagnostic, Dialect, Type, Value};
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
@@ -60,7 +61,7 @@ pub enum Inclusion {
     Require,
 }
 
-/// The resources of one entry of `create_resources`.
+/// The resources of a call of `create_resources`.
 #[derive(Debug)]
 pub struct Declaration<'a> {
     /// The type in lower case and without `@`. It may be `class`.
@@ -69,10 +70,10 @@ pub struct Declaration<'a> {
     pub is_virtual: bool,
     /// Whether they are exported.
     pub exported: bool,
-    /// The titles.
-    pub titles: &'a [Value],
-    /// The attributes by name, with the defaults merged in. Values may be `undef`.
-    pub attributes: &'a [(&'a str, &'a Value)],
+    /// Each title, or array of titles, with its attributes by name. Values may be `undef`.
+    pub entries: &'a [(&'a Value, &'a Map)],
+    /// The attributes of each entry that does not give them itself.
+    pub defaults: &'a Map,
 }
 
 /// A question of `defined`. Names are as the code gave them.
@@ -203,6 +204,12 @@ pub trait Context {
     /// The content of a file that [`Context::find_file`] found.
     fn read_file(&mut self, path: &str) -> Flow<Vec<u8>>;
 
+    /// The rows of a CSV file that [`Context::find_file`] found, as arrays.
+    fn read_csv(&mut self, path: &str) -> Flow;
+
+    /// Makes the current scope try relative names in one more namespace.
+    fn add_namespace(&mut self, namespace: &str);
+
     /// The folder of a module.
     fn module_directory(&mut self, name: &str) -> Option<String>;
 
@@ -221,6 +228,9 @@ pub trait Context {
 
     /// Declares resources as a resource expression at the call would.
     fn declare(&mut self, declaration: Declaration<'_>) -> Flow<()>;
+
+    /// What Ruby's `inspect` gives for a reference to a resource or class.
+    fn inspect_reference(&mut self, reference: &Type) -> Flow<String>;
 
     /// Realizes virtual resources when collectors run. Each is a type and a title.
     fn realize(&mut self, resources: &[(&str, &str)]) -> Flow<()>;

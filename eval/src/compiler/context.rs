@@ -63,6 +63,16 @@ impl Context for Compiler<'_> {
         Ok(self.env.host.read(path).map_err(|error| error.to_error(path))?)
     }
 
+    fn read_csv(&mut self, path: &str) -> Flow {
+        let bytes = self.read_file(path)?;
+        let rows = self.parse_csv(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}'));
+        rows.map_err(|unwind| unwind.map_error(|error| error.hint(format!("the file is '{path}'"))))
+    }
+
+    fn add_namespace(&mut self, namespace: &str) {
+        self.search_namespace(canonical_name(namespace));
+    }
+
     fn module_directory(&mut self, name: &str) -> Option<String> {
         self.env.module(name).map(|module| module.path.clone())
     }
@@ -100,12 +110,13 @@ impl Context for Compiler<'_> {
             Declaration { is_virtual: true, .. } => Form::Virtual,
             _ => Form::Regular,
         };
-        self.create_resources(
-            canonical_name(declaration.type_name),
-            form,
-            declaration.titles,
-            declaration.attributes,
-        )
+        // Even dialect 3.2 needs the full name of a defined type here.
+        let type_name = canonical_name(declaration.type_name);
+        self.create_resources(type_name, form, declaration.entries, declaration.defaults)
+    }
+
+    fn inspect_reference(&mut self, reference: &Type) -> Flow<String> {
+        Compiler::inspect_reference(self, reference)
     }
 
     fn realize(&mut self, resources: &[(&str, &str)]) -> Flow<()> {
@@ -132,7 +143,8 @@ impl Context for Compiler<'_> {
             Defined::Variable(name) => self.is_variable_set(name),
             Defined::ResourceType(name) => {
                 // Only a defined type answers to a name that starts with `::`.
-                let (is_absolute, name) = (name.starts_with("::"), canonical_name(name));
+                let is_absolute = name.starts_with("::");
+                let name = self.relative_name(DefinitionKind::Define, name)?;
                 let is_hidden = is_absolute && self.env.resource_type(name)?.is_some();
                 !is_hidden
                     && !matches!(name.as_str(), "class" | "node")
@@ -140,7 +152,8 @@ impl Context for Compiler<'_> {
             }
             Defined::Class("" | "settings") => true,
             Defined::Class(name) => {
-                self.find_definition(DefinitionKind::Class, canonical_name(name))?.is_some()
+                let name = self.relative_name(DefinitionKind::Class, name)?;
+                self.find_definition(DefinitionKind::Class, name)?.is_some()
             }
             Defined::Resource { type_name, title } => {
                 self.find_resource(Name::new(type_name), title)?.is_some()

@@ -80,6 +80,9 @@ impl<'e> Compiler<'e> {
             let _ = reader.send(&unit.mentions);
         }
         for definition in &unit.definitions {
+            if self.semantics.joins_classes && self.join(definition)? {
+                continue;
+            }
             self.main.map_or(Ok(()), |main| main.check_free(definition))?;
             self.loaded.definitions.add(definition)?;
         }

@@ -130,7 +130,11 @@ impl Environment {
             if Semantics::of(self.dialect()).is_historic {
                 units = self.with_imports(units, Some(Name::new("")), &mut warnings)?;
             }
-            Ok(Loaded { content: merge(units.into_iter().map(Arc::new))?, warnings })
+            let program = merge(units.into_iter().map(Arc::new))?;
+            if !program.aliases.is_empty() {
+                crate::resource_types::check_aliases(&program)?;
+            }
+            Ok(Loaded { content: program, warnings })
         }))
     }
 

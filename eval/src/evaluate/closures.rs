@@ -258,10 +258,7 @@ impl<'e> Compiler<'e> {
             )
             .label(Site { source, span: parameter.span }.place(), "it has no default")
             .into()),
-            // Here, and only here, Puppet takes a bare `Optional` for `Any`.
-            (_, Some(expected)) if matches!(expected.unaliased().kind(), Kind::Optional(None)) => {
-                Ok(())
-            }
+            (Some(value), Some(expected)) if expected.takes_named_argument(value) => Ok(()),
             (Some(value), Some(expected)) if !self.may_resolve_to(value, expected)? => {
                 Ok(check_argument(callee, source, parameter, expected, value)?)
             }

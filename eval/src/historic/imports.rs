@@ -1,15 +1,13 @@
-//! Loading in the historic dialects: `import`, and classes that are defined more than once.
+//! Loading in the historic dialects: `import`.
 
-use std::collections::hash_map::Entry;
-use std::mem;
 use std::sync::Arc;
 
-use bunraku_model::program::{DefinitionKind, Directive, Import, Unit};
+use bunraku_model::program::{Directive, Import, Unit};
 use bunraku_model::{Diagnostic, Name, Result, Semantics, error, warning};
-use bunraku_primitives::{NameMap, NameSet, with_stack};
+use bunraku_primitives::with_stack;
 use rustc_hash::FxHashSet;
 
-use super::namespaces::candidates;
+use super::joining::join_classes;
 use crate::environment::Environment;
 use crate::host::path;
 use crate::limits;
@@ -42,12 +40,8 @@ impl Environment {
             importer.units.push(unit);
         }
         let mut units = importer.units;
-        let semantics = Semantics::of(self.dialect());
-        if semantics.relative_names {
-            resolve_parents(&mut units);
-        }
-        if semantics.joins_classes {
-            join_classes(&mut units, warnings)?;
+        if Semantics::of(self.dialect()).joins_classes {
+            join_classes(&mut units);
         }
         Ok(units)
     }
@@ -150,56 +144,4 @@ fn escape(path: &str) -> String {
     path.chars()
         .flat_map(|c| "*?[]{}\\".contains(c).then_some('\\').into_iter().chain([c]))
         .collect()
-}
-
-/// Makes the parent of each class the nearest class of that name among these files.
-fn resolve_parents(units: &mut [Unit]) {
-    let all = units.iter().flat_map(|unit| &unit.definitions);
-    let classes: NameSet =
-        all.filter(|it| it.kind == DefinitionKind::Class).map(|it| it.name).collect();
-    for class in units.iter_mut().flat_map(|unit| &mut unit.definitions).filter_map(Arc::get_mut) {
-        let nearer = |parent| {
-            candidates(class, parent).find(|name| *name != class.name && classes.contains(name))
-        };
-        class.parent = class.parent.and_then(nearer).or(class.parent);
-    }
-}
-
-/// Turns each later definition of a class into an addition to the first.
-fn join_classes(units: &mut [Unit], warnings: &mut Vec<Diagnostic>) -> Result<()> {
-    let mut firsts = NameMap::<(usize, usize)>::default();
-    for index in 0..units.len() {
-        for later in mem::take(&mut units[index].definitions) {
-            let (unit, position) = match firsts.entry(later.name) {
-                Entry::Occupied(first) if later.kind == DefinitionKind::Class => *first.get(),
-                entry => {
-                    if later.kind == DefinitionKind::Class {
-                        entry.or_insert((index, units[index].definitions.len()));
-                    }
-                    units[index].definitions.push(later);
-                    continue;
-                }
-            };
-            let first = &mut units[unit].definitions[position];
-            let blame = |it: Diagnostic| {
-                it.at(later.place.clone()).label(first.place.clone(), "first defined here")
-            };
-            if first.parent.zip(later.parent).is_some_and(|(one, other)| one != other) {
-                return Err(blame(error!(
-                    "duplicate-definition",
-                    "the class '{}' is defined with two parents", later.name
-                )));
-            }
-            warnings.push(blame(warning!(
-                "duplicate-definition",
-                "the class '{}' is defined twice, so its bodies are joined",
-                later.name
-            )));
-            if let Some(first) = Arc::get_mut(first) {
-                first.parent = first.parent.or(later.parent);
-            }
-            units[index].directives.push(Directive::Addition(later));
-        }
-    }
-    Ok(())
 }

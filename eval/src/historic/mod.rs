@@ -7,6 +7,7 @@ mod applications;
 mod capabilities;
 mod imports;
 mod in_order;
+mod joining;
 mod namespaces;
 mod objects;
 mod operators;
@@ -23,6 +24,7 @@ use bunraku_model::program::{
 };
 use bunraku_model::{Dialect, Name, Span, Value};
 use bunraku_primitives::NameMap;
+use rustc_hash::FxHashMap;
 pub use site::{Application, Component, SiteCatalog};
 
 use crate::compiler::Compiler;
@@ -44,6 +46,10 @@ pub(crate) fn resource_types(dialect: Dialect) -> Option<&'static str> {
 pub(crate) struct State<'e> {
     /// The later bodies of each class that is defined more than once.
     additions: NameMap<Vec<&'e Definition>>,
+    /// The full name of the parent of each class, once it has been looked for.
+    parents: NameMap<Name>,
+    /// The namespaces that `search` has added to each scope.
+    searched: FxHashMap<ScopeId, Vec<Name>>,
     in_order: in_order::State<'e>,
     site: applications::State<'e>,
 }
@@ -105,9 +111,7 @@ impl<'e> Compiler<'e> {
     ) -> Flow<()> {
         for directive in directives {
             match directive {
-                Directive::Addition(class) => {
-                    self.historic.additions.entry(class.name).or_default().push(class)
-                }
+                Directive::Addition(class) => drop(self.join(class)?),
                 Directive::Site(site) => self.historic.site.define(site)?,
                 Directive::Mapping(mapping) => self.historic.site.mappings.push(mapping),
                 Directive::Import(_) => {}
@@ -181,9 +185,9 @@ impl<'e> Compiler<'e> {
         if !self.has_body_run(definition) {
             return Ok(());
         }
-        self.as_body_of(definition, run)?;
         let is_class = definition.kind == DefinitionKind::Class;
         let additions = self.historic.additions.get(&definition.name).filter(|_| is_class).cloned();
+        self.as_body_of(definition, run)?;
         for addition in additions.unwrap_or_default() {
             self.source = &addition.place.source;
             self.execute(&addition.code.body)?;

@@ -33,14 +33,29 @@ impl<'e> Compiler<'e> {
         if kind == DefinitionKind::Define && self.env.resource_type(name)?.is_some() {
             return Ok(name);
         }
-        for candidate in
-            self.scopes[self.scope].definition.into_iter().flat_map(|it| candidates(it, name))
-        {
+        let within = self.scopes[self.scope].definition;
+        let mut tried: Vec<_> = within.into_iter().flat_map(|it| candidates(it, name)).collect();
+        for &searched in self.historic.searched.get(&self.scope).into_iter().flatten() {
+            // Each namespace ends at the top before the next one begins.
+            if !tried.is_empty() {
+                tried.push(name);
+            }
+            tried.extend(namespaces(searched).map(|it| Name::new(&format!("{it}::{name}"))));
+        }
+        for candidate in tried {
             if self.find_definition(kind, candidate)?.is_some() {
                 return Ok(candidate);
             }
         }
         Ok(name)
+    }
+
+    /// `search`.
+    pub(crate) fn search_namespace(&mut self, namespace: Name) {
+        let searched = self.historic.searched.entry(self.scope).or_default();
+        if !searched.contains(&namespace) {
+            searched.push(namespace);
+        }
     }
 
     pub(super) fn relative_type(&mut self, written: Name) -> Flow {

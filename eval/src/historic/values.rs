@@ -56,8 +56,26 @@ pub(super) fn arithmetic(left: Value, op: BinaryOp, right: &Value) -> Result<Val
             Err(error!("type-mismatch", "`{}` cannot take {left} and {right}", op.as_str())
                 .hint("dialect 3.2 has only array + array, array << value and hash + hash"))
         }
-        _ => apply(require_number(&left)?, &require_number(right)?),
+        _ => {
+            let (left, right) = (require_number(&left)?, require_number(right)?);
+            let has_float = matches!((&left, &right), (Value::Float(_), _) | (_, Value::Float(_)));
+            match left.to_f64().zip(right.to_f64()) {
+                Some((left, right)) if has_float && op == BinaryOp::Modulo => {
+                    float_modulo(left, right)
+                }
+                _ => apply(left, &right),
+            }
+        }
     }
+}
+
+/// The remainder, which has the sign of the divisor.
+fn float_modulo(left: f64, right: f64) -> Result<Value> {
+    if right == 0.0 {
+        bail!("division-by-zero", "division by zero");
+    }
+    let rest = left % right;
+    Ok(Value::Float(if rest * right < 0.0 { rest + right } else { rest }))
 }
 
 /// What `+=` makes of the outer variable and the new value.

@@ -48,25 +48,30 @@ impl Host for Compiler<'_> {
     }
 
     fn function(&mut self, name: Name, result_type: &str) -> Result<Backend> {
-        Ok(match self.find_function(name)? {
+        let declared = match self.find_function(name)? {
             // Older dialects read the same files, though their code cannot call the back ends.
-            None if bunraku_functions::find(&name, Dialect::V8).is_some() => Backend::BuiltIn,
-            None => Backend::Missing,
-            Some(Function::Builtin(_)) => Backend::BuiltIn,
-            Some(Function::Puppet(function)) if let Some(declared) = &function.code.return_type => {
-                let declared = self.parameter_type(function, declared)?;
-                let allowed = Compiler::parse_type(self, result_type)?;
-                if *declared != Type::ANY && !allowed.is_assignable_from(&declared) {
-                    bail!(
-                        "type-mismatch",
-                        "the back end '{name}' declares that it returns {declared}, which is not \
-                         within {result_type}"
-                    );
-                }
-                Backend::Custom
+            None if bunraku_functions::find(&name, Dialect::V8).is_some() => {
+                return Ok(Backend::BuiltIn);
             }
-            Some(_) => Backend::Custom,
-        })
+            None => return Ok(Backend::Missing),
+            Some(Function::Builtin(_)) => return Ok(Backend::BuiltIn),
+            Some(Function::Puppet(function)) if let Some(declared) = &function.code.return_type => {
+                vec![self.parameter_type(function, declared)?.into_owned()]
+            }
+            // If its file fails to load, the call says so, with the place and a way around it.
+            Some(Function::Ruby(function)) => self.ruby_return_types(function).unwrap_or_default(),
+            Some(_) => Vec::new(),
+        };
+        for declared in declared.iter().filter(|declared| **declared != Type::ANY) {
+            if !Compiler::parse_type(self, result_type)?.is_assignable_from(declared) {
+                bail!(
+                    "type-mismatch",
+                    "the back end '{name}' declares that it returns {declared}, which is not \
+                     within {result_type}"
+                );
+            }
+        }
+        Ok(Backend::Custom)
     }
 
     fn call(&mut self, name: Name, arguments: &mut [Value]) -> Result<Value> {

@@ -2,7 +2,8 @@
 
 mod generated;
 
-use bunraku_model::{Name, Result, name};
+use bunraku_model::merge::Program;
+use bunraku_model::{Name, Result, error, name};
 use bunraku_primitives::NameSet;
 use bunraku_primitives::regex::{Flags, Regex};
 use bunraku_primitives::text::is_word_byte;
@@ -30,6 +31,19 @@ const OWN_TYPES: [&str; 14] = [
     "user",
     "whit",
 ];
+
+/// Fails if a type alias of the main manifest has the name of one of Puppet's own types.
+pub(crate) fn check_aliases(program: &Program) -> Result<()> {
+    let mut names = OWN_TYPES.into_iter().chain(["node"]);
+    match names.find_map(|name| program.aliases.get(&Name::new(name))) {
+        Some(alias) => {
+            let written = &alias.syntax().name.text;
+            Err(error!("duplicate-definition", "'{written}' is already a resource type")
+                .at(alias.place.clone()))
+        }
+        None => Ok(()),
+    }
+}
 
 /// A resource type, as plain data.
 #[derive(Debug)]

@@ -8,7 +8,7 @@ use bunraku_functions::{Flow, Inclusion};
 use bunraku_model::catalog::{Kind, Tags};
 use bunraku_model::program::{Definition, DefinitionKind};
 use bunraku_model::value::{Map, Match};
-use bunraku_model::{Name, Value, error, name};
+use bunraku_model::{Name, Value, bail, error, name};
 use smallvec::SmallVec;
 
 use super::{Param, Resource, ResourceId};
@@ -98,6 +98,9 @@ impl<'e> Compiler<'e> {
         name: Name,
         params: Vec<Param<'e>>,
     ) -> Flow<ResourceId> {
+        if name == name!("settings") {
+            bail!("duplicate-declaration", "Class[Settings] is already declared in every catalog");
+        }
         let class = self.require_class(name)?;
         let id = self.add_container(class, params, Kind::Class)?;
         self.evaluate_resource(id, None).map(|()| id)
@@ -157,7 +160,12 @@ impl<'e> Compiler<'e> {
 
     /// The class or node that `definition` inherits.
     pub(super) fn parent_of(&mut self, definition: &'e Definition) -> Flow<Option<&'e Definition>> {
-        let Some(name) = definition.parent else { return Ok(None) };
+        let parent = match self.semantics.joins_classes && definition.kind == DefinitionKind::Class
+        {
+            true => self.joined_parent(definition)?,
+            false => definition.parent,
+        };
+        let Some(name) = parent else { return Ok(None) };
         match self.find_definition(definition.kind, name)? {
             Some(parent) => Ok(Some(parent)),
             None => {

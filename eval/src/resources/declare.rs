@@ -5,7 +5,8 @@ use std::mem;
 use bunraku_functions::Flow;
 use bunraku_model::catalog::{Kind, Tags};
 use bunraku_model::lower::canonical_name;
-use bunraku_model::program::{Declaration, DeclaredType, Definition, Expr, Form};
+use bunraku_model::program::{Declaration, DeclaredType, Definition, DefinitionKind, Expr, Form};
+use bunraku_model::value::Map;
 use bunraku_model::{Name, Type, Value, bail, error, name};
 use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
@@ -105,26 +106,66 @@ impl<'e> Compiler<'e> {
         }
     }
 
-    /// Declares one entry of `create_resources`.
+    /// `create_resources`. Each entry has a title, or an array of them, and its own attributes.
     pub(crate) fn create_resources(
         &mut self,
         type_name: Name,
         form: Form,
+        entries: &[(&Value, &Map)],
+        defaults: &Map,
+    ) -> Flow<()> {
+        // Made once, so that all entries share a default array for `before` or `notify`.
+        let defaults = self.params_of(defaults)?;
+        for (titles, given) in entries {
+            let mut params = defaults.clone();
+            for param in self.params_of(given)? {
+                match params[..defaults.len()].iter_mut().find(|it| it.name == param.name) {
+                    Some(default) => *default = param,
+                    None => params.push(param),
+                }
+            }
+            let titles = titles.as_array().unwrap_or(std::slice::from_ref(titles));
+            self.create_entry(type_name, form, titles, &params)?;
+        }
+        Ok(())
+    }
+
+    fn params_of(&mut self, attributes: &Map) -> Flow<Vec<Param<'e>>> {
+        let param = |(name, value): (&Value, &Value)| match name.as_str() {
+            Some(name) => self.new_param(Name::new(name), value.clone(), None),
+            None => bail!(
+                "type-mismatch",
+                "the name of an attribute must be a String, not {}",
+                name.type_name()
+            ),
+        };
+        attributes.iter().map(param).collect()
+    }
+
+    fn create_entry(
+        &mut self,
+        type_name: Name,
+        form: Form,
         titles: &[Value],
-        attributes: &[(&str, &Value)],
+        params: &[Param<'e>],
     ) -> Flow<()> {
         let type_id = self.require_type(type_name)?;
-        let params = attributes
-            .iter()
-            .map(|&(name, value)| self.new_param(Name::new(name), value.clone(), None));
-        let params = params.collect::<Flow<Vec<_>>>()?;
         for title in titles {
             let text = match title {
+                Value::String(class) if type_name == name!("class") => {
+                    let full = self.relative_name(DefinitionKind::Class, class)?;
+                    if full != canonical_name(class) {
+                        // Puppet 3.2 also lists the class by the name that was given.
+                        self.resources.list_class(class.clone())?;
+                    }
+                    full.into()
+                }
                 Value::String(title) => title.clone(),
                 Value::Undef | Value::Bool(false) => bail!("bad-title", "a resource needs a title"),
                 other => other.to_string().into(),
             };
-            let id = self.declare_resource(type_id, text, params.clone(), form)?;
+            let id = self.declare_resource(type_id, text, params.to_vec(), form)?;
+            self.resources[id].title_is_name = self.semantics.text_values;
             if title.as_str().is_none() {
                 // Such a title stays what it is in `$title`, and is no tag.
                 let mut tags = self.resources[type_id].tags.clone();
@@ -192,6 +233,7 @@ impl<'e> Compiler<'e> {
             type_name: state.name,
             title,
             given_title: None,
+            title_is_name: false,
             params,
             tags,
             definition,

@@ -143,11 +143,29 @@ impl<'e> Compiler<'e> {
 
     /// The attributes that the title of a declared resource gives.
     pub(crate) fn attributes_from_title(&mut self, id: ResourceId) -> Flow<TitleParts> {
-        let (type_id, title) = (self.resources[id].type_id, self.resources[id].title.clone());
+        self.parts_of_any_title(self.resources[id].type_id, self.resources[id].title.clone())
+    }
+
+    fn parts_of_any_title(&mut self, type_id: TypeId, title: SmolStr) -> Flow<TitleParts> {
         match self.resources[type_id].implementation {
             Implementation::Native(native) => self.title_parts(type_id, native, &title),
             _ => Ok(smallvec![(name!("name"), Value::String(title))]),
         }
+    }
+
+    /// A reference as Ruby shows it, with what its title gives: `File[/a]{:path=>"/a"}`.
+    pub(crate) fn inspect_reference(&mut self, reference: &bunraku_model::Type) -> Flow<String> {
+        let Some((type_name, title)) = super::reference_parts(reference) else {
+            return Ok(reference.to_string());
+        };
+        let title = if type_name == name!("Class") { class_title(title) } else { title.into() };
+        let parts = match self.find_type(type_name)? {
+            Some(type_id) => self.parts_of_any_title(type_id, title.clone())?,
+            None => smallvec![(name!("name"), Value::String(title.clone()))],
+        };
+        let parts: Vec<_> =
+            parts.iter().map(|(name, value)| format!(":{name}=>{}", value.inspect())).collect();
+        Ok(format!("{type_name}[{title}]{{{}}}", parts.join(", ")))
     }
 
     fn key(

@@ -73,6 +73,8 @@ pub(crate) struct Resource<'e> {
     pub(crate) title: SmolStr,
     /// The title as `create_resources` got it, if that was not a string.
     given_title: Option<Box<Value>>,
+    /// Whether queries see the title as `name`, as after `create_resources` in dialect 3.2.
+    title_is_name: bool,
     pub(crate) params: Vec<Param<'e>>,
     pub(crate) tags: Tags,
     /// The code that evaluating it runs, unless the agent applies it.

@@ -113,7 +113,7 @@ impl<'e> Compiler<'e> {
 
     /// Whether the code of `owner` may change what that of `other` has set.
     fn may_override(&self, owner: Owner<'e>, other: Owner<'e>) -> bool {
-        let parent = |heir: &&'e Definition| self.known_definition(heir.kind, heir.parent?);
+        let parent = |heir: &&'e Definition| self.known_parent(heir);
         let is_privileged = |owner| self.resources.privileged.contains(&address(owner));
         is_privileged(owner)
             || successors(owner, parent).skip(1).any(|ancestor| {

@@ -19,6 +19,8 @@ pub(super) enum Query {
     Any(Vec<Query>),
     /// The resource or a container of it has one of these tags.
     Tagged(Vec<SmolStr>),
+    /// The resource itself has this tag, in this case.
+    OwnTag(SmolStr),
     /// The attribute is the value, or is an array that holds it.
     Equal(Name, Value),
     NotEqual(Name, Value),
@@ -30,38 +32,57 @@ pub(super) enum Query {
 pub(super) trait Subject {
     fn attribute(&self, name: Name) -> Value;
     fn has_tag(&self, tag: &str) -> bool;
+
+    fn has_own_tag(&self, tag: &str) -> bool {
+        self.has_tag(tag)
+    }
 }
 
 impl Subject for (&Resources<'_>, ResourceId) {
     fn attribute(&self, name: Name) -> Value {
         let resource = &self.0[self.1];
-        if name == name!("title") {
-            return Value::String(resource.title.clone());
+        match resource.get(name) {
+            _ if name == name!("title") => Value::String(resource.title.clone()),
+            None if name == name!("name") && resource.title_is_name => {
+                Value::String(resource.title.clone())
+            }
+            value => value.cloned().unwrap_or_default(),
         }
-        resource.get(name).cloned().unwrap_or_default()
     }
 
     fn has_tag(&self, tag: &str) -> bool {
         self.0.has_tag(self.1, tag)
     }
+
+    fn has_own_tag(&self, tag: &str) -> bool {
+        self.0[self.1].tags.contains(tag)
+    }
 }
 
 impl Query {
+    /// A comparison in dialect 3.2, where an array stands for its first element.
+    fn exact(attribute: Name, value: Value, is_equal: bool) -> Query {
+        let value =
+            value.as_array().map_or(Some(&value), <[_]>::first).cloned().unwrap_or_default();
+        match is_equal && attribute == name!("tag") {
+            true => Query::OwnTag(value.to_smolstr()),
+            false => Query::Exactly(attribute, value, is_equal),
+        }
+    }
+
     pub(super) fn holds(&self, subject: &impl Subject) -> bool {
         match self {
             Query::All(parts) => parts.iter().all(|part| part.holds(subject)),
             Query::Any(parts) => parts.iter().any(|part| part.holds(subject)),
             Query::Tagged(tags) => tags.iter().any(|tag| subject.has_tag(tag)),
+            Query::OwnTag(tag) => subject.has_own_tag(tag),
             Query::Equal(name, wanted) => match subject.attribute(*name) {
                 list @ Value::Array(_) => list.contains(wanted, &mut None).unwrap_or(false),
                 single => single.equals(wanted),
             },
             Query::NotEqual(name, unwanted) => !subject.attribute(*name).equals(unwanted),
             Query::Exactly(name, wanted, is_equal) => {
-                let value = match subject.attribute(*name) {
-                    Value::Undef if *name == name!("name") => subject.attribute(name!("title")),
-                    value => value,
-                };
+                let value = subject.attribute(*name);
                 let is_wanted = |value: &Value| !value.is_undef() && value.equals_exactly(wanted);
                 match value.as_array() {
                     Some(items) if *is_equal => items.iter().any(is_wanted),
@@ -90,6 +111,9 @@ impl<'e> Compiler<'e> {
         }
         let (attribute, value) = (Name::new(&self.eval(left)?.to_smolstr()), self.eval(right)?);
         match op {
+            _ if self.semantics.text_values => {
+                Ok(Query::exact(attribute, value, *op == BinaryOp::Equal))
+            }
             BinaryOp::Equal if attribute == name!("tag") => {
                 let tags = value.items();
                 if tags.iter().any(|tag| tag.to_f64().is_some()) {
@@ -98,9 +122,6 @@ impl<'e> Compiler<'e> {
                 Ok(Query::Tagged(
                     tags.iter().map(|tag| tag.to_smolstr().to_lowercase_smolstr()).collect(),
                 ))
-            }
-            _ if self.semantics.text_values => {
-                Ok(Query::Exactly(attribute, value, *op == BinaryOp::Equal))
             }
             BinaryOp::Equal => Ok(Query::Equal(attribute, value)),
             _ => Ok(Query::NotEqual(attribute, value)),
@@ -139,7 +160,7 @@ impl Indexes {
             Query::All(parts) | Query::Any(parts) => {
                 return parts.iter().for_each(|part| self.update(resources, type_id, part));
             }
-            Query::NotEqual(..) | Query::Exactly(..) => return,
+            Query::NotEqual(..) | Query::Exactly(..) | Query::OwnTag(_) => return,
             Query::Tagged(_) => name!("tag"),
             Query::Equal(name, _) => *name,
         };
@@ -191,7 +212,7 @@ impl Indexes {
                 Some(tags.iter().map(|tag| with(name!("tag"), hash_of_text(tag))).collect())
             }
             Query::Equal(name, value) => hash_of(value).map(|hash| vec![with(*name, hash)]),
-            Query::NotEqual(..) | Query::Exactly(..) => None,
+            Query::NotEqual(..) | Query::Exactly(..) | Query::OwnTag(_) => None,
         }
     }
 }

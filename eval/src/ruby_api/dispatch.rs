@@ -400,6 +400,11 @@ impl Dispatcher {
         all.find(|(dispatch, signature)| dispatch.takes(signature, arguments))?.1.result.clone()
     }
 
+    /// The declared result of each signature, up to the first that has none.
+    pub(super) fn result_types(&self) -> Vec<Type> {
+        self.resolved.signatures.iter().map_while(|signature| signature.result.clone()).collect()
+    }
+
     /// Names the fault in the signature that comes closest, and lists all of them.
     #[cold]
     fn mismatch(&self, arguments: &[Value], block: Option<&Type>) -> Diagnostic {

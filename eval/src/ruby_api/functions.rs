@@ -213,11 +213,21 @@ impl Compiler<'_> {
         function: &RubyFunction,
         arguments: &[Value],
     ) -> Flow<Option<Type>> {
+        Ok(self.ask_dispatcher(function, |dispatcher| dispatcher.result_type(arguments))?.flatten())
+    }
+
+    /// The types that the signatures of a function declare for its result.
+    pub(crate) fn ruby_return_types(&mut self, function: &RubyFunction) -> Flow<Vec<Type>> {
+        Ok(self.ask_dispatcher(function, Dispatcher::result_types)?.unwrap_or_default())
+    }
+
+    fn ask_dispatcher<T>(
+        &mut self,
+        function: &RubyFunction,
+        ask: impl FnOnce(&Dispatcher) -> T,
+    ) -> Flow<Option<T>> {
         Ok(match &*self.in_ruby(|bridge| bridge.load_function(function))? {
-            Loaded::Modern(modern) => modern
-                .instance
-                .payload::<Dispatcher>()
-                .and_then(|dispatcher| dispatcher.result_type(arguments)),
+            Loaded::Modern(modern) => modern.instance.payload().map(ask),
             Loaded::Legacy(_) => None,
         })
     }

@@ -271,3 +271,13 @@ methods! {
     "basename_string" (1) => |vm, _, args| delegate(vm, "File", "basename", &args),
     "pathname" (1) => |vm, _, args| vm.call(&KERNEL.value(), "Pathname", &args),
 }
+
+impl crate::compiler::Compiler<'_> {
+    /// The rows of a text, as Ruby's `CSV` reads them.
+    pub(crate) fn parse_csv(&mut self, text: &str) -> bunraku_functions::Flow {
+        self.in_ruby(|bridge| {
+            let rows = delegate(&mut bridge.vm(), "CSV", "parse", &[text.into()])?;
+            bridge.adopt(&rows)
+        })
+    }
+}

@@ -3,6 +3,7 @@
 mod collectors;
 mod language;
 mod limits;
+mod oddities;
 mod reloading;
 mod sharing;
 

@@ -32,7 +32,11 @@ impl Lowering<'_> {
         }
         self.definitions.push(Arc::new(Definition {
             title: Name::new(&capitalize_segments(&name)),
-            parent: definition.parent.as_ref().map(|parent| canonical_name(&parent.text)),
+            parent: definition.parent.as_ref().map(|parent| match self.semantics.relative_names {
+                // A leading `::` matters when the name is looked up.
+                true => Name::new(&parent.text.to_lowercase()),
+                false => canonical_name(&parent.text),
+            }),
             ..self.definition(kind, name, Arc::new(code), definition.name.span)
         }));
     }

@@ -151,6 +151,8 @@ impl Trail {
 pub(super) struct Guard {
     pub aliases: Trail,
     pub subjects: Trail,
+    /// Whether a bare `Optional` takes any value.
+    pub is_lenient: bool,
     steps: usize,
 }
 

@@ -26,11 +26,20 @@ impl Type {
         self.admits(value, &mut Guard::default())
     }
 
+    /// Whether a class, a defined type or a template takes `value` for a parameter of this type.
+    /// There, and only there, Puppet takes a bare `Optional` for `Any`.
+    pub fn takes_named_argument(&self, value: &Value) -> bool {
+        let mut guard = Guard::default();
+        guard.is_lenient = true;
+        self.admits(value, &mut guard).unwrap_or(false)
+    }
+
     fn admits(&self, value: &Value, guard: &mut Guard) -> Result<bool> {
         use Value as V;
         Ok(match (self.kind(), value) {
             (Kind::Any | Kind::Unit, _) => true,
             (Kind::Undef | Kind::Optional(_), V::Undef) | (Kind::Default, V::Default) => true,
+            (Kind::Optional(None), _) => guard.is_lenient,
             (Kind::NotUndef(_), V::Undef) => false,
             (Kind::NotUndef(None), _) => true,
             (Kind::Optional(Some(ty)) | Kind::NotUndef(Some(ty)), _) => {
@@ -94,7 +103,12 @@ impl Type {
             (Kind::Struct(members), V::Hash(entries)) => {
                 return fits_struct(members, entries, guard);
             }
-            (Kind::Sensitive(ty), V::Sensitive(secret)) => return ty.admits_inner(secret, guard),
+            (Kind::Sensitive(ty), V::Sensitive(secret)) => {
+                let was_lenient = std::mem::take(&mut guard.is_lenient);
+                let fits = ty.admits_inner(secret, guard);
+                guard.is_lenient = was_lenient;
+                return fits;
+            }
             _ => return self.admits_uncommon(value),
         })
     }

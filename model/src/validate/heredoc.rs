@@ -33,9 +33,7 @@ fn check_at_depth(syntax: &str, text: &str, dialect: Dialect, depth: u8) -> Resu
     };
     let language = syntax.rsplit('+').find(|name| !name.is_empty()).unwrap_or_default();
     let fault = match language {
-        "json" => {
-            serde_json::from_str::<serde_json::Value>(text).err().map(|error| error.to_string())
-        }
+        "json" => bunraku_formats::json::check(text).err().map(|error| error.to_string()),
         "base64" => {
             let packed: String = text.chars().filter(|c| !c.is_whitespace() && *c != '?').collect();
             base64::prelude::BASE64_STANDARD.decode(packed).err().map(|error| error.to_string())

@@ -4,6 +4,7 @@ use bunraku_primitives::text::{Quoting, write_quoted};
 use bunraku_primitives::{MAX_TEXT_BYTES, with_stack};
 
 use super::Value;
+use crate::Type;
 
 impl Value {
     /// Ruby's `to_s`. It differs from interpolation for collections, as in `{"a"=>[1, nil]}`, and
@@ -18,12 +19,17 @@ impl Value {
 
     /// Ruby's `inspect`. Where that would show an address, this gives `to_s`.
     pub fn inspect(&self) -> String {
+        self.inspect_with(&mut Type::to_string)
+    }
+
+    /// [`Value::inspect`], where `show` gives the text of each type.
+    pub fn inspect_with(&self, show: &mut dyn FnMut(&Type) -> String) -> String {
         let mut out = String::new();
-        self.inspect_into(&mut out);
+        self.inspect_into(&mut out, show);
         out
     }
 
-    fn inspect_into(&self, out: &mut String) {
+    fn inspect_into(&self, out: &mut String, show: &mut dyn FnMut(&Type) -> String) {
         match self {
             _ if out.len() > MAX_TEXT_BYTES => {}
             Value::Undef => out.push_str("nil"),
@@ -34,7 +40,7 @@ impl Value {
                 out.push('[');
                 for (index, item) in items.iter().enumerate() {
                     out.push_str(if index == 0 { "" } else { ", " });
-                    with_stack(|| item.inspect_into(out));
+                    with_stack(|| item.inspect_into(out, show));
                 }
                 out.push(']');
             }
@@ -42,12 +48,13 @@ impl Value {
                 out.push('{');
                 for (index, (key, value)) in entries.iter().enumerate() {
                     out.push_str(if index == 0 { "" } else { ", " });
-                    with_stack(|| key.inspect_into(out));
+                    with_stack(|| key.inspect_into(out, show));
                     out.push_str("=>");
-                    with_stack(|| value.inspect_into(out));
+                    with_stack(|| value.inspect_into(out, show));
                 }
                 out.push('}');
             }
+            Value::Type(ty) => *out += &show(ty),
             Value::Regexp(regex) => *out += &format!("{regex:?}"),
             Value::Sensitive(_) => *out += &format!("#<{self}>"),
             Value::SemVerRange(range) => *out += &range.comparators(),

@@ -129,7 +129,7 @@ fn a_module_imports_its_own_files() {
 
 #[test]
 fn a_collector_finds_its_type_in_the_namespace() {
-    let manifest = "class app { define conf { notify { $name: } } @conf { [a, b]: } Conf <| name == a |> } include app";
+    let manifest = "class app { define conf { notify { $name: } } @conf { [a, b]: } Conf <| title == a |> } include app";
     assert_eq!(
         titles(&open(Dialect::V3_2, manifest, &[]), &Node::new("a"), "Notify").unwrap(),
         ["a"]
@@ -185,4 +185,132 @@ fn circles_end_in_0_16() {
             Err(code)
         );
     }
+}
+
+/// The titles of the `notify` resources that a manifest gives in dialect 3.2.
+fn notices_in_3_2(manifest: &str) -> Vec<String> {
+    titles(&open(Dialect::V3_2, manifest, &[]), &Node::new("a"), "Notify").unwrap()
+}
+
+#[test]
+fn a_query_of_3_2_takes_a_resource_as_it_stands() {
+    let declared =
+        "class c { tag outer @notify { a: tag => [web, 10]; b: name => given } } include c
+        create_resources('@notify', { made => {} })";
+    for (query, expected) in [
+        ("tag == web", &["a"][..]),
+        ("tag == 10", &["a"]),
+        ("tag == 'Web'", &[]),
+        ("tag == outer or tag == c", &[]),
+        ("title == [b, a]", &["b"]),
+        ("name == a or name == given or name == made", &["b", "made"]),
+    ] {
+        assert_eq!(
+            notices_in_3_2(&format!("{declared} Notify <| {query} |>")),
+            expected,
+            "{query}"
+        );
+    }
+}
+
+#[test]
+fn functions_of_3_2_try_relative_names() {
+    let manifest = r#"class app::part { notify { part: } } define app::conf { notify { $name: } }
+        class app {
+          if defined(part) and defined(conf) and !defined('::part') { notify { found: } }
+          create_resources('app::conf', { a => {} })
+          create_resources('class', { part => {} })
+        }
+        include app"#;
+    assert_eq!(notices_in_3_2(manifest), ["found", "part", "a"]);
+}
+
+#[test]
+fn floats_have_a_remainder_in_3_2() {
+    assert_eq!(notices_in_3_2("notify { [7.5 % 2, -7.5 % 2, 7 % -2.5]: }"), ["1.5", "0.5", "-0.5"]);
+}
+
+#[test]
+fn a_class_is_joined_across_the_files_of_a_module() {
+    for dialect in [Dialect::V3_2, Dialect::V4_5] {
+        let compile = |first_parent: &str| {
+            let init = format!(
+                "class m {{ notify {{ base: }} }} class m::x {first_parent} {{ notify {{ init: }} }}"
+            );
+            let own = "class m::x inherits m { notify { own: } Notify[base] { message => new } }";
+            let files =
+                [("modules/m/manifests/init.pp", &*init), ("modules/m/manifests/x.pp", own)];
+            titles(&open(dialect, "include m::x", &files), &Node::new("a"), "Notify")
+        };
+        assert_eq!(compile("").unwrap(), ["base", "init", "own"]);
+        assert_eq!(compile("inherits other"), Err("duplicate-definition"));
+    }
+}
+
+#[test]
+fn a_file_that_is_imported_and_autoloaded_counts_once() {
+    let files = [
+        ("modules/m/manifests/init.pp", "import 'x.pp'"),
+        (
+            "modules/m/manifests/x.pp",
+            "class m::x { d { a: } } define m::x::d { notify { $name: } }",
+        ),
+    ];
+    let environment = open(Dialect::V3_2, "include m::x", &files);
+    assert_eq!(titles(&environment, &Node::new("a"), "Notify").unwrap(), ["a"]);
+}
+
+#[test]
+fn a_parent_is_found_in_the_namespace_unless_its_name_is_absolute() {
+    for (parent, expected) in [("base", "near"), ("::base", "far")] {
+        let heir =
+            format!("class m::x inherits {parent} {{ Notify[{expected}] {{ message => new }} }}");
+        let files = [
+            ("modules/m/manifests/x.pp", &*heir),
+            ("modules/m/manifests/base.pp", "class m::base { notify { near: } }"),
+        ];
+        let environment =
+            open(Dialect::V3_2, "class base { notify { far: } } include m::x", &files);
+        assert_eq!(titles(&environment, &Node::new("a"), "Notify").unwrap(), [expected]);
+    }
+}
+
+#[test]
+fn search_adds_a_namespace_after_the_own_one() {
+    let classes = "class lib::a { notify { lib_a: } } class lib::b { notify { lib_b: } } class b { notify { b: } }";
+    assert_eq!(
+        notices_in_3_2(&format!("{classes} class c {{ search lib include a, b }} include c")),
+        ["lib_a", "b"]
+    );
+    assert_eq!(notices_in_3_2(&format!("{classes} search lib include b")), ["lib_b"]);
+}
+
+#[test]
+fn extlookup_reads_csv_files_in_order() {
+    let files = [
+        ("data/web.csv", "\u{feff}near,\"a,b\"\r\nbare\r\n"),
+        (
+            "data/common.csv",
+            "near,hidden\nbare,far\nlist,one,%{role}\nloop,%{circle}\nunset,%{none}\n",
+        ),
+        ("data/extra.csv", "near,extra\n"),
+        ("data/broken.csv", "near,\"open\n"),
+    ];
+    let look_up = |arguments: &str| {
+        let manifest = format!(
+            "$role = web $circle = '%{{circle}}'
+            $extlookup_datadir = '/site/data' $extlookup_precedence = ['%{{role}}', absent, common]
+            notify {{ [extlookup({arguments})]: }}"
+        );
+        titles(&open(Dialect::V3_2, &manifest, &files), &Node::new("a"), "Notify")
+    };
+    assert_eq!(look_up("near").unwrap(), ["a,b"]);
+    assert_eq!(look_up("bare").unwrap(), ["far"]);
+    assert_eq!(look_up("list").unwrap(), ["one", "web"]);
+    assert_eq!(look_up("near, fallback, extra").unwrap(), ["extra"]);
+    assert_eq!(look_up("other, fallback").unwrap(), ["fallback"]);
+    assert_eq!(look_up("other"), Err("lookup-not-found"));
+    assert_eq!(look_up("loop"), Err("limit"));
+    assert_eq!(look_up("unset"), Err("unknown-variable"));
+    assert!(look_up("near, fallback, broken").is_err());
 }

@@ -61,6 +61,14 @@ pub(super) const FUNCTIONS: &[Builtin] = &[
     )
     .statement(),
     function(
+        "search",
+        "Adds namespaces in which the current scope looks for classes and defined types.",
+        &[takes(&[one_or_more(STRING, "namespaces")], search)],
+    )
+    .until(V3_2)
+    .statement()
+    .legacy(),
+    function(
         "tag",
         "Tags the current class or define, and so all that it contains.",
         &[takes(&[one_or_more(ANY, "tags")], tag)],
@@ -135,21 +143,16 @@ fn create_resources(call: &mut Call<'_>) -> Flow {
     }
     let none = Map::default();
     let defaults = call.args.get(2).and_then(Value::as_hash).unwrap_or(&none);
-    let mut attributes = Vec::new();
+    let mut entries = Vec::new();
     for (title, given) in call.args[1].as_hash().unwrap_or(&none) {
         let given = given.as_hash().ok_or_else(|| {
             let found = given.type_name();
             error!("type-mismatch", "the attributes of '{title}' must be a Hash, not {found}")
         })?;
-        let shared = defaults.iter().map(|(name, value)| (name, given.get(name).unwrap_or(value)));
-        let own = given.iter().filter(|(name, _)| !defaults.contains_key(*name));
-        attributes.clear();
-        for (name, value) in shared.chain(own) {
-            attributes.push((name.text()?, value));
-        }
-        let (type_name, titles, attributes) = (&type_name, title.items(), &attributes);
-        call.cx.declare(Declaration { type_name, is_virtual, exported, titles, attributes })?;
+        entries.push((title, given));
     }
+    let (type_name, entries) = (&type_name, &entries);
+    call.cx.declare(Declaration { type_name, is_virtual, exported, entries, defaults })?;
     Ok(Value::Undef)
 }
 
@@ -200,6 +203,13 @@ fn realize(call: &mut Call<'_>) -> Flow {
         Flow::Ok(())
     })?;
     call.cx.realize(&resources)?;
+    Ok(Value::Undef)
+}
+
+fn search(call: &mut Call<'_>) -> Flow {
+    for namespace in call.args.iter() {
+        call.cx.add_namespace(namespace.text()?);
+    }
     Ok(Value::Undef)
 }
 

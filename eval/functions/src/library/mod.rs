@@ -4,6 +4,7 @@ mod catalog;
 mod collections;
 mod control;
 mod digests;
+mod external;
 pub(crate) mod files;
 mod hiera;
 mod iteration;
@@ -28,6 +29,7 @@ pub(crate) static FAMILIES: &[(&str, &[Builtin])] = &[
     ("The catalog", catalog::FUNCTIONS),
     ("Messages", messages::FUNCTIONS),
     ("Hiera", hiera::FUNCTIONS),
+    ("External data", external::FUNCTIONS),
     ("Files and templates", files::FUNCTIONS),
     ("Iteration", iteration::FUNCTIONS),
     ("Arrays and hashes", collections::FUNCTIONS),

@@ -9,11 +9,11 @@ use bunraku_primitives::text::{self, Case};
 use bunraku_primitives::with_stack;
 
 use super::iteration::elements;
-use crate::Flow;
 use crate::builtin::{Body, Builtin, Call, Signature, function, many, one, optional, takes};
 use crate::kind::{
     ANY, Argument, Kind, STRING, TIMESPAN, TIMESTAMP, is_hash_of, is_numeric, is_string, kind,
 };
+use crate::{Context, Flow};
 
 const WORD: Kind = kind("Variant[String, Numeric]", is_word);
 const WORDS: Kind = kind("Iterable[Variant[String, Numeric]]", |value| {
@@ -183,7 +183,7 @@ fn shellquote(call: &mut Call<'_>) -> Flow {
 }
 
 /// The values of a call of `sprintf`.
-struct Operands<'a>(&'a [Value]);
+struct Operands<'a>(&'a [Value], &'a mut dyn Context);
 
 /// A failure of `sprintf`.
 struct Fault(Diagnostic);
@@ -211,8 +211,18 @@ impl<'a> sprintf::Arguments for Operands<'a> {
     }
 
     fn write(&mut self, value: &&'a Value, inspect: bool, out: &mut Vec<u8>) -> Result<(), Fault> {
+        if inspect || matches!(value, Value::Array(_) | Value::Hash(_)) {
+            let mut fault = None;
+            let text = value.inspect_with(&mut |ty| {
+                self.1
+                    .inspect_reference(ty)
+                    .map_err(|error| fault = Some(error))
+                    .unwrap_or_default()
+            });
+            out.extend(text.bytes());
+            return fault.map_or(Ok(()), |error| Err(Fault(error.into())));
+        }
         match value.as_bytes() {
-            _ if inspect => out.extend(value.inspect().bytes()),
             Some(bytes) => out.extend(bytes),
             None => out.extend(value.to_ruby_string().bytes()),
         }
@@ -231,7 +241,7 @@ impl<'a> sprintf::Arguments for Operands<'a> {
 
 fn format(call: &mut Call<'_>) -> Flow {
     let template = call.args[0].as_bytes().unwrap_or_default();
-    let text = sprintf::format_bytes(template, &mut Operands(&call.args[1..]));
+    let text = sprintf::format_bytes(template, &mut Operands(&call.args[1..], call.cx));
     Ok(Value::from_bytes(&text.map_err(|Fault(error)| error)?))
 }
 

@@ -61,3 +61,19 @@ fn endless_lookups_meet_a_limit() {
         "limit"
     );
 }
+
+#[test]
+fn a_ruby_back_end_must_declare_a_result_that_is_data() {
+    let look_up = |result: &str| {
+        let function = format!(
+            "Puppet::Functions.create_function(:'m::f') do
+              dispatch(:f) {{ repeated_param 'Any', :arguments; return_type '{result}' }}
+              def f(*) = {{ 'k' => 1 }}
+            end"
+        );
+        let files = [("modules/m/lib/puppet/functions/m/f.rb", &*function)];
+        evaluate(&open("data_hash: m::f", &files, |_| {}), "lookup(k)")
+    };
+    assert_eq!(look_up("Hash[String, Integer]").unwrap().to_string(), "1");
+    assert!(look_up("Hash").unwrap_err().message.contains("declares that it returns Hash"));
+}
