@@ -123,7 +123,7 @@ impl Search<'_> {
             }
             (Function::Missing, _) => {
                 let error = error!(
-                    "unknown-function",
+                    "unknown-backend",
                     "the level '{}' names the unknown function '{function}'", level.name
                 )
                 .suggest(&function, ["yaml_data", "json_data", "hocon_data", "eyaml_lookup_key"]);
