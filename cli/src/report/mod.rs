@@ -106,8 +106,8 @@ pub fn some_of(names: &[Arc<str>]) -> String {
 pub fn printable(text: &str) -> String {
     let mut result = String::with_capacity(text.len());
     for (at, char) in text.char_indices() {
-        let is_layout = matches!(char, '\n' | '\t') || text[at..].starts_with("\r\n");
-        match char.is_control() && !is_layout {
+        let is_layout = || matches!(char, '\n' | '\t') || text[at..].starts_with("\r\n");
+        match char.is_control() && !is_layout() {
             true => result.extend(std::iter::repeat_n('?', char.len_utf8())),
             false => result.push(char),
         }
