@@ -1,5 +1,6 @@
 //! The files that the user names, and the output that the user asks for.
 
+use std::collections::VecDeque;
 use std::fs;
 use std::io::{self, Read, Write};
 use std::os::unix::fs::DirBuilderExt;
@@ -103,14 +104,41 @@ pub fn make_private_folder(folder: &str) -> Result<()> {
 }
 
 /// Writes a file that only its owner can read, whole or not at all.
-pub fn write_private(folder: &str, name: &str, bytes: &[u8]) -> Result<()> {
+pub fn write_private(folder: &str, name: &str, bytes: &[u8]) -> Result<fs::File> {
     let target = path::join(folder, name);
     let write = || {
         let mut file = tempfile::Builder::new().prefix(".bunraku-").tempfile_in(folder)?;
         file.as_file_mut().write_all(bytes)?;
-        file.persist(&target).map(drop).map_err(|failure| failure.error)
+        file.persist(&target).map_err(|failure| failure.error)
     };
     write().map_err(|cause| unwritable(&target, cause))
+}
+
+/// The files that were written last, on their way out of the page cache.
+///
+/// A fleet's catalogs come to gigabytes. Left in the cache they push out everything else, and
+/// fresh pages for them cost a fifth of the run.
+#[derive(Default)]
+pub struct WriteBehind(VecDeque<fs::File>);
+
+impl WriteBehind {
+    /// Enough that a disk has usually taken a file by the time that it leaves.
+    const WINDOW: usize = 8;
+
+    /// Starts to send `file` to the disk, and frees the pages of the oldest. It waits for neither.
+    pub fn push(&mut self, file: fs::File) {
+        release_pages(&file);
+        self.0.push_back(file);
+        if self.0.len() > Self::WINDOW {
+            self.0.pop_front().iter().for_each(release_pages);
+        }
+    }
+}
+
+/// Only advice: the kernel starts to write the pages that are dirty, and frees the others.
+fn release_pages(_file: &fs::File) {
+    #[cfg(target_os = "linux")]
+    let _ = rustix::fs::fadvise(_file, 0, None, rustix::fs::Advice::DontNeed);
 }
 
 fn unwritable(target: &str, cause: io::Error) -> Diagnostic {

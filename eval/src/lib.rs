@@ -39,6 +39,7 @@ pub mod node;
 mod resource_types;
 mod resources;
 mod ruby_api;
+mod threads;
 
 pub use bunraku_model as model;
 pub use compiler::Outcome;

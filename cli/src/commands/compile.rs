@@ -46,6 +46,13 @@ pub fn run(context: &Context, args: &CompileArgs) -> Result<Status> {
     }
 }
 
+/// What one thread of a fleet keeps from catalog to catalog.
+#[derive(Default)]
+struct Output {
+    json: Vec<u8>,
+    written: files::WriteBehind,
+}
+
 struct Job<'a> {
     context: &'a Context<'a>,
     args: &'a CompileArgs,
@@ -123,7 +130,8 @@ impl<'a> Job<'a> {
         }
         let (compiler, lesser) = (self.compiler(), Mutex::new(Tally::default()));
         let summary =
-            self.nodes.for_selected(self.context, &selection, |json: &mut Vec<u8>, node| {
+            self.nodes.for_selected(self.context, &selection, |output: &mut Output, node| {
+                let Output { json, written } = output;
                 let name = node.name.clone();
                 let file = catalog_file(&name)?;
                 let target = path::join(folder, &file);
@@ -140,7 +148,7 @@ impl<'a> Job<'a> {
                 json.clear();
                 catalog.write_json(json);
                 json.push(b'\n');
-                files::write_private(folder, &file, json)
+                files::write_private(folder, &file, json).map(|file| written.push(file))
             })?;
 
         let reporter = self.context.reporter;

@@ -19,6 +19,7 @@ use crate::environment::{Environment, Loaded};
 use crate::fleet::catch_panic;
 use crate::node::Node;
 use crate::resources::Exports;
+use crate::threads::spawn_helper;
 
 /// Enough for Ruby's parser, which would otherwise get a new stack for each file.
 const READER_STACK_BYTES: usize = 32 << 20;
@@ -46,9 +47,8 @@ impl Environment {
         self.run(node, None, |compiler| {
             let (sender, receiver) = mpsc::channel();
             thread::scope(|threads| {
-                let reader = thread::Builder::new().stack_size(READER_STACK_BYTES);
                 // Without the thread, the compile reads each file itself.
-                let _ = reader.spawn_scoped(threads, move || self.read_ahead(&receiver));
+                spawn_helper(threads, READER_STACK_BYTES, move || self.read_ahead(&receiver));
                 compiler.reader = Some(sender);
                 // The sender must go even after a panic, or the scope would wait for ever.
                 let catalog = catch_panic(|| Ok(compiler.compile()?));

@@ -3,6 +3,7 @@
 //! Most of a first compile is reading and parsing. This only fills the environment's caches, so it
 //! cannot change a result. A fault in a file stays in the cache until a compile asks for that file.
 
+use std::collections::VecDeque;
 use std::sync::mpsc::{Receiver, TryRecvError};
 
 use bunraku_model::program::Mention;
@@ -17,22 +18,27 @@ impl Environment {
             let _ = self.plugin_names(plugin);
         }
         // The compile goes through the newest file from its start, so this does from its end.
-        let mut waiting: Vec<Mention> = Vec::new();
+        let mut soon: Vec<Mention> = Vec::new();
+        // What the files that were read ahead mention in turn, for when nothing else waits.
+        let mut later: VecDeque<Mention> = VecDeque::new();
         let mut seen = FxHashSet::default();
         loop {
-            let next = if waiting.is_empty() {
-                files.recv().map_err(Into::into)
-            } else {
-                files.try_recv()
-            };
-            match next {
-                Ok(mentions) => {
-                    waiting.extend(mentions.iter().filter(|&&mention| seen.insert(mention)))
-                }
-                Err(TryRecvError::Empty) => {
-                    waiting.pop().into_iter().for_each(|mention| self.load_mentioned(mention))
-                }
+            let is_idle = soon.is_empty() && later.is_empty();
+            match if is_idle { files.recv().map_err(Into::into) } else { files.try_recv() } {
+                Ok(mentions) => soon.extend(mentions),
                 Err(TryRecvError::Disconnected) => return,
+                Err(TryRecvError::Empty) => {
+                    let is_soon = !soon.is_empty();
+                    let next = soon.pop().or_else(|| later.pop_front());
+                    let Some(mention) = next.filter(|&next| seen.insert(next)) else { continue };
+                    self.load_mentioned(mention);
+                    if is_soon
+                        && let Mention::Class(name) | Mention::Type(name) = mention
+                        && let Ok(Some(manifest)) = self.module_manifest(name)
+                    {
+                        later.extend(&manifest.content.mentions);
+                    }
+                }
             }
         }
     }

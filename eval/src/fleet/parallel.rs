@@ -6,6 +6,8 @@ use std::thread;
 
 use bunraku_model::{Result, error};
 
+use crate::threads::spawn_helper;
+
 /// A worker's stack. It is as large as the main thread's, so that few compiles have to grow it.
 const STACK_BYTES: usize = 8 << 20;
 
@@ -26,7 +28,7 @@ pub fn for_each_index<State: Default>(
     thread::scope(|scope| {
         for _ in 1..threads.min(count) {
             // If the system refuses a thread, the others do its share.
-            let _ = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, worker);
+            spawn_helper(scope, STACK_BYTES, worker);
         }
         worker();
     });

@@ -22,6 +22,12 @@ impl Lowering<'_> {
         definition: &tree::Definition,
     ) {
         let name = canonical_name(&tree::qualify(self.namespace, &definition.name.text));
+        let parent = definition.parent.as_ref().map(|parent| match self.semantics.relative_names {
+            // A leading `::` matters when the name is looked up.
+            true => Name::new(&parent.text.to_lowercase()),
+            false => canonical_name(&parent.text),
+        });
+        self.mentions.extend(parent.map(crate::program::Mention::Class));
         let outer_namespace = mem::replace(&mut self.namespace, name.as_str());
         let mut code = self.scoped_code(&definition.parameters, &definition.body);
         self.namespace = outer_namespace;
@@ -32,11 +38,7 @@ impl Lowering<'_> {
         }
         self.definitions.push(Arc::new(Definition {
             title: Name::new(&capitalize_segments(&name)),
-            parent: definition.parent.as_ref().map(|parent| match self.semantics.relative_names {
-                // A leading `::` matters when the name is looked up.
-                true => Name::new(&parent.text.to_lowercase()),
-                false => canonical_name(&parent.text),
-            }),
+            parent,
             ..self.definition(kind, name, Arc::new(code), definition.name.span)
         }));
     }
