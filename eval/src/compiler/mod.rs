@@ -143,7 +143,7 @@ impl<'e> Compiler<'e> {
             loaded: Default::default(),
             reader: None,
             main: None,
-            resources: Resources::default(),
+            resources: Resources::new(),
             collectors: Collectors::default(),
             relationships: Vec::new(),
             memory: Memory::default(),

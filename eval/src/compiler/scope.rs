@@ -80,7 +80,7 @@ impl<'e> Scope<'e> {
             resource,
             parent: Some(parent),
             enclosing: if above.is_global() { Some(parent) } else { above.enclosing },
-            slots: vec![None; definition.code.layout.names().len()],
+            slots: (0..definition.code.layout.names().len()).map(|_| None).collect(),
             ..Scope::top()
         }
     }

@@ -179,7 +179,8 @@ impl<'e> Compiler<'e> {
         let (mut params, has_plain_title) =
             (mem::take(&mut resource.params), resource.given_title.is_none());
         let mut parameters = Vec::with_capacity(params.len());
-        let mut namevar = name!("name");
+        let plain_name = name!("name");
+        let mut namevar = plain_name;
         let is_title = |value: &Value| has_plain_title && value.as_str() == Some(&title);
         match self.resources[type_id].implementation {
             Implementation::Native(native) if has_plain_title && native.titles.is_whole(&title) => {
@@ -193,16 +194,27 @@ impl<'e> Compiler<'e> {
             _ => parameters.push((namevar, Value::String(title.clone()))),
         }
         let from_title = parameters.len();
-        let has_other_namevar = namevar != name!("name");
+        let has_other_namevar = namevar != plain_name;
 
         let mut sensitive_parameters = Vec::new();
         if has_other_namevar
-            && let Some(at) = params.iter().position(|param| param.name == name!("name"))
+            && let Some(at) = params.iter().position(|param| param.name == plain_name)
         {
             // `name` is another word for the namevar, and wins if both are given.
             params[at..].rotate_left(1);
         }
         for param in params {
+            let name = if param.name == plain_name { namevar } else { param.name };
+            let searched =
+                if has_other_namevar && name == namevar { parameters.len() } else { from_title };
+            // Most attributes need none of what follows.
+            if searched == 0
+                && matches!(param.value, Value::String(_) | Value::Bool(_) | Value::Int(_))
+            {
+                converter.count(&param.value)?;
+                parameters.push((name, param.value));
+                continue;
+            }
             let value = match param.value {
                 Value::Array(ref entries)
                     if is_relationship(param.name)
@@ -217,7 +229,6 @@ impl<'e> Compiler<'e> {
                 }
                 value => value,
             };
-            let name = if param.name == name!("name") { namevar } else { param.name };
             let value = match converter.convert(value, param.site)? {
                 Value::Sensitive(secret) => {
                     sensitive_parameters.push(param.name);
@@ -228,8 +239,6 @@ impl<'e> Compiler<'e> {
             if value.is_undef() {
                 continue;
             }
-            let searched =
-                if has_other_namevar && name == namevar { parameters.len() } else { from_title };
             match parameters.iter_mut().take(searched).find(|(known, _)| *known == name) {
                 Some((_, earlier)) => *earlier = value,
                 None => parameters.push((name, value)),
@@ -237,7 +246,7 @@ impl<'e> Compiler<'e> {
         }
         parameters.retain(|(name, value)| *name != namevar || !is_title(value));
         if id == ResourceId::MAIN || id == ResourceId::MAIN_STAGE {
-            parameters.insert(0, (name!("name"), Value::String(title.clone())));
+            parameters.insert(0, (plain_name, Value::String(title.clone())));
         }
 
         let resource = &mut self.resources[id];

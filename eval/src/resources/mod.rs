@@ -196,6 +196,11 @@ pub(crate) struct Resources<'e> {
 }
 
 impl Resources<'_> {
+    /// Has room for a typical catalog, since resources are large and slow to move.
+    pub(crate) fn new() -> Self {
+        Resources { all: Vec::with_capacity(2048), ..Resources::default() }
+    }
+
     /// All resources, in the order of declaration.
     pub(crate) fn ids(&self) -> impl Iterator<Item = ResourceId> + use<> {
         (0..self.all.len() as u32).map(ResourceId)

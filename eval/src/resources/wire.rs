@@ -111,8 +111,9 @@ impl Converter {
         Ok(changed)
     }
 
+    /// Counts a value, unless that takes the catalog past a limit.
     #[inline]
-    fn leaf(&mut self, leaf: &Value, site: Option<Site>) -> Result<Option<Value>> {
+    pub(super) fn count(&mut self, leaf: &Value) -> Result<()> {
         self.values += 1;
         self.bytes += leaf.as_bytes().map_or(0, <[u8]>::len);
         if self.values > MAX_CATALOG_VALUES {
@@ -121,6 +122,12 @@ impl Converter {
         if self.bytes > MAX_CATALOG_BYTES {
             return Err(limits::exceeded(MAX_CATALOG_BYTES, "bytes of text in one catalog"));
         }
+        Ok(())
+    }
+
+    #[inline]
+    fn leaf(&mut self, leaf: &Value, site: Option<Site>) -> Result<Option<Value>> {
+        self.count(leaf)?;
         match leaf {
             Value::Type(ty) if let Some((type_name, title)) = reference_parts(ty) => {
                 Ok(Some(Value::String(reference_text(type_name, title))))

@@ -235,6 +235,9 @@ const DEEPEST_ALIAS: usize = 8;
 /// Puppet gives each parameter a copy of its argument, where bunraku shares it. A `parameter`
 /// therefore takes no change that came through another variable.
 fn replace_in(value: &mut Value, parameter: Option<Name>, replaced: &Replacements) -> bool {
+    if address(value).is_none() {
+        return false;
+    }
     let applies = |found: &&Replacement| {
         parameter.zip(found.through).is_none_or(|(own, through)| own == through)
     };
@@ -254,7 +257,7 @@ fn with_replacements<'a>(
     }
     let depth = depth.checked_sub(1)?;
     let mut result: Option<Value> = None;
-    for (index, item) in elements(value).enumerate() {
+    for (index, item) in elements(value).enumerate().filter(|(_, item)| address(item).is_some()) {
         let Some(new) = with_replacements(item, depth, find) else { continue };
         match result.get_or_insert_with(|| value.clone()) {
             Value::Array(items) => Arc::make_mut(items)[index] = new,
