@@ -12,6 +12,12 @@ pub struct BySize;
 
 const LARGEST_SMALL: usize = 8 << 10;
 
+/// Makes the system's allocator keep freed memory, where it would give it back at once and fault it
+/// in again. glibc raises its thresholds for that to fit the largest block that it has seen freed.
+pub fn keep_freed_memory() {
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(8 << 20)));
+}
+
 // SAFETY: a block always goes back to the allocator that made it, since its size decides and the
 // caller passes the size that it was made with.
 #[allow(unsafe_code)]

@@ -41,6 +41,7 @@ impl Status {
 }
 
 fn main() -> ExitCode {
+    allocator::keep_freed_memory();
     let parsed = Cli::command()
         .try_get_matches()
         .and_then(|matches| Ok((Cli::from_arg_matches(&matches)?, matches)));
