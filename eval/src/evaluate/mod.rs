@@ -147,9 +147,7 @@ impl<'e> Compiler<'e> {
             ExprKind::Collect(collector) => {
                 self.at(expr.span, |this| this.add_collector(collector))
             }
-            ExprKind::Relationship(arrow, operands) => {
-                self.at(expr.span, |this| this.relate(*arrow, operands))
-            }
+            ExprKind::Relationship(..) => self.at(expr.span, |this| this.relate(expr)),
             ExprKind::Render(value) => self.render(value),
             ExprKind::Historic(historic) => {
                 with_stack(|| self.evaluate_historic(historic, expr.span))

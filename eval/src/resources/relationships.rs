@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use bunraku_functions::Flow;
 use bunraku_model::catalog::split_reference;
-use bunraku_model::program::{Arrow, Pair};
+use bunraku_model::program::{Arrow, Expr, ExprKind};
 use bunraku_model::value::each_leaf;
 use bunraku_model::{Diagnostic, Name, Type, Value, bail, error, name};
 use indexmap::IndexSet;
@@ -36,10 +36,26 @@ pub(crate) struct Relationship<'e> {
 type SharedAdditions = FxHashMap<u32, Vec<Value>>;
 
 impl<'e> Compiler<'e> {
+    /// Evaluates a chain of arrows from left to right. A long one takes no more stack.
+    pub(crate) fn relate(&mut self, chain: &'e Expr) -> Flow {
+        let (mut first, mut links) = (chain, smallvec::SmallVec::<[_; 4]>::new());
+        while let ExprKind::Relationship(arrow, operands) = &first.kind {
+            links.push((first.span, *arrow, &operands[1]));
+            first = &operands[0];
+        }
+        let mut left = self.eval(first)?;
+        for (span, arrow, right) in links.into_iter().rev() {
+            left = self
+                .at(span, |this| this.add_arrow(arrow, &left, right))
+                .map_err(|unwind| self.locate(unwind, span))?;
+        }
+        Ok(left)
+    }
+
     /// Evaluates an arrow. Its value is its right side, so that arrows chain.
-    pub(crate) fn relate(&mut self, arrow: Arrow, [left, right]: &'e Pair) -> Flow {
-        let (left, right) = (self.eval(left)?, self.eval(right)?);
-        let (left, right) = (self.ends(&left)?, self.ends(&right)?);
+    fn add_arrow(&mut self, arrow: Arrow, left: &Value, right: &'e Expr) -> Flow {
+        let right = self.eval(right)?;
+        let (left, right) = (self.ends(left)?, self.ends(&right)?);
         // Only today does a chain lead on through a link that is empty.
         let bridges = !self.semantics.is_historic;
         if bridges && let [End::Collector(only)] = right[..] {

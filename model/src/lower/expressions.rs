@@ -21,7 +21,7 @@ impl Lowering<'_> {
         if let tree::ExprKind::Paren(inner) = &expr.kind {
             return self.expr(inner);
         }
-        let span = Span { start: expr.anchor, end: expr.span.end.max(expr.anchor) };
+        let span = anchored(expr);
         let lowered = Expr {
             kind: with_stack(|| {
                 if self.semantics.is_historic { self.historic_kind(expr) } else { self.kind(expr) }
@@ -89,9 +89,7 @@ impl Lowering<'_> {
             Tree::Unary(op, operand) => unary(*op, self.boxed(operand)),
             Tree::Binary(op, operands) => ExprKind::Binary(*op, self.operands(operands)),
             Tree::Assignment(op, operands) => self.assignment(*op, operands),
-            Tree::Relationship(arrow, operands) => {
-                ExprKind::Relationship(*arrow, self.operands(operands))
-            }
+            Tree::Relationship(..) => self.chain(expr),
             Tree::Access(access) => self.access(access),
             Tree::Call(call) => self.function_call(call),
             Tree::MethodCall(call) => self.call(
@@ -159,6 +157,21 @@ impl Lowering<'_> {
 
     pub(super) fn list(&mut self, exprs: &[tree::Expr]) -> Box<[Expr]> {
         exprs.iter().map(|expr| self.expr(expr)).collect()
+    }
+
+    /// Lowers a chain of arrows from left to right. A long one takes no more stack.
+    fn chain(&mut self, chain: &tree::Expr) -> ExprKind {
+        let (mut first, mut links) = (chain, Vec::new());
+        while let tree::ExprKind::Relationship(arrow, operands) = &first.kind {
+            links.push((anchored(first), *arrow, &operands.right));
+            first = &operands.left;
+        }
+        let mut left = self.expr(first);
+        for (span, arrow, right) in links.into_iter().rev() {
+            let operands = Box::new([left, self.expr(right)]);
+            left = Expr { kind: ExprKind::Relationship(arrow, operands), span };
+        }
+        std::mem::replace(&mut left.kind, UNDEF)
     }
 
     fn operands(&mut self, operands: &tree::Operands) -> Box<Pair> {
@@ -322,6 +335,11 @@ fn choice(
 }
 
 /// Whether `expr` is a type that depends on no variable and on no declared resource.
+/// The part of an expression that an error points at.
+fn anchored(expr: &tree::Expr) -> Span {
+    Span { start: expr.anchor, end: expr.span.end.max(expr.anchor) }
+}
+
 fn is_constant_type(expr: &Expr) -> bool {
     let is_bare_name = |expr: &Expr| match &expr.kind {
         ExprKind::ConstantType(constant) => matches!(constant.expr.kind, ExprKind::TypeName(..)),
