@@ -10,6 +10,7 @@ use std::sync::{Arc, OnceLock};
 
 use bunraku_eval::host::{Disk, HostError, Store, path};
 use bunraku_model::{Diagnostic, Result, Source, error};
+use parking_lot::Mutex;
 
 /// The size of the most that is read from a pipe or device.
 const MAX_STREAM_BYTES: u64 = 1 << 30;
@@ -117,21 +118,24 @@ pub fn write_private(folder: &str, name: &str, bytes: &[u8]) -> Result<fs::File>
 /// The files that were written last, on their way out of the page cache.
 ///
 /// A fleet's catalogs come to gigabytes. Left in the cache they push out everything else, and
-/// fresh pages for them cost a fifth of the run.
+/// fresh pages for them cost a fifth of the run. All threads share one, so that the number of open
+/// files does not multiply with them.
 #[derive(Default)]
-pub struct WriteBehind(VecDeque<fs::File>);
+pub struct WriteBehind(Mutex<VecDeque<fs::File>>);
 
 impl WriteBehind {
     /// Enough that a disk has usually taken a file by the time that it leaves.
-    const WINDOW: usize = 8;
+    const WINDOW: usize = 16;
 
     /// Starts to send `file` to the disk, and frees the pages of the oldest. It waits for neither.
-    pub fn push(&mut self, file: fs::File) {
+    pub fn push(&self, file: fs::File) {
         release_pages(&file);
-        self.0.push_back(file);
-        if self.0.len() > Self::WINDOW {
-            self.0.pop_front().iter().for_each(release_pages);
-        }
+        let oldest = {
+            let mut files = self.0.lock();
+            files.push_back(file);
+            if files.len() > Self::WINDOW { files.pop_front() } else { None }
+        };
+        oldest.iter().for_each(release_pages);
     }
 }
 

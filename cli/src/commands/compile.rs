@@ -46,13 +46,6 @@ pub fn run(context: &Context, args: &CompileArgs) -> Result<Status> {
     }
 }
 
-/// What one thread of a fleet keeps from catalog to catalog.
-#[derive(Default)]
-struct Output {
-    json: Vec<u8>,
-    written: files::WriteBehind,
-}
-
 struct Job<'a> {
     context: &'a Context<'a>,
     args: &'a CompileArgs,
@@ -129,9 +122,9 @@ impl<'a> Job<'a> {
             bail!("bad-argument", "the catalogs would overwrite the facts in '{folder}'");
         }
         let (compiler, lesser) = (self.compiler(), Mutex::new(Tally::default()));
+        let written = files::WriteBehind::default();
         let summary =
-            self.nodes.for_selected(self.context, &selection, |output: &mut Output, node| {
-                let Output { json, written } = output;
+            self.nodes.for_selected(self.context, &selection, |json: &mut Vec<u8>, node| {
                 let name = node.name.clone();
                 let file = catalog_file(&name)?;
                 let target = path::join(folder, &file);
