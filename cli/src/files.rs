@@ -146,5 +146,5 @@ fn release_pages(_file: &fs::File) {
 }
 
 fn unwritable(target: &str, cause: io::Error) -> Diagnostic {
-    error!("unwritable", "cannot write {target}: {cause}")
+    error!(Unwritable, "cannot write {target}: {cause}")
 }

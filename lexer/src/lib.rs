@@ -23,7 +23,7 @@ mod span;
 mod token;
 
 pub use dialect::{Dialect, UnknownDialect};
-pub use error::SyntaxError;
+pub use error::{SyntaxCode, SyntaxError};
 pub use feature::Feature;
 pub use scan::{HeredocHeader, MAX_STRING_NESTING, MAX_TEXT_SIZE, lex};
 pub use span::Span;

@@ -47,7 +47,7 @@ pub mod value;
 
 pub use bunraku_lexer::{Dialect, Span};
 pub use bunraku_primitives::{Name, name};
-pub use diagnostic::{Diagnostic, Level, Result};
+pub use diagnostic::{Diagnostic, DiagnosticCode, Level, Result};
 pub use semantics::Semantics;
 pub use source::{Place, Source};
 pub use types::Type;

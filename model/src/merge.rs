@@ -67,7 +67,7 @@ fn check_alias(program: &Program, alias: &Alias, first_use: Option<&Place>) -> R
     let define = program.index.get(DefinitionKind::Define, alias.name).map(|define| &define.place);
     let old = program.aliases.get(&alias.name).map(|old| &old.place).or(define);
     if old.is_some() || Type::builtin(written, Dialect::V7).is_some() {
-        let error = error!("duplicate-definition", "the type '{written}' is already defined")
+        let error = error!(DuplicateDefinition, "the type '{written}' is already defined")
             .at(place.clone());
         return Err(old
             .into_iter()
@@ -77,12 +77,9 @@ fn check_alias(program: &Program, alias: &Alias, first_use: Option<&Place>) -> R
         Some(used)
             if used.span.start < place.span.start || !Arc::ptr_eq(&used.source, &place.source) =>
         {
-            Err(error!(
-                "unknown-resource-type",
-                "the type '{written}' is used before it is defined"
-            )
-            .at(used.clone())
-            .label(place.clone(), "move this up, or into a module's types/"))
+            Err(error!(UnknownResourceType, "the type '{written}' is used before it is defined")
+                .at(used.clone())
+                .label(place.clone(), "move this up, or into a module's types/"))
         }
         _ => Ok(()),
     }

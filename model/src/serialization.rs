@@ -44,7 +44,7 @@ impl Serialize for Diagnostic {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let message = Message {
             level: self.level.as_str(),
-            code: self.code,
+            code: self.code.as_str(),
             main: Placed::new(&self.message, self.place.as_ref()),
             labels: &self.labels,
             trace: &self.trace,

@@ -32,12 +32,12 @@ impl Source {
     /// The text of a file, which must be UTF-8.
     pub fn decode(path: &str, bytes: Vec<u8>) -> Result<Arc<Source>> {
         if u32::try_from(bytes.len()).is_err() {
-            bail!("limit", "'{path}' is larger than the limit of 4 GiB");
+            bail!(Limit, "'{path}' is larger than the limit of 4 GiB");
         }
         String::from_utf8(bytes).map(|text| Source::file(path, text)).map_err(|fault| {
             let start = fault.utf8_error().valid_up_to() as u32;
             let source = Source::file(path, String::from_utf8_lossy(fault.as_bytes()));
-            error!("encoding", "this file is not valid UTF-8")
+            error!(Encoding, "this file is not valid UTF-8")
                 .at(source.place(Span { start, end: start }))
                 .hint("save it as UTF-8, and not as UTF-16, Latin-1 or another encoding")
         })

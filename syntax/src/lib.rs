@@ -23,7 +23,7 @@ pub mod pn;
 pub mod tree;
 pub mod visit;
 
-pub use bunraku_lexer::{Dialect, Feature, SourceKind, Span, SyntaxError};
+pub use bunraku_lexer::{Dialect, Feature, SourceKind, Span, SyntaxCode, SyntaxError};
 
 /// How deep brackets, blocks and operators that take a value to their right may nest.
 pub const MAX_NESTING: usize = 500;

@@ -7,7 +7,7 @@ use bunraku_eval::host::{Stamp, path};
 use bunraku_eval::node::Node;
 use bunraku_eval::{Outcome, SiteCatalog};
 use bunraku_model::catalog::Catalog;
-use bunraku_model::{Result, bail};
+use bunraku_model::{DiagnosticCode, Result, bail};
 use parking_lot::Mutex;
 
 use super::Context;
@@ -76,7 +76,7 @@ impl<'a> Job<'a> {
                 || fleet.shard.is_some()
                 || !fleet.conditions.is_empty() =>
             {
-                bail!("bad-argument", "`--nodes`, `--where` and `--shard` need `--out DIR`")
+                bail!(BadArgument, "`--nodes`, `--where` and `--shard` need `--out DIR`")
             }
             None if self.args.is_site => self.print_site(),
             None => self.print_one(),
@@ -119,7 +119,7 @@ impl<'a> Job<'a> {
         let folder = &files::real(folder).unwrap_or_else(|| files::absolute(folder));
         let inputs = self.nodes.facts_path.as_deref().and_then(files::real).unwrap_or_default();
         if inputs == *folder {
-            bail!("bad-argument", "the catalogs would overwrite the facts in '{folder}'");
+            bail!(BadArgument, "the catalogs would overwrite the facts in '{folder}'");
         }
         let (compiler, lesser) = (self.compiler(), Mutex::new(Tally::default()));
         let written = files::WriteBehind::default();
@@ -129,7 +129,7 @@ impl<'a> Job<'a> {
                 let file = catalog_file(&name)?;
                 let target = path::join(folder, &file);
                 if target == inputs {
-                    bail!("bad-argument", "the catalog would overwrite the facts in '{target}'");
+                    bail!(BadArgument, "the catalog would overwrite the facts in '{target}'");
                 }
                 let Outcome { result: catalog, messages, .. } = compiler.compile(node);
                 if !messages.is_empty() {
@@ -152,8 +152,10 @@ impl<'a> Job<'a> {
         let written = count(summary.nodes - failed, "catalog");
         let failures =
             if failed > 0 { format!("; {} failed", count(failed, "node")) } else { "".into() };
-        reporter
-            .status("summary", &format!("wrote {written} to {}{failures}", files::shorten(folder)));
+        reporter.status(
+            DiagnosticCode::Summary,
+            &format!("wrote {written} to {}{failures}", files::shorten(folder)),
+        );
         Ok(Status::failed_if(failed > 0))
     }
 }
@@ -162,7 +164,7 @@ impl<'a> Job<'a> {
 pub fn catalog_file(node: &str) -> Result<String> {
     let is_unfit = |char: char| matches!(char, '/' | '\\') || char.is_control();
     if node.is_empty() || node.starts_with('.') || node.contains(is_unfit) {
-        bail!("bad-node-name", "the node name {node:?} cannot be the name of a file");
+        bail!(BadNodeName, "the node name {node:?} cannot be the name of a file");
     }
     Ok(format!("{node}.json"))
 }

@@ -19,7 +19,7 @@ pub fn run(context: &Context, args: &ParseArgs) -> Result<Status> {
     let source = files::read_source(&args.file, args.stdin_name.as_deref())?;
     let name = source.path().map_or("", |path| path);
     let FileKind::Puppet(kind) = FileKind::of_given(name) else {
-        bail!("bad-argument", "'{name}' is neither a manifest nor an EPP template");
+        bail!(BadArgument, "'{name}' is neither a manifest nor an EPP template");
     };
     let checked = validate::check(&source, kind, dialect);
     context.reporter.emit_all(&checked.diagnostics);

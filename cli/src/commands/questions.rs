@@ -76,7 +76,7 @@ pub fn render(context: &Context, args: &RenderArgs) -> Result<Status> {
         None => Map::default().into(),
     };
     let Some(mut values) = given.as_hash().cloned() else {
-        bail!("bad-argument", "expected a hash for `--values`, got {}", given.type_name());
+        bail!(BadArgument, "expected a hash for `--values`, got {}", given.type_name());
     };
     values.extend(args.value.iter().map(|(name, text)| (name.into(), from_flag(text, None))));
     let template = file.as_deref().unwrap_or(&args.template);
@@ -111,7 +111,7 @@ fn merge(args: &LookupArgs) -> Result<Value> {
             options.insert("strategy".into(), "deep".into());
             Ok(options.into())
         }
-        _ => bail!("bad-argument", "the options of a deep merge need `--merge deep`"),
+        _ => bail!(BadArgument, "the options of a deep merge need `--merge deep`"),
     }
 }
 

@@ -74,12 +74,12 @@ impl Repository {
             return Ok(output.stdout);
         }
         let complaint = String::from_utf8_lossy(&output.stderr);
-        Err(error!("git", "`git {}` failed in {}: {}", arguments[0], self.root, complaint.trim()))
+        Err(error!(Git, "`git {}` failed in {}: {}", arguments[0], self.root, complaint.trim()))
     }
 }
 
 fn cannot_run(cause: io::Error) -> Diagnostic {
-    error!("git", "cannot run git: {cause}")
+    error!(Git, "cannot run git: {cause}")
 }
 
 /// The records of output that was asked for with `-z`. Code cannot spell a name that is not UTF-8.

@@ -11,12 +11,12 @@ use crate::files;
 pub fn source(args: &LdapArgs, timeout: Duration, dialect: Dialect) -> Result<Option<Ldap>> {
     let (Some(url), Some(base)) = (&args.ldap_url, &args.ldap_base) else { return Ok(None) };
     let Some((scheme @ ("ldap" | "ldaps"), address)) = url.split_once("://") else {
-        bail!("bad-argument", "'{url}' starts with neither ldap:// nor ldaps://");
+        bail!(BadArgument, "'{url}' starts with neither ldap:// nor ldaps://");
     };
     let credentials = credentials(args)?;
     let is_protected = scheme == "ldaps" || args.ldap_starttls || is_loopback(address);
     if credentials.is_some() && !is_protected && !args.ldap_allow_cleartext {
-        let error = error!("bad-argument", "the LDAP password would go to {url} unencrypted");
+        let error = error!(BadArgument, "the LDAP password would go to {url} unencrypted");
         return Err(
             error.hint("use ldaps:// or `--ldap-starttls`, or pass `--ldap-allow-cleartext`")
         );
@@ -47,9 +47,9 @@ fn credentials(args: &LdapArgs) -> Result<Option<(String, String)>> {
     let given = |text: Option<String>| text.filter(|text| !text.is_empty());
     match (given(args.ldap_user.clone().or_else(|| variable("BUNRAKU_LDAP_USER"))), given(password))
     {
-        (Some(_), None) => Err(error!("bad-argument", "the LDAP user has no password")
+        (Some(_), None) => Err(error!(BadArgument, "the LDAP user has no password")
             .hint("pass `--ldap-password-file FILE`, or set BUNRAKU_LDAP_PASSWORD")),
-        (None, Some(_)) => bail!("bad-argument", "the LDAP password needs `--ldap-user DN`"),
+        (None, Some(_)) => bail!(BadArgument, "the LDAP password needs `--ldap-user DN`"),
         (user, password) => Ok(user.zip(password)),
     }
 }

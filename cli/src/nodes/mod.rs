@@ -111,7 +111,7 @@ impl Nodes {
             _ => Vec::new(),
         };
         nodes.pop().filter(|_| nodes.is_empty()).ok_or_else(|| {
-            error!("no-node", "the facts and {FILE_NAME} do not describe exactly one node")
+            error!(NoNode, "the facts and {FILE_NAME} do not describe exactly one node")
                 .hint("choose one with `--node NAME`, or compile them all with `--out DIR`")
         })
     }
@@ -131,7 +131,7 @@ impl Nodes {
             _ => {
                 let stems = self.stored.iter().filter_map(Stored::stem);
                 let known = stems.chain(self.listed.keys().map(String::as_str));
-                let error = error!("no-node", "there are no facts for the node '{name}'");
+                let error = error!(NoNode, "there are no facts for the node '{name}'");
                 return Err(error.suggest(name, known).hint("give them with `--facts FILE`"));
             }
         };
@@ -177,7 +177,7 @@ impl Nodes {
             return Ok(());
         }
         let root = &within.options().root;
-        Err(error!("no-manifest", "the environment '{root}' has no main manifest")
+        Err(error!(NoManifest, "the environment '{root}' has no main manifest")
             .hint(
                 "name another folder with `--environment`, or a manifest with `--manifest` or `-e`",
             )
@@ -194,13 +194,13 @@ impl Nodes {
             if self.dialect == Dialect::V0_16 {
                 return Ok(None);
             }
-            bail!("unknown-node", "no node source knows the node '{}'", node.name);
+            bail!(UnknownNode, "no node source knows the node '{}'", node.name);
         };
         let assigned = found.environment.take().filter(|name| name != within.name());
         node.classify(found);
         Ok(assigned.map(|name| {
             let used = within.name();
-            warning!("environment", "the node source assigns '{name}', but '{used}' is compiled")
+            warning!(Environment, "the node source assigns '{name}', but '{used}' is compiled")
                 .hint(format!(
                     "if this code is that environment's, pass `--environment-name {name}`"
                 ))
@@ -210,7 +210,7 @@ impl Nodes {
     /// The nodes that the flags select.
     pub fn selection(&self, args: &FleetArgs) -> Result<Selection> {
         let names = args.nodes.as_deref().map(Regex::new).transpose();
-        let names = names.map_err(|fault| error!("bad-argument", "bad `--nodes`: {fault}"))?;
+        let names = names.map_err(|fault| error!(BadArgument, "bad `--nodes`: {fault}"))?;
         Ok(Selection { names, facts: args.conditions.clone(), shard: args.shard })
     }
 
@@ -226,10 +226,10 @@ impl Nodes {
         let roster = wanted.as_ref().map_or(self as &dyn Roster, |wanted| wanted);
         let summary = with_fleet(context, "compiling", roster, selection, |fleet| fleet.run(work));
         match (summary.nodes, roster.entries()) {
-            (0, 0) => Err(error!("no-node", "there are no nodes").hint(format!(
+            (0, 0) => Err(error!(NoNode, "there are no nodes").hint(format!(
                 "give `--facts` a folder of facts files, or list nodes in {FILE_NAME}"
             ))),
-            (0, _) => Err(error!("no-node", "no node is selected")),
+            (0, _) => Err(error!(NoNode, "no node is selected")),
             _ => Ok(summary),
         }
     }
@@ -302,6 +302,6 @@ fn find(stored: &[Stored], name: &str) -> Result<Option<Facts>> {
 }
 
 fn no_name() -> Diagnostic {
-    error!("no-node", "the node has no name")
+    error!(NoNode, "the node has no name")
         .hint("pass `--node NAME`, or facts that hold the name with `--facts FILE`")
 }

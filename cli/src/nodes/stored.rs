@@ -60,7 +60,7 @@ impl Stored {
             let file = path::join(folder, &name);
             let is_link = entry.file_type().is_ok_and(|kind| kind.is_symlink());
             if is_link && is_under_test && !stays_inside(&file, repository) {
-                bail!("outside", "the facts file '{file}' is a symlink that leaves the repository");
+                bail!(Outside, "the facts file '{file}' is a symlink that leaves the repository");
             }
             match fs::metadata(&file) {
                 Ok(about) if !about.is_file() => {}

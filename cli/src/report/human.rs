@@ -51,7 +51,7 @@ pub(super) fn draw(diagnostic: &Diagnostic, nodes: &[Arc<str>], uses_color: bool
     notes.extend(nodes);
 
     let drawn = drawn::Diagnostic::new(severity)
-        .with_code(diagnostic.code)
+        .with_code(diagnostic.code.as_str())
         .with_message(&message)
         .with_labels(labels)
         .with_notes(notes.iter().map(|note| printable(note)).collect());

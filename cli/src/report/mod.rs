@@ -7,7 +7,7 @@ use std::io::{self, IsTerminal, Write};
 use std::sync::Arc;
 
 use bunraku_eval::fleet::Tally;
-use bunraku_model::{Diagnostic, Level};
+use bunraku_model::{Diagnostic, DiagnosticCode, Level};
 use clap::ColorChoice;
 use indicatif::{ProgressBar, ProgressStyle};
 
@@ -42,12 +42,15 @@ impl Reporter {
             self.emit_for(&group.item, &group.nodes);
         }
         if dropped > 0 {
-            self.status("summary", &format!("{} not shown", count(dropped, "further message")));
+            self.status(
+                DiagnosticCode::Summary,
+                &format!("{} not shown", count(dropped, "further message")),
+            );
         }
     }
 
     /// Says how the work stands, and tells whether anyone still reads that.
-    pub fn status(&self, code: &'static str, text: &str) -> bool {
+    pub fn status(&self, code: DiagnosticCode, text: &str) -> bool {
         match self.format {
             MessageFormat::Json => self.emit_for(&Diagnostic::new(Level::Info, code, text), &[]),
             _ => writeln!(io::stderr(), "{text}").is_ok(),

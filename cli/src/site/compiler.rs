@@ -39,7 +39,7 @@ impl<'a> Compiler<'a> {
                 exported.failed.iter().map(|node| (**node).into()).collect();
             let (number, names) = (count(failed.len(), "node"), some_of(&failed));
             let warning =
-                warning!("exports", "nothing is collected from {number} that failed: {names}");
+                warning!(Exports, "nothing is collected from {number} that failed: {names}");
             context.reporter.emit(&warning);
         }
         self.exported = Some(exported);

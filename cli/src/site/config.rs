@@ -83,7 +83,7 @@ impl Config {
         let Some(file) = file else { return Ok(Config::default()) };
         let folder = path::split(&file).map_or("/", |(folder, _)| folder).to_owned();
         if common.config.is_none() && !stays_inside(&file, &folder) {
-            return Err(error!("bad-config", "{file} is a symlink that leaves the repository"));
+            return Err(error!(BadConfig, "{file} is a symlink that leaves the repository"));
         }
         let source = files::read_source(&file, None)?;
         let keys = toml::from_str(source.text());
@@ -135,7 +135,7 @@ impl Config {
     }
 
     fn error(&self, range: std::ops::Range<usize>, message: &str) -> Diagnostic {
-        let mut error = error!("bad-config", "{}", message.replace("field", "key"));
+        let mut error = error!(BadConfig, "{}", message.replace("field", "key"));
         if let Some((source, _)) = &self.origin {
             error =
                 error.at(source.place(Span { start: range.start as u32, end: range.end as u32 }));

@@ -9,7 +9,7 @@ use std::path::Path;
 use bunraku_eval::host::{Answers, Sandbox, path};
 use bunraku_eval::node::read_value;
 use bunraku_eval::{Manifest, Options};
-use bunraku_model::{Result, bail, error};
+use bunraku_model::{Diagnostic, Result, bail, error};
 pub use compiler::{Compiler, outcome_of};
 pub use config::Config;
 pub use environments::Environments;
@@ -105,15 +105,15 @@ impl Site {
         ];
         for (role, folders) in folders {
             if let Some(missing) = folders.iter().find(|folder| !Path::new(folder).is_dir()) {
-                bail!("file-not-found", "the {role} '{missing}' is not a folder");
+                bail!(FileNotFound, "the {role} '{missing}' is not a folder");
             }
         }
         if let Some((seen, local)) = self.maps.iter().find(|(_, local)| !Path::new(local).exists())
         {
-            bail!("file-not-found", "'{seen}' is mapped to '{local}', which does not exist");
+            bail!(FileNotFound, "'{seen}' is mapped to '{local}', which does not exist");
         }
         if let Some(file) = options.hiera_config.as_ref().filter(|file| !Path::new(file).exists()) {
-            bail!("file-not-found", "the global Hiera file '{file}' does not exist");
+            bail!(FileNotFound, "the global Hiera file '{file}' does not exist");
         }
         Ok(())
     }
@@ -157,12 +157,13 @@ impl Site {
         }
         if let Some(file) = &self.answers_file {
             let answers = Answers::from_value(&read_value(&files::read_source(file, None)?)?);
-            sandbox
-                .answers(answers.map_err(|fault| error!(fault.code, "{file}: {}", fault.message))?);
+            sandbox.answers(answers.map_err(|fault| {
+                Diagnostic::error(fault.code, format!("{file}: {}", fault.message))
+            })?);
         }
         if let Ok(text) = std::env::var("BUNRAKU_NOW") {
             let seconds = text.parse::<u32>().map_err(|_| {
-                error!("bad-setting", "BUNRAKU_NOW must be seconds since 1970, not '{text}'")
+                error!(BadSetting, "BUNRAKU_NOW must be seconds since 1970, not '{text}'")
             })?;
             sandbox
                 .stop_clock(std::time::UNIX_EPOCH + std::time::Duration::from_secs(seconds.into()));

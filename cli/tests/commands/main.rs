@@ -2,7 +2,6 @@
 
 mod away;
 mod check;
-mod codes;
 mod compile;
 mod diff;
 mod fleet;

@@ -294,7 +294,7 @@ impl Call<'_> {
         let actual = self.cx.block_type(block)?;
         if !self.cx.parse_type(callable)?.is_assignable_from(&actual) {
             bail!(
-                "type-mismatch",
+                TypeMismatch,
                 "the lambda of {}() must be a {callable}, not a {actual}",
                 self.name
             );
@@ -308,7 +308,7 @@ impl Call<'_> {
         if !warned.contains(&self.name) {
             warned.push(self.name);
             let name = self.name;
-            self.cx.log(warning!("deprecated", "{name}(){usage} is deprecated").hint(advice));
+            self.cx.log(warning!(Deprecated, "{name}(){usage} is deprecated").hint(advice));
         }
     }
 }

@@ -77,8 +77,8 @@ pub(crate) trait Argument {
 impl Argument for Value {
     fn text(&self) -> Result<&str> {
         self.as_str().ok_or_else(|| match self {
-            Value::RawString(_) => error!("bad-argument", "the string is not valid UTF-8"),
-            other => error!("type-mismatch", "expected a String, not {}", other.type_name()),
+            Value::RawString(_) => error!(BadArgument, "the string is not valid UTF-8"),
+            other => error!(TypeMismatch, "expected a String, not {}", other.type_name()),
         })
     }
 }

@@ -26,8 +26,8 @@ fn convert(value: &Value) -> Result<Option<Value>> {
         Value::Type(ty) if ty.as_resource().is_some() || ty.as_class().is_some() => {
             Some(ty.as_attribute().into())
         }
-        Value::Iterator(_) => bail!("bad-argument", "this function cannot take an Iterator"),
-        Value::BigInt(number) => bail!("bad-argument", "{number} is outside the range of Integer"),
+        Value::Iterator(_) => bail!(BadArgument, "this function cannot take an Iterator"),
+        Value::BigInt(number) => bail!(BadArgument, "{number} is outside the range of Integer"),
         _ => None,
     })
 }

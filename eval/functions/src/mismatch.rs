@@ -22,7 +22,7 @@ pub(crate) fn explain(
     } else if counted.is_empty() {
         let least = all.iter().map(|signature| signature.arity.0).min().unwrap_or(0);
         let most = all.iter().map(|signature| signature.arity.1).max().unwrap_or(0);
-        error!("bad-argument", "{name}() takes {}, not {}", amount(least, most), arguments.len())
+        error!(BadArgument, "{name}() takes {}, not {}", amount(least, most), arguments.len())
     } else {
         wrong_type(name, &counted, cx, arguments)
     };
@@ -42,10 +42,10 @@ pub fn amount(least: usize, most: usize) -> String {
 
 fn wrong_lambda(name: &str, signature: &Signature, block: Option<Block>) -> Diagnostic {
     match (signature.lambda, block) {
-        (None, _) => error!("bad-argument", "{name}() takes no lambda with these arguments"),
-        (Some(lambda), None) => error!("bad-argument", "{name}() needs a lambda: {lambda}"),
+        (None, _) => error!(BadArgument, "{name}() takes no lambda with these arguments"),
+        (Some(lambda), None) => error!(BadArgument, "{name}() needs a lambda: {lambda}"),
         (Some(lambda), Some(_)) => {
-            error!("bad-argument", "the lambda of {name}() must have the parameters {lambda}")
+            error!(BadArgument, "the lambda of {name}() must have the parameters {lambda}")
         }
     }
 }
@@ -77,5 +77,5 @@ fn wrong_type(
         return error;
     }
     let expected = expected.join(" or ");
-    error!("type-mismatch", "{subject} must be {expected}, not {}", argument.describe())
+    error!(TypeMismatch, "{subject} must be {expected}, not {}", argument.describe())
 }

@@ -94,7 +94,7 @@ impl Unwind {
                     Jump::Next => "lambda, function, class or define that it can leave",
                     Jump::Return => "function, class or define that it can leave",
                 };
-                let mut error = error!("illegal-jump", "{}() is in no {target}", jump.as_str());
+                let mut error = error!(IllegalJump, "{}() is in no {target}", jump.as_str());
                 error.place = place;
                 error
             }

@@ -70,8 +70,9 @@ fn no_arguments_make_a_function_panic() {
         for (index, list) in lists.iter().enumerate() {
             let lambda = if index % 2 == 0 { "" } else { "|*$rest| { 1 }" };
             let code = format!("call('{}', *[{list}]) {lambda}", builtin.name());
-            let fault =
-                evaluate(&code).err().filter(|error| matches!(error.code, "internal" | "syntax"));
+            let fault = evaluate(&code)
+                .err()
+                .filter(|error| matches!(error.code.as_str(), "internal" | "syntax"));
             assert!(fault.is_none(), "{code}: {fault:?}");
         }
     }

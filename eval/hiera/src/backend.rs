@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use bunraku_model::value::Map;
-use bunraku_model::{Diagnostic, Result, Value, bail, error, warning};
+use bunraku_model::{Diagnostic, DiagnosticCode, Result, Value, bail, error, warning};
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
@@ -14,7 +14,7 @@ use crate::hierarchy::{Level, Location, Provider};
 use crate::interpolate::Mode;
 use crate::key::Key;
 use crate::search::Search;
-use crate::{Format, Function, LookupContext, NO_SUCH_KEY, no_such_key};
+use crate::{Format, Function, LookupContext, no_such_key};
 
 /// Who answers for a level.
 #[derive(Clone, Copy)]
@@ -112,7 +112,7 @@ impl Search<'_> {
             (Function::Missing, Kind::Hiera3Backend) => {
                 let name = function.trim_end_matches("_backend");
                 let error = error!(
-                    "unsupported",
+                    Unsupported,
                     "the Hiera 3 back end '{name}' is a Ruby gem, which cannot run here"
                 )
                 .hint(format!(
@@ -123,7 +123,7 @@ impl Search<'_> {
             }
             (Function::Missing, _) => {
                 let error = error!(
-                    "unknown-backend",
+                    UnknownBackend,
                     "the level '{}' names the unknown function '{function}'", level.name
                 )
                 .suggest(&function, ["yaml_data", "json_data", "hocon_data", "eyaml_lookup_key"]);
@@ -151,7 +151,7 @@ impl Search<'_> {
                 match self.call_backend(level.function, &mut arguments[..count])? {
                     Some(Value::Hash(entries)) => self.session.data_of(entries),
                     Some(other) => bail!(
-                        "bad-data",
+                        BadData,
                         "the function '{}' must return a Hash, not {}",
                         level.function,
                         other.type_name()
@@ -170,12 +170,12 @@ impl Search<'_> {
             for key in data.foreign_keys(module) {
                 let Some(key) = key.as_str() else {
                     bail!(
-                        "bad-data",
+                        BadData,
                         "the data of module '{module}' has the key {key}, which is no string"
                     );
                 };
                 let mut warning = warning!(
-                    "foreign-key",
+                    ForeignKey,
                     "module '{module}' cannot set '{key}', which is outside it"
                 );
                 warning.place = data.place(&[key]);
@@ -249,7 +249,7 @@ impl Search<'_> {
         let result = self.host.call(function, arguments);
         self.session.current.replace(outer);
         match result {
-            Err(fault) if fault.code == NO_SUCH_KEY => Ok(None),
+            Err(fault) if fault.code == DiagnosticCode::NoSuchKey => Ok(None),
             other => other.map(Some),
         }
     }
@@ -263,13 +263,13 @@ impl Search<'_> {
                 (rest.first().and_then(Value::as_str), options)
             }
             _ => bail!(
-                "bad-argument",
+                BadArgument,
                 "'{function}' needs a hash of options and a {}",
                 LookupContext::TYPE_NAME
             ),
         };
         let Some(backend) = Backend::built_in(function) else {
-            bail!("unknown-function", "Hiera has no back end '{function}'");
+            bail!(UnknownFunction, "Hiera has no back end '{function}'");
         };
         let data = self.file(backend, path_option(function, backend, options)?)?;
         let (Backend::Eyaml, Some(key)) = (backend, key) else {
@@ -284,7 +284,7 @@ impl Search<'_> {
 /// The file that the options of a built-in back end name.
 fn path_option<'a>(function: &str, backend: Backend, options: &'a Map) -> Result<&'a str> {
     let refusal =
-        |message: &str| -> Diagnostic { error!("bad-hiera-config", "'{function}' {message}") };
+        |message: &str| -> Diagnostic { error!(BadHieraConfig, "'{function}' {message}") };
     let Some(path) = options.get("path").and_then(Value::as_str) else {
         return Err(refusal(
             "needs a 'path', 'paths', 'glob', 'globs' or 'mapped_paths' in hiera.yaml",

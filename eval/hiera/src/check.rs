@@ -21,7 +21,7 @@ pub fn check_data(source: &Arc<Source>, format: Format, strictness: Strictness) 
         let key = key.as_str()?;
         let mut fault = match key.starts_with(NO_BREAK_SPACE) {
             true => {
-                warning!("bad-data", "this key starts with no-break spaces, which do not indent it")
+                warning!(BadData, "this key starts with no-break spaces, which do not indent it")
             }
             false => Strictness::Warning.soften(validate(key, value).err()?).ok()?,
         };

@@ -1,16 +1,13 @@
 //! The `Puppet::LookupContext` that a custom back end is given.
 
 use bunraku_model::value::Map;
-use bunraku_model::{Diagnostic, Level};
+use bunraku_model::{Diagnostic, error};
 use parking_lot::{Mutex, MutexGuard};
 use smol_str::SmolStr;
 
-/// The code of [`no_such_key`].
-pub const NO_SUCH_KEY: &str = "no-such-key";
-
 /// What a back end fails with to say that it has no value. The lookup that called it goes on.
 pub fn no_such_key() -> Diagnostic {
-    Diagnostic::new(Level::Error, NO_SUCH_KEY, "'not_found' was called where a value is needed")
+    error!(NoSuchKey, "'not_found' was called where a value is needed")
 }
 
 /// The state of one back end at one location, for one compile.

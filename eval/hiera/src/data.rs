@@ -48,7 +48,7 @@ impl Data {
             Value::Undef | Value::Bool(false) if format == Format::Yaml => Arc::default(),
             other => {
                 let found = other.type_name();
-                let mut fault = error!("bad-data", "a data file must hold a hash, not {found}")
+                let mut fault = error!(BadData, "a data file must hold a hash, not {found}")
                     .at(read::locate(&source, &[]));
                 if format != Format::Yaml {
                     return Err(fault);
@@ -151,17 +151,13 @@ pub(crate) fn validate(key: &str, value: &Value) -> Result<()> {
     let Some(part) = find_part(value, &is_not_rich_data) else { return Ok(()) };
     Err(match (part, part.as_runtime::<Symbol>()) {
         (_, Some(Symbol(name))) => {
-            error!("bad-data", "the value of '{key}' holds ':{name}', which reads as a Ruby symbol")
+            error!(BadData, "the value of '{key}' holds ':{name}', which reads as a Ruby symbol")
                 .hint("put it in quotes to make it a string")
         }
         (Value::Runtime(_) | Value::Iterator(_), _) => {
-            error!(
-                "bad-data",
-                "the value of '{key}' holds a {}, which is not data",
-                part.type_name()
-            )
+            error!(BadData, "the value of '{key}' holds a {}, which is not data", part.type_name())
         }
-        _ => error!("bad-data", "the value of '{key}' has a hash key of type {}", part.type_name())
+        _ => error!(BadData, "the value of '{key}' has a hash key of type {}", part.type_name())
             .hint("keys are strings or numbers, and YAML needs quotes around words such as 'on'"),
     })
 }

@@ -141,10 +141,7 @@ impl Search<'_> {
                 for uri in uris {
                     let address = self.setting(config, uri, Mode::Path)?;
                     if let Some(odd) = address.chars().find(|&char| !suits_uri(char)) {
-                        bail!(
-                            "bad-hiera-config",
-                            "the URI '{address}' in hiera.yaml holds {odd:?}"
-                        );
+                        bail!(BadHieraConfig, "the URI '{address}' in hiera.yaml holds {odd:?}");
                     }
                     locations.push(Location::new(uri, address, true));
                 }
@@ -218,7 +215,7 @@ impl Search<'_> {
                 entries.iter().map(|(key, value)| vec![key.clone(), value.clone()].into()).collect()
             }
             other => bail!(
-                "type-mismatch",
+                TypeMismatch,
                 "'mapped_paths' needs '{variable}' to be an Array or a String, not {}",
                 other.type_name()
             ),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bunraku_model::program::is_reserved_variable;
-use bunraku_model::{Diagnostic, Level, Result, Value, bail, error};
+use bunraku_model::{Diagnostic, DiagnosticCode, Level, Result, Value, bail, error};
 use bunraku_primitives::text::is_word_byte;
 use bunraku_primitives::{Name, name, with_stack};
 
@@ -104,7 +104,7 @@ impl Search<'_> {
             }
             if result.len() > MAX_INTERPOLATED_BYTES {
                 bail!(
-                    "limit",
+                    Limit,
                     "interpolation makes a string of more than {MAX_INTERPOLATED_BYTES} bytes"
                 );
             }
@@ -121,7 +121,7 @@ impl Search<'_> {
         let call = function_call(expression);
         if call.is_some() && mode != Mode::Data {
             bail!(
-                "bad-interpolation",
+                BadInterpolation,
                 "hiera.yaml can interpolate only variables, not '{expression}'"
             );
         }
@@ -132,11 +132,11 @@ impl Search<'_> {
             "literal" => (argument.into(), Guard::Key(argument)),
             "alias" => {
                 let error =
-                    error!("bad-interpolation", "'%{{{expression}}}' must be the whole string");
+                    error!(BadInterpolation, "'%{{{expression}}}' must be the whole string");
                 return Err(error.hint("use 'lookup' to put a value inside a string"));
             }
             _ => {
-                let error = error!("bad-interpolation", "Hiera has no function '{function}'");
+                let error = error!(BadInterpolation, "Hiera has no function '{function}'");
                 return Err(
                     error.suggest(function, ["lookup", "hiera", "alias", "literal", "scope"])
                 );
@@ -153,7 +153,7 @@ impl Search<'_> {
         let count = &self.session.interpolations;
         count.set(count.get() + 1);
         if count.get() > MAX_INTERPOLATIONS {
-            bail!("limit", "one lookup needs more than {MAX_INTERPOLATIONS} interpolations");
+            bail!(Limit, "one lookup needs more than {MAX_INTERPOLATIONS} interpolations");
         }
         Ok(())
     }
@@ -205,7 +205,7 @@ impl Search<'_> {
         let strictness = self.session.store.settings.strictness;
         let describe = |level| {
             let message = format!("Hiera interpolates the unknown variable '{name}'");
-            Diagnostic::new(level, "unknown-variable", message)
+            Diagnostic::new(level, DiagnosticCode::UnknownVariable, message)
         };
         if strictness == Strictness::Error && mode != Mode::Path {
             return Err(describe(Level::Error));

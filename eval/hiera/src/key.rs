@@ -30,7 +30,7 @@ impl<'a> Key<'a> {
         match text.bytes().fold(false, |found, byte| found | matches!(byte, b'.' | b'\'' | b'"')) {
             false => Ok(Key::plain(text)),
             true => Key::split(text).ok_or_else(|| {
-                error!("bad-lookup-key", "'{text}' is not a valid key").hint(
+                error!(BadLookupKey, "'{text}' is not a valid key").hint(
                     "join its parts with dots, and quote a part that holds a dot: a.\"b.c\".0",
                 )
             }),
@@ -57,7 +57,7 @@ impl<'a> Key<'a> {
                     usize::try_from(*index).ok().and_then(|index| items.get(index))
                 }
                 _ => bail!(
-                    "type-mismatch",
+                    TypeMismatch,
                     "'{}' cannot be followed: it needs a Hash at '{segment}', and finds {}",
                     self.text,
                     value.type_name()
@@ -77,7 +77,7 @@ impl<'a> Key<'a> {
             Value::Int(index @ 0..=MAX_INDEX) => {
                 Ok(std::iter::repeat_n(Value::Undef, *index as usize).chain([inner]).collect())
             }
-            Value::Int(index) => bail!("limit", "the index {index} is not in 0 to {MAX_INDEX}"),
+            Value::Int(index) => bail!(Limit, "the index {index} is not in 0 to {MAX_INDEX}"),
             name => Ok([(name.clone(), inner)].into_iter().collect()),
         })
     }

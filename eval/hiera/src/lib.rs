@@ -42,7 +42,7 @@ mod session;
 mod store;
 
 pub use check::{check_config, check_data};
-pub use context::{LookupContext, NO_SUCH_KEY, no_such_key};
+pub use context::{LookupContext, no_such_key};
 pub use explain::{Attempt, Explanation, Outcome};
 pub use hierarchy::Layer;
 pub use host::{Function, Host, Settings, Strictness};
@@ -53,9 +53,9 @@ pub use search::MAX_NESTED_LOOKUPS;
 pub use session::{Request, Session};
 pub use store::Store;
 
-use bunraku_model::{Diagnostic, Level};
+use bunraku_model::Diagnostic;
 
 /// The diagnostic for a regular expression that cannot be compiled or run.
 fn regex_error(error: bunraku_primitives::regex::RegexError) -> Diagnostic {
-    Diagnostic::new(Level::Error, error.code(), error.to_string())
+    Diagnostic::error(&error, error.to_string())
 }

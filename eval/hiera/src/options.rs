@@ -48,18 +48,18 @@ impl Table {
             Value::Undef => return Ok(None),
             Value::Hash(entries) => entries,
             other => {
-                bail!("bad-data", "'{LOOKUP_OPTIONS}' must be a Hash, not {}", other.type_name())
+                bail!(BadData, "'{LOOKUP_OPTIONS}' must be a Hash, not {}", other.type_name())
             }
         };
         let mut patterns = Vec::new();
         for (index, key) in entries.keys().enumerate() {
             let Some(key) = key.as_str() else {
-                bail!("bad-data", "the key {key} of '{LOOKUP_OPTIONS}' is not a string");
+                bail!(BadData, "the key {key} of '{LOOKUP_OPTIONS}' is not a string");
             };
             let pattern = key.strip_prefix('^');
             if let Some(module) = module.filter(|_| module_of(pattern.unwrap_or(key)) != module) {
                 bail!(
-                    "bad-data",
+                    BadData,
                     "module '{module}' cannot set '{LOOKUP_OPTIONS}' for '{key}', which is \
                      outside it"
                 );
@@ -99,7 +99,7 @@ impl Options {
         // Puppet drops the environment's options too when a module sets its own to null.
         let Some(own) = Table::new(own, Some(module))? else { return Ok(Options::default()) };
         if outer.as_ref().is_some_and(|outer| !outer.is_data || !own.is_data) {
-            bail!("bad-merge", "'{LOOKUP_OPTIONS}' from several layers must be plain data");
+            bail!(BadMerge, "'{LOOKUP_OPTIONS}' from several layers must be plain data");
         }
         Ok(Options { outer, module: Some(own) })
     }
@@ -144,7 +144,7 @@ impl Entry {
             Value::String(text) if !text.contains("merge") => Ok(Entry::default()),
             Value::Undef | Value::Bool(false) => Ok(Entry::default()),
             other => bail!(
-                "bad-data",
+                BadData,
                 "the '{LOOKUP_OPTIONS}' for '{key}' must be a Hash, not {}",
                 other.type_name()
             ),

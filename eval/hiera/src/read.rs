@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use bunraku_formats::{Builder, Document, ErrorKind, Refusal, Scalar, json, yaml};
-use bunraku_model::{Diagnostic, Place, Result, Source, Span, Value, error, warning};
+use bunraku_model::{Diagnostic, DiagnosticCode, Place, Result, Source, Span, Value, warning};
 use smol_str::SmolStr;
 
 /// What text that was copied from a web page often has in place of a space.
@@ -48,7 +48,7 @@ pub fn read_data(
 
 /// The warning for a data file that is read as clean although it starts with a byte-order mark.
 pub fn byte_order_mark_warning(source: &Arc<Source>) -> Diagnostic {
-    warning!("byte-order-mark", "Puppet will misread this file: it starts with a byte-order mark")
+    warning!(ByteOrderMark, "Puppet will misread this file: it starts with a byte-order mark")
         .at(place(source, 0..0))
         .hint("save it as UTF-8 without the mark")
 }
@@ -76,15 +76,15 @@ pub(crate) fn place(source: &Arc<Source>, bytes: Range<usize>) -> Place {
 
 fn diagnose(source: &Arc<Source>, format: Format, fault: &bunraku_formats::Error) -> Diagnostic {
     let code = match fault.kind {
-        ErrorKind::Limit => "limit",
-        ErrorKind::Unsupported => "unsupported",
-        _ => "data-syntax",
+        ErrorKind::Limit => DiagnosticCode::Limit,
+        ErrorKind::Unsupported => DiagnosticCode::Unsupported,
+        _ => DiagnosticCode::DataSyntax,
     };
     let language = format!("{format:?}").to_uppercase();
     let rest = &source.text()[fault.offset..];
     let end = fault.offset + rest.lines().next().map_or(0, str::len);
-    let error =
-        error!(code, "bad {language}: {}", fault.message).at(place(source, fault.offset..end));
+    let error = Diagnostic::error(code, format!("bad {language}: {}", fault.message))
+        .at(place(source, fault.offset..end));
     match &fault.kind {
         ErrorKind::DisallowedClass(class) if class == "Date" || class == "Time" => {
             error.hint("put it in quotes to make it a string")

@@ -73,7 +73,7 @@ impl Pending {
     fn push(&mut self, guard: Guard) -> Result<()> {
         let (start, depth) = (self.names.len(), self.starts.len());
         if depth >= MAX_NESTED_LOOKUPS {
-            bail!("limit", "lookups are nested more than {MAX_NESTED_LOOKUPS} deep");
+            bail!(Limit, "lookups are nested more than {MAX_NESTED_LOOKUPS} deep");
         }
         self.starts.push(start);
         match guard {
@@ -83,7 +83,7 @@ impl Pending {
         if self.iter().take(depth).any(|earlier| *earlier == self.names[start..]) {
             let chain = self.iter().collect::<Vec<_>>().join(" -> ");
             self.pop();
-            bail!("recursive-lookup", "a value needs itself: {chain}");
+            bail!(RecursiveLookup, "a value needs itself: {chain}");
         }
         Ok(())
     }
@@ -317,14 +317,14 @@ impl<'a> Search<'a> {
                 if is_legacy && value.as_hash().is_none() =>
             {
                 bail!(
-                    "bad-merge",
+                    BadMerge,
                     "the value of '{}' must be a Hash, not {}",
                     key.text,
                     value.type_name()
                 )
             }
             (Some(_), Merge::Hash | Merge::Unique) if is_legacy && !key.segments.is_empty() => {
-                bail!("bad-merge", "Hiera 3 cannot merge the dotted key '{}'", key.text)
+                bail!(BadMerge, "Hiera 3 cannot merge the dotted key '{}'", key.text)
             }
             (found, _) => Ok(found),
         }
@@ -365,7 +365,7 @@ impl<'a> Search<'a> {
         let resolve = |path: &Value| match path {
             Value::String(path) => self.path(&provider.config, &level.config, &level.datadir, path),
             other => bail!(
-                "bad-argument",
+                BadArgument,
                 "a level to search first must be a String, not {}",
                 other.type_name()
             ),

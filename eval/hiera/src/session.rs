@@ -150,9 +150,9 @@ impl Session {
         /// More than this many files are better seen in an explanation.
         const MOST_FILES: usize = 6;
         let error = match keys {
-            [key] => error!("lookup-not-found", "Hiera has no value for '{key}'"),
+            [key] => error!(LookupNotFound, "Hiera has no value for '{key}'"),
             _ => {
-                error!("lookup-not-found", "Hiera has no value for any of '{}'", keys.join("', '"))
+                error!(LookupNotFound, "Hiera has no value for any of '{}'", keys.join("', '"))
             }
         };
         let Some(key) = keys.first().and_then(|key| Key::parse(key).ok()) else { return error };

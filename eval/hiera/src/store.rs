@@ -101,7 +101,7 @@ impl Store {
             Some("hiera") => config.or_else(|| Some(Config::defaults(&root))),
             Some("function") => Some(Config::of_function(&root, &format!("{namespace}::data"))),
             Some(other) => {
-                bail!("bad-hiera-config", "the {layer} names the unknown data provider '{other}'")
+                bail!(BadHieraConfig, "the {layer} names the unknown data provider '{other}'")
             }
         })
     }
@@ -115,8 +115,7 @@ impl Store {
     ) -> Result<Option<Config>> {
         let (version, strictness) = (config.version, self.settings.strictness);
         let refusal = |key: &str, what: &str| {
-            config
-                .fault_near(key, error!("bad-hiera-config", "{what} cannot be used in the {layer}"))
+            config.fault_near(key, error!(BadHieraConfig, "{what} cannot be used in the {layer}"))
         };
         let is_global = matches!(layer, Layer::Global | Layer::Fallback);
         if version == 3 && !is_global {
@@ -133,7 +132,7 @@ impl Store {
             return Err(refusal("hiera3_backend", "'hiera3_backend'"));
         }
         if version < 5 && strictness != Strictness::Off {
-            let warning = warning!("deprecated", "version {version} of hiera.yaml is deprecated");
+            let warning = warning!(Deprecated, "version {version} of hiera.yaml is deprecated");
             warnings.push(config.fault_at(&["version"], warning.hint("convert it to version 5")));
         }
         Ok(Some(config))

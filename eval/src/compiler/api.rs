@@ -81,7 +81,7 @@ impl Environment {
             )));
             if let Some(alias) = unit.aliases.first() {
                 let error =
-                    error!("unsupported", "a type alias must stand in the manifest or in a module");
+                    error!(Unsupported, "a type alias must stand in the manifest or in a module");
                 return Err(error.at(alias.place.clone()).into());
             }
             compiler.take_in(unit)?;

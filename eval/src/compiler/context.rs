@@ -83,7 +83,7 @@ impl Context for Compiler<'_> {
         if output.status != 0 {
             let (program, text) = (command.join(" "), String::from_utf8_lossy(&output.stdout));
             bail!(
-                "command-failed",
+                CommandFailed,
                 "'{program}' ended with status {}: {}",
                 output.status,
                 text.trim_end()

@@ -101,7 +101,7 @@ impl<'e> Compiler<'e> {
         for parameter in &definition.code.parameters {
             if parameter.default.is_none() && crate::resources::is_metaparameter(parameter.name) {
                 let place = definition.place.source.place(parameter.span);
-                return Err(error!("bad-parameter", "'{}' is a metaparameter", parameter.name)
+                return Err(error!(BadParameter, "'{}' is a metaparameter", parameter.name)
                     .hint("give the parameter another name")
                     .at(place)
                     .into());

@@ -97,7 +97,7 @@ impl<'e> Compiler<'e> {
         let Some((definition, captures)) = found else {
             let names = program.index.all(DefinitionKind::Node).map(|node| node.name.as_str());
             return Err(error!(
-                "unknown-node",
+                UnknownNode,
                 "no node definition matches '{}', and none is `default`", self.node.name
             )
             .suggest(&name, names)

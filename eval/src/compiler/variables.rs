@@ -154,10 +154,10 @@ impl<'e> Compiler<'e> {
     /// Assigns a variable in the innermost frame of `scope`, or else in the scope itself.
     pub(crate) fn assign_variable(&mut self, id: ScopeId, name: Name, value: Value) -> Flow<()> {
         if is_reserved_variable(&name) && self.semantics.reserved_variables {
-            bail!("reserved-variable", "'${name}' is reserved and cannot be assigned");
+            bail!(ReservedVariable, "'${name}' is reserved and cannot be assigned");
         }
         if name.bytes().all(|byte| byte.is_ascii_digit()) && !self.semantics.runs_in_order {
-            bail!("reserved-variable", "'${name}' is set by matches and cannot be assigned");
+            bail!(ReservedVariable, "'${name}' is set by matches and cannot be assigned");
         }
         let scope = &self.scopes[id];
         let mut layers = scope.layers.iter().enumerate().skip(scope.hidden_layers).rev();
@@ -257,8 +257,8 @@ impl<'e> Compiler<'e> {
             None => true,
         };
         let written = class.map_or_else(|| name.to_string(), |class| format!("{class}::{name}"));
-        let mut error = error!("unknown-variable", "unknown variable '${written}'")
-            .at(self.site_of(span).place());
+        let mut error =
+            error!(UnknownVariable, "unknown variable '${written}'").at(self.site_of(span).place());
         if self.env.settings.strict_variables || self.env.settings.strict == Strict::Error {
             return Err(self.explain_unset(error, class, name, exists).into());
         }
@@ -302,7 +302,7 @@ impl<'e> Compiler<'e> {
 #[cold]
 pub(crate) fn reassignment(name: Name) -> Diagnostic {
     error!(
-        "reassignment",
+        Reassignment,
         "'${name}' is already set, and a variable can be assigned only once in its scope"
     )
 }

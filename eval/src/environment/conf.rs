@@ -47,7 +47,7 @@ impl Conf {
             let is_word = |key: &str| key.bytes().all(is_word_byte);
             let Some((key, value)) = setting.filter(|(key, _)| is_word(key)) else {
                 let mut error =
-                    error!("bad-environment", "this line is not `setting = value`").at(place());
+                    error!(BadEnvironment, "this line is not `setting = value`").at(place());
                 if line.starts_with('\u{feff}') {
                     error = error.hint(
                         "the file starts with a byte-order mark, which Puppet refuses: save it \
@@ -65,7 +65,7 @@ impl Conf {
                 _ if in_main && KNOWN.contains(&key) => {}
                 _ => {
                     let ignored =
-                        warning!("bad-environment", "the setting '{key}' has no effect here");
+                        warning!(BadEnvironment, "the setting '{key}' has no effect here");
                     warnings.push(ignored.at(place()).suggest(key, KNOWN));
                 }
             }
@@ -106,9 +106,8 @@ fn interpolate(value: &str, options: &Options, settings: &Settings) -> Result<St
         if name == "basemodulepath" {
             text.push_str(&options.basemodulepath.join(":"));
         } else {
-            let unknown = || {
-                error!("bad-environment", "environment.conf uses '${name}', which is no setting")
-            };
+            let unknown =
+                || error!(BadEnvironment, "environment.conf uses '${name}', which is no setting");
             text.push_str(&settings.all().get(name).ok_or_else(unknown)?.to_string());
         }
         text.push_str(rest);

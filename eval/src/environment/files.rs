@@ -227,7 +227,7 @@ impl Environment {
     /// The error for a `module/file` that is not in the module's `folder`.
     pub(crate) fn missing_file(&self, folder: &str, reference: &str) -> Diagnostic {
         let error =
-            error!("file-not-found", "there is no {} '{reference}'", folder.trim_end_matches('s'));
+            error!(FileNotFound, "there is no {} '{reference}'", folder.trim_end_matches('s'));
         let Some((name, rest)) = reference.split_once('/').filter(|(name, _)| !name.is_empty())
         else {
             return error;
@@ -272,6 +272,6 @@ fn fail_on_error(diagnostics: &[Diagnostic]) -> Result<()> {
 
 /// The error for a file that does not hold just the one definition that its path promises.
 pub(super) fn wrong_content(unit: &Unit, what: &str, name: &str) -> Diagnostic {
-    error!("misplaced-definition", "this file must define the {what} '{name}', and nothing else")
+    error!(MisplacedDefinition, "this file must define the {what} '{name}', and nothing else")
         .label(unit.source.place(Span::default()), "the file")
 }

@@ -59,7 +59,7 @@ impl Environment {
         let stubs = bunraku_model::merge::merge(units)?;
         if let Some((source, statement)) = stubs.statements().next() {
             return Err(bunraku_model::error!(
-                "bad-stub",
+                BadStub,
                 "a file of stubs may only define functions"
             )
             .at(source.place(statement.span)));
@@ -161,7 +161,7 @@ impl Environment {
         }
         let Some(Loaded { content: unit, .. }) = self.load_named(&file.path, &name, file.module)?
         else {
-            bail!("file-not-found", "'{}' has vanished", file.path);
+            bail!(FileNotFound, "'{}' has vanished", file.path);
         };
         match &unit {
             Unit { definitions, statements, aliases, .. }

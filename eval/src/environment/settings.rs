@@ -52,7 +52,7 @@ impl Settings {
             Some("off") => Strict::Off,
             Some("warning") => Strict::Warning,
             Some("error") => Strict::Error,
-            _ => bail!("bad-setting", "the setting 'strict' must be off, warning or error"),
+            _ => bail!(BadSetting, "the setting 'strict' must be off, warning or error"),
         };
         let [strict_variables, storeconfigs] = ["strict_variables", "storeconfigs"]
             .map(|name| get(name).is_some_and(Value::is_truthy));
@@ -80,10 +80,10 @@ fn defaults() -> impl Iterator<Item = (&'static str, &'static str)> {
 fn parse(name: &str, text: &str) -> Result<Value> {
     let Some((_, default)) = defaults().find(|(known, _)| *known == name) else {
         let names = defaults().map(|(known, _)| known);
-        return Err(error!("bad-setting", "Puppet has no setting '{name}'").suggest(name, names));
+        return Err(error!(BadSetting, "Puppet has no setting '{name}'").suggest(name, names));
     };
     let wrong =
-        |kind: &str| error!("bad-setting", "the setting '{name}' must be {kind}, not '{text}'");
+        |kind: &str| error!(BadSetting, "the setting '{name}' must be {kind}, not '{text}'");
     Ok(match json::read(default) {
         Value::Bool(_) => Value::Bool(text.parse().map_err(|_| wrong("true or false"))?),
         Value::Int(_) => Value::Int(text.parse().map_err(|_| wrong("a whole number"))?),

@@ -92,7 +92,7 @@ impl<'e> Compiler<'e> {
                 self.call_definition(stub, arguments)
             }
             Function::Puppet(_) | Function::Custom(_) if block.is_some() => {
-                bail!("bad-argument", "this function takes no lambda")
+                bail!(BadArgument, "this function takes no lambda")
             }
             Function::Puppet(definition) => self.call_definition(definition, arguments),
             Function::Custom(custom) => Ok((custom.body)(arguments)?),
@@ -101,7 +101,7 @@ impl<'e> Compiler<'e> {
 
     #[cold]
     fn unknown_function(&self, name: Name) -> Diagnostic {
-        let error = error!("unknown-function", "unknown function '{name}'");
+        let error = error!(UnknownFunction, "unknown function '{name}'");
         let error = match name.split_once("::") {
             Some((module, _)) if self.env.module(module).is_none() => {
                 self.env.without_module(error, module)

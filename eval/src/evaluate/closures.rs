@@ -68,8 +68,7 @@ impl<'e> Compiler<'e> {
     fn closure(&self, block: Block) -> Flow<Closure<'e>> {
         let closure = self.closures.get(block.id as usize).cloned();
         closure.ok_or_else(|| {
-            error!("unsupported", "a lambda cannot be called after its function has returned")
-                .into()
+            error!(Unsupported, "a lambda cannot be called after its function has returned").into()
         })
     }
 
@@ -193,7 +192,7 @@ impl<'e> Compiler<'e> {
                 Some(max) => format!("{min} to {max}"),
             };
             bail!(
-                "bad-argument",
+                BadArgument,
                 "{callee} takes {expected} argument(s), but is given {}",
                 arguments.len()
             );
@@ -203,14 +202,14 @@ impl<'e> Compiler<'e> {
             let is_required = parameter.default.is_none() && !parameter.captures_rest;
             if is_required && seen_optional {
                 let error = error!(
-                    "bad-parameter",
+                    BadParameter,
                     "'${}' is required, but follows an optional parameter", parameter.name
                 );
                 return Err(error.at(self.site_of(parameter.span).place()).into());
             }
             if parameter.is_reserved {
                 bail!(
-                    "reserved-variable",
+                    ReservedVariable,
                     "'${}' is reserved and cannot be a parameter",
                     parameter.name
                 );
@@ -253,7 +252,7 @@ impl<'e> Compiler<'e> {
     ) -> Flow<()> {
         match (value, expected) {
             (None, _) => Err(error!(
-                "missing-parameter",
+                MissingParameter,
                 "{callee} needs a value for its parameter '{}'", parameter.name
             )
             .label(Site { source, span: parameter.span }.place(), "it has no default")

@@ -54,7 +54,7 @@ impl<'e> Compiler<'e> {
         match choice.default {
             Some(default) => self.run(&choice.options[default].1, wanted),
             None if choice.must_match => {
-                Err(error!("no-match", "no option of the selector matches {}", subject.excerpt())
+                Err(error!(NoMatch, "no option of the selector matches {}", subject.excerpt())
                     .hint("add `default => …`")
                     .at(self.site_of(choice.subject.span).place())
                     .into())

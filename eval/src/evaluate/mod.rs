@@ -152,7 +152,7 @@ impl<'e> Compiler<'e> {
             ExprKind::Historic(historic) => {
                 with_stack(|| self.evaluate_historic(historic, expr.span))
             }
-            ExprKind::Refused(reason) => Err(error!("illegal-expression", "{reason}").into()),
+            ExprKind::Refused(reason) => Err(error!(IllegalExpression, "{reason}").into()),
         }
     }
 
@@ -170,7 +170,7 @@ impl<'e> Compiler<'e> {
     fn read_by_name(&mut self, name: Name, slot: Slot, span: Span) -> Flow {
         if self.is_parameter(slot) {
             let error = error!(
-                "bad-parameter",
+                BadParameter,
                 "'${name}' has no value yet: a default can use only the parameters before it"
             )
             .label(self.site_of(span).place(), "it is read here");
@@ -230,7 +230,7 @@ impl<'e> Compiler<'e> {
             let values = value.as_array().unwrap_or(std::slice::from_ref(&value));
             if values.len() != targets.len() {
                 bail!(
-                    "bad-assignment",
+                    BadAssignment,
                     "{} values cannot be assigned to {} variables",
                     values.len(),
                     targets.len()
@@ -244,11 +244,11 @@ impl<'e> Compiler<'e> {
         if let Some(class) = class
             && self.find_resource(name!("Class"), &class)?.is_none()
         {
-            bail!("unknown-resource", "the class '{class}' has not been declared");
+            bail!(UnknownResource, "the class '{class}' has not been declared");
         }
         for target in targets {
             let Target::Variable(name, _) = *target else {
-                bail!("bad-assignment", "only a flat list of variables can be assigned by name");
+                bail!(BadAssignment, "only a flat list of variables can be assigned by name");
             };
             let found = match class {
                 Some(class) => self.class_variable(class, name),
@@ -256,7 +256,7 @@ impl<'e> Compiler<'e> {
             };
             self.assign(
                 target,
-                found.ok_or_else(|| error!("bad-assignment", "there is no value for '${name}'"))?,
+                found.ok_or_else(|| error!(BadAssignment, "there is no value for '${name}'"))?,
             )?;
         }
         Ok(())

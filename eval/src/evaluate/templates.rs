@@ -63,12 +63,10 @@ impl<'e> Compiler<'e> {
         // `next` and `return` make their argument the result, and only the first is checked.
         let result = result.map(|()| text).or_else(|unwind| match unwind.catch(Jump::Next)? {
             text @ (Value::String(_) | Value::Sensitive(_)) => Ok(text),
-            other => Err(error!(
-                "type-mismatch",
-                "a template must give a string, not {}",
-                other.describe()
-            )
-            .into()),
+            other => {
+                Err(error!(TypeMismatch, "a template must give a string, not {}", other.describe())
+                    .into())
+            }
         });
         result.or_else(|unwind: Unwind| unwind.catch(Jump::Return))
     }
@@ -100,8 +98,7 @@ impl<'e> Compiler<'e> {
                 .filter(|(_, value)| !value.is_undef())
                 .filter_map(|(name, _)| name.as_str());
             if let Some(unknown) = given.find(|given| names().all(|name| name != *given)) {
-                let error =
-                    error!("unknown-parameter", "the template has no parameter '{unknown}'");
+                let error = error!(UnknownParameter, "the template has no parameter '{unknown}'");
                 return Err(error.suggest(unknown, names()).into());
             }
         }

@@ -65,7 +65,7 @@ impl<'e> Compiler<'e> {
             Cow::Borrowed(Value::Type(ty)) => Ok(Cow::Borrowed(ty)),
             Cow::Owned(Value::Type(ty)) => Ok(Cow::Owned(ty)),
             other => Err(self.locate(
-                error!("type-mismatch", "{} is not a type", other.describe()).into(),
+                error!(TypeMismatch, "{} is not a type", other.describe()).into(),
                 expr.span,
             )),
         }
@@ -81,7 +81,7 @@ impl<'e> Compiler<'e> {
         let arguments = deferred.get("arguments").and_then(Value::as_array).unwrap_or_default();
         let returned = match self.find_function(name)? {
             None => bail!(
-                "unknown-deferred",
+                UnknownDeferred,
                 "the deferred function '{name}' does not exist, so its result cannot be checked"
             ),
             Some(Function::Puppet(function)) => match &function.code.return_type {
@@ -130,7 +130,7 @@ impl<'e> Compiler<'e> {
                 (Some(title), _) => match self.find_resource(type_name, title)? {
                     Some(id) => self.read_attribute(id, key)?,
                     None => bail!(
-                        "unknown-resource",
+                        UnknownResource,
                         "{ty} has not been declared, so it has no attributes yet"
                     ),
                 },
@@ -141,7 +141,7 @@ impl<'e> Compiler<'e> {
                     Value::Type(Type::resource(type_name, Some(title.clone())))
                 }
                 (None, other) => bail!(
-                    "bad-title",
+                    BadTitle,
                     "the title in a reference must be a string, not {}",
                     other.describe()
                 ),
@@ -162,7 +162,7 @@ fn resource_type_name(value: &Value) -> Flow<Name> {
             Ok(capitalize_type_name(name))
         }
         other => {
-            bail!("illegal-expression", "{} is not the name of a resource type", other.describe())
+            bail!(IllegalExpression, "{} is not the name of a resource type", other.describe())
         }
     }
 }
@@ -170,7 +170,7 @@ fn resource_type_name(value: &Value) -> Flow<Name> {
 fn class_reference(written: &str) -> Flow<Type> {
     let name = canonical_name(written);
     if !is_qualified_name(&name) {
-        bail!("illegal-expression", "'{written}' is not the name of a class");
+        bail!(IllegalExpression, "'{written}' is not the name of a class");
     }
     Ok(Type::class(name))
 }

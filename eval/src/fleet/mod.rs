@@ -108,7 +108,7 @@ impl Fleet<'_> {
 
     fn duplicate(&self, name: &str, one: usize, other: usize) -> Diagnostic {
         let [one, other] = [one.min(other), one.max(other)].map(|entry| self.roster.origin(entry));
-        error!("duplicate-node", "there are two sets of facts for the node '{name}'")
+        error!(DuplicateNode, "there are two sets of facts for the node '{name}'")
             .hint(format!("one is in {one}, and one in {other}"))
     }
 }
@@ -123,13 +123,14 @@ mod tests {
         let selection = Selection::default();
         let fleet = Fleet { roster: &roster, selection: &selection, threads: 3, progress: &|| {} };
         let summary = fleet.run(|_: &mut (), node| match &node.name[..1] {
-            "b" => Err(error!("fail", "no role for {}", node.name)),
+            "b" => Err(error!(Fail, "no role for {}", node.name)),
             "c" => panic!("a bug"),
             _ => Ok(()),
         });
         assert_eq!(summary.nodes, 5);
         let groups = summary.failures.into_groups();
-        let groups: Vec<_> = groups.iter().map(|g| (g.item.code, g.nodes.join(" "))).collect();
+        let groups: Vec<_> =
+            groups.iter().map(|g| (g.item.code.as_str(), g.nodes.join(" "))).collect();
         let expected = [("fail", "b1 b2"), ("duplicate-node", "a1"), ("internal", "c1")];
         assert_eq!(groups, expected.map(|(code, nodes)| (code, nodes.to_owned())));
     }

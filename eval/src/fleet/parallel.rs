@@ -39,6 +39,6 @@ pub fn catch_panic<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
         let text = panic.downcast_ref::<String>().map(String::as_str);
         let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("a panic");
-        Err(error!("internal", "bunraku has a bug: {text}"))
+        Err(error!(Internal, "bunraku has a bug: {text}"))
     })
 }

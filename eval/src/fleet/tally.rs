@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bunraku_model::diff::{Group, Groups};
-use bunraku_model::{Diagnostic, Level};
+use bunraku_model::{Diagnostic, DiagnosticCode, Level};
 
 /// How many different messages below the level of an error are kept.
 const MAX_LESSER_GROUPS: usize = 1000;
@@ -21,7 +21,7 @@ pub struct Tally {
 #[derive(Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 struct Key {
     place: Option<(Option<Arc<str>>, u32)>,
-    code: &'static str,
+    code: DiagnosticCode,
     message: String,
 }
 

@@ -44,7 +44,7 @@ pub(super) struct State<'e> {
 impl<'e> State<'e> {
     pub(super) fn define(&mut self, site: &'e Definition) -> Result<()> {
         match self.definition.replace(site) {
-            Some(first) => Err(error!("duplicate-definition", "there is already a site")
+            Some(first) => Err(error!(DuplicateDefinition, "there is already a site")
                 .at(site.place.clone())
                 .label(first.place.clone(), "first defined here")),
             None => Ok(()),
@@ -81,7 +81,7 @@ impl<'e> Compiler<'e> {
         let in_site = site.scope == Some(resource.scope);
         if is_application(resource) && !in_site {
             bail!(
-                "misplaced-application",
+                MisplacedApplication,
                 "{resource} is an application, which can only be declared in the site"
             );
         }
@@ -129,7 +129,7 @@ impl<'e> Compiler<'e> {
         let Some(nodes) = application.get(name!("nodes")) else { return Ok(placement) };
         let Some(nodes) = nodes.as_hash() else {
             bail!(
-                "bad-placement",
+                BadPlacement,
                 "'nodes' of {application} must be a hash, not {}",
                 nodes.type_name()
             );
@@ -142,7 +142,7 @@ impl<'e> Compiler<'e> {
                 reference(key).filter(|(type_name, _)| *type_name == name!("Node"))
             else {
                 bail!(
-                    "bad-placement",
+                    BadPlacement,
                     "a key in 'nodes' of {application} must be `Node[name]`, not {}",
                     key.excerpt()
                 );
@@ -150,7 +150,7 @@ impl<'e> Compiler<'e> {
             for component in leaves(components)? {
                 let Some((type_name, title)) = reference(&component) else {
                     bail!(
-                        "bad-placement",
+                        BadPlacement,
                         "a component of {application} must be a reference, not {}",
                         component.excerpt()
                     );
@@ -158,7 +158,7 @@ impl<'e> Compiler<'e> {
                 let component = reference_text(type_name, title);
                 if let Some(first) = placement.insert(component.clone(), node.into()) {
                     bail!(
-                        "bad-placement",
+                        BadPlacement,
                         "{application} puts {component} on both '{first}' and '{node}'"
                     );
                 }

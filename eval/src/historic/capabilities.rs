@@ -6,7 +6,7 @@ use bunraku_functions::Flow;
 use bunraku_model::catalog::Kind;
 use bunraku_model::lower::canonical_name;
 use bunraku_model::program::{Definition, DefinitionKind, Mapping};
-use bunraku_model::{Name, Value, bail, error, name};
+use bunraku_model::{DiagnosticCode, Name, Value, bail, error, name};
 use smol_str::{SmolStr, format_smolstr};
 
 use super::applications::Purpose;
@@ -48,7 +48,7 @@ impl<'e> Compiler<'e> {
                 found.push(Capability { type_name, title: title.into(), native });
             } else if matches!(attribute.as_str(), "export" | "consume") {
                 let error = error!(
-                    "bad-capability",
+                    BadCapability,
                     "'{attribute}' of {resource} holds {}, which is no capability",
                     value.excerpt()
                 );
@@ -79,7 +79,7 @@ impl<'e> Compiler<'e> {
                 } else {
                     component.title.to_string()
                 };
-                error!("bad-capability", "nothing says how '{}' {verb} {type_name}", component.name)
+                error!(BadCapability, "nothing says how '{}' {verb} {type_name}", component.name)
                     .hint(format!("add `{written} {verb} {type_name} {{ }}`"))
                     .into()
             })
@@ -173,7 +173,7 @@ impl<'e> Compiler<'e> {
                     .is_some_and(|value| values.insert(name, value).is_some())
                 {
                     bail!(
-                        "bad-capability",
+                        BadCapability,
                         "two capabilities both give '{name}' of {} a value",
                         self.resources[id]
                     );
@@ -193,7 +193,7 @@ impl<'e> Compiler<'e> {
         let reference = capability.reference();
         let Some(node) = self.producing_node(&reference)?.filter(|node| *node != self.node.name)
         else {
-            bail!("unknown-resource", "{reference} is needed here, but nothing has exported it");
+            bail!(UnknownResource, "{reference} is needed here, but nothing has exported it");
         };
         let values = self.produce_on(&node, capability)?;
         self.declare_capability(capability, values)
@@ -227,7 +227,7 @@ impl<'e> Compiler<'e> {
         let mut waiting = self.historic.site.waiting.clone();
         if waiting.contains(&reference) {
             bail!(
-                "bad-capability",
+                BadCapability,
                 "{reference} depends on itself, through {}",
                 waiting.join(" and ")
             );
@@ -251,11 +251,13 @@ impl<'e> Compiler<'e> {
                 .map(|it| (it.name, it.value.clone()))
                 .collect())
         });
-        if let Some(mut unset) =
-            outcome.messages.into_iter().find(|message| message.code == "unknown-variable")
+        if let Some(mut unset) = outcome
+            .messages
+            .into_iter()
+            .find(|message| message.code == DiagnosticCode::UnknownVariable)
         {
             let error = error!(
-                "unsupported",
+                Unsupported,
                 "{reference} may depend on facts of '{name}', which are not known here: {}",
                 unset.message
             );
@@ -287,7 +289,7 @@ impl<'e> Compiler<'e> {
         for attribute in [name!("before"), name!("notify"), name!("subscribe")] {
             if let Some(capability) = self.capabilities(id, attribute)?.first() {
                 bail!(
-                    "bad-capability",
+                    BadCapability,
                     "{} can be required or consumed, but cannot stand in '{attribute}'",
                     capability.reference()
                 );
@@ -307,7 +309,7 @@ impl<'e> Compiler<'e> {
                 if mapping.is_class { DefinitionKind::Class } else { DefinitionKind::Define };
             if self.find_definition(kind, mapping.component)?.is_none() {
                 let error = error!(
-                    "bad-capability",
+                    BadCapability,
                     "this maps the {} '{}', which is not defined",
                     kind.as_str(),
                     mapping.component

@@ -87,7 +87,7 @@ impl Importer<'_> {
         for file in files {
             if !self.read.insert(file.clone()) {
                 let warning =
-                    warning!("repeated-import", "'{file}' has been read already, and is skipped");
+                    warning!(RepeatedImport, "'{file}' has been read already, and is skipped");
                 self.warnings.extend(in_place.then(|| warning.at(import.place.clone())));
             } else if let Some(mut loaded) = self.env.load_imported(&file, module)? {
                 self.warnings.append(&mut loaded.warnings);
@@ -115,7 +115,7 @@ impl Importer<'_> {
             (None, Some(folder)) => (folder.to_owned(), glob),
             (None, None) if as_written => {
                 return Err(error!(
-                    "file-not-found",
+                    FileNotFound,
                     "code that is in no file has no folder to import from"
                 ));
             }
@@ -128,7 +128,7 @@ impl Importer<'_> {
         let mut files = self.env.host.glob(&path::normalize(&pattern))?;
         files.retain(|file| self.env.host.is_file(file));
         if files.is_empty() {
-            let error = error!("file-not-found", "no file matches '{glob}' in '{folder}'");
+            let error = error!(FileNotFound, "no file matches '{glob}' in '{folder}'");
             return Err(if glob.contains('$') {
                 error.hint("`import` does not interpolate")
             } else {

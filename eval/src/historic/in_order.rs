@@ -154,8 +154,7 @@ impl<'e> Compiler<'e> {
         let Some(&(node, home)) =
             [client, &other].iter().find_map(|name| nodes.get(&Name::new(name)))
         else {
-            let error =
-                error!("unknown-node", "no node definition is called '{client}' or '{other}'");
+            let error = error!(UnknownNode, "no node definition is called '{client}' or '{other}'");
             return Err(error.hint("dialect 0.16 has no default node, and minds case").into());
         };
         self.scope = home;
@@ -173,7 +172,7 @@ impl<'e> Compiler<'e> {
         let (mut chain, mut seen) = (vec![node], NameSet::from_iter([node.name]));
         while let Some((heir, parent)) = chain.last().and_then(|heir| Some((heir, heir.parent?))) {
             if !seen.insert(parent) {
-                return Err(error!("unknown-parent", "the node '{parent}' inherits itself")
+                return Err(error!(UnknownParent, "the node '{parent}' inherits itself")
                     .at(heir.place.clone())
                     .into());
             }
@@ -202,9 +201,7 @@ impl<'e> Compiler<'e> {
 
     fn parent_node(&self, name: Name) -> Flow<(&'e Definition, ScopeId)> {
         let found = self.historic.in_order.nodes.get(&name).copied();
-        found.ok_or_else(|| {
-            error!("unknown-parent", "the parent node '{name}' is not defined").into()
-        })
+        found.ok_or_else(|| error!(UnknownParent, "the parent node '{name}' is not defined").into())
     }
 
     /// `tag a, b`.
@@ -230,7 +227,7 @@ fn check_listed_name(name: &str) -> Flow<()> {
     let is_word = name.bytes().all(is_word_byte);
     if !is_word || !name.starts_with(|c: char| c.is_ascii_lowercase()) {
         bail!(
-            "bad-name",
+            BadName,
             "'{name}' cannot be listed as a class: it must be a small letter, then letters, \
              digits or `_`"
         );
@@ -239,12 +236,7 @@ fn check_listed_name(name: &str) -> Flow<()> {
 }
 
 fn defined_twice(later: &Definition, first: &Definition) -> Diagnostic {
-    error!(
-        "duplicate-definition",
-        "'{}' is already defined as a {}",
-        later.name,
-        first.kind.as_str()
-    )
-    .at(later.place.clone())
-    .label(first.place.clone(), "first defined here")
+    error!(DuplicateDefinition, "'{}' is already defined as a {}", later.name, first.kind.as_str())
+        .at(later.place.clone())
+        .label(first.place.clone(), "first defined here")
 }

@@ -48,12 +48,12 @@ impl<'e> Compiler<'e> {
             earlier.find(|it| it.parent.zip(later.parent).is_some_and(|(one, other)| one != other))
         {
             let error =
-                error!("duplicate-definition", "the class '{name}' is defined with two parents");
+                error!(DuplicateDefinition, "the class '{name}' is defined with two parents");
             return Err(blame(error, rival).into());
         }
         additions.push(later);
         let warning = warning!(
-            "duplicate-definition",
+            DuplicateDefinition,
             "the class '{name}' is defined twice, so its bodies are joined"
         );
         self.messages.push(blame(warning, first));

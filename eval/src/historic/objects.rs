@@ -99,7 +99,7 @@ impl<'e> Compiler<'e> {
         let Some(title) = title.or_else(|| Some(params.iter().find(names_it)?.value.to_smolstr()))
         else {
             bail!(
-                "bad-title",
+                BadTitle,
                 "this {type_name} has neither a title nor a value for '{}'",
                 native.namevar()
             );
@@ -129,7 +129,7 @@ impl<'e> Compiler<'e> {
         for param in params {
             if !self.historic.in_order.given.insert((self.scope, id, param.name)) {
                 let mut error = error!(
-                    "duplicate-attribute",
+                    DuplicateAttribute,
                     "'{}' of {} is already set in this scope", param.name, self.resources[id]
                 );
                 error.place = param.site.map(|site| site.place());
@@ -155,7 +155,7 @@ impl<'e> Compiler<'e> {
         };
         if let Some(unknown) = params.iter().find(|param| !is_known(param.name)) {
             let error = error!(
-                "unknown-parameter",
+                UnknownParameter,
                 "'{}' has no parameter '{}'", definition.name, unknown.name
             );
             return Err(error
@@ -196,7 +196,7 @@ impl<'e> Compiler<'e> {
         match self.find_binding(parent).filter(is_class) {
             Some(key) => self.run_instance(key, title, params),
             None => Err(error!(
-                "unknown-parent",
+                UnknownParent,
                 "'{}' inherits '{parent}', which is no class here", heir.name
             )
             .at(heir.place.clone())
@@ -230,7 +230,7 @@ impl<'e> Compiler<'e> {
                 Some(value) => scope.set(parameter.name, value),
                 None if params.iter().any(|param| param.name == parameter.name) => {}
                 None => bail!(
-                    "missing-parameter",
+                    MissingParameter,
                     "'{}' needs a value for its parameter '{}'",
                     definition.name,
                     parameter.name
@@ -293,7 +293,7 @@ impl<'e> Compiler<'e> {
 }
 
 fn unbound(name: Name) -> Diagnostic {
-    error!("unknown-resource-type", "unknown type or class '{name}'").hint(
+    error!(UnknownResourceType, "unknown type or class '{name}'").hint(
         "in dialect 0.16 a definition must have run before its use, in this scope or a caller's",
     )
 }

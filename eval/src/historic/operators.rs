@@ -55,7 +55,7 @@ impl<'e> Compiler<'e> {
             Some(body) => self.eval(body),
             None if choice.must_match => {
                 let error =
-                    error!("no-match", "no option of the selector matches {}", subject.excerpt());
+                    error!(NoMatch, "no option of the selector matches {}", subject.excerpt());
                 Err(error.hint("add `default => …`").into())
             }
             None => Ok(Value::Undef),
@@ -68,13 +68,11 @@ impl<'e> Compiler<'e> {
             && let Some(Function::Builtin(builtin)) = self.find_function(call.name)?
         {
             match (builtin.is_statement(), is_statement) {
-                (true, false) => bail!(
-                    "bad-call",
-                    "'{}' gives no value, so it can only be a statement",
-                    call.name
-                ),
+                (true, false) => {
+                    bail!(BadCall, "'{}' gives no value, so it can only be a statement", call.name)
+                }
                 (false, true) if call.lambda.is_none() => {
-                    bail!("bad-call", "the value of '{}' is not used", call.name)
+                    bail!(BadCall, "the value of '{}' is not used", call.name)
                 }
                 _ => {}
             }

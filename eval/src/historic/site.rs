@@ -98,7 +98,7 @@ impl<'e> Compiler<'e> {
     fn site_catalog(&mut self) -> Flow<SiteCatalog> {
         if !self.semantics.applications {
             let error =
-                error!("dialect", "dialect {} has no environment catalog", self.env.dialect());
+                error!(Dialect, "dialect {} has no environment catalog", self.env.dialect());
             return Err(error.hint(Feature::Applications.explanation()).into());
         }
         self.historic.site.purpose = Purpose::Site;
@@ -106,7 +106,7 @@ impl<'e> Compiler<'e> {
         let mut catalog =
             SiteCatalog { environment: self.env.name.into(), applications: Vec::new() };
         let Some(site) = self.historic.site.scope else {
-            self.log(warning!("no-site", "the main manifest has no `site`"));
+            self.log(warning!(NoSite, "the main manifest has no `site`"));
             return Ok(catalog);
         };
         self.evaluate_applications()?;
@@ -151,7 +151,7 @@ impl<'e> Compiler<'e> {
     fn component(&self, id: ResourceId, placement: &Placement) -> Flow<Component> {
         let (reference, (produces, consumes)) = (self.resources[id].to_smolstr(), self.wiring(id)?);
         let Some(node) = placement.get(&reference).cloned() else {
-            bail!("bad-placement", "'nodes' does not say on which node {reference} runs");
+            bail!(BadPlacement, "'nodes' does not say on which node {reference} runs");
         };
         Ok(Component { reference, produces, consumes, node })
     }
@@ -164,7 +164,7 @@ impl<'e> Compiler<'e> {
                 (&self.resources[id], self.wiring(id).map_err(|it| self.trace_containers(it, id))?);
             if produces.is_empty() && consumes.is_empty() {
                 let error = error!(
-                    "bad-capability",
+                    BadCapability,
                     "{resource} is in the site, but exports, consumes and requires no capability"
                 );
                 return Err(self.trace_containers(error.into(), id));
@@ -172,7 +172,7 @@ impl<'e> Compiler<'e> {
             for capability in produces {
                 if let Some(first) = exporters.insert(capability.clone(), resource) {
                     let error =
-                        error!("bad-capability", "both {first} and {resource} export {capability}");
+                        error!(BadCapability, "both {first} and {resource} export {capability}");
                     return Err(self.trace_containers(error.into(), id));
                 }
             }
@@ -181,7 +181,7 @@ impl<'e> Compiler<'e> {
         match used.into_iter().find(|(_, capability)| !exporters.contains_key(capability)) {
             Some((id, capability)) => {
                 let error = error!(
-                    "bad-capability",
+                    BadCapability,
                     "{} needs {capability}, which nothing exports", self.resources[id]
                 );
                 Err(self.trace_containers(error.into(), id))

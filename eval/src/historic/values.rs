@@ -36,7 +36,7 @@ fn number(value: &Value) -> Option<Value> {
 }
 
 fn require_number(value: &Value) -> Result<Value> {
-    number(value).ok_or_else(|| error!("type-mismatch", "{} is not a number", value.excerpt()))
+    number(value).ok_or_else(|| error!(TypeMismatch, "{} is not a number", value.excerpt()))
 }
 
 pub(super) fn negate(value: &Value) -> Result<Value> {
@@ -53,7 +53,7 @@ pub(super) fn arithmetic(left: Value, op: BinaryOp, right: &Value) -> Result<Val
         | (Value::Hash(_), BinaryOp::Add, Value::Hash(_)) => apply(left, right),
         (Value::Array(_) | Value::Hash(_), ..) | (.., Value::Array(_) | Value::Hash(_)) => {
             let (left, right) = (left.type_name(), right.type_name());
-            Err(error!("type-mismatch", "`{}` cannot take {left} and {right}", op.as_str())
+            Err(error!(TypeMismatch, "`{}` cannot take {left} and {right}", op.as_str())
                 .hint("dialect 3.2 has only array + array, array << value and hash + hash"))
         }
         _ => {
@@ -72,7 +72,7 @@ pub(super) fn arithmetic(left: Value, op: BinaryOp, right: &Value) -> Result<Val
 /// The remainder, which has the sign of the divisor.
 fn float_modulo(left: f64, right: f64) -> Result<Value> {
     if right == 0.0 {
-        bail!("division-by-zero", "division by zero");
+        bail!(DivisionByZero, "division by zero");
     }
     let rest = left % right;
     Ok(Value::Float(if rest * right < 0.0 { rest + right } else { rest }))
@@ -88,7 +88,7 @@ pub(super) fn append(old: Value, new: Value) -> Result<Value> {
         (Value::Int(_) | Value::Float(_), Value::Int(_) | Value::Float(_)) => {
             arithmetic(old, BinaryOp::Add, &new)
         }
-        _ => bail!("type-mismatch", "`+=` cannot add {} to {}", new.type_name(), old.type_name()),
+        _ => bail!(TypeMismatch, "`+=` cannot add {} to {}", new.type_name(), old.type_name()),
     }
 }
 
@@ -109,24 +109,20 @@ pub(super) fn order(left: &Value, right: &Value) -> Result<Ordering> {
         (Some(left), Some(right), ..) => left.order(&right),
         (None, None, Value::String(left), Value::String(right)) => Ok(left.cmp(right)),
         _ => {
-            bail!("type-mismatch", "{} and {} cannot be compared", left.excerpt(), right.excerpt())
+            bail!(TypeMismatch, "{} and {} cannot be compared", left.excerpt(), right.excerpt())
         }
     }
 }
 
 pub(super) fn is_in(sought: &Value, within: &Value) -> Result<bool> {
     let Some(text) = sought.as_str() else {
-        bail!(
-            "type-mismatch",
-            "the left side of `in` must be a string, not {}",
-            sought.type_name()
-        );
+        bail!(TypeMismatch, "the left side of `in` must be a string, not {}", sought.type_name());
     };
     match within {
         Value::String(whole) => Ok(whole.contains(text)),
         Value::Array(items) => Ok(items.iter().any(|item| item.as_str() == Some(text))),
         Value::Hash(entries) => Ok(entries.contains_key(text)),
-        other => bail!("type-mismatch", "`in` cannot look inside {}", other.type_name()),
+        other => bail!(TypeMismatch, "`in` cannot look inside {}", other.type_name()),
     }
 }
 
@@ -135,7 +131,7 @@ pub(super) fn index(target: &Value, key: &Value) -> Result<Value> {
         Value::Hash(entries) => Ok(entries.get(key).cloned().unwrap_or_default()),
         Value::Array(items) => {
             let Some(position) = number(key).and_then(|position| position.to_f64()) else {
-                bail!("type-mismatch", "an array's index must be a number, not {}", key.excerpt());
+                bail!(TypeMismatch, "an array's index must be a number, not {}", key.excerpt());
             };
             let position =
                 position.trunc() + if position <= -1.0 { items.len() as f64 } else { 0.0 };
@@ -145,11 +141,9 @@ pub(super) fn index(target: &Value, key: &Value) -> Result<Value> {
                 .cloned()
                 .unwrap_or_default())
         }
-        other => bail!(
-            "type-mismatch",
-            "only an array or a hash can be indexed, not {}",
-            other.type_name()
-        ),
+        other => {
+            bail!(TypeMismatch, "only an array or a hash can be indexed, not {}", other.type_name())
+        }
     }
 }
 
@@ -177,7 +171,7 @@ pub(super) fn titles(value: &Value) -> Result<Vec<SmolStr>> {
     let title = |leaf: Value| match leaf {
         Value::String(title) => Ok(title),
         Value::Undef | Value::Hash(_) => {
-            bail!("bad-title", "a title must be a string, not {}", leaf.type_name())
+            bail!(BadTitle, "a title must be a string, not {}", leaf.type_name())
         }
         other => Ok(join(&[other])?.to_smolstr()),
     };

@@ -33,7 +33,7 @@ impl Answers {
         let mut answers = Answers::default();
         for (section, content) in entries(file, "the file")? {
             if !matches!(section.as_str(), "dns" | "commands") {
-                bail!("bad-answers", "unknown key '{section}': expected 'dns' or 'commands'");
+                bail!(BadAnswers, "unknown key '{section}': expected 'dns' or 'commands'");
             }
             for (key, answer) in entries(content, &section)? {
                 if section == "dns" {
@@ -49,7 +49,7 @@ impl Answers {
     pub(super) fn command(&self, line: &str) -> Result<Output> {
         let answer = self.commands.iter().find(|(pattern, _)| matches(pattern, line));
         answer.map(|(_, output)| output.clone()).ok_or_else(|| {
-            error!("unsupported", "the code runs `{line}`, and a compile starts no programs")
+            error!(Unsupported, "the code runs `{line}`, and a compile starts no programs")
                 .hint(advice(&format!("commands:\n  {}: 'its output'", quote(line))))
         })
     }
@@ -72,7 +72,7 @@ impl Answers {
             };
             let entry = format!("dns:\n  {}: {records}", quote(name));
             let error =
-                error!("unsupported", "the code looks up '{name}', and a compile asks no DNS");
+                error!(Unsupported, "the code looks up '{name}', and a compile asks no DNS");
             return Err(error.hint(advice(&entry)));
         };
         let of_type = records.iter().filter(|(kind, _)| kind.eq_ignore_ascii_case(record_type));
@@ -82,7 +82,7 @@ impl Answers {
 
 fn entries<'a>(hash: &'a Value, owner: &str) -> Result<Vec<(String, &'a Value)>> {
     if !hash.is_undef() && hash.as_hash().is_none() {
-        bail!("bad-answers", "expected a hash for {owner}, got {}", hash.type_name());
+        bail!(BadAnswers, "expected a hash for {owner}, got {}", hash.type_name());
     }
     let entries = hash.as_hash().into_iter().flat_map(Map::iter);
     entries.map(|(key, value)| Ok((text(key, owner)?, value))).collect()
@@ -90,7 +90,7 @@ fn entries<'a>(hash: &'a Value, owner: &str) -> Result<Vec<(String, &'a Value)>>
 
 fn text(value: &Value, owner: &str) -> Result<String> {
     let kind = value.type_name();
-    let wrong = || error!("bad-answers", "expected a quoted string in '{owner}', got {kind}");
+    let wrong = || error!(BadAnswers, "expected a quoted string in '{owner}', got {kind}");
     value.as_str().map(str::to_owned).ok_or_else(wrong)
 }
 
@@ -109,7 +109,7 @@ fn read_records(name: &str, answer: &Value) -> Result<Vec<(String, String)>> {
     }
     for address in texts(answer, name)? {
         let Ok(parsed) = address.parse::<IpAddr>() else {
-            bail!("bad-answers", "'{address}' is not an IP address: give its record type too");
+            bail!(BadAnswers, "'{address}' is not an IP address: give its record type too");
         };
         records.push((if parsed.is_ipv4() { "A" } else { "AAAA" }.to_owned(), address));
     }
@@ -127,7 +127,7 @@ fn read_output(line: &str, answer: &Value) -> Result<Output> {
             ("stderr", _) => output.stderr = text(value, line)?.into(),
             ("status", Value::Int(status @ 0..=255)) => output.status = *status as i32,
             _ => bail!(
-                "bad-answers",
+                BadAnswers,
                 "bad key '{key}' for `{line}`: expected stdout, stderr or a status from 0 to 255"
             ),
         }

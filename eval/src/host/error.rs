@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use bunraku_model::{Diagnostic, error, warning};
+use bunraku_model::{Diagnostic, DiagnosticCode, warning};
 
 /// The result of asking a host about a path.
 pub type HostResult<T> = Result<T, HostError>;
@@ -29,14 +29,18 @@ impl HostError {
 
     /// The error for work that cannot go on without `path`.
     pub fn to_error(&self, path: &str) -> Diagnostic {
-        let code = if self.is_absent() { "file-not-found" } else { "unreadable" };
-        self.advise(error!(code, "cannot read '{path}': {self}"))
+        let code = if self.is_absent() {
+            DiagnosticCode::FileNotFound
+        } else {
+            DiagnosticCode::Unreadable
+        };
+        self.advise(Diagnostic::error(code, format!("cannot read '{path}': {self}")))
     }
 
     /// The warning for a path that was taken as absent only because the code may not see it.
     pub(crate) fn to_warning(&self, path: &str) -> Option<Diagnostic> {
         matches!(self, HostError::Outside(_) | HostError::Hidden)
-            .then(|| self.advise(warning!("outside", "'{path}' is taken as absent: {self}")))
+            .then(|| self.advise(warning!(Outside, "'{path}' is taken as absent: {self}")))
     }
 
     fn advise(&self, diagnostic: Diagnostic) -> Diagnostic {

@@ -43,5 +43,5 @@ impl Default for Budget {
 /// The error for going past the limit of `most` of `what`.
 #[cold]
 pub(crate) fn exceeded(most: impl std::fmt::Display, what: &str) -> Diagnostic {
-    error!("limit", "this goes past the limit of {most} {what}")
+    error!(Limit, "this goes past the limit of {most} {what}")
 }

@@ -83,7 +83,7 @@ impl Compiler<'_> {
             }
             _ => {
                 return Err(error!(
-                    "bad-argument",
+                    BadArgument,
                     "'{method}' of a lookup context does not take these arguments"
                 )
                 .into());

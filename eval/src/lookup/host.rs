@@ -65,7 +65,7 @@ impl Host for Compiler<'_> {
         for declared in declared.iter().filter(|declared| **declared != Type::ANY) {
             if !Compiler::parse_type(self, result_type)?.is_assignable_from(declared) {
                 bail!(
-                    "type-mismatch",
+                    TypeMismatch,
                     "the back end '{name}' declares that it returns {declared}, which is not \
                      within {result_type}"
                 );

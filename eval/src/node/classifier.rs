@@ -31,13 +31,13 @@ impl NodeSource for Classifier {
     fn find(&self, name: &str) -> Result<Option<Classification>> {
         let program = &self.program;
         if name.starts_with('-') {
-            bail!("bad-node-name", "the classifier would take the name '{name}' for an option");
+            bail!(BadNodeName, "the classifier would take the name '{name}' for an option");
         }
         let (status, answer, complaint) = self
             .run(name)
-            .map_err(|cause| error!("node-source", "the classifier '{program}' failed: {cause}"))?;
+            .map_err(|cause| error!(NodeSource, "the classifier '{program}' failed: {cause}"))?;
         if !status.success() {
-            let error = error!("node-source", "the classifier '{program}' ended with {status}");
+            let error = error!(NodeSource, "the classifier '{program}' ended with {status}");
             return Err(match complaint.trim() {
                 "" => error,
                 complaint => error.hint(format!("it said: {complaint}")),

@@ -55,7 +55,7 @@ impl Facts {
     fn from_value(node: Value) -> Result<Facts> {
         let kind = node.type_name().to_owned();
         let Some(mut outer) = into_map(node) else {
-            let error = error!("bad-facts", "expected a hash of facts, got {kind}");
+            let error = error!(BadFacts, "expected a hash of facts, got {kind}");
             return Err(error.hint("`facter --json` and `puppet facts show` print such a hash"));
         };
         let text = |key: &str| outer.get(key).and_then(Value::as_str).map(str::to_owned);
@@ -66,10 +66,10 @@ impl Facts {
             }
             (_, Some(name)) if is_hash("facts") => (Some(name), "facts"),
             (Some(_), _) if outer.contains_key("values") => {
-                bail!("bad-facts", "expected a hash of facts under 'values'")
+                bail!(BadFacts, "expected a hash of facts under 'values'")
             }
             (Some(_), Some(_)) if outer.contains_key("value") => {
-                let error = error!("bad-facts", "this is a list of single facts from PuppetDB");
+                let error = error!(BadFacts, "this is a list of single facts from PuppetDB");
                 return Err(error.hint("export `factsets` or `inventory` instead"));
             }
             _ => return Ok(Facts::new(None, outer, None, true)),

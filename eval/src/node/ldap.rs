@@ -96,16 +96,16 @@ impl Ldap {
             let is_loop = chain.iter().any(|child| child.eq_ignore_ascii_case(&name));
             chain.push(name.clone());
             if is_loop {
-                bail!("node-source", "the parents in LDAP form a loop: {}", chain.join(" -> "));
+                bail!(NodeSource, "the parents in LDAP form a loop: {}", chain.join(" -> "));
             }
             if chain.len() > MAX_PARENTS {
-                bail!("limit", "the node has more than {MAX_PARENTS} parents in LDAP");
+                bail!(Limit, "the node has more than {MAX_PARENTS} parents in LDAP");
             }
             let Some(parent) = self.entry(&name)? else {
                 if self.options.has_manifest_parents {
                     return Ok(Classification { parent: Some(name), ..node });
                 }
-                bail!("node-source", "the parent '{name}' is not in LDAP: {}", chain.join(" -> "));
+                bail!(NodeSource, "the parent '{name}' is not in LDAP: {}", chain.join(" -> "));
             };
             add_classes(&mut node.classes, parent.classes);
             for (key, value) in parent.parameters {
@@ -123,7 +123,7 @@ impl Ldap {
             [] => Ok(None),
             [entry] => self.classification(entry).map(Some),
             [one, other, ..] => {
-                bail!("node-source", "both {} and {} are the node '{name}'", one.dn, other.dn)
+                bail!(NodeSource, "both {} and {} are the node '{name}'", one.dn, other.dn)
             }
         }
     }
@@ -140,7 +140,7 @@ impl Ldap {
             classes.map(|name| Class { name: name.clone(), ..Class::default() }),
         );
         node.parent = match values(&self.options.parent_attribute) {
-            [_, _, ..] => bail!("node-source", "{} has more than one parent", entry.dn),
+            [_, _, ..] => bail!(NodeSource, "{} has more than one parent", entry.dn),
             parents => parents.first().cloned(),
         };
 
@@ -185,12 +185,12 @@ impl Ldap {
             let LdapOptions { url, timeout, .. } = &self.options;
             let error = match cause {
                 LdapError::Timeout { .. } => {
-                    error!("node-source", "the LDAP server {url} gave no answer within {timeout:?}")
+                    error!(NodeSource, "the LDAP server {url} gave no answer within {timeout:?}")
                 }
                 LdapError::FilterParsing => {
-                    error!("node-source", "bad LDAP filter: {}", self.options.filter)
+                    error!(NodeSource, "bad LDAP filter: {}", self.options.filter)
                 }
-                _ => error!("node-source", "cannot ask the LDAP server {url}: {cause}"),
+                _ => error!(NodeSource, "cannot ask the LDAP server {url}: {cause}"),
             };
             *self.outage.lock() = Some((Instant::now(), error.clone()));
             error
@@ -204,14 +204,14 @@ impl Ldap {
         let mut roots = rustls::RootCertStore::empty();
         roots.add_parsable_certificates(CertificateDer::pem_slice_iter(pem).flatten());
         if roots.is_empty() {
-            bail!("node-source", "the LDAP server's authority is not a certificate in PEM form");
+            bail!(NodeSource, "the LDAP server's authority is not a certificate in PEM form");
         }
         // The provider that `ldap3` is built with.
         #[allow(deprecated, reason = "it lacks only post-quantum key exchange")]
         let provider = rustls::crypto::ring::default_provider().into();
         let config = rustls::ClientConfig::builder_with_provider(provider)
             .with_safe_default_protocol_versions()
-            .map_err(|cause| error!("node-source", "cannot set up TLS: {cause}"))?;
+            .map_err(|cause| error!(NodeSource, "cannot set up TLS: {cause}"))?;
         Ok(settings.set_config(config.with_root_certificates(roots).with_no_client_auth().into()))
     }
 

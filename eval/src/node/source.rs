@@ -30,7 +30,7 @@ impl Classification {
     /// Reads a hash with `classes`, `parameters` and `environment`, as a classifier prints it.
     pub fn from_value(answer: &Value) -> Result<Classification> {
         let Some(answer) = answer.as_hash() else {
-            bail!("bad-classification", "expected a hash, got {}", answer.type_name());
+            bail!(BadClassification, "expected a hash, got {}", answer.type_name());
         };
         let entry = |key: &str| answer.get(key).unwrap_or(&Value::Undef);
         let plain = |name| text(name, "a class").map(|name| Class { name, ..Class::default() });
@@ -57,7 +57,7 @@ impl Classification {
 
 fn text(value: &Value, owner: &str) -> Result<String> {
     let kind = value.type_name();
-    let wrong = || error!("bad-classification", "expected a name for {owner}, got {kind}");
+    let wrong = || error!(BadClassification, "expected a name for {owner}, got {kind}");
     value.as_str().map(str::to_owned).ok_or_else(wrong)
 }
 
@@ -69,7 +69,7 @@ fn hash(value: &Value, owner: &str) -> Result<Map> {
         Value::String(text) if text.is_empty() => Ok(Map::default()),
         Value::Array(items) if items.is_empty() => Ok(Map::default()),
         _ => {
-            bail!("bad-classification", "expected a hash for '{owner}', got {}", value.type_name())
+            bail!(BadClassification, "expected a hash for '{owner}', got {}", value.type_name())
         }
     }
 }

@@ -18,11 +18,8 @@ pub(super) fn read(env: &Environment, source: &Arc<Source>) -> Result<ResourceTy
     let tree = env.parse(source, SourceKind::Manifest)?.content;
     let call = if let [call] = &tree.body.statements[..] { Some(call) } else { None };
     call.and_then(resource_type).ok_or_else(|| {
-        error!(
-            "bad-resource-type",
-            "this is not a resource type as `puppet generate types` writes it"
-        )
-        .label(source.place(Span::default()), "the file")
+        error!(BadResourceType, "this is not a resource type as `puppet generate types` writes it")
+            .label(source.place(Span::default()), "the file")
     })
 }
 

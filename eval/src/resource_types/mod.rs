@@ -38,7 +38,7 @@ pub(crate) fn check_aliases(program: &Program) -> Result<()> {
     match names.find_map(|name| program.aliases.get(&Name::new(name))) {
         Some(alias) => {
             let written = &alias.syntax().name.text;
-            Err(error!("duplicate-definition", "'{written}' is already a resource type")
+            Err(error!(DuplicateDefinition, "'{written}' is already a resource type")
                 .at(alias.place.clone()))
         }
         None => Ok(()),

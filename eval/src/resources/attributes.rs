@@ -26,7 +26,7 @@ impl<'e> Compiler<'e> {
         if let Some((_, repeated)) =
             params.iter().enumerate().find(|(index, param)| is_repeated(*index, param.name))
         {
-            bail!("duplicate-attribute", "the attribute '{}' is given twice", repeated.name);
+            bail!(DuplicateAttribute, "the attribute '{}' is given twice", repeated.name);
         }
         Ok(params)
     }
@@ -41,14 +41,13 @@ impl<'e> Compiler<'e> {
                 continue;
             }
             let Value::Hash(entries) = value else {
-                let error =
-                    error!("type-mismatch", "`* =>` needs a Hash, not {}", value.type_name());
+                let error = error!(TypeMismatch, "`* =>` needs a Hash, not {}", value.type_name());
                 return Err(error.at(self.site_of(attribute.value.span).place()).into());
             };
             for (key, value) in entries.iter() {
                 let Some(name) = key.as_str() else {
                     let error = error!(
-                        "type-mismatch",
+                        TypeMismatch,
                         "the name of an attribute cannot be {}",
                         key.excerpt()
                     );
@@ -95,7 +94,7 @@ impl<'e> Compiler<'e> {
     pub(crate) fn set_defaults(&mut self, defaults: &'e Amendment) -> Flow {
         let target = self.eval(&defaults.target)?;
         let Some((type_name, None)) = target.as_type().and_then(|ty| ty.as_resource()) else {
-            bail!("illegal-expression", "defaults need a resource type, not {}", target.excerpt());
+            bail!(IllegalExpression, "defaults need a resource type, not {}", target.excerpt());
         };
         let params = self.evaluate_attributes(&defaults.attributes)?;
         self.add_defaults(type_name, params).map(|()| target)
@@ -115,7 +114,7 @@ impl<'e> Compiler<'e> {
         for param in params {
             if let Some(earlier) = table.iter().find(|earlier| earlier.name == param.name) {
                 let error = error!(
-                    "duplicate-attribute",
+                    DuplicateAttribute,
                     "this scope already has a default for '{}' of {type_name}", param.name
                 );
                 return Err(param.blame(error, earlier, "it is set here").into());
@@ -156,7 +155,7 @@ impl<'e> Compiler<'e> {
     pub(crate) fn read_attribute(&self, id: ResourceId, key: &Value) -> Flow {
         let resource = &self.resources[id];
         let Some(name) = key.as_str().map(Name::new).filter(|&name| self.takes(id, name)) else {
-            bail!("unknown-parameter", "{resource} has no parameter {}", key.excerpt());
+            bail!(UnknownParameter, "{resource} has no parameter {}", key.excerpt());
         };
         Ok(self.attribute_or_default(id, name).map(super::wire::as_attribute).unwrap_or_default())
     }

@@ -44,7 +44,7 @@ impl<'e> Compiler<'e> {
     pub(crate) fn require_class(&mut self, name: Name) -> Flow<&'e Definition> {
         self.find_definition(DefinitionKind::Class, name)?.ok_or_else(|| {
             self.explain_missing(
-                error!("unknown-class", "unknown class '{name}'"),
+                error!(UnknownClass, "unknown class '{name}'"),
                 DefinitionKind::Class,
                 &name,
             )
@@ -99,7 +99,7 @@ impl<'e> Compiler<'e> {
         params: Vec<Param<'e>>,
     ) -> Flow<ResourceId> {
         if name == name!("settings") {
-            bail!("duplicate-declaration", "Class[Settings] is already declared in every catalog");
+            bail!(DuplicateDeclaration, "Class[Settings] is already declared in every catalog");
         }
         let class = self.require_class(name)?;
         let id = self.add_container(class, params, Kind::Class)?;
@@ -170,7 +170,7 @@ impl<'e> Compiler<'e> {
             Some(parent) => Ok(Some(parent)),
             None => {
                 let error = error!(
-                    "unknown-parent",
+                    UnknownParent,
                     "'{}' inherits '{name}', which is not defined", definition.name
                 );
                 Err(self

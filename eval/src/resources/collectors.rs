@@ -4,7 +4,7 @@ use std::mem;
 use std::sync::Arc;
 
 use bunraku_functions::Flow;
-use bunraku_model::{Name, Value, bail, error, program, warning};
+use bunraku_model::{DiagnosticCode, Name, Value, bail, error, program, warning};
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smol_str::SmolStr;
@@ -68,12 +68,12 @@ impl<'e> Compiler<'e> {
         };
         let Some(type_id) = self.find_type(type_name)? else {
             let mut error = self.unknown_type(collector.type_name);
-            error.code = "bad-collector";
+            error.code = DiagnosticCode::BadCollector;
             return Err(error.into());
         };
         if let Implementation::Class | Implementation::Node = self.resources[type_id].implementation
         {
-            bail!("bad-collector", "only resources can be collected, not classes or nodes");
+            bail!(BadCollector, "only resources can be collected, not classes or nodes");
         }
         let params = self.attributes(&collector.attributes)?;
         let change =
@@ -116,7 +116,7 @@ impl<'e> Compiler<'e> {
 
     pub(super) fn warn_of_no_stored_configs(&mut self) {
         let warning = warning!(
-            "no-storeconfigs",
+            NoStoreconfigs,
             "resources are neither exported nor collected without stored configs"
         );
         self.warn_once(warning.hint("compile a fleet with --collect-exported to have them"));
@@ -222,10 +222,8 @@ impl<'e> Compiler<'e> {
             if let Search::Fixed(references) = &collector.search
                 && let Some((type_name, title)) = references.first()
             {
-                let mut error = error!(
-                    "unknown-resource",
-                    "{type_name}[{title}] is realized, but never declared"
-                );
+                let mut error =
+                    error!(UnknownResource, "{type_name}[{title}] is realized, but never declared");
                 error.place = collector.site.map(Site::place);
                 return Err(error.into());
             }

@@ -39,7 +39,7 @@ impl<'e> Compiler<'e> {
                 let repeated = titles.iter().find(|&title| !seen.insert(title.clone()));
                 if let Some(title) = repeated {
                     bail!(
-                        "duplicate-title",
+                        DuplicateTitle,
                         "the title '{}' is given twice",
                         title.as_deref().unwrap_or("default")
                     );
@@ -79,7 +79,7 @@ impl<'e> Compiler<'e> {
         match value.as_type() {
             Some(ty) if *ty == Type::CLASS => Ok(name!("class")),
             Some(ty) if let Some((type_name, None)) = ty.as_resource() => Ok(type_name),
-            _ => Err(error!("illegal-expression", "{} is not a resource type", value.excerpt())
+            _ => Err(error!(IllegalExpression, "{} is not a resource type", value.excerpt())
                 .at(self.site_of(expr.span).place())
                 .into()),
         }
@@ -95,7 +95,7 @@ impl<'e> Compiler<'e> {
                 Value::Undef => "undef".to_owned(),
                 other => format!("a value of type {}", other.type_name()),
             };
-            Err(error!("bad-title", "a title must be a string, but this is {problem}")
+            Err(error!(BadTitle, "a title must be a string, but this is {problem}")
                 .at(self.site_of(expr.span).place()))
         };
         match value {
@@ -134,7 +134,7 @@ impl<'e> Compiler<'e> {
         let param = |(name, value): (&Value, &Value)| match name.as_str() {
             Some(name) => self.new_param(Name::new(name), value.clone(), None),
             None => bail!(
-                "type-mismatch",
+                TypeMismatch,
                 "the name of an attribute must be a String, not {}",
                 name.type_name()
             ),
@@ -161,7 +161,7 @@ impl<'e> Compiler<'e> {
                     full.into()
                 }
                 Value::String(title) => title.clone(),
-                Value::Undef | Value::Bool(false) => bail!("bad-title", "a resource needs a title"),
+                Value::Undef | Value::Bool(false) => bail!(BadTitle, "a resource needs a title"),
                 other => other.to_string().into(),
             };
             let id = self.declare_resource(type_id, text, params.to_vec(), form)?;
@@ -194,7 +194,7 @@ impl<'e> Compiler<'e> {
                 return self.declare_class_like_resource(canonical_name(&title), params);
             }
             Implementation::Class => {
-                bail!("illegal-expression", "a class cannot be virtual or exported")
+                bail!(IllegalExpression, "a class cannot be virtual or exported")
             }
             Implementation::Node => return Err(self.unknown_type(name!("node")).into()),
         };
@@ -278,7 +278,7 @@ impl<'e> Compiler<'e> {
 
         let resources = &mut self.resources;
         if !is_class && resources[id].get(name!("stage")).is_some_and(Value::is_truthy) {
-            bail!("bad-stage", "only a class can have a stage, and {} is none", resources[id]);
+            bail!(BadStage, "only a class can have a stage, and {} is none", resources[id]);
         }
         if id > ResourceId::MAIN {
             resources.touch(id);

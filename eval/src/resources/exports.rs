@@ -67,7 +67,7 @@ impl<'e> Compiler<'e> {
                         .is_some_and(|earlier| std::ptr::eq(earlier, export)) => {}
                 Some(_) => {
                     let error = error!(
-                        "duplicate-declaration",
+                        DuplicateDeclaration,
                         "{export}, which '{node}' exports, is already in this catalog"
                     );
                     return Err(error

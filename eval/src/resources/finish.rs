@@ -21,7 +21,7 @@ impl<'e> Compiler<'e> {
         self.pass_on_metaparameters()?;
         if let Some(((type_id, title), overrides)) = self.resources.early_overrides.first() {
             let error = error!(
-                "unknown-resource",
+                UnknownResource,
                 "{}[{title}] is overridden, but never declared", self.resources[*type_id].name
             );
             return Err(overrides

@@ -63,7 +63,7 @@ impl<'e> Compiler<'e> {
 
     #[cold]
     pub(crate) fn unknown_type(&self, written: Name) -> Diagnostic {
-        let error = error!("unknown-resource-type", "unknown type '{written}'");
+        let error = error!(UnknownResourceType, "unknown type '{written}'");
         self.explain_missing(error, DefinitionKind::Define, &canonical_name(&written))
     }
 
@@ -136,7 +136,7 @@ impl<'e> Compiler<'e> {
             return Ok(parts);
         }
         bail!(
-            "bad-title",
+            BadTitle,
             "'{title}' matches none of the patterns that the type {type_name} has for titles"
         )
     }
@@ -291,7 +291,7 @@ impl<'e> Resources<'e> {
 
     #[cold]
     fn duplicate(&self, new: ResourceId, old: ResourceId, message: String) -> Diagnostic {
-        let mut error = error!("duplicate-declaration", "{message}");
+        let mut error = error!(DuplicateDeclaration, "{message}");
         error.place = self[new].origin.map(Site::place);
         if let Some(origin) = self[old].origin {
             error = error.label(origin.place(), "first declared here");

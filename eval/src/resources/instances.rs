@@ -62,7 +62,7 @@ impl<'e> Compiler<'e> {
             inherited = self.resources.class_scopes.get(&parent.name).copied();
             if inherited.is_none() {
                 bail!(
-                    "unknown-parent",
+                    UnknownParent,
                     "'{}' inherits '{}', whose own parent is still being evaluated",
                     definition.name,
                     parent.name
@@ -232,7 +232,7 @@ impl<'e> Compiler<'e> {
         for (slot, parameter) in definition.code.parameters.iter().enumerate() {
             if parameter.is_reserved {
                 bail!(
-                    "reserved-variable",
+                    ReservedVariable,
                     "'${}' is reserved and cannot be a parameter",
                     parameter.name
                 );
@@ -296,8 +296,8 @@ impl<'e> Compiler<'e> {
                 definition.iter().flat_map(|d| &d.code.parameters).map(|p| p.name.as_str()),
             ),
         }
-        let error = error!("unknown-parameter", "{resource} has no parameter '{name}'")
-            .suggest(&name, known);
+        let error =
+            error!(UnknownParameter, "{resource} has no parameter '{name}'").suggest(&name, known);
         match resource.param(name).and_then(|param| param.site) {
             Some(site) => error.label(site.place(), "it is given here"),
             None => error,
@@ -316,7 +316,7 @@ impl<'e> Compiler<'e> {
                 None => ResourceId::MAIN_STAGE,
                 Some(title) => self.find_resource(name!("Stage"), &title)?.ok_or_else(|| {
                     error!(
-                        "bad-stage",
+                        BadStage,
                         "{} is to run in the stage '{title}', which has not been declared",
                         self.resources[id]
                     )

@@ -33,7 +33,7 @@ impl<'e> Compiler<'e> {
             let Some((type_name, Some(title))) = target.as_type().and_then(|ty| ty.as_resource())
             else {
                 bail!(
-                    "illegal-expression",
+                    IllegalExpression,
                     "only a resource can be overridden, not {}",
                     target.excerpt()
                 );
@@ -64,7 +64,7 @@ impl<'e> Compiler<'e> {
             && !self.may_override(change.owner, resource.owner)
         {
             let error = error!(
-                "illegal-override",
+                IllegalOverride,
                 "only a subclass of the class that declares {resource} can override it"
             );
             return Err(blame(error)
@@ -73,7 +73,7 @@ impl<'e> Compiler<'e> {
         }
         if resource.evaluated && resource.definition.is_some() {
             self.by_strictness(blame(error!(
-                "late-override",
+                LateOverride,
                 "{resource} is overridden after it has been evaluated"
             )))?;
         }
@@ -97,7 +97,7 @@ impl<'e> Compiler<'e> {
             || address(param.owner) == address(current.owner) && is_default(&current.value);
         if !self.may_override(param.owner, current.owner) && !replaces_own_default() {
             let error = error!(
-                "illegal-override",
+                IllegalOverride,
                 "'{}' of {resource} is already set, and only a subclass can change it", param.name
             );
             return Err(param.blame(error, current, "it is set here").into());

@@ -96,7 +96,7 @@ impl Query {
 impl<'e> Compiler<'e> {
     pub(super) fn query(&mut self, expr: &'e Expr) -> Flow<Query> {
         let ExprKind::Binary(op, operands) = &expr.kind else {
-            bail!("bad-collector", "a query must compare attributes with == or !=");
+            bail!(BadCollector, "a query must compare attributes with == or !=");
         };
         let [left, right] = &**operands;
         if let BinaryOp::And | BinaryOp::Or = op {
@@ -117,7 +117,7 @@ impl<'e> Compiler<'e> {
             BinaryOp::Equal if attribute == name!("tag") => {
                 let tags = value.items();
                 if tags.iter().any(|tag| tag.to_f64().is_some()) {
-                    bail!("bad-collector", "a tag in a query must be a string, not a number");
+                    bail!(BadCollector, "a tag in a query must be a string, not a number");
                 }
                 Ok(Query::Tagged(
                     tags.iter().map(|tag| tag.to_smolstr().to_lowercase_smolstr()).collect(),

@@ -94,11 +94,9 @@ impl<'e> Compiler<'e> {
                     ends.push(End::Reference(reference))
                 }
                 (_, Some(collector)) => ends.push(End::Collector(*collector)),
-                _ => bail!(
-                    "illegal-relationship",
-                    "an arrow cannot lead from or to {}",
-                    leaf.excerpt()
-                ),
+                _ => {
+                    bail!(IllegalRelationship, "an arrow cannot lead from or to {}", leaf.excerpt())
+                }
             }
             Flow::Ok(())
         })?;
@@ -225,11 +223,11 @@ impl<'e> Compiler<'e> {
             Err(reference) => reference,
         };
         let Some((type_name, title)) = reference_parts(reference) else {
-            bail!("illegal-relationship", "an arrow cannot lead from or to {reference}");
+            bail!(IllegalRelationship, "an arrow cannot lead from or to {reference}");
         };
         self.find_resource(type_name, title)?.ok_or_else(|| {
             let error = error!(
-                "unknown-resource",
+                UnknownResource,
                 "this arrow names {}, which is not declared",
                 reference_text(type_name, title)
             );
@@ -267,7 +265,7 @@ impl<'e> Compiler<'e> {
         };
         let Some((type_name, title)) = parts else {
             bail!(
-                "illegal-relationship",
+                IllegalRelationship,
                 "'{attribute}' of {} holds {}, which is not a reference",
                 self.resources[id],
                 entry.excerpt()
@@ -276,7 +274,7 @@ impl<'e> Compiler<'e> {
         if self.find_resource(type_name, title)?.is_none() {
             let (resource, target) = (&self.resources[id], reference_text(type_name, title));
             let error = error!(
-                "unknown-resource",
+                UnknownResource,
                 "'{attribute}' of {resource} names {target}, which is not declared"
             );
             return Err(self.suggest_title(error, type_name, title).into());

@@ -25,7 +25,7 @@ pub(super) fn each_tag(value: &Value, mut add: impl FnMut(&SmolStr)) -> Result<(
 
 fn check(tag: &str) -> Result<()> {
     if !Tags::is_valid(tag) {
-        bail!("bad-tag", "'{tag}' is not a valid tag: it may hold only letters, digits and `_:.-`");
+        bail!(BadTag, "'{tag}' is not a valid tag: it may hold only letters, digits and `_:.-`");
     }
     Ok(())
 }

@@ -32,7 +32,7 @@ pub(crate) fn reference_text(type_name: Name, title: &str) -> SmolStr {
 
 #[cold]
 pub(super) fn iterator_refused(site: Option<Site>) -> Diagnostic {
-    let mut error = error!("type-mismatch", "an attribute cannot hold an Iterator")
+    let mut error = error!(TypeMismatch, "an attribute cannot hold an Iterator")
         .hint("make it an array with `Array(…)`");
     error.place = site.map(Site::place);
     error
@@ -135,11 +135,11 @@ impl Converter {
             Value::Type(_) | Value::Object(_) => leaf.to_rich_data().map(|_| None),
             Value::Iterator(_) => Err(iterator_refused(site)),
             Value::BigInt(number) => Err(error!(
-                "overflow",
+                Overflow,
                 "{number} is too large for an attribute: integers have 64 bits"
             )),
             Value::Runtime(_) => {
-                Err(error!("type-mismatch", "an attribute cannot hold a {}", leaf.type_name()))
+                Err(error!(TypeMismatch, "an attribute cannot hold a {}", leaf.type_name()))
             }
             Value::Sensitive(secret) => {
                 map_leaves(secret, &mut |inner| self.leaf(inner, site)).map(|_| None)

@@ -152,7 +152,7 @@ impl Environment {
         let tree = self.parse(&source, SourceKind::Manifest)?.content;
         match &bunraku_model::lower::lower(&source, &tree, None, self.dialect()).aliases[..] {
             [only] => define(only.syntax(), &source),
-            _ => bail!("bad-type", "'{definition}' is not of the form 'Name = Type'"),
+            _ => bail!(BadType, "'{definition}' is not of the form 'Name = Type'"),
         }
     }
 
@@ -199,7 +199,7 @@ pub(crate) fn load_data_type(
             env.define_alias(&format!("{spelled} = Object[{{ {interface}\n}}]"), define).map(Some)
         }
         None => {
-            bail!("bad-type", "'{file}' does not declare the data type '{name}' with an interface")
+            bail!(BadType, "'{file}' does not declare the data type '{name}' with an interface")
         }
     }
 }
@@ -281,7 +281,7 @@ impl Bridge<'_, '_> {
             let value = self.send(object, attribute.name.as_str(), &[])?;
             attributes.push((Value::from(attribute.name.clone()), adopt(self, &value)?));
         }
-        let no_clock = || Err(error!("internal", "an instance needs no clock"));
+        let no_clock = || Err(error!(Internal, "an instance needs no clock"));
         let construct = |resolver: &dyn Resolver| {
             ty.construct(&[attributes.into_iter().collect()], resolver, &no_clock)
         };

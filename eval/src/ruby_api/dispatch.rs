@@ -350,7 +350,7 @@ impl Bridge<'_, '_> {
         let method = Name::new(function.rsplit("::").next().unwrap_or_default());
         let Some(arity) = self.heap.method_arity(class, method) else {
             let error = error!(
-                "bad-function",
+                BadFunction,
                 "the function '{function}' has no dispatch, and no method '{method}'"
             );
             return Err(self.raise(error.into()));
@@ -425,10 +425,10 @@ impl Dispatcher {
                     .to_diagnostic(format_args!("parameter '{parameter}' of '{name}'"))
             }
             Some((None, dispatch, _)) => match (&dispatch.block, block) {
-                (None, _) => error!("bad-argument", "'{name}' takes no lambda"),
-                (Some(_), None) => error!("bad-argument", "'{name}' needs a lambda"),
+                (None, _) => error!(BadArgument, "'{name}' takes no lambda"),
+                (Some(_), None) => error!(BadArgument, "'{name}' needs a lambda"),
                 (Some((expected, _)), Some(actual)) => error!(
-                    "type-mismatch",
+                    TypeMismatch,
                     "the lambda of '{name}' must be a {expected}, not a {actual}"
                 ),
             },
@@ -436,7 +436,7 @@ impl Dispatcher {
                 let least = all().map(|(dispatch, _)| dispatch.least).min().unwrap_or(0);
                 let most = all().map(|(dispatch, _)| dispatch.most).max().unwrap_or(0);
                 error!(
-                    "bad-argument",
+                    BadArgument,
                     "'{name}' takes {}, not {}",
                     amount(least, most),
                     arguments.len()

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use bunraku_model::value::Map;
-use bunraku_model::{Diagnostic, Level, Name};
+use bunraku_model::{Diagnostic, DiagnosticCode, Level, Name};
 use bunraku_primitives::random::Random;
 use bunraku_ruby::{Args, Caller, CommandOutput, Embedder, FileKind, Required, Stream};
 
@@ -115,6 +115,6 @@ impl Embedder for Compiler<'_> {
 
     fn print(&mut self, _: Stream, bytes: &[u8]) {
         let text = String::from_utf8_lossy(bytes);
-        self.log(Diagnostic::new(Level::Debug, "ruby-output", text.trim_end()));
+        self.log(Diagnostic::new(Level::Debug, DiagnosticCode::RubyOutput, text.trim_end()));
     }
 }

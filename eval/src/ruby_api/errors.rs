@@ -5,7 +5,7 @@
 
 use bunraku_functions::{Jump, Unwind};
 use bunraku_model::diagnostic::Label;
-use bunraku_model::{Diagnostic, Name, error, name};
+use bunraku_model::{Diagnostic, DiagnosticCode, Name, error, name};
 use bunraku_ruby::classes::{
     ARGUMENT_ERROR, LOAD_ERROR, OBJECT, RUNTIME_ERROR, STANDARD_ERROR, STOP_ITERATION,
     SYSTEM_STACK_ERROR,
@@ -15,9 +15,6 @@ use bunraku_ruby::{Error, Location, Unwind as RubyUnwind, methods};
 
 use super::Ruby;
 use super::bridge::Bridge;
-
-/// The code of an error that Ruby raised and nothing rescued.
-pub(super) const RUBY_ERROR: &str = "ruby-error";
 
 /// How many lines of Ruby an error shows.
 const MOST_LABELS: usize = 3;
@@ -116,14 +113,15 @@ impl Bridge<'_, '_> {
             return error;
         }
         let class = match diagnostic.code {
-            "unsupported" | "limit" | "internal" => {
+            DiagnosticCode::Unsupported | DiagnosticCode::Limit | DiagnosticCode::Internal => {
                 return RubyUnwind::Embedder(Box::new(unwind)).into();
             }
-            "lookup-not-found" => &LOOKUP_ERROR,
+            DiagnosticCode::LookupNotFound => &LOOKUP_ERROR,
             _ if diagnostic.place.is_some() => &PREFORMATTED,
-            "bad-argument" | "type-mismatch" | "unknown-function" | "unknown-variable" => {
-                &ARGUMENT_ERROR
-            }
+            DiagnosticCode::BadArgument
+            | DiagnosticCode::TypeMismatch
+            | DiagnosticCode::UnknownFunction
+            | DiagnosticCode::UnknownVariable => &ARGUMENT_ERROR,
             _ => &PARSE_ERROR,
         };
         self.exception(class, &diagnostic.message, Some(diagnostic.clone()))
@@ -151,22 +149,22 @@ impl Bridge<'_, '_> {
             RubyUnwind::Unsupported { what, location } => {
                 let refusal = self.compiler.ruby.refusal.take();
                 let diagnostic = refusal.unwrap_or_else(|| {
-                    error!("unsupported", "the Ruby code needs {what}, which bunraku does not have")
+                    error!(Unsupported, "the Ruby code needs {what}, which bunraku does not have")
                 });
                 self.with_lines(diagnostic, location.as_slice())
             }
             RubyUnwind::Limit { message, location } => {
-                self.with_lines(error!("limit", "{message}"), location.as_slice())
+                self.with_lines(error!(Limit, "{message}"), location.as_slice())
             }
             RubyUnwind::Jump(_) => {
-                error!(RUBY_ERROR, "a Ruby block jumped out of the Puppet code that called it")
+                error!(RubyError, "a Ruby block jumped out of the Puppet code that called it")
             }
             RubyUnwind::Embedder(_) => {
                 let RubyUnwind::Embedder(own) = error.into_unwind() else {
                     unreachable!("it was matched")
                 };
                 return own.downcast().map_or_else(
-                    |_| error!("internal", "a foreign error passed through Ruby").into(),
+                    |_| error!(Internal, "a foreign error passed through Ruby").into(),
                     |own| *own,
                 );
             }
@@ -185,13 +183,13 @@ impl Bridge<'_, '_> {
         }
         let message = vm.exception_message(exception);
         let diagnostic = if vm.is_a(exception, &LOAD_ERROR) {
-            error!("unsupported", "the Ruby code needs a library that is in no module: {message}")
+            error!(Unsupported, "the Ruby code needs a library that is in no module: {message}")
         } else if vm.is_a(exception, &SYSTEM_STACK_ERROR) {
-            error!("limit", "the Ruby code nests too deeply: {message}")
+            error!(Limit, "the Ruby code nests too deeply: {message}")
         } else if vm.is_a(exception, &ERROR) {
-            error!(RUBY_ERROR, "{message}")
+            error!(RubyError, "{message}")
         } else {
-            error!(RUBY_ERROR, "{message} ({})", vm.class_name(exception))
+            error!(RubyError, "{message} ({})", vm.class_name(exception))
         };
         Some(self.with_lines(diagnostic, &locations))
     }

@@ -73,7 +73,7 @@ impl RubyFunction {
             && matches!(env.dialect(), bunraku_model::Dialect::V7 | bunraku_model::Dialect::V8);
         if let Some(line) = program.first_method_definition().filter(|_| forbids_methods) {
             let error = error!(
-                "bad-function",
+                BadFunction,
                 "the file of the 3.x function '{name}' may not define a method"
             );
             let labelled = |source: Arc<bunraku_model::Source>| {
@@ -260,7 +260,7 @@ impl Bridge<'_, '_> {
         };
         let Some(loaded) = loaded.map(Rc::new) else {
             let error = error!(
-                "bad-function",
+                BadFunction,
                 "'{}' does not define the function '{}'", function.file, function.name
             );
             return Err(self.raise(error.into()));
@@ -321,7 +321,7 @@ impl Bridge<'_, '_> {
             false => self.vm().call_with(instance, dispatch.method, args)?,
         };
         if dispatch.is_mismatch {
-            let error = error!("bad-argument", "'{}' {}", dispatcher.name, self.text(&result)?);
+            let error = error!(BadArgument, "'{}' {}", dispatcher.name, self.text(&result)?);
             return Err(self.raise(error.into()));
         }
         if let Some(expected) = &signature.result {

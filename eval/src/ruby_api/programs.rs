@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bunraku_functions::without_byte_order_mark;
-use bunraku_model::{Diagnostic, Name, Result, Source, error};
+use bunraku_model::{Diagnostic, DiagnosticCode, Name, Result, Source};
 use bunraku_ruby::{Program, Required, SyntaxError};
 
 use crate::environment::{Environment, InlineTemplates, Memo};
@@ -134,8 +134,9 @@ impl Environment {
 }
 
 fn syntax_error(fault: &SyntaxError, source: Option<Arc<Source>>) -> Diagnostic {
-    let code = if fault.is_limit { "limit" } else { "ruby-syntax" };
-    let mut error = error!(code, "the Ruby code does not parse: {}", fault.message);
+    let code = if fault.is_limit { DiagnosticCode::Limit } else { DiagnosticCode::RubySyntax };
+    let mut error =
+        Diagnostic::error(code, format!("the Ruby code does not parse: {}", fault.message));
     if fault.message.starts_with("invalid multibyte") {
         error = error.hint("save it as UTF-8");
     } else if fault.message.starts_with("unexpected end-of-input") {

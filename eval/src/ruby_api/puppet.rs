@@ -1,6 +1,6 @@
 //! The `Puppet` and `Facter` modules: settings, logging, features and facts.
 
-use bunraku_model::{Diagnostic, Level, Name, Value, name};
+use bunraku_model::{Diagnostic, DiagnosticCode, Level, Name, Value, name};
 use bunraku_ruby::classes::{ARGUMENT_ERROR, OBJECT};
 use bunraku_ruby::native::NativeClass;
 use bunraku_ruby::{Args, Hash, methods};
@@ -137,13 +137,13 @@ bound! {
         bridge.send(this, level, &args[1..])
     },
     "deprecation_warning" (1..=2) => |bridge, _, args| {
-        warn_once(bridge, "deprecated", args.given(1).unwrap_or(&args[0]), &args[0])
+        warn_once(bridge, DiagnosticCode::Deprecated, args.given(1).unwrap_or(&args[0]), &args[0])
     },
     "puppet_deprecation_warning" (1..=2) => |bridge, _, args| {
-        warn_once(bridge, "deprecated", &args[0], &args[0])
+        warn_once(bridge, DiagnosticCode::Deprecated, &args[0], &args[0])
     },
     "warn_once" (3..=6) => |bridge, _, args| {
-        let code = if bridge.text(&args[0])? == "deprecations" { "deprecated" } else { "log" };
+        let code = if bridge.text(&args[0])? == "deprecations" { DiagnosticCode::Deprecated } else { DiagnosticCode::Log };
         warn_once(bridge, code, &args[1], &args[2])
     },
 }
@@ -170,7 +170,7 @@ fn log(bridge: &mut Bridge<'_, '_>, level: Level, args: Args<'_>) -> Raising {
         (Some(message), _) => message.clone(),
         (None, None) => return Err(bridge.error(&ARGUMENT_ERROR, "a message is needed")),
     };
-    let message = Diagnostic::new(level, "log", bridge.text(&message)?);
+    let message = Diagnostic::new(level, DiagnosticCode::Log, bridge.text(&message)?);
     bridge.compiler.log(message);
     // This is where a loop that logs without end meets the limit on messages.
     bridge.in_puppet(|compiler| compiler.nested(|_| Ok(Ruby::Nil)))
@@ -178,7 +178,7 @@ fn log(bridge: &mut Bridge<'_, '_>, level: Level, args: Args<'_>) -> Raising {
 
 fn warn_once(
     bridge: &mut Bridge<'_, '_>,
-    code: &'static str,
+    code: DiagnosticCode,
     key: &Ruby,
     message: &Ruby,
 ) -> Raising {

@@ -177,7 +177,7 @@ fn lookupvar(bridge: &mut Bridge<'_, '_>, this: &Ruby, args: Args<'_>) -> Raisin
         Err(error) if bridge.vm().is_error(&error, &UNCAUGHT_THROW_ERROR) => {}
         thrown => return thrown,
     }
-    let mut unknown = error!("unknown-variable", "unknown variable '${name}'");
+    let mut unknown = error!(UnknownVariable, "unknown variable '${name}'");
     match bridge.compiler.env.settings.strict {
         Strict::Error => return Err(bridge.raise(unknown.into())),
         Strict::Warning => {

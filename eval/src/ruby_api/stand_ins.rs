@@ -1,9 +1,8 @@
 //! Hints that show what can stand in for Ruby code which cannot run here.
 
 use bunraku_hiera::LookupContext;
-use bunraku_model::{Diagnostic, Name, Value};
+use bunraku_model::{Diagnostic, DiagnosticCode, Name, Value};
 
-use super::errors::RUBY_ERROR;
 use crate::compiler::Compiler;
 use crate::host::path;
 
@@ -23,10 +22,10 @@ impl Compiler<'_> {
             return error;
         }
         match (error.code, self.ruby.missing_library.take()) {
-            ("unsupported", _) => {
+            (DiagnosticCode::Unsupported, _) => {
                 error.message = format!("the function '{name}'{CANNOT_RUN}{}", error.message);
             }
-            (RUBY_ERROR, Some(library)) => {
+            (DiagnosticCode::RubyError, Some(library)) => {
                 error =
                     error.hint(format!("'{name}' asked for '{library}', and no gem loads here"));
             }
@@ -47,7 +46,7 @@ impl Compiler<'_> {
     #[cold]
     pub(super) fn offer_other_file(&self, error: Diagnostic, template: Option<Name>) -> Diagnostic {
         let file = template.map(Name::as_str).or(self.source.path().map(|path| &**path));
-        match file.filter(|_| error.code == "unsupported" && error.hints.is_empty()) {
+        match file.filter(|_| error.code == DiagnosticCode::Unsupported && error.hints.is_empty()) {
             Some(file) => error.hint(format!(
                 "a copy without that code can stand in for the file: pass `--map '{}=COPY'`",
                 path::below(file, &self.env.options.root).unwrap_or(file)

@@ -4,14 +4,14 @@ use std::cell::Cell;
 use std::sync::Arc;
 
 use bunraku_functions::{Flow, Template};
-use bunraku_model::{Diagnostic, Dialect, Name, Value, name};
+use bunraku_model::{Diagnostic, DiagnosticCode, Dialect, Name, Value, name};
 use bunraku_primitives::NameMap;
 use bunraku_ruby::classes::{NOT_IMPLEMENTED_ERROR, OBJECT};
 use bunraku_ruby::native::NativeClass;
 use bunraku_ruby::{Args, Program};
 
 use super::bridge::Bridge;
-use super::errors::{PARSE_ERROR, RUBY_ERROR};
+use super::errors::PARSE_ERROR;
 use super::{Raising, Ruby, puppet, scope, util};
 use crate::compiler::Compiler;
 use crate::compiler::scope::ScopeId;
@@ -179,7 +179,7 @@ impl Compiler<'_> {
     /// Explains a template's two common slips: a variable without its `@`, and one that is not set.
     #[cold]
     fn with_variable_hint(&mut self, error: Diagnostic, this: &Ruby) -> Diagnostic {
-        let is_fresh = error.code == RUBY_ERROR && error.hints.is_empty();
+        let is_fresh = error.code == DiagnosticCode::RubyError && error.hints.is_empty();
         let Some(line) = error.labels.first().filter(|_| is_fresh).map(|label| label.place.clone())
         else {
             return error;

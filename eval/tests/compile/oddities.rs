@@ -3,7 +3,7 @@
 use crate::{compile, json};
 
 fn error_code(code: &str) -> Option<&'static str> {
-    compile(code).result.err().map(|error| error.code)
+    compile(code).result.err().map(|error| error.code.as_str())
 }
 
 #[test]

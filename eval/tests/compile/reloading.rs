@@ -29,7 +29,7 @@ fn said(env: &Reloading) -> String {
             .map(|notice| notice.message.as_str())
             .collect::<Vec<_>>()
             .join(" "),
-        Err(error) => error.code.to_owned(),
+        Err(error) => error.code.to_string(),
     }
 }
 

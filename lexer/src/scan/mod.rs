@@ -8,7 +8,7 @@ mod words;
 pub use heredoc::HeredocHeader;
 
 use crate::TokenKind::{self, *};
-use crate::{Feature, Lexed, Options, SourceKind, Span, SyntaxError, Token};
+use crate::{Feature, Lexed, Options, SourceKind, Span, SyntaxCode, SyntaxError, Token};
 
 /// How deep strings and heredocs may nest in each other's interpolations.
 pub const MAX_STRING_NESTING: usize = 64;
@@ -62,7 +62,8 @@ impl Scanner<'_> {
     fn file(&mut self) {
         if self.text.len() > MAX_TEXT_SIZE {
             let message = format!("the file is larger than {} MiB", MAX_TEXT_SIZE >> 20);
-            return self.fault(0, SyntaxError::new(Span::default(), message).code("limit"));
+            return self
+                .fault(0, SyntaxError::new(Span::default(), message).code(SyntaxCode::Limit));
         }
         if self.text.starts_with('\u{feff}') {
             self.at = 3;

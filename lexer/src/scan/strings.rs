@@ -2,7 +2,7 @@
 
 use super::{MAX_STRING_NESTING, Scanner, span};
 use crate::TokenKind::*;
-use crate::{Feature, Span, SyntaxError};
+use crate::{Feature, Span, SyntaxCode, SyntaxError};
 
 /// How the text of a string with interpolation is delimited.
 #[derive(Clone, Copy, PartialEq)]
@@ -53,7 +53,7 @@ impl Scanner<'_> {
         }
         if self.open_strings == MAX_STRING_NESTING {
             let message = format!("strings are nested more than {MAX_STRING_NESTING} deep");
-            self.give_up(self.at, self.error(self.at, message).code("limit"));
+            self.give_up(self.at, self.error(self.at, message).code(SyntaxCode::Limit));
             return false;
         }
         self.open_strings += 1;

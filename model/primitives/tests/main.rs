@@ -31,25 +31,31 @@ fn accepts_what_only_ruby_accepts() {
 #[test]
 fn refuses_what_only_oniguruma_accepts() {
     for pattern in [r"[\w-.]", r"[a-\d]", "a{2,1}", "(?<=a+)", r"\xFF", r"\x{41}"] {
-        assert_eq!(Regex::new(pattern).unwrap_err().code(), "bad-regex", "{pattern}");
+        assert!(matches!(Regex::new(pattern), Err(regex::RegexError::Invalid(_))), "{pattern}");
     }
-    assert_eq!(Regex::new("(?~a+b)").unwrap_err().code(), "unsupported");
+    assert!(matches!(Regex::new("(?~a+b)"), Err(regex::RegexError::Unsupported(_))));
 }
 
 #[test]
 fn runaway_patterns_end_at_a_limit() {
     let subject = "a".repeat(40) + "!";
-    assert_eq!(Regex::new("^(a+)+$").unwrap().is_match(&*subject).unwrap_err().code(), "limit");
+    assert!(matches!(
+        Regex::new("^(a+)+$").unwrap().is_match(&*subject),
+        Err(regex::RegexError::Limit(_))
+    ));
     let nested = |depth: usize| Regex::new(&("(".repeat(depth) + &")".repeat(depth)));
     assert!(nested(regex::MAX_NESTING).is_ok());
-    assert_eq!(nested(regex::MAX_NESTING + 1).unwrap_err().code(), "limit");
-    assert_eq!(Regex::new(&"[".repeat(100_000)).unwrap_err().code(), "limit");
+    assert!(matches!(nested(regex::MAX_NESTING + 1), Err(regex::RegexError::Limit(_))));
+    assert!(matches!(Regex::new(&"[".repeat(100_000)), Err(regex::RegexError::Limit(_))));
     assert!(Regex::new(r"(?<=\Ka)").unwrap().matches("aa").count() <= 3);
 }
 
 #[test]
 fn a_lazy_pattern_reports_its_fault_when_it_is_used() {
-    assert_eq!(Regex::lazy("(", Flags::NONE).is_match("").unwrap_err().code(), "bad-regex");
+    assert!(matches!(
+        Regex::lazy("(", Flags::NONE).is_match(""),
+        Err(regex::RegexError::Invalid(_))
+    ));
 }
 
 #[test]

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::{Change, Detail, Difference, Group, Groups, Mark, Mask};
-use crate::Diagnostic;
+use crate::{Diagnostic, DiagnosticCode};
 
 /// What a change to the code does to a fleet. Each list has its largest groups first.
 #[derive(Clone, Debug, Default)]
@@ -33,7 +33,7 @@ pub struct Failure {
     /// On which sides the node fails.
     pub verdict: Verdict,
     /// The diagnostic's code.
-    pub code: &'static str,
+    pub code: DiagnosticCode,
     /// Its message.
     pub message: String,
     /// Its file and line.

@@ -13,10 +13,7 @@ pub fn read_catalog(document: &Value) -> Result<Catalog> {
     let list = |key| entry(document, key).and_then(Value::as_array);
     let resources = list("resources").and_then(|all| all.iter().map(read_resource).collect());
     let resources: Vec<Resource> = resources.ok_or_else(|| {
-        error!(
-            "bad-catalog",
-            "this is no catalog: it needs `resources`, each with a type and a title"
-        )
+        error!(BadCatalog, "this is no catalog: it needs `resources`, each with a type and a title")
     })?;
     let index: FxHashMap<_, _> = resources.iter().map(Resource::to_string).zip(0..).collect();
     let read_edge = |edge: &Value| {

@@ -50,7 +50,7 @@ impl<D: Deref<Target = Definition>> Index<D> {
         match rivals.iter().find_map(|&kind| self.get(kind, new.name)) {
             None => Ok(()),
             Some(old) => Err(error!(
-                "duplicate-definition",
+                DuplicateDefinition,
                 "'{}' is already defined as a {}",
                 new.name,
                 old.kind.as_str()

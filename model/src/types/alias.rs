@@ -15,7 +15,7 @@ pub(super) const MAX_STEPS: usize = 20_000_000;
 
 #[cold]
 pub(super) fn too_many_steps() -> Diagnostic {
-    error!("limit", "checking a type takes more than the limit of {MAX_STEPS} steps")
+    error!(Limit, "checking a type takes more than the limit of {MAX_STEPS} steps")
 }
 
 /// What `type Name = …` defines. Aliases are equal if their names are.
@@ -83,7 +83,7 @@ impl Alias {
     pub(super) fn define(&self, target: &Type) -> Result<()> {
         let target = target.normalize();
         if !self.leads_elsewhere(&target) {
-            bail!("bad-type", "the type alias '{}' stands for nothing but itself", self.name);
+            bail!(BadType, "the type alias '{}' stands for nothing but itself", self.name);
         }
         let target = match target.kind() {
             Kind::Variant(types) => {

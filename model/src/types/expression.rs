@@ -85,7 +85,7 @@ pub(super) fn read_text<T>(
         [expr] if parsed.errors.is_empty() => {
             read(Reader { source: &Source::inline(text), resolver }, expr)
         }
-        _ => Err(error!("bad-type", "'{text}' is not a data type")),
+        _ => Err(error!(BadType, "'{text}' is not a data type")),
     }
 }
 
@@ -101,7 +101,7 @@ impl Reader<'_> {
         match self.value(expr)? {
             Value::Type(ty) => Ok(ty),
             other => {
-                Err(self.blame(expr, error!("bad-type", "{} is not a data type", other.describe())))
+                Err(self.blame(expr, error!(BadType, "{} is not a data type", other.describe())))
             }
         }
     }
@@ -130,11 +130,8 @@ impl Reader<'_> {
                     self.access(expr, name, access)?.into()
                 }
                 _ => {
-                    let fault = error!(
-                        "bad-type",
-                        "'{}' cannot be part of a data type here",
-                        self.text(expr)
-                    );
+                    let fault =
+                        error!(BadType, "'{}' cannot be part of a data type here", self.text(expr));
                     return Err(self.blame(expr, fault).hint("only literals and other types can"));
                 }
             })
@@ -170,7 +167,7 @@ impl Reader<'_> {
                 base.parameterize(&arguments)
             }
             _ if has_array => {
-                Err(error!("bad-type", "here the parameters of {name} cannot come in an array"))
+                Err(error!(BadType, "here the parameters of {name} cannot come in an array"))
             }
             _ => base.parameterize(&arguments),
         };

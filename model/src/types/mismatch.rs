@@ -25,7 +25,7 @@ impl Mismatch {
     /// The error for `subject`, which is something like `parameter 'port' of Class[Apache]`.
     pub fn to_diagnostic(&self, subject: impl fmt::Display) -> Diagnostic {
         let path: String = self.path.iter().rev().map(|step| format!("{step} of ")).collect();
-        let mut fault = error!("type-mismatch", "{path}{subject} {}", self.problem);
+        let mut fault = error!(TypeMismatch, "{path}{subject} {}", self.problem);
         fault.hints.clone_from(&self.hints);
         fault
     }

@@ -48,7 +48,7 @@ impl Arguments<'_> {
     #[cold]
     fn misfit(&self, wanted: &str) -> Diagnostic {
         let given = Value::from(self.all.to_vec()).excerpt();
-        error!("bad-type", "{} takes {wanted} in its brackets, not {given}", self.base.name())
+        error!(BadType, "{} takes {wanted} in its brackets, not {given}", self.base.name())
     }
 
     /// Parameterises the types for which an array among the arguments stands for its elements.
@@ -185,9 +185,9 @@ impl Arguments<'_> {
                 return Err(self.misfit("a hash that defines it"));
             }
             (Kind::Unresolved(name), _) => {
-                bail!("unknown-resource-type", "there is no type named '{name}'")
+                bail!(UnknownResourceType, "there is no type named '{name}'")
             }
-            _ => bail!("bad-type", "{} takes no parameters", self.base.name()),
+            _ => bail!(BadType, "{} takes no parameters", self.base.name()),
         })
     }
 
@@ -230,7 +230,7 @@ impl Arguments<'_> {
         }
         if ends[0] > ends[1] {
             let (name, min, max) = (self.base.name(), &values[0], &values[1]);
-            bail!("bad-type", "the range of this {name} is empty: {min:?} is greater than {max:?}");
+            bail!(BadType, "the range of this {name} is empty: {min:?} is greater than {max:?}");
         }
         Ok(ends)
     }
@@ -339,7 +339,7 @@ fn member(key: &Value, ty: &Value) -> Result<Member> {
     };
     let Some((key, optional)) = found else {
         bail!(
-            "bad-type",
+            BadType,
             "a key of a Struct must be 'name', Optional['name'] or NotUndef['name'], not {key:?}"
         );
     };
@@ -393,7 +393,7 @@ fn are_uri_patterns(parts: &Map) -> bool {
 fn resource_type(name: &str) -> Result<Type> {
     let name = capitalize_type_name(name);
     if !super::is_type_name(&name) {
-        bail!("bad-type", "'{name}' cannot be the name of a resource type");
+        bail!(BadType, "'{name}' cannot be the name of a resource type");
     }
     Ok(Type::resource(name, None))
 }

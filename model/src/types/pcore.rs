@@ -12,7 +12,7 @@ impl Type {
         let class = match self.kind() {
             Kind::Alias(_) | Kind::Object(_) if self.is_recursive() => {
                 bail!(
-                    "bad-value",
+                    BadValue,
                     "the type {} refers to itself, so it cannot be part of a catalog",
                     self.name()
                 )

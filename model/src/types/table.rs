@@ -62,7 +62,7 @@ impl Resolver for Loading<'_> {
         }
         if self.depth.get() >= MAX_PENDING_DEFINITIONS {
             bail!(
-                "limit",
+                Limit,
                 "type aliases refer to others more than the limit of {MAX_PENDING_DEFINITIONS} deep"
             );
         }
@@ -144,9 +144,6 @@ fn object_definition(body: &Expr, reader: Reader) -> Result<crate::value::Map> {
                 .map(|it| Ok((it.name.text.clone().into(), reader.value(&it.value)?)));
             parent.into_iter().chain(entries).collect()
         }
-        _ => {
-            Err(reader
-                .blame(body, crate::error!("bad-type", "Object takes a hash that defines it")))
-        }
+        _ => Err(reader.blame(body, crate::error!(BadType, "Object takes a hash that defines it"))),
     }
 }

@@ -48,7 +48,7 @@ impl TypeSet {
     /// Reads the hash of `type Name = TypeSet[{…}]`.
     pub(super) fn read(&self, body: &Expr, reader: Reader) -> Result<()> {
         let ExprKind::Hash(entries) = &body.kind else {
-            bail!("bad-type", "TypeSet takes a hash that defines it")
+            bail!(BadType, "TypeSet takes a hash that defines it")
         };
         let mut definition = Map::from_iter([("name_authority".into(), RUNTIME_AUTHORITY.into())]);
         let mut members = Vec::new();
@@ -108,13 +108,13 @@ impl TypeSet {
         ty.check(&definition.clone().into(), format_args!("the definition of the TypeSet {name}"))?;
         version(definition, "version")?;
         if version(definition, "pcore_version")?.is_none_or(|version| version.numbers[0] != 1) {
-            bail!("bad-type", "the pcore_version of the TypeSet {name} must be 1.x");
+            bail!(BadType, "the pcore_version of the TypeSet {name} must be 1.x");
         }
         let keys =
             |key| definition.get(key).and_then(Value::as_hash).into_iter().flat_map(Map::keys);
         match keys("references").find(|alias| keys("types").any(|member| member == *alias)) {
             Some(alias) => {
-                bail!("bad-type", "{alias} is both a type and a reference in the TypeSet {name}")
+                bail!(BadType, "{alias} is both a type and a reference in the TypeSet {name}")
             }
             None => Ok(()),
         }
@@ -133,7 +133,7 @@ impl TypeSet {
             return Ok(found.unwrap_or(Type::TYPE_SET));
         }
         bail!(
-            "bad-type",
+            BadType,
             "the TypeSet {} refers to {name} {range}, but there is no such TypeSet",
             self.name
         )

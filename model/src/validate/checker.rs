@@ -146,7 +146,7 @@ impl Checker<'_> {
         }
         match &expr.kind {
             K::Reserved(word) => {
-                let error = error!("reserved-word", "'{word}' is a reserved word");
+                let error = error!(ReservedWord, "'{word}' is a reserved word");
                 self.refuse(expr, error.hint("quote it to use it as a string"));
             }
             K::Regex(pattern) => self.regex(expr, pattern),
@@ -218,12 +218,12 @@ impl Checker<'_> {
             }
             _ => return,
         }
-        self.refuse(expr, error!("not-a-value", "{} has no value to use here", describe(expr)));
+        self.refuse(expr, error!(NotAValue, "{} has no value to use here", describe(expr)));
     }
 
     fn assignment(&mut self, expr: &Expr, op: AssignOp, both: &Operands) {
         if op == AssignOp::Delete {
-            let error = error!("dialect", "there is no `-=`, since a variable cannot change");
+            let error = error!(Dialect, "there is no `-=`, since a variable cannot change");
             return self.refuse(
                 expr,
                 error.hint("assign to a new variable, as in `$rest = $list - ['one']`"),
@@ -233,7 +233,7 @@ impl Checker<'_> {
         } else if self.context.in_default && self.has(Feature::StrictChecks) {
             self.refuse(
                 expr,
-                error!("bad-assignment", "a parameter's default cannot assign a variable"),
+                error!(BadAssignment, "a parameter's default cannot assign a variable"),
             );
         }
         self.target(&both.left);
@@ -247,10 +247,10 @@ impl Checker<'_> {
             K::Variable(name)
                 if !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_digit()) =>
             {
-                error!("bad-assignment", "${name} holds a match, and cannot be assigned")
+                error!(BadAssignment, "${name} holds a match, and cannot be assigned")
             }
             K::Variable(name) if name.contains("::") => {
-                error!("bad-assignment", "${name} belongs to another scope, and cannot be assigned")
+                error!(BadAssignment, "${name} belongs to another scope, and cannot be assigned")
                     .hint("a variable is assigned by its short name, in its own class")
             }
             K::Variable(_) => return,
@@ -258,15 +258,15 @@ impl Checker<'_> {
                 return targets.iter().for_each(|target| self.target(target));
             }
             K::Access(_) => error!(
-                "bad-assignment",
+                BadAssignment,
                 "an element of an array or hash cannot be assigned"
             )
             .hint(
                 "values never change: build a new one with `+`, as in `$new = $old + { key => 1 }`",
             ),
-            K::Name(name) => error!("bad-assignment", "only a variable can be assigned")
+            K::Name(name) => error!(BadAssignment, "only a variable can be assigned")
                 .hint(format!("did you mean `${name}`?")),
-            _ => error!("bad-assignment", "{} cannot be assigned, only a variable", describe(expr)),
+            _ => error!(BadAssignment, "{} cannot be assigned, only a variable", describe(expr)),
         };
         self.refuse(expr, error);
     }
@@ -280,14 +280,12 @@ impl Checker<'_> {
             K::Access(access) if is_type(&access.target) => return,
             _ if is_type(callee) => return,
             K::RenderText(_) => {
-                error!("bad-call", "a `(` right after template text would call that text")
+                error!(BadCall, "a `(` right after template text would call that text")
                     .hint("a template's parameters stand between bars, as in `<%- | $name | -%>`")
             }
-            _ => error!(
-                "bad-call",
-                "{} cannot be called, only a function or a type",
-                describe(callee)
-            ),
+            _ => {
+                error!(BadCall, "{} cannot be called, only a function or a type", describe(callee))
+            }
         };
         self.refuse(callee, error);
     }
@@ -302,7 +300,7 @@ impl Checker<'_> {
                 && self.has(Feature::LateChecks)
                 && let Some(first) = first_default.replace(value.span)
             {
-                let error = error!("duplicate-default", "there is already a `default` option");
+                let error = error!(DuplicateDefault, "there is already a `default` option");
                 self.refuse(value, error.label(self.source.place(first), "it is here"));
             }
         }
@@ -313,12 +311,12 @@ impl Checker<'_> {
             && matches!(&resource.type_name.kind, K::Name(name) if name == "class")
             && self.has(Feature::LateChecks)
         {
-            self.refuse(expr, error!("not-virtual", "a class cannot be virtual or exported"));
+            self.refuse(expr, error!(NotVirtual, "a class cannot be virtual or exported"));
         }
         for body in &resource.bodies {
             self.no_appending(&body.attributes);
             for splat in body.attributes.iter().filter(|it| it.op == AttributeOp::Splat).skip(1) {
-                let error = error!("bad-attribute", "a resource can have only one `* =>`");
+                let error = error!(BadAttribute, "a resource can have only one `* =>`");
                 self.report(splat.span, error.hint("merge the hashes with `+`"));
             }
         }
@@ -328,7 +326,7 @@ impl Checker<'_> {
         if amendment.form != Form::Regular {
             self.refuse(
                 expr,
-                error!("not-virtual", "{} cannot be virtual or exported", describe(expr)),
+                error!(NotVirtual, "{} cannot be virtual or exported", describe(expr)),
             );
         }
         if matches!(expr.kind, K::ResourceDefaults(_)) {
@@ -338,8 +336,7 @@ impl Checker<'_> {
 
     pub(super) fn no_appending(&mut self, attributes: &[Attribute]) {
         for attribute in attributes.iter().filter(|it| it.op == AttributeOp::Append) {
-            let error =
-                error!("bad-attribute", "`+>` can only stand in an override or a collector");
+            let error = error!(BadAttribute, "`+>` can only stand in an override or a collector");
             self.report(attribute.span, error.hint("write `=>`"));
         }
     }
@@ -348,7 +345,7 @@ impl Checker<'_> {
         let type_name = &collector.type_name;
         if !matches!(type_name.kind, K::TypeName(_)) {
             let error = error!(
-                "bad-collector",
+                BadCollector,
                 "a collector needs a resource type, not {}",
                 describe(type_name)
             );
@@ -366,8 +363,7 @@ impl Checker<'_> {
                 | K::Name(_) => {}
                 K::Integer { .. } | K::Float(_) | K::String(_) | K::Boolean(_) => {}
                 _ => {
-                    let error =
-                        error!("bad-collector", "{} cannot stand in a query", describe(query));
+                    let error = error!(BadCollector, "{} cannot stand in a query", describe(query));
                     self.refuse(query, error.hint("a query knows only `==`, `!=`, `and` and `or`"));
                 }
             }

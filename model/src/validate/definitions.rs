@@ -67,7 +67,7 @@ impl Checker<'_> {
             K::TypeMapping(both) => self.type_mapping(expr, both),
             _ => {
                 let error =
-                    error!("bad-definition", "Puppet parses this form of `type`, but refuses it");
+                    error!(BadDefinition, "Puppet parses this form of `type`, but refuses it");
                 self.refuse(expr, error.hint("write `type Name = ...`"));
             }
         }
@@ -90,7 +90,7 @@ impl Checker<'_> {
             let what = describe(expr);
             self.refuse(
                 expr,
-                error!("misplaced-definition", "{what} can only stand at the top level{or_class}"),
+                error!(MisplacedDefinition, "{what} can only stand at the top level{or_class}"),
             );
         }
     }
@@ -104,7 +104,7 @@ impl Checker<'_> {
             for name in definition.parameters.iter().map(|parameter| &parameter.name) {
                 if name.text == "name" || name.text == "title" {
                     let error = error!(
-                        "bad-parameter",
+                        BadParameter,
                         "Puppet sets ${} itself, so it cannot be a parameter", name.text
                     );
                     self.report(name.span, error);
@@ -118,7 +118,7 @@ impl Checker<'_> {
             && self.has(Feature::Expressions)
             && !self.has(Feature::StrictChecks)
         {
-            self.refuse(expr, error!("misplaced-definition", "a defined type cannot hold another"));
+            self.refuse(expr, error!(MisplacedDefinition, "a defined type cannot hold another"));
         }
         definition.parameters.iter().for_each(|parameter| self.parameter(parameter));
         let context = Context { in_class: is_class, in_define: !is_class, ..self.context };
@@ -136,7 +136,7 @@ impl Checker<'_> {
         let is_reserved =
             TYPE_NAMES.contains(&name) || (is_late && LATER_TYPE_NAMES.contains(&name));
         if !is_qualified(relative, u8::is_ascii_lowercase) {
-            let error = error!("bad-name", "'{name}' is not a valid name for {}", describe(expr));
+            let error = error!(BadName, "'{name}' is not a valid name for {}", describe(expr));
             self.refuse(
                 expr,
                 error.hint(
@@ -145,14 +145,11 @@ impl Checker<'_> {
                 ),
             );
         } else if is_reserved && !is_nested {
-            self.refuse(expr, error!("bad-name", "'{name}' is the name of a data type"));
+            self.refuse(expr, error!(BadName, "'{name}' is the name of a data type"));
         } else if name == "plan" && is_late && !is_nested {
             self.refuse(
                 expr,
-                warning!(
-                    "reserved-word",
-                    "'plan' is a keyword in Bolt, and may become one in Puppet"
-                ),
+                warning!(ReservedWord, "'plan' is a keyword in Bolt, and may become one in Puppet"),
             );
         }
     }
@@ -161,7 +158,7 @@ impl Checker<'_> {
     pub(super) fn fixed_parameters(&mut self, parameters: &[Parameter], owner: &str) {
         for name in parameters.iter().filter(|it| it.captures_rest).map(|it| &it.name) {
             let error = error!(
-                "bad-parameter",
+                BadParameter,
                 "{owner} takes arguments by name, so *${} cannot take the rest", name.text
             );
             self.report(name.span, error);
@@ -174,7 +171,7 @@ impl Checker<'_> {
         {
             self.report(
                 name.span,
-                error!("bad-parameter", "*${} takes the rest, so it must come last", name.text),
+                error!(BadParameter, "*${} takes the rest, so it must come last", name.text),
             );
         }
     }
@@ -187,7 +184,7 @@ impl Checker<'_> {
         for name in parameters.iter().map(|parameter| &parameter.name) {
             if let Some(first) = seen.insert(name.text.as_str(), name.span) {
                 let error =
-                    error!("duplicate-parameter", "the parameter ${} is declared twice", name.text);
+                    error!(DuplicateParameter, "the parameter ${} is declared twice", name.text);
                 self.report(name.span, error.label(self.source.place(first), "first here"));
             }
         }
@@ -217,33 +214,30 @@ impl Checker<'_> {
                 return;
             }
             K::String(name) if name.contains('*') => {
-                error!("bad-name", "a node's name cannot have wildcards")
+                error!(BadName, "a node's name cannot have wildcards")
                     .hint("use a regular expression, as in `node /\\.example\\.com$/`")
             }
-            K::String(name) => error!("bad-name", "'{name}' is not a valid name for a node"),
+            K::String(name) => error!(BadName, "'{name}' is not a valid name for a node"),
             K::Interpolated(parts)
                 if let Some(StringPart::Expr(inner)) =
                     parts.iter().find(|it| matches!(it, StringPart::Expr(_))) =>
             {
                 return self
-                    .refuse(inner, error!("bad-name", "a node's name cannot have interpolation"));
+                    .refuse(inner, error!(BadName, "a node's name cannot have interpolation"));
             }
-            _ => error!("bad-name", "a node's name cannot be {}", describe(expr)),
+            _ => error!(BadName, "a node's name cannot be {}", describe(expr)),
         };
         self.refuse(expr, error);
     }
 
     fn type_alias(&mut self, expr: &Expr, alias: &TypeAlias) {
         if alias.name.text.starts_with("::") && self.has(Feature::LateChecks) {
-            self.refuse(
-                expr,
-                error!("bad-name", "the name of a type alias cannot start with `::`"),
-            );
+            self.refuse(expr, error!(BadName, "the name of a type alias cannot start with `::`"));
         }
         if !is_type(&alias.value) {
             self.refuse(
                 &alias.value,
-                error!("bad-definition", "{} is not a type", describe(&alias.value)),
+                error!(BadDefinition, "{} is not a type", describe(&alias.value)),
             );
         }
     }
@@ -269,7 +263,7 @@ impl Checker<'_> {
             }
             _ => "a type alias cannot have parameters",
         };
-        self.refuse(expr, error!("bad-definition", "{message}"));
+        self.refuse(expr, error!(BadDefinition, "{message}"));
     }
 
     /// A plan is run and not compiled, so it declares resources only inside `apply`.
@@ -291,7 +285,7 @@ impl Checker<'_> {
             }
             _ => return,
         };
-        self.refuse(expr, error!("not-in-plan", "{} cannot stand {place}", describe(expr)));
+        self.refuse(expr, error!(NotInPlan, "{} cannot stand {place}", describe(expr)));
     }
 }
 

@@ -18,7 +18,7 @@ impl Checker<'_> {
             return;
         }
         if let Some((name, span)) = titleless(statements).filter(|_| !self.is_plan) {
-            let error = error!("resource-without-title", "this '{name}' resource has no title");
+            let error = error!(ResourceWithoutTitle, "this '{name}' resource has no title");
             let hint = match name {
                 "site" => Feature::Applications.explanation(),
                 _ => format!(
@@ -49,7 +49,7 @@ impl Checker<'_> {
 
     #[cold]
     fn no_effect(&self, statement: &Expr, next: Option<&Expr>) -> Diagnostic {
-        let error = error!("no-effect", "{} has no effect here", describe(statement));
+        let error = error!(NoEffect, "{} has no effect here", describe(statement));
         let next_word = next.map(|next| &self.source.text()[next.span.range()]).unwrap_or_default();
         let is_mapping = matches!(next_word, "produces" | "consumes");
         error.hint(match &statement.kind {

@@ -5,7 +5,7 @@ use bunraku_syntax::tree::{Expr, ExprKind, Heredoc};
 use bunraku_syntax::{Feature, SourceKind};
 
 use super::checker::Checker;
-use crate::{Dialect, Result, Source, error};
+use crate::{Diagnostic, Dialect, Result, Source, error};
 
 /// How deep heredocs of Puppet code may nest in each other.
 const MAX_DEPTH: u8 = 8;
@@ -43,9 +43,7 @@ fn check_at_depth(syntax: &str, text: &str, dialect: Dialect, depth: u8) -> Resu
         _ => None,
     };
     match fault {
-        Some(cause) => {
-            Err(error!("heredoc-syntax", "this heredoc is not valid {language}: {cause}"))
-        }
+        Some(cause) => Err(error!(HeredocSyntax, "this heredoc is not valid {language}: {cause}")),
         None => Ok(()),
     }
 }
@@ -64,7 +62,7 @@ impl Checker<'_> {
     pub(super) fn regex(&mut self, expr: &Expr, pattern: &str) {
         let may_be_invalid = pattern.contains(['(', ')', '[', '\\', '*', '+', '?', '{']);
         if may_be_invalid && let Err(error) = bunraku_primitives::regex::Regex::new(pattern) {
-            self.refuse(expr, error!(error.code(), "{error}"));
+            self.refuse(expr, Diagnostic::error(&error, error.to_string()));
         }
     }
 }

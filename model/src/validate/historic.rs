@@ -46,7 +46,7 @@ impl Checker<'_> {
             {
                 self.refuse(
                     expr,
-                    error!("dialect", "in dialect {}, an index has one key", self.dialect),
+                    error!(Dialect, "in dialect {}, an index has one key", self.dialect),
                 );
             }
             K::Relationship(_, both) => {
@@ -72,7 +72,7 @@ impl Checker<'_> {
         for name in resource.bodies.iter().flat_map(|body| &body.attributes).map(|it| &it.name) {
             if known().all(|known| known != name.text) {
                 let error = error!(
-                    "unknown-parameter",
+                    UnknownParameter,
                     "the type '{type_name}' has no parameter '{}'", name.text
                 );
                 self.report(name.span, error.suggest(&name.text, known()));
@@ -86,7 +86,7 @@ impl Checker<'_> {
             if let K::String(text) | K::Name(text) | K::TypeName(text) = &value.kind
                 && let Some(first) = seen.insert(text, value.span)
             {
-                let error = error!("duplicate-key", "'{text}' stands twice in this `case`");
+                let error = error!(DuplicateKey, "'{text}' stands twice in this `case`");
                 self.refuse(value, error.label(self.source.place(first), "first here"));
             }
         }
@@ -101,7 +101,7 @@ impl Checker<'_> {
                 let (dialect, what) = (self.dialect, describe(side));
                 self.refuse(
                     side,
-                    error!("dialect", "in dialect {dialect}, {what} cannot stand beside an arrow"),
+                    error!(Dialect, "in dialect {dialect}, {what} cannot stand beside an arrow"),
                 );
             }
         }
@@ -113,7 +113,7 @@ impl Checker<'_> {
             parameters.skip_while(|it| it.default.is_none()).find(|it| it.default.is_none())
         {
             let error = error!(
-                "bad-parameter",
+                BadParameter,
                 "${} needs a default, since a parameter before it has one", late.name.text
             );
             self.report(late.span, error);
@@ -130,19 +130,16 @@ impl Checker<'_> {
         };
         if !is_component {
             let error =
-                error!("bad-definition", "a component is a capitalised type, or `Class['name']`");
+                error!(BadDefinition, "a component is a capitalised type, or `Class['name']`");
             self.refuse(&mapping.component, error);
         }
         let capability = &mapping.capability.text;
         if !capability.trim_start_matches(':').starts_with(|c: char| c.is_ascii_uppercase()) {
-            self.refuse(
-                expr,
-                error!("bad-name", "the capability '{capability}' must be capitalised"),
-            );
+            self.refuse(expr, error!(BadName, "the capability '{capability}' must be capitalised"));
         }
         self.no_appending(&mapping.attributes);
         if mapping.attributes.iter().any(|attribute| attribute.op == AttributeOp::Splat) {
-            self.refuse(expr, error!("bad-attribute", "a capability mapping cannot have `* =>`"));
+            self.refuse(expr, error!(BadAttribute, "a capability mapping cannot have `* =>`"));
         }
     }
 }

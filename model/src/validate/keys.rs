@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use smol_str::{SmolStr, StrExt};
 
 use super::checker::Checker;
-use crate::{Diagnostic, Level, Span, warning};
+use crate::{Diagnostic, DiagnosticCode, Level, Span, warning};
 
 /// A value that is known without evaluation.
 #[derive(PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -37,7 +37,7 @@ impl Checker<'_> {
             let text = self.source.text();
             let level = if self.has(Feature::StrictKeys) { Level::Error } else { Level::Warning };
             let message = format!("the key {} stands twice in this hash", &text[key.span.range()]);
-            let mut diagnostic = Diagnostic::new(level, "duplicate-key", message)
+            let mut diagnostic = Diagnostic::new(level, DiagnosticCode::DuplicateKey, message)
                 .label(self.source.place(first), "first here");
             if matches!(key.kind, K::Access(_)) {
                 diagnostic = diagnostic.hint(
@@ -58,7 +58,7 @@ impl Checker<'_> {
                 && data_type.as_ref().is_some_and(|it| !is_literal_type(it))
             {
                 let message = warning!(
-                    "deprecated",
+                    Deprecated,
                     "the type of ${} is computed, which Puppet deprecates for a class",
                     name.text
                 );

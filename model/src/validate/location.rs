@@ -46,13 +46,13 @@ pub fn check_location(
                 let (module, rest) = name.split_once("::").unwrap_or((name, "init"));
                 let path = format!("{module}/{folder}/{}.pp", rest.replace("::", "/"));
                 error!(
-                    "definition-location",
+                    DefinitionLocation,
                     "'{name}' cannot be defined in the file for '{namespace}'"
                 )
                 .hint(format!("rename it, or move it to {path}"))
             }
             _ => error!(
-                "definition-location",
+                DefinitionLocation,
                 "in a module, {} cannot stand outside a definition",
                 describe(statement)
             )

@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 pub use bunraku_syntax::SourceKind;
 use bunraku_syntax::tree::Tree;
-use bunraku_syntax::{Feature, Parsed, SyntaxError, parse_as};
+use bunraku_syntax::{Feature, Parsed, SyntaxCode, SyntaxError, parse_as};
 pub use heredoc::check_heredoc_syntax;
 pub use historic::{METAPARAMETERS_OF_0_16, TYPES_OF_0_16};
 pub use location::{check_location, namespace_of_file};
@@ -45,7 +45,7 @@ pub fn check(source: &Arc<Source>, kind: SourceKind, dialect: Dialect) -> Checke
 fn check_embedded(source: &Arc<Source>, kind: SourceKind, dialect: Dialect, depth: u8) -> Checked {
     let Parsed { tree, mut errors, warnings } = parse_as(source.text(), kind, dialect);
     let is_whole = errors.is_empty();
-    if let Some(first) = errors.first_mut().filter(|error| error.code == "syntax") {
+    if let Some(first) = errors.first_mut().filter(|error| error.code == SyntaxCode::Syntax) {
         first.hints.extend(newer_dialect(source.text(), kind, dialect));
     }
     let errors = errors.into_iter().map(|error| diagnostic(source, Level::Error, error));
@@ -67,7 +67,7 @@ fn newer_dialect(text: &str, kind: SourceKind, dialect: Dialect) -> Option<Strin
 
 fn diagnostic(source: &Arc<Source>, level: Level, error: SyntaxError) -> Diagnostic {
     let mut diagnostic =
-        Diagnostic::new(level, error.code, error.message).at(source.place(error.span));
+        Diagnostic::new(level, error.code.into(), error.message).at(source.place(error.span));
     diagnostic.hints = error.hints;
     error.labels.into_iter().fold(diagnostic, |it, (span, text)| it.label(source.place(span), text))
 }

@@ -27,7 +27,7 @@ impl Checker<'_> {
             };
             self.refuse(
                 expr,
-                error!("bad-name", "'${name}' is not a valid name for a variable").hint(hint),
+                error!(BadName, "'${name}' is not a valid name for a variable").hint(hint),
             );
         }
     }
@@ -44,7 +44,7 @@ impl Checker<'_> {
             }
         };
         if !is_valid {
-            let error = error!("bad-name", "'${text}' is not a valid name for a parameter");
+            let error = error!(BadName, "'${text}' is not a valid name for a parameter");
             self.report(
                 name.span,
                 error.hint("it starts with a small letter or `_`, and has no `::`"),

@@ -45,7 +45,7 @@ impl Value {
             Value::BigInt(number) => (-&*number).into(),
             Value::Float(number) => Value::Float(-number),
             Value::Timespan(span) => Timespan::new(Some(-span.nanos()))?.into(),
-            other => return Err(error!("bad-operand", "cannot negate {}", other.describe()).into()),
+            other => return Err(error!(BadOperand, "cannot negate {}", other.describe()).into()),
         })
     }
 }
@@ -76,7 +76,7 @@ fn integers(left: BigInt, operator: BinaryOp, right: BigInt) -> Outcome {
     };
     let overflow = || {
         let operator = operator.as_str();
-        error!("overflow", "the result of '{operator}' does not fit an Integer of 64 bits").into()
+        error!(Overflow, "the result of '{operator}' does not fit an Integer of 64 bits").into()
     };
     result.to_i64().map(Value::Int).ok_or_else(overflow)
 }
@@ -111,10 +111,9 @@ fn numbers(left: &Value, operator: BinaryOp, right: &Value) -> Outcome {
 
 fn finite(result: f64, operator: BinaryOp) -> Outcome {
     match result.is_infinite() {
-        true => Err(Fault::at(
-            0,
-            error!("overflow", "the result of '{}' is infinite", operator.as_str()),
-        )),
+        true => {
+            Err(Fault::at(0, error!(Overflow, "the result of '{}' is infinite", operator.as_str())))
+        }
         false => Ok(Value::Float(result)),
     }
 }
@@ -155,11 +154,11 @@ fn times(left: &Value, operator: BinaryOp, right: &Value) -> Outcome {
 
 #[cold]
 fn division_by_zero() -> Fault {
-    Fault::at(1, error!("division-by-zero", "division by zero"))
+    Fault::at(1, error!(DivisionByZero, "division by zero"))
 }
 
 #[cold]
 fn inapplicable(left: &Value, operator: BinaryOp, right: &Value) -> Fault {
     let (left, operator, right) = (left.describe(), operator.as_str(), right.describe());
-    Fault::at(0, error!("bad-operand", "'{operator}' does not apply to {left} and {right}"))
+    Fault::at(0, error!(BadOperand, "'{operator}' does not apply to {left} and {right}"))
 }

@@ -59,7 +59,7 @@ pub(super) fn merge(mut entries: Arc<Map>, right: &Value) -> Result<Value> {
         }
         Value::Array(items) => Cow::Owned(from_flat(items)?),
         _ => bail!(
-            "bad-operand",
+            BadOperand,
             "only a Hash or an Array can be added to a Hash, not {}",
             right.describe()
         ),
@@ -76,7 +76,7 @@ pub(super) fn merge(mut entries: Arc<Map>, right: &Value) -> Result<Value> {
 pub(crate) fn from_pairs(pairs: &[Value]) -> Result<Map> {
     let entry = |pair: &Value| match pair.as_array() {
         Some([key, value]) => Ok((key.clone(), value.clone())),
-        _ => bail!("bad-operand", "expected [key, value], got {}", pair.describe()),
+        _ => bail!(BadOperand, "expected [key, value], got {}", pair.describe()),
     };
     pairs.iter().map(entry).collect()
 }
@@ -87,7 +87,7 @@ pub(crate) fn from_flat(items: &[Value]) -> Result<Map> {
         [Value::Hash(entries)] => Ok(Map::clone(entries)),
         _ if items.len() % 2 == 1 => {
             bail!(
-                "bad-operand",
+                BadOperand,
                 "an array of keys and values needs an even length, not {}",
                 items.len()
             )

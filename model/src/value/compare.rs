@@ -76,7 +76,7 @@ impl Value {
             _ => order_numbers(self, other),
         };
         order.ok_or_else(|| {
-            error!("bad-operand", "cannot compare {} with {}", self.describe(), other.describe())
+            error!(BadOperand, "cannot compare {} with {}", self.describe(), other.describe())
                 .hint("only two strings, numbers, times, versions or types have an order")
         })
     }
@@ -95,7 +95,7 @@ impl Value {
             (LessOrEqual, ..) => self.order(other)?.is_le(),
             (Greater, ..) => self.order(other)?.is_gt(),
             (GreaterOrEqual, ..) => self.order(other)?.is_ge(),
-            _ => bail!("internal", "'{}' is not a comparison", operator.as_str()),
+            _ => bail!(Internal, "'{}' is not a comparison", operator.as_str()),
         }))
     }
 
@@ -111,14 +111,14 @@ impl Value {
             }
             _ => {
                 let given = pattern.describe();
-                let fault = error!("bad-operand", "a match needs a pattern or a type, not {given}");
+                let fault = error!(BadOperand, "a match needs a pattern or a type, not {given}");
                 return Err(Fault::at(1, fault));
             }
         };
         if self.as_bytes().is_none() {
             let given = self.describe();
             let fault =
-                error!("bad-operand", "a regular expression needs a string to match, not {given}");
+                error!(BadOperand, "a regular expression needs a string to match, not {given}");
             return Err(Fault::at(0, fault));
         }
         Ok(regexp::search(regex, self, found)?)

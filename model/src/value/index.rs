@@ -48,8 +48,7 @@ impl Value {
     #[cold]
     fn not_indexable(&self, keys: &[Value]) -> Diagnostic {
         let keys: Vec<_> = keys.iter().map(Value::excerpt).collect();
-        let fault =
-            error!("bad-operand", "cannot take [{}] of {}", keys.join(", "), self.describe());
+        let fault = error!(BadOperand, "cannot take [{}] of {}", keys.join(", "), self.describe());
         match self {
             Value::Undef => {
                 fault.hint("dig() and get() give undef when a step on the way is missing")
@@ -79,7 +78,7 @@ impl Value {
                 Fault::at(
                     number,
                     error!(
-                        "bad-operand",
+                        BadOperand,
                         "an index into this {subject} must be an Integer, not {key}"
                     ),
                 )
@@ -90,7 +89,7 @@ impl Value {
             [start, count] => Ok((integer(1, start)?, Some(integer(2, count)?))),
             keys => {
                 let fault = error!(
-                    "bad-operand",
+                    BadOperand,
                     "this {subject} takes one or two indexes, not {}",
                     keys.len()
                 );

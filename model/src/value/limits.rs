@@ -28,7 +28,7 @@ const STEPS_PER_CALL: usize = 16;
 /// Refuses a collection of more than [`MAX_ELEMENTS`].
 pub fn check_elements(count: usize) -> Result<()> {
     if count > MAX_ELEMENTS {
-        bail!("limit", "a value has more than the limit of {MAX_ELEMENTS} elements");
+        bail!(Limit, "a value has more than the limit of {MAX_ELEMENTS} elements");
     }
     Ok(())
 }
@@ -36,7 +36,7 @@ pub fn check_elements(count: usize) -> Result<()> {
 /// Refuses a string of more than [`MAX_TEXT_BYTES`].
 pub fn check_bytes(count: usize) -> Result<()> {
     if count > MAX_TEXT_BYTES {
-        bail!("limit", "a string is longer than the limit of {MAX_TEXT_BYTES} bytes");
+        bail!(Limit, "a string is longer than the limit of {MAX_TEXT_BYTES} bytes");
     }
     Ok(())
 }
@@ -123,11 +123,11 @@ impl Survey {
             None => with_stack(|| self.measure_parts(value, level))?,
         };
         if level - 1 + extent.depth > MAX_DEPTH {
-            bail!("limit", "a value is nested deeper than the limit of {MAX_DEPTH} levels");
+            bail!(Limit, "a value is nested deeper than the limit of {MAX_DEPTH} levels");
         }
         if extent.elements > MAX_UNFOLDED {
             bail!(
-                "limit",
+                Limit,
                 "a value holds more than the limit of {MAX_UNFOLDED} elements at all depths"
             );
         }

@@ -56,7 +56,7 @@ impl Value {
             return Ok(self.clone());
         }
         let Some(number) = self.as_str().and_then(parse_number) else {
-            let fault = error!("bad-operand", "expected a number, got {}", self.describe());
+            let fault = error!(BadOperand, "expected a number, got {}", self.describe());
             return Err(Fault::at(
                 operand,
                 match self {
@@ -65,9 +65,8 @@ impl Value {
                 },
             ));
         };
-        let doubt =
-            warning!("numeric-coercion", "{} is used as the number {number}", self.describe())
-                .hint("convert it with Numeric(), Integer() or Float()");
+        let doubt = warning!(NumericCoercion, "{} is used as the number {number}", self.describe())
+            .hint("convert it with Numeric(), Integer() or Float()");
         on_doubt(doubt).map_err(|refusal| Fault::at(operand, refusal))?;
         Ok(number)
     }

@@ -80,7 +80,7 @@ impl Object {
         let name = if name == "message" && self.ty == Type::ERROR { "msg" } else { name };
         let Kind::Object(object) = self.ty.kind() else { return None };
         let lacks_code = |what| {
-            bail!("bad-argument", "nothing implements the {what} '{name}' of {}", self.type_name())
+            bail!(BadArgument, "nothing implements the {what} '{name}' of {}", self.type_name())
         };
         match self.attributes().find(|(attribute, _)| attribute.name == name) {
             Some((attribute, _)) if attribute.kind == AttributeKind::Derived => {
@@ -119,7 +119,7 @@ impl Value {
         Some(value.and_then(|value| match arguments {
             [] => Ok(value),
             _ => bail!(
-                "bad-argument",
+                BadArgument,
                 "the attribute '{name}' of {} takes no arguments",
                 self.type_name()
             ),

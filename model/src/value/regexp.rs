@@ -3,7 +3,7 @@
 use bunraku_primitives::regex::{Captures, Flags, Regex, RegexError, Subject};
 
 use super::Value;
-use crate::{Diagnostic, Result, error};
+use crate::{Diagnostic, Result};
 
 /// A successful match, which gives the variables `$0`, `$1` and so on.
 #[derive(Clone, Debug)]
@@ -27,7 +27,7 @@ impl Match {
 
 impl From<RegexError> for Diagnostic {
     fn from(fault: RegexError) -> Diagnostic {
-        error!(fault.code(), "{fault}")
+        Diagnostic::error(&fault, fault.to_string())
     }
 }
 

@@ -75,7 +75,7 @@ impl Value {
                 Value::Type(ty) if ty.is_attribute() => self.to_string().into(),
                 Value::Type(ty) => ty.to_rich_data()?,
                 Value::Runtime(_) => self.to_string().into(),
-                Value::Iterator(_) => bail!("bad-value", "an Iterator cannot be part of a catalog"),
+                Value::Iterator(_) => bail!(BadValue, "an Iterator cannot be part of a catalog"),
             })
         })
     }

@@ -105,7 +105,7 @@ impl FromStr for SemVer {
     fn from_str(text: &str) -> Result<SemVer> {
         match SemVer::parse_partial(text.strip_suffix('\n').unwrap_or(text)) {
             Some((version, 3)) => Ok(version),
-            _ => Err(error!("bad-conversion", "'{text}' is not a semantic version such as 1.2.3")),
+            _ => Err(error!(BadConversion, "'{text}' is not a semantic version such as 1.2.3")),
         }
     }
 }

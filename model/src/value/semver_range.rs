@@ -283,10 +283,9 @@ impl FromStr for SemVerRange {
             {
                 Ok(SemVerRange::new(intervals.into_iter().flatten().collect(), text.into()))
             }
-            _ => Err(error!(
-                "bad-conversion",
-                "'{text}' is not a version range such as >=1.2.0 <2.0.0"
-            )),
+            _ => {
+                Err(error!(BadConversion, "'{text}' is not a version range such as >=1.2.0 <2.0.0"))
+            }
         }
     }
 }

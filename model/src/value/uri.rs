@@ -100,7 +100,7 @@ impl Uri {
             || (uri.opaque.is_some() && has_hierarchy)
         {
             bail!(
-                "bad-conversion",
+                BadConversion,
                 "these parts do not make a URI: {}",
                 Value::from(parts.clone()).excerpt()
             );
@@ -181,7 +181,7 @@ impl Uri {
             return Ok(reference.clone());
         }
         if self.scheme.is_none() {
-            bail!("bad-operand", "cannot join the relative URIs '{self}' and '{reference}'");
+            bail!(BadOperand, "cannot join the relative URIs '{self}' and '{reference}'");
         }
         let mut joined = self.clone();
         let path = reference.path.as_deref().unwrap_or("");
@@ -247,7 +247,7 @@ impl FromStr for Uri {
     type Err = Diagnostic;
 
     fn from_str(text: &str) -> Result<Uri> {
-        let malformed = || error!("bad-conversion", "'{text}' is not a URI");
+        let malformed = || error!(BadConversion, "'{text}' is not a URI");
         let mut rest = text;
         let mut uri = Uri { fragment: take_after(&mut rest, '#'), ..Uri::default() };
         if let Some((scheme, after)) =

@@ -23,7 +23,7 @@ fn titles(
     node: &Node,
     type_name: &str,
 ) -> Result<Vec<String>, &'static str> {
-    let catalog = environment.compile(node).result.map_err(|error| error.code)?;
+    let catalog = environment.compile(node).result.map_err(|error| error.code.as_str())?;
     let wanted = catalog.resources.iter().filter(|resource| *resource.type_name == *type_name);
     Ok(wanted.map(|resource| resource.title.to_string()).collect())
 }

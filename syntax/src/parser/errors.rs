@@ -6,7 +6,7 @@ use winnow::stream::Stream;
 
 use super::expressions::starts_expression;
 use super::{Failed, Parser};
-use crate::{Feature, MAX_ERRORS, MAX_NESTING, Span, SyntaxError};
+use crate::{Feature, MAX_ERRORS, MAX_NESTING, Span, SyntaxCode, SyntaxError};
 
 impl Parser<'_> {
     /// Records an error, and parsing goes on.
@@ -34,7 +34,7 @@ impl Parser<'_> {
     #[cold]
     pub(super) fn too_deep(&mut self) -> Failed {
         let message = format!("the code is nested more than {MAX_NESTING} deep");
-        self.report(SyntaxError::new(self.token().span, message).code("limit"));
+        self.report(SyntaxError::new(self.token().span, message).code(SyntaxCode::Limit));
         self.finished = true;
         Failed
     }

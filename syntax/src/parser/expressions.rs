@@ -4,7 +4,7 @@ use bunraku_lexer::TokenKind::{self, *};
 
 use super::{Parser, Step, leaf, name_of};
 use crate::tree::{BinaryOp, Block, Expr, ExprKind, UnaryOp};
-use crate::{Feature, SyntaxError};
+use crate::{Feature, SyntaxCode, SyntaxError};
 
 /// How tightly operators bind, from loosest to tightest. Calls, indexing and collectors bind
 /// tighter than all of them.
@@ -249,7 +249,7 @@ impl Parser<'_> {
         value.unwrap_or_else(|| {
             // Puppet finds this when it validates, so any other syntax error comes first.
             let error = SyntaxError::new(span, "this number does not fit in 64 bits");
-            self.errors.push((usize::MAX, error.code("overflow")));
+            self.errors.push((usize::MAX, error.code(SyntaxCode::Overflow)));
             ExprKind::Integer { value: 0, radix }
         })
     }

@@ -9,7 +9,7 @@ use crate::tree::{
     Amendment, Attribute, AttributeOp, Block, CapabilityMapping, Collector, Entry, Expr, ExprKind,
     Form, Resource, ResourceBody,
 };
-use crate::{Feature, Span, SyntaxError};
+use crate::{Feature, Span, SyntaxCode, SyntaxError};
 
 impl Parser<'_> {
     /// An expression, which braces after it make a resource, defaults or an override.
@@ -102,7 +102,7 @@ impl Parser<'_> {
             // Puppet 3.2 names the closing brace.
             let brace = if self.has(Feature::StatementValues) { open } else { self.previous() };
             let error = SyntaxError::new(brace.span, "this resource has no title");
-            return Err(self.fail(error.code("resource-without-title")));
+            return Err(self.fail(error.code(SyntaxCode::ResourceWithoutTitle)));
         }
         let entries = attributes.into_iter().map(|Attribute { name, value, .. }| Entry {
             arrow: name.span.end,

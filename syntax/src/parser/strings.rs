@@ -8,7 +8,7 @@ use smol_str::SmolStr;
 
 use super::{Parser, Step, leaf};
 use crate::tree::{self, ExprKind, Heredoc, StringPart};
-use crate::{Feature, MAX_ERRORS, Span, SyntaxError};
+use crate::{Feature, MAX_ERRORS, Span, SyntaxCode, SyntaxError};
 
 /// What may follow a backslash in a piece of text.
 #[derive(Clone, Copy)]
@@ -225,5 +225,5 @@ fn unknown_escape(letter: char, span: Span) -> SyntaxError {
         'u' => "write four hexadecimal digits after `\\u`, or up to six in braces",
         _ => "write `\\\\` for a backslash",
     };
-    SyntaxError::new(span, message).code("unknown-escape").hint(hint)
+    SyntaxError::new(span, message).code(SyntaxCode::UnknownEscape).hint(hint)
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bunraku_hiera::{Format, Strictness, check_config, check_data};
 use bunraku_model::validate::{self, SourceKind};
-use bunraku_model::{Diagnostic, Dialect, Level, Semantics, Source, error};
+use bunraku_model::{Diagnostic, DiagnosticCode, Dialect, Level, Semantics, Source};
 
 use crate::files;
 
@@ -90,6 +90,7 @@ impl Target {
 
 fn check_erb(source: &Arc<Source>) -> Option<Diagnostic> {
     let fault = bunraku_ruby::Program::erb("template", source.text().as_bytes(), "-").err()?;
-    let error = error!(if fault.is_limit { "limit" } else { "syntax" }, "{}", fault.message);
+    let code = if fault.is_limit { DiagnosticCode::Limit } else { DiagnosticCode::Syntax };
+    let error = Diagnostic::error(code, fault.message);
     Some(error.at(source.place(source.line_span(fault.line))))
 }

@@ -44,7 +44,7 @@ fn walk(top: &str, targets: &mut Vec<Target>, remarks: &mut Vec<Diagnostic>) {
             }
             Ok(entry) => entry,
             Err(cause) => {
-                remarks.push(error!("unreadable", "cannot look into a folder: {cause}"));
+                remarks.push(error!(Unreadable, "cannot look into a folder: {cause}"));
                 continue;
             }
         };
@@ -59,7 +59,7 @@ fn walk(top: &str, targets: &mut Vec<Target>, remarks: &mut Vec<Diagnostic>) {
             // A message shows lines of its file, which must not be a secret from elsewhere.
             if !stays_inside(&full, bounds) {
                 let warning =
-                    warning!("outside", "the symlink '{path}' leads outside, and is skipped");
+                    warning!(Outside, "the symlink '{path}' leads outside, and is skipped");
                 remarks.push(warning.hint("name it on the command line to check what it leads to"));
             } else if entry.path().is_file() {
                 targets.extend(target);

@@ -10,7 +10,7 @@ use std::sync::OnceLock;
 
 use bunraku_eval::fleet::{catch_panic, for_each_index};
 use bunraku_eval::host::Stamp;
-use bunraku_model::{Diagnostic, Dialect, Level, Result, error};
+use bunraku_model::{Diagnostic, DiagnosticCode, Dialect, Level, Result, error};
 pub use file::FileKind;
 use file::Target;
 
@@ -75,7 +75,7 @@ impl Checker<'_> {
         }
         if files == 0 && errors == 0 {
             reporter
-                .emit(&error!("no-files", "there is no manifest, template or Hiera data to check"));
+                .emit(&error!(NoFiles, "there is no manifest, template or Hiera data to check"));
             return Status::Failure;
         }
         // A quiet success suits hooks and scripts.
@@ -84,7 +84,7 @@ impl Checker<'_> {
         {
             let (errors, warnings) = (count(errors, "error"), count(warnings, "warning"));
             reporter.status(
-                "summary",
+                DiagnosticCode::Summary,
                 &format!("checked {}: {errors}, {warnings}", count(files, "file")),
             );
         }

@@ -13,7 +13,7 @@ use bunraku_eval::host::{Disk, path};
 use bunraku_eval::node::{Node, read_value};
 use bunraku_model::catalog::Catalog;
 use bunraku_model::diff::{Ignore, Mask, Report, read_catalog};
-use bunraku_model::{Dialect, Result, Source, bail, error};
+use bunraku_model::{DiagnosticCode, Dialect, Result, Source, bail, error};
 use parking_lot::Mutex;
 use side::{Code, Opener, Origin, catalog_names};
 
@@ -102,7 +102,7 @@ impl<'a> Diff<'a> {
             && opener.puppetfiles().iter().any(|file| from.store.read(file) != to.store.read(file))
         {
             let error = error!(
-                "puppetfile",
+                Puppetfile,
                 "the Puppetfile differs, but both sides would use the same installed modules"
             );
             return Err(error.hint(
@@ -150,8 +150,10 @@ impl<'a> Diff<'a> {
             });
             comparer.add(&node.name, &before, &after);
             // Other messages are left out, since code can log a secret.
-            for mut message in
-                after.messages.into_iter().filter(|message| message.code == "placeholder")
+            for mut message in after
+                .messages
+                .into_iter()
+                .filter(|message| message.code == DiagnosticCode::Placeholder)
             {
                 message.place = None;
                 placeholders.lock().add(&node.name, message);
@@ -179,11 +181,11 @@ impl<'a> Diff<'a> {
         let read = || {
             let (Origin::Catalogs(folder) | Origin::Environment(folder)) = &self.origins[side]
             else {
-                bail!("internal", "a side has neither code nor catalogs");
+                bail!(Internal, "a side has neither code nor catalogs");
             };
             let file = path::join(folder, &catalog_file(node)?);
             if !std::path::Path::new(&file).exists() {
-                bail!("no-catalog", "{} has no catalog for '{node}'", files::shorten(folder));
+                bail!(NoCatalog, "{} has no catalog for '{node}'", files::shorten(folder));
             }
             // `puppet catalog compile` prints its notices before the catalog.
             let whole = files::read_source(&file, None)?;
@@ -199,7 +201,7 @@ impl<'a> Diff<'a> {
 
     fn ignores(&self) -> Result<Vec<Ignore>> {
         let parse = |text: &String| {
-            text.parse().map_err(|fault| error!("bad-config", "cannot ignore '{text}': {fault}"))
+            text.parse().map_err(|fault| error!(BadConfig, "cannot ignore '{text}': {fault}"))
         };
         let own = self.site.config.keys.diff.ignore.iter().map(parse);
         own.chain(self.args.ignore.iter().cloned().map(Ok)).collect()
@@ -208,7 +210,7 @@ impl<'a> Diff<'a> {
     /// The secrets at the paths to mask, as the disk and each side have them.
     fn mask(&self) -> Result<Mask<'static>> {
         let real = |given: &String| {
-            let missing = || error!("file-not-found", "there are no secrets to mask at '{given}'");
+            let missing = || error!(FileNotFound, "there are no secrets to mask at '{given}'");
             files::real(given).ok_or_else(missing)
         };
         let tops = self.mask_paths.iter().map(real).collect::<Result<Vec<_>>>()?;

@@ -25,7 +25,7 @@ pub fn add(mask: &mut Mask, store: &dyn Store, tops: &[String]) -> Result<()> {
                 let target = path::join(folder, &store.target(&full).map_err(unreadable)?);
                 let target = path::normalize(&target);
                 if !tops.iter().any(|top| path::below(&target, top).is_some()) {
-                    let error = error!("bad-mask", "the symlink '{full}' leads out of the secrets");
+                    let error = error!(BadMask, "the symlink '{full}' leads out of the secrets");
                     return Err(error.hint(format!("mask its target too, with `--mask {target}`")));
                 }
             }
@@ -45,7 +45,7 @@ fn add_file(mask: &mut Mask, file: &str, bytes: &[u8]) -> Result<()> {
             // The reader's own message would show the secrets' lines.
             let value = read_value(&Source::file(file, text)).map_err(|fault| {
                 let line = fault.place.as_ref().map_or(1, |place| place.line());
-                error!("bad-mask", "the secrets in '{file}' have a syntax error at line {line}")
+                error!(BadMask, "the secrets in '{file}' have a syntax error at line {line}")
             });
             mask.add_values(&value?);
         }

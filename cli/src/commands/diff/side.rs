@@ -81,7 +81,7 @@ impl Opener<'_> {
     pub fn refuse_ambiguous(&self, given: &str) -> Result<()> {
         let is_revision = || self.git().is_ok_and(|git| git.repository.resolve(given).is_some());
         if !given.starts_with(['.', '/']) && Path::new(given).is_dir() && is_revision() {
-            let error = error!("bad-argument", "'{given}' is both a folder and a git revision");
+            let error = error!(BadArgument, "'{given}' is both a folder and a git revision");
             return Err(error.hint(format!("write ./{given} or {given}^0")));
         }
         Ok(())
@@ -97,7 +97,7 @@ impl Opener<'_> {
             Origin::Revision(name) => {
                 let Git { repository, shared } = self.git()?;
                 let Some(id) = repository.resolve(name) else {
-                    bail!("bad-argument", "'{name}' is neither a folder nor a git revision");
+                    bail!(BadArgument, "'{name}' is neither a folder nor a git revision");
                 };
                 Arc::new(Tree::open(repository, &id, shared)?)
             }

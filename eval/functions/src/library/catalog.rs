@@ -108,13 +108,13 @@ fn is_class(type_name: &str) -> bool {
 fn class_name(value: &Value, keep_root: bool) -> Result<Cow<'_, str>> {
     let name = match (value, value.as_type().and_then(entry)) {
         (Value::String(name), _) if name.is_empty() => {
-            bail!("bad-argument", "the name of a class cannot be empty")
+            bail!(BadArgument, "the name of a class cannot be empty")
         }
         (Value::String(name), _) => name,
         (_, Some((Some(type_name), Some(title)))) if is_class(type_name) => title,
-        (Value::Type(ty), _) => bail!("bad-argument", "{ty} does not name a class"),
+        (Value::Type(ty), _) => bail!(BadArgument, "{ty} does not name a class"),
         _ => {
-            bail!("bad-argument", "the name of a class must be a String, not {}", value.type_name())
+            bail!(BadArgument, "the name of a class must be a String, not {}", value.type_name())
         }
     };
     let name = name.strip_prefix("::").filter(|_| !keep_root).unwrap_or(name);
@@ -139,7 +139,7 @@ fn create_resources(call: &mut Call<'_>) -> Flow {
     let (is_virtual, exported) = (spelled.starts_with('@'), spelled.starts_with("@@"));
     let type_name = spelled[usize::from(is_virtual) + usize::from(exported)..].to_lowercase();
     if type_name == "class" && is_virtual {
-        bail!("bad-argument", "a class cannot be virtual or exported");
+        bail!(BadArgument, "a class cannot be virtual or exported");
     }
     let none = Map::default();
     let defaults = call.args.get(2).and_then(Value::as_hash).unwrap_or(&none);
@@ -147,7 +147,7 @@ fn create_resources(call: &mut Call<'_>) -> Flow {
     for (title, given) in call.args[1].as_hash().unwrap_or(&none) {
         let given = given.as_hash().ok_or_else(|| {
             let found = given.type_name();
-            error!("type-mismatch", "the attributes of '{title}' must be a Hash, not {found}")
+            error!(TypeMismatch, "the attributes of '{title}' must be a Hash, not {found}")
         })?;
         entries.push((title, given));
     }
@@ -187,7 +187,7 @@ fn is_entry_defined(cx: &mut dyn Context, ty: &Type) -> Flow<bool> {
         Some((Some("class"), Some(name))) if inner.is_some() => Defined::Class(name),
         Some((Some(type_name), Some(title))) => Defined::Resource { type_name, title },
         Some((Some(type_name), None)) if type_name != "class" => Defined::ResourceType(type_name),
-        _ => bail!("bad-argument", "defined() needs a particular class or type, not {ty}"),
+        _ => bail!(BadArgument, "defined() needs a particular class or type, not {ty}"),
     })
 }
 
@@ -198,7 +198,7 @@ fn realize(call: &mut Call<'_>) -> Flow {
         match (value.as_type().and_then(entry), spelled()) {
             (Some((Some(type_name), title)), _) => resources.push((type_name, title.unwrap_or(""))),
             (_, Some(reference)) => resources.push(reference),
-            _ => bail!("bad-argument", "realize() needs references to resources, not '{value}'"),
+            _ => bail!(BadArgument, "realize() needs references to resources, not '{value}'"),
         }
         Flow::Ok(())
     })?;

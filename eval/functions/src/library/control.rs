@@ -31,7 +31,7 @@ pub(super) const FUNCTIONS: &[Builtin] = &[
         "import",
         "Always fails: manifests are found through the module path.",
         &[takes(&[many(ANY, "patterns")], |_| {
-            let error = error!("dialect", "import was removed in Puppet 4");
+            let error = error!(Dialect, "import was removed in Puppet 4");
             Err(error.hint("move the code to a module, or to the manifest folder").into())
         })],
     )
@@ -113,7 +113,7 @@ fn resolve(cx: &mut dyn Context, value: &Value) -> Flow {
     let variable = variable.trim_start_matches("::");
     let start = cx.variable(&format!("::{variable}"));
     if start.is_none() && cx.dialect() == bunraku_model::Dialect::V8 {
-        return Err(error!("unknown-variable", "unknown variable '${variable}'").into());
+        return Err(error!(UnknownVariable, "unknown variable '${variable}'").into());
     }
     arguments.insert(0, start.into());
     cx.call_function("dig", &mut arguments, None)

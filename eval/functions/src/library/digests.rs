@@ -64,7 +64,7 @@ fn digest(call: &mut Call<'_>) -> Flow {
         Some("sha224") => sum::<Sha224>(call),
         Some("sha384") => sum::<Sha384>(call),
         Some("sha512") => sum::<Sha512>(call),
-        Some(other) => bail!("bad-setting", "'{other}' is not a digest algorithm"),
+        Some(other) => bail!(BadSetting, "'{other}' is not a digest algorithm"),
     }
 }
 
@@ -75,7 +75,7 @@ fn fqdn_rand(call: &mut Call<'_>) -> Flow {
         text => to_i(text.as_bytes().unwrap_or_default(), 10).to_i64().unwrap_or(0),
     };
     if limit <= 0 {
-        bail!("bad-argument", "the limit of fqdn_rand() must be a positive number");
+        bail!(BadArgument, "the limit of fqdn_rand() must be a positive number");
     }
     let dialect = call.cx.dialect();
     let rest = || Value::from(call.args[1..].to_vec());
@@ -91,7 +91,7 @@ fn fqdn_rand(call: &mut Call<'_>) -> Flow {
                 });
             let fqdn = match (fqdn.and_then(Value::as_str), call.take(2).is_truthy()) {
                 (Some(name), true) => name.to_lowercase().into(),
-                (None, true) => bail!("bad-argument", "the node has no fact 'networking.fqdn'"),
+                (None, true) => bail!(BadArgument, "the node has no fact 'networking.fqdn'"),
                 (_, false) => fqdn.cloned().into(),
             };
             vec![fqdn, limit.into(), call.take(1)]

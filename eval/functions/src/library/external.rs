@@ -41,7 +41,7 @@ fn extlookup(call: &mut Call<'_>) -> Flow {
         for cell in found.into_iter().flat_map(|(_, cells)| cells) {
             let local = |name: &str| {
                 let unset =
-                    || error!("unknown-variable", "'{path}' uses the unknown variable '${name}'");
+                    || error!(UnknownVariable, "'{path}' uses the unknown variable '${name}'");
                 cx.variable(name).ok_or_else(unset)
             };
             values.push(Value::from(substitute(cell.to_string(), local)?));
@@ -54,7 +54,7 @@ fn extlookup(call: &mut Call<'_>) -> Flow {
     }
     match call.args.get(1).filter(|default| default.is_truthy()) {
         Some(default) => Ok(default.clone()),
-        None => bail!("lookup-not-found", "no file of extlookup() has the key '{key}'"),
+        None => bail!(LookupNotFound, "no file of extlookup() has the key '{key}'"),
     }
 }
 
@@ -71,5 +71,5 @@ fn substitute(mut text: String, mut variable: impl FnMut(&str) -> Result<Value>)
             break;
         }
     }
-    bail!("limit", "the `%{{…}}` in a value of extlookup() expand too far")
+    bail!(Limit, "the `%{{…}}` in a value of extlookup() expand too far")
 }

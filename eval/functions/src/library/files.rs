@@ -131,8 +131,7 @@ pub fn without_byte_order_mark(bytes: &[u8], dialect: Dialect) -> Result<&[u8]> 
         _ if dialect < V7 => Ok(bytes),
         [0xEF, 0xBB, 0xBF, rest @ ..] => Ok(rest),
         [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] => {
-            let error =
-                error!("encoding", "the file is in UTF-16, which Puppet cannot read as text");
+            let error = error!(Encoding, "the file is in UTF-16, which Puppet cannot read as text");
             Err(error.hint("save it as UTF-8, or read it with binary_file()"))
         }
         _ => Ok(bytes),
@@ -144,7 +143,7 @@ fn read_first(call: &mut Call<'_>) -> Flow<Vec<u8>> {
         return call.cx.read_file(&path);
     }
     let paths = join(call.args, b"' or '")?;
-    let error = error!("file-not-found", "{}() cannot find '{paths}'", call.name);
+    let error = error!(FileNotFound, "{}() cannot find '{paths}'", call.name);
     Err(error.hint("'module/name' stands for the file 'files/name' of that module").into())
 }
 
@@ -160,11 +159,11 @@ fn generate(call: &mut Call<'_>) -> Flow {
     let program = call.args[0].text()?;
     let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-/_.+".contains(&byte);
     if Path::new(program).components().next() != Some(Component::RootDir) {
-        bail!("bad-argument", "generate() needs the absolute path of a program, not '{program}'");
+        bail!(BadArgument, "generate() needs the absolute path of a program, not '{program}'");
     }
     if !program.bytes().all(is_plain) || program.contains("..") {
         bail!(
-            "bad-argument",
+            BadArgument,
             "the path of a generator may hold only letters, digits and '-/_.+', and no '..'"
         );
     }

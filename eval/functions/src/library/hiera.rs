@@ -172,7 +172,7 @@ fn classic(call: &mut Call<'_>) -> Flow {
     match found {
         _ if call.name != "hiera_include" => Ok(found),
         Value::Undef => {
-            bunraku_model::bail!("lookup-not-found", "no classes are listed under '{key}'")
+            bunraku_model::bail!(LookupNotFound, "no classes are listed under '{key}'")
         }
         _ if found.items().is_empty() || found.as_str() == Some("") => Ok(Value::Undef),
         classes => call.cx.call_function("include", &mut [classes], None),

@@ -140,7 +140,7 @@ pub(super) const FUNCTIONS: &[Builtin] = &[
 pub(super) fn elements(value: &Value) -> Result<Iter> {
     value
         .iterate()
-        .ok_or_else(|| error!("type-mismatch", "this {} is not iterable", value.type_name()))
+        .ok_or_else(|| error!(TypeMismatch, "this {} is not iterable", value.type_name()))
 }
 
 /// An element with its position.
@@ -391,10 +391,10 @@ fn slice(call: &mut Call<'_>) -> Flow {
     };
     let served = if min == max { usize::from(min) } else { size };
     if served != 1 && served != size {
-        bail!("bad-argument", "the lambda of slice() needs 1 or {size} parameters, not {served}");
+        bail!(BadArgument, "the lambda of slice() needs 1 or {size} parameters, not {served}");
     }
     if served > MAX_PADDED {
-        bail!("limit", "a lambda cannot take more than {MAX_PADDED} arguments");
+        bail!(Limit, "a lambda cannot take more than {MAX_PADDED} arguments");
     }
     let filler = if receiver.as_hash().is_some() { Vec::new().into() } else { Value::Undef };
     breakable(runs.try_for_each(|mut run| {

@@ -1,7 +1,7 @@
 //! Logging and failing.
 
 use bunraku_model::Dialect::V3_2;
-use bunraku_model::{Diagnostic, Level, Value, bail};
+use bunraku_model::{Diagnostic, DiagnosticCode, Level, Value, bail};
 
 use crate::Flow;
 use crate::builtin::{Builtin, Call, function, many, takes};
@@ -42,10 +42,10 @@ fn log(call: &mut Call<'_>, level: Level) -> Flow {
     } else {
         call.args.iter().map(Value::to_string).collect::<Vec<_>>().join(" ")
     };
-    call.cx.log(Diagnostic::new(level, "log", message));
+    call.cx.log(Diagnostic::new(level, DiagnosticCode::Log, message));
     Ok(Value::Undef)
 }
 
 fn fail(call: &mut Call<'_>) -> Flow {
-    bail!("fail", "{}", call.args.iter().map(Value::to_ruby_string).collect::<Vec<_>>().join(" "))
+    bail!(Fail, "{}", call.args.iter().map(Value::to_ruby_string).collect::<Vec<_>>().join(" "))
 }

@@ -73,7 +73,7 @@ impl Stuck<'_> {
     }
 
     fn diagnostic(&self, path: &[Value]) -> Diagnostic {
-        error!("bad-argument", "t{}", &self.message(path)[1..])
+        error!(BadArgument, "t{}", &self.message(path)[1..])
     }
 
     /// The `Error` object that the lambda of `get` receives.
@@ -116,7 +116,7 @@ fn get(call: &mut Call<'_>, data: Value, dotted: &str, default: Value) -> Flow {
         return Ok(if data.is_undef() { default } else { data });
     }
     let path = bunraku_hiera::dotted_path(dotted)
-        .ok_or_else(|| error!("bad-argument", "'{dotted}' is not a dotted path"))?;
+        .ok_or_else(|| error!(BadArgument, "'{dotted}' is not a dotted path"))?;
     match dig(&data, &path) {
         Ok(Value::Undef) => Ok(default),
         Ok(found) => Ok(found),
@@ -135,11 +135,9 @@ fn getvar(call: &mut Call<'_>) -> Flow {
     let spelled = spelled.text()?;
     let (name, dotted) = spelled.split_once('.').unwrap_or((spelled, ""));
     if !is_variable_name(name) {
-        return Err(error!(
-            "bad-argument",
-            "'{spelled}' does not start with the name of a variable"
-        )
-        .into());
+        return Err(
+            error!(BadArgument, "'{spelled}' does not start with the name of a variable").into()
+        );
     }
     let data = call.cx.variable(name).into();
     get(call, data, dotted, default)

@@ -52,7 +52,7 @@ pub(super) fn integer(number: Integer) -> Value {
 fn truncate(number: f64) -> Result<Value> {
     Integer::from_f64(number)
         .map(integer)
-        .ok_or_else(|| error!("bad-argument", "{number} has no integer"))
+        .ok_or_else(|| error!(BadArgument, "{number} has no integer"))
 }
 
 /// The argument, with a string converted by `read`.
@@ -63,7 +63,7 @@ fn operand(call: &mut Call<'_>, read: fn(&str) -> Option<Value>) -> Result<Value
     }
     call.deprecated(" of a string", "convert it with Numeric() first");
     read(value.text()?)
-        .ok_or_else(|| error!("bad-argument", "{}() needs a number, not '{value}'", call.name))
+        .ok_or_else(|| error!(BadArgument, "{}() needs a number, not '{value}'", call.name))
 }
 
 fn whole(call: &mut Call<'_>, rounding: fn(f64) -> f64) -> Flow {

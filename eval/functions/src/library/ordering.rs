@@ -101,7 +101,7 @@ fn ruby_order(a: &Value, b: &Value) -> Option<Ordering> {
 
 fn order(a: &Value, b: &Value) -> Result<Ordering> {
     ruby_order(a, b).ok_or_else(|| {
-        error!("bad-argument", "cannot compare {} with {}", a.type_name(), b.type_name())
+        error!(BadArgument, "cannot compare {} with {}", a.type_name(), b.type_name())
     })
 }
 
@@ -110,7 +110,7 @@ fn order_by_lambda(call: &mut Call<'_>, a: &Value, b: &Value) -> Flow<Ordering> 
     let sign = verdict.to_f64().and_then(|number| number.partial_cmp(&0.0));
     Ok(sign.ok_or_else(|| {
         error!(
-            "bad-argument",
+            BadArgument,
             "the lambda of {}() must give a number, not {}",
             call.name,
             verdict.type_name()
@@ -150,7 +150,7 @@ fn extreme(call: &mut Call<'_>, wanted: Ordering) -> Flow {
     let arguments = std::mem::take(&mut call.args);
     let values = if let [only] = &*arguments { only.items() } else { arguments };
     let Some((mut best, rest)) = values.split_first() else {
-        let error = error!("bad-argument", "{}() needs at least one value", call.name);
+        let error = error!(BadArgument, "{}() needs at least one value", call.name);
         return if call.block.is_some() { Ok(Value::Undef) } else { Err(error.into()) };
     };
     let is_rich = matches!(best, Value::SemVer(_) | Value::Timespan(_) | Value::Timestamp(_));

@@ -121,7 +121,7 @@ fn first_match(text: &str, pattern: &Value) -> Result<Value> {
     };
     let Some(alternatives) = alternatives else {
         bail!(
-            "bad-argument",
+            BadArgument,
             "match() needs a string, a regular expression or a type with one, not {pattern}"
         );
     };

@@ -2,7 +2,7 @@
 
 use bunraku_model::Dialect::V7;
 use bunraku_model::value::{MAX_ELEMENTS, each_leaf};
-use bunraku_model::{Diagnostic, Result, Value, error};
+use bunraku_model::{Diagnostic, Result, Value};
 use bunraku_primitives::number::Integer;
 use bunraku_primitives::sprintf::{self, FormatError, Operand};
 use bunraku_primitives::text::{self, Case};
@@ -190,7 +190,7 @@ struct Fault(Diagnostic);
 
 impl From<FormatError> for Fault {
     fn from(error: FormatError) -> Fault {
-        Fault(error!(error.code(), "sprintf(): {error}"))
+        Fault(Diagnostic::error(&error, format!("sprintf(): {error}")))
     }
 }
 

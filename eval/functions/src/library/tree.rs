@@ -67,14 +67,14 @@ pub(super) fn tree_each(call: &mut Call<'_>) -> Flow {
         && !call.cx.parse_type("Variant[Array, Hash, Object]")?.is_assignable_from(containers)
     {
         bail!(
-            "bad-argument",
+            BadArgument,
             "the container_type must be of arrays, hashes or objects, not {containers}"
         );
     }
     let (with_containers, with_values) =
         (flag("include_containers", true), flag("include_values", true));
     if !with_containers && !with_values {
-        bail!("bad-argument", "include_containers and include_values cannot both be false");
+        bail!(BadArgument, "include_containers and include_values cannot both be false");
     }
     let depth_first = option("order").and_then(Value::as_str) != Some("breadth_first");
 
@@ -83,7 +83,7 @@ pub(super) fn tree_each(call: &mut Call<'_>) -> Flow {
     while let Some((path, value)) = pending.pop_front() {
         let inner = children(&value, containers, flag("include_refs", false));
         let wanted = match inner {
-            None if path.is_empty() => bail!("bad-argument", "the tree itself is not a container"),
+            None if path.is_empty() => bail!(BadArgument, "the tree itself is not a container"),
             // Puppet's walk by breadth does not heed `include_values`.
             None => with_values || !depth_first,
             Some(_) => with_containers && (!path.is_empty() || flag("include_root", true)),
@@ -91,7 +91,7 @@ pub(super) fn tree_each(call: &mut Call<'_>) -> Flow {
         let inner = inner.unwrap_or_default();
         steps += inner.len() * (path.len() + 1);
         if steps > MAX_STEPS {
-            bail!("limit", "the paths in this tree have more than {MAX_STEPS} steps");
+            bail!(Limit, "the paths in this tree have more than {MAX_STEPS} steps");
         }
         let inner = inner.into_iter().map(|(key, item)| ([&path[..], &[key]].concat(), item));
         if depth_first {

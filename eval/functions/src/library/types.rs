@@ -134,7 +134,7 @@ pub(super) fn construct(cx: &mut dyn Context, ty: &Type, arguments: &[Value]) ->
 pub(super) fn now(cx: &mut dyn Context) -> Result<Timestamp> {
     let elapsed = cx.now().duration_since(UNIX_EPOCH).unwrap_or_default();
     Timestamp::from_nanos(elapsed.as_nanos() as i128)
-        .ok_or_else(|| error!("bad-argument", "the clock is out of range"))
+        .ok_or_else(|| error!(BadArgument, "the clock is out of range"))
 }
 
 fn new(call: &mut Call<'_>) -> Flow {
@@ -156,7 +156,7 @@ fn annotate(call: &mut Call<'_>) -> Flow {
         for (ty, attributes) in several {
             let Value::Type(ty) = ty else {
                 bail!(
-                    "type-mismatch",
+                    TypeMismatch,
                     "the keys of the annotations must be types, not {}",
                     ty.type_name()
                 );
@@ -170,7 +170,7 @@ fn annotate(call: &mut Call<'_>) -> Flow {
     }
     if declared(&ty, &value).is_some() {
         bail!(
-            "bad-argument",
+            BadArgument,
             "the {ty} annotation is part of the declaration of {value}, and cannot change"
         );
     }
@@ -206,7 +206,7 @@ fn annotation(
     fallback: impl FnOnce(&mut Call<'_>) -> Flow,
 ) -> Flow {
     if !call.cx.parse_type("Annotation")?.is_assignable_from(ty) {
-        bail!("type-mismatch", "annotate() needs a type that extends Annotation, not {ty}");
+        bail!(TypeMismatch, "annotate() needs a type that extends Annotation, not {ty}");
     }
     let mut annotations = call.cx.memory().annotations.iter();
     if let Some((.., found)) = annotations.find(|(known, of, _)| known == ty && is_same(of, value))

@@ -100,7 +100,7 @@ impl Config {
             Some(Value::Int(version @ 3..=5)) => *version,
             Some(other) => {
                 let error = error!(
-                    "bad-hiera-config",
+                    BadHieraConfig,
                     "the version must be 3, 4 or 5, not {}",
                     other.describe()
                 );

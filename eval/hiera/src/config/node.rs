@@ -31,7 +31,7 @@ impl<'a> Node<'a> {
 
     /// A fault that Puppet reports in the file.
     pub fn fault(&self, message: String) -> Diagnostic {
-        error!("bad-hiera-config", "{message}").at(self.place())
+        error!(BadHieraConfig, "{message}").at(self.place())
     }
 
     /// A fault in the file's shape, which Puppet reports at the lookup that made it read the file.
@@ -40,7 +40,7 @@ impl<'a> Node<'a> {
             true => "hiera.yaml".to_owned(),
             false => format!("'{}' in hiera.yaml", self.path.join(".")),
         };
-        error!("bad-hiera-config", "{subject} {problem}").label(self.place(), "written here")
+        error!(BadHieraConfig, "{subject} {problem}").label(self.place(), "written here")
     }
 
     fn expected(&self, what: &str) -> Diagnostic {

@@ -18,7 +18,7 @@ use crate::search::Search;
 #[cfg(not(feature = "eyaml"))]
 mod pkcs7 {
     pub fn decrypt(_key: &str, _ciphertext: &str) -> bunraku_model::Result<Vec<u8>> {
-        bunraku_model::bail!("unsupported", "this build cannot decrypt eyaml values")
+        bunraku_model::bail!(Unsupported, "this build cannot decrypt eyaml values")
     }
 }
 
@@ -122,12 +122,10 @@ impl Search<'_> {
     fn placeholder(&mut self, token: &Token, data: &Data, key: &str) -> Result<String> {
         if !self.session.store.settings.placeholders {
             let error = match token.scheme.eq_ignore_ascii_case("PKCS7") {
-                true => {
-                    error!("eyaml-key", "'{key}' is encrypted, and there is no key to decrypt it")
-                        .hint("give the private key with '--eyaml-key FILE'")
-                }
+                true => error!(EyamlKey, "'{key}' is encrypted, and there is no key to decrypt it")
+                    .hint("give the private key with '--eyaml-key FILE'"),
                 false => error!(
-                    "unsupported",
+                    Unsupported,
                     "'{key}' is encrypted with {}, and only PKCS7 can be decrypted", token.scheme
                 ),
             };
@@ -136,7 +134,7 @@ impl Search<'_> {
         let stand_in = format!("placeholder-{:016x}", xxh3_64(token.ciphertext.as_bytes()));
         if self.session.placeholders.borrow_mut().insert(format!("{key} {stand_in}")) {
             let mut warning =
-                warning!("placeholder", "'{stand_in}' stands in for an encrypted part of '{key}'");
+                warning!(Placeholder, "'{stand_in}' stands in for an encrypted part of '{key}'");
             warning.place = data.place(&[key]);
             self.host.warn(warning);
         }

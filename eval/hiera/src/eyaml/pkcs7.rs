@@ -14,20 +14,18 @@ use rsa::{Pkcs1v15Encrypt, PrivateKey};
 /// Decrypts a ciphertext in base 64 with a private key in PEM form.
 pub(super) fn decrypt(pem: &str, ciphertext: &str) -> Result<Vec<u8>> {
     let envelope = open(ciphertext)
-        .ok_or_else(|| error!("eyaml-value", "the encrypted value is damaged: it is not PKCS7"))?;
+        .ok_or_else(|| error!(EyamlValue, "the encrypted value is damaged: it is not PKCS7"))?;
     let pem = pem.trim_start_matches('\u{feff}').trim();
     let key = (PrivateKey::from_pkcs1_pem(pem).ok())
         .or_else(|| PrivateKey::from_pkcs8_pem(pem).ok())
-        .ok_or_else(|| {
-            error!("eyaml-key", "the eyaml key is not an RSA private key in PEM form")
-        })?;
+        .ok_or_else(|| error!(EyamlKey, "the eyaml key is not an RSA private key in PEM form"))?;
     let content = &envelope.encrypted_content;
     let algorithm = &content.content_enc_alg;
     let decrypt = match algorithm.oid.to_string().as_str() {
         "2.16.840.1.101.3.4.1.2" => cbc::<aes::Aes128>,
         "2.16.840.1.101.3.4.1.22" => cbc::<aes::Aes192>,
         "2.16.840.1.101.3.4.1.42" => cbc::<aes::Aes256>,
-        other => bail!("unsupported", "the value is encrypted with {other}, which is not AES-CBC"),
+        other => bail!(Unsupported, "the value is encrypted with {other}, which is not AES-CBC"),
     };
     let plain = envelope.recip_infos.0.iter().find_map(|recipient| {
         let RecipientInfo::Ktri(recipient) = recipient else { return None };
@@ -35,7 +33,7 @@ pub(super) fn decrypt(pem: &str, ciphertext: &str) -> Result<Vec<u8>> {
         let vector = algorithm.parameters.as_ref()?.value();
         decrypt(&secret, vector, content.encrypted_content.as_ref()?.as_bytes())
     });
-    plain.ok_or_else(|| error!("eyaml-key", "the value was encrypted for another key"))
+    plain.ok_or_else(|| error!(EyamlKey, "the value was encrypted for another key"))
 }
 
 fn open(ciphertext: &str) -> Option<EnvelopedData> {

@@ -39,10 +39,10 @@ impl Deep {
             if strategy == "deep" {
                 let expected = if name == "knockout_prefix" { "String" } else { "Boolean" };
                 if !CHECKED.contains(&name) {
-                    let error = error!("bad-merge", "the 'deep' merge has no option '{key}'");
+                    let error = error!(BadMerge, "the 'deep' merge has no option '{key}'");
                     return Err(error.suggest(name, CHECKED));
                 } else if !value.is_undef() && value.type_name() != expected {
-                    bail!("bad-merge", "'{name}' must be a {expected}, not {}", value.type_name());
+                    bail!(BadMerge, "'{name}' must be a {expected}, not {}", value.type_name());
                 }
             }
             match (name, value.as_str()) {
@@ -64,7 +64,7 @@ impl Deep {
 
     pub fn pair(&self, higher: Value, lower: Value) -> Result<Value> {
         if self.knockout.as_ref().is_some_and(|(prefix, _)| prefix.as_str() == Some("")) {
-            bail!("bad-merge", "'knockout_prefix' cannot be empty");
+            bail!(BadMerge, "'knockout_prefix' cannot be empty");
         }
         if self.lower_wins { self.onto(&lower, higher) } else { self.onto(&higher, lower) }
     }
@@ -164,7 +164,7 @@ fn sort(items: &mut [Value]) -> Result<()> {
     match items.windows(2).find(|pair| !is_comparable(&pair[0], &pair[1])) {
         Some([a, b]) => {
             let (a, b) = (a.type_name(), b.type_name());
-            bail!("bad-merge", "'sort_merged_arrays' cannot compare {a} with {b}")
+            bail!(BadMerge, "'sort_merged_arrays' cannot compare {a} with {b}")
         }
         _ => Ok(()),
     }

@@ -29,7 +29,7 @@ impl Merge {
             Value::Undef | Value::Bool(false) => return Ok(Merge::First),
             Value::Hash(options) => match options.get("strategy").filter(|name| !name.is_undef()) {
                 Some(name) => (name, Some(&**options)),
-                None => bail!("bad-merge", "a hash given as 'merge' needs the key 'strategy'"),
+                None => bail!(BadMerge, "a hash given as 'merge' needs the key 'strategy'"),
             },
             name => (name, None),
         };
@@ -43,12 +43,12 @@ impl Merge {
                 return Ok(Merge::Deep(Arc::new(Deep::new(name, options)?)));
             }
             _ => {
-                let error = error!("bad-merge", "unknown merge strategy '{name}'");
+                let error = error!(BadMerge, "unknown merge strategy '{name}'");
                 return Err(error.hint("the strategies are 'first', 'unique', 'hash' and 'deep'"));
             }
         };
         match options.next() {
-            Some((option, _)) => bail!("bad-merge", "the '{name}' merge has no option '{option}'"),
+            Some((option, _)) => bail!(BadMerge, "the '{name}' merge has no option '{option}'"),
             None => Ok(plain),
         }
     }
@@ -125,11 +125,7 @@ impl Merge {
             }
             _ => format!("is {}", odd.type_name()),
         };
-        error!(
-            "bad-merge",
-            "a '{}' merge needs {needs}, but a value of '{key}' {found}",
-            self.name()
-        )
+        error!(BadMerge, "a '{}' merge needs {needs}, but a value of '{key}' {found}", self.name())
     }
 }
 

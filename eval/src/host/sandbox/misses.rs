@@ -81,7 +81,7 @@ impl Sandbox {
     pub fn near_misses(&self, is_of_interest: impl Fn(&str) -> bool) -> Vec<Diagnostic> {
         let explain = |(path, _): (String, HostError)| {
             let twin = self.other_case(&path)?;
-            let warning = warning!("path-case", "'{path}' is absent, but '{twin}' exists");
+            let warning = warning!(PathCase, "'{path}' is absent, but '{twin}' exists");
             Some(warning.hint(format!(
                 "if the server's file system ignores case, pass `--map '{path}={twin}'`"
             )))

@@ -189,7 +189,7 @@ impl Sandbox {
         command.args(arguments).current_dir(path::split(&local).map_or("/", |(folder, _)| folder));
         let output = command
             .output()
-            .map_err(|cause| error!("command-failed", "cannot run '{program}': {cause}"))?;
+            .map_err(|cause| error!(CommandFailed, "cannot run '{program}': {cause}"))?;
         let status = output.status.code().unwrap_or(-1);
         Ok(Output { stdout: output.stdout, stderr: output.stderr, status })
     }

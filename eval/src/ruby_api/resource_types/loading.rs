@@ -171,7 +171,7 @@ pub(crate) fn load_resource_type(
     let main = env.main().ok().map(|main| &main.content.index);
     if let Some(define) = main.and_then(|index| index.get(DefinitionKind::Define, name)) {
         let error = error!(
-            "duplicate-definition",
+            DuplicateDefinition,
             "'{file}' declares the type '{name}', which is defined already"
         );
         return Err(error.label(define.place.clone(), "defined here"));
@@ -179,7 +179,7 @@ pub(crate) fn load_resource_type(
     env.on_server(|bridge| {
         let class = bridge.type_class(name)?;
         if class.is_nil() {
-            let error = error!("bad-type", "'{file}' does not define the type '{name}'");
+            let error = error!(BadType, "'{file}' does not define the type '{name}'");
             return Err(bridge.raise(error.into()));
         }
         let described = bridge.describe_type(name, &class)?;

@@ -11,7 +11,7 @@ const THING: (&str, &str) = (
 );
 
 fn outcome(manifest: &str, files: &[(&str, &str)]) -> &'static str {
-    compile(manifest, files).map_or_else(|error| error.code, |_| "compiles")
+    compile(manifest, files).map_or_else(|error| error.code.as_str(), |_| "compiles")
 }
 
 #[test]

@@ -80,17 +80,6 @@ pub enum RegexError {
     Unsupported(&'static str),
 }
 
-impl RegexError {
-    /// The code of the diagnostic that reports this error.
-    pub fn code(&self) -> &'static str {
-        match self {
-            RegexError::Invalid(_) => "bad-regex",
-            RegexError::Limit(_) => "limit",
-            RegexError::Unsupported(_) => "unsupported",
-        }
-    }
-}
-
 impl fmt::Display for RegexError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

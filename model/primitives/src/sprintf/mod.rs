@@ -28,13 +28,6 @@ pub enum FormatError {
     Limit,
 }
 
-impl FormatError {
-    /// The code of the diagnostic that reports this error.
-    pub fn code(&self) -> &'static str {
-        if *self == FormatError::Limit { "limit" } else { "bad-argument" }
-    }
-}
-
 impl fmt::Display for FormatError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         use FormatError::{Argument, FloatDomain, Key, Limit, Type};

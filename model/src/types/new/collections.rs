@@ -37,7 +37,7 @@ pub(super) static HASH: [Constructor; 3] = [
         iterable => match &elements(iterable, "a Hash")?[..] {
             [Value::Array(pairs)] if iterable.as_array().is_none() => Ok(from_pairs(pairs)?.into()),
             [_] if iterable.as_array().is_some() => {
-                bail!("bad-conversion", "an array of keys and values needs an even length, not 1")
+                bail!(BadConversion, "an array of keys and values needs an even length, not 1")
             }
             flat => Ok(from_flat(flat)?.into()),
         },
@@ -47,7 +47,7 @@ pub(super) static HASH: [Constructor; 3] = [
 fn elements(value: &Value, wanted: &str) -> Result<Vec<Value>> {
     match value.iterate() {
         Some(iter) => iter.to_vec(),
-        None => bail!("bad-conversion", "cannot convert {} to {wanted}", value.describe()),
+        None => bail!(BadConversion, "cannot convert {} to {wanted}", value.describe()),
     }
 }
 
@@ -61,7 +61,7 @@ fn tree(entries: &[Value], only_hashes: bool) -> Result<Value> {
     for entry in entries {
         let Some([Value::Array(path), value]) = entry.as_array() else { continue };
         if path.len() > MAX_DEPTH {
-            bail!("limit", "a path is longer than the limit of {MAX_DEPTH} steps");
+            bail!(Limit, "a path is longer than the limit of {MAX_DEPTH} steps");
         }
         match (value, path.is_empty()) {
             (Value::Array(items), true) => {
@@ -92,7 +92,7 @@ fn slot<'a>(node: &'a mut Value, key: &Value) -> Result<&'a mut Value> {
                 usize::try_from(if *index < 0 { index + items.len() as i64 } else { *index })
             else {
                 bail!(
-                    "bad-conversion",
+                    BadConversion,
                     "the index {index} in a path lies before the start of its array"
                 );
             };
@@ -101,7 +101,7 @@ fn slot<'a>(node: &'a mut Value, key: &Value) -> Result<&'a mut Value> {
             items.resize(items.len().max(index + 1), Value::Undef);
             Ok(&mut items[index])
         }
-        (node, _) => bail!("bad-conversion", "a path leads to [{key:?}] of {}", node.describe()),
+        (node, _) => bail!(BadConversion, "a path leads to [{key:?}] of {}", node.describe()),
     }
 }
 

@@ -122,11 +122,11 @@ impl Type {
             Kind::Type(_) => &scalars::TYPE,
             Kind::NotUndef(None) | Kind::Unit => &scalars::UNCHANGED,
             Kind::Unresolved(name) => {
-                return Err(error!("unknown-resource-type", "there is no type named '{name}'"));
+                return Err(error!(UnknownResourceType, "there is no type named '{name}'"));
             }
             _ => {
                 return Err(error!(
-                    "bad-conversion",
+                    BadConversion,
                     "new cannot make a value of the type {}",
                     self.brief()
                 ));
@@ -172,7 +172,7 @@ impl Type {
     fn signatures(&self) -> Result<Vec<Type>> {
         match self.constructed().kind() {
             _ if matches!(self.kind(), Kind::Optional(_) | Kind::NotUndef(_)) => {
-                Err(error!("bad-type", "Init cannot take {}", self.brief()))
+                Err(error!(BadType, "Init cannot take {}", self.brief()))
             }
             Kind::Object(object) => Ok(object.signatures().into()),
             _ => {
@@ -209,7 +209,7 @@ impl Type {
         }
         match sources.len() {
             1 => Err(error!(
-                "bad-type",
+                BadType,
                 "{}.new cannot take {:?} after its first argument",
                 self.name(),
                 Value::from(further.to_vec())
@@ -245,10 +245,10 @@ fn no_constructor(ty: &Type, constructors: &[Constructor], arguments: &[Value]) 
             mismatch.to_diagnostic(format_args!("{name}.new"))
         }
         (None, Some(_)) => {
-            error!("bad-conversion", "cannot convert {} to {name}", arguments[0].describe())
+            error!(BadConversion, "cannot convert {} to {name}", arguments[0].describe())
         }
         (None, None) => {
-            error!("bad-argument", "{name}.new cannot take {} arguments", arguments.len())
+            error!(BadArgument, "{name}.new cannot take {} arguments", arguments.len())
         }
     }
 }

@@ -105,9 +105,8 @@ fn close_gap(text: &str) -> String {
 /// Reports a failed conversion, or applies the argument `abs`, which stands at `position`.
 fn finish(call: Call, number: Option<Value>, position: usize, wanted: &str) -> Result<Value> {
     let from = call.named(0, "from");
-    let number = number.ok_or_else(|| {
-        error!("bad-conversion", "cannot convert {} to {wanted}", from.describe())
-    })?;
+    let number = number
+        .ok_or_else(|| error!(BadConversion, "cannot convert {} to {wanted}", from.describe()))?;
     match number.to_f64().is_some_and(f64::is_sign_negative)
         && call.named(position, "abs").is_truthy()
     {

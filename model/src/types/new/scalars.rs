@@ -156,7 +156,7 @@ fn binary(call: Call) -> Result<Value> {
             Ok(bytes.iter().filter_map(Value::as_int).map(|byte| byte as u8).collect())
         }
         (Value::RawString(_), "%s") => {
-            bail!("bad-conversion", "the format %s needs a string in UTF-8, while %r takes any")
+            bail!(BadConversion, "the format %s needs a string in UTF-8, while %r takes any")
         }
         (_, "%s" | "%r") => Ok(text.into()),
         (_, "%b") => decode_leniently(text),
@@ -167,7 +167,7 @@ fn binary(call: Call) -> Result<Value> {
         _ => STANDARD.decode(text),
     };
     decoded.map(|bytes| Value::Binary(bytes.into())).map_err(|why| {
-        error!("bad-conversion", "the string for a Binary is not Base64: {why}")
+        error!(BadConversion, "the string for a Binary is not Base64: {why}")
             .hint("Binary($text, '%s') takes plain text")
     })
 }
@@ -194,7 +194,7 @@ fn decode_leniently(text: &[u8]) -> Result<Vec<u8>, base64::DecodeError> {
 fn semver(call: Call) -> Result<Value> {
     let number = |index, key| match call.named(index, key) {
         Value::Int(number) => Ok(number.unsigned_abs()),
-        huge => Err(error!("overflow", "{huge} is too large for a part of a SemVer")),
+        huge => Err(error!(Overflow, "{huge} is too large for a part of a SemVer")),
     };
     let numbers = [number(0, "major")?, number(1, "minor")?, number(2, "patch")?];
     Ok(SemVer::from_parts(

@@ -72,16 +72,16 @@ impl Attribute {
         let label = format!("attribute '{}' of {owner}", self.name);
         match (self.kind, &self.value) {
             _ if matches!(&*self.name, "__ptype" | "__pvalue") => {
-                bail!("bad-type", "the name of {label} is reserved")
+                bail!(BadType, "the name of {label} is reserved")
             }
             (AttributeKind::Constant, None) => {
-                bail!("bad-type", "{label} is a constant and needs a value")
+                bail!(BadType, "{label} is a constant and needs a value")
             }
             (AttributeKind::Constant, _) if !self.is_final => {
-                bail!("bad-type", "{label} is a constant and must be final")
+                bail!(BadType, "{label} is a constant and must be final")
             }
             (AttributeKind::Derived | AttributeKind::GivenOrDerived, Some(_)) => {
-                bail!("bad-type", "{label} is derived and cannot have a value")
+                bail!(BadType, "{label} is derived and cannot have a value")
             }
             (_, None | Some(Value::Default)) => Ok(()),
             (_, Some(value)) => self.ty.check(value, format_args!("the value of {label}")),
@@ -109,7 +109,7 @@ impl Attribute {
             }
             Some(_) => return Ok(()),
         };
-        bail!("bad-type", "'{}' of {owner} {problem}", self.name)
+        bail!(BadType, "'{}' of {owner} {problem}", self.name)
     }
 
     /// Whether the short form under `constants` says all there is to say.
@@ -165,7 +165,7 @@ impl Definition {
         for (name, value) in entries("constants") {
             let mut constant = Attribute::read(name, &Type::of(value).generalize().into());
             if attributes.iter().any(|attribute| attribute.name == constant.name) {
-                bail!("bad-type", "{name:?} of {owner} is both a constant and an attribute");
+                bail!(BadType, "{name:?} of {owner} is both a constant and an attribute");
             }
             constant.overrides = parent_attributes.iter().any(|it| it.name == constant.name);
             attributes.push(Attribute {
@@ -230,7 +230,7 @@ impl Definition {
                 Some(attribute) if attribute.kind == AttributeKind::Constant => "is a constant",
                 Some(_) => continue,
             };
-            bail!("bad-type", "'{name}' in the equality of {owner} {problem}");
+            bail!(BadType, "'{name}' in the equality of {owner} {problem}");
         }
         Ok(())
     }
@@ -265,14 +265,10 @@ impl Definition {
 fn check_parent(object: &ObjectType, parent: Option<&Type>) -> Result<()> {
     for ancestor in std::iter::successors(parent, |ty| ty.as_object_type()?.parent()) {
         if let Kind::Unresolved(name) = ancestor.unaliased().kind() {
-            bail!(
-                "bad-type",
-                "{} inherits from '{name}', but there is no such type",
-                object.label()
-            );
+            bail!(BadType, "{} inherits from '{name}', but there is no such type", object.label());
         }
         if ancestor.as_object_type().is_some_and(|ancestor| std::ptr::eq(ancestor, object)) {
-            bail!("bad-type", "{} inherits from itself", object.label());
+            bail!(BadType, "{} inherits from itself", object.label());
         }
     }
     Ok(())

@@ -266,7 +266,7 @@ impl Type {
         let parameters = self.type_parameters();
         let name = self.name();
         let mut given = match (arguments, parameters.first()) {
-            (_, None) => bail!("bad-type", "{name} takes no parameters"),
+            (_, None) => bail!(BadType, "{name} takes no parameters"),
             ([hash @ Value::Hash(named)], Some(first)) if !first.ty.is_instance(hash) => {
                 Map::clone(named)
             }
@@ -282,11 +282,11 @@ impl Type {
                 Some(parameter) => {
                     parameter.ty.check(value, format_args!("parameter {key:?} of {name}"))?
                 }
-                None => bail!("bad-type", "{name} has no type parameter {key:?}"),
+                None => bail!(BadType, "{name} has no type parameter {key:?}"),
             }
         }
         if given.is_empty() {
-            bail!("bad-type", "{name} needs a value for at least one of its type parameters");
+            bail!(BadType, "{name} needs a value for at least one of its type parameters");
         }
         Ok(Kind::Parameterized(self.clone(), Box::new(given)).into())
     }
@@ -343,7 +343,7 @@ impl Type {
                 let names: Vec<_> =
                     positional.iter().map(|attribute| attribute.name.as_str()).collect();
                 bail!(
-                    "bad-argument",
+                    BadArgument,
                     "{name}.new takes ({}), and got {} arguments",
                     names.join(", "),
                     arguments.len()

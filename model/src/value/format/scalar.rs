@@ -11,13 +11,14 @@ use super::{Format, Indentation};
 use crate::types::print::Printer;
 use crate::value::display::double_quote;
 use crate::value::{quote, regexp};
-use crate::{Result, Value, bail, error};
+use crate::{Diagnostic, Result, Value, bail, error};
 
 const NUMERIC_LETTERS: &str = "dxXobBeEfgGaA";
 
 fn sprintf(template: &str, operand: Operand) -> Result<String> {
-    format_operands(template, &[operand])
-        .map_err(|fault| error!(fault.code(), "cannot use the format '{template}': {fault}"))
+    format_operands(template, &[operand]).map_err(|fault| {
+        Diagnostic::error(&fault, format!("cannot use the format '{template}': {fault}"))
+    })
 }
 
 impl Format {
@@ -105,14 +106,14 @@ pub(super) fn convert(value: &Value, format: &Format, indentation: Indentation) 
         }
         (Value::Int(code), 'c') => match u32::try_from(*code).ok().and_then(char::from_u32) {
             Some(c) => format.text(&format.quoted(&c.to_string())),
-            None => bail!("bad-argument", "{code} is not the code of a character"),
+            None => bail!(BadArgument, "{code} is not the code of a character"),
         },
         (Value::Int(_) | Value::BigInt(_), _) => unknown("dxXobBeEfgGaAspc"),
         (Value::Float(_), _) => unknown("dxXobBeEfgGaAsp"),
 
         (Value::String(text), _) => string(value, text, format),
         (Value::RawString(_), _) => {
-            bail!("bad-argument", "a string that is not UTF-8 cannot be formatted")
+            bail!(BadArgument, "a string that is not UTF-8 cannot be formatted")
         }
         (Value::Binary(bytes), _) => binary(value, bytes, format),
 
@@ -166,7 +167,7 @@ fn binary(value: &Value, bytes: &[u8], format: &Format) -> Result<String> {
             return format.text(&escaped);
         }
         's' => String::from_utf8(bytes.into())
-            .map_err(|_| error!("bad-conversion", "this Binary is not text in UTF-8"))?,
+            .map_err(|_| error!(BadConversion, "this Binary is not text in UTF-8"))?,
         'b' => bytes.chunks(45).map(|line| STANDARD.encode(line) + "\n").collect(),
         'B' => STANDARD.encode(bytes),
         'u' => URL_SAFE.encode(bytes),

@@ -39,7 +39,7 @@ impl Format {
 
     fn parse(text: &str) -> Result<Format> {
         Format::try_parse(text).ok_or_else(|| {
-            error!("bad-argument", "'{text}' is not a format").hint(
+            error!(BadArgument, "'{text}' is not a format").hint(
                 "it is %, then flags (each once, and one bracket at most), a width, a .precision \
                  and a letter",
             )
@@ -81,7 +81,7 @@ impl Format {
         let Value::Hash(details) = given else { return Format::parse(&given.to_string()) };
         let text = |key| details.get(key).and_then(Value::as_str).map(SmolStr::new);
         let Some(format) = text("format") else {
-            bail!("bad-argument", "the hash for a format lacks the key 'format'")
+            bail!(BadArgument, "the hash for a format lacks the key 'format'")
         };
         Ok(Format {
             separator: text("separator"),
@@ -97,7 +97,7 @@ impl Format {
 
     #[cold]
     pub fn unknown(&self, value: &Value, letters: &str) -> Diagnostic {
-        error!("bad-argument", "the format %{} does not apply to {}", self.letter, value.describe())
+        error!(BadArgument, "the format %{} does not apply to {}", self.letter, value.describe())
             .hint(format!("the letters for this {} are {letters}", value.type_name()))
     }
 }
@@ -147,7 +147,7 @@ impl Formats {
     fn read(by_type: &Map) -> Result<Formats> {
         let entry = |(ty, format): (&Value, &Value)| match ty {
             Value::Type(ty) => Ok((ty.clone(), Format::read(format)?)),
-            _ => bail!("bad-argument", "a key among formats must be a type, not {}", ty.describe()),
+            _ => bail!(BadArgument, "a key among formats must be a type, not {}", ty.describe()),
         };
         by_type.iter().map(entry).collect::<Result<_>>().map(Formats)
     }

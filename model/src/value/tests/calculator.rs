@@ -13,7 +13,7 @@ pub fn evaluate(code: &str) -> Result<Value> {
     let parsed = bunraku_syntax::parse(code, Dialect::V8);
     let statements = &parsed.tree.body.statements;
     let (Some(last), []) = (statements.last(), &parsed.errors[..]) else {
-        bail!("syntax", "cannot parse {code}")
+        bail!(Syntax, "cannot parse {code}")
     };
     let table = TypeTable::default();
     let definitions = Definitions { statements, source: Source::inline(code) };
@@ -88,7 +88,7 @@ impl Calculator<'_> {
                 let member = arguments[0].call_member(&call.name.text, &arguments[1..]);
                 member.unwrap_or_else(|| self.call(&call.name.text, &arguments))?
             }
-            other => bail!("unsupported", "{other:?}"),
+            other => bail!(Unsupported, "{other:?}"),
         })
     }
 
@@ -112,7 +112,7 @@ impl Calculator<'_> {
                 value.iterate().map(|it| it.stepped(*step as u64)).into()
             }
             ("rich_data", [value], _) => value.to_rich_data()?,
-            _ => bail!("unknown-function", "{name}"),
+            _ => bail!(UnknownFunction, "{name}"),
         })
     }
 }

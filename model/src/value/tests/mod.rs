@@ -21,7 +21,9 @@ fn play(table: &str) {
     for (code, expected) in cases {
         let got = match evaluate(code) {
             Ok(value) => value.to_string().replace('\n', "\\n"),
-            Err(fault) if matches!(fault.code, "syntax" | "unsupported" | "unknown-function") => {
+            Err(fault)
+                if matches!(fault.code.as_str(), "syntax" | "unsupported" | "unknown-function") =>
+            {
                 panic!("{code}: {fault}")
             }
             Err(_) => "error".into(),

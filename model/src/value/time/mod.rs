@@ -30,7 +30,7 @@ macro_rules! nanoseconds {
             /// From the outcome of a calculation in nanoseconds, which may have overflowed.
             pub(crate) fn new(nanos: Option<i128>) -> Result<$name> {
                 let out_of_range =
-                    || error!("overflow", "this {} is out of range", stringify!($name));
+                    || error!(Overflow, "this {} is out of range", stringify!($name));
                 nanos.and_then($name::from_nanos).ok_or_else(out_of_range)
             }
 
@@ -96,7 +96,7 @@ fn parse_with<T>(
     let given: Vec<_> = given.iter().map(String::as_str).collect();
     let formats = if given.is_empty() { defaults } else { &given };
     formats.iter().find_map(|format| parse(format).transpose()).unwrap_or_else(|| {
-        let fault = error!("bad-conversion", "'{text}' is not a {what}");
+        let fault = error!(BadConversion, "'{text}' is not a {what}");
         Err(fault.hint(format!("it must have the format '{}'", formats.join("' or '"))))
     })
 }

@@ -69,7 +69,7 @@ enum Segment {
 
 fn segments(format: &str) -> Result<Vec<Segment>> {
     let malformed = || {
-        error!("bad-argument", "'{format}' is not a format for a Timespan")
+        error!(BadArgument, "'{format}' is not a format for a Timespan")
             .hint("it knows %D, %H, %M, %S, %L and %N")
     };
     let mut segments = Vec::new();
@@ -203,7 +203,7 @@ impl Timespan {
             FIELDS.iter().filter_map(|(key, _)| hash.get(*key)).find(|it| it.as_int().is_none())
         {
             bail!(
-                "bad-conversion",
+                BadConversion,
                 "a part of a Timespan must be an Integer, not {}",
                 count.describe()
             );

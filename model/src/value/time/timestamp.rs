@@ -30,7 +30,7 @@ impl Timestamp {
             let fields = strptime(text, format).filter(|fields| fields.leftover.is_none());
             match fields {
                 Some(fields) if zone.is_some() && fields.zone.is_some() && formats.len() == 1 => {
-                    bail!("bad-conversion", "'{text}' names a time zone, so no other can be given")
+                    bail!(BadConversion, "'{text}' names a time zone, so no other can be given")
                 }
                 _ => Ok(fields.filter(|fields| zone.is_none() || fields.zone.is_none())),
             }
@@ -38,7 +38,7 @@ impl Timestamp {
         let offset = zone.or(fields.zone.as_deref()).map_or(Ok(0), offset)?;
         let nanos = fields
             .utc_nanos()
-            .map_err(|why| error!("bad-conversion", "'{text}' is not a Timestamp: {why}"))?;
+            .map_err(|why| error!(BadConversion, "'{text}' is not a Timestamp: {why}"))?;
         Timestamp::new(Some(nanos - i128::from(offset) * SECOND))
     }
 
@@ -55,13 +55,13 @@ impl Timestamp {
     pub fn format(self, format: &str, zone: Option<&str>) -> Result<String> {
         let zone = match zone.filter(|zone| !zone.is_empty()).map(offset).transpose()? {
             Some(seconds) if seconds.abs() >= 86_400 => {
-                bail!("bad-argument", "a time zone must be less than a day from UTC")
+                bail!(BadArgument, "a time zone must be less than a day from UTC")
             }
             Some(seconds) => Zone::fixed(seconds.div_euclid(60) * 60),
             None => Zone::UTC,
         };
         let unwritable =
-            |why: TimeError| error!("bad-argument", "cannot write a time as '{format}': {why}");
+            |why: TimeError| error!(BadArgument, "cannot write a time as '{format}': {why}");
         Moment { nanos: self.nanos(), zone }.strftime(format).map_err(unwritable)
     }
 }
@@ -72,9 +72,8 @@ fn offset(zone: &str) -> Result<i32, Diagnostic> {
         return Ok(Zone::LOCAL.offset);
     }
     let offset = strptime(zone, "%z").and_then(|fields| zone_offset(&fields.zone?));
-    offset.ok_or_else(|| {
-        error!("bad-argument", "'{zone}' is not a time zone such as '+01:00' or 'CET'")
-    })
+    offset
+        .ok_or_else(|| error!(BadArgument, "'{zone}' is not a time zone such as '+01:00' or 'CET'"))
 }
 
 impl fmt::Display for Timestamp {

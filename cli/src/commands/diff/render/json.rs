@@ -22,7 +22,7 @@ pub(super) fn render(view: &View) -> String {
             Verdict::KeepsFailing => "keeps-failing",
         };
         json!({
-            "state": state, "code": failure.code, "message": failure.message, "file": file,
+            "state": state, "code": failure.code.as_str(), "message": failure.message, "file": file,
             "line": line, "hints": failure.hints, "nodes": names(&group.nodes),
         })
     });

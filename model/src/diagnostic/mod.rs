@@ -1,7 +1,11 @@
 //! Errors, warnings and log messages, as data.
 
+mod code;
+
 use std::fmt;
 use std::ops::{Deref, DerefMut};
+
+pub use code::DiagnosticCode;
 
 use crate::Place;
 
@@ -59,11 +63,12 @@ pub struct Label {
 
 /// The parts of a [`Diagnostic`].
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Details {
     /// How serious it is.
     pub level: Level,
     /// A stable code, such as `unknown-variable`.
-    pub code: &'static str,
+    pub code: DiagnosticCode,
     /// The cause, in one sentence.
     pub message: String,
     /// The place that Puppet would name. Inner functions leave it to the caller that knows it.
@@ -83,10 +88,16 @@ pub struct Diagnostic(Box<Details>);
 impl Diagnostic {
     /// A diagnostic with no place yet.
     #[cold]
-    pub fn new(level: Level, code: &'static str, message: impl Into<String>) -> Diagnostic {
+    pub fn new(level: Level, code: DiagnosticCode, message: impl Into<String>) -> Diagnostic {
         let (labels, trace, hints) = Default::default();
         let message = message.into();
         Diagnostic(Box::new(Details { level, code, message, place: None, labels, trace, hints }))
+    }
+
+    /// An error whose code is computed. [`error!`](crate::error) is shorter for a fixed one.
+    #[cold]
+    pub fn error(code: impl Into<DiagnosticCode>, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::new(Level::Error, code.into(), message)
     }
 
     /// Sets the place, unless the diagnostic has one.
@@ -120,19 +131,19 @@ impl Diagnostic {
     }
 }
 
-/// Makes an error [`Diagnostic`] from a code and a format string.
+/// Makes an error [`Diagnostic`] from the name of a [`DiagnosticCode`] and a format string.
 #[macro_export]
 macro_rules! error {
-    ($code:expr, $($format:tt)+) => {
-        $crate::Diagnostic::new($crate::Level::Error, $code, format!($($format)+))
+    ($code:ident, $($format:tt)+) => {
+        $crate::Diagnostic::new($crate::Level::Error, $crate::DiagnosticCode::$code, format!($($format)+))
     };
 }
 
-/// Makes a warning [`Diagnostic`] from a code and a format string.
+/// Makes a warning [`Diagnostic`] from the name of a [`DiagnosticCode`] and a format string.
 #[macro_export]
 macro_rules! warning {
-    ($code:expr, $($format:tt)+) => {
-        $crate::Diagnostic::new($crate::Level::Warning, $code, format!($($format)+))
+    ($code:ident, $($format:tt)+) => {
+        $crate::Diagnostic::new($crate::Level::Warning, $crate::DiagnosticCode::$code, format!($($format)+))
     };
 }
 
