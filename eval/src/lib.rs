@@ -35,6 +35,7 @@ mod historic;
 pub mod host;
 pub mod limits;
 pub mod lookup;
+mod memo;
 pub mod node;
 mod resource_types;
 mod resources;

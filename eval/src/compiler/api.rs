@@ -103,7 +103,7 @@ impl Environment {
             for (name, value) in values {
                 compiler.scopes[ScopeId::TOP].set(Name::new(&name.to_string()), value);
             }
-            compiler.render_erb(Template::File(template))
+            compiler.ruby_api().render_erb(Template::File(template))
         })
     }
 

@@ -51,7 +51,7 @@ impl Context for Compiler<'_> {
     }
 
     fn initialize(&mut self, instance: Value) -> Flow {
-        self.initialize_in_ruby(instance)
+        self.ruby_api().initialize(instance)
     }
 
     fn find_file(&mut self, folder: Folder, path: &str) -> Option<String> {
@@ -65,7 +65,9 @@ impl Context for Compiler<'_> {
 
     fn read_csv(&mut self, path: &str) -> Flow {
         let bytes = self.read_file(path)?;
-        let rows = self.parse_csv(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}'));
+        let rows = self
+            .ruby_api()
+            .parse_csv(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}'));
         rows.map_err(|unwind| unwind.map_error(|error| error.hint(format!("the file is '{path}'"))))
     }
 
@@ -97,7 +99,7 @@ impl Context for Compiler<'_> {
     }
 
     fn render_erb(&mut self, template: Template<'_>) -> Flow {
-        Compiler::render_erb(self, template)
+        self.nested(|this| this.ruby_api().render_erb(template))
     }
 
     fn include_classes(&mut self, names: &[&str], how: Inclusion) -> Flow<()> {

@@ -4,6 +4,7 @@ mod api;
 mod context;
 mod loading;
 mod phases;
+mod ruby;
 pub(crate) mod scope;
 pub(crate) mod variables;
 

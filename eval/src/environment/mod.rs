@@ -4,12 +4,13 @@ mod conf;
 mod files;
 mod functions;
 mod json;
-mod memo;
 mod metadata;
 mod modules;
 mod options;
 mod read_ahead;
 mod reloading;
+mod resource_types;
+mod ruby;
 mod settings;
 mod types;
 
@@ -22,7 +23,6 @@ use bunraku_model::{Diagnostic, Dialect, Name, Result};
 use bunraku_primitives::NameMap;
 pub(crate) use files::{Loaded, lend, namespaces};
 pub(crate) use functions::Function;
-pub(crate) use memo::{InlineTemplates, Memo};
 pub use modules::Module;
 pub(crate) use modules::Plugin;
 pub use options::{CustomFunction, Manifest, Options};
@@ -30,6 +30,7 @@ pub use reloading::Reloading;
 pub(crate) use settings::{Settings, Strict};
 
 use crate::host::{Host, path};
+use crate::memo::{InlineTemplates, Memo};
 use crate::resource_types::ResourceType;
 use crate::{lookup, ruby_api};
 

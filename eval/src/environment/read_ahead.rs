@@ -53,7 +53,7 @@ impl Environment {
             Mention::Function(_) => {}
             Mention::Epp(name) => drop(self.epp_file(&name)),
             Mention::Erb(name) => {
-                drop(self.find_file("templates", &name).map(|file| self.erb_file(file)))
+                drop(self.find_file("templates", &name).map(|file| self.ruby_code().erb_file(file)))
             }
         }
     }

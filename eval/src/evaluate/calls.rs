@@ -48,7 +48,7 @@ impl<'e> Compiler<'e> {
         {
             if let Some(result) = self.call_lookup_context(receiver, call.name, rest, block) {
                 return result;
-            } else if let Some(result) = self.call_ruby_member(receiver, call.name, rest) {
+            } else if let Some(result) = self.ruby_api().call_member(receiver, call.name, rest) {
                 return result;
             } else if let Some(result) = receiver.call_member(&call.name, rest) {
                 return Ok(result?);
@@ -67,9 +67,10 @@ impl<'e> Compiler<'e> {
     ) -> Flow {
         match self.find_function(name)? {
             Some(function) => self.invoke(function, arguments, block),
-            None => self
-                .call_defined_legacy(name, arguments)
-                .unwrap_or_else(|| Err(self.unknown_function(name).into())),
+            None if self.ruby.has_legacy_function(name) => {
+                self.nested(|this| this.ruby_api().call_defined_legacy(name, arguments))
+            }
+            None => Err(self.unknown_function(name).into()),
         }
     }
 
@@ -83,7 +84,7 @@ impl<'e> Compiler<'e> {
         match function {
             Function::Builtin(builtin) => builtin.call(self, arguments, block),
             Function::Ruby(function) => {
-                self.nested(|this| this.call_ruby(function, arguments, block))
+                self.nested(|this| this.ruby_api().call_function(function, arguments, block))
             }
             // A stub has no way to take the lambda that the real function does.
             Function::Puppet(stub)

@@ -80,7 +80,9 @@ impl<'e> Compiler<'e> {
                 &"the lambda",
                 arguments,
             ),
-            Closure::Ruby(block) => self.nested(|this| this.call_ruby_block(&block, arguments)),
+            Closure::Ruby(block) => {
+                self.nested(|this| this.ruby_api().call_block(&block, arguments))
+            }
         }
     }
 

@@ -88,7 +88,7 @@ impl<'e> Compiler<'e> {
                 Some(declared) => Some(self.parameter_type(function, declared)?.into_owned()),
                 None => None,
             },
-            Some(Function::Ruby(function)) => self.ruby_return_type(function, arguments)?,
+            Some(Function::Ruby(function)) => self.ruby_api().return_type(function, arguments)?,
             Some(Function::Builtin(_) | Function::Custom(_)) => None,
         };
         Ok(returned.is_none_or(|returned| {

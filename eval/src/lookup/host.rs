@@ -59,7 +59,9 @@ impl Host for Compiler<'_> {
                 vec![self.parameter_type(function, declared)?.into_owned()]
             }
             // If its file fails to load, the call says so, with the place and a way around it.
-            Some(Function::Ruby(function)) => self.ruby_return_types(function).unwrap_or_default(),
+            Some(Function::Ruby(function)) => {
+                self.ruby_api().return_types(function).unwrap_or_default()
+            }
             Some(_) => Vec::new(),
         };
         for declared in declared.iter().filter(|declared| **declared != Type::ANY) {

@@ -6,16 +6,13 @@
 
 use std::sync::Arc;
 
-use bunraku_model::validate::SourceKind;
 use bunraku_model::{Name, Result, Source, Span, error};
 use bunraku_primitives::regex::{Flags, Regex};
-use bunraku_syntax::tree::{Expr, ExprKind};
+use bunraku_syntax::tree::{Expr, ExprKind, Tree};
 
 use super::{ResourceType, TitlePattern, Titles};
-use crate::Environment;
 
-pub(super) fn read(env: &Environment, source: &Arc<Source>) -> Result<ResourceType> {
-    let tree = env.parse(source, SourceKind::Manifest)?.content;
+pub(crate) fn read(source: &Arc<Source>, tree: &Tree) -> Result<ResourceType> {
     let call = if let [call] = &tree.body.statements[..] { Some(call) } else { None };
     call.and_then(resource_type).ok_or_else(|| {
         error!(BadResourceType, "this is not a resource type as `puppet generate types` writes it")

@@ -1,21 +1,16 @@
 //! What a compile needs to know of the resource types that the agent applies.
 
-mod generated;
+pub(crate) mod generated;
 
 use bunraku_model::merge::Program;
 use bunraku_model::{Name, Result, error, name};
 use bunraku_primitives::NameSet;
 use bunraku_primitives::regex::{Flags, Regex};
-use bunraku_primitives::text::is_word_byte;
 
-use crate::environment::{Environment, Plugin, lend};
-use crate::host::path;
-use crate::ruby_api;
-
-const CORE: &str = include_str!("core.txt");
+pub(crate) const CORE: &str = include_str!("core.txt");
 
 /// The types that are part of Puppet itself. A module can replace only the bundled ones.
-const OWN_TYPES: [&str; 14] = [
+pub(crate) const OWN_TYPES: [&str; 14] = [
     "component",
     "exec",
     "file",
@@ -105,7 +100,7 @@ impl ResourceType {
         if let [only] = self.namevars[..] { only } else { name!("name") }
     }
 
-    fn core(table: &str, type_name: &str) -> Option<ResourceType> {
+    pub(crate) fn core(table: &str, type_name: &str) -> Option<ResourceType> {
         let fields =
             table.lines().find_map(|line| line.strip_prefix(type_name)?.strip_prefix(' '))?;
         let field = |key: &str| {
@@ -131,49 +126,5 @@ impl ResourceType {
             isomorphic,
             is_capability: false,
         })
-    }
-}
-
-impl Environment {
-    /// The type that the agent knows by `name`, which is in lower case.
-    pub(crate) fn resource_type(&self, name: Name) -> Result<Option<&ResourceType>> {
-        if name.is_empty() || !name.bytes().all(is_word_byte) {
-            return Ok(None);
-        }
-        let found = self.resource_types.get_or_init(&name, || {
-            if !OWN_TYPES.contains(&name.as_str()) {
-                let file = format!("{}/.resource_types/{name}.pp", self.options.root);
-                if let Some(source) = self.read_source(&file)? {
-                    return generated::read(self, &source).map(Some);
-                }
-                if let Some(module) = self.modules_with(Plugin::ResourceType, &name).next() {
-                    let file = format!(
-                        "{}/{name}.rb",
-                        path::join(&module.path, Plugin::ResourceType.folder())
-                    );
-                    return ruby_api::load_resource_type(self, name, &file);
-                }
-            }
-            // Every catalog starts with a stage, also in a dialect whose code cannot name one.
-            Ok(ResourceType::core(
-                if name == name!("stage") { CORE } else { self.core_types() },
-                &name,
-            ))
-        });
-        lend(found).map(Option::as_ref)
-    }
-
-    fn core_types(&self) -> &'static str {
-        crate::historic::resource_types(self.dialect()).unwrap_or(CORE)
-    }
-
-    /// The names of the types that the agent knows.
-    pub(crate) fn resource_type_names(&self) -> impl Iterator<Item = &str> {
-        let core = self
-            .core_types()
-            .lines()
-            .filter_map(|line| line.split(' ').next())
-            .filter(|name| *name != "#");
-        core.chain(self.plugin_names(Plugin::ResourceType))
     }
 }

@@ -154,8 +154,9 @@ impl<'e> Compiler<'e> {
     /// `File['a']['mode']`.
     pub(crate) fn read_attribute(&self, id: ResourceId, key: &Value) -> Flow {
         let resource = &self.resources[id];
-        let Some(name) = key.as_str().map(Name::new).filter(|&name| self.takes(id, name)) else {
-            bail!(UnknownParameter, "{resource} has no parameter {}", key.excerpt());
+        let name = match key.as_str().map(Name::new) {
+            Some(name) if self.takes(id, name)? => name,
+            _ => bail!(UnknownParameter, "{resource} has no parameter {}", key.excerpt()),
         };
         Ok(self.attribute_or_default(id, name).map(super::wire::as_attribute).unwrap_or_default())
     }
@@ -169,7 +170,7 @@ impl<'e> Compiler<'e> {
     }
 
     /// Whether `name` is an attribute of the resource's type.
-    pub(crate) fn takes(&self, id: ResourceId, name: Name) -> bool {
+    pub(crate) fn takes(&self, id: ResourceId, name: Name) -> Flow<bool> {
         let (resources, resource) = (&self.resources, &self.resources[id]);
         let is_own = match (resources[resource.type_id].implementation, resource.definition) {
             (Implementation::Native(native), _) => native.parameters.contains(&name),
@@ -177,10 +178,10 @@ impl<'e> Compiler<'e> {
             _ => false,
         };
         let in_use = resources.types.iter().map(|known| known.name);
-        is_own
+        Ok(is_own
             || name == name!("name")
             || is_metaparameter(name)
-            || self.env.ruby_adds_attribute(resource.type_name, name, in_use)
+            || self.env.ruby_code().adds_attribute(resource.type_name, name, in_use)?)
     }
 }
 

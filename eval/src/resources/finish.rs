@@ -62,10 +62,10 @@ impl<'e> Compiler<'e> {
         } else if !overridden {
             return Ok(());
         }
-        if let Some(param) =
-            self.resources[id].params.iter().find(|param| !self.takes(id, param.name))
-        {
-            return Err(self.unknown_parameter(id, param.name).into());
+        for param in &self.resources[id].params {
+            if !self.takes(id, param.name)? {
+                return Err(self.unknown_parameter(id, param.name).into());
+            }
         }
         let Some(definition) = definition else { return Ok(()) };
         for parameter in &definition.code.parameters {

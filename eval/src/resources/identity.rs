@@ -126,7 +126,7 @@ impl<'e> Compiler<'e> {
             for (group, &(attribute, is_converted)) in pattern.captures.iter().enumerate() {
                 let text = groups.group(group + 1);
                 let value = if is_converted {
-                    self.convert_title_part(type_name, index, group, text)?
+                    self.ruby_api().convert_title_part(type_name, index, group, text)?
                 } else {
                     text
                 };

@@ -50,7 +50,7 @@ fn is_inherited(name: Name) -> bool {
 
 /// The position of a resource in the order of declaration.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct ResourceId(u32);
+pub(crate) struct ResourceId(pub(crate) u32);
 
 impl ResourceId {
     const MAIN_STAGE: ResourceId = ResourceId(0);

@@ -1,70 +1,83 @@
-//! Methods that need the compile, and the handle through which they reach it.
+//! Methods that need the context, and the handle through which they reach it.
 
-use bunraku_functions::Flow;
+use bunraku_functions::{Flow, Unwind};
 use bunraku_model::Name;
 use bunraku_ruby::native::{Body, Methods, NativeClass, NativeMethod};
 use bunraku_ruby::{Args, Caller, Class, Error, Heap, Vm};
 
-use super::{PACKAGE, Raising, Ruby};
-use crate::compiler::Compiler;
-use crate::compiler::scope::ScopeId;
+use super::{Codebase, Compile, Context, PACKAGE, Raising, Ruby, Session};
+use crate::node::Node;
 
-/// The compile and its Ruby heap, for the length of one call in either direction.
+/// A context and its Ruby heap, for the length of one call in either direction.
 pub(super) struct Bridge<'a, 'e> {
-    pub(super) compiler: &'a mut Compiler<'e>,
+    pub(super) context: &'a mut (dyn Context<'e> + 'a),
+    pub(super) code: &'e dyn Codebase,
+    pub(super) node: &'e Node,
     pub(super) heap: &'a Heap,
     /// The Ruby code that is calling, unless Puppet code is.
     caller: Option<Caller<'a>>,
 }
 
-impl<'e> Compiler<'e> {
-    /// Enters Ruby from Puppet code.
+impl<'e> dyn Context<'e> + '_ {
+    /// Enters Ruby from outside.
     pub(super) fn in_ruby<T>(
         &mut self,
         work: impl FnOnce(&mut Bridge<'_, 'e>) -> Raising<T>,
     ) -> Flow<T> {
-        let heap = self.ruby.heap.get_or_insert_with(|| Heap::with_package(&PACKAGE)).clone();
-        let mut bridge = Bridge { compiler: self, heap: &heap, caller: None };
-        let mark = bridge.compiler.ruby.loans.mark();
+        let (code, node, session) = (self.code(), self.node(), self.session());
+        let heap = session.heap.get_or_insert_with(|| Heap::with_package(&PACKAGE)).clone();
+        let mark = session.loans.mark();
+        let mut bridge = Bridge { context: self, code, node, heap: &heap, caller: None };
         let result = work(&mut bridge);
         let settled = bridge.settle_loans(mark);
         result.and_then(|value| settled.map(|()| value)).map_err(|error| bridge.escape(error))
     }
 }
 
-impl<'a, 'e> Bridge<'a, 'e> {
-    pub(super) fn from_ruby(compiler: &'a mut Compiler<'e>, caller: Caller<'a>) -> Bridge<'a, 'e> {
-        Bridge { compiler, heap: caller.heap(), caller: Some(caller) }
+impl<'e> Bridge<'_, 'e> {
+    /// The bridge for a call that Ruby code makes.
+    pub(super) fn called_by<'b>(&'b mut self, caller: Caller<'b>) -> Bridge<'b, 'e> {
+        let (code, node) = (self.code, self.node);
+        Bridge {
+            context: &mut *self.context,
+            code,
+            node,
+            heap: caller.heap(),
+            caller: Some(caller),
+        }
     }
 
     pub(super) fn vm(&mut self) -> Vm<'_> {
         match self.caller {
-            Some(caller) => caller.vm(self.compiler),
-            None => self.heap.vm(self.compiler),
+            Some(caller) => caller.vm(self),
+            None => self.heap.vm(self),
         }
+    }
+
+    pub(super) fn session(&mut self) -> &mut Session {
+        self.context.session()
+    }
+
+    /// The compile, for what runs no Puppet code.
+    pub(super) fn compile(&mut self) -> Raising<&mut dyn Compile<'e>> {
+        let heap = self.heap;
+        self.context.compile().ok_or_else(|| {
+            heap.unsupported("the scopes, catalog or functions of a compile where none runs")
+        })
     }
 
     /// Does work of the compile for Ruby, whose exception any error becomes.
     pub(super) fn in_puppet<T>(
         &mut self,
-        work: impl FnOnce(&mut Compiler<'e>) -> Flow<T>,
+        work: impl FnOnce(&mut dyn Compile<'e>) -> Flow<T>,
     ) -> Raising<T> {
         self.write_back()?;
-        work(self.compiler).map_err(|unwind| self.raise(unwind))
+        work(self.compile()?).map_err(|unwind| self.raise(unwind))
     }
 
-    /// Like [`Bridge::in_puppet`], as code in `scope`.
-    pub(super) fn in_scope<T>(
-        &mut self,
-        scope: ScopeId,
-        work: impl FnOnce(&mut Compiler<'e>) -> Flow<T>,
-    ) -> Raising<T> {
-        self.in_puppet(|compiler| {
-            let outer = std::mem::replace(&mut compiler.scope, scope);
-            let result = work(compiler);
-            compiler.scope = outer;
-            result
-        })
+    /// Turns an error into a Ruby exception.
+    pub(super) fn or_raise<T>(&mut self, result: Result<T, impl Into<Unwind>>) -> Raising<T> {
+        result.map_err(|error| self.raise(error.into()))
     }
 
     /// Calls a method of the catalog.
@@ -85,7 +98,7 @@ impl<'a, 'e> Bridge<'a, 'e> {
 
     /// The one instance of `class`. Code compares such objects, and keeps state in them.
     pub(super) fn the(&mut self, class: &'static NativeClass) -> Ruby {
-        let instance = self.compiler.ruby.singletons.entry(std::ptr::from_ref(class).addr());
+        let instance = self.session().singletons.entry(std::ptr::from_ref(class).addr());
         instance.or_insert_with(|| Ruby::object(class)).clone()
     }
 
@@ -109,7 +122,7 @@ impl<'a, 'e> Bridge<'a, 'e> {
     }
 }
 
-/// The Rust side of a method that needs the compile.
+/// The Rust side of a method that needs the context.
 pub(super) type Method = for<'a, 'e> fn(&mut Bridge<'a, 'e>, &Ruby, Args<'_>) -> Raising;
 
 /// A table of methods, as [`bound!`] declares it.

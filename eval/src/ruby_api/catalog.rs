@@ -11,8 +11,7 @@ use bunraku_ruby::{Args, Hash, methods};
 use smol_str::SmolStr;
 
 use super::bridge::Bridge;
-use super::{Raising, Ruby, definitions};
-use crate::resources::{Resource, ResourceId};
+use super::{Raising, ResourceHandle, ResourceView, Ruby, definitions};
 
 static REFERENCE: NativeClass = NativeClass::class("Puppet::Resource", &OBJECT)
     .methods(&[&REFERENCE_METHODS.methods])
@@ -65,13 +64,8 @@ pub(super) fn reference(ty: &Type) -> Option<Ruby> {
 
 impl Bridge<'_, '_> {
     /// The Ruby object of a resource, which is the same each time.
-    pub(super) fn resource_object(&mut self, id: ResourceId) -> Ruby {
-        self.compiler
-            .ruby
-            .resources
-            .entry(id)
-            .or_insert_with(|| Ruby::native(&DECLARED, id))
-            .clone()
+    pub(super) fn resource_object(&mut self, id: ResourceHandle) -> Ruby {
+        self.session().resources.entry(id).or_insert_with(|| Ruby::native(&DECLARED, id)).clone()
     }
 
     /// A hash from the names of attributes to objects with their names and values.
@@ -87,14 +81,16 @@ impl Bridge<'_, '_> {
         Ok(objects.into())
     }
 
-    fn reference_in(&self, object: &Ruby) -> Option<Reference> {
-        let Some(&id) = object.payload::<ResourceId>() else { return object.payload().cloned() };
-        let Resource { type_name, title, .. } = &self.compiler.resources[id];
-        Some(Reference { type_name: *type_name, title: title.clone() })
+    fn reference_in(&mut self, object: &Ruby) -> Option<Reference> {
+        let Some(&id) = object.payload::<ResourceHandle>() else {
+            return object.payload().cloned();
+        };
+        let ResourceView { type_name, title, .. } = self.context.compile()?.resource(id);
+        Some(Reference { type_name, title })
     }
 
     /// The Puppet value of a `Puppet::Resource`.
-    pub(super) fn adopt_reference(&self, object: &Ruby) -> Option<Value> {
+    pub(super) fn adopt_reference(&mut self, object: &Ruby) -> Option<Value> {
         let Reference { type_name, title } = self.reference_in(object)?;
         let reference = match type_name.as_str() {
             "Class" => Type::class(canonical_name(&title)),
@@ -136,9 +132,14 @@ fn receiver(bridge: &mut Bridge<'_, '_>, this: &Ruby) -> Raising<Reference> {
     bridge.reference_in(this).map_or_else(|| bridge.payload(this), Ok)
 }
 
-fn resource<'a, 'e>(bridge: &'a mut Bridge<'_, 'e>, this: &Ruby) -> Raising<&'a Resource<'e>> {
-    let id: ResourceId = bridge.payload(this)?;
-    Ok(&bridge.compiler.resources[id])
+fn resource<'e>(bridge: &mut Bridge<'_, 'e>, this: &Ruby) -> Raising<ResourceView<'e>> {
+    let id = bridge.payload(this)?;
+    Ok(bridge.compile()?.resource(id))
+}
+
+fn attributes(bridge: &mut Bridge<'_, '_>, this: &Ruby) -> Raising<Vec<(Name, Value)>> {
+    let id = bridge.payload(this)?;
+    Ok(bridge.compile()?.attributes(id))
 }
 
 bound! {
@@ -160,8 +161,7 @@ bound! {
     },
     "inspect" (0) => |bridge, this, _| {
         let Reference { type_name, title } = receiver(bridge, this)?;
-        let native = bridge
-            .in_puppet(|compiler| Ok(compiler.env.resource_type(canonical_name(&type_name))?))?;
+        let native = bridge.or_raise(bridge.code.resource_type(canonical_name(&type_name)))?;
         let namevar = native.map_or(name!("name"), |native| native.namevar());
         Ok(format!(
             "{type_name}[{title}]{{:{namevar}=>{}}}",
@@ -183,32 +183,31 @@ bound! {
 bound! {
     static DECLARED_METHODS;
     "[]" (1) => |bridge, this, args| {
-        let (name, resource) = (bridge.name(&args[0])?, resource(bridge, this)?);
+        let (id, name) = (bridge.payload(this)?, bridge.name(&args[0])?);
         let value = if name == name!("title") {
-            Value::from(resource.title.clone())
+            Value::from(resource(bridge, this)?.title)
         } else {
-            resource.get(name).cloned().into()
+            bridge.compile()?.attribute(id, name).into()
         };
         bridge.to_legacy(&value)
     },
     "[]=" | "set_parameter" (2) => |bridge, this, args| {
         let (id, name, value) =
             (bridge.payload(this)?, bridge.name(&args[0])?, bridge.adopt(&args[1])?);
-        bridge.in_puppet(|compiler| compiler.resources.set_value(id, name, value))?;
+        bridge.in_puppet(|compile| compile.set_attribute(id, name, value))?;
         Ok(args.at(1))
     },
     "name" (0) => |bridge, this, _| {
-        let resource = resource(bridge, this)?;
-        let name =
-            resource.get(name!("name")).cloned().unwrap_or_else(|| resource.title.clone().into());
-        bridge.to_ruby(&name)
+        let (id, title) = (bridge.payload(this)?, resource(bridge, this)?.title);
+        let name = bridge.compile()?.attribute(id, name!("name")).filter(|name| !name.is_undef());
+        bridge.to_ruby(&name.unwrap_or_else(|| title.into()))
     },
     "include?" | "has_key?" (1) => |bridge, this, args| {
-        let name = bridge.name(&args[0])?;
-        Ok(resource(bridge, this)?.param(name).is_some().into())
+        let (id, name) = (bridge.payload(this)?, bridge.name(&args[0])?);
+        Ok(bridge.compile()?.attribute(id, name).is_some().into())
     },
     "keys" (0) => |bridge, this, _| {
-        Ok(resource(bridge, this)?.params.iter().map(|param| Ruby::Symbol(param.name)).collect())
+        Ok(attributes(bridge, this)?.into_iter().map(|(name, _)| Ruby::Symbol(name)).collect())
     },
     "to_hash" (0) => to_hash,
     // A change to this copy would be lost, so it is frozen.
@@ -221,7 +220,7 @@ bound! {
     },
     "valid_parameter?" (1) => |bridge, this, args| {
         let (id, name) = (bridge.payload(this)?, bridge.name(&args[0])?);
-        Ok(bridge.compiler.takes(id, name).into())
+        bridge.in_puppet(|compile| compile.takes_attribute(id, name)).map(Ruby::Bool)
     },
     "resource_type" (0) => |bridge, this, _| {
         match resource(bridge, this)?.definition {
@@ -232,40 +231,42 @@ bound! {
         }
     },
     "tags" (0) => |bridge, this, _| {
-        let tags = resource(bridge, this)?.tags.iter().map(SmolStr::as_str).collect();
+        let id = bridge.payload(this)?;
+        let tags = bridge.compile()?.tags(id).iter().map(SmolStr::as_str).collect();
         super::util::delegate(&mut bridge.vm(), "Set", "new", &[tags])
     },
     "tagged?" (0..) => |bridge, this, args| {
-        let id: ResourceId = bridge.payload(this)?;
+        let id: ResourceHandle = bridge.payload(this)?;
         args.iter().try_fold(false, |found, tag| {
             let tag = bridge.text(tag)?.to_lowercase();
-            Ok(found || bridge.compiler.resources.has_tag(id, &tag))
+            Ok(found || bridge.compile()?.has_tag(id, &tag))
         }).map(Ruby::Bool)
     },
     "tag" (0..) => |bridge, this, args| {
-        let id: ResourceId = bridge.payload(this)?;
+        let id: ResourceHandle = bridge.payload(this)?;
         let tags = bridge.send(&args.to_vec().into(), "flatten", &[])?;
         for tag in bridge.vm().to_ary(&tags)?.iter() {
-            let tag = bridge.text(&tag)?.into();
-            bridge.in_puppet(|compiler| compiler.add_tag(id, &tag))?;
+            let tag = bridge.text(&tag)?;
+            bridge.in_puppet(|compile| compile.add_tag(id, &tag))?;
         }
         Ok(Ruby::Nil)
     },
     "virtual" | "virtual?" (0) => |bridge, this, _| Ok(resource(bridge, this)?.is_virtual.into()),
-    "exported" | "exported?" (0) => |bridge, this, _| Ok(resource(bridge, this)?.exported.into()),
-    "evaluated?" (0) => |bridge, this, _| Ok(resource(bridge, this)?.evaluated.into()),
+    "exported" | "exported?" (0) => |bridge, this, _| Ok(resource(bridge, this)?.is_exported.into()),
+    "evaluated?" (0) => |bridge, this, _| Ok(resource(bridge, this)?.is_evaluated.into()),
     "builtin?" | "builtin_type?" (0) => |bridge, this, _| {
-        Ok((resource(bridge, this)?.kind == bunraku_model::catalog::Kind::CompilableType).into())
+        Ok(resource(bridge, this)?.is_builtin.into())
     },
     "file" (0) => |bridge, this, _| {
         Ok(resource(bridge, this)?
             .origin
-            .and_then(|site| site.source.path())
+            .and_then(|(source, _)| source.path())
             .map(|path| &**path)
             .into())
     },
     "line" (0) => |bridge, this, _| {
-        Ok(resource(bridge, this)?.origin.map(|site| i64::from(site.place().line())).into())
+        let origin = resource(bridge, this)?.origin;
+        Ok(origin.map(|(source, span)| i64::from(source.line(span.start))).into())
     },
     "scope" (0) => |bridge, this, _| {
         let scope = resource(bridge, this)?.scope;
@@ -281,16 +282,15 @@ methods! {
 }
 
 fn parameters(bridge: &mut Bridge<'_, '_>, this: &Ruby) -> Raising {
-    let params = resource(bridge, this)?.params.iter();
-    let params: Vec<_> = params.map(|param| (param.name, param.value.clone())).collect();
+    let params = attributes(bridge, this)?;
     bridge.parameter_objects(params.into_iter())
 }
 
 fn to_hash(bridge: &mut Bridge<'_, '_>, this: &Ruby, _: Args<'_>) -> Raising {
-    let id: ResourceId = bridge.payload(this)?;
-    let mut attributes = bridge.in_puppet(|compiler| compiler.attributes_from_title(id))?;
-    let given = bridge.compiler.resources[id].params.iter().filter(|param| !param.value.is_undef());
-    attributes.extend(given.map(|param| (param.name, param.value.clone())));
+    let id: ResourceHandle = bridge.payload(this)?;
+    let mut attributes = bridge.in_puppet(|compile| compile.title_attributes(id))?;
+    let given = bridge.compile()?.attributes(id);
+    attributes.extend(given.into_iter().filter(|(_, value)| !value.is_undef()));
     let pairs =
         attributes.iter().map(|(name, value)| Ok((Ruby::Symbol(*name), bridge.to_legacy(value)?)));
     let pairs = pairs.collect::<Raising<Vec<_>>>()?;
@@ -301,34 +301,33 @@ bound! {
     static CATALOG_METHODS;
     "resource" (1..=2) => |bridge, _, args| {
         let Reference { type_name, title } = bridge.named_by(&args)?;
-        let found = bridge.in_puppet(|compiler| compiler.find_resource(type_name, &title))?;
+        let found = bridge.in_puppet(|compile| compile.find_resource(type_name, &title))?;
         Ok(found.map(|id| bridge.resource_object(id)).into())
     },
     "resources" | "vertices" (0) => |bridge, _, _| {
-        let resources = &bridge.compiler.resources;
-        let ids: Vec<_> = resources.ids().filter(|&id| !resources[id].is_removed).collect();
+        let ids = bridge.compile()?.resources();
         Ok(ids.into_iter().map(|id| bridge.resource_object(id)).collect())
     },
     "remove_resource" (0..) => |bridge, _, args| {
         for resource in args.iter() {
             let id = bridge.payload(resource)?;
-            bridge.compiler.resources.remove(id);
+            bridge.compile()?.remove_resource(id);
         }
         Ok(args.to_vec().into())
     },
     "classes" (0) => |bridge, _, _| {
-        Ok(bridge.compiler.resources.classes.iter().map(SmolStr::as_str).collect())
+        Ok(bridge.compile()?.classes().iter().map(SmolStr::as_str).collect())
     },
     "tags" (0) => |bridge, _, _| {
-        let tags = bridge.compiler.resources.catalog_tags.iter().map(SmolStr::as_str).collect();
+        let tags = bridge.compile()?.catalog_tags().iter().map(SmolStr::as_str).collect();
         super::util::delegate(&mut bridge.vm(), "Set", "new", &[tags])
     },
     "tagged?" (1) => |bridge, _, args| {
         let tag = bridge.text(&args[0])?.to_lowercase();
-        Ok(bridge.compiler.resources.catalog_tags.contains(tag.as_str()).into())
+        Ok(bridge.compile()?.catalog_tags().contains(&tag.into()).into())
     },
-    "name" (0) => |bridge, _, _| Ok(bridge.compiler.node.name.as_str().into()),
-    "environment" (0) => |bridge, _, _| Ok(bridge.compiler.env.name().into()),
+    "name" (0) => |bridge, _, _| Ok(bridge.node.name.as_str().into()),
+    "environment" (0) => |bridge, _, _| Ok(bridge.code.name().as_str().into()),
     "environment_instance" (0) => |bridge, _, _| Ok(bridge.the(&super::environment::ENVIRONMENT)),
 }
 
@@ -347,7 +346,7 @@ bound! {
 fn find_type(bridge: &mut Bridge<'_, '_>, name: &Ruby) -> Raising {
     let canonical = canonical_name(&bridge.text(name)?);
     if canonical == name!("class")
-        || bridge.in_puppet(|compiler| Ok(compiler.env.resource_type(canonical)?.is_some()))?
+        || bridge.or_raise(bridge.code.resource_type(canonical))?.is_some()
     {
         return Ok(definitions::native_type(canonical));
     }

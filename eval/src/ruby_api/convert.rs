@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use bunraku_functions::Context;
 use bunraku_model::value::{MAX_DEPTH, Map, check_elements};
 use bunraku_model::{Value, name};
 use bunraku_primitives::regex::{Flags, Regex};
@@ -13,8 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::bridge::Bridge;
-use super::{Raising, Ruby, catalog, loans, pops, util, values};
-use crate::compiler::scope::ScopeId;
+use super::{Raising, Ruby, ScopeHandle, catalog, loans, pops, util, values};
 
 /// What is done to each string, array and hash that a conversion makes.
 pub(super) type Marking = fn(Ruby) -> Ruby;
@@ -65,7 +63,12 @@ impl Bridge<'_, '_> {
         if let Some(earlier) = copying.copies.get(&address)
             && copying
                 .aliased
-                .get_or_insert_with(|| self.compiler.named_collections())
+                .get_or_insert_with(|| {
+                    self.context
+                        .compile()
+                        .map(|compile| compile.named_collections())
+                        .unwrap_or_default()
+                })
                 .contains(&address)
         {
             return Ok(earlier.clone());
@@ -122,7 +125,7 @@ impl Bridge<'_, '_> {
     fn rich_to_ruby(&mut self, value: &Value) -> Raising {
         match value {
             Value::Sensitive(secret) => {
-                self.compiler.memory().note_unwrapped(secret);
+                self.context.note_unwrapped(secret);
                 let secret = with_stack(|| self.to_ruby(secret))?;
                 values::sensitive(&mut self.vm(), secret)
             }
@@ -136,12 +139,13 @@ impl Bridge<'_, '_> {
             }
             Value::Object(object) => self.object_to_ruby(value, object),
             Value::Runtime(runtime) if runtime.name == SYMBOL => Ok(Ruby::symbol(&runtime.text)),
-            _ if let Some(&scope) = value.as_runtime::<ScopeId>() => Ok(self.scope_object(scope)),
+            _ if let Some(&scope) = value.as_runtime::<ScopeHandle>() => {
+                Ok(self.scope_object(scope))
+            }
             Value::Runtime(runtime) => {
                 let held = value
                     .as_runtime()
-                    .and_then(|Held(index)| self.compiler.ruby.objects.get(*index))
-                    .cloned();
+                    .and_then(|Held(index)| self.session().objects.get(*index).cloned());
                 held.or_else(|| self.context_object(value))
                     .ok_or_else(|| self.heap.unsupported(format!("a {} in Ruby", runtime.name)))
             }
@@ -258,7 +262,7 @@ impl Bridge<'_, '_> {
         {
             return Ok(known);
         }
-        if let Some(&scope) = object.payload::<ScopeId>() {
+        if let Some(&scope) = object.payload::<ScopeHandle>() {
             return Ok(Value::runtime("Puppet::Parser::Scope", Arc::new(scope)));
         }
         if self.heap.is_a(object, &REGEXP) {
@@ -273,11 +277,7 @@ impl Bridge<'_, '_> {
         {
             return Ok(uri.into());
         }
-        self.compiler.ruby.objects.push(object.clone());
-        Ok(Value::runtime_with_text(
-            class,
-            text,
-            Arc::new(Held(self.compiler.ruby.objects.len() - 1)),
-        ))
+        self.session().objects.push(object.clone());
+        Ok(Value::runtime_with_text(class, text, Arc::new(Held(self.session().objects.len() - 1))))
     }
 }

@@ -4,23 +4,19 @@
 //! object of that class is made from them whenever Ruby needs one.
 
 use std::cell::RefCell;
-use std::sync::Arc;
 
 use bunraku_functions::Flow;
 use bunraku_model::lower::canonical_name;
 use bunraku_model::types::{Define, Loader, Resolver, TypeTable};
-use bunraku_model::validate::SourceKind;
 use bunraku_model::value::Object;
-use bunraku_model::{Name, Result, Source, Type, Value, bail, error};
+use bunraku_model::{Name, Result, Type, Value, bail, error};
 use bunraku_ruby::classes::{ARGUMENT_ERROR, KERNEL, OBJECT};
 use bunraku_ruby::native::NativeClass;
 use bunraku_ruby::{Args, Class, Proc, methods};
 
 use super::bridge::Bridge;
 use super::values::VALUE_METHODS;
-use super::{Raising, Ruby, pops, scope};
-use crate::compiler::Compiler;
-use crate::environment::Environment;
+use super::{Codebase, Context, Raising, Ruby, pops, scope};
 
 static DATA_TYPES: NativeClass =
     NativeClass::module("Puppet::DataTypes").class_methods(&[&CREATION]).incomplete();
@@ -119,7 +115,7 @@ bound! {
 bound! {
     static OBJECT_CLASS_METHODS;
     "new" (0..) => |bridge, this, args| {
-        let mut known = bridge.compiler.ruby.implementations.iter();
+        let mut known = bridge.session().implementations.iter();
         let ty = known
             .find(|known| this.is_same(&Ruby::Class(known.class)))
             .map(|known| known.ty.clone());
@@ -127,33 +123,23 @@ bound! {
     },
 }
 
-impl Environment {
+impl dyn Codebase + '_ {
     /// The file that declares the data type `name`, which is in lower case.
     fn data_type_file(&self, name: Name) -> Option<&str> {
         let find = || {
-            let module = self.module(name.split("::").next()?).map(|module| &module.path);
+            let module = self.module(name.split("::").next()?).map(|module| module.path);
             let mut files = module
                 .into_iter()
-                .chain([&self.options.root])
+                .chain([self.root()])
                 .map(|root| format!("{root}/lib/puppet/datatypes/{}.rb", name.replace("::", "/")));
-            files.find(|file| self.host.is_file(file))
+            files.find(|file| self.host().is_file(file))
         };
-        self.ruby.data_type_files.get_or_init(&name, find).as_deref()
+        self.shared().data_type_files.get_or_init(&name, find).as_deref()
     }
 
     /// The data type of this name, if a Ruby file declares it.
     pub(super) fn ruby_data_type(&self, name: &str) -> Option<Type> {
         self.data_type_file(canonical_name(name)).and_then(|_| self.named_type(name).ok().flatten())
-    }
-
-    /// Makes the type that `type {definition}` defines.
-    fn define_alias(&self, definition: &str, define: &mut Define) -> Result<Type> {
-        let source = Source::inline(format!("type {definition}"));
-        let tree = self.parse(&source, SourceKind::Manifest)?.content;
-        match &bunraku_model::lower::lower(&source, &tree, None, self.dialect()).aliases[..] {
-            [only] => define(only.syntax(), &source),
-            _ => bail!(BadType, "'{definition}' is not of the form 'Name = Type'"),
-        }
     }
 
     /// A resolver of the environment's types and, before them, of `aliases`.
@@ -162,13 +148,13 @@ impl Environment {
         aliases: &[String],
         work: impl FnOnce(&dyn Resolver) -> T,
     ) -> T {
-        work(&TypeTable::default().resolver(&LocalTypes { env: self, aliases }, self.dialect()))
+        work(&TypeTable::default().resolver(&LocalTypes { code: self, aliases }, self.dialect()))
     }
 }
 
 /// The `local_types` of a function.
 struct LocalTypes<'a> {
-    env: &'a Environment,
+    code: &'a dyn Codebase,
     aliases: &'a [String],
 }
 
@@ -178,25 +164,25 @@ impl Loader for LocalTypes<'_> {
             alias.split_once('=').is_some_and(|(own, _)| own.trim().eq_ignore_ascii_case(name))
         };
         match self.aliases.iter().find(defines_it) {
-            Some(alias) => self.env.define_alias(alias, define).map(Some),
-            None => self.env.named_type(name),
+            Some(alias) => self.code.define_alias(alias, define).map(Some),
+            None => self.code.named_type(name),
         }
     }
 }
 
 /// The data type that a file under `lib/puppet/datatypes` declares, if there is one.
 pub(crate) fn load_data_type(
-    env: &Environment,
+    code: &dyn Codebase,
     name: Name,
     define: &mut Define,
 ) -> Result<Option<Type>> {
-    let Some(file) = env.data_type_file(name) else { return Ok(None) };
-    let (spelled, interface) = env.on_server(|bridge| {
+    let Some(file) = code.data_type_file(name) else { return Ok(None) };
+    let (spelled, interface) = code.on_server(|bridge| {
         bridge.run_data_type(file).map(|declared| (declared.name, declared.interface))
     })?;
     match interface.filter(|_| canonical_name(&spelled) == name) {
         Some(interface) => {
-            env.define_alias(&format!("{spelled} = Object[{{ {interface}\n}}]"), define).map(Some)
+            code.define_alias(&format!("{spelled} = Object[{{ {interface}\n}}]"), define).map(Some)
         }
         None => {
             bail!(BadType, "'{file}' does not declare the data type '{name}' with an interface")
@@ -206,24 +192,23 @@ pub(crate) fn load_data_type(
 
 impl Bridge<'_, '_> {
     fn run_data_type(&mut self, file: &str) -> Raising<Declared> {
-        let program = self.in_puppet(|compiler| Ok(Arc::clone(compiler.env.ruby_file(file)?)))?;
-        let builder = self.vm().run(&program)?;
+        let program = self.or_raise(self.code.ruby_file(file))?;
+        let builder = self.vm().run(program)?;
         Ok(builder.payload::<RefCell<Declared>>().map(RefCell::take).unwrap_or_default())
     }
 
     fn implementation_of(&mut self, ty: &Type) -> Raising<Implementation> {
-        if let Some(known) = self.compiler.ruby.implementations.iter().find(|known| known.ty == *ty)
-        {
+        if let Some(known) = self.session().implementations.iter().find(|known| known.ty == *ty) {
             return Ok(known.clone());
         }
-        let file = self.compiler.env.data_type_file(canonical_name(ty.name()));
+        let file = self.code.data_type_file(canonical_name(ty.name()));
         let declared = file.map(|file| self.run_data_type(file)).transpose()?.unwrap_or_default();
         let class = declared.class.unwrap_or_else(|| self.heap.new_class(&INSTANCE));
         if let Some(body) = declared.body {
             self.vm().class_exec(class, &body, Args::default())?;
         }
         let made = Implementation { ty: ty.clone(), class, is_own: declared.class.is_some() };
-        self.compiler.ruby.implementations.push(made.clone());
+        self.session().implementations.push(made.clone());
         Ok(made)
     }
 
@@ -259,9 +244,10 @@ impl Bridge<'_, '_> {
     }
 
     /// The data type that the class of `object` implements, if a module wrote that class.
-    pub(super) fn implemented_by(&self, object: &Ruby) -> Option<Type> {
-        let mut own = self.compiler.ruby.implementations.iter().filter(|known| known.is_own);
-        own.find(|known| known.class == self.heap.class_of(object)).map(|known| known.ty.clone())
+    pub(super) fn implemented_by(&mut self, object: &Ruby) -> Option<Type> {
+        let class = self.heap.class_of(object);
+        let mut own = self.session().implementations.iter().filter(|known| known.is_own);
+        own.find(|known| known.class == class).map(|known| known.ty.clone())
     }
 
     /// The instance of `ty` with the attributes of `object`, which `adopt` converts.
@@ -285,21 +271,21 @@ impl Bridge<'_, '_> {
         let construct = |resolver: &dyn Resolver| {
             ty.construct(&[attributes.into_iter().collect()], resolver, &no_clock)
         };
-        self.in_puppet(|compiler| Ok(compiler.env.with_local_types(&[], construct)?))
+        self.or_raise(self.code.with_local_types(&[], construct))
     }
 }
 
-impl Compiler<'_> {
+impl dyn Context<'_> + '_ {
     fn is_made_by_ruby(&self, value: &Value) -> bool {
         let is_custom =
             |object: &&Object| *object.ty() != Type::DEFERRED && *object.ty() != Type::ERROR;
         value.as_object().filter(is_custom).is_some_and(|object| {
-            self.env.data_type_file(canonical_name(object.type_name())).is_some()
+            self.code().data_type_file(canonical_name(object.type_name())).is_some()
         })
     }
 
     /// A new instance, as the `initialize` of its type's Ruby class leaves it.
-    pub(crate) fn initialize_in_ruby(&mut self, instance: Value) -> Flow {
+    pub(crate) fn initialize(&mut self, instance: Value) -> Flow {
         if !self.is_made_by_ruby(&instance) {
             return Ok(instance);
         }
@@ -307,7 +293,7 @@ impl Compiler<'_> {
     }
 
     /// Calls a function or reads an attribute of an instance, if its type's file implements it.
-    pub(crate) fn call_ruby_member(
+    pub(crate) fn call_member(
         &mut self,
         instance: &Value,
         name: Name,

@@ -68,7 +68,7 @@ bound! {
             }
         };
         let parameters = bridge
-            .compiler
+            .compile()?
             .known_definition(kind, name)
             .into_iter()
             .flat_map(|found| &found.code.parameters);
@@ -111,13 +111,13 @@ pub(super) fn describe(definition: Option<&Definition>) -> Ruby {
 /// A definition, whose file is loaded if need be, or `nil`.
 pub(super) fn find(bridge: &mut Bridge<'_, '_>, kind: DefinitionKind, name: &Ruby) -> Raising {
     let name = canonical_name(&bridge.text(name)?);
-    let found = bridge.in_puppet(|compiler| compiler.find_definition(kind, name))?;
+    let found = bridge.in_puppet(|compile| compile.find_definition(kind, name))?;
     Ok(found.map(|found| describe(Some(found))).into())
 }
 
 fn loaded(bridge: &mut Bridge<'_, '_>, kind: DefinitionKind, name: &Ruby) -> Raising {
     let name = canonical_name(&bridge.text(name)?);
-    Ok(bridge.compiler.known_definition(kind, name).map(|found| describe(Some(found))).into())
+    Ok(bridge.compile()?.known_definition(kind, name).map(|found| describe(Some(found))).into())
 }
 
 /// What a search for a resource type gives for one that the agent applies.

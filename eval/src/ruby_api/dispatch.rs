@@ -13,9 +13,7 @@ use smol_str::SmolStr;
 
 use super::bridge::Bridge;
 use super::functions::{INTERNAL_FUNCTION, RubyFunction};
-use super::{Raising, Ruby};
-use crate::compiler::scope::ScopeId;
-use crate::environment::Environment;
+use super::{Codebase, Raising, Ruby, ScopeHandle};
 
 pub(super) static BUILDER: NativeClass =
     NativeClass::class("Puppet::Functions::DispatcherBuilder", &OBJECT).methods(&[&PARAMETERS]);
@@ -285,8 +283,8 @@ fn add_injection(vm: &mut Vm<'_>, this: &Ruby, injection: Injection) -> Raising 
 }
 
 impl Declared {
-    fn resolve(self, env: &Environment) -> bunraku_model::Result<Resolved> {
-        let signatures = env.with_local_types(&self.aliases, |resolver| {
+    fn resolve(self, code: &dyn Codebase) -> bunraku_model::Result<Resolved> {
+        let signatures = code.with_local_types(&self.aliases, |resolver| {
             let parse = |text: &SmolStr| Type::parse(text, resolver);
             let signature = |dispatch: &Dispatch| {
                 Ok(Signature {
@@ -307,7 +305,7 @@ impl Declared {
         let names = texts
             .flat_map(|text| text.split(['[', ']', ',', ' ']))
             .filter(|name| name.contains("::"));
-        let ruby_types = names.filter_map(|name| env.ruby_data_type(name)).collect();
+        let ruby_types = names.filter_map(|name| code.ruby_data_type(name)).collect();
         Ok(Resolved { declared: self, signatures, ruby_types })
     }
 }
@@ -335,8 +333,7 @@ impl Bridge<'_, '_> {
         let resolved = match function.resolved.get().filter(|known| known.declared == declared) {
             Some(known) => Arc::clone(known),
             None => {
-                let resolved =
-                    Arc::new(self.in_puppet(|compiler| Ok(declared.resolve(compiler.env)?))?);
+                let resolved = Arc::new(self.or_raise(declared.resolve(self.code))?);
                 function.resolved.get_or_init(|| Arc::clone(&resolved));
                 resolved
             }
@@ -361,12 +358,11 @@ impl Bridge<'_, '_> {
         Ok(Dispatch { least, most, ..Dispatch::new(method, false) })
     }
 
-    pub(super) fn inject(&mut self, injection: Injection, scope: ScopeId) -> Ruby {
+    pub(super) fn inject(&mut self, injection: Injection, scope: ScopeHandle) -> Ruby {
         match injection {
             Injection::Scope => self.scope_object(scope),
             Injection::Cache => self
-                .compiler
-                .ruby
+                .session()
                 .cache
                 .get_or_insert_with(|| Ruby::native(&CACHE, Hash::new()))
                 .clone(),

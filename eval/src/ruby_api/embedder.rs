@@ -1,4 +1,4 @@
-//! The compile as Ruby's way to the outside. Everything goes through the host.
+//! The context as Ruby's way to the outside. Everything goes through the host.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -11,7 +11,6 @@ use bunraku_ruby::{Args, Caller, CommandOutput, Embedder, FileKind, Required, St
 
 use super::bridge::{self, Bridge};
 use super::{Raising, Ruby};
-use crate::compiler::Compiler;
 use crate::host::{Command, HostError, Kind};
 
 fn io_error(error: HostError) -> io::Error {
@@ -22,13 +21,13 @@ fn io_error(error: HostError) -> io::Error {
     }
 }
 
-impl Embedder for Compiler<'_> {
+impl Embedder for Bridge<'_, '_> {
     fn call(&mut self, caller: Caller<'_>, id: u32, this: &Ruby, args: Args<'_>) -> Raising {
-        bridge::method(id)(&mut Bridge::from_ruby(self, caller), this, args)
+        bridge::method(id)(&mut self.called_by(caller), this, args)
     }
 
     fn call_block(&mut self, caller: Caller<'_>, id: u32, args: Args<'_>) -> Raising {
-        Bridge::from_ruby(self, caller).call_lambda(id, &args)
+        self.called_by(caller).call_lambda(id, &args)
     }
 
     fn instance_variable(
@@ -37,7 +36,7 @@ impl Embedder for Compiler<'_> {
         this: &Ruby,
         name: Name,
     ) -> Raising<Option<Ruby>> {
-        Bridge::from_ruby(self, caller).template_variable(this, &name[1..])
+        self.called_by(caller).template_variable(this, &name[1..])
     }
 
     fn partial_hash(
@@ -48,9 +47,10 @@ impl Embedder for Compiler<'_> {
     ) -> Raising<Option<Ruby>> {
         let (Some(&scope), Ruby::Str(name)) = (this.payload(), key) else { return Ok(None) };
         let name = Name::new(&name.text());
-        let value = self.unqualified_variable(scope, name).filter(|value| !value.is_undef());
-        let entries: Map = value.map(|value| (name.into(), value.clone())).into_iter().collect();
-        Bridge::from_ruby(self, caller).to_ruby(&entries.into()).map(Some)
+        let value =
+            self.compile()?.unqualified_variable(scope, name).filter(|value| !value.is_undef());
+        let entries: Map = value.map(|value| (name.into(), value)).into_iter().collect();
+        self.called_by(caller).to_ruby(&entries.into()).map(Some)
     }
 
     fn instance_variable_names(&mut self, this: &Ruby) -> Vec<Name> {
@@ -58,63 +58,68 @@ impl Embedder for Compiler<'_> {
     }
 
     fn find_program(&mut self, path: &str) -> Required {
-        let found = self.env.ruby_library(path);
+        let found = self.code.ruby_library(path);
         if matches!(found, Required::Missing) {
-            self.ruby.missing_library = Some(path.into());
+            self.session().missing_library = Some(path.into());
         }
         found
     }
 
     fn read_file(&mut self, path: &Path) -> io::Result<Vec<u8>> {
-        self.env.host.read(&path.to_string_lossy()).map_err(io_error)
+        self.code.host().read(&path.to_string_lossy()).map_err(io_error)
     }
 
     fn file_kind(&mut self, path: &Path) -> Option<FileKind> {
-        let kind = self.env.host.kind(&path.to_string_lossy()).ok()?;
+        let kind = self.code.host().kind(&path.to_string_lossy()).ok()?;
         Some(if kind == Kind::File { FileKind::File } else { FileKind::Directory })
     }
 
     fn list_directory(&mut self, path: &Path) -> io::Result<Vec<String>> {
-        let entries = self.env.host.list(&path.to_string_lossy()).map_err(io_error)?;
+        let entries = self.code.host().list(&path.to_string_lossy()).map_err(io_error)?;
         Ok(entries.into_iter().map(|entry| entry.name).collect())
     }
 
     /// Code sees the paths of the server that it was written for, so no link is resolved.
     fn real_path(&mut self, path: &Path) -> io::Result<PathBuf> {
         let path = path.to_string_lossy();
-        self.env.host.kind(&path).map_err(io_error)?;
+        self.code.host().kind(&path).map_err(io_error)?;
         Ok(PathBuf::from(&*crate::host::path::normalize(&path)))
     }
 
     fn scratch_folder(&mut self) -> Option<PathBuf> {
-        Some(self.setting("vardir")?.as_str()?.into())
+        Some(self.context.setting("vardir")?.as_str()?.into())
     }
 
     fn now(&mut self) -> SystemTime {
-        self.env.host.now()
+        self.code.host().now()
     }
 
     fn random_bytes(&mut self, bytes: &mut [u8]) -> bool {
-        self.ruby.chance.get_or_insert_with(|| Random::new(self.env.host.seed())).fill(bytes);
+        let host = self.code.host();
+        self.session().chance.get_or_insert_with(|| Random::new(host.seed())).fill(bytes);
         true
     }
 
     fn command(&mut self, command: &str) -> Option<CommandOutput> {
-        let output = self.env.host.run(Command::Ruby(command));
-        let output = output.map_err(|refusal| self.ruby.refusal = Some(refusal)).ok()?;
+        let output = self.code.host().run(Command::Ruby(command));
+        let output = output.map_err(|refusal| self.session().refusal = Some(refusal)).ok()?;
         Some(CommandOutput { output: output.stdout, errors: output.stderr, status: output.status })
     }
 
     fn resolve(&mut self, name: &str, record: &str) -> Option<Vec<String>> {
-        self.env
-            .host
+        self.code
+            .host()
             .resolve(name, record)
-            .map_err(|refusal| self.ruby.refusal = Some(refusal))
+            .map_err(|refusal| self.session().refusal = Some(refusal))
             .ok()
     }
 
     fn print(&mut self, _: Stream, bytes: &[u8]) {
         let text = String::from_utf8_lossy(bytes);
-        self.log(Diagnostic::new(Level::Debug, DiagnosticCode::RubyOutput, text.trim_end()));
+        self.context.log(Diagnostic::new(
+            Level::Debug,
+            DiagnosticCode::RubyOutput,
+            text.trim_end(),
+        ));
     }
 }

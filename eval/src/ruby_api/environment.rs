@@ -6,9 +6,7 @@ use bunraku_ruby::native::NativeClass;
 use bunraku_ruby::{Args, methods};
 
 use super::bridge::Bridge;
-use super::{Raising, Ruby, catalog, definitions, util};
-use crate::compiler::scope::ScopeId;
-use crate::environment::Module;
+use super::{ModuleFolder, Raising, Ruby, ScopeHandle, catalog, definitions, util};
 
 pub(super) static COMPILER: NativeClass = NativeClass::class("Puppet::Parser::Compiler", &OBJECT)
     .methods(&[&COMPILER_METHODS.methods])
@@ -35,8 +33,8 @@ static FILES: NativeClass =
 pub(super) static CLASSES: &[&NativeClass] =
     &[&COMPILER, &NODE, &FACTS, &ENVIRONMENT, &CONFIGURATION, &MODULE, &FILES];
 
-fn module(module: &Module) -> Ruby {
-    Ruby::native(&MODULE, (module.name, module.path.clone()))
+fn module(module: ModuleFolder) -> Ruby {
+    Ruby::native(&MODULE, (module.name, module.path.to_owned()))
 }
 
 bound! {
@@ -44,7 +42,7 @@ bound! {
     "node" (0) => |bridge, _, _| Ok(bridge.the(&NODE)),
     "environment" (0) => |bridge, _, _| Ok(bridge.the(&ENVIRONMENT)),
     "catalog" (0) => |bridge, _, _| Ok(bridge.the(&catalog::CATALOG)),
-    "topscope" (0) => |bridge, _, _| Ok(bridge.scope_object(ScopeId::TOP)),
+    "topscope" (0) => |bridge, _, _| Ok(bridge.scope_object(ScopeHandle::TOP)),
     "findresource" (1..=2) => |bridge, _, args| bridge.ask_catalog("resource", &args),
     "resources" (0) => |bridge, _, _| bridge.ask_catalog("resources", &[]),
     "classlist" (0) => |bridge, _, _| bridge.ask_catalog("classes", &[]),
@@ -53,14 +51,14 @@ bound! {
 
 bound! {
     static NODE_METHODS;
-    "name" (0) => |bridge, _, _| Ok(bridge.compiler.node.name.as_str().into()),
+    "name" (0) => |bridge, _, _| Ok(bridge.node.name.as_str().into()),
     "environment" (0) => |bridge, _, _| Ok(bridge.the(&ENVIRONMENT)),
     "facts" (0) => |bridge, _, _| Ok(Ruby::native(&FACTS, top_variable(bridge, "facts")?)),
     "trusted_data" (0) => |bridge, _, _| top_variable(bridge, "trusted"),
     "server_facts" (0) => |bridge, _, _| top_variable(bridge, "server_facts"),
     "parameters" (0) => |bridge, _, _| {
-        let node = bridge.compiler.node;
-        let environment = ("environment".into(), Value::from(bridge.compiler.env.name));
+        let node = bridge.node;
+        let environment = ("environment".into(), Value::from(bridge.code.name()));
         let given = node
             .facts
             .iter()
@@ -69,14 +67,14 @@ bound! {
         bridge.to_ruby(&given.chain([environment]).collect())
     },
     "classes" (0) => |bridge, _, _| {
-        Ok(bridge.compiler.node.classes.iter().map(|class| class.name.as_str()).collect())
+        Ok(bridge.node.classes.iter().map(|class| class.name.as_str()).collect())
     },
 }
 
 fn top_variable(bridge: &mut Bridge<'_, '_>, name: &str) -> Raising {
     let name = Name::new(name);
-    let value = bridge.compiler.top_variable(name).cloned().into();
-    bridge.lend(&value, Some((ScopeId::TOP, name)))
+    let value = bridge.compile()?.variable(ScopeHandle::TOP, &format!("::{name}")).into();
+    bridge.lend(&value, Some((ScopeHandle::TOP, name)))
 }
 
 methods! {
@@ -86,26 +84,26 @@ methods! {
 
 bound! {
     static ENVIRONMENT_METHODS;
-    "name" | "to_sym" (0) => |bridge, _, _| Ok(Ruby::Symbol(bridge.compiler.env.name)),
-    "to_s" (0) => |bridge, _, _| Ok(bridge.compiler.env.name().into()),
+    "name" | "to_sym" (0) => |bridge, _, _| Ok(Ruby::Symbol(bridge.code.name())),
+    "to_s" (0) => |bridge, _, _| Ok(bridge.code.name().as_str().into()),
     "known_resource_types" (0) => |bridge, _, _| Ok(bridge.the(&definitions::COLLECTION)),
     "configuration" (0) => |bridge, _, _| Ok(bridge.the(&CONFIGURATION)),
     "module" (1) => find_module,
-    "modules" (0) => |bridge, _, _| Ok(bridge.compiler.env.modules().map(module).collect()),
+    "modules" (0) => |bridge, _, _| Ok(bridge.code.modules().map(module).collect()),
     "modulepath" | "full_modulepath" (0) => |bridge, _, _| {
-        let env = bridge.compiler.env;
-        Ok(env
-            .modulepath
+        let code = bridge.code;
+        Ok(code
+            .modulepath()
             .iter()
             .map(String::as_str)
-            .filter(|folder| env.host.is_folder(folder))
+            .filter(|folder| code.host().is_folder(folder))
             .collect())
     },
 }
 
 bound! {
     static CONFIGURATION_METHODS;
-    "path_to_env" (0) => |bridge, _, _| Ok(bridge.compiler.env.options.root.as_str().into()),
+    "path_to_env" (0) => |bridge, _, _| Ok(bridge.code.root().into()),
 }
 
 bound! {
@@ -115,7 +113,7 @@ bound! {
 
 fn find_module(bridge: &mut Bridge<'_, '_>, _: &Ruby, args: Args<'_>) -> Raising {
     let name = bridge.text(&args[0])?;
-    Ok(bridge.compiler.env.module(&name).map(module).into())
+    Ok(bridge.code.module(&name).map(module).into())
 }
 
 bound! {
@@ -150,13 +148,13 @@ fn metadata_field(bridge: &mut Bridge<'_, '_>, this: &Ruby, key: &str) -> Raisin
 fn existing(bridge: &mut Bridge<'_, '_>, this: &Ruby, folder: &str, file: &Ruby) -> Raising {
     let path =
         format!("{}/{folder}/{}", bridge.payload::<(Name, String)>(this)?.1, bridge.text(file)?);
-    Ok(bridge.compiler.env.host.kind(&path).is_ok().then(|| path.trim_end_matches('/')).into())
+    Ok(bridge.code.host().kind(&path).is_ok().then(|| path.trim_end_matches('/')).into())
 }
 
 fn metadata(bridge: &mut Bridge<'_, '_>, this: &Ruby) -> Raising {
     let file = bridge.send(this, "metadata_file", &[])?;
     let file = bridge.text(&file)?;
-    let Ok(bytes) = bridge.compiler.env.host.read(&file) else { return Ok(Ruby::Nil) };
+    let Ok(bytes) = bridge.code.host().read(&file) else { return Ok(Ruby::Nil) };
     util::delegate(&mut bridge.vm(), "JSON", "parse", &[Ruby::Str(bytes.into())])
 }
 
@@ -164,10 +162,10 @@ bound! {
     static FILE_FUNCTIONS;
     "find_file" (2) => |bridge, _, args| match bridge.text(&args[0])? {
         absolute if absolute.starts_with('/') => Ok(absolute.into()),
-        reference => Ok(bridge.compiler.env.find_file("files", &reference).into()),
+        reference => Ok(bridge.code.find_file("files", &reference).into()),
     },
     "find_template" (2) => |bridge, _, args| match bridge.text(&args[0])? {
         absolute if absolute.starts_with('/') => Ok(absolute.into()),
-        reference => Ok(bridge.compiler.env.find_file("templates", &reference).into()),
+        reference => Ok(bridge.code.find_file("templates", &reference).into()),
     },
 }

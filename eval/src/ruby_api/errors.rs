@@ -99,12 +99,8 @@ impl Bridge<'_, '_> {
             }
             return RubyUnwind::Embedder(Box::new(unwind)).into();
         };
-        let escaped = self
-            .compiler
-            .ruby
-            .escaped
-            .take()
-            .filter(|escaped| escaped.message == diagnostic.message);
+        let escaped =
+            self.session().escaped.take().filter(|escaped| escaped.message == diagnostic.message);
         // Once Puppet code has given an exception a place, it is of Puppet's own class.
         let is_unchanged = |escaped: &Escaped| {
             diagnostic.place.is_none() || matches!(escaped.error.unwind(), RubyUnwind::Jump(_))
@@ -147,7 +143,7 @@ impl Bridge<'_, '_> {
                 None => return Unwind::jump(Jump::Break, Default::default()),
             },
             RubyUnwind::Unsupported { what, location } => {
-                let refusal = self.compiler.ruby.refusal.take();
+                let refusal = self.session().refusal.take();
                 let diagnostic = refusal.unwrap_or_else(|| {
                     error!(Unsupported, "the Ruby code needs {what}, which bunraku does not have")
                 });
@@ -169,7 +165,7 @@ impl Bridge<'_, '_> {
                 );
             }
         };
-        self.compiler.ruby.escaped = Some(Escaped { message: diagnostic.message.clone(), error });
+        self.session().escaped = Some(Escaped { message: diagnostic.message.clone(), error });
         diagnostic.into()
     }
 
@@ -207,9 +203,9 @@ impl Bridge<'_, '_> {
         for (index, location) in locations.iter().take(MOST_LABELS).enumerate() {
             let source = match location.file.as_str() {
                 super::programs::INLINE => {
-                    self.compiler.ruby.inline.as_deref().map(bunraku_model::Source::inline)
+                    self.session().inline.as_deref().map(bunraku_model::Source::inline)
                 }
-                file => self.compiler.env.ruby_source(file),
+                file => self.code.ruby_source(file),
             };
             let Some(source) = source else { continue };
             let place = source.place(source.line_span(location.line));

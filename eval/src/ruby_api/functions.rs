@@ -13,11 +13,7 @@ use smallvec::SmallVec;
 
 use super::bridge::Bridge;
 use super::dispatch::{self, Dispatcher, Resolved};
-use super::{Raising, Ruby, legacy};
-use crate::compiler::Compiler;
-use crate::compiler::scope::ScopeId;
-use crate::environment::Environment;
-use crate::evaluate::Closure;
+use super::{Codebase, Context, Lambda, Raising, Ruby, ScopeHandle, legacy};
 
 static FUNCTIONS: NativeClass =
     NativeClass::module("Puppet::Functions").class_methods(&[&CREATION.methods]).incomplete();
@@ -63,14 +59,14 @@ pub(crate) struct RubyFunction {
 impl RubyFunction {
     /// Parses the file that should define the function `name`.
     pub(crate) fn load(
-        env: &Environment,
+        code: &dyn Codebase,
         name: Name,
         file: &str,
         is_legacy: bool,
     ) -> Result<RubyFunction> {
-        let program = Arc::clone(env.ruby_file(file)?);
+        let program = Arc::clone(code.ruby_file(file)?);
         let forbids_methods = is_legacy
-            && matches!(env.dialect(), bunraku_model::Dialect::V7 | bunraku_model::Dialect::V8);
+            && matches!(code.dialect(), bunraku_model::Dialect::V7 | bunraku_model::Dialect::V8);
         if let Some(line) = program.first_method_definition().filter(|_| forbids_methods) {
             let error = error!(
                 BadFunction,
@@ -79,7 +75,7 @@ impl RubyFunction {
             let labelled = |source: Arc<bunraku_model::Source>| {
                 error.clone().label(source.place(source.line_span(line)), "defined here")
             };
-            return Err(env
+            return Err(code
                 .ruby_source(file)
                 .map_or(error.clone(), labelled)
                 .hint("use a lambda, or the modern function API"));
@@ -151,10 +147,10 @@ bound! {
     "call" (1..) => |bridge, this, args| {
         bridge.dispatch_from_ruby(this, &args[0], &args[1..], args.block)
     },
-    "closure_scope" (0) => |bridge, _, _| Ok(bridge.scope_object(ScopeId::TOP)),
+    "closure_scope" (0) => |bridge, _, _| Ok(bridge.scope_object(ScopeHandle::TOP)),
     "loader" (0) => |_, _, _| Ok(super::pops::loader()),
     "call_function" (1..) => |bridge, _, args| {
-        bridge.call_function(ScopeId::TOP, &args[0], &args[1..], args.block)
+        bridge.call_function(ScopeHandle::TOP, &args[0], &args[1..], args.block)
     },
 }
 
@@ -187,20 +183,18 @@ bound! {
     },
 }
 
-impl Compiler<'_> {
+impl dyn Context<'_> + '_ {
     /// Calls a function that is written in Ruby.
-    pub(crate) fn call_ruby(
+    pub(crate) fn call_function(
         &mut self,
         function: &RubyFunction,
         arguments: &mut [Value],
         block: Option<Block>,
     ) -> Flow {
-        self.ruby.missing_library = None;
+        self.session().missing_library = None;
         let result = self.in_ruby(|bridge| match &*bridge.load_function(function)? {
             Loaded::Modern(modern) => bridge.call_modern(modern, arguments, block),
-            Loaded::Legacy(definition) => {
-                bridge.call_legacy(definition, bridge.compiler.scope, arguments)
-            }
+            Loaded::Legacy(definition) => bridge.call_legacy(definition, arguments),
         });
         result.map_err(|unwind| {
             unwind.map_error(|error| self.offer_stub(error, function.name, arguments))
@@ -208,7 +202,7 @@ impl Compiler<'_> {
     }
 
     /// The declared type of what a function gives for these arguments.
-    pub(crate) fn ruby_return_type(
+    pub(crate) fn return_type(
         &mut self,
         function: &RubyFunction,
         arguments: &[Value],
@@ -217,7 +211,7 @@ impl Compiler<'_> {
     }
 
     /// The types that the signatures of a function declare for its result.
-    pub(crate) fn ruby_return_types(&mut self, function: &RubyFunction) -> Flow<Vec<Type>> {
+    pub(crate) fn return_types(&mut self, function: &RubyFunction) -> Flow<Vec<Type>> {
         Ok(self.ask_dispatcher(function, Dispatcher::result_types)?.unwrap_or_default())
     }
 
@@ -233,7 +227,7 @@ impl Compiler<'_> {
     }
 
     /// Runs a Ruby block for the Puppet function that was given it.
-    pub(crate) fn call_ruby_block(&mut self, block: &RubyBlock, arguments: &mut [Value]) -> Flow {
+    pub(crate) fn call_block(&mut self, block: &RubyBlock, arguments: &mut [Value]) -> Flow {
         self.in_ruby(|bridge| {
             let arguments = bridge.lend_all(arguments)?;
             let result = block.0.call(&mut bridge.vm(), &arguments)?;
@@ -245,15 +239,14 @@ impl Compiler<'_> {
 impl Bridge<'_, '_> {
     fn load_function(&mut self, function: &RubyFunction) -> Raising<Rc<Loaded>> {
         let key = std::ptr::from_ref(function).addr();
-        if let Some(loaded) = self.compiler.ruby.functions.get(&key) {
+        if let Some(loaded) = self.session().functions.get(&key) {
             return Ok(Rc::clone(loaded));
         }
-        let is_defined =
-            function.is_legacy && self.compiler.ruby.legacy.contains_key(&function.name);
+        let is_defined = function.is_legacy && self.session().legacy.contains_key(&function.name);
         let result = if is_defined { Ruby::Nil } else { self.vm().run(&function.program)? };
         let loaded = match result {
             _ if function.is_legacy => {
-                self.compiler.ruby.legacy.get(&function.name).cloned().map(Loaded::Legacy)
+                self.session().legacy.get(&function.name).cloned().map(Loaded::Legacy)
             }
             Ruby::Class(class) => self.instantiate(function, class)?.map(Loaded::Modern),
             _ => None,
@@ -265,7 +258,7 @@ impl Bridge<'_, '_> {
             );
             return Err(self.raise(error.into()));
         };
-        self.compiler.ruby.functions.insert(key, Rc::clone(&loaded));
+        self.session().functions.insert(key, Rc::clone(&loaded));
         Ok(loaded)
     }
 
@@ -279,7 +272,7 @@ impl Bridge<'_, '_> {
         arguments: &[Value],
         block: Option<Block>,
     ) -> Raising<Value> {
-        let (scope, copies) = (self.compiler.scope, self.lend_all(arguments)?);
+        let (scope, copies) = (self.compile()?.current_scope(), self.lend_all(arguments)?);
         let mut values = copies.clone();
         let result = self.with_lambda(block, |bridge, block| {
             if !function.overrides_call {
@@ -300,14 +293,14 @@ impl Bridge<'_, '_> {
     fn dispatch(
         &mut self,
         instance: &Ruby,
-        scope: ScopeId,
+        scope: ScopeHandle,
         arguments: &[Value],
         mut values: Values,
         block: Option<&Proc>,
     ) -> Raising {
         let dispatcher: &Dispatcher = self.vm().payload(instance)?;
         let block_type = match self.lambda_of(block) {
-            Some(lambda) => Some(self.in_puppet(|compiler| compiler.closure_type(lambda))?),
+            Some(lambda) => Some(self.in_puppet(|compile| compile.lambda_type(lambda))?),
             None => block.map(|_| Type::UNIT),
         };
         let chosen = dispatcher.choose(arguments, block_type.as_ref());
@@ -346,8 +339,8 @@ impl Bridge<'_, '_> {
     }
 
     /// The Puppet lambda that a block stands for, if it is one.
-    fn lambda_of(&self, block: Option<&Proc>) -> Option<Block> {
-        self.compiler.ruby.lambdas.get(&block?.embedded_id()?).copied()
+    fn lambda_of(&mut self, block: Option<&Proc>) -> Option<Block> {
+        self.session().lambdas.get(&block?.embedded_id()?).copied()
     }
 
     /// Makes the object of a function, unless `class` is not that of the function.
@@ -372,46 +365,42 @@ impl Bridge<'_, '_> {
         work: impl FnOnce(&mut Self, Option<&Proc>) -> Raising,
     ) -> Raising {
         let Some(block) = block else { return work(self, None) };
-        let session = &mut self.compiler.ruby;
+        let session = self.session();
         session.lambdas_made = session.lambdas_made.wrapping_add(1);
         let id = session.lambdas_made;
         session.lambdas.insert(id, block);
         let arity =
             if block.min == block.max { i32::from(block.min) } else { -i32::from(block.min) - 1 };
         let result = work(self, Some(&Proc::embedded(id, arity)));
-        self.compiler.ruby.lambdas.remove(&id);
+        self.session().lambdas.remove(&id);
         result
     }
 
     /// Runs the Puppet lambda that Ruby yields to.
     pub(super) fn call_lambda(&mut self, id: u32, arguments: &[Ruby]) -> Raising {
-        let block = self.compiler.ruby.lambdas.get(&id).copied();
+        let block = self.session().lambdas.get(&id).copied();
         let block = block.ok_or_else(|| {
             self.heap.unsupported("a call of a lambda after its function has returned")
         })?;
         let mut arguments = self.adopt_all(arguments)?;
-        let result = self.in_puppet(|compiler| compiler.call_closure(block, &mut arguments))?;
+        let result = self.in_puppet(|compile| compile.call_lambda(block, &mut arguments))?;
         self.lend(&result, None)
     }
 
     /// Calls any function for Ruby, as code in `scope` would.
     pub(super) fn call_function(
         &mut self,
-        scope: ScopeId,
+        scope: ScopeHandle,
         name: &Ruby,
         arguments: &[Ruby],
         block: Option<&Proc>,
     ) -> Raising {
         let name = canonical_name(&self.name(name)?);
         let mut arguments = self.adopt_all(arguments)?;
-        let lambda = self.lambda_of(block);
-        let result = self.in_scope(scope, |compiler| match block {
-            Some(block) if lambda.is_none() => compiler
-                .with_closure(Closure::Ruby(RubyBlock(block.clone())), |compiler, block| {
-                    compiler.call_by_name(name, &mut arguments, Some(block))
-                }),
-            _ => compiler.call_by_name(name, &mut arguments, lambda),
-        })?;
+        let lambda = self.lambda_of(block).map(Lambda::Puppet);
+        let lambda = lambda.or_else(|| block.map(|block| Lambda::Ruby(RubyBlock(block.clone()))));
+        let result =
+            self.in_puppet(|compile| compile.call_function(scope, name, &mut arguments, lambda))?;
         self.to_ruby(&result)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use bunraku_functions::{Builtin, Context, Flow, amount, find};
+use bunraku_functions::{Builtin, Flow, amount, find};
 use bunraku_model::{Dialect, Name, Value, name};
 use bunraku_ruby::classes::{ARGUMENT_ERROR, OBJECT};
 use bunraku_ruby::native::NativeClass;
@@ -11,10 +11,7 @@ use bunraku_ruby::{Args, Proc};
 use super::bridge::Bridge;
 use super::errors::{DEV_ERROR, PARSE_ERROR};
 use super::scope::{SCOPE, no_method};
-use super::{Raising, Ruby, util};
-use crate::compiler::Compiler;
-use crate::compiler::scope::ScopeId;
-use crate::environment::{Function, Plugin};
+use super::{Context, Raising, Ruby, util};
 
 static FUNCTIONS: NativeClass =
     NativeClass::module("Puppet::Parser::Functions").class_methods(&[&LEGACY_FUNCTIONS.methods]);
@@ -38,9 +35,11 @@ pub(super) struct Definition {
 }
 
 /// What `function_name` leads to.
-enum Target<'e> {
+enum Target {
     Ruby(Rc<Definition>),
-    Other(Function<'e>),
+    Builtin(&'static Builtin),
+    /// A stub, or a function of the embedder.
+    Replacement,
 }
 
 bound! {
@@ -58,13 +57,13 @@ bound! {
         let name = bridge.name(&args[0])?;
         Ok(Ruby::Bool(match bridge.find_legacy(name)? {
             Some(Target::Ruby(definition)) => definition.returns_value,
-            Some(Target::Other(Function::Builtin(builtin))) => !builtin.is_statement(),
+            Some(Target::Builtin(builtin)) => !builtin.is_statement(),
             other => other.is_some(),
         }))
     },
     "arity" (1..=2) => |bridge, _, args| {
         let name = bridge.name(&args[0])?;
-        Ok(bridge.compiler.ruby.legacy.get(&name).map_or(-1, |definition| definition.arity).into())
+        Ok(bridge.session().legacy.get(&name).map_or(-1, |definition| definition.arity).into())
     },
     "autoloader" (0) => |_, _, _| Ok(Ruby::object(&AUTOLOADER)),
 }
@@ -85,7 +84,7 @@ bound! {
     // As in Puppet, a function has its method only once it is loaded.
     "respond_to_missing?" (2) => |bridge, _, args| {
         let name = bridge.name(&args[0])?.strip_prefix("function_").map(Name::new);
-        let session = &bridge.compiler.ruby;
+        let session = bridge.session();
         Ok(name
             .is_some_and(|name| {
                 session.legacy.contains_key(&name) || session.legacy_builtins.contains(&name)
@@ -115,8 +114,7 @@ fn newfunction(bridge: &mut Bridge<'_, '_>, _: &Ruby, args: Args<'_>) -> Raising
     let method = Name::new(&format!("real_function_{name}"));
     bridge.vm().define_method(&SCOPE, method, body)?;
     bridge
-        .compiler
-        .ruby
+        .session()
         .legacy
         .insert(name, Rc::new(Definition { name, method, arity, returns_value }));
     Ok(Ruby::Symbol(name))
@@ -134,7 +132,7 @@ fn call_prefixed(bridge: &mut Bridge<'_, '_>, this: &Ruby, args: Args<'_>) -> Ra
         let message = format!("{method} takes one array of arguments, as in {method}([1])");
         return Err(bridge.error(&ARGUMENT_ERROR, message));
     };
-    let function = match target {
+    let builtin = match target {
         Target::Ruby(definition) => {
             let result = bridge.run_legacy(&definition, this, list, items.len())?;
             let plain = |value: Ruby| {
@@ -142,10 +140,11 @@ fn call_prefixed(bridge: &mut Bridge<'_, '_>, this: &Ruby, args: Args<'_>) -> Ra
             };
             return bridge.rebuild(result, plain, plain, 0);
         }
-        Target::Other(function) => function,
+        Target::Builtin(builtin) => Some(builtin),
+        Target::Replacement => None,
     };
     let mut arguments = bridge.adopt_all(&items.to_vec())?;
-    if let Function::Builtin(builtin) = function
+    if let Some(builtin) = builtin
         && !builtin.is_legacy()
     {
         if builtin.is_statement()
@@ -155,7 +154,7 @@ fn call_prefixed(bridge: &mut Bridge<'_, '_>, this: &Ruby, args: Args<'_>) -> Ra
             let joined = bridge.send(list, "join", &[" ".into()])?;
             arguments = vec![bridge.adopt(&joined)?];
         } else if !STILL_CALLABLE.contains(&builtin.name())
-            && bridge.compiler.dialect() != Dialect::V3_2
+            && bridge.code.dialect() != Dialect::V3_2
         {
             let message =
                 format!("{name}() can be called only as scope.call_function('{name}', [...])");
@@ -163,57 +162,54 @@ fn call_prefixed(bridge: &mut Bridge<'_, '_>, this: &Ruby, args: Args<'_>) -> Ra
         }
     }
     let scope = bridge.payload(this)?;
-    let result =
-        bridge.in_scope(scope, |compiler| compiler.invoke(function, &mut arguments, None))?;
+    let result = bridge.in_puppet(|compile| match builtin {
+        Some(builtin) => compile.call_builtin(scope, builtin, &mut arguments),
+        None => compile.call_function(scope, name, &mut arguments, None),
+    })?;
     bridge.to_ruby(&result)
 }
 
-impl Compiler<'_> {
-    /// Calls a 3.x function that has no file of its own, if another file has defined it.
-    #[cold]
-    pub(crate) fn call_defined_legacy(
-        &mut self,
-        name: Name,
-        arguments: &mut [Value],
-    ) -> Option<Flow> {
-        let (function, scope) = (self.ruby.legacy.get(&name).cloned()?, self.scope);
-        Some(
-            self.nested(|this| {
-                this.in_ruby(|bridge| bridge.call_legacy(&function, scope, arguments))
-            }),
-        )
+impl super::Session {
+    /// Whether some file has defined the 3.x function `name`.
+    pub(crate) fn has_legacy_function(&self, name: Name) -> bool {
+        self.legacy.contains_key(&name)
     }
 }
 
-impl<'e> Bridge<'_, 'e> {
+impl dyn Context<'_> + '_ {
+    /// Calls a 3.x function that has no file of its own, and that another file has defined.
+    #[cold]
+    pub(crate) fn call_defined_legacy(&mut self, name: Name, arguments: &mut [Value]) -> Flow {
+        let function = Rc::clone(&self.session().legacy[&name]);
+        self.in_ruby(|bridge| bridge.call_legacy(&function, arguments))
+    }
+}
+
+impl Bridge<'_, '_> {
     /// The function that has a `function_name` method, which is loaded if need be.
-    fn find_legacy(&mut self, name: Name) -> Raising<Option<Target<'e>>> {
-        let env = self.compiler.env;
-        if let Some(replacement) =
-            env.replacement_function(name).map_err(|error| self.raise(error.into()))?
-        {
-            return Ok(Some(Target::Other(replacement)));
+    fn find_legacy(&mut self, name: Name) -> Raising<Option<Target>> {
+        let code = self.code;
+        if self.or_raise(code.replaces_function(name))? {
+            return Ok(Some(Target::Replacement));
         }
-        if !self.compiler.ruby.legacy.contains_key(&name) {
-            let builtin = find(&name, env.dialect());
-            let module = env.modules_with(Plugin::LegacyFunction, &name).next();
+        if !self.session().has_legacy_function(name) {
+            let (builtin, file) = (find(&name, code.dialect()), code.legacy_function_file(&name));
             // A module may have a 3.x function with the name of one that Puppet gained later.
             let is_old = |builtin: &&Builtin| {
                 builtin.is_legacy()
                     || builtin.is_statement()
                     || STILL_CALLABLE.contains(&builtin.name())
-                    || module.is_none() && find(&name, Dialect::V4_5).is_some()
+                    || file.is_none() && find(&name, Dialect::V4_5).is_some()
             };
             if let Some(builtin) = builtin.filter(is_old) {
-                self.compiler.ruby.legacy_builtins.insert(name);
-                return Ok(Some(Target::Other(Function::Builtin(builtin))));
+                self.session().legacy_builtins.insert(name);
+                return Ok(Some(Target::Builtin(builtin)));
             }
-            let Some(module) = module else { return Ok(None) };
-            let file = format!("{}/{}/{name}.rb", module.path, Plugin::LegacyFunction.folder());
-            let program = env.ruby_file(&file).map_err(|error| self.raise(error.into()))?;
+            let Some(file) = file else { return Ok(None) };
+            let program = self.or_raise(code.ruby_file(&file))?;
             self.vm().run(program)?;
         }
-        Ok(self.compiler.ruby.legacy.get(&name).cloned().map(Target::Ruby))
+        Ok(self.session().legacy.get(&name).cloned().map(Target::Ruby))
     }
 
     fn run_legacy(
@@ -237,7 +233,6 @@ impl<'e> Bridge<'_, 'e> {
     pub(super) fn call_legacy(
         &mut self,
         function: &Definition,
-        scope: ScopeId,
         arguments: &mut [Value],
     ) -> Raising<Value> {
         let mut copies = Vec::with_capacity(arguments.len());
@@ -246,7 +241,7 @@ impl<'e> Bridge<'_, 'e> {
                 .map_err(|error| self.raise(error.into()))?;
             copies.push(self.to_legacy(argument)?);
         }
-        let scope = self.scope_object(scope);
+        let scope = self.current_scope_object()?;
         let result = self.run_legacy(function, &scope, &copies.into(), arguments.len())?;
         self.adopt(&result)
     }

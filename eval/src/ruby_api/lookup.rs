@@ -46,7 +46,7 @@ fn no_such_key() -> Ruby {
 impl Bridge<'_, '_> {
     /// The Ruby object for a value that is a lookup context.
     pub(super) fn context_object(&mut self, value: &Value) -> Option<Ruby> {
-        let contexts = &mut self.compiler.ruby.lookup.contexts;
+        let contexts = &mut self.session().lookup.contexts;
         let entry = contexts.entry(value.as_runtime::<LookupContext>()?.id());
         Some(
             entry.or_insert_with(|| (Ruby::native(&CONTEXT, value.clone()), Hash::new())).0.clone(),
@@ -87,8 +87,7 @@ fn context<'a>(bridge: &mut Bridge<'_, '_>, this: &'a Ruby) -> Raising<&'a Looku
 fn cache(bridge: &mut Bridge<'_, '_>, this: &Ruby) -> Raising<Hash> {
     let id = context(bridge, this)?.id();
     Ok(bridge
-        .compiler
-        .ruby
+        .session()
         .lookup
         .contexts
         .get(&id)
@@ -108,14 +107,16 @@ bound! {
     "module_name" (0) => |bridge, this, _| Ok(context(bridge, this)?.module_name().into()),
     "interpolate" (1) => |bridge, _, args| {
         let given = bridge.adopt(&args[0])?;
-        let result = bridge.in_puppet(|compiler| Ok(compiler.lookup_interpolate(&given)?))?;
+        let result = bridge.in_puppet(|compile| compile.interpolate(&given))?;
         bridge.to_ruby(&result)
     },
     "explain" (0) => |bridge, _, args| {
-        if let Some(block) = args.block.filter(|_| bridge.compiler.lookup_is_explaining()) {
+        if let Some(block) = args.block
+            && bridge.compile()?.is_explaining()
+        {
             let note = block.call(&mut bridge.vm(), &[])?;
             let note = bridge.text(&note)?;
-            bridge.compiler.lookup_note(note);
+            bridge.compile()?.explain(note);
         }
         Ok(Ruby::Nil)
     },
@@ -143,7 +144,7 @@ bound! {
     },
     "cached_file_data" (1) => |bridge, _, args| {
         let path = bridge.text(&args[0])?;
-        if let Some(data) = bridge.compiler.ruby.lookup.files.get(&path) {
+        if let Some(data) = bridge.session().lookup.files.get(&path) {
             return Ok(data.clone());
         }
         let content = util::delegate(&mut bridge.vm(), "File", "read", &args)?;
@@ -151,14 +152,14 @@ bound! {
             Some(block) => block.call1(&mut bridge.vm(), &content)?,
             None => content,
         };
-        bridge.compiler.ruby.lookup.files.insert(path, data.clone());
+        bridge.session().lookup.files.insert(path, data.clone());
         Ok(data)
     },
 }
 
 bound! {
     static INVOCATION_METHODS;
-    "scope" (0) => |bridge, _, _| Ok(bridge.scope_object(bridge.compiler.scope)),
+    "scope" (0) => |bridge, _, _| bridge.current_scope_object(),
 }
 
 bound! {

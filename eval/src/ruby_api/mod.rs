@@ -4,12 +4,19 @@
 //! classes, as static tables, and carries values and errors across. All Ruby of one compile runs
 //! in one heap, which is made on first use. Only parsed programs and the types of signatures are
 //! shared between compiles.
+//!
+//! It sees the environment only as a [`Codebase`], and the work that it serves only as a
+//! [`Context`], which may have a [`Compile`]. The ways in are the methods of `dyn Context` and
+//! `dyn Codebase`.
 
 #[macro_use]
 mod bridge;
 
 mod agent;
 mod catalog;
+mod codebase;
+mod compile;
+mod context;
 mod convert;
 mod data_types;
 mod definitions;
@@ -43,14 +50,18 @@ use bunraku_primitives::random::Random;
 use bunraku_primitives::{NameMap, NameSet};
 use bunraku_ruby::Heap;
 use bunraku_ruby::native::Package;
+pub(crate) use codebase::{Codebase, ModuleFolder};
+pub(crate) use compile::{
+    Calls, Catalog, Compile, Lambda, ResourceHandle, ResourceView, ScopeHandle, ScopeView, Scopes,
+};
+pub(crate) use context::{Context, Standalone};
 pub(crate) use data_types::load_data_type;
 pub(crate) use functions::{RubyBlock, RubyFunction};
-pub(crate) use programs::Shared;
+pub(crate) use loans::{Replacement, Replacements, address};
+pub(crate) use programs::{Parsed, Shared};
 pub(crate) use resource_types::load_resource_type;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
-
-use crate::compiler::scope::ScopeId;
 
 /// A Ruby value. `Value` is a Puppet one.
 type Ruby = bunraku_ruby::Value;
@@ -79,7 +90,7 @@ static PACKAGE: Package = Package::new(&[
 ])
 .real_names(include_str!("real_puppet.txt"));
 
-/// The Ruby state of one compile.
+/// The Ruby state of one [`Context`].
 #[derive(Default)]
 pub(crate) struct Session {
     /// The functions that have been loaded, by the address of their [`RubyFunction`].
@@ -88,8 +99,8 @@ pub(crate) struct Session {
     legacy: NameMap<Rc<legacy::Definition>>,
     /// The built-in functions that Ruby has asked for through that API.
     legacy_builtins: NameSet,
-    scopes: FxHashMap<ScopeId, Ruby>,
-    resources: FxHashMap<crate::resources::ResourceId, Ruby>,
+    scopes: FxHashMap<ScopeHandle, Ruby>,
+    resources: FxHashMap<ResourceHandle, Ruby>,
     /// The one instance of each class that has only one, by the address of the class.
     singletons: FxHashMap<usize, Ruby>,
     loans: loans::Loans,

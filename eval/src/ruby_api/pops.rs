@@ -11,7 +11,6 @@ use super::bridge::Bridge;
 use super::errors::TYPE_ASSERTION_ERROR;
 use super::values::{self, VALUE_METHODS};
 use super::{Raising, Ruby, util};
-use crate::compiler::Compiler;
 
 static POPS: NativeClass = NativeClass::module("Puppet::Pops").incomplete();
 static TYPES: NativeClass = NativeClass::module("Puppet::Pops::Types").incomplete();
@@ -144,11 +143,11 @@ bound! {
             (bridge.name(&args[0])?, bunraku_model::lower::canonical_name(&bridge.name(&args[1])?));
         match kind.as_str() {
             "type" => Ok(bridge
-                .in_puppet(|compiler| Ok(compiler.env.named_type(&name)?))?
+                .or_raise(bridge.code.named_type(&name))?
                 .map(|ty| type_object(&ty))
                 .into()),
             "function" => {
-                let exists = bridge.in_puppet(|compiler| compiler.find_function(name))?.is_some();
+                let exists = bridge.in_puppet(|compile| compile.has_function(name))?;
                 Ok(exists.then(|| super::functions::handle(name)).into())
             }
             other => Err(bridge.heap.unsupported(format!("a loader's `{other}`"))),
@@ -251,7 +250,7 @@ bound! {
 }
 
 fn parse(bridge: &mut Bridge<'_, '_>, text: &str) -> Raising {
-    Ok(type_object(&bridge.in_puppet(|compiler| compiler.parse_type(text))?))
+    Ok(type_object(&bridge.or_raise(bridge.code.parse_type(text))?))
 }
 
 bound! {
@@ -360,30 +359,20 @@ bound! {
             return Err(bridge.heap.unsupported("`ToDataConverter` without rich data"));
         }
         let value = bridge.adopt(&args[0])?;
-        let data = bridge.in_puppet(|_| Ok(value.to_rich_data()?))?;
+        let data = bridge.or_raise(value.to_rich_data())?;
         bridge.to_ruby(&data)
     },
 }
 
-/// The file and line of the innermost call.
-fn frame(source: &Source, line: u32) -> Ruby {
+/// The file and line of a call.
+fn frame((source, line): (&Source, u32)) -> Ruby {
     Ruby::pair(source.path().map_or("unknown", |path| path), i64::from(line))
-}
-
-/// The file and line of each active call, innermost first. The main manifest comes last.
-fn stack<'a>(compiler: &'a Compiler<'_>) -> impl Iterator<Item = Ruby> + 'a {
-    let calls = compiler
-        .calls
-        .iter()
-        .rev()
-        .map(|call| frame(call.source, call.source.line(call.span.start)));
-    calls.chain(compiler.main_file.map(|file| frame(file, 0)))
 }
 
 bound! {
     static STACK_FUNCTIONS;
     "top_of_stack" (0) => |bridge, _, _| {
-        Ok(stack(bridge.compiler).next().unwrap_or_else(|| Vec::<Ruby>::new().into()))
+        Ok(bridge.compile()?.call_stack().next().map_or_else(|| Vec::<Ruby>::new().into(), frame))
     },
-    "stacktrace" (0) => |bridge, _, _| Ok(stack(bridge.compiler).collect()),
+    "stacktrace" (0) => |bridge, _, _| Ok(bridge.compile()?.call_stack().map(frame).collect()),
 }

@@ -6,8 +6,9 @@ use bunraku_functions::without_byte_order_mark;
 use bunraku_model::{Diagnostic, DiagnosticCode, Name, Result, Source};
 use bunraku_ruby::{Program, Required, SyntaxError};
 
-use crate::environment::{Environment, InlineTemplates, Memo};
+use super::Codebase;
 use crate::host::path;
+use crate::memo::{InlineTemplates, Memo};
 
 /// The name under which the text of `inline_template` runs.
 pub(super) const INLINE: &str = "(erb)";
@@ -38,7 +39,7 @@ const PUPPETS_FILES: &str = "facter puppet puppet/file_serving/content \
 const PUPPETS_GEMS: [&str; 6] =
     ["concurrent", "deep_merge", "fast_gettext", "racc", "rexml", "scanf"];
 
-type Parsed = std::result::Result<Arc<Program>, SyntaxError>;
+pub(crate) type Parsed = std::result::Result<Arc<Program>, SyntaxError>;
 
 /// The Ruby code of an environment.
 #[derive(Default)]
@@ -51,21 +52,21 @@ pub(crate) struct Shared {
     pub(super) data_type_files: Memo<Name, Option<String>>,
     pub(super) type_extras: Memo<Name, super::resource_types::Extras>,
     /// Whether each resource type has a provider.
-    pub(super) provided: Memo<Name, bool>,
+    pub(super) provided: Memo<Name, Result<bool>>,
     /// What the `valid_parameter?` of a type has said of an attribute.
-    pub(super) accepted: Memo<(Name, Name), bool>,
+    pub(super) accepted: Memo<(Name, Name), Result<bool>>,
 }
 
-impl Environment {
+impl dyn Codebase + '_ {
     fn parsed_ruby(&self, file: &str) -> &Result<Parsed> {
-        self.ruby.files.get_or_init(file, || {
+        self.shared().files.get_or_init(file, || {
             let text = self.read_bytes(file)?;
-            Ok(self.parse_once(Some(file), ("ruby", &text), || Program::ruby(file, &text)))
+            Ok(self.parse_ruby(file, "ruby", &text, &|| Program::ruby(file, &text)))
         })
     }
 
     fn read_bytes(&self, file: &str) -> Result<Vec<u8>> {
-        self.host.read(file).map_err(|error| error.to_error(file))
+        self.host().read(file).map_err(|error| error.to_error(file))
     }
 
     /// The program in a Ruby file.
@@ -78,15 +79,15 @@ impl Environment {
         let parse = || {
             let text = self.read_bytes(file)?;
             let text = without_byte_order_mark(&text, self.dialect())?;
-            Ok(self.parse_once(Some(file), ("erb", text), || Program::erb(file, text, "-")))
+            Ok(self.parse_ruby(file, "erb", text, &|| Program::erb(file, text, "-")))
         };
-        self.checked(self.ruby.templates.get_or_init(file, parse), file)
+        self.checked(self.shared().templates.get_or_init(file, parse), file)
     }
 
     /// The program of ERB text.
     pub(super) fn erb_inline(&self, text: &str) -> Result<Arc<Program>> {
         let parsed =
-            self.ruby.inline.get_or_make(text, || Program::erb(INLINE, text.as_bytes(), "-"));
+            self.shared().inline.get_or_make(text, || Program::erb(INLINE, text.as_bytes(), "-"));
         parsed.map_err(|fault| syntax_error(&fault, Some(Source::inline(text))))
     }
 
@@ -97,21 +98,21 @@ impl Environment {
 
     /// The text of a Ruby file, to show a line of it.
     pub(super) fn ruby_source(&self, file: &str) -> Option<Arc<Source>> {
-        let bytes = self.host.read(file.starts_with('/').then_some(file)?).ok()?;
+        let bytes = self.host().read(file.starts_with('/').then_some(file)?).ok()?;
         Some(Source::file(file, String::from_utf8_lossy(&bytes)))
     }
 
     /// What `require name` finds. The load path is the `lib` folders of the environment and its
     /// modules.
     pub(super) fn ruby_library(&self, name: &str) -> Required {
-        let file = self.ruby.libraries.get_or_init(name, || {
+        let file = self.shared().libraries.get_or_init(name, || {
             if PUPPETS_FILES.split(' ').any(|own| own == name) {
                 return None;
             }
-            let roots = self.modules().map(|module| &module.path).chain([&self.options.root]);
+            let roots = self.modules().map(|module| module.path).chain([self.root()]);
             let mut candidates = roots.map(|root| format!("{root}/lib/{name}.rb"));
             let absolute = name.starts_with('/').then(|| format!("{name}.rb"));
-            let exists = |file: &String| self.host.is_file(file);
+            let exists = |file: &String| self.host().is_file(file);
             let found =
                 if absolute.is_some() { absolute.filter(exists) } else { candidates.find(exists) };
             found.map(|file| path::normalize(&file).into_owned())

@@ -6,8 +6,7 @@ use bunraku_ruby::native::NativeClass;
 use bunraku_ruby::{Args, Hash, methods};
 
 use super::bridge::Bridge;
-use super::{Raising, Ruby, environment};
-use crate::compiler::scope::ScopeId;
+use super::{Raising, Ruby, ScopeHandle, environment};
 
 static PUPPET: NativeClass = NativeClass::module("Puppet")
     .class_methods(&[&PUPPET_FUNCTIONS.methods, &SETTINGS_METHODS.methods, &LOGGING.methods])
@@ -86,9 +85,9 @@ bound! {
     "lookup" (1) => |bridge, _, args| {
         match (bridge.name(&args[0])?.as_str(), args.block) {
             ("current_environment", _) => Ok(bridge.the(&environment::ENVIRONMENT)),
-            ("global_scope", _) => Ok(bridge.scope_object(ScopeId::TOP)),
+            ("global_scope", _) => Ok(bridge.scope_object(ScopeHandle::TOP)),
             ("trusted_information", _) => {
-                let trusted = bridge.compiler.node.trusted_data().into();
+                let trusted = bridge.node.trusted_data().into();
                 let trusted = bridge.to_ruby(&trusted)?;
                 super::util::delegate(&mut bridge.vm(), "OpenStruct", "new", &[trusted])
             }
@@ -101,14 +100,14 @@ bound! {
 }
 
 fn version(bridge: &Bridge<'_, '_>) -> &'static str {
-    bunraku_model::Semantics::of(bridge.compiler.env.dialect()).version
+    bunraku_model::Semantics::of(bridge.code.dialect()).version
 }
 
 bound! {
     static SETTINGS_METHODS;
     "[]" | "value" (1..=2) => |bridge, _, args| {
         let name = bridge.name(&args[0])?;
-        match bridge.compiler.setting(&name).unwrap_or_default() {
+        match bridge.context.setting(&name).unwrap_or_default() {
             Value::String(word) if SYMBOLIC_SETTINGS.contains(&name.as_str()) => {
                 Ok(Ruby::symbol(&word))
             }
@@ -171,9 +170,10 @@ fn log(bridge: &mut Bridge<'_, '_>, level: Level, args: Args<'_>) -> Raising {
         (None, None) => return Err(bridge.error(&ARGUMENT_ERROR, "a message is needed")),
     };
     let message = Diagnostic::new(level, DiagnosticCode::Log, bridge.text(&message)?);
-    bridge.compiler.log(message);
+    bridge.context.log(message);
     // This is where a loop that logs without end meets the limit on messages.
-    bridge.in_puppet(|compiler| compiler.nested(|_| Ok(Ruby::Nil)))
+    let within_limits = bridge.context.check_limits();
+    bridge.or_raise(within_limits).map(|()| Ruby::Nil)
 }
 
 fn warn_once(
@@ -183,9 +183,9 @@ fn warn_once(
     message: &Ruby,
 ) -> Raising {
     let key = bridge.text(key)?;
-    if bridge.compiler.ruby.warned.insert(key) {
+    if bridge.session().warned.insert(key) {
         let message = bridge.text(message)?;
-        bridge.compiler.log(Diagnostic::new(Level::Warning, code, message));
+        bridge.context.log(Diagnostic::new(Level::Warning, code, message));
     }
     Ok(Ruby::Nil)
 }
@@ -243,7 +243,7 @@ bound! {
         Ok(if value.is_nil() { value } else { Ruby::native(&FACT, value) })
     },
     "to_hash" (0) => |bridge, _, _| {
-        let facts = Value::Hash(bridge.compiler.node.facts.clone());
+        let facts = Value::Hash(bridge.node.facts.clone());
         bridge.to_ruby(&facts)
     },
     "version" (0) => |bridge, _, _| fact(bridge, &Ruby::Symbol(name!("facterversion"))),
@@ -264,7 +264,7 @@ methods! {
 
 /// A fact of the node, or the part of one that a dotted name leads to.
 fn fact(bridge: &mut Bridge<'_, '_>, name: &Ruby) -> Raising {
-    let (name, facts): (Name, _) = (bridge.name(name)?, &bridge.compiler.node.facts);
+    let (name, facts): (Name, _) = (bridge.name(name)?, &bridge.node.facts);
     let mut steps = name.split('.');
     let root = steps
         .next()

@@ -1,17 +1,18 @@
 //! `Puppet::Parser::Scope`: the `scope` of templates, and the `self` of 3.x functions.
 
+use bunraku_hiera::Strictness;
 use bunraku_model::lower::canonical_name;
 use bunraku_model::program::DefinitionKind;
-use bunraku_model::{Level, Name, Value, error, name};
+use bunraku_model::{Level, Name, error, name};
 use bunraku_ruby::classes::{KERNEL, NO_METHOD_ERROR, OBJECT, UNCAUGHT_THROW_ERROR};
 use bunraku_ruby::native::NativeClass;
 use bunraku_ruby::{Args, Error, methods};
 
 use super::bridge::Bridge;
 use super::errors::{ERROR, PARSE_ERROR};
-use super::{Raising, Ruby, catalog, definitions, environment, legacy, puppet};
-use crate::compiler::scope::ScopeId;
-use crate::environment::Strict;
+use super::{
+    Raising, Ruby, ScopeHandle, ScopeView, catalog, definitions, environment, legacy, puppet,
+};
 
 pub(super) static SCOPE: NativeClass = NativeClass::class("Puppet::Parser::Scope", &OBJECT)
     .methods(&[&SCOPE_METHODS.methods, &legacy::SCOPE_CALLS.methods, &puppet::LOGGING.methods])
@@ -25,23 +26,19 @@ bound! {
     "lookupvar" | "[]" (1..=2) => lookupvar,
     "include?" (1) => |bridge, this, args| {
         let (scope, name) = variable(bridge, this, &args[0])?;
-        Ok(bridge.compiler.variable(scope, &name).is_some_and(|value| !value.is_undef()).into())
+        Ok(bridge.compile()?.variable(scope, &name).is_some_and(|value| !value.is_undef()).into())
     },
     "exist?" (1) => |bridge, this, args| {
         let (scope, name) = variable(bridge, this, &args[0])?;
-        bridge.in_scope(scope, |compiler| {
-            Ok((is_built_in(&name) || compiler.is_variable_set(&name)).into())
-        })
+        Ok((is_built_in(&name) || bridge.compile()?.is_variable_set(scope, &name)).into())
     },
     "bound?" (1) => |bridge, this, args| {
         let (scope, name) = variable(bridge, this, &args[0])?;
-        let compiler = &bridge.compiler;
-        let is_fact = scope == ScopeId::TOP && compiler.top_variable(name).is_some();
-        Ok((is_fact || compiler.scopes[scope].get(name).is_some()).into())
+        Ok(bridge.compile()?.is_variable_bound(scope, name).into())
     },
     "setvar" | "[]=" (2..=3) => |bridge, this, args| {
         let ((scope, name), value) = (variable(bridge, this, &args[0])?, bridge.adopt(&args[1])?);
-        bridge.in_puppet(|compiler| compiler.assign_variable(scope, name, value))?;
+        bridge.in_puppet(|compile| compile.assign_variable(scope, name, value))?;
         Ok(args.at(1))
     },
     "to_hash" (0..=2) => to_hash,
@@ -58,29 +55,20 @@ bound! {
     "catalog" (0) => |bridge, _, _| Ok(bridge.the(&catalog::CATALOG)),
     "findresource" (1..=2) => |bridge, _, args| bridge.ask_catalog(name!("resource"), &args),
     "resource" (0) => |bridge, this, _| {
-        let scope: ScopeId = bridge.payload(this)?;
-        Ok(bridge.resource_object(bridge.compiler.scopes[scope].resource))
+        view(bridge, this).map(|scope| bridge.resource_object(scope.resource))
     },
-    "source" (0) => |bridge, this, _| {
-        let scope: ScopeId = bridge.payload(this)?;
-        Ok(definitions::describe(bridge.compiler.scopes[scope].definition))
-    },
+    "source" (0) => |bridge, this, _| Ok(definitions::describe(view(bridge, this)?.definition)),
     "parent" (0) => |bridge, this, _| related(bridge, this, |scope| scope.parent),
     "enclosing_scope" (0) => |bridge, this, _| related(bridge, this, |scope| scope.enclosing),
     "inherited_scope" (0) => |bridge, this, _| related(bridge, this, |scope| scope.inherited),
     "parent_module_name" (0) => |bridge, this, _| {
-        let scope: ScopeId = bridge.payload(this)?;
-        let scopes = &bridge.compiler.scopes;
-        Ok(scopes[scope]
-            .parent
-            .and_then(|parent| scopes[parent].definition?.module)
-            .map(Name::as_str)
-            .into())
+        let (parent, compile) = (view(bridge, this)?.parent, bridge.compile()?);
+        let module = parent.and_then(|parent| compile.scope(parent).definition?.module);
+        Ok(module.map(Name::as_str).into())
     },
-    "find_global_scope" (0) => |bridge, this, _| {
-        let (scope, scopes): (ScopeId, _) = (bridge.payload(this)?, &bridge.compiler.scopes);
-        let global = if scopes[scope].is_global() { Some(scope) } else { scopes[scope].enclosing };
-        Ok(bridge.scope_object(global.unwrap_or(ScopeId::TOP)))
+    "find_global_scope" (0) => |bridge, this, _| match view(bridge, this)? {
+        ScopeView { is_global: true, .. } => Ok(this.clone()),
+        ScopeView { enclosing, .. } => Ok(bridge.scope_object(enclosing.unwrap_or(ScopeHandle::TOP))),
     },
     "with_global_scope" (0) => |bridge, this, args| {
         let (global, mut vm) = (bridge.send(this, "find_global_scope", &[])?, bridge.vm());
@@ -88,14 +76,11 @@ bound! {
     },
     "lookupdefaults" (1) => |bridge, this, args| {
         let (scope, name) = (bridge.payload(this)?, bridge.name(&args[0])?);
-        let type_id = bridge.in_puppet(|compiler| compiler.find_type(name))?;
-        let defaults =
-            type_id.into_iter().flat_map(|type_id| bridge.compiler.defaults(scope, type_id));
-        let defaults: Vec<_> = defaults.map(|param| (param.name, param.value.clone())).collect();
+        let defaults = bridge.in_puppet(|compile| compile.defaults(scope, name))?;
         bridge.parameter_objects(defaults.into_iter().rev())
     },
     "is_topscope?" (0) => |bridge, this, _| {
-        Ok((bridge.payload::<ScopeId>(this)? == ScopeId::TOP).into())
+        Ok((bridge.payload::<ScopeHandle>(this)? == ScopeHandle::TOP).into())
     },
     "is_classscope?" (0) => |bridge, this, _| is_of(bridge, this, DefinitionKind::Class),
     "is_nodescope?" (0) => |bridge, this, _| is_of(bridge, this, DefinitionKind::Node),
@@ -108,7 +93,7 @@ bound! {
     "class_scope" (1) => |bridge, _, args| {
         let name = bridge.vm().try_call(&args[0], "name", &[])?.unwrap_or(args.at(0));
         let name = canonical_name(&bridge.text(&name)?);
-        let scope = bridge.compiler.resources.class_scopes.get(&name).copied();
+        let scope = bridge.compile()?.class_scope(name);
         Ok(scope.map(|scope| bridge.scope_object(scope)).into())
     },
     "fail" (0..) => |bridge, _, args| match args.first() {
@@ -133,20 +118,22 @@ methods! {
     },
 }
 
+fn view<'e>(bridge: &mut Bridge<'_, 'e>, this: &Ruby) -> Raising<ScopeView<'e>> {
+    let scope = bridge.payload(this)?;
+    Ok(bridge.compile()?.scope(scope))
+}
+
 fn related(
     bridge: &mut Bridge<'_, '_>,
     this: &Ruby,
-    pick: fn(&crate::compiler::scope::Scope) -> Option<ScopeId>,
+    pick: fn(ScopeView) -> Option<ScopeHandle>,
 ) -> Raising {
-    let scope: ScopeId = bridge.payload(this)?;
-    Ok(pick(&bridge.compiler.scopes[scope]).map(|other| bridge.scope_object(other)).into())
+    Ok(pick(view(bridge, this)?).map(|other| bridge.scope_object(other)).into())
 }
 
 fn is_of(bridge: &mut Bridge<'_, '_>, this: &Ruby, kind: DefinitionKind) -> Raising {
-    let scope: ScopeId = bridge.payload(this)?;
-    Ok((bridge.compiler.scopes[scope].definition.map_or(DefinitionKind::Class, |own| own.kind)
-        == kind)
-        .into())
+    let definition = view(bridge, this)?.definition;
+    Ok((definition.map_or(DefinitionKind::Class, |own| own.kind) == kind).into())
 }
 
 /// The variables that are never unknown.
@@ -155,7 +142,7 @@ fn is_built_in(name: &str) -> bool {
 }
 
 /// The scope of a receiver, and the name of a variable in it.
-fn variable(bridge: &mut Bridge<'_, '_>, this: &Ruby, name: &Ruby) -> Raising<(ScopeId, Name)> {
+fn variable(bridge: &mut Bridge<'_, '_>, this: &Ruby, name: &Ruby) -> Raising<(ScopeHandle, Name)> {
     let Ruby::Str(text) = name else {
         let shown = bridge.vm().show(name);
         return Err(bridge
@@ -166,7 +153,7 @@ fn variable(bridge: &mut Bridge<'_, '_>, this: &Ruby, name: &Ruby) -> Raising<(S
 
 fn lookupvar(bridge: &mut Bridge<'_, '_>, this: &Ruby, args: Args<'_>) -> Raising {
     let (scope, name) = variable(bridge, this, &args[0])?;
-    if let Some(value) = bridge.compiler.variable(scope, &name) {
+    if let Some(value) = bridge.compile()?.variable(scope, &name) {
         return bridge.lend(&value, Some((scope, name)));
     }
     if is_built_in(&name) || name.bytes().all(|byte| byte.is_ascii_digit()) {
@@ -178,24 +165,23 @@ fn lookupvar(bridge: &mut Bridge<'_, '_>, this: &Ruby, args: Args<'_>) -> Raisin
         thrown => return thrown,
     }
     let mut unknown = error!(UnknownVariable, "unknown variable '${name}'");
-    match bridge.compiler.env.settings.strict {
-        Strict::Error => return Err(bridge.raise(unknown.into())),
-        Strict::Warning => {
+    match bridge.code.strictness() {
+        Strictness::Error => return Err(bridge.raise(unknown.into())),
+        Strictness::Warning => {
             unknown.level = Level::Warning;
-            bridge.compiler.warn_once(unknown);
+            bridge.compile()?.warn_once(unknown);
         }
-        Strict::Off => {}
+        Strictness::Off => {}
     }
     Ok(Ruby::Nil)
 }
 
 fn to_hash(bridge: &mut Bridge<'_, '_>, this: &Ruby, args: Args<'_>) -> Raising {
-    let (scope, compiler): (ScopeId, _) = (bridge.payload(this)?, &bridge.compiler);
-    let mut variables = if args.first().is_none_or(Ruby::is_truthy) || scope == ScopeId::TOP {
-        compiler.visible_variables(scope)
+    let (scope, compile): (ScopeHandle, _) = (bridge.payload(this)?, bridge.compile()?);
+    let mut variables = if args.first().is_none_or(Ruby::is_truthy) || scope == ScopeHandle::TOP {
+        compile.visible_variables(scope)
     } else {
-        let own = compiler.own_variables(&compiler.scopes[scope]);
-        own.into_iter().map(|(name, value)| (Value::from(name), value.clone())).collect()
+        compile.own_variables(scope)
     };
     if !args.at(1).is_truthy() {
         variables.retain(|_, value| !value.is_undef());
@@ -213,13 +199,14 @@ pub(super) fn no_method(bridge: &mut Bridge<'_, '_>, receiver: &Ruby, name: Name
 }
 
 impl Bridge<'_, '_> {
+    /// The scope of the Puppet code that runs.
+    pub(super) fn current_scope_object(&mut self) -> Raising {
+        let scope = self.compile()?.current_scope();
+        Ok(self.scope_object(scope))
+    }
+
     /// The Ruby object of a scope, which is the same each time.
-    pub(super) fn scope_object(&mut self, scope: ScopeId) -> Ruby {
-        self.compiler
-            .ruby
-            .scopes
-            .entry(scope)
-            .or_insert_with(|| Ruby::native(&SCOPE, scope))
-            .clone()
+    pub(super) fn scope_object(&mut self, scope: ScopeHandle) -> Ruby {
+        self.session().scopes.entry(scope).or_insert_with(|| Ruby::native(&SCOPE, scope)).clone()
     }
 }

@@ -3,12 +3,12 @@
 use bunraku_hiera::LookupContext;
 use bunraku_model::{Diagnostic, DiagnosticCode, Name, Value};
 
-use crate::compiler::Compiler;
+use super::Context;
 use crate::host::path;
 
 const CANNOT_RUN: &str = " cannot run here: ";
 
-impl Compiler<'_> {
+impl dyn Context<'_> + '_ {
     /// Names the innermost function that cannot run here, and the stub that would replace it.
     #[cold]
     pub(super) fn offer_stub(
@@ -21,7 +21,7 @@ impl Compiler<'_> {
         if error.place.is_some() || error.message.contains(CANNOT_RUN) {
             return error;
         }
-        match (error.code, self.ruby.missing_library.take()) {
+        match (error.code, self.session().missing_library.take()) {
             (DiagnosticCode::Unsupported, _) => {
                 error.message = format!("the function '{name}'{CANNOT_RUN}{}", error.message);
             }
@@ -44,12 +44,17 @@ impl Compiler<'_> {
 
     /// Shows how to replace a template that cannot run here, unless something less would do.
     #[cold]
-    pub(super) fn offer_other_file(&self, error: Diagnostic, template: Option<Name>) -> Diagnostic {
-        let file = template.map(Name::as_str).or(self.source.path().map(|path| &**path));
+    pub(super) fn offer_other_file(
+        &mut self,
+        error: Diagnostic,
+        template: Option<Name>,
+    ) -> Diagnostic {
+        let caller = self.compile().and_then(|compile| compile.current_source().path());
+        let file = template.map(Name::as_str).or(caller.map(|path| &**path));
         match file.filter(|_| error.code == DiagnosticCode::Unsupported && error.hints.is_empty()) {
             Some(file) => error.hint(format!(
                 "a copy without that code can stand in for the file: pass `--map '{}=COPY'`",
-                path::below(file, &self.env.options.root).unwrap_or(file)
+                path::below(file, self.code().root()).unwrap_or(file)
             )),
             None => error,
         }

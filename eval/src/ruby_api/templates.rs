@@ -12,9 +12,7 @@ use bunraku_ruby::{Args, Program};
 
 use super::bridge::Bridge;
 use super::errors::PARSE_ERROR;
-use super::{Raising, Ruby, puppet, scope, util};
-use crate::compiler::Compiler;
-use crate::compiler::scope::ScopeId;
+use super::{Context, Raising, Ruby, ScopeHandle, puppet, scope, util};
 
 static WRAPPER: NativeClass = NativeClass::class("Puppet::Parser::TemplateWrapper", &OBJECT)
     .including(&[&util::UTIL])
@@ -27,7 +25,7 @@ pub(super) static CLASSES: &[&NativeClass] = &[&WRAPPER, &EPP];
 /// The `self` of a template.
 #[derive(Clone)]
 struct Wrapper {
-    scope: ScopeId,
+    scope: ScopeHandle,
     file: Cell<Option<Name>>,
 }
 
@@ -39,7 +37,7 @@ bound! {
     },
     "file=" (1) => |bridge, this, args| {
         let reference = bridge.text(&args[0])?;
-        let Some(file) = bridge.compiler.env.find_file("templates", &reference) else {
+        let Some(file) = bridge.code.find_file("templates", &reference) else {
             return Err(
                 bridge.error(&PARSE_ERROR, format!("Could not find template '{reference}'"))
             );
@@ -59,7 +57,7 @@ bound! {
     "classes" (0) => |bridge, _, _| bridge.ask_catalog("classes", &[]),
     "all_tags" (0) => |bridge, _, _| bridge.ask_catalog("tags", &[]),
     "tags" (0) => |bridge, this, _| {
-        match bridge.compiler.env.dialect() {
+        match bridge.code.dialect() {
             Dialect::V7 | Dialect::V8 => {
                 Err(bridge.error(&NOT_IMPLEMENTED_ERROR, "Call 'all_tags' instead."))
             }
@@ -104,13 +102,13 @@ fn call_in_scope(
 
 /// Renders text or the file for code that has made its own wrapper, usually to add variables.
 fn result(bridge: &mut Bridge<'_, '_>, this: &Ruby, args: Args<'_>) -> Raising {
-    let (Wrapper { scope, file }, env) = (bridge.payload(this)?, bridge.compiler.env);
+    let (Wrapper { scope, file }, code) = (bridge.payload(this)?, bridge.code);
     let program = match (args.given(0), file.get()) {
-        (None, Some(file)) => env.erb_file(&file).map(Arc::clone),
-        _ => env.erb_inline(&bridge.vm().to_text(&args.at(0))?),
+        (None, Some(file)) => code.erb_file(&file).map(Arc::clone),
+        _ => code.erb_inline(&bridge.vm().to_text(&args.at(0))?),
     };
     let program = program.map_err(|error| bridge.raise(error.into()))?;
-    for (name, value) in bridge.compiler.visible_variables(scope) {
+    for (name, value) in bridge.compile()?.visible_variables(scope) {
         if let Some(name) = name.as_str().filter(|_| !value.is_undef()) {
             let (name, value) = (format!("@{}", plain_name(name)), bridge.to_ruby(&value)?);
             bridge.vm().set_instance_variable(this, name.as_str(), value)?;
@@ -131,8 +129,8 @@ fn scope_of(bridge: &mut Bridge<'_, '_>, this: &Ruby) -> Raising {
 /// Up to Puppet 3, a template can read a variable as a method.
 fn variable_as_method(bridge: &mut Bridge<'_, '_>, this: &Ruby, args: Args<'_>) -> Raising {
     let (Wrapper { scope, .. }, name) = (bridge.payload(this)?, bridge.name(&args[0])?);
-    if bridge.compiler.env.dialect() == Dialect::V3_2
-        && let Some(value) = bridge.compiler.variable(scope, &name)
+    if bridge.code.dialect() == Dialect::V3_2
+        && let Some(value) = bridge.compile()?.variable(scope, &name)
     {
         return bridge.lend(&value, Some((scope, name)));
     }
@@ -144,33 +142,33 @@ fn plain_name(name: &str) -> String {
     name.replace(|c: char| !c.is_ascii_alphanumeric(), "_")
 }
 
-impl Compiler<'_> {
+impl dyn Context<'_> + '_ {
     /// Renders `template()` or `inline_template()`.
     pub(crate) fn render_erb(&mut self, template: Template<'_>) -> Flow {
-        let env = self.env;
+        let code = self.code();
         let (program, file) = match template {
             Template::File(reference) => {
-                let file = env
+                let file = code
                     .find_file("templates", reference)
-                    .ok_or_else(|| env.missing_file("templates", reference))?;
-                (Arc::clone(env.erb_file(file)?), Some(Name::new(file)))
+                    .ok_or_else(|| code.missing_file("templates", reference))?;
+                (Arc::clone(code.erb_file(file)?), Some(Name::new(file)))
             }
             Template::Inline(text) => {
-                self.ruby.inline = Some(text.into());
-                (env.erb_inline(text)?, None)
+                self.session().inline = Some(text.into());
+                (code.erb_inline(text)?, None)
             }
         };
-        let this =
-            Ruby::with_lazy_variables(&WRAPPER, Wrapper { scope: self.scope, file: file.into() });
-        let rendered = self.nested(|compiler| {
-            compiler.in_ruby(|bridge| {
-                let text = render(bridge, &program, &this)?;
-                Ok(Value::from_bytes(&bridge.vm().to_s(&text)?.bytes()))
-            })
+        let mut known = Vec::new();
+        let rendered = self.in_ruby(|bridge| {
+            let wrapper = Wrapper { scope: bridge.compile()?.current_scope(), file: file.into() };
+            let this = Ruby::with_lazy_variables(&WRAPPER, wrapper);
+            let text = render(bridge, &program, &this)
+                .inspect_err(|_| known = bridge.template_variable_names(&this))?;
+            Ok(Value::from_bytes(&bridge.vm().to_s(&text)?.bytes()))
         });
         rendered.map_err(|unwind| {
             unwind.map_error(|error| {
-                let error = self.with_variable_hint(error, &this);
+                let error = self.with_variable_hint(error, &known);
                 self.offer_other_file(error, file)
             })
         })
@@ -178,13 +176,12 @@ impl Compiler<'_> {
 
     /// Explains a template's two common slips: a variable without its `@`, and one that is not set.
     #[cold]
-    fn with_variable_hint(&mut self, error: Diagnostic, this: &Ruby) -> Diagnostic {
+    fn with_variable_hint(&self, error: Diagnostic, known: &[Name]) -> Diagnostic {
         let is_fresh = error.code == DiagnosticCode::RubyError && error.hints.is_empty();
         let Some(line) = error.labels.first().filter(|_| is_fresh).map(|label| label.place.clone())
         else {
             return error;
         };
-        let known = self.template_variable_names(this);
         let is_known = |name: &str| known.iter().any(|known| &known[1..] == name);
         let bare = error.message.strip_prefix("undefined local variable or method `");
         if let Some(name) = bare.and_then(|rest| rest.split('\'').next()).filter(|n| is_known(n)) {
@@ -194,7 +191,7 @@ impl Compiler<'_> {
         if error.message.contains("for nil:NilClass")
             && let Some(fact) = self.absent_fact(&line.source.text()[line.span.range()])
         {
-            return error.hint(format!("the node '{}' has no fact '{fact}'", self.node.name));
+            return error.hint(format!("the node '{}' has no fact '{fact}'", self.node().name));
         }
         let after_ats = line.source.text()[line.span.range()].split('@').skip(1);
         let mut used = after_ats
@@ -214,7 +211,7 @@ impl Compiler<'_> {
                 let quoted = index.strip_prefix('[')?.strip_suffix(']')?;
                 quoted.strip_prefix(['\'', '"'])?.strip_suffix(['\'', '"'])
             });
-            let (mut facts, mut path) = (&*self.node.facts, Vec::new());
+            let (mut facts, mut path) = (&*self.node().facts, Vec::new());
             for key in keys {
                 path.push(key);
                 let Some(fact) = facts.get(key) else { return Some(path.join(".")) };
@@ -223,9 +220,14 @@ impl Compiler<'_> {
             None
         })
     }
+}
 
+impl Bridge<'_, '_> {
     pub(super) fn template_variable_names(&mut self, this: &Ruby) -> Vec<Name> {
-        let variables = this.payload().map(|&Wrapper { scope, .. }| self.visible_variables(scope));
+        let variables = this
+            .payload()
+            .zip(self.context.compile())
+            .map(|(&Wrapper { scope, .. }, compile)| compile.visible_variables(scope));
         let set = variables.iter().flatten().filter(|(_, value)| !value.is_undef());
         set.filter_map(|(name, _)| Some(Name::new(&format!("@{}", plain_name(name.as_str()?)))))
             .collect()
@@ -234,7 +236,7 @@ impl Compiler<'_> {
     /// The fact or parameter that has another character where `name` has an underscore.
     fn oddly_named(&mut self, name: Name) -> Option<Value> {
         let node = self.node;
-        let odd_names = self.ruby.odd_names.get_or_insert_with(|| {
+        let odd_names = self.session().odd_names.get_or_insert_with(|| {
             let named = node
                 .facts
                 .iter()
@@ -248,18 +250,11 @@ impl Compiler<'_> {
         });
         odd_names.get(&name).cloned()
     }
-}
 
-impl Bridge<'_, '_> {
     /// The value of `@name` in a template. A variable that is `undef` leaves it unset.
     pub(super) fn template_variable(&mut self, this: &Ruby, name: &str) -> Raising<Option<Ruby>> {
         let (Wrapper { scope, .. }, name) = (self.payload(this)?, Name::new(name));
-        match self
-            .compiler
-            .unqualified_variable(scope, name)
-            .cloned()
-            .or_else(|| self.compiler.oddly_named(name))
-        {
+        match self.compile()?.unqualified_variable(scope, name).or_else(|| self.oddly_named(name)) {
             None | Some(Value::Undef) => Ok(None),
             Some(value) => self.lend(&value, Some((scope, name))).map(Some),
         }

@@ -272,7 +272,7 @@ methods! {
     "pathname" (1) => |vm, _, args| vm.call(&KERNEL.value(), "Pathname", &args),
 }
 
-impl crate::compiler::Compiler<'_> {
+impl dyn super::Context<'_> + '_ {
     /// The rows of a text, as Ruby's `CSV` reads them.
     pub(crate) fn parse_csv(&mut self, text: &str) -> bunraku_functions::Flow {
         self.in_ruby(|bridge| {

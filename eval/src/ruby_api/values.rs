@@ -130,8 +130,13 @@ impl Bridge<'_, '_> {
     pub(super) fn builtin(&mut self, name: &str, first: Value, rest: &[Ruby]) -> Raising {
         let mut arguments = self.adopt_all(rest)?;
         arguments.insert(0, first);
-        let result = self.in_puppet(|compiler| {
-            compiler.call_by_name(bunraku_model::Name::new(name), &mut arguments, None)
+        let result = self.in_puppet(|compile| {
+            compile.call_function(
+                compile.current_scope(),
+                bunraku_model::Name::new(name),
+                &mut arguments,
+                None,
+            )
         })?;
         self.to_ruby(&result)
     }
@@ -185,11 +190,9 @@ fn arithmetic(
     operator: bunraku_syntax::tree::BinaryOp,
 ) -> Raising {
     let (own, other) = operands(bridge, this, args)?;
-    let result = bridge.in_puppet(|_| {
-        Ok(own
-            .arithmetic(operator, &other, &mut |_| Ok(()))
-            .map_err(bunraku_model::Diagnostic::from)?)
-    })?;
+    let result = bridge.or_raise(
+        own.arithmetic(operator, &other, &mut |_| Ok(())).map_err(bunraku_model::Diagnostic::from),
+    )?;
     bridge.to_ruby(&result)
 }
 

@@ -4,16 +4,13 @@ use std::sync::LazyLock;
 
 use bunraku_functions::Flow;
 use bunraku_model::lower::canonical_name;
-use bunraku_model::program::DefinitionKind;
 use bunraku_model::{Name, Result, Source, Value, error, name};
 
-use crate::compiler::Compiler;
-use crate::environment::Environment;
 use crate::node::Node;
 use crate::resource_types::{ResourceType, TitlePattern, Titles};
 use crate::ruby_api::bridge::Bridge;
 use crate::ruby_api::errors::DEV_ERROR;
-use crate::ruby_api::{Raising, Ruby};
+use crate::ruby_api::{Codebase, Context, Raising, Ruby, Standalone};
 
 /// The facts that a type's file sees, since what it declares must be the same for all nodes.
 const SERVER_FACTS: &str = r#"{
@@ -82,8 +79,7 @@ impl Bridge<'_, '_> {
             Titles::Patterns(patterns)
         };
         let isomorphic = self.send(class, "isomorphic?", &[])?.is_truthy();
-        let parameters =
-            self.compiler.ruby.types.of(name).map(|attribute| attribute.name).collect();
+        let parameters = self.session().types.of(name).map(|attribute| attribute.name).collect();
         let is_capability = self
             .vm()
             .instance_variable(class, "@is_capability")?
@@ -91,12 +87,33 @@ impl Bridge<'_, '_> {
         Ok(ResourceType { parameters, namevars, titles, isomorphic, is_capability })
     }
 
+    /// Runs the files of the type's providers until one declares a provider. A file that fails
+    /// counts only if none does.
+    fn load_a_provider(&mut self, type_name: Name) -> Raising<bool> {
+        let (code, mut failure) = (self.code, None);
+        for root in code.modules().map(|module| module.path).chain([code.root()]) {
+            let folder = format!("{root}/lib/puppet/provider/{type_name}");
+            for entry in code.host().list(&folder).unwrap_or_default() {
+                if !entry.name.ends_with(".rb") {
+                    continue;
+                }
+                let program = self.or_raise(code.ruby_file(&format!("{folder}/{}", entry.name)));
+                let outcome = program.and_then(|program| self.vm().run(program));
+                if self.session().types.of(type_name).any(|own| own.name == name!("provider")) {
+                    return Ok(true);
+                }
+                failure = failure.or(outcome.err());
+            }
+        }
+        failure.map_or(Ok(false), Err)
+    }
+
     fn accepts(&mut self, class: &Ruby, attribute: Name) -> Raising<bool> {
         Ok(self.send(class, "valid_parameter?", &[Ruby::Symbol(attribute)])?.is_truthy())
     }
 }
 
-impl Environment {
+impl dyn Codebase + '_ {
     /// Does `work` in a heap of its own, in which `Facter` answers as a Debian server would.
     pub(in crate::ruby_api) fn on_server<T>(
         &self,
@@ -107,76 +124,50 @@ impl Environment {
                 Ok(Value::Hash(facts)) => Node { facts, ..Node::new("puppet") },
                 _ => unreachable!("the server's facts are a JSON object"),
             });
-        self.run(&SERVER, None, |compiler| compiler.in_ruby(work)).result
+        let context: &mut dyn Context = &mut Standalone::new(self, &SERVER);
+        Ok(context.in_ruby(work)?)
     }
 
     /// Whether Ruby code gives the type an attribute that its own file does not declare. `in_use`
     /// are the types that the compile has loaded, whose files may have extended it.
-    pub(crate) fn ruby_adds_attribute(
+    pub(crate) fn adds_attribute(
         &self,
         type_name: Name,
         attribute: Name,
         in_use: impl Iterator<Item = Name>,
-    ) -> bool {
+    ) -> Result<bool> {
         let type_name = canonical_name(&type_name);
-        let extras = |name: Name| self.ruby.type_extras.get_or_init(&name, Extras::default);
+        let extras = |name: Name| self.shared().type_extras.get_or_init(&name, Extras::default);
         let is_added = |(owner, name): &(Option<Name>, Name)| {
             *name == attribute && owner.is_none_or(|owner| owner == type_name)
         };
+        let mut in_use = in_use.map(|name| canonical_name(&name));
         let passes_test = || {
             let test = |bridge: &mut Bridge<'_, '_>| {
                 bridge.type_class(type_name).and_then(|class| bridge.accepts(&class, attribute))
             };
-            *self
-                .ruby
-                .accepted
-                .get_or_init(&(type_name, attribute), || self.on_server(test).unwrap_or(false))
+            let key = (type_name, attribute);
+            self.shared().accepted.get_or_init(&key, || self.on_server(test)).clone()
         };
-        in_use
-            .map(|name| canonical_name(&name))
-            .any(|name| extras(name).additions.iter().any(is_added))
-            || attribute == name!("provider") && self.has_provider(type_name)
-            || extras(type_name).has_own_test && passes_test()
+        Ok(in_use.any(|name| extras(name).additions.iter().any(is_added))
+            || attribute == name!("provider") && self.has_provider(type_name)?
+            || extras(type_name).has_own_test && passes_test()?)
     }
 
-    /// Whether a file of any module declares a provider of the type.
-    fn has_provider(&self, type_name: Name) -> bool {
-        *self.ruby.provided.get_or_init(&type_name, || {
-            let mut files = self.modules().flat_map(|module| {
-                let folder = format!("{}/lib/puppet/provider/{type_name}", module.path);
-                let entries = self.host.list(&folder).unwrap_or_default().into_iter();
-                entries
-                    .filter(|entry| entry.name.ends_with(".rb"))
-                    .map(move |entry| format!("{folder}/{}", entry.name))
-            });
-            let calls_provide = |text: &str| {
-                text.match_indices(".provide")
-                    .any(|(at, call)| text[at + call.len()..].starts_with(['(', ' ']))
-            };
-            files.any(|file| {
-                self.host
-                    .read(&file)
-                    .is_ok_and(|bytes| calls_provide(&String::from_utf8_lossy(&bytes)))
-            })
-        })
+    /// Whether any module declares a provider of the type.
+    fn has_provider(&self, type_name: Name) -> Result<bool> {
+        let find = || self.on_server(|bridge| bridge.load_a_provider(type_name));
+        self.shared().provided.get_or_init(&type_name, find).clone()
     }
 }
 
 /// Runs the file that declares a resource type.
 pub(crate) fn load_resource_type(
-    env: &Environment,
+    code: &dyn Codebase,
     name: Name,
     file: &str,
 ) -> Result<Option<ResourceType>> {
-    let main = env.main().ok().map(|main| &main.content.index);
-    if let Some(define) = main.and_then(|index| index.get(DefinitionKind::Define, name)) {
-        let error = error!(
-            DuplicateDefinition,
-            "'{file}' declares the type '{name}', which is defined already"
-        );
-        return Err(error.label(define.place.clone(), "defined here"));
-    }
-    env.on_server(|bridge| {
+    code.on_server(|bridge| {
         let class = bridge.type_class(name)?;
         if class.is_nil() {
             let error = error!(BadType, "'{file}' does not define the type '{name}'");
@@ -190,15 +181,15 @@ pub(crate) fn load_resource_type(
                 .any(|name| method.is_same(&Ruby::symbol(name)))
         };
         let has_own_test = bridge.vm().to_ary(&own_methods)?.iter().any(is_test);
-        let attributes = bridge.compiler.ruby.types.attributes.iter();
+        let attributes = bridge.session().types.attributes.iter();
         let foreign = attributes.filter(|attribute| attribute.owner != attribute.declared_by);
         let additions = foreign.map(|attribute| (attribute.owner, attribute.name)).collect();
-        env.ruby.type_extras.get_or_init(&name, || Extras { additions, has_own_test });
+        code.shared().type_extras.get_or_init(&name, || Extras { additions, has_own_test });
         Ok(Some(described))
     })
 }
 
-impl Compiler<'_> {
+impl dyn Context<'_> + '_ {
     /// Passes a group of a title pattern through the block that the type has for it.
     pub(crate) fn convert_title_part(
         &mut self,

@@ -15,7 +15,6 @@ use bunraku_ruby::{Args, Class, Vm, methods};
 use super::bridge::Bridge;
 use super::errors::DEV_ERROR;
 use super::{Raising, Ruby, puppet, util};
-use crate::environment::Plugin;
 
 pub(super) use loading::Extras;
 pub(crate) use loading::load_resource_type;
@@ -117,14 +116,14 @@ bound! {
         Ok(Ruby::Class(bridge.heap.new_class(&PROVIDER)))
     },
     // A type's file can name a provider only as the parent of another.
-    "provider" (1) => |bridge, _, _| match bridge.compiler.ruby.types.loading {
+    "provider" (1) => |bridge, _, _| match bridge.session().types.loading {
         Some(_) => Ok(Ruby::Class(bridge.heap.new_class(&PROVIDER))),
         None => Err(bridge.heap.unsupported("the providers of a resource type")),
     },
     "properties" (0) => |bridge, this, _| {
         let owner = type_with_kinds(bridge, this)?;
         let properties =
-            bridge.compiler.ruby.types.of(owner).filter(|attribute| attribute.is_property);
+            bridge.session().types.of(owner).filter(|attribute| attribute.is_property);
         Ok(properties.map(|attribute| attribute.class.clone()).collect())
     },
     "parameters" (0) => |bridge, this, _| names(bridge, this, |attribute| !attribute.is_property),
@@ -135,8 +134,7 @@ bound! {
         let owner = type_name(bridge, this)?;
         let mut all = bridge.namevars(this)?;
         let mut rest: Vec<_> = bridge
-            .compiler
-            .ruby
+            .session()
             .types
             .of(owner)
             .filter(|attribute| !all.contains(&attribute.name))
@@ -228,7 +226,7 @@ fn type_name(bridge: &mut Bridge<'_, '_>, class: &Ruby) -> Raising<Name> {
 /// The name of a type, if it is known which of its attributes are properties.
 fn type_with_kinds(bridge: &mut Bridge<'_, '_>, class: &Ruby) -> Raising<Name> {
     let name = type_name(bridge, class)?;
-    match bridge.compiler.ruby.types.mirrored.contains(&name) {
+    match bridge.session().types.mirrored.contains(&name) {
         true => Err(bridge.heap.unsupported(format!("the properties of the type {name}"))),
         false => Ok(name),
     }
@@ -242,8 +240,7 @@ fn is_of_kind(bridge: &mut Bridge<'_, '_>, this: &Ruby, name: &Ruby, is_property
 fn names(bridge: &mut Bridge<'_, '_>, this: &Ruby, wanted: fn(&Attribute) -> bool) -> Raising {
     let owner = type_with_kinds(bridge, this)?;
     Ok(bridge
-        .compiler
-        .ruby
+        .session()
         .types
         .of(owner)
         .filter(|attribute| wanted(attribute))
@@ -257,7 +254,7 @@ fn find<'a>(
     name: &Ruby,
 ) -> Raising<Option<&'a Attribute>> {
     let (owner, name) = (type_name(bridge, this)?, bridge.name(name)?);
-    Ok(bridge.compiler.ruby.types.of(owner).find(|attribute| attribute.name == name))
+    Ok(bridge.session().types.of(owner).find(|attribute| attribute.name == name))
 }
 
 fn newtype(bridge: &mut Bridge<'_, '_>, _: &Ruby, args: Args<'_>) -> Raising {
@@ -301,7 +298,7 @@ impl Bridge<'_, '_> {
     pub(super) fn new_type(&mut self, name: Name) -> Raising<Class> {
         let class = self.heap.new_class(if name == name!("file") { &FILE } else { &TYPE });
         christen(self, class, name, (&TYPE).into(), "")?;
-        let registry = &mut self.compiler.ruby.types;
+        let registry = &mut self.session().types;
         registry.attributes.retain(|attribute| attribute.owner != Some(name));
         registry.classes.insert(name, Ruby::Class(class));
         Ok(class)
@@ -318,7 +315,7 @@ impl Bridge<'_, '_> {
             (of.map(|class| type_name(self, class)).transpose()?, self.name(&args[0])?);
         if let Some(owner) = owner.filter(|&owner| {
             is_property
-                && self.compiler.ruby.types.of(owner).any(|old| old.is_property && old.name == name)
+                && self.session().types.of(owner).any(|old| old.is_property && old.name == name)
         }) {
             return Err(self.error(
                 &DEV_ERROR,
@@ -332,7 +329,7 @@ impl Bridge<'_, '_> {
         };
         let parent = if let Some(&Ruby::Class(parent)) = of { parent } else { (&TYPE).into() };
         christen(self, class, name, parent, if is_property { "" } else { "Parameter" })?;
-        let (value, registry) = (Ruby::Class(class), &mut self.compiler.ruby.types);
+        let (value, registry) = (Ruby::Class(class), &mut self.session().types);
         registry.attributes.push(Attribute {
             owner,
             name,
@@ -351,8 +348,7 @@ impl Bridge<'_, '_> {
 
     fn namevars(&mut self, class: &Ruby) -> Raising<Vec<Name>> {
         let owner = type_name(self, class)?;
-        let parameters =
-            self.compiler.ruby.types.of(owner).filter(|attribute| !attribute.is_property);
+        let parameters = self.session().types.of(owner).filter(|attribute| !attribute.is_property);
         let mut namevars = Vec::new();
         for (name, class) in parameters
             .map(|attribute| (attribute.name, attribute.class.clone()))
@@ -369,32 +365,30 @@ impl Bridge<'_, '_> {
 
     /// The class of a type, or `nil`. The type's file is run if it has not been.
     fn type_class(&mut self, name: Name) -> Raising {
-        let env = self.compiler.env;
-        if let Some(known) = self.compiler.ruby.types.classes.get(&name) {
+        let code = self.code;
+        if let Some(known) = self.session().types.classes.get(&name) {
             return Ok(known.clone());
         }
-        self.compiler.ruby.types.classes.insert(name, Ruby::Nil);
-        let outer = self.compiler.ruby.types.loading.replace(name);
-        let loaded = match env.modules_with(Plugin::ResourceType, &name).next() {
-            Some(module) => {
-                let file = format!("{}/{}/{name}.rb", module.path, Plugin::ResourceType.folder());
-                self.in_puppet(|_| Ok(env.ruby_file(&file)?))
-                    .and_then(|program| self.vm().run(program).map(drop))
-            }
+        self.session().types.classes.insert(name, Ruby::Nil);
+        let outer = self.session().types.loading.replace(name);
+        let loaded = match code.resource_type_file(&name) {
+            Some(file) => self
+                .or_raise(code.ruby_file(&file))
+                .and_then(|program| self.vm().run(program).map(drop)),
             None => self.mirror_core_type(name),
         };
-        self.compiler.ruby.types.loading = outer;
-        loaded.map(|()| self.compiler.ruby.types.classes[&name].clone())
+        self.session().types.loading = outer;
+        loaded.map(|()| self.session().types.classes[&name].clone())
     }
 
     fn mirror_core_type(&mut self, name: Name) -> Raising<()> {
-        let Some(core) = self.in_puppet(|compiler| Ok(compiler.env.resource_type(name)?))? else {
+        let Some(core) = self.or_raise(self.code.resource_type(name))? else {
             return Ok(());
         };
         let class = Ruby::Class(self.new_type(name)?);
         let mut parameters = Vec::from_iter(core.parameters.iter().copied());
         parameters.sort_unstable();
-        self.compiler.ruby.types.mirrored.push(name);
+        self.session().types.mirrored.push(name);
         for name in parameters {
             let attribute =
                 self.add_attribute(Some(&class), Args::new(&[Ruby::Symbol(name)]), false)?;

@@ -29,6 +29,17 @@ fn provider_is_an_attribute_only_of_a_type_that_has_one() {
     let provider = ("lib/puppet/provider/thing/x.rb", "Puppet::Type.type(:thing).provide(:x) { }");
     assert_eq!(outcome("thing { a: provider => x }", &[THING]), "unknown-parameter");
     assert_eq!(outcome("thing { a: provider => x }", &[THING, provider]), "compiles");
+    let with = |text| outcome("thing { a: provider => x }", &[THING, (provider.0, text)]);
+    assert_eq!(with("Puppet::Type.type(:thing).send(:provide, :x) { }"), "compiles");
+    assert_eq!(with("# Puppet::Type.type(:thing).provide(:x) { }"), "unknown-parameter");
+    assert_eq!(with("require 'a_gem'; Puppet::Type.type(:thing).provide(:x)"), "unsupported");
+}
+
+#[test]
+fn a_type_file_has_no_compile() {
+    let file = (THING.0, "Puppet.lookup(:global_scope)['x']");
+    let fault = super::fault("thing { a: }", &[file]);
+    assert!(fault.contains("of a compile where none runs"), "{fault}");
 }
 
 #[test]

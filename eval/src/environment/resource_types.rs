@@ -1,0 +1,63 @@
+//! Finding the resource type that a name means.
+
+use bunraku_model::program::DefinitionKind;
+use bunraku_model::validate::SourceKind;
+use bunraku_model::{Name, Result, error, name};
+use bunraku_primitives::text::is_word_byte;
+
+use super::{Environment, Plugin, lend};
+use crate::resource_types::{CORE, OWN_TYPES, ResourceType, generated};
+use crate::ruby_api;
+
+impl Environment {
+    /// The type that the agent knows by `name`, which is in lower case.
+    pub(crate) fn resource_type(&self, name: Name) -> Result<Option<&ResourceType>> {
+        if name.is_empty() || !name.bytes().all(is_word_byte) {
+            return Ok(None);
+        }
+        let found = self.resource_types.get_or_init(&name, || {
+            if !OWN_TYPES.contains(&name.as_str()) {
+                let file = format!("{}/.resource_types/{name}.pp", self.options.root);
+                if let Some(source) = self.read_source(&file)? {
+                    let tree = self.parse(&source, SourceKind::Manifest)?.content;
+                    return generated::read(&source, &tree).map(Some);
+                }
+                if let Some(file) = self.ruby_code().resource_type_file(&name) {
+                    return self.load_resource_type(name, &file);
+                }
+            }
+            // Every catalog starts with a stage, also in a dialect whose code cannot name one.
+            Ok(ResourceType::core(
+                if name == name!("stage") { CORE } else { self.core_types() },
+                &name,
+            ))
+        });
+        lend(found).map(Option::as_ref)
+    }
+
+    fn load_resource_type(&self, name: Name, file: &str) -> Result<Option<ResourceType>> {
+        let main = self.main().ok().map(|main| &main.content.index);
+        if let Some(define) = main.and_then(|index| index.get(DefinitionKind::Define, name)) {
+            let error = error!(
+                DuplicateDefinition,
+                "'{file}' declares the type '{name}', which is defined already"
+            );
+            return Err(error.label(define.place.clone(), "defined here"));
+        }
+        ruby_api::load_resource_type(self, name, file)
+    }
+
+    fn core_types(&self) -> &'static str {
+        crate::historic::resource_types(self.dialect()).unwrap_or(CORE)
+    }
+
+    /// The names of the types that the agent knows.
+    pub(crate) fn resource_type_names(&self) -> impl Iterator<Item = &str> {
+        let core = self
+            .core_types()
+            .lines()
+            .filter_map(|line| line.split(' ').next())
+            .filter(|name| *name != "#");
+        core.chain(self.plugin_names(Plugin::ResourceType))
+    }
+}
