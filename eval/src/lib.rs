@@ -37,6 +37,7 @@ pub mod limits;
 pub mod lookup;
 mod memo;
 pub mod node;
+pub mod reads;
 mod resource_types;
 mod resources;
 mod ruby_api;

@@ -69,5 +69,5 @@ impl<'a> Compiler<'a> {
 
 /// The outcome of work that had nothing to report on its way.
 pub fn outcome_of<T>(result: Result<T>) -> Outcome<T> {
-    Outcome { result, messages: Vec::new(), secrets: Vec::new() }
+    Outcome { result, messages: Vec::new(), secrets: Vec::new(), reads: Default::default() }
 }

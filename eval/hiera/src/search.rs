@@ -5,6 +5,7 @@ use std::rc::Rc;
 use bunraku_model::value::flatten;
 use bunraku_model::{Result, Value, bail};
 use bunraku_primitives::{Name, with_stack};
+use bunraku_reads::{Read, note_name};
 
 use crate::backend::Site;
 use crate::config::Kind;
@@ -136,6 +137,7 @@ impl<'a> Search<'a> {
             return Ok(None);
         }
         let key = Key::parse(text)?;
+        note_name(Read::Key(key.root));
         let namespace = self.namespace(module_of(key.root))?;
         if merge.is_undef() && self.is_plain_miss(&namespace, key.root) {
             return Ok(None);
@@ -347,6 +349,9 @@ impl<'a> Search<'a> {
                     extra.get(index).unwrap_or_else(|| &level.locations[index - extra.len()]);
                 let site = Site { provider, level, location };
                 let found = if location.exists { self.ask(site, key)? } else { None };
+                if found.is_some() && !location.address.is_empty() {
+                    note_name(Read::Entry { file: &location.address, key: key.root });
+                }
                 self.session.explain(|explanation| explanation.record(site, in_defaults, &found));
                 Ok(found)
             })

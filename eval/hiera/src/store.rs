@@ -1,8 +1,9 @@
 //! What all compiles of an environment share: parsed files and decrypted values.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use bunraku_model::{Diagnostic, Result, Source, Value, bail, error, warning};
+use bunraku_reads::Once;
 use parking_lot::RwLock;
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64;
@@ -159,7 +160,7 @@ fn module_data_provider(host: &mut dyn Host, root: &str) -> Option<String> {
 pub(crate) struct Cache<T>(RwLock<Entries<T>>);
 
 struct Entries<T> {
-    kept: FxHashMap<Box<str>, Arc<OnceLock<T>>>,
+    kept: FxHashMap<Box<str>, Arc<Once<T>>>,
     seen_once: rustc_hash::FxHashSet<u64>,
 }
 
@@ -174,15 +175,15 @@ impl<T: Clone> Cache<T> {
 
     pub fn get_or_make(&self, name: &str, make: impl FnOnce() -> T) -> T {
         let known = self.0.read().kept.get(name).cloned();
-        let cell = known.unwrap_or_else(|| {
+        let cell = known.or_else(|| {
             let mut entries = self.0.write();
-            if entries.kept.len() >= Self::FULL
-                && entries.seen_once.insert(xxh3_64(name.as_bytes()))
-            {
-                return Arc::default();
-            }
-            Arc::clone(entries.kept.entry(name.into()).or_default())
+            let is_kept = entries.kept.len() < Self::FULL
+                || !entries.seen_once.insert(xxh3_64(name.as_bytes()));
+            is_kept.then(|| Arc::clone(entries.kept.entry(name.into()).or_default()))
         });
-        cell.get_or_init(make).clone()
+        match cell {
+            Some(cell) => cell.get_or_init(make).clone(),
+            None => make(),
+        }
     }
 }

@@ -18,6 +18,7 @@ use super::{Compiler, Scratch};
 use crate::environment::{Environment, Loaded};
 use crate::fleet::catch_panic;
 use crate::node::Node;
+use crate::reads::Reads;
 use crate::resources::Exports;
 use crate::threads::spawn_helper;
 
@@ -33,6 +34,8 @@ pub struct Outcome<T> {
     pub messages: Vec<Diagnostic>,
     /// The texts that were decrypted or taken out of a `Sensitive`, for reports to mask.
     pub secrets: Vec<String>,
+    /// All that the work read, which tells whether a change can reach it.
+    pub reads: Reads,
 }
 
 impl Environment {
@@ -120,12 +123,14 @@ impl Environment {
             units: Default::default(),
         };
         let mut compiler = Compiler::new(self, node, exports, &scratch);
-        let result = with_stack(|| work(&mut compiler)).map_err(Diagnostic::from);
-        let result = compiler.report_missing_keys(result);
+        let (result, reads) = self.record(|| {
+            let result = with_stack(|| work(&mut compiler)).map_err(Diagnostic::from);
+            compiler.report_missing_keys(result)
+        });
         let mut secrets = compiler.decrypted_texts();
         secrets.extend(compiler.memory.unwrapped_texts());
         let result = result.map_err(|error| without_secrets(error, &secrets));
-        Outcome { result, messages: std::mem::take(&mut compiler.messages), secrets }
+        Outcome { result, messages: std::mem::take(&mut compiler.messages), secrets, reads }
     }
 }
 

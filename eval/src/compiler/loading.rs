@@ -10,6 +10,7 @@ use bunraku_functions::Flow;
 use bunraku_model::program::{Definition, DefinitionKind, Expr, ExprKind, Index, Unit};
 use bunraku_model::{Diagnostic, Name, Type, error};
 use bunraku_primitives::NameMap;
+use bunraku_reads::{Read, note_name, traced};
 use rustc_hash::FxHashSet;
 
 use super::Compiler;
@@ -93,10 +94,19 @@ impl<'e> Compiler<'e> {
     /// Evaluates the types of a definition's parameters. Puppet does so when it loads a file, so
     /// a fault shows even if the definition is never used.
     pub(super) fn check_signature(&mut self, definition: &'e Definition) -> Flow<()> {
-        if definition.types_resolved.get().is_some() || definition.kind == DefinitionKind::Function
-        {
-            return Ok(());
+        if let Some(reads) = definition.types_resolved.get() {
+            self.env.ledger.replay(*reads);
+        } else if definition.kind != DefinitionKind::Function {
+            let (is_same_for_all, trace) = traced(|| self.evaluate_signature(definition));
+            if is_same_for_all? {
+                definition.types_resolved.get_or_init(|| self.env.ledger.keep(&trace));
+            }
         }
+        Ok(())
+    }
+
+    /// Gives whether the types are the same for all nodes.
+    fn evaluate_signature(&mut self, definition: &'e Definition) -> Flow<bool> {
         let mut is_same_for_all = true;
         for parameter in &definition.code.parameters {
             if parameter.default.is_none() && crate::resources::is_metaparameter(parameter.name) {
@@ -111,10 +121,7 @@ impl<'e> Compiler<'e> {
                 self.parameter_type(definition, data_type)?;
             }
         }
-        if is_same_for_all {
-            definition.types_resolved.get_or_init(|| ());
-        }
-        Ok(())
+        Ok(is_same_for_all)
     }
 
     /// The type of a parameter of a class or defined type, which is evaluated in the top scope.
@@ -142,6 +149,7 @@ impl<'e> Compiler<'e> {
     }
 
     fn load_function(&mut self, name: Name) -> Flow<Option<Function<'e>>> {
+        note_name(Read::Function(&name));
         let defined = self.known_definition(DefinitionKind::Function, name).map(Function::Puppet);
         let builtin = || bunraku_functions::find(&name, self.env.dialect()).map(Function::Builtin);
         let (function, depends_on_caller) =

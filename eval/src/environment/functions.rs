@@ -7,6 +7,7 @@ use bunraku_model::program::{Definition, DefinitionKind, Unit};
 use bunraku_model::{Name, Result, bail};
 use bunraku_primitives::NameMap;
 use bunraku_primitives::text::is_word_byte;
+use bunraku_reads::Once;
 
 use super::files::{Loaded, lend, wrong_content};
 use super::modules::{Module, Plugin};
@@ -28,7 +29,7 @@ pub(super) struct FunctionFile {
     module: Option<Name>,
     path: String,
     kind: Option<Plugin>,
-    loaded: std::sync::OnceLock<Result<Implementation>>,
+    loaded: Once<Result<Implementation>>,
 }
 
 enum Implementation {

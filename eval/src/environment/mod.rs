@@ -14,13 +14,14 @@ mod ruby;
 mod settings;
 mod types;
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use bunraku_model::merge::Program;
 use bunraku_model::program::{Definition, Template, Unit};
 use bunraku_model::types::TypeTable;
 use bunraku_model::{Diagnostic, Dialect, Name, Result};
 use bunraku_primitives::NameMap;
+use bunraku_reads::{Ledger, Once, Trace, traced};
 pub(crate) use files::{Loaded, lend, namespaces};
 pub(crate) use functions::Function;
 pub use modules::Module;
@@ -29,8 +30,10 @@ pub use options::{CustomFunction, Manifest, Options};
 pub use reloading::Reloading;
 pub(crate) use settings::{Settings, Strict};
 
+use crate::host::recorded::Recorded;
 use crate::host::{Host, path};
 use crate::memo::{InlineTemplates, Memo};
+use crate::reads::Reads;
 use crate::resource_types::ResourceType;
 use crate::{lookup, ruby_api};
 
@@ -49,16 +52,19 @@ pub struct Environment {
     pub(crate) hiera: lookup::Shared,
     pub(crate) ruby: ruby_api::Shared,
     pub(crate) resource_types: Memo<Name, Result<Option<ResourceType>>>,
+    pub(crate) ledger: Ledger,
+    /// What opening read, which every compile rests on.
+    opening: Trace,
     warnings: Vec<Diagnostic>,
     modules: modules::Modules,
-    main: OnceLock<Result<Loaded<Program>>>,
+    main: Once<Result<Loaded<Program>>>,
     manifests: Memo<Name, Result<Option<Loaded<Unit>>>>,
     type_files: Memo<Name, Result<Option<Loaded<Unit>>>>,
     templates: Memo<String, Result<Loaded<Template>>>,
     inline_templates: InlineTemplates<Result<Arc<Loaded<Template>>>>,
     found_files: Memo<String, Option<String>>,
     function_files: Memo<Name, Vec<functions::FunctionFile>>,
-    stubs: OnceLock<Result<NameMap<Arc<Definition>>>>,
+    stubs: Once<Result<NameMap<Arc<Definition>>>>,
     types: TypeTable,
     /// What earlier generations of a [`Reloading`] environment have parsed.
     parsed: Option<Arc<reloading::Parsed>>,
@@ -66,7 +72,12 @@ pub struct Environment {
 
 impl Environment {
     /// Opens the environment that `options` describes, which reaches the outside through `host`.
-    pub fn open(host: Arc<dyn Host>, mut options: Options) -> Result<Environment> {
+    pub fn open(host: Arc<dyn Host>, options: Options) -> Result<Environment> {
+        let (opened, opening) = traced(|| Environment::find(Arc::new(Recorded(host)), options));
+        Ok(Environment { opening, ..opened? })
+    }
+
+    fn find(host: Arc<dyn Host>, mut options: Options) -> Result<Environment> {
         options.root = path::normalize(&options.root).into_owned();
         let folder_name = path::split(&options.root).map_or("production", |(_, name)| name);
         let name = Name::new(options.name.as_deref().unwrap_or(folder_name));
@@ -82,16 +93,18 @@ impl Environment {
             warnings: conf.warnings,
             host,
             options,
+            ledger: Ledger::default(),
+            opening: Trace::default(),
             ruby: Default::default(),
             resource_types: Memo::default(),
-            main: OnceLock::new(),
+            main: Once::default(),
             manifests: Memo::default(),
             type_files: Memo::default(),
             templates: Memo::default(),
             inline_templates: InlineTemplates::default(),
             found_files: Memo::default(),
             function_files: Memo::default(),
-            stubs: OnceLock::new(),
+            stubs: Once::default(),
             types: TypeTable::default(),
             parsed: None,
         })
@@ -115,6 +128,15 @@ impl Environment {
     /// The host through which it reads.
     pub fn host(&self) -> &Arc<dyn Host> {
         &self.host
+    }
+
+    /// Does `work`, and gives what it read of this environment and [its host](Environment::host) on
+    /// this thread.
+    pub fn record<T>(&self, work: impl FnOnce() -> T) -> (T, Reads) {
+        self.ledger.record(|| {
+            self.opening.replay();
+            work()
+        })
     }
 
     /// The path of the file that `puppet:///modules/REFERENCE` serves, if it exists.

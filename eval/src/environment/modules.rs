@@ -1,8 +1,7 @@
 //! The modules on the module path, and the plug-ins that they hold.
 
-use std::sync::OnceLock;
-
 use bunraku_model::Name;
+use bunraku_reads::Once;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
@@ -18,7 +17,7 @@ pub struct Module {
     pub name: Name,
     /// Its folder.
     pub path: String,
-    metadata: OnceLock<Metadata>,
+    metadata: Once<Metadata>,
 }
 
 /// A folder of modules' Ruby files whose names are not qualified by the module's.
@@ -40,7 +39,7 @@ type PluginIndex = FxHashMap<String, SmallVec<[usize; 1]>>;
 
 pub(super) struct Modules {
     by_name: IndexMap<&'static str, Module, FxBuildHasher>,
-    plugins: [OnceLock<PluginIndex>; 3],
+    plugins: [Once<PluginIndex>; 3],
 }
 
 impl Modules {
@@ -54,7 +53,7 @@ impl Modules {
                     by_name.entry(name.as_str()).or_insert(Module {
                         name,
                         path,
-                        metadata: OnceLock::new(),
+                        metadata: Once::default(),
                     });
                 }
             }

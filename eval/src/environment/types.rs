@@ -4,6 +4,7 @@ use bunraku_model::lower::canonical_name;
 use bunraku_model::program::{Alias, DefinitionKind, Unit};
 use bunraku_model::types::{Define, Loader, Resolver, capitalize_type_name};
 use bunraku_model::{Name, Result, Type};
+use bunraku_reads::{Read, note_name, traced};
 
 use super::Environment;
 use super::files::{lend, namespaces, wrong_content};
@@ -66,6 +67,27 @@ impl Environment {
 
 impl Loader for Environment {
     fn load(&self, name: &str, define: &mut Define) -> Result<Option<Type>> {
+        let mut is_alias = false;
+        let (found, trace) = traced(|| {
+            self.find_type(name, &mut |alias, source| {
+                is_alias = true;
+                define(alias, source)
+            })
+        });
+        if is_alias {
+            self.ledger.define_alias(name, trace);
+            self.reuse(name);
+        }
+        found
+    }
+
+    fn reuse(&self, name: &str) {
+        note_name(Read::Type(name));
+    }
+}
+
+impl Environment {
+    fn find_type(&self, name: &str, define: &mut Define) -> Result<Option<Type>> {
         let (name, main) = (canonical_name(name), &self.main()?.content);
         let resource_type = || Ok(Some(Type::resource(capitalize_type_name(&name), None)));
         let mut alias = |alias: &Alias| define(alias.syntax(), &alias.place.source).map(Some);

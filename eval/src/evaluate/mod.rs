@@ -65,7 +65,7 @@ impl<'e> Compiler<'e> {
     fn peek<'a>(&'a self, expr: &'a Expr) -> Option<&'a Value> {
         match &expr.kind {
             ExprKind::Constant(value) => Some(value),
-            ExprKind::ConstantType(constant) => constant.value.get(),
+            ExprKind::ConstantType(constant) => self.known_type(constant),
             ExprKind::Variable(_, Slot::Local(slot)) => {
                 self.locals[self.base + *slot as usize].as_ref()
             }

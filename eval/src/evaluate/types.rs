@@ -36,13 +36,22 @@ impl<'e> Compiler<'e> {
         Ok(self.env.parse_type(text)?)
     }
 
+    /// The value of a type expression, if any compile has evaluated it.
+    #[inline]
+    pub(super) fn known_type<'a>(&self, constant: &'a ConstantType) -> Option<&'a Value> {
+        let (value, reads) = constant.value.get()?;
+        self.env.ledger.replay(*reads);
+        Some(value)
+    }
+
     #[inline]
     pub(super) fn constant_type(&mut self, constant: &'e ConstantType) -> Flow<&'e Value> {
-        if let Some(known) = constant.value.get() {
+        if let Some(known) = self.known_type(constant) {
             return Ok(known);
         }
-        let value = self.eval(&constant.expr)?;
-        Ok(constant.value.get_or_init(|| match value {
+        let (value, trace) = bunraku_reads::traced(|| self.eval(&constant.expr));
+        let value = value?;
+        let shared = || match value {
             // References are cloned into every catalog. Other types are mostly borrowed.
             Value::Type(ty)
                 if self.source.is_file()
@@ -51,7 +60,8 @@ impl<'e> Compiler<'e> {
                 Value::Type(ty.into_static())
             }
             other => other,
-        }))
+        };
+        Ok(&constant.value.get_or_init(|| (shared(), self.env.ledger.keep(&trace))).0)
     }
 
     /// The type that a parameter or a result is declared to have.

@@ -9,6 +9,7 @@ mod error;
 mod glob;
 mod memory;
 pub mod path;
+pub(crate) mod recorded;
 mod sandbox;
 mod store;
 #[cfg(test)]

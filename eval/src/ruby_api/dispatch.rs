@@ -330,11 +330,15 @@ impl Bridge<'_, '_> {
         if declared.dispatches.is_empty() {
             declared.dispatches.push(self.implicit_dispatch(name, class)?);
         }
-        let resolved = match function.resolved.get().filter(|known| known.declared == declared) {
-            Some(known) => Arc::clone(known),
+        let resolved = match function.resolved.get().filter(|known| known.0.declared == declared) {
+            Some((known, trace)) => {
+                trace.replay();
+                Arc::clone(known)
+            }
             None => {
-                let resolved = Arc::new(self.or_raise(declared.resolve(self.code))?);
-                function.resolved.get_or_init(|| Arc::clone(&resolved));
+                let (resolved, trace) = bunraku_reads::traced(|| declared.resolve(self.code));
+                let resolved = Arc::new(self.or_raise(resolved)?);
+                function.resolved.get_or_init(|| (Arc::clone(&resolved), trace));
                 resolved
             }
         };

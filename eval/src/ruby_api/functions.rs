@@ -53,7 +53,7 @@ pub(crate) struct RubyFunction {
     program: Arc<Program>,
     is_legacy: bool,
     /// The types of the signatures, as the first compile that loaded the file resolved them.
-    pub(super) resolved: OnceLock<Arc<Resolved>>,
+    pub(super) resolved: OnceLock<(Arc<Resolved>, bunraku_reads::Trace)>,
 }
 
 impl RubyFunction {

@@ -4,6 +4,7 @@ mod collectors;
 mod language;
 mod limits;
 mod oddities;
+mod reads;
 mod reloading;
 mod sharing;
 

@@ -112,8 +112,8 @@ pub enum Target {
 pub struct ConstantType {
     /// The expression.
     pub expr: Expr,
-    /// Its value, which the evaluator fills in.
-    pub value: OnceLock<Value>,
+    /// Filled in by the evaluator: its value, and a number for what finding that read.
+    pub value: OnceLock<(Value, u32)>,
 }
 
 /// A call. `Type(a)` is a call of `new`.

@@ -109,8 +109,9 @@ pub struct Definition {
     pub is_application: bool,
     /// Where its name stands.
     pub place: Place,
-    /// Set by the evaluator once all of the parameters' types are known for all nodes.
-    pub types_resolved: OnceLock<()>,
+    /// Set by the evaluator once all of the parameters' types are known for all nodes, to its
+    /// number for what finding them read.
+    pub types_resolved: OnceLock<u32>,
 }
 
 /// The parameters and body of a definition, lambda or template.

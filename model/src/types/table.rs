@@ -25,6 +25,9 @@ pub trait Loader {
     /// For a `type Name = …` it returns what `define` makes of that. It may also return a type of
     /// its own making, such as a resource type.
     fn load(&self, name: &str, define: &mut Define) -> Result<Option<Type>>;
+
+    /// Called in place of [`Loader::load`] for a name that has been defined.
+    fn reuse(&self, _name: &str) {}
 }
 
 /// The types that have been loaded, for all threads.
@@ -58,6 +61,7 @@ impl Resolver for Loading<'_> {
         let key = name.to_ascii_lowercase_smolstr();
         let loaded = self.table.0.read().get(&key).cloned();
         if let Some(ty) = self.pending.borrow().get(&key).cloned().or(loaded) {
+            self.loader.reuse(&key);
             return Ok(Some(ty));
         }
         if self.depth.get() >= MAX_PENDING_DEFINITIONS {

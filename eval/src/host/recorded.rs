@@ -1,0 +1,138 @@
+//! The questions to a host as reads, and the digests of its answers.
+
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use bunraku_model::Result;
+use bunraku_reads::{Digest, Read, note};
+
+use super::{Command, Entry, Host, HostError, HostResult, Kind, Output, Stamp};
+
+/// A host that adds each question to the reads of the work that asks it.
+pub(crate) struct Recorded(pub Arc<dyn Host>);
+
+/// The digest of the answer that a host has for a read.
+///
+/// What a host cannot be asked, such as a query, gets a digest that no answer has. So does a
+/// command, since asking again could start a program.
+pub fn answer(host: &dyn Host, read: Read<&str>) -> Digest {
+    match read {
+        Read::File(path) => host.read(path).digest(),
+        Read::Kind(path) => host.kind(path).digest(),
+        Read::List(path) => host.list(path).digest(),
+        Read::Clock => host.now().digest(),
+        Read::Chance => host.seed().digest(),
+        Read::Dns { name, record_type } => host.resolve(name, record_type).digest(),
+        _ => Digest::default().then(b"not asked"),
+    }
+}
+
+fn noted<T: Answer>(read: Read<&str>, answer: T) -> T {
+    note(read, || answer.digest());
+    answer
+}
+
+impl Host for Recorded {
+    fn read(&self, path: &str) -> HostResult<Vec<u8>> {
+        noted(Read::File(path), self.0.read(path))
+    }
+
+    fn kind(&self, path: &str) -> HostResult<Kind> {
+        noted(Read::Kind(path), self.0.kind(path))
+    }
+
+    fn list(&self, path: &str) -> HostResult<Vec<Entry>> {
+        noted(Read::List(path), self.0.list(path))
+    }
+
+    fn stamp(&self, path: &str) -> Option<Stamp> {
+        self.0.stamp(path)
+    }
+
+    fn refresh(&self) {
+        self.0.refresh();
+    }
+
+    fn now(&self) -> SystemTime {
+        noted(Read::Clock, self.0.now())
+    }
+
+    fn seed(&self) -> u64 {
+        noted(Read::Chance, self.0.seed())
+    }
+
+    fn run(&self, command: Command<'_>) -> Result<Output> {
+        let line = match command {
+            Command::Generate(words) => &words.join(" "),
+            Command::Ruby(line) => line,
+        };
+        note(Read::Command(line), Digest::default);
+        self.0.run(command)
+    }
+
+    fn resolve(&self, name: &str, record_type: &str) -> Result<Vec<String>> {
+        noted(Read::Dns { name, record_type }, self.0.resolve(name, record_type))
+    }
+}
+
+trait Answer {
+    fn digest(&self) -> Digest;
+}
+
+impl<T: Answer> Answer for HostResult<T> {
+    fn digest(&self) -> Digest {
+        match self {
+            Ok(answer) => answer.digest(),
+            Err(HostError::Absent) => Digest::default(),
+            Err(error) => Digest::default().then(format!("{error:?}").as_bytes()),
+        }
+    }
+}
+
+impl<T: Answer> Answer for Result<T> {
+    fn digest(&self) -> Digest {
+        self.as_ref()
+            .map_or_else(|error| Digest::default().then(error.message.as_bytes()), T::digest)
+    }
+}
+
+impl Answer for Vec<u8> {
+    fn digest(&self) -> Digest {
+        Digest::of(self)
+    }
+}
+
+impl Answer for Kind {
+    fn digest(&self) -> Digest {
+        Digest::of(&[*self as u8])
+    }
+}
+
+impl Answer for Vec<Entry> {
+    fn digest(&self) -> Digest {
+        let mut bytes = Vec::new();
+        for Entry { name, kind, is_link } in self {
+            bytes.extend(name.as_bytes());
+            bytes.extend([b'/', *kind as u8, u8::from(*is_link)]);
+        }
+        Digest::of(&bytes)
+    }
+}
+
+impl Answer for Vec<String> {
+    fn digest(&self) -> Digest {
+        self.iter().fold(Digest::of(b""), |digest, text| digest.then(text.as_bytes()))
+    }
+}
+
+impl Answer for SystemTime {
+    fn digest(&self) -> Digest {
+        Digest::of(format!("{self:?}").as_bytes())
+    }
+}
+
+impl Answer for u64 {
+    fn digest(&self) -> Digest {
+        Digest::of(&self.to_le_bytes())
+    }
+}
