@@ -1,4 +1,5 @@
 //! Runs a Ruby file, or prints an ERB template: `cargo run --example ruby FILE`.
+//! With `--together`, each file sees what those before it defined, even if they failed.
 //! With `--lacking` it lists what real Ruby has and the evaluator lacks.
 //!
 //! The code can read any file, and so this also shows what an embedder looks like.
@@ -62,13 +63,13 @@ impl Embedder for Machine {
     }
 }
 
-fn run(file: &str) -> Result<(), String> {
+fn run(heap: &Heap, file: &str) -> Result<(), String> {
     let source = fs::read(file).map_err(|error| format!("{file}: {error}"))?;
     let is_template = file.ends_with(".erb");
     let program =
         if is_template { Program::erb(file, &source, "-") } else { Program::ruby(file, &source) };
     let program = program.map_err(|error| format!("{file}: {error}"))?;
-    let (heap, mut machine) = (Heap::new(), Machine);
+    let mut machine = Machine;
     let mut vm = heap.vm(&mut machine);
     let result = vm.run(&program).and_then(|value| {
         if is_template { vm.call(&value, "print", std::slice::from_ref(&value)) } else { Ok(value) }
@@ -82,9 +83,11 @@ fn main() -> ExitCode {
         return ExitCode::SUCCESS;
     }
 
-    let failures = env::args()
-        .skip(1)
-        .filter_map(|file| run(&file).err())
+    let (flags, files): (Vec<_>, Vec<_>) = env::args().skip(1).partition(|it| it == "--together");
+    let shared = (!flags.is_empty()).then(Heap::new);
+    let failures = files
+        .iter()
+        .filter_map(|file| run(shared.as_ref().unwrap_or(&Heap::new()), file).err())
         .inspect(|failure| eprintln!("{failure}"));
     if failures.count() == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
