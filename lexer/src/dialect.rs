@@ -25,6 +25,9 @@ impl Dialect {
     pub const ALL: [Dialect; 5] =
         [Dialect::V0_16, Dialect::V3_2, Dialect::V4_5, Dialect::V7, Dialect::V8];
 
+    /// The last of [`Dialect::ALL`], where a run of dialects has no end.
+    pub const NEWEST: Dialect = Dialect::ALL[Dialect::ALL.len() - 1];
+
     /// The version number, such as `8` or `4.5`.
     pub fn as_str(self) -> &'static str {
         match self {

@@ -59,40 +59,40 @@ features! {
     AnyStatementCall V3_2 V3_2 "calls of any function without parentheses";
     KeywordsAsNames V3_2 V3_2 "`true` and `false` as attribute names, and a class called `class`";
 
-    Expressions V3_2 V8 "operators, calls, hashes, `if` and qualified names"
+    Expressions V3_2 NEWEST "operators, calls, hashes, `if` and qualified names"
         => "use `case` and selectors";
 
     Applications V4_5 V4_5 "`application`, `site`, `produces` and `consumes`"
         => "use a Bolt plan to order work across nodes, and exported resources to share data";
 
-    Heredocs V4_5 V8 "heredocs" => "use a quoted string, which may span lines";
-    Templates V4_5 V8 "EPP templates" => "use an ERB template";
-    DataTypes V4_5 V8 "data types and functions written in Puppet"
+    Heredocs V4_5 NEWEST "heredocs" => "use a quoted string, which may span lines";
+    Templates V4_5 NEWEST "EPP templates" => "use an ERB template";
+    DataTypes V4_5 NEWEST "data types and functions written in Puppet"
         => "leave the type out, and write functions in Ruby";
-    Splat V4_5 V8 "the `*` that unfolds an array or a hash" => "write out each element";
-    UnicodeEscapes V4_5 V8 "`\\u` escapes";
-    EscapedBackslash V4_5 V8 "`\\\\` as an escape in single quotes";
-    SpacedBrackets V4_5 V8 "a `[` after a blank that starts an array";
-    RegexValues V4_5 V8 "regular expressions as values";
-    StatementValues V4_5 V8 "resources, arrows and conditionals as values"
+    Splat V4_5 NEWEST "the `*` that unfolds an array or a hash" => "write out each element";
+    UnicodeEscapes V4_5 NEWEST "`\\u` escapes";
+    EscapedBackslash V4_5 NEWEST "`\\\\` as an escape in single quotes";
+    SpacedBrackets V4_5 NEWEST "a `[` after a blank that starts an array";
+    RegexValues V4_5 NEWEST "regular expressions as values";
+    StatementValues V4_5 NEWEST "resources, arrows and conditionals as values"
         => "use a selector, or assign in each branch";
-    ExpressionOperands V4_5 V8 "any expression as a hash key, pattern or resource type";
-    InterpolatedExpressions V4_5 V8 "a first word in `${}` that is not always a variable";
-    DottedNodeNames V4_5 V8 "node names with dots but no quotes" => "quote the name";
-    TrailingCommas V4_5 V8 "a trailing comma after keys and node names";
-    StrictChecks V4_5 V8 "checks of names, parameters and statements without effect";
+    ExpressionOperands V4_5 NEWEST "any expression as a hash key, pattern or resource type";
+    InterpolatedExpressions V4_5 NEWEST "a first word in `${}` that is not always a variable";
+    DottedNodeNames V4_5 NEWEST "node names with dots but no quotes" => "quote the name";
+    TrailingCommas V4_5 NEWEST "a trailing comma after keys and node names";
+    StrictChecks V4_5 NEWEST "checks of names, parameters and statements without effect";
 
-    ReturnTypes V7 V8 "return types" => "leave out `>>` and the type";
-    BarePairs V7 V8 "`key => value` without braces" => "put braces around the pairs";
-    ControlFlowCalls V7 V8 "`break`, `next` and `return`";
-    LooseSelectors V7 V8 "a selector's `?` that binds looser than comparisons";
-    LineParentheses V7 V8 "a `(` at the start of a line that starts a statement";
-    MultilineRegexes V7 V8 "regular expressions that span lines";
-    ObjectTypes V7 V8 "object types written `type A = { ... }`";
-    Plans V7 V8 "Bolt plans";
-    LateChecks V7 V8 "checks of repeated defaults, heredoc syntax and the files of definitions";
+    ReturnTypes V7 NEWEST "return types" => "leave out `>>` and the type";
+    BarePairs V7 NEWEST "`key => value` without braces" => "put braces around the pairs";
+    ControlFlowCalls V7 NEWEST "`break`, `next` and `return`";
+    LooseSelectors V7 NEWEST "a selector's `?` that binds looser than comparisons";
+    LineParentheses V7 NEWEST "a `(` at the start of a line that starts a statement";
+    MultilineRegexes V7 NEWEST "regular expressions that span lines";
+    ObjectTypes V7 NEWEST "object types written `type A = { ... }`";
+    Plans V7 NEWEST "Bolt plans";
+    LateChecks V7 NEWEST "checks of repeated defaults, heredoc syntax and the files of definitions";
 
-    StrictKeys V8 V8 "an error for a key that stands twice in a hash";
+    StrictKeys V8 NEWEST "an error for a key that stands twice in a hash";
 }
 
 impl Feature {

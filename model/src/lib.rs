@@ -37,7 +37,7 @@ pub mod diff;
 pub mod lower;
 pub mod merge;
 pub mod program;
-mod semantics;
+pub mod semantics;
 #[cfg(feature = "serde")]
 mod serialization;
 mod source;

@@ -42,18 +42,7 @@ pub fn merge(units: impl IntoIterator<Item = Arc<Unit>>) -> Result<Program> {
     // The types that parameters have named so far. Puppet looks them up as it goes.
     let mut first_uses = NameMap::default();
     for unit in units {
-        for definition in &unit.definitions {
-            if definition.kind != DefinitionKind::Function {
-                let types = definition.code.parameters.iter().flat_map(|p| &p.data_type);
-                types.for_each(|declared| note_type_names(declared, &unit.source, &mut first_uses));
-            }
-            program.index.add(Arc::clone(definition))?;
-            program.definitions.push(Arc::clone(definition));
-        }
-        for alias in &unit.aliases {
-            check_alias(&program, alias, first_uses.get(&alias.name))?;
-            program.aliases.insert(alias.name, Arc::clone(alias));
-        }
+        add_definitions(&mut program, &unit, &mut first_uses)?;
         if !unit.statements.is_empty() || !unit.directives.is_empty() {
             program.code.push(unit);
         }
@@ -61,12 +50,37 @@ pub fn merge(units: impl IntoIterator<Item = Arc<Unit>>) -> Result<Program> {
     Ok(program)
 }
 
+/// Fails if a file that is loaded alone defines a type twice, or uses one before its definition.
+pub fn check_aliases(unit: &Unit) -> Result<()> {
+    add_definitions(&mut Program::default(), unit, &mut NameMap::default())
+}
+
+fn add_definitions(
+    program: &mut Program,
+    unit: &Unit,
+    first_uses: &mut NameMap<Place>,
+) -> Result<()> {
+    for definition in &unit.definitions {
+        if definition.kind != DefinitionKind::Function {
+            let types = definition.code.parameters.iter().flat_map(|p| &p.data_type);
+            types.for_each(|declared| note_type_names(declared, &unit.source, first_uses));
+        }
+        program.index.add(Arc::clone(definition))?;
+        program.definitions.push(Arc::clone(definition));
+    }
+    for alias in &unit.aliases {
+        check_alias(program, alias, first_uses.get(&alias.name))?;
+        program.aliases.insert(alias.name, Arc::clone(alias));
+    }
+    Ok(())
+}
+
 /// Fails if the name of `alias` is taken, or was needed before it.
 fn check_alias(program: &Program, alias: &Alias, first_use: Option<&Place>) -> Result<()> {
     let (written, place) = (&alias.syntax().name.text, &alias.place);
     let define = program.index.get(DefinitionKind::Define, alias.name).map(|define| &define.place);
     let old = program.aliases.get(&alias.name).map(|old| &old.place).or(define);
-    if old.is_some() || Type::builtin(written, Dialect::V7).is_some() {
+    if old.is_some() || Type::builtin(written, Dialect::NEWEST).is_some() {
         let error = error!(DuplicateDefinition, "the type '{written}' is already defined")
             .at(place.clone());
         return Err(old

@@ -3,80 +3,233 @@
 use crate::Dialect;
 
 /// The named switches that lowering and evaluation read where the dialects differ.
+///
+/// This table and the lexer's `Feature` are the only code that tells one dialect from another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Semantics {
     /// What `$serverversion` says.
     pub version: &'static str,
+    /// The data types that need no definition.
+    pub data_types: DataTypes,
+    /// The resource types that need no module.
+    pub resource_types: ResourceTypes,
     /// The settings `strict` and `strict_variables` default to `error` and `true`.
     pub strict_by_default: bool,
-    /// The title of a node with a pattern spells out the punctuation of its `(?…)` groups.
-    pub spells_lookarounds: bool,
-    /// The dialect is 0.16, 3.2 or 4.5. Its built-in resource types are its own, defaults also
-    /// reach resources that were declared before them, and a relationship may lead nowhere.
-    pub is_historic: bool,
+    /// A module whose `metadata.json` lacks a required key is ignored.
+    pub checks_metadata: bool,
+
+    /// There are constructs that today's language lacks, and no variable has a slot.
+    pub older_constructs: bool,
+    /// Loading a file can import others, add to a class or define the site.
+    pub directives: bool,
     /// Nothing is lazy, hoisted or autoloaded, and names are found through the chain of callers.
     pub runs_in_order: bool,
     /// Numbers and capitalised words are strings, and reading an unset variable is no fault.
     pub text_values: bool,
     /// The name of a class or a defined type is tried in the enclosing namespaces first.
     pub relative_names: bool,
-    /// In the catalog, an array of one element becomes that element.
-    pub unwraps_single_arrays: bool,
     /// A class may be defined more than once, and then runs each body.
     pub joins_classes: bool,
-    /// A node is also tried by its name with labels dropped from the right.
-    pub short_node_names: bool,
     /// `$facts`, `$trusted` and `$server_facts` are set, and cannot be assigned.
     pub reserved_variables: bool,
     /// There are applications, a site and capabilities.
     pub applications: bool,
+
+    /// The title of a node with a pattern spells out the punctuation of its `(?…)` groups.
+    pub spells_lookarounds: bool,
+    /// A node is also tried by its name with labels dropped from the right.
+    pub short_node_names: bool,
+    /// The parent that a node source gives is a node definition of the manifest.
+    pub manifest_parents: bool,
+
+    /// Defaults also reach the resources that were declared before them.
+    pub late_defaults: bool,
+    /// A relationship attribute may name a resource that is not declared, as `strict` allows.
+    pub loose_relationships: bool,
+    /// A chain of arrows leads on through a link that is empty.
+    pub bridges_empty_links: bool,
+    /// A catalog holds values of any type. Otherwise what JSON lacks becomes its text.
+    pub rich_catalog: bool,
+    /// In the catalog, an array of one element becomes that element.
+    pub unwraps_single_arrays: bool,
+
+    /// Every function gets its arguments as the 3.x API gives them, and can be called from Ruby
+    /// as `function_name`.
+    pub only_legacy_functions: bool,
+    /// The file of a 3.x function may not define methods.
+    pub forbids_legacy_methods: bool,
+    /// `include`, `contain` and `require` give references to their classes.
+    pub inclusion_has_value: bool,
+    /// `defined` takes the name of a variable.
+    pub defined_sees_variables: bool,
+    /// A `Deferred` that names an unset variable is an error.
+    pub strict_deferred_variables: bool,
+    /// `digest` follows the setting `digest_algorithm`. Otherwise it is MD5.
+    pub digest_by_setting: bool,
+    /// What `fqdn_rand` makes its seed of.
+    pub random_seed: RandomSeed,
+    /// `file` and `template` drop UTF-8's byte-order mark, and refuse UTF-16's.
+    pub reads_byte_order_marks: bool,
+    /// `min` and `max` order versions and times by their own order, and not as text.
+    pub orders_rich_values: bool,
+    /// The `hiera` functions warn.
+    pub deprecates_hiera_functions: bool,
+    /// The encoding argument of `regsubst` warns.
+    pub deprecates_regsubst_encoding: bool,
+    /// In ERB, a variable is also a method.
+    pub variables_as_methods: bool,
+    /// In ERB, `tags` gives the tags of the scope.
+    pub template_tags: bool,
+}
+
+/// The sets of built-in data types.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataTypes {
+    /// Only `Class`.
+    None,
+    /// Those of Puppet 4.5.
+    Basic,
+    /// Also `Sensitive`, `Deferred`, times, URIs and the rest.
+    Rich,
+}
+
+/// The sets of built-in resource types.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ResourceTypes {
+    /// Those of Puppet 0.16.
+    Original,
+    /// Those of Puppet 3.2.
+    Classic,
+    /// Those of Puppet 4.5.
+    Extended,
+    /// The few that Puppet keeps, and those of the `*_core` modules.
+    Core,
+}
+
+/// What goes into the seed of `fqdn_rand`, before the caller's own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RandomSeed {
+    /// `$::fqdn`.
+    Name,
+    /// `$::fqdn` and the limit.
+    NameAndLimit,
+    /// The fact `networking.fqdn` and the limit.
+    FactAndLimit,
 }
 
 impl Semantics {
     /// The switches of a dialect.
-    pub const fn of(dialect: Dialect) -> Semantics {
-        const V8: Semantics = Semantics {
-            version: "8.10.0",
-            strict_by_default: true,
-            spells_lookarounds: true,
-            is_historic: false,
-            runs_in_order: false,
-            text_values: false,
-            relative_names: false,
-            unwraps_single_arrays: false,
-            joins_classes: false,
-            short_node_names: false,
-            reserved_variables: true,
-            applications: false,
-        };
-        const V7: Semantics = Semantics {
-            version: "7.23.0",
-            strict_by_default: false,
-            spells_lookarounds: false,
-            ..V8
-        };
-        const HISTORIC: Semantics = Semantics { is_historic: true, ..V7 };
-        const JOINING: Semantics =
-            Semantics { joins_classes: true, short_node_names: true, ..HISTORIC };
+    #[inline]
+    pub const fn of(dialect: Dialect) -> &'static Semantics {
         match dialect {
-            Dialect::V8 => V8,
-            Dialect::V7 => V7,
-            Dialect::V4_5 => Semantics { version: "4.5.2", applications: true, ..JOINING },
-            Dialect::V3_2 => Semantics {
-                version: "3.2.4",
-                text_values: true,
-                relative_names: true,
-                unwraps_single_arrays: true,
-                reserved_variables: false,
-                ..JOINING
-            },
-            Dialect::V0_16 => Semantics {
-                version: "0.16.0",
-                runs_in_order: true,
-                text_values: true,
-                reserved_variables: false,
-                ..HISTORIC
-            },
+            Dialect::V8 => &V8,
+            Dialect::V7 => &V7,
+            Dialect::V4_5 => &V4_5,
+            Dialect::V3_2 => &V3_2,
+            Dialect::V0_16 => &V0_16,
         }
     }
 }
+
+const V8: Semantics = Semantics {
+    version: "8.10.0",
+    data_types: DataTypes::Rich,
+    resource_types: ResourceTypes::Core,
+    strict_by_default: true,
+    checks_metadata: true,
+    older_constructs: false,
+    directives: false,
+    runs_in_order: false,
+    text_values: false,
+    relative_names: false,
+    joins_classes: false,
+    reserved_variables: true,
+    applications: false,
+    spells_lookarounds: true,
+    short_node_names: false,
+    manifest_parents: false,
+    late_defaults: false,
+    loose_relationships: false,
+    bridges_empty_links: true,
+    rich_catalog: true,
+    unwraps_single_arrays: false,
+    only_legacy_functions: false,
+    forbids_legacy_methods: true,
+    inclusion_has_value: true,
+    defined_sees_variables: true,
+    strict_deferred_variables: true,
+    digest_by_setting: true,
+    random_seed: RandomSeed::FactAndLimit,
+    reads_byte_order_marks: true,
+    orders_rich_values: true,
+    deprecates_hiera_functions: true,
+    deprecates_regsubst_encoding: true,
+    variables_as_methods: false,
+    template_tags: false,
+};
+
+const V7: Semantics = Semantics {
+    version: "7.23.0",
+    strict_by_default: false,
+    spells_lookarounds: false,
+    strict_deferred_variables: false,
+    orders_rich_values: false,
+    deprecates_regsubst_encoding: false,
+    ..V8
+};
+
+const V4_5: Semantics = Semantics {
+    version: "4.5.2",
+    data_types: DataTypes::Basic,
+    resource_types: ResourceTypes::Extended,
+    older_constructs: true,
+    directives: true,
+    joins_classes: true,
+    applications: true,
+    short_node_names: true,
+    late_defaults: true,
+    loose_relationships: true,
+    bridges_empty_links: false,
+    rich_catalog: false,
+    forbids_legacy_methods: false,
+    inclusion_has_value: false,
+    digest_by_setting: false,
+    random_seed: RandomSeed::NameAndLimit,
+    reads_byte_order_marks: false,
+    deprecates_hiera_functions: false,
+    template_tags: true,
+    ..V7
+};
+
+const V3_2: Semantics = Semantics {
+    version: "3.2.4",
+    data_types: DataTypes::None,
+    resource_types: ResourceTypes::Classic,
+    checks_metadata: false,
+    text_values: true,
+    relative_names: true,
+    reserved_variables: false,
+    applications: false,
+    unwraps_single_arrays: true,
+    only_legacy_functions: true,
+    defined_sees_variables: false,
+    random_seed: RandomSeed::Name,
+    variables_as_methods: true,
+    ..V4_5
+};
+
+const V0_16: Semantics = Semantics {
+    version: "0.16.0",
+    resource_types: ResourceTypes::Original,
+    runs_in_order: true,
+    relative_names: false,
+    joins_classes: false,
+    short_node_names: false,
+    manifest_parents: true,
+    unwraps_single_arrays: false,
+    ..V3_2
+};

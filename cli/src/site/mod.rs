@@ -70,6 +70,7 @@ impl Site {
             eyaml_key: key_file.as_deref().map(files::read).transpose()?.map(Into::into),
             placeholders: args.placeholders || keys.placeholders,
             stubs: both(&keys.stubs, &args.stubs)?,
+            quiet: !common.verbose,
             settings: settings.chain(args.setting.iter().cloned()).collect(),
             ..Options::new(root)
         };

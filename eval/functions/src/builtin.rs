@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use bunraku_model::{Dialect, Value, bail, warning};
+use bunraku_model::{Dialect, Semantics, Type, Value, bail, warning};
 
 use crate::kind::Kind;
 use crate::{Block, Context, Flow, legacy, mismatch};
@@ -16,7 +16,7 @@ pub(crate) struct Dialects {
 
 impl Dialects {
     /// Dialect 0.16 has no functions.
-    pub const ALL: Dialects = Dialects { first: Dialect::V3_2, last: Dialect::V8 };
+    pub const ALL: Dialects = Dialects { first: Dialect::V3_2, last: Dialect::NEWEST };
 
     pub fn contains(self, dialect: Dialect) -> bool {
         (self.first as u8..=self.last as u8).contains(&(dialect as u8))
@@ -178,6 +178,7 @@ pub struct Builtin {
     pub(crate) dialects: Dialects,
     statement: bool,
     legacy: bool,
+    result: Option<&'static str>,
 }
 
 /// A function of all dialects. A call runs the first signature that fits.
@@ -186,7 +187,15 @@ pub(crate) const fn function(
     summary: &'static str,
     signatures: &'static [Signature],
 ) -> Builtin {
-    Builtin { name, summary, signatures, dialects: Dialects::ALL, statement: false, legacy: false }
+    Builtin {
+        name,
+        summary,
+        signatures,
+        dialects: Dialects::ALL,
+        statement: false,
+        legacy: false,
+        result: None,
+    }
 }
 
 impl Builtin {
@@ -210,6 +219,35 @@ impl Builtin {
     pub(crate) const fn legacy(mut self) -> Builtin {
         self.legacy = true;
         self
+    }
+
+    /// Gives the type that Puppet declares for the result.
+    pub(crate) const fn gives(mut self, result: &'static str) -> Builtin {
+        self.result = Some(result);
+        self
+    }
+
+    /// The declared type of the result, if there is one. It fails if no signature takes the
+    /// arguments, which a function of the 3.x API does not check before it runs.
+    pub fn result_type(&self, cx: &mut dyn Context, args: &[Value]) -> Flow<Option<Type>> {
+        if !self.legacy && self.fitting(cx.dialect(), args, None).is_none() {
+            return Err(mismatch::explain(self, cx, args, None).into());
+        }
+        self.result.map(|result| cx.parse_type(result)).transpose()
+    }
+
+    #[inline]
+    fn fitting(
+        &self,
+        dialect: Dialect,
+        args: &[Value],
+        block: Option<Block>,
+    ) -> Option<&Signature> {
+        self.signatures_in(dialect).find(|signature| {
+            signature.takes_count(args.len())
+                && signature.takes_block(block)
+                && signature.first_misfit(args).is_none()
+        })
     }
 
     /// The function's name.
@@ -238,6 +276,11 @@ impl Builtin {
         self.legacy
     }
 
+    /// Whether Puppet had the function before it took over those of the standard library module.
+    pub fn predates_modules(&self) -> bool {
+        self.dialects.contains(crate::library::BEFORE_MODULE_FUNCTIONS)
+    }
+
     pub(crate) fn signatures_in(&self, dialect: Dialect) -> impl Iterator<Item = &Signature> {
         self.signatures.iter().filter(move |signature| signature.dialects.contains(dialect))
     }
@@ -245,16 +288,11 @@ impl Builtin {
     /// Checks the arguments and runs the function, which may take the values out of `args`.
     pub fn call(&self, cx: &mut dyn Context, args: &mut [Value], block: Option<Block>) -> Flow {
         let dialect = cx.dialect();
-        if self.legacy || dialect == Dialect::V3_2 {
+        if self.legacy || Semantics::of(dialect).only_legacy_functions {
             args.iter_mut().try_for_each(legacy::legacy_argument)?;
         }
         let block = block.filter(|_| !self.legacy);
-        let fitting = self.signatures_in(dialect).find(|signature| {
-            signature.takes_count(args.len())
-                && signature.takes_block(block)
-                && signature.first_misfit(args).is_none()
-        });
-        match fitting {
+        match self.fitting(dialect, args, block) {
             Some(signature) => (signature.body)(&mut Call { cx, args, block, name: self.name }),
             None => Err(mismatch::explain(self, cx, args, block).into()),
         }

@@ -3,7 +3,7 @@
 use std::time::SystemTime;
 
 use bunraku_model::value::Map;
-use bunraku_model::{Diagnostic, Dialect, Type, Value};
+use bunraku_model::{Diagnostic, Dialect, Level, Semantics, Type, Value};
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
@@ -168,8 +168,17 @@ pub trait Context {
     /// The version of the language.
     fn dialect(&self) -> Dialect;
 
+    /// The switches of that version.
+    #[inline]
+    fn semantics(&self) -> &'static Semantics {
+        Semantics::of(self.dialect())
+    }
+
     /// The functions' own state, which starts as its default and lasts for one compile.
     fn memory(&mut self) -> &mut Memory;
+
+    /// Whether messages of this level are kept, and so worth making.
+    fn keeps(&self, level: Level) -> bool;
 
     /// Records a warning or log message.
     fn log(&mut self, message: Diagnostic);

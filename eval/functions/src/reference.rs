@@ -1,7 +1,5 @@
 //! The reference page, made from the declarations.
 
-use bunraku_model::Dialect;
-
 use crate::builtin::Dialects;
 use crate::library::FAMILIES;
 
@@ -41,11 +39,11 @@ pub fn reference() -> String {
     page
 }
 
-fn comment(Dialects { first, last }: Dialects) -> String {
-    match (first, last) {
-        (Dialect::V3_2, Dialect::V8) => String::new(),
-        _ if first == last => format!("  # only in {first}"),
-        _ => format!("  # since {first}"),
+fn comment(dialects: Dialects) -> String {
+    match dialects {
+        Dialects::ALL => String::new(),
+        Dialects { first, last } if first == last => format!("  # only in {first}"),
+        Dialects { first, .. } => format!("  # since {first}"),
     }
 }
 

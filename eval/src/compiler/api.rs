@@ -1,5 +1,6 @@
 //! What can be asked of an environment about a node.
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::mpsc;
 use std::thread;
 
@@ -10,13 +11,13 @@ use bunraku_model::diff::Mask;
 use bunraku_model::lower::lower;
 use bunraku_model::validate::SourceKind;
 use bunraku_model::value::Map;
-use bunraku_model::{Diagnostic, Name, Result, Source, Value, error};
-use bunraku_primitives::with_stack;
+use bunraku_model::{Diagnostic, Name, Result, Source, Value};
+use bunraku_primitives::{allowance, with_stack};
 
 use super::scope::ScopeId;
-use super::{Compiler, Scratch};
+use super::{Compiler, Scratch, Site};
 use crate::environment::{Environment, Loaded};
-use crate::fleet::catch_panic;
+use crate::limits::{self, Budget};
 use crate::node::Node;
 use crate::reads::Reads;
 use crate::resources::Exports;
@@ -54,9 +55,9 @@ impl Environment {
                 spawn_helper(threads, READER_STACK_BYTES, move || self.read_ahead(&receiver));
                 compiler.reader = Some(sender);
                 // The sender must go even after a panic, or the scope would wait for ever.
-                let catalog = catch_panic(|| Ok(compiler.compile()?));
+                let catalog = catch_unwind(AssertUnwindSafe(|| compiler.compile()));
                 compiler.reader = None;
-                Ok(catalog?)
+                catalog.unwrap_or_else(|panic| resume_unwind(panic))
             })
         })
     }
@@ -82,11 +83,6 @@ impl Environment {
                 Some(Name::new("")),
                 self.dialect(),
             )));
-            if let Some(alias) = unit.aliases.first() {
-                let error =
-                    error!(Unsupported, "a type alias must stand in the manifest or in a module");
-                return Err(error.at(alias.place.clone()).into());
-            }
             compiler.take_in(unit)?;
             compiler.source = &unit.source;
             unit.statements.iter().try_fold(Value::Undef, |_, statement| compiler.eval(statement))
@@ -120,12 +116,20 @@ impl Environment {
         let scratch = Scratch {
             nowhere: Source::inline(""),
             templates: Default::default(),
+            types: Default::default(),
             units: Default::default(),
         };
         let mut compiler = Compiler::new(self, node, exports, &scratch);
+        let Budget { memory, time } = self.options.budget;
         let (result, reads) = self.record(|| {
-            let result = with_stack(|| work(&mut compiler)).map_err(Diagnostic::from);
-            compiler.report_missing_keys(result)
+            let result = allowance::within(memory, time, || with_stack(|| work(&mut compiler)));
+            let result = result.unwrap_or_else(|exceeded| {
+                // Unwinding has left the compiler at the call that went too far.
+                let mut error = limits::exceeded(exceeded.most, exceeded.what);
+                error.place = compiler.current_site().map(Site::place);
+                Err(error.into())
+            });
+            compiler.report_missing_keys(result.map_err(Diagnostic::from))
         });
         let mut secrets = compiler.decrypted_texts();
         secrets.extend(compiler.memory.unwrapped_texts());

@@ -7,7 +7,7 @@ use bunraku_functions::{
 };
 use bunraku_model::lower::canonical_name;
 use bunraku_model::program::{DefinitionKind, Form};
-use bunraku_model::{Diagnostic, Dialect, Name, Type, Value, bail};
+use bunraku_model::{Diagnostic, Dialect, Level, Name, Type, Value, bail};
 
 use super::Compiler;
 use super::scope::ScopeId;
@@ -20,6 +20,10 @@ impl Context for Compiler<'_> {
 
     fn memory(&mut self) -> &mut Memory {
         &mut self.memory
+    }
+
+    fn keeps(&self, level: Level) -> bool {
+        Compiler::keeps(self, level)
     }
 
     fn log(&mut self, message: Diagnostic) {

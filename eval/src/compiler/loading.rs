@@ -7,22 +7,42 @@ use std::borrow::Cow;
 use std::{mem, ptr};
 
 use bunraku_functions::Flow;
-use bunraku_model::program::{Definition, DefinitionKind, Expr, ExprKind, Index, Unit};
-use bunraku_model::{Diagnostic, Name, Type, error};
+use bunraku_model::program::{
+    ConstantType, Definition, DefinitionKind, Expr, ExprKind, Index, Unit,
+};
+use bunraku_model::{Diagnostic, Name, Type, Value, error};
 use bunraku_primitives::NameMap;
 use bunraku_reads::{Read, note_name, traced};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Compiler;
+use super::aliases::Aliases;
 use super::scope::ScopeId;
-use crate::environment::{Function, namespaces};
+use crate::environment::{Environment, Function, namespaces};
 
 /// What one compile has taken in.
-#[derive(Default)]
 pub(crate) struct Loaded<'e> {
+    pub(crate) aliases: Aliases<'e>,
+    /// The constant types that are not the same for all nodes.
+    pub(crate) own_types: FxHashMap<*const ConstantType, &'e Value>,
+    /// How often such a type has been used.
+    pub(crate) own_type_uses: usize,
     definitions: Index<&'e Definition>,
     files: FxHashSet<*const Unit>,
     functions: NameMap<Function<'e>>,
+}
+
+impl<'e> Loaded<'e> {
+    pub(super) fn new(env: &'e Environment) -> Self {
+        Loaded {
+            aliases: Aliases::new(env),
+            own_types: Default::default(),
+            own_type_uses: 0,
+            definitions: Default::default(),
+            files: Default::default(),
+            functions: Default::default(),
+        }
+    }
 }
 
 impl<'e> Compiler<'e> {
@@ -87,6 +107,7 @@ impl<'e> Compiler<'e> {
             self.main.map_or(Ok(()), |main| main.check_free(definition))?;
             self.loaded.definitions.add(definition)?;
         }
+        self.loaded.aliases.add(unit)?;
         self.take_in_directives(&unit.directives)?;
         unit.definitions.iter().try_for_each(|definition| self.check_signature(definition))
     }
@@ -117,8 +138,8 @@ impl<'e> Compiler<'e> {
                     .into());
             }
             if let Some(data_type) = &parameter.data_type {
-                is_same_for_all &= matches!(data_type.kind, ExprKind::ConstantType(_));
                 self.parameter_type(definition, data_type)?;
+                is_same_for_all &= matches!(&data_type.kind, ExprKind::ConstantType(it) if it.value.get().is_some());
             }
         }
         Ok(is_same_for_all)

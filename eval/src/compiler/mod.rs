@@ -1,5 +1,6 @@
 //! The state of one compile, and its phases.
 
+mod aliases;
 mod api;
 mod context;
 mod loading;
@@ -10,21 +11,20 @@ pub(crate) mod variables;
 
 use std::sync::Arc;
 use std::sync::mpsc::Sender;
-use std::time::Instant;
 
 pub use api::Outcome;
 use bunraku_functions::{Flow, Memory};
 use bunraku_model::program::{Definition, Index, Mention, Template, Unit};
 use bunraku_model::value::Text;
 use bunraku_model::{Diagnostic, Level, Place, Semantics, Source, Span, Value};
-use bunraku_primitives::with_stack;
+use bunraku_primitives::{allowance, with_stack};
 use elsa::FrozenVec;
 use rustc_hash::FxHashSet;
 
 use self::scope::{Scope, ScopeId};
 use crate::environment::{Environment, Loaded, Strict};
 use crate::evaluate::{Closure, Output};
-use crate::limits::{self, Allowance, MAX_CALL_DEPTH, MAX_MESSAGES, MAX_STEPS};
+use crate::limits::{self, MAX_CALL_DEPTH, MAX_MESSAGE_BYTES, MAX_MESSAGES, MAX_STEPS};
 use crate::node::Node;
 use crate::resources::{Collectors, Exports, Relationship, Resources};
 use crate::{lookup, ruby_api};
@@ -54,6 +54,7 @@ pub(crate) struct Scratch {
     /// Stands for the source while no code runs.
     nowhere: Arc<Source>,
     pub(crate) templates: FrozenVec<Arc<Loaded<Template>>>,
+    pub(crate) types: FrozenVec<Box<Value>>,
     units: FrozenVec<Box<Unit>>,
 }
 
@@ -61,7 +62,7 @@ pub(crate) struct Scratch {
 pub(crate) struct Compiler<'e> {
     pub(crate) env: &'e Environment,
     pub(crate) node: &'e Node,
-    pub(crate) semantics: Semantics,
+    pub(crate) semantics: &'static Semantics,
     pub(crate) scratch: &'e Scratch,
     /// What the other nodes export, if there are stored configs.
     pub(crate) exports: Option<&'e Exports>,
@@ -90,8 +91,7 @@ pub(crate) struct Compiler<'e> {
     pub(crate) spare_text: Vec<Text>,
     depth: usize,
     steps: u64,
-    started: Instant,
-    allowance: Allowance,
+    message_bytes: usize,
 
     /// The definitions of the module manifests that this compile has loaded.
     pub(crate) loaded: loading::Loaded<'e>,
@@ -139,9 +139,8 @@ impl<'e> Compiler<'e> {
             spare_text: Vec::new(),
             depth: 0,
             steps: 0,
-            started: Instant::now(),
-            allowance: Allowance::new(env.options().budget.memory),
-            loaded: Default::default(),
+            message_bytes: 0,
+            loaded: loading::Loaded::new(env),
             reader: None,
             main: None,
             resources: Resources::new(),
@@ -164,8 +163,20 @@ impl<'e> Compiler<'e> {
         (!Arc::ptr_eq(self.site.source, &self.scratch.nowhere)).then_some(self.site)
     }
 
+    /// Whether messages of this level are kept.
+    pub(crate) fn keeps(&self, level: Level) -> bool {
+        level >= Level::Notice || !self.env.options().quiet
+    }
+
     /// Records a message, at the innermost call unless it has a place.
     pub(crate) fn log(&mut self, mut message: Diagnostic) {
+        if !self.keeps(message.level) {
+            return;
+        }
+        self.message_bytes += message.message.len();
+        if self.message_bytes > MAX_MESSAGE_BYTES {
+            allowance::exceed(MAX_MESSAGE_BYTES as f64, "bytes of messages in one compile");
+        }
         if message.place.is_none() {
             message.place = self.current_site().map(Site::place);
         }
@@ -202,12 +213,11 @@ impl<'e> Compiler<'e> {
         if self.depth >= MAX_CALL_DEPTH
             || self.steps > MAX_STEPS
             || self.messages.len() > MAX_MESSAGES
-            || self.allowance.is_spent()
         {
             return Err(self.exhausted().into());
         }
         if self.steps.is_multiple_of(STEPS_PER_CLOCK) {
-            self.check_time()?;
+            allowance::check();
         }
         self.depth += 1;
         let result = with_stack(|| work(self));
@@ -215,26 +225,9 @@ impl<'e> Compiler<'e> {
         result
     }
 
-    /// Fails if the compile has run for too long.
-    pub(crate) fn check_time(&self) -> Flow<()> {
-        let time = self.env.options().budget.time;
-        if self.started.elapsed() < time {
-            return Ok(());
-        }
-        Err(limits::exceeded(time.as_secs_f64(), "seconds for one compile").into())
-    }
-
-    /// Fails if the compile holds too much memory.
-    #[inline]
-    pub(crate) fn check_memory(&self) -> Flow<()> {
-        if self.allowance.is_spent() { Err(self.exhausted().into()) } else { Ok(()) }
-    }
-
     #[cold]
     fn exhausted(&self) -> Diagnostic {
-        if self.allowance.is_spent() {
-            limits::exceeded(self.env.options().budget.memory, "bytes of memory for one compile")
-        } else if self.steps > MAX_STEPS {
+        if self.steps > MAX_STEPS {
             limits::exceeded(MAX_STEPS, "calls in one compile")
         } else if self.depth >= MAX_CALL_DEPTH {
             limits::exceeded(MAX_CALL_DEPTH, "nested calls, classes and templates")

@@ -22,7 +22,7 @@ impl<'e> Compiler<'e> {
     /// Compiles the node's catalog.
     pub(crate) fn compile(&mut self) -> Flow<Catalog> {
         let program = self.start()?;
-        if self.semantics.is_historic {
+        if self.semantics.older_constructs {
             return self.compile_historic(program);
         }
         self.evaluate_main(program)?;
@@ -39,7 +39,7 @@ impl<'e> Compiler<'e> {
         self.main = Some(&main.content.index);
         self.set_top_variables();
         self.declare_first_resources()?;
-        if self.semantics.is_historic {
+        if self.semantics.directives {
             self.start_historic(&main.content)?;
         }
         main.content

@@ -63,9 +63,9 @@ impl Environment {
 
     /// Parses and lowers a file of stubs. Every dialect has these, so they are in the newest.
     pub(super) fn lower_stubs(&self, source: &Arc<Source>) -> Result<Unit> {
-        let checked = validate::check(source, SourceKind::Manifest, Dialect::V8);
+        let checked = validate::check(source, SourceKind::Manifest, Dialect::NEWEST);
         fail_on_error(&checked.diagnostics)?;
-        Ok(lower(source, &Arc::new(checked.tree), Some(Name::new("")), Dialect::V8))
+        Ok(lower(source, &Arc::new(checked.tree), Some(Name::new("")), Dialect::NEWEST))
     }
 
     /// Loads the file in which the autoloader expects `name`, if it exists.
@@ -82,7 +82,7 @@ impl Environment {
             fail_on_error(&warnings)?;
         }
         let mut unit = lower(&source, &tree, module, self.options.dialect);
-        if Semantics::of(self.dialect()).is_historic {
+        if Semantics::of(self.dialect()).directives {
             unit = self.with_imported_definitions(unit, module, &mut warnings)?;
         }
         Ok(Some(Loaded { content: unit, warnings }))
@@ -127,7 +127,7 @@ impl Environment {
                 warnings.append(&mut loaded.warnings);
                 units.push(loaded.content);
             }
-            if Semantics::of(self.dialect()).is_historic {
+            if Semantics::of(self.dialect()).directives {
                 units = self.with_imports(units, Some(Name::new("")), &mut warnings)?;
             }
             let program = merge(units.into_iter().map(Arc::new))?;

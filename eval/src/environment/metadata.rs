@@ -1,7 +1,7 @@
 //! A module's `metadata.json`.
 
 use bunraku_hiera::{Classes, Format, byte_order_mark_warning, read_data};
-use bunraku_model::{Diagnostic, Dialect, Source, Value};
+use bunraku_model::{Diagnostic, Semantics, Source, Value};
 
 use super::{Environment, Strict};
 use crate::host::path;
@@ -39,7 +39,7 @@ impl Metadata {
                 let missing =
                     REQUIRED.iter().find(|key| all.get(**key).is_none_or(Value::is_undef));
                 metadata.fault = missing
-                    .filter(|_| !all.is_empty() && env.dialect() >= Dialect::V4_5)
+                    .filter(|_| !all.is_empty() && Semantics::of(env.dialect()).checks_metadata)
                     .map(|key| format!("{file} has no '{key}'"));
             }
             Err(error) if matches!(env.settings.strict, Strict::Error) => {

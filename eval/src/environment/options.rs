@@ -45,6 +45,8 @@ pub struct Options {
     pub settings: Vec<(String, String)>,
     /// Functions written in Rust, which add to or replace any other.
     pub functions: Vec<CustomFunction>,
+    /// Whether `info()` and `debug()` log nothing, and so cost nothing.
+    pub quiet: bool,
     /// The memory and time that each compile gets.
     pub budget: Budget,
 }

@@ -2,7 +2,7 @@
 
 use bunraku_model::lower::canonical_name;
 use bunraku_model::program::{Alias, DefinitionKind, Unit};
-use bunraku_model::types::{Define, Loader, Resolver, capitalize_type_name};
+use bunraku_model::types::{Define, Loader, Loading, Resolver, capitalize_type_name};
 use bunraku_model::{Name, Result, Type};
 use bunraku_reads::{Read, note_name, traced};
 
@@ -10,14 +10,19 @@ use super::Environment;
 use super::files::{lend, namespaces, wrong_content};
 
 impl Environment {
+    /// Answers for the types that are the same for all nodes.
+    pub(crate) fn type_resolver(&self) -> Loading<'_> {
+        self.types.resolver(self, self.dialect())
+    }
+
     /// The type that a name means: a built-in one, an alias, or a resource type.
     pub(crate) fn named_type(&self, name: &str) -> Result<Option<Type>> {
-        self.types.resolver(self, self.dialect()).find(name)
+        self.type_resolver().find(name)
     }
 
     /// The type that `text` spells.
-    pub(crate) fn parse_type(&self, text: &str) -> Result<Type> {
-        Type::parse(text, &self.types.resolver(self, self.dialect()))
+    pub fn parse_type(&self, text: &str) -> Result<Type> {
+        Type::parse(text, &self.type_resolver())
     }
 
     /// The alias that has a file of its own under `types/`.
@@ -87,7 +92,8 @@ impl Loader for Environment {
 }
 
 impl Environment {
-    fn find_type(&self, name: &str, define: &mut Define) -> Result<Option<Type>> {
+    /// Looks for the definition of a type, and keeps nothing of what `define` makes.
+    pub(crate) fn find_type(&self, name: &str, define: &mut Define) -> Result<Option<Type>> {
         let (name, main) = (canonical_name(name), &self.main()?.content);
         let resource_type = || Ok(Some(Type::resource(capitalize_type_name(&name), None)));
         let mut alias = |alias: &Alias| define(alias.syntax(), &alias.place.source).map(Some);

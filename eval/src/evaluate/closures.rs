@@ -39,6 +39,20 @@ fn arity(code: &Code) -> (usize, Option<usize>) {
     (required, (!takes_any).then_some(code.parameters.len()))
 }
 
+#[inline]
+fn check_count(code: &Code, callee: &dyn Display, count: usize) -> Flow<()> {
+    let (min, max) = arity(code);
+    if count < min || max.is_some_and(|max| count > max) {
+        let expected = match max {
+            None => format!("at least {min}"),
+            Some(max) if max == min => min.to_string(),
+            Some(max) => format!("{min} to {max}"),
+        };
+        bail!(BadArgument, "{callee} takes {expected} argument(s), but is given {count}");
+    }
+    Ok(())
+}
+
 impl<'e> Compiler<'e> {
     /// Does `work` with a handle on `closure`.
     pub(crate) fn with_closure(
@@ -100,6 +114,28 @@ impl<'e> Compiler<'e> {
         };
         self.call_code(frame, &format_args!("'{}'", function.name), arguments)
             .or_else(|unwind| unwind.catch(Jump::Return))
+    }
+
+    /// The type that a function declares for its result. It must take the arguments.
+    pub(super) fn result_type(
+        &mut self,
+        function: &'e Definition,
+        arguments: &[Value],
+    ) -> Flow<Option<Type>> {
+        let (code, callee) = (&function.code, format!("'{}'", function.name));
+        check_count(code, &callee, arguments.len())?;
+        for (index, value) in arguments.iter().enumerate() {
+            let parameter = &code.parameters[index.min(code.parameters.len() - 1)];
+            let Some(declared) = &parameter.data_type else { continue };
+            let declared = self.parameter_type(function, declared)?;
+            let expected = match declared.kind() {
+                Kind::Array(element, _) if parameter.captures_rest => element,
+                _ => &declared,
+            };
+            check_argument(&callee, &function.place.source, parameter, expected, value)?;
+        }
+        let declared = code.return_type.as_ref();
+        declared.map(|it| Ok(self.parameter_type(function, it)?.into_owned())).transpose()
     }
 
     fn call_code(
@@ -186,19 +222,7 @@ impl<'e> Compiler<'e> {
         callee: &dyn Display,
         arguments: &mut [Value],
     ) -> Flow<()> {
-        let (min, max) = arity(code);
-        if arguments.len() < min || max.is_some_and(|max| arguments.len() > max) {
-            let expected = match max {
-                None => format!("at least {min}"),
-                Some(max) if max == min => min.to_string(),
-                Some(max) => format!("{min} to {max}"),
-            };
-            bail!(
-                BadArgument,
-                "{callee} takes {expected} argument(s), but is given {}",
-                arguments.len()
-            );
-        }
+        check_count(code, callee, arguments.len())?;
         let mut seen_optional = false;
         for (slot, parameter) in code.parameters.iter().enumerate() {
             let is_required = parameter.default.is_none() && !parameter.captures_rest;

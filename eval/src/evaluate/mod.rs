@@ -15,7 +15,7 @@ use bunraku_functions::{Flow, Unwind};
 use bunraku_model::program::{Expr, ExprKind, Pair, Slot, Target};
 use bunraku_model::value::Map;
 use bunraku_model::{Name, Span, Value, bail, error, name};
-use bunraku_primitives::with_stack;
+use bunraku_primitives::{allowance, with_stack};
 pub(crate) use calls::trace;
 pub(crate) use closures::Closure;
 pub(crate) use operators::find_match;
@@ -24,6 +24,9 @@ pub(crate) use templates::Output;
 use crate::compiler::Compiler;
 use crate::compiler::scope::Layer;
 use crate::compiler::variables::reassignment;
+
+/// How many bytes of work one expression counts as.
+const WORK_PER_EXPRESSION: usize = 64;
 
 /// Whether anything reads the value of an expression. Declarations are cheaper if nothing does.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -40,6 +43,14 @@ pub(crate) fn copy_constant(value: &Value) -> Value {
         Value::Array(items) if items.len() <= 4 => Value::Array(Arc::new(items.to_vec())),
         Value::Hash(entries) if entries.is_empty() => Value::Hash(Arc::default()),
         other => other.clone(),
+    }
+}
+
+/// The key under which a hash has the value for a target. That of a list is the array of names.
+fn key_of(target: &Target) -> Value {
+    match target {
+        Target::Variable(name, _) => Value::from(*name),
+        Target::List(targets) => with_stack(|| targets.iter().map(key_of).collect()),
     }
 }
 
@@ -78,7 +89,7 @@ impl<'e> Compiler<'e> {
 
     /// Evaluates an expression, and gives an error its place if it has none.
     fn run(&mut self, expr: &'e Expr, wanted: Wanted) -> Flow {
-        self.check_memory()?;
+        allowance::spend(WORK_PER_EXPRESSION);
         self.dispatch(expr, wanted).map_err(|unwind| self.locate(unwind, expr.span))
     }
 
@@ -247,17 +258,14 @@ impl<'e> Compiler<'e> {
             bail!(UnknownResource, "the class '{class}' has not been declared");
         }
         for target in targets {
-            let Target::Variable(name, _) = *target else {
-                bail!(BadAssignment, "only a flat list of variables can be assigned by name");
+            let key = key_of(target);
+            let found = match (class, target) {
+                (Some(class), Target::Variable(name, _)) => self.class_variable(class, *name),
+                _ => value.as_hash().and_then(|entries| entries.get(&key).cloned()),
             };
-            let found = match class {
-                Some(class) => self.class_variable(class, name),
-                None => value.as_hash().and_then(|entries| entries.get(name.as_str()).cloned()),
-            };
-            self.assign(
-                target,
-                found.ok_or_else(|| error!(BadAssignment, "there is no value for '${name}'"))?,
-            )?;
+            let mark = if key.as_str().is_some() { "$" } else { "" };
+            let missing = || error!(BadAssignment, "there is no value for '{mark}{key}'");
+            self.assign(target, found.ok_or_else(missing)?)?;
         }
         Ok(())
     }
@@ -274,7 +282,10 @@ impl<'e> Compiler<'e> {
     fn unfold(&mut self, items: &'e [Expr], values: &mut impl Extend<Value>) -> Flow<()> {
         for item in items {
             match &item.kind {
-                ExprKind::Splat(operand) => values.extend(operators::spread(self.eval(operand)?)?),
+                ExprKind::Splat(operand) => {
+                    values.extend(operators::spread(self.eval(operand)?)?);
+                    allowance::spend(0);
+                }
                 _ => values.extend([self.eval(item)?]),
             }
         }

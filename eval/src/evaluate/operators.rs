@@ -31,11 +31,18 @@ pub(super) fn spread(value: Value) -> Result<Vec<Value>> {
     })
 }
 
+/// Whether `expr` is an operator whose left side is another.
+#[inline]
+fn is_chain(expr: &Expr) -> bool {
+    matches!(&expr.kind, ExprKind::Binary(_, both) if matches!(both[0].kind, ExprKind::Binary(..)))
+}
+
 impl<'e> Compiler<'e> {
     pub(super) fn binary(&mut self, op: BinaryOp, operands: &'e Pair, span: Span) -> Flow {
         use BinaryOp::*;
         let [left, right] = operands;
         match op {
+            _ if is_chain(left) => return self.chain(op, operands, span),
             And => return Ok(Value::Bool(self.test(left)? && self.test(right)?)),
             Or => return Ok(Value::Bool(self.test(left)? || self.test(right)?)),
             Equal | NotEqual if let (Some(a), Some(b)) = (self.peek(left), self.peek(right)) => {
@@ -52,19 +59,50 @@ impl<'e> Compiler<'e> {
             }
             None => (self.eval(left)?, Cow::Owned(self.eval(right)?)),
         };
+        self.operate(op, a, &b, operands, span)
+    }
+
+    /// Evaluates `a + b + c + …` from left to right. A long chain takes no more stack.
+    #[inline(never)]
+    fn chain(&mut self, op: BinaryOp, operands: &'e Pair, span: Span) -> Flow {
+        let mut links = SmallVec::<[_; 8]>::from_slice(&[(op, operands, span)]);
+        let mut first = &operands[0];
+        while let ExprKind::Binary(op, operands) = &first.kind
+            && is_chain(first)
+        {
+            links.push((*op, operands, first.span));
+            first = &operands[0];
+        }
+        let first = self.eval(first)?;
+        links.into_iter().rev().try_fold(first, |left, (op, operands, span)| {
+            match (op, left.is_truthy()) {
+                (BinaryOp::And, false) | (BinaryOp::Or, true) => Ok(left.is_truthy().into()),
+                (BinaryOp::And | BinaryOp::Or, _) => Ok(self.test(&operands[1])?.into()),
+                _ => {
+                    let right = self.eval(&operands[1])?;
+                    self.operate(op, left, &right, operands, span)
+                        .map_err(|unwind| self.locate(unwind, span))
+                }
+            }
+        })
+    }
+
+    #[inline(always)]
+    fn operate(&mut self, op: BinaryOp, a: Value, b: &Value, operands: &Pair, span: Span) -> Flow {
+        use BinaryOp::*;
         let mut found = None;
         let result = match op {
             Match | NotMatch => {
-                a.is_match(&b, &mut found).map(|matched| Value::Bool(matched == (op == Match)))
+                a.is_match(b, &mut found).map(|matched| Value::Bool(matched == (op == Match)))
             }
             In => Ok(Value::Bool(b.contains(&a, &mut found)?)),
             Equal | NotEqual | Less | LessOrEqual | Greater | GreaterOrEqual => {
-                Ok(a.compare(op, &b)?)
+                Ok(a.compare(op, b)?)
             }
-            _ => a.arithmetic(op, &b, &mut |doubt| self.doubt(doubt, span)),
+            _ => a.arithmetic(op, b, &mut |doubt| self.doubt(doubt, span)),
         };
         self.keep_match(found);
-        result.map_err(|fault| self.place_fault(fault, [left, right]))
+        result.map_err(|fault| self.place_fault(fault, operands))
     }
 
     pub(super) fn negate(&mut self, operand: &'e Expr) -> Flow {

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use bunraku_functions::Flow;
 use bunraku_model::lower::canonical_name;
-use bunraku_model::program::{ConstantType, Expr, ExprKind};
-use bunraku_model::types::{Kind, capitalize_type_name};
+use bunraku_model::program::{ConstantType, DefinitionKind, Expr, ExprKind};
+use bunraku_model::types::{Kind, Resolver, capitalize_type_name};
 use bunraku_model::value::flatten;
 use bunraku_model::{Diagnostic, Name, Type, Value, bail, error, name};
 
@@ -17,9 +17,27 @@ const COMMON_TYPES: &str = "Array Boolean Data Enum Float Hash Integer Numeric O
                             Regexp Sensitive String Struct Tuple Undef Variant";
 
 impl<'e> Compiler<'e> {
-    /// The type that a name means. It is the same for all nodes.
+    /// The type that a name means.
     pub(super) fn named_type(&mut self, written: Name) -> Flow<Type> {
-        self.env.named_type(&written)?.ok_or_else(|| self.unknown_data_type(written).into())
+        let uses = self.loaded.own_type_uses;
+        let mut found = self.resolve(|types| types.find(&written));
+        if self.loaded.own_type_uses != uses {
+            // Puppet first looks for a defined type, and what that loads may fill the gaps.
+            self.find_definition(DefinitionKind::Define, canonical_name(&written))?;
+            found = self.resolve(|types| types.find(&written));
+        }
+        found?.ok_or_else(|| self.unknown_data_type(written).into())
+    }
+
+    /// Asks the environment, and if that lacks a name, the aliases of this compile as well.
+    fn resolve<T>(&mut self, ask: impl Fn(&dyn Resolver) -> T) -> T {
+        let shared = self.env.type_resolver();
+        let answer = ask(&shared);
+        if !shared.has_gaps() {
+            return answer;
+        }
+        self.loaded.own_type_uses += 1;
+        if self.loaded.aliases.is_empty() { answer } else { ask(&self.loaded.aliases.resolver()) }
     }
 
     #[cold]
@@ -33,7 +51,7 @@ impl<'e> Compiler<'e> {
 
     /// The type that `text` spells.
     pub(crate) fn parse_type(&mut self, text: &str) -> Flow<Type> {
-        Ok(self.env.parse_type(text)?)
+        Ok(self.resolve(|types| Type::parse(text, types))?)
     }
 
     /// The value of a type expression, if any compile has evaluated it.
@@ -49,19 +67,24 @@ impl<'e> Compiler<'e> {
         if let Some(known) = self.known_type(constant) {
             return Ok(known);
         }
+        self.evaluate_constant_type(constant)
+    }
+
+    #[cold]
+    fn evaluate_constant_type(&mut self, constant: &'e ConstantType) -> Flow<&'e Value> {
+        if let Some(&known) = self.loaded.own_types.get(&std::ptr::from_ref(constant)) {
+            self.loaded.own_type_uses += 1;
+            return Ok(known);
+        }
+        let uses = self.loaded.own_type_uses;
         let (value, trace) = bunraku_reads::traced(|| self.eval(&constant.expr));
         let value = value?;
-        let shared = || match value {
-            // References are cloned into every catalog. Other types are mostly borrowed.
-            Value::Type(ty)
-                if self.source.is_file()
-                    && matches!(ty.kind(), Kind::Resource { .. } | Kind::Class(_)) =>
-            {
-                Value::Type(ty.into_static())
-            }
-            other => other,
-        };
-        Ok(&constant.value.get_or_init(|| (shared(), self.env.ledger.keep(&trace))).0)
+        if self.loaded.own_type_uses == uses {
+            return Ok(&constant.value.get_or_init(|| (value, self.env.ledger.keep(&trace))).0);
+        }
+        let value = self.scratch.types.push_get(Box::new(value));
+        self.loaded.own_types.insert(constant, value);
+        Ok(value)
     }
 
     /// The type that a parameter or a result is declared to have.
@@ -94,12 +117,10 @@ impl<'e> Compiler<'e> {
                 UnknownDeferred,
                 "the deferred function '{name}' does not exist, so its result cannot be checked"
             ),
-            Some(Function::Puppet(function)) => match &function.code.return_type {
-                Some(declared) => Some(self.parameter_type(function, declared)?.into_owned()),
-                None => None,
-            },
+            Some(Function::Puppet(function)) => self.result_type(function, arguments)?,
             Some(Function::Ruby(function)) => self.ruby_api().return_type(function, arguments)?,
-            Some(Function::Builtin(_) | Function::Custom(_)) => None,
+            Some(Function::Builtin(builtin)) => builtin.result_type(self, arguments)?,
+            Some(Function::Custom(_)) => None,
         };
         Ok(returned.is_none_or(|returned| {
             expected.generalize().is_assignable_from(&returned.generalize())

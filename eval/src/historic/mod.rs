@@ -1,7 +1,7 @@
 //! What only the dialects 0.16, 3.2 and 4.5 do.
 //!
 //! They share the evaluator with today's language. It comes here for each [`Historic`] expression,
-//! and at the few points where a switch of [`Semantics`](bunraku_model::Semantics) says so.
+//! and at the few points where a switch of [`Semantics`] says so.
 
 mod applications;
 mod capabilities;
@@ -22,7 +22,8 @@ use bunraku_model::merge::Program;
 use bunraku_model::program::{
     Definition, DefinitionKind, Directive, Historic, is_reserved_variable,
 };
-use bunraku_model::{Dialect, Name, Span, Value};
+use bunraku_model::semantics::ResourceTypes;
+use bunraku_model::{Dialect, Name, Semantics, Span, Value};
 use bunraku_primitives::NameMap;
 use rustc_hash::FxHashMap;
 pub use site::{Application, Component, SiteCatalog};
@@ -33,11 +34,11 @@ use crate::resources::ResourceId;
 
 /// The built-in resource types of a dialect that has its own, in the form of `core.txt`.
 pub(crate) fn resource_types(dialect: Dialect) -> Option<&'static str> {
-    match dialect {
-        Dialect::V0_16 => Some(bunraku_model::validate::TYPES_OF_0_16),
-        Dialect::V3_2 => Some(include_str!("types-3.2.txt")),
-        Dialect::V4_5 => Some(include_str!("types-4.5.txt")),
-        Dialect::V7 | Dialect::V8 => None,
+    match Semantics::of(dialect).resource_types {
+        ResourceTypes::Original => Some(bunraku_model::validate::TYPES_OF_0_16),
+        ResourceTypes::Classic => Some(include_str!("types-3.2.txt")),
+        ResourceTypes::Extended => Some(include_str!("types-4.5.txt")),
+        _ => None,
     }
 }
 

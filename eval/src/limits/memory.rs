@@ -3,13 +3,8 @@
 //! A compile runs on one thread, so what that thread allocates and has not freed is the compile's.
 
 use std::alloc::{GlobalAlloc, Layout};
-use std::cell::Cell;
 
-/// Outside a compile, there is more room than any program can use up.
-const UNLIMITED: isize = isize::MAX / 2;
-
-// How many more bytes this thread may allocate. It has no destructor, so it never allocates.
-thread_local!(static ROOM: Cell<isize> = const { Cell::new(UNLIMITED) });
+use bunraku_primitives::allowance::record;
 
 /// An allocator that lets compiles keep to [`Budget::memory`](super::Budget::memory).
 ///
@@ -23,11 +18,6 @@ thread_local!(static ROOM: Cell<isize> = const { Cell::new(UNLIMITED) });
 /// ```
 #[derive(Debug)]
 pub struct Metered<A>(pub A);
-
-#[inline]
-fn record(freed: usize, taken: usize) {
-    ROOM.set(ROOM.get().wrapping_add_unsigned(freed).wrapping_sub_unsigned(taken));
-}
 
 // SAFETY: each method hands its arguments and its result on unchanged, and counting cannot
 // allocate or unwind.
@@ -55,27 +45,5 @@ unsafe impl<A: GlobalAlloc> GlobalAlloc for Metered<A> {
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         record(layout.size(), 0);
         unsafe { self.0.dealloc(block, layout) }
-    }
-}
-
-/// The room that this thread has until the value is dropped.
-pub(crate) struct Allowance {
-    outer: isize,
-}
-
-impl Allowance {
-    pub(crate) fn new(bytes: usize) -> Allowance {
-        Allowance { outer: ROOM.replace(bytes.min(UNLIMITED as usize) as isize) }
-    }
-
-    #[inline]
-    pub(crate) fn is_spent(&self) -> bool {
-        ROOM.get() < 0
-    }
-}
-
-impl Drop for Allowance {
-    fn drop(&mut self) {
-        ROOM.set(self.outer);
     }
 }

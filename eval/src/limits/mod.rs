@@ -5,7 +5,6 @@ mod memory;
 use std::time::Duration;
 
 use bunraku_model::{Diagnostic, error};
-pub(crate) use memory::Allowance;
 pub use memory::Metered;
 
 /// How deep calls, classes and templates may nest.
@@ -20,10 +19,12 @@ pub const MAX_RELATIONSHIPS: usize = 5_000_000;
 pub const MAX_ROUNDS: usize = 1_000;
 /// How many values all the attributes of a catalog may hold between them, counted at any depth.
 pub const MAX_CATALOG_VALUES: usize = 20_000_000;
-/// How many bytes of text all the attributes of a catalog may hold between them.
+/// How many bytes of text a catalog may hold in its titles, tags and attributes.
 pub const MAX_CATALOG_BYTES: usize = 512 << 20;
 /// How many messages one compile may log.
 pub const MAX_MESSAGES: usize = 200_000;
+/// How many bytes of text those messages may hold between them.
+pub const MAX_MESSAGE_BYTES: usize = 64 << 20;
 
 /// What one compile may use up, whatever its code does.
 #[derive(Clone, Copy, Debug)]

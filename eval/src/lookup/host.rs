@@ -50,7 +50,7 @@ impl Host for Compiler<'_> {
     fn function(&mut self, name: Name, result_type: &str) -> Result<Backend> {
         let declared = match self.find_function(name)? {
             // Older dialects read the same files, though their code cannot call the back ends.
-            None if bunraku_functions::find(&name, Dialect::V8).is_some() => {
+            None if bunraku_functions::find(&name, Dialect::NEWEST).is_some() => {
                 return Ok(Backend::BuiltIn);
             }
             None => return Ok(Backend::Missing),

@@ -13,6 +13,7 @@ use std::sync::Arc;
 use bunraku_functions::{Flow, HieraCall, Lookup};
 pub use bunraku_hiera::{Attempt, Explanation, Layer, Outcome};
 use bunraku_hiera::{Request, Settings, Store, Strictness};
+use bunraku_model::types::Step;
 use bunraku_model::{Diagnostic, Name, Place, Type, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -113,13 +114,8 @@ impl Compiler<'_> {
 
     /// Where the data has the part of the value of `key` that is not of the expected type.
     pub(crate) fn data_place(&self, key: &str, expected: &Type, value: &Value) -> Option<Place> {
-        let step = |words: &String| match words.split_once(' ')? {
-            ("index" | "entry", name) => {
-                Some(name.parse().map_or_else(|_| name.trim_matches('\'').into(), Value::Int))
-            }
-            _ => None,
-        };
-        let path: Vec<Value> = expected.mismatch(value).path.iter().map_while(step).collect();
+        let path: Vec<Value> =
+            expected.mismatch(value).path.iter().map_while(Step::selector).collect();
         self.lookups().origin(key, &path)
     }
 

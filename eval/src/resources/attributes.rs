@@ -72,6 +72,10 @@ impl<'e> Compiler<'e> {
         span: Option<Span>,
     ) -> Flow<Param<'e>> {
         let site = span.map(|span| self.site_of(span));
+        super::wire::check_attribute(&value).map_err(|mut error| {
+            error.place = site.map(Site::place);
+            error
+        })?;
         let share = match &value {
             Value::Array(_) if name == name!("before") || name == name!("notify") => {
                 self.resources.shares += 1;

@@ -58,12 +58,14 @@ impl<'e> Compiler<'e> {
         names: impl Iterator<Item = Name>,
         how: Inclusion,
     ) -> Flow<()> {
-        let names = names.filter(|&name| name != name!("settings"));
-        let classes =
-            names.map(|name| self.require_class(name)).collect::<Flow<SmallVec<[_; 2]>>>()?;
+        let find = |name| match first_class(name) {
+            Some(id) => Ok(Err(id)),
+            None => self.require_class(name).map(Ok),
+        };
+        let classes = names.map(find).collect::<Flow<SmallVec<[_; 2]>>>()?;
         let ids = classes
             .iter()
-            .map(|class| self.ensure_declared(class))
+            .map(|class| class.map_or_else(Ok, |class| self.ensure_declared(class)))
             .collect::<Flow<SmallVec<[_; 2]>>>()?;
         ids.iter().try_for_each(|&id| self.evaluate_resource(id, None))?;
 
@@ -75,6 +77,9 @@ impl<'e> Compiler<'e> {
                 self.resources
                     .edges
                     .extend(edges.filter(|&edge| self.resources.contained.insert(edge)));
+            }
+            Inclusion::Require if ids.contains(&ResourceId::MAIN) => {
+                bail!(UnknownResource, "the main class cannot be required")
             }
             Inclusion::Require => {
                 let params = &mut self.resources[container].params;
@@ -98,8 +103,9 @@ impl<'e> Compiler<'e> {
         name: Name,
         params: Vec<Param<'e>>,
     ) -> Flow<ResourceId> {
-        if name == name!("settings") {
-            bail!(DuplicateDeclaration, "Class[Settings] is already declared in every catalog");
+        if let Some(id) = first_class(name) {
+            let class = &self.resources[id];
+            bail!(DuplicateDeclaration, "{class} is already declared in every catalog");
         }
         let class = self.require_class(name)?;
         let id = self.add_container(class, params, Kind::Class)?;
@@ -178,6 +184,15 @@ impl<'e> Compiler<'e> {
                     .into())
             }
         }
+    }
+}
+
+/// The resource of a class that every catalog has, and no code defines.
+fn first_class(name: Name) -> Option<ResourceId> {
+    match name.as_str() {
+        "" => Some(ResourceId::MAIN),
+        "settings" => Some(ResourceId::SETTINGS),
+        _ => None,
     }
 }
 

@@ -161,8 +161,7 @@ impl<'e> Compiler<'e> {
         let is_first_run = search.seen.is_none();
         let mut found = self.changed_matches(search);
         if !found.is_empty() {
-            self.check_memory()?;
-            self.check_time()?;
+            bunraku_primitives::allowance::check();
         }
         if search.exported && is_first_run {
             let site = self.collectors.all[collector.0].site;

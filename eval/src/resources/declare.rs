@@ -188,6 +188,9 @@ impl<'e> Compiler<'e> {
         form: Form,
     ) -> Flow<ResourceId> {
         let (kind, definition) = match self.resources[type_id].implementation {
+            Implementation::Native(_) if self.resources[type_id].name == name!("Component") => {
+                return Err(super::wire::component_refused().into());
+            }
             Implementation::Native(_) => (Kind::CompilableType, None),
             Implementation::Defined(definition) => (Kind::DefinedType, Some(definition)),
             Implementation::Class if form == Form::Regular => {
@@ -217,7 +220,7 @@ impl<'e> Compiler<'e> {
         kind: Kind,
         definition: Option<&'e Definition>,
     ) -> Flow<Resource<'e>> {
-        if !self.semantics.is_historic {
+        if !self.semantics.late_defaults {
             self.apply_defaults(self.scope, type_id, &mut params);
         }
         let (state, scope) = (&self.resources[type_id], &self.scopes[self.scope]);
@@ -260,6 +263,7 @@ impl<'e> Compiler<'e> {
         if resources.all.len() >= MAX_RESOURCES {
             return Err(limits::exceeded(MAX_RESOURCES, "resources in one catalog").into());
         }
+        bunraku_primitives::allowance::spend(size_of::<Resource>());
         let id = ResourceId(resources.all.len() as u32);
         if self.semantics.applications && self.is_elsewhere(&resource)? {
             let left_out =
@@ -296,6 +300,9 @@ impl Resource<'_> {
     pub(crate) fn reference(&self) -> Value {
         match self.definition {
             Some(class) if self.type_name == name!("Class") => Value::Type(Type::class(class.name)),
+            None if self.type_name == name!("Class") && self.title == "Settings" => {
+                Value::Type(Type::class(name!("settings")))
+            }
             _ => Value::Type(Type::resource(self.type_name, Some(self.title.clone()))),
         }
     }

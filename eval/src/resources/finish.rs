@@ -35,7 +35,9 @@ impl<'e> Compiler<'e> {
                 continue;
             }
             match self.check_relationships(id) {
-                Err(unwind) if self.semantics.is_historic => self.by_strictness(unwind.into())?,
+                Err(unwind) if self.semantics.loose_relationships => {
+                    self.by_strictness(unwind.into())?
+                }
                 result => result?,
             }
         }
@@ -165,6 +167,9 @@ impl<'e> Compiler<'e> {
                 target: positions[target.0 as usize]?,
             })
         };
+        for (container, _) in &self.resources.edges {
+            converter.count_text(self.resources[*container].title.as_bytes())?;
+        }
         catalog.edges = self.resources.edges.iter().filter_map(edge).collect();
         Ok(catalog)
     }
@@ -250,6 +255,8 @@ impl<'e> Compiler<'e> {
         }
 
         let resource = &mut self.resources[id];
+        converter.count_tags(&resource.tags)?;
+        converter.count_text(title.as_bytes())?;
         let origin = resource.origin.filter(|_| resource.kind != Kind::Unknown);
         Ok(catalog::Resource {
             type_name: resource.type_name,

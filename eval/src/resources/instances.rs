@@ -9,7 +9,7 @@ use bunraku_model::program::{Definition, DefinitionKind};
 use bunraku_model::value::Match;
 use bunraku_model::{Diagnostic, Name, Value, bail, error, name};
 
-use super::wire::as_attribute;
+use super::wire::{as_attribute, check_attribute};
 use super::{Param, ResourceId, is_metaparameter};
 use crate::compiler::Compiler;
 use crate::compiler::scope::{Layer, Scope, ScopeId};
@@ -98,7 +98,7 @@ impl<'e> Compiler<'e> {
             this.bind_parameters(id, definition)?;
             if definition.kind == DefinitionKind::Class { this.place_in_stage(id) } else { Ok(()) }
         };
-        if self.semantics.is_historic {
+        if self.semantics.older_constructs {
             return self.evaluate_historic_instance(id, definition, bind, |this| {
                 this.run_body(definition, captures)
             });
@@ -186,7 +186,12 @@ impl<'e> Compiler<'e> {
             };
             let value = match default.constant() {
                 Some(value) => copy_constant(value),
-                None => as_attribute(&self.guarded(|this| this.eval(default))?),
+                None => {
+                    let value = self.guarded(|this| this.eval(default))?;
+                    check_attribute(&value)
+                        .map_err(|it| it.at(self.site_of(default.span).place()))?;
+                    as_attribute(&value)
+                }
             };
             let param = Param::new(parameter.name, value.clone(), self.resources[id].owner);
             if has_undef || is_metaparameter(parameter.name) {

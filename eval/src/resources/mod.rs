@@ -17,7 +17,7 @@ mod wire;
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
-use bunraku_model::catalog::{Kind, Tags};
+use bunraku_model::catalog::{self, Kind, Tags};
 use bunraku_model::program::Definition;
 use bunraku_model::value::each_leaf;
 use bunraku_model::{Name, Value};
@@ -36,16 +36,16 @@ use crate::resource_types::ResourceType;
 
 /// Whether every resource takes the attribute `name`.
 pub(crate) fn is_metaparameter(name: Name) -> bool {
-    is_relationship(name) || is_inherited(name)
+    catalog::is_metaparameter(&name)
 }
 
 fn is_relationship(name: Name) -> bool {
-    matches!(name.as_str(), "require" | "before" | "notify" | "subscribe")
+    catalog::is_relationship(&name)
 }
 
 /// Whether a container passes the attribute `name` on to what it contains.
 fn is_inherited(name: Name) -> bool {
-    matches!(name.as_str(), "noop" | "schedule" | "audit" | "loglevel" | "alias" | "tag" | "stage")
+    is_metaparameter(name) && !is_relationship(name)
 }
 
 /// The position of a resource in the order of declaration.
@@ -54,6 +54,7 @@ pub(crate) struct ResourceId(pub(crate) u32);
 
 impl ResourceId {
     const MAIN_STAGE: ResourceId = ResourceId(0);
+    const SETTINGS: ResourceId = ResourceId(1);
     /// `Class[main]`, which follows `Stage[main]` and `Class[Settings]`.
     pub(crate) const MAIN: ResourceId = ResourceId(2);
 }

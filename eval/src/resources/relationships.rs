@@ -56,8 +56,7 @@ impl<'e> Compiler<'e> {
     fn add_arrow(&mut self, arrow: Arrow, left: &Value, right: &'e Expr) -> Flow {
         let right = self.eval(right)?;
         let (left, right) = (self.ends(left)?, self.ends(&right)?);
-        // Only today does a chain lead on through a link that is empty.
-        let bridges = !self.semantics.is_historic;
+        let bridges = self.semantics.bridges_empty_links;
         if bridges && let [End::Collector(only)] = right[..] {
             self.collectors.all[only.0].stand_in.clone_from(&left);
         }

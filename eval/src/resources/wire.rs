@@ -1,9 +1,13 @@
 //! What becomes of values that pass through the attributes of a resource.
 
+use std::convert::Infallible;
 use std::sync::Arc;
 
+use bunraku_model::catalog::Tags;
+use bunraku_model::types::Kind;
 use bunraku_model::value::map_leaves;
-use bunraku_model::{Diagnostic, Name, Result, Source, Type, Value, error, name};
+use bunraku_model::{Diagnostic, Name, Result, Source, Type, Value, bail, error, name};
+use bunraku_primitives::{allowance, with_stack};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use smol_str::SmolStr;
@@ -38,26 +42,55 @@ pub(super) fn iterator_refused(site: Option<Site>) -> Diagnostic {
     error
 }
 
+/// Refuses what Puppet cannot make the value of an attribute, at any depth.
+#[inline]
+pub(super) fn check_attribute(value: &Value) -> Result<()> {
+    match value {
+        Value::Type(ty) => match ty.kind() {
+            Kind::Class(None) | Kind::Resource { type_name: None, .. } | Kind::CatalogEntry => {
+                bail!(BadValue, "an attribute cannot hold a bare {ty}, which names no resource")
+            }
+            Kind::Resource { type_name: Some(name), .. } if *name == name!("Component") => {
+                Err(component_refused())
+            }
+            _ => Ok(()),
+        },
+        Value::Array(_) | Value::Hash(_) => check_parts(value),
+        _ => Ok(()),
+    }
+}
+
+fn check_parts(value: &Value) -> Result<()> {
+    let check = |part: &Value| match part {
+        Value::Array(_) | Value::Hash(_) => with_stack(|| check_parts(part)),
+        _ => check_attribute(part),
+    };
+    match value.as_hash() {
+        Some(entries) => entries.iter().try_for_each(|(key, item)| check(key).and(check(item))),
+        None => value.items().iter().try_for_each(check),
+    }
+}
+
+#[cold]
+pub(super) fn component_refused() -> Diagnostic {
+    error!(Unsupported, "'component' is an internal type, which Puppet turns into another")
+        .hint("use a class or a defined type")
+}
+
 /// A value as code reads it back from an attribute. References then print as in a catalog.
 #[inline]
 pub(super) fn as_attribute(value: &Value) -> Value {
-    /// Large data holds no references, and is not worth searching each time that it is passed on.
-    const MOST_SEARCHED: usize = 200;
     if !matches!(value, Value::Type(_) | Value::Array(_) | Value::Hash(_)) {
         return value.clone();
     }
-    let mut searched = 0;
     let changed = map_leaves(value, &mut |leaf| match leaf {
         Value::Type(reference) if reference_parts(reference).is_some() => {
             Ok(Some(Value::Type(reference.as_attribute())))
         }
-        _ if searched == MOST_SEARCHED => Err(()),
-        _ => {
-            searched += 1;
-            Ok(None)
-        }
+        _ => Ok::<_, Infallible>(None),
     });
-    changed.ok().flatten().unwrap_or_else(|| value.clone())
+    let Ok(changed) = changed;
+    changed.unwrap_or_else(|| value.clone())
 }
 
 /// Turns attributes into what a catalog holds, and keeps count of its size.
@@ -115,10 +148,33 @@ impl Converter {
     #[inline]
     pub(super) fn count(&mut self, leaf: &Value) -> Result<()> {
         self.values += 1;
-        self.bytes += leaf.as_bytes().map_or(0, <[u8]>::len);
         if self.values > MAX_CATALOG_VALUES {
             return Err(limits::exceeded(MAX_CATALOG_VALUES, "values in one catalog"));
         }
+        leaf.as_bytes().map_or(Ok(()), |text| self.count_text(text))
+    }
+
+    /// Counts the tags of a resource, which are shared here and written out for each.
+    pub(super) fn count_tags(&mut self, tags: &Tags) -> Result<()> {
+        const QUOTES_AND_COMMA: usize = 3;
+        self.count_bytes(tags.iter().map(|tag| tag.len() + QUOTES_AND_COMMA).sum())
+    }
+
+    /// Counts a text as long as it will be written, where a control character takes six bytes.
+    #[inline]
+    pub(super) fn count_text(&mut self, text: &[u8]) -> Result<()> {
+        // What lies below this cannot grow to much, and spares real catalogs the scan.
+        if self.bytes + text.len() > MAX_CATALOG_BYTES / 32 {
+            allowance::spend(text.len());
+            let is_coded = |byte: &&u8| **byte < b' ' && !matches!(byte, b'\n' | b'\t' | b'\r');
+            self.bytes += 5 * text.iter().filter(is_coded).count();
+        }
+        self.count_bytes(text.len())
+    }
+
+    #[inline]
+    fn count_bytes(&mut self, count: usize) -> Result<()> {
+        self.bytes += count;
         if self.bytes > MAX_CATALOG_BYTES {
             return Err(limits::exceeded(MAX_CATALOG_BYTES, "bytes of text in one catalog"));
         }
@@ -130,9 +186,17 @@ impl Converter {
         self.count(leaf)?;
         match leaf {
             Value::Type(ty) if let Some((type_name, title)) = reference_parts(ty) => {
+                self.count_text(title.as_bytes())?;
                 Ok(Some(Value::String(reference_text(type_name, title))))
             }
-            Value::Type(_) | Value::Object(_) => leaf.to_rich_data().map(|_| None),
+            Value::Type(_)
+            | Value::Object(_)
+            | Value::Binary(_)
+            | Value::Regexp(_)
+            | Value::Uri(_) => {
+                map_leaves(&leaf.to_rich_data()?, &mut |part| self.count(part).map(|()| None))
+                    .map(|_| None)
+            }
             Value::Iterator(_) => Err(iterator_refused(site)),
             Value::BigInt(number) => Err(error!(
                 Overflow,

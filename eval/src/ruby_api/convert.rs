@@ -87,8 +87,14 @@ impl Bridge<'_, '_> {
             Value::Int(number) => Ruby::Int(*number),
             Value::BigInt(number) => (**number).clone().into(),
             Value::Float(number) => Ruby::Float(*number),
-            Value::String(text) => mark(text.as_str().into()),
-            Value::RawString(bytes) => mark(Str::copied(bytes, Encoding::Utf8).into()),
+            Value::String(text) => {
+                bunraku_primitives::allowance::spend_on_text(text.len());
+                mark(text.as_str().into())
+            }
+            Value::RawString(bytes) => {
+                bunraku_primitives::allowance::spend_on_text(bytes.len());
+                mark(Str::copied(bytes, Encoding::Utf8).into())
+            }
             Value::Array(items) => {
                 self.vm().steps(items.len())?;
                 let mut copies = Vec::with_capacity(items.len());

@@ -395,9 +395,10 @@ impl Dispatcher {
     }
 
     /// The declared result of the first signature that takes these arguments.
-    pub(super) fn result_type(&self, arguments: &[Value]) -> Option<Type> {
+    pub(super) fn result_type(&self, arguments: &[Value]) -> bunraku_model::Result<Option<Type>> {
         let mut all = self.resolved.declared.dispatches.iter().zip(&self.resolved.signatures);
-        all.find(|(dispatch, signature)| dispatch.takes(signature, arguments))?.1.result.clone()
+        let found = all.find(|(dispatch, signature)| dispatch.takes(signature, arguments));
+        Ok(found.ok_or_else(|| self.mismatch(arguments, None))?.1.result.clone())
     }
 
     /// The declared result of each signature, up to the first that has none.

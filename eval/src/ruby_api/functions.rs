@@ -65,8 +65,8 @@ impl RubyFunction {
         is_legacy: bool,
     ) -> Result<RubyFunction> {
         let program = Arc::clone(code.ruby_file(file)?);
-        let forbids_methods = is_legacy
-            && matches!(code.dialect(), bunraku_model::Dialect::V7 | bunraku_model::Dialect::V8);
+        let forbids_methods =
+            is_legacy && bunraku_model::Semantics::of(code.dialect()).forbids_legacy_methods;
         if let Some(line) = program.first_method_definition().filter(|_| forbids_methods) {
             let error = error!(
                 BadFunction,
@@ -207,7 +207,9 @@ impl dyn Context<'_> + '_ {
         function: &RubyFunction,
         arguments: &[Value],
     ) -> Flow<Option<Type>> {
-        Ok(self.ask_dispatcher(function, |dispatcher| dispatcher.result_type(arguments))?.flatten())
+        let found =
+            self.ask_dispatcher(function, |dispatcher| dispatcher.result_type(arguments))?;
+        Ok(found.transpose()?.flatten())
     }
 
     /// The types that the signatures of a function declare for its result.

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use bunraku_functions::{Builtin, Flow, amount, find};
-use bunraku_model::{Dialect, Name, Value, name};
+use bunraku_model::{Name, Semantics, Value, name};
 use bunraku_ruby::classes::{ARGUMENT_ERROR, OBJECT};
 use bunraku_ruby::native::NativeClass;
 use bunraku_ruby::{Args, Proc};
@@ -154,7 +154,7 @@ fn call_prefixed(bridge: &mut Bridge<'_, '_>, this: &Ruby, args: Args<'_>) -> Ra
             let joined = bridge.send(list, "join", &[" ".into()])?;
             arguments = vec![bridge.adopt(&joined)?];
         } else if !STILL_CALLABLE.contains(&builtin.name())
-            && bridge.code.dialect() != Dialect::V3_2
+            && !Semantics::of(bridge.code.dialect()).only_legacy_functions
         {
             let message =
                 format!("{name}() can be called only as scope.call_function('{name}', [...])");
@@ -199,7 +199,7 @@ impl Bridge<'_, '_> {
                 builtin.is_legacy()
                     || builtin.is_statement()
                     || STILL_CALLABLE.contains(&builtin.name())
-                    || file.is_none() && find(&name, Dialect::V4_5).is_some()
+                    || file.is_none() && builtin.predates_modules()
             };
             if let Some(builtin) = builtin.filter(is_old) {
                 self.session().legacy_builtins.insert(name);

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::sync::Arc;
 
 use bunraku_functions::{Flow, Template};
-use bunraku_model::{Diagnostic, DiagnosticCode, Dialect, Name, Value, name};
+use bunraku_model::{Diagnostic, DiagnosticCode, Name, Semantics, Value, name};
 use bunraku_primitives::NameMap;
 use bunraku_ruby::classes::{NOT_IMPLEMENTED_ERROR, OBJECT};
 use bunraku_ruby::native::NativeClass;
@@ -57,8 +57,8 @@ bound! {
     "classes" (0) => |bridge, _, _| bridge.ask_catalog("classes", &[]),
     "all_tags" (0) => |bridge, _, _| bridge.ask_catalog("tags", &[]),
     "tags" (0) => |bridge, this, _| {
-        match bridge.code.dialect() {
-            Dialect::V7 | Dialect::V8 => {
+        match Semantics::of(bridge.code.dialect()).template_tags {
+            false => {
                 Err(bridge.error(&NOT_IMPLEMENTED_ERROR, "Call 'all_tags' instead."))
             }
             _ => {
@@ -129,7 +129,7 @@ fn scope_of(bridge: &mut Bridge<'_, '_>, this: &Ruby) -> Raising {
 /// Up to Puppet 3, a template can read a variable as a method.
 fn variable_as_method(bridge: &mut Bridge<'_, '_>, this: &Ruby, args: Args<'_>) -> Raising {
     let (Wrapper { scope, .. }, name) = (bridge.payload(this)?, bridge.name(&args[0])?);
-    if bridge.code.dialect() == Dialect::V3_2
+    if Semantics::of(bridge.code.dialect()).variables_as_methods
         && let Some(value) = bridge.compile()?.variable(scope, &name)
     {
         return bridge.lend(&value, Some((scope, name)));

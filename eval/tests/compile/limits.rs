@@ -95,6 +95,49 @@ fn memory_counts_what_is_held_at_once() {
 }
 
 #[test]
+fn limits_hold_inside_one_operation() {
+    let shared = r#"$s = 20.reduce('x') |$text, $n| { "${text}${text}" } $a = 99.map |$n| { $s }"#;
+    let budget = Budget { memory: 20 << 20, ..Budget::default() };
+    for code in [
+        "notice($a)",
+        "fail($a)",
+        "$b = upcase($a)",
+        "$b = regsubst($a, 'x', 'y')",
+        "$b = shellquote($a)",
+        "$b = String($a)",
+        "$b = sprintf('%s', $a)",
+        "$b = 999.map |$n| { $a } $c = flatten(99.map |$n| { $b })",
+    ] {
+        let refusal = refusal_within(budget, &format!("{shared} {code}"));
+        assert!(refusal.is_some_and(|it| it.contains("bytes of memory")), "{code}");
+    }
+    let budget = Budget { time: Duration::from_millis(200), ..Budget::default() };
+    let wide = "$b = 999.map |$n| { $a } $c = 99.map |$n| { $b }";
+    for code in ["$h = { $c => 1, 2 => 3 }", "$same = $c == $c"] {
+        let refusal = refusal_within(budget, &format!("{shared} {wide} {code}"));
+        assert!(refusal.is_some_and(|it| it.contains("seconds")), "{code}");
+    }
+}
+
+#[test]
+fn shared_tags_count_for_each_resource() {
+    let tag = r#"tag(16.reduce('x') |$text, $n| { "${text}${text}" })"#;
+    assert_refused(
+        &format!(r#"{tag} 9000.each |$n| {{ notify {{ "n${{n}}": }} }}"#),
+        "one catalog",
+    );
+}
+
+#[test]
+fn quiet_messages_take_no_room() {
+    let code = "debug('a') info('b') notice('c')";
+    let host = Arc::new(Memory::new().with("/env/manifests/site.pp", code).host());
+    let env = Environment::open(host, Options { quiet: true, ..Options::new("/env") }).unwrap();
+    let messages = env.compile(&Node::new("node")).messages;
+    assert_eq!(messages.iter().map(|it| &it.message).collect::<Vec<_>>(), ["c"]);
+}
+
+#[test]
 fn time_ends_loops_and_collectors() {
     let budget = Budget { time: Duration::ZERO, ..Budget::default() };
     for code in ["99.each |$n| { }", "notify { 'a': } Notify <| |> { message => 1 }"] {

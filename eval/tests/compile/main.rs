@@ -1,5 +1,6 @@
 //! The compiler through its library interface.
 
+mod aliases;
 mod collectors;
 mod language;
 mod limits;

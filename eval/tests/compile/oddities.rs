@@ -64,3 +64,67 @@ fn ruby_runs_as_on_a_server() {
     );
     assert_eq!(outcome.messages[0].message, "true server");
 }
+
+#[test]
+fn rare_forms_give_what_puppet_gives() {
+    for (code, notice) in [
+        ("[$x, [$y]] = { x => 1, [y] => { y => 2 } } notice($x + $y)", "3"),
+        (
+            "type T = Integer[1.5, 2.5] notice(T, 1 =~ T, 2 =~ T)",
+            "T = Integer[1.5, 2.5] false true",
+        ),
+        ("type T = Float['1', '2'] notice(1.0 =~ T)", "true"),
+        (
+            "type Box = Object[{ attributes => { v => Variant[Init[Box], String] } }] notice(Box(x))",
+            "Box({'v' => 'x'})",
+        ),
+        (
+            "type Note = Object[{ parent => Annotation, attributes => { n => Integer } }]
+            type T = Object[{}]
+            notice(Note.annotate(Pcore.annotate(T(), { Note => { n => 1 } })).n)",
+            "1",
+        ),
+        (
+            "define d($v) { notice($v[300]) } d { a: v => 300.map |$i| { $i } + [Notify[x]] }",
+            "Notify[x]",
+        ),
+    ] {
+        let outcome = compile(code);
+        outcome.result.unwrap();
+        assert_eq!(outcome.messages[0].message, notice);
+    }
+}
+
+#[test]
+fn the_first_classes_can_be_contained() {
+    let catalog = compile("class a { contain '::' require settings } include a, '::'");
+    let catalog = json(&catalog.result.unwrap());
+    assert!(catalog.contains(r#"{"source":"Class[A]","target":"Class[main]"}"#), "{catalog}");
+    assert!(catalog.contains(r#""require":["Class[Settings]"]"#), "{catalog}");
+}
+
+#[test]
+fn an_attribute_cannot_hold_a_bare_class() {
+    assert_eq!(error_code("@notify { a: message => { k => [Class] } }"), Some("bad-value"));
+    assert_eq!(error_code("class k($p = Class) { } include k"), Some("bad-value"));
+    assert_eq!(error_code("notify { a: message => Type[Class] }"), None);
+    assert_eq!(error_code("component { a: }"), Some("unsupported"));
+}
+
+#[test]
+fn a_deferred_call_must_fit_its_function_and_its_parameter() {
+    for (call, code) in [
+        ("'join', [[1]]", None),
+        ("'abs', [1, 2]", Some("bad-argument")),
+        ("'epp', ['a']", Some("type-mismatch")),
+        ("'f', [1]", None),
+        ("'f', [1, 2]", Some("bad-argument")),
+        ("'f', ['a']", Some("type-mismatch")),
+    ] {
+        let manifest = format!(
+            "function f(Integer $a) {{ 1 }} class k(Integer $p) {{ }}
+            class {{ k: p => Deferred({call}) }}"
+        );
+        assert_eq!(error_code(&manifest), code, "{call}");
+    }
+}

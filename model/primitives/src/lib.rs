@@ -16,6 +16,7 @@
 //! # Ok::<(), bunraku_primitives::regex::RegexError>(())
 //! ```
 
+pub mod allowance;
 pub mod float;
 mod name;
 mod nearest;

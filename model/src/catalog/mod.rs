@@ -1,12 +1,14 @@
 //! The result of a compile.
 
 mod json;
+mod metaparameters;
 mod tags;
 
 use std::fmt;
 use std::sync::Arc;
 
 pub use json::write_value;
+pub use metaparameters::{METAPARAMETERS, is_metaparameter, is_relationship};
 use smol_str::SmolStr;
 pub use tags::Tags;
 

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use bunraku_primitives::allowance;
 use bunraku_primitives::regex::Regex;
 use smallvec::SmallVec;
 use smol_str::{SmolStr, StrExt};
@@ -92,6 +93,7 @@ impl Tags {
 
 #[inline]
 fn holds(tags: &[SmolStr], wanted: &str) -> bool {
+    allowance::spend_on_text(size_of_val(tags));
     // Tags of one length mostly differ in their last byte, which is quicker to see than the rest.
     let last = wanted.as_bytes().last();
     tags.iter()

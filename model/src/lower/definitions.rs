@@ -147,7 +147,7 @@ impl Lowering<'_> {
     /// Where a variable that is read here was last given a slot. The language has no loops, so
     /// an assignment that stands later in the text cannot have run yet.
     pub(super) fn slot_to_read(&self, name: Name) -> Slot {
-        if self.semantics.is_historic {
+        if self.semantics.older_constructs {
             return Slot::ByName;
         }
         if let Some((innermost, outer)) = self.frames.split_last() {
@@ -163,7 +163,7 @@ impl Lowering<'_> {
 
     pub(super) fn slot_to_assign(&mut self, name: Name) -> Slot {
         match (self.frames.last_mut(), &mut self.scope) {
-            _ if self.semantics.is_historic => Slot::ByName,
+            _ if self.semantics.older_constructs => Slot::ByName,
             // Assigning to these fails, which the slow way checks.
             _ if is_reserved_variable(&name) => Slot::ByName,
             (Some(frame), _) => Slot::Local(frame.declare(name)),
@@ -181,7 +181,7 @@ fn layout_of(parameters: &[tree::Parameter]) -> Layout {
     layout
 }
 
-fn node_name(host: &tree::Expr, semantics: Semantics) -> Name {
+fn node_name(host: &tree::Expr, semantics: &Semantics) -> Name {
     match &host.kind {
         tree::ExprKind::String(name) | tree::ExprKind::Name(name) => {
             Name::new(&name.to_lowercase())
@@ -198,7 +198,7 @@ fn node_name(host: &tree::Expr, semantics: Semantics) -> Name {
 
 /// What is left of a node's pattern in its title. The punctuation of a `(?…)` group is spelt
 /// out, so that patterns which differ only in a look-around do not collide.
-fn pattern_title(pattern: &str, semantics: Semantics) -> String {
+fn pattern_title(pattern: &str, semantics: &Semantics) -> String {
     let pattern = pattern.to_lowercase();
     let mut title = String::new();
     let mut in_group = false;

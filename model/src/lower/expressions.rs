@@ -24,7 +24,11 @@ impl Lowering<'_> {
         let span = anchored(expr);
         let lowered = Expr {
             kind: with_stack(|| {
-                if self.semantics.is_historic { self.historic_kind(expr) } else { self.kind(expr) }
+                if self.semantics.older_constructs {
+                    self.historic_kind(expr)
+                } else {
+                    self.kind(expr)
+                }
             }),
             span,
         };
@@ -87,6 +91,12 @@ impl Lowering<'_> {
             }
             Tree::Paren(inner) => self.kind(inner),
             Tree::Unary(op, operand) => unary(*op, self.boxed(operand)),
+            Tree::Binary(_, both)
+                if matches!(both.left.kind, Tree::Binary(..))
+                    && !self.semantics.older_constructs =>
+            {
+                self.operators(expr)
+            }
             Tree::Binary(op, operands) => ExprKind::Binary(*op, self.operands(operands)),
             Tree::Assignment(op, operands) => self.assignment(*op, operands),
             Tree::Relationship(..) => self.chain(expr),
@@ -170,6 +180,20 @@ impl Lowering<'_> {
         for (span, arrow, right) in links.into_iter().rev() {
             let operands = Box::new([left, self.expr(right)]);
             left = Expr { kind: ExprKind::Relationship(arrow, operands), span };
+        }
+        std::mem::replace(&mut left.kind, UNDEF)
+    }
+
+    /// Lowers `a + b + c + …` in the same way.
+    fn operators(&mut self, chain: &tree::Expr) -> ExprKind {
+        let (mut first, mut links) = (chain, Vec::new());
+        while let tree::ExprKind::Binary(op, operands) = &first.kind {
+            links.push((anchored(first), *op, &operands.right));
+            first = &operands.left;
+        }
+        let mut left = self.expr(first);
+        for (span, op, right) in links.into_iter().rev() {
+            left = Expr { kind: ExprKind::Binary(op, Box::new([left, self.expr(right)])), span };
         }
         std::mem::replace(&mut left.kind, UNDEF)
     }
@@ -334,12 +358,12 @@ fn choice(
     ExprKind::Choice(Box::new(Choice { subject, options, default, must_match }))
 }
 
-/// Whether `expr` is a type that depends on no variable and on no declared resource.
 /// The part of an expression that an error points at.
 fn anchored(expr: &tree::Expr) -> Span {
     Span { start: expr.anchor, end: expr.span.end.max(expr.anchor) }
 }
 
+/// Whether `expr` is a type that depends on no variable and on no declared resource.
 fn is_constant_type(expr: &Expr) -> bool {
     let is_bare_name = |expr: &Expr| match &expr.kind {
         ExprKind::ConstantType(constant) => matches!(constant.expr.kind, ExprKind::TypeName(..)),

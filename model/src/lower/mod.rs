@@ -69,7 +69,7 @@ pub fn canonical_name(name: &str) -> Name {
 struct Lowering<'a> {
     source: &'a Arc<Source>,
     module: Option<Name>,
-    semantics: Semantics,
+    semantics: &'static Semantics,
     definitions: Vec<Arc<Definition>>,
     directives: Vec<Directive>,
     mentions: Vec<Mention>,

@@ -45,6 +45,15 @@ impl Alias {
         Alias { name, target: OnceLock::new(), is_recursive: OnceLock::new(), builtin: None }
     }
 
+    /// A type that means `target`, and prints as `text`.
+    pub(super) fn spelling(text: String, target: Type) -> Alias {
+        Alias { target: target.into(), ..Alias::declare(text.into()) }
+    }
+
+    pub(super) fn is_spelling(&self) -> bool {
+        self.name.ends_with(']')
+    }
+
     /// The name, as its definition spells it.
     pub fn name(&self) -> &str {
         &self.name
@@ -151,6 +160,8 @@ impl Trail {
 pub(super) struct Guard {
     pub aliases: Trail,
     pub subjects: Trail,
+    /// Each `Init` that is being checked, with its value.
+    pub inits: Vec<(usize, usize)>,
     /// Whether a bare `Optional` takes any value.
     pub is_lenient: bool,
     steps: usize,

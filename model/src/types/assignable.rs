@@ -82,6 +82,8 @@ struct Comparison {
     guard: Option<Guard>,
     /// The pairs with a recursive alias that are being compared. The guard misses some circles.
     open_pairs: Vec<(Type, Type)>,
+    /// The target of each `Init` that is being compared, and what with.
+    open_inits: Vec<(Type, Type)>,
     /// The first thing that could not be found out.
     failure: Option<Diagnostic>,
     steps: usize,
@@ -90,6 +92,17 @@ struct Comparison {
 impl Comparison {
     fn or_record<T>(&mut self, outcome: Result<T>) -> Option<T> {
         outcome.map_err(|fault| self.failure.get_or_insert(fault)).ok()
+    }
+
+    /// Whether `Init[target]` takes `narrow`. The target may have that `Init` among its sources.
+    fn takes_source(&mut self, target: &Type, sources: &Type, narrow: &Type) -> bool {
+        if self.open_inits.iter().any(|(open, with)| open.is(target) && with.is(narrow)) {
+            return false;
+        }
+        self.open_inits.push((target.clone(), narrow.clone()));
+        let answer = self.takes(sources, narrow);
+        self.open_inits.pop();
+        answer
     }
 
     fn takes(&mut self, wide: &Type, narrow: &Type) -> bool {
@@ -198,11 +211,17 @@ impl Comparison {
             (Callable { .. }, Callable { .. }) => self.takes_callable(wide.kind(), narrow.kind()),
             (Init(None, _), Init(..)) => true,
             (Init(None, _), _) => self.takes(&super::Type::RICH_DATA, narrow),
+            // An object's signatures ask this of its attributes, so it must not need them.
+            (Init(Some(target), further), Undef) if let Some(object) = target.as_object_type() => {
+                let given = object.positional();
+                given.iter().skip(1 + further.len()).all(|it| it.value.is_some())
+                    && given.first().is_some_and(|it| self.takes_source(target, &it.ty, narrow))
+            }
             (Init(Some(target), arguments), _) => self
                 .or_record(target.sources(arguments))
                 .is_some_and(|sources| match narrow.kind() {
                     Init(other, _) => other.iter().any(|other| self.takes(target, other)),
-                    _ => self.takes(&sources, narrow),
+                    _ => self.takes_source(target, &sources, narrow),
                 }),
             (Runtime(runtime, name), Runtime(other_runtime, other_name)) => {
                 (runtime.is_none() || runtime == other_runtime)

@@ -1,7 +1,8 @@
 //! The types that need no definition.
 
 use super::{Alias, Bounds, Handle, Kind, ObjectType, Type, TypeSet, Unordered};
-use crate::Dialect;
+use crate::semantics::DataTypes;
+use crate::{Dialect, Semantics};
 
 /// Makes a [`Type`] that lives in static memory.
 macro_rules! fixed {
@@ -57,6 +58,7 @@ constants! {
     RICH_DATA "RichData" = Kind::Alias(Alias::builtin("RichData", rich_data));
     DEFERRED "Deferred" = Kind::Object(ObjectType::builtin(Some("Deferred"), DEFERRED));
     ERROR "Error" = Kind::Object(ObjectType::builtin(Some("Error"), ERROR));
+    PCORE "Pcore" = Kind::Object(ObjectType::builtin(Some("Pcore"), "{}"));
     ANNOTATION "Annotation" = Kind::Object(ObjectType::builtin(Some("Annotation"), "{}"));
 }
 
@@ -115,10 +117,10 @@ impl Type {
         let lower = buffer.get_mut(..name.len())?;
         lower.copy_from_slice(name.as_bytes());
         lower.make_ascii_lowercase();
-        match dialect {
-            Dialect::V0_16 | Dialect::V3_2 => (lower == b"class").then_some(Type::CLASS),
-            Dialect::V4_5 => since_puppet_4(lower),
-            Dialect::V7 | Dialect::V8 => since_puppet_4(lower).or_else(|| later(lower)),
+        match Semantics::of(dialect).data_types {
+            DataTypes::None => (lower == b"class").then_some(Type::CLASS),
+            DataTypes::Basic => since_puppet_4(lower),
+            DataTypes::Rich => since_puppet_4(lower).or_else(|| later(lower)),
         }
     }
 }
@@ -168,6 +170,7 @@ fn later(name: &[u8]) -> Option<Type> {
         b"deferred" => Type::DEFERRED,
         b"error" => Type::ERROR,
         b"init" => fixed!(Kind::Init(None, Vec::new())),
+        b"pcore" => Type::PCORE,
         b"puppet::lookupcontext" => {
             fixed!(Kind::Object(ObjectType::builtin(Some("Puppet::LookupContext"), "{}")))
         }

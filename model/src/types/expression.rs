@@ -6,8 +6,8 @@ use bunraku_primitives::regex::{Flags, Regex};
 use bunraku_primitives::with_stack;
 use bunraku_syntax::tree::{Access, Entry, Expr, ExprKind, UnaryOp};
 
-use super::{Kind, Type};
-use crate::value::Map;
+use super::{Alias, Kind, Type};
+use crate::value::{Map, parse_number};
 use crate::{Dialect, Result, Source, Value, error};
 
 /// Knows the types that are not built in.
@@ -89,6 +89,24 @@ pub(super) fn read_text<T>(
     }
 }
 
+/// `Integer[from, to]` with ends that are no integers, which Puppet keeps as they were written.
+fn loose_integer(ends: [&Value; 2]) -> Result<Type> {
+    let whole = |end: &Value, round: fn(f64) -> f64| match end {
+        Value::Float(number) => Value::from(round(*number) as i128),
+        other => other.clone(),
+    };
+    let within = [whole(ends[0], f64::ceil), whole(ends[1], f64::floor)];
+    let target = Type::INTEGER.parameterize(&within).map_err(|mut error| {
+        error.code = crate::DiagnosticCode::Unsupported;
+        error
+    })?;
+    let text = match ends {
+        [from, Value::Default] => format!("Integer[{from}]"),
+        [from, to] => format!("Integer[{from}, {to}]"),
+    };
+    Ok(Kind::Alias(Alias::spelling(text, target)).into())
+}
+
 /// Evaluates the literals that types are written with.
 #[derive(Clone, Copy)]
 pub(super) struct Reader<'a> {
@@ -161,6 +179,18 @@ impl Reader<'_> {
             Kind::Array(..) | Kind::Hash(..) if arguments.len() == 2 && is_size(&arguments[0]) => {
                 arguments.splice(0..0, base.parts().map(|_| Type::DEFAULT.into()));
                 base.parameterize(&arguments)
+            }
+            Kind::Integer(_)
+                if let [from, to] = &arguments[..]
+                    && !(is_size(from) && is_size(to)) =>
+            {
+                loose_integer([from, to])
+            }
+            Kind::Float(..) if arguments.len() == 2 && !has_array => {
+                let number = |end: &Value| end.as_str().and_then(parse_number)?.to_f64();
+                let ends =
+                    arguments.iter().map(|end| number(end).map_or(end.clone(), Value::Float));
+                base.parameterize(&ends.collect::<Vec<_>>())
             }
             Kind::Tuple(..) => base.lenient_tuple(&arguments),
             Kind::Callable { .. } | Kind::Init(..) | Kind::Object(_) => {

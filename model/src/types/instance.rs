@@ -1,6 +1,8 @@
 //! Whether a value is of a type. This runs for every typed parameter, and allocates nothing for
 //! the common types.
 
+use std::ptr;
+
 use bunraku_primitives::with_stack;
 
 use super::alias::{Guard, too_many_steps};
@@ -109,6 +111,19 @@ impl Type {
                 guard.is_lenient = was_lenient;
                 return fits;
             }
+            (Kind::Init(Some(target), arguments), _) => {
+                // An attribute can have the `Init` of its own object as its type.
+                let question = (ptr::from_ref(self.kind()).addr(), ptr::from_ref(value).addr());
+                if guard.inits.contains(&question) {
+                    return Ok(false);
+                }
+                guard.inits.push(question);
+                let was_lenient = std::mem::take(&mut guard.is_lenient);
+                let fits = target.sources(arguments)?.admits_inner(value, guard);
+                guard.is_lenient = was_lenient;
+                guard.inits.pop();
+                return fits;
+            }
             _ => return self.admits_uncommon(value),
         })
     }
@@ -136,9 +151,6 @@ impl Type {
                 element.iter().all(|ty| ty.is_assignable_from(&iter.element_type()))
             }
             (Kind::Init(None, _), _) => return Type::RICH_DATA.try_is_instance(value),
-            (Kind::Init(Some(target), arguments), _) => {
-                return target.sources(arguments)?.try_is_instance(value);
-            }
             (Kind::Object(expected), V::Runtime(runtime)) => expected.name() == Some(&runtime.name),
             (Kind::Runtime(..), V::Runtime(_)) => self.is_assignable_from(&Type::of(value)),
             (Kind::Object(_), V::Object(object)) => self.is_assignable_from(object.ty()),

@@ -12,13 +12,50 @@ const MAX_DEFINITION_LENGTH: usize = 300;
 
 /// The first thing that keeps a value from being of a type.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Mismatch {
-    /// The way from the whole value to the part that is wrong, such as `index 2`, `entry 'port'`.
-    pub path: Vec<String>,
+    /// The way from the whole value to the part that is wrong.
+    pub path: Vec<Step>,
     /// What is wrong with that part, such as `expects Integer, got the String 'http'`.
     pub problem: String,
     /// What may help.
     pub hints: Vec<String>,
+}
+
+/// One step from a value to a part of it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Step {
+    /// To an element of an array.
+    Index(usize),
+    /// To the value under this key of a hash.
+    Entry(Value),
+    /// To one of the keys of a hash.
+    Key,
+    /// To one of the arguments of a call.
+    Argument,
+}
+
+impl Step {
+    /// What the part is found with in `[…]`, if it can be.
+    pub fn selector(&self) -> Option<Value> {
+        match self {
+            Step::Index(index) => Some(Value::from(*index)),
+            Step::Entry(key) => Some(key.clone()),
+            Step::Key | Step::Argument => None,
+        }
+    }
+}
+
+impl fmt::Display for Step {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Step::Index(index) => write!(f, "index {index}"),
+            Step::Entry(key) => write!(f, "entry {}", key.excerpt()),
+            Step::Key => f.write_str("a key"),
+            Step::Argument => f.write_str("an argument"),
+        }
+    }
 }
 
 impl Mismatch {
@@ -73,7 +110,7 @@ impl Type {
 
 enum Finding<'a> {
     /// A part of the value is not of the type that it should have.
-    Part(String, &'a Type, &'a Value),
+    Part(Step, &'a Type, &'a Value),
     /// The value is the right kind of collection, with the wrong size or keys. There may be a hint.
     Problem(String, Option<String>),
     /// The value is wrong as a whole.
@@ -120,7 +157,7 @@ fn look_into<'a>(ty: &'a Type, value: &'a Value) -> Finding<'a> {
     let wrong_item = |items: &'a [Value], type_at: &dyn Fn(usize) -> Option<&'a Type>| {
         items.iter().enumerate().find_map(|(index, item)| {
             let ty = type_at(index).filter(|ty| !ty.is_instance(item))?;
-            Some(Finding::Part(format!("index {index}"), ty, item))
+            Some(Finding::Part(Step::Index(index), ty, item))
         })
     };
     let finding = match (ty.kind(), value) {
@@ -136,7 +173,7 @@ fn look_into<'a>(ty: &'a Type, value: &'a Value) -> Finding<'a> {
             wrong_size(sizes(size), entries.len(), "key").or_else(|| {
                 entries.iter().find_map(|(key, value)| match key_type.is_instance(key) {
                     true => wrong_entry(key, value_type, value),
-                    false => Some(Finding::Part("a key".into(), key_type, key)),
+                    false => Some(Finding::Part(Step::Key, key_type, key)),
                 })
             })
         }
@@ -147,7 +184,7 @@ fn look_into<'a>(ty: &'a Type, value: &'a Value) -> Finding<'a> {
 }
 
 fn wrong_entry<'a>(key: &Value, ty: &'a Type, value: &'a Value) -> Option<Finding<'a>> {
-    (!ty.is_instance(value)).then(|| Finding::Part(format!("entry {}", key.excerpt()), ty, value))
+    (!ty.is_instance(value)).then(|| Finding::Part(Step::Entry(key.clone()), ty, value))
 }
 
 fn wrong_size<'a>(allowed: Bounds, size: usize, unit: &str) -> Option<Finding<'a>> {

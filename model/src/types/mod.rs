@@ -39,10 +39,10 @@ use smol_str::SmolStr;
 pub use alias::Alias;
 pub use expression::{Builtins, Resolver};
 pub use kind::{Bounds, Kind, Member, Unordered};
-pub use mismatch::Mismatch;
+pub use mismatch::{Mismatch, Step};
 pub use new::Clock;
 pub use object::{Attribute, AttributeKind, ObjectType};
-pub use table::{Define, Loader, TypeTable};
+pub use table::{Define, Loader, Loading, TypeTable};
 pub use type_set::TypeSet;
 
 use crate::Name;
@@ -105,20 +105,7 @@ impl Type {
     pub fn as_attribute(&self) -> Type {
         match &self.0 {
             Handle::Shared(kind) => Type(Handle::Attribute(kind.clone())),
-            Handle::Static(Kind::Class(name)) => Type::from(Kind::Class(*name)).as_attribute(),
-            Handle::Static(Kind::Resource { type_name, title }) => {
-                Type::from(Kind::Resource { type_name: *type_name, title: title.clone() })
-                    .as_attribute()
-            }
             _ => self.clone(),
-        }
-    }
-
-    /// The same type, kept until the process ends. Threads then clone it without counting.
-    pub fn into_static(self) -> Type {
-        match &self.0 {
-            Handle::Shared(kind) => Type(Handle::Static(Box::leak(Box::new(Arc::clone(kind))))),
-            _ => self,
         }
     }
 

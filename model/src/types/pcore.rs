@@ -23,6 +23,9 @@ impl Type {
                 let elements = members.iter().map(member_data).collect::<Result<Value>>()?;
                 return Ok(tagged("Pcore::StructType", [("elements".into(), elements)]));
             }
+            Kind::Alias(alias) if alias.is_spelling() => {
+                bail!(Unsupported, "a catalog cannot hold the type {}", alias.name())
+            }
             Kind::Alias(_) => "TypeAliasType".into(),
             Kind::Parameterized(..) => "ObjectTypeExtensionType".into(),
             _ => format!("{}Type", self.name()),

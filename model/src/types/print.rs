@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Write};
 
-use bunraku_primitives::{float, with_stack};
+use bunraku_primitives::{allowance, float, with_stack};
 
 use super::alias::Trail;
 use super::{Alias, Bounds, Kind, Member, Type, TypeSet, capitalize_segments};
@@ -51,6 +51,9 @@ impl fmt::Display for Type {
                 let expands = matches!(kind, Kind::Alias(_) | Kind::Object(_) | Kind::TypeSet(_));
                 let mut printer = Printer { limit: MAX_LENGTH, expands, ..Printer::default() };
                 printer.ty(self);
+                if printer.out.len() > MAX_LENGTH {
+                    allowance::exceed(MAX_LENGTH as f64, "bytes in the text of a type");
+                }
                 f.write_str(&printer.out)
             }
         }
@@ -253,7 +256,7 @@ impl Printer {
         self.write(alias.name());
         let is_recursive = self.expands && alias.is_recursive();
         let is_new = is_recursive && self.open_aliases.enter(alias);
-        if self.expands && !alias.is_builtin() && is_new == is_recursive {
+        if self.expands && !alias.is_builtin() && !alias.is_spelling() && is_new == is_recursive {
             self.write(" = ");
             self.ty(alias.target());
         }

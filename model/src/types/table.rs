@@ -30,26 +30,36 @@ pub trait Loader {
     fn reuse(&self, _name: &str) {}
 }
 
-/// The types that have been loaded, for all threads.
+/// The types that have been loaded, for all threads, each with whether it met an unknown name.
 #[derive(Debug, Default)]
-pub struct TypeTable(RwLock<FxHashMap<SmolStr, Type>>);
+pub struct TypeTable(RwLock<FxHashMap<SmolStr, (Type, bool)>>);
 
 impl TypeTable {
     /// A resolver that answers from this table, and fills it from `loader`.
-    pub fn resolver<'a>(&'a self, loader: &'a dyn Loader, dialect: Dialect) -> impl Resolver + 'a {
-        Loading { table: self, loader, dialect, pending: RefCell::default(), depth: Cell::new(0) }
+    pub fn resolver<'a>(&'a self, loader: &'a dyn Loader, dialect: Dialect) -> Loading<'a> {
+        Loading {
+            table: self,
+            loader,
+            dialect,
+            pending: RefCell::default(),
+            depth: Cell::new(0),
+            has_gaps: Cell::new(false),
+        }
     }
 }
 
+/// The resolver of a [`TypeTable`].
+///
 /// Definitions can refer to one another, so they become visible to other threads together, once
 /// the first that was asked for is complete. Two threads may both read a definition, which does no
 /// harm, and spares a lock around the reading.
-struct Loading<'a> {
+pub struct Loading<'a> {
     table: &'a TypeTable,
     loader: &'a dyn Loader,
     dialect: Dialect,
     pending: RefCell<FxHashMap<SmolStr, Type>>,
     depth: Cell<usize>,
+    has_gaps: Cell<bool>,
 }
 
 impl Resolver for Loading<'_> {
@@ -59,9 +69,10 @@ impl Resolver for Loading<'_> {
 
     fn resolve(&self, name: &str) -> Result<Option<Type>> {
         let key = name.to_ascii_lowercase_smolstr();
-        let loaded = self.table.0.read().get(&key).cloned();
-        if let Some(ty) = self.pending.borrow().get(&key).cloned().or(loaded) {
+        let pending = self.pending.borrow().get(&key).map(|ty| (ty.clone(), false));
+        if let Some((ty, has_gaps)) = pending.or_else(|| self.table.0.read().get(&key).cloned()) {
             self.loader.reuse(&key);
+            self.has_gaps.update(|before| before || has_gaps);
             return Ok(Some(ty));
         }
         if self.depth.get() >= MAX_PENDING_DEFINITIONS {
@@ -73,12 +84,13 @@ impl Resolver for Loading<'_> {
         self.depth.update(|depth| depth + 1);
         let found = self.load(&key);
         self.depth.update(|depth| depth - 1);
+        self.has_gaps.update(|before| before || !matches!(found, Ok(Some(_))));
         if self.depth.get() == 0 {
             let complete = self.pending.take();
             if found.is_ok() && !complete.is_empty() {
                 let mut table = self.table.0.write();
                 for (name, ty) in complete {
-                    table.entry(name).or_insert(ty);
+                    table.entry(name).or_insert((ty, self.has_gaps.get()));
                 }
             }
         }
@@ -87,6 +99,11 @@ impl Resolver for Loading<'_> {
 }
 
 impl Loading<'_> {
+    /// Whether any answer so far rests on a name that nothing had. Another loader may know more.
+    pub fn has_gaps(&self) -> bool {
+        self.has_gaps.get()
+    }
+
     fn load(&self, key: &SmolStr) -> Result<Option<Type>> {
         let found = self.loader.load(key, &mut |definition, source| {
             let ty = declare(definition.name.text.trim_start_matches("::"), &definition.value);
@@ -95,6 +112,9 @@ impl Loading<'_> {
             Ok(ty)
         })?;
         match (found, key.rsplit_once("::")) {
+            (None, _) if key.starts_with("pcore::") || key.starts_with("puppet::ast::") => {
+                bail!(Unsupported, "'{key}' is one of Puppet's internal types, which bunraku lacks")
+            }
             (None, Some((set, member))) => {
                 Ok(self.resolve(set)?.and_then(|set| set.member(member)))
             }

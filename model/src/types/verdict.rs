@@ -3,8 +3,8 @@
 //! Puppet hands back whatever the last step of the comparison gave. For a literal string against an
 //! `Enum` of one value that is the value, and an `Init` that refuses a type may give `undef`.
 
-use bunraku_syntax::MAX_NESTING;
 use bunraku_syntax::tree::BinaryOp;
+use rustc_hash::FxHashSet;
 
 use super::{Kind, Type};
 use crate::{Result, Value};
@@ -33,7 +33,12 @@ fn verdict(wide: &Type, narrow: &Type) -> Result<Value> {
     let answer = wide.try_is_assignable_from(narrow)?;
     let steps =
         std::iter::successors(Some((wide, narrow)), |(wide, narrow)| next_step(wide, narrow));
-    let (wide, narrow) = steps.take(MAX_NESTING).last().unwrap_or((wide, narrow));
+    // Recursive aliases can lead in a circle.
+    let mut seen = FxHashSet::default();
+    let is_new = |pair: &(&Type, &Type)| {
+        seen.insert([pair.0, pair.1].map(|ty| std::ptr::from_ref(ty.kind())))
+    };
+    let (wide, narrow) = steps.take_while(is_new).last().unwrap_or((wide, narrow));
     Ok(match (wide.kind(), narrow.kind()) {
         (Kind::Literal(_), Kind::Enum { values, .. }) if answer => values.first().cloned().into(),
         (_, Kind::Variant(_) | Kind::Init(..)) => answer.into(),

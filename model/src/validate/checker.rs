@@ -161,6 +161,9 @@ impl Checker<'_> {
                 entries.iter().for_each(|entry| self.values([&entry.key, &entry.value]));
             }
             K::Paren(inner) | K::Unary(_, inner) | K::Render(inner) => self.value(inner),
+            K::Binary(_, both) if matches!(both.left.kind, K::Binary(..)) => {
+                return with_stack(|| self.chain(expr));
+            }
             K::Binary(_, both) => self.values([&both.left, &both.right]),
             K::Assignment(op, both) => self.assignment(expr, *op, both),
             K::Relationship(_, both) if self.has(Feature::StatementValues) => {
@@ -195,6 +198,20 @@ impl Checker<'_> {
             _ => {}
         }
         visit::walk_expr(self, expr);
+    }
+
+    /// Checks `a + b + c + …`. A long chain takes no more stack.
+    fn chain(&mut self, mut expr: &Expr) {
+        let mut rights = Vec::new();
+        while let K::Binary(_, both) = &expr.kind
+            && matches!(both.left.kind, K::Binary(..))
+        {
+            self.value(&both.right);
+            rights.push(&both.right);
+            expr = &both.left;
+        }
+        self.expr(expr);
+        rights.into_iter().rev().for_each(|right| self.expr(right));
     }
 
     fn values<'t>(&mut self, exprs: impl IntoIterator<Item = &'t Expr>) {

@@ -9,13 +9,16 @@ use super::time::to_nanos;
 use super::{Fault, OnDoubt, Timespan, Timestamp, Value, collections};
 use crate::error;
 
-type Outcome = Result<Value, Fault>;
-
 impl Value {
     /// Evaluates `+`, `-`, `*`, `/`, `%`, `<<` or `>>`.
     ///
     /// An array or hash on the left that nothing else holds is changed in place.
-    pub fn arithmetic(self, operator: BinaryOp, right: &Value, on_doubt: OnDoubt) -> Outcome {
+    pub fn arithmetic(
+        self,
+        operator: BinaryOp,
+        right: &Value,
+        on_doubt: OnDoubt,
+    ) -> Result<Value, Fault> {
         use BinaryOp::*;
         match (self, operator, right) {
             (Value::Int(left), _, Value::Int(right)) => small_integers(left, operator, *right),
@@ -39,7 +42,7 @@ impl Value {
     }
 
     /// Evaluates a leading `-`.
-    pub fn negate(&self, on_doubt: OnDoubt) -> Outcome {
+    pub fn negate(&self, on_doubt: OnDoubt) -> Result<Value, Fault> {
         Ok(match self.coerce(0, on_doubt)? {
             Value::Int(number) => (-i128::from(number)).into(),
             Value::BigInt(number) => (-&*number).into(),
@@ -51,7 +54,7 @@ impl Value {
 }
 
 #[inline]
-fn small_integers(left: i64, operator: BinaryOp, right: i64) -> Outcome {
+fn small_integers(left: i64, operator: BinaryOp, right: i64) -> Result<Value, Fault> {
     let quick = match operator {
         BinaryOp::Add => left.checked_add(right),
         BinaryOp::Subtract => left.checked_sub(right),
@@ -63,7 +66,7 @@ fn small_integers(left: i64, operator: BinaryOp, right: i64) -> Outcome {
     quick.map_or_else(|| integers(left.into(), operator, right.into()), |it| Ok(Value::Int(it)))
 }
 
-fn integers(left: BigInt, operator: BinaryOp, right: BigInt) -> Outcome {
+fn integers(left: BigInt, operator: BinaryOp, right: BigInt) -> Result<Value, Fault> {
     let result = match operator {
         BinaryOp::Divide | BinaryOp::Modulo if right.is_zero() => return Err(division_by_zero()),
         BinaryOp::Add => left + right,
@@ -88,7 +91,7 @@ fn shift(number: BigInt, places: BigInt) -> BigInt {
     if places < BigInt::ZERO { number >> distance } else { number << distance }
 }
 
-fn numbers(left: &Value, operator: BinaryOp, right: &Value) -> Outcome {
+fn numbers(left: &Value, operator: BinaryOp, right: &Value) -> Result<Value, Fault> {
     use BinaryOp::*;
     let refuse = || inapplicable(left, operator, right);
     let (Some(a), Some(b)) = (left.to_f64(), right.to_f64()) else {
@@ -109,7 +112,7 @@ fn numbers(left: &Value, operator: BinaryOp, right: &Value) -> Outcome {
     finite(result, operator)
 }
 
-fn finite(result: f64, operator: BinaryOp) -> Outcome {
+fn finite(result: f64, operator: BinaryOp) -> Result<Value, Fault> {
     match result.is_infinite() {
         true => {
             Err(Fault::at(0, error!(Overflow, "the result of '{}' is infinite", operator.as_str())))
@@ -119,7 +122,7 @@ fn finite(result: f64, operator: BinaryOp) -> Outcome {
 }
 
 /// Arithmetic with a `Timespan` or `Timestamp` on a side. A plain number counts seconds.
-fn times(left: &Value, operator: BinaryOp, right: &Value) -> Outcome {
+fn times(left: &Value, operator: BinaryOp, right: &Value) -> Result<Value, Fault> {
     use BinaryOp::*;
     use Value::{Float, Int, Timespan as Span, Timestamp as Stamp};
     let span = |nanos| Ok(Timespan::new(nanos)?.into());

@@ -18,7 +18,10 @@ impl Value {
     #[inline]
     pub fn equals(&self, other: &Value) -> bool {
         match (self, other) {
-            (Value::String(a), Value::String(b)) => a.eq_ignore_ascii_case(b),
+            (Value::String(a), Value::String(b)) => {
+                self.spend();
+                a.eq_ignore_ascii_case(b)
+            }
             (Value::Type(a), Value::Type(b)) => a.is_equivalent(b),
             _ => self.equals_inside(other),
         }
@@ -26,6 +29,7 @@ impl Value {
 
     /// Equality inside collections, where types must have the same form.
     fn equals_inside(&self, other: &Value) -> bool {
+        self.spend();
         if let (Some(a), Some(b)) = (self.as_bytes(), other.as_bytes()) {
             return a.eq_ignore_ascii_case(b);
         }
@@ -64,6 +68,7 @@ impl Value {
 
     /// The order of two strings (ignoring ASCII case), numbers, times or versions.
     pub fn order(&self, other: &Value) -> Result<Ordering> {
+        self.spend();
         if let (Some(a), Some(b)) = (self.as_bytes(), other.as_bytes()) {
             return Ok(a
                 .iter()

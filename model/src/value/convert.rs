@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use bunraku_primitives::allowance;
 use bunraku_primitives::regex::Regex;
 use num_bigint::BigInt;
 use smol_str::SmolStr;
@@ -27,10 +28,6 @@ wrap! {
     u32 => Int,
     i64 => Int,
     f64 => Float,
-    &str => String,
-    &String => String,
-    String => String,
-    Cow<'_, str> => String,
     SmolStr => String,
     Name => String,
     Vec<Value> => Array,
@@ -45,6 +42,20 @@ wrap! {
     Object => Object,
     Iter => Iterator,
 }
+
+macro_rules! copy {
+    ($($source:ty),+) => {$(
+        impl From<$source> for Value {
+            #[inline]
+            fn from(text: $source) -> Value {
+                allowance::spend_on_text(text.len());
+                Value::String(text.into())
+            }
+        }
+    )+};
+}
+
+copy!(&str, &String, String, Cow<'_, str>);
 
 macro_rules! narrow {
     ($($source:ty),+) => {$(

@@ -3,6 +3,7 @@
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+use bunraku_primitives::allowance::spend_on_text;
 use bunraku_primitives::with_stack;
 use indexmap::Equivalent;
 use rustc_hash::FxBuildHasher;
@@ -13,7 +14,10 @@ impl PartialEq for Value {
     #[inline]
     fn eq(&self, other: &Value) -> bool {
         match (self, other) {
-            (Value::String(a), Value::String(b)) => a == b,
+            (Value::String(a), Value::String(b)) => {
+                spend_on_text(a.len());
+                a == b
+            }
             (Value::Int(a), Value::Int(b)) => a == b,
             _ => same(self, other),
         }
@@ -22,6 +26,7 @@ impl PartialEq for Value {
 
 fn same(left: &Value, right: &Value) -> bool {
     use Value::*;
+    left.spend();
     match (left, right) {
         (Undef, Undef) | (Default, Default) => true,
         (Bool(a), Bool(b)) => a == b,
@@ -53,7 +58,10 @@ impl Hash for Value {
     fn hash<H: Hasher>(&self, state: &mut H) {
         match self {
             // A string hashes as its text alone, so that a `&str` finds it in a map.
-            Value::String(text) => text.as_str().hash(state),
+            Value::String(text) => {
+                spend_on_text(text.len());
+                text.as_str().hash(state)
+            }
             Value::Int(number) => number.hash(state),
             _ => state.write_u64(digest(self)),
         }
@@ -64,6 +72,7 @@ fn digest(value: &Value) -> u64 {
     fn of(part: impl Hash) -> u64 {
         std::hash::BuildHasher::hash_one(&FxBuildHasher, part)
     }
+    value.spend();
     match value {
         Value::Bool(flag) => of(flag),
         Value::BigInt(number) => of(number),

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::sync::Arc;
 
-use bunraku_primitives::{MAX_TEXT_BYTES, with_stack};
+use bunraku_primitives::{MAX_TEXT_BYTES, allowance, with_stack};
 use rustc_hash::FxHashMap;
 
 use super::Value;
@@ -27,6 +27,7 @@ const STEPS_PER_CALL: usize = 16;
 
 /// Refuses a collection of more than [`MAX_ELEMENTS`].
 pub fn check_elements(count: usize) -> Result<()> {
+    allowance::spend(0);
     if count > MAX_ELEMENTS {
         bail!(Limit, "a value has more than the limit of {MAX_ELEMENTS} elements");
     }
@@ -35,6 +36,7 @@ pub fn check_elements(count: usize) -> Result<()> {
 
 /// Refuses a string of more than [`MAX_TEXT_BYTES`].
 pub fn check_bytes(count: usize) -> Result<()> {
+    allowance::spend(0);
     if count > MAX_TEXT_BYTES {
         bail!(Limit, "a string is longer than the limit of {MAX_TEXT_BYTES} bytes");
     }
@@ -42,6 +44,18 @@ pub fn check_bytes(count: usize) -> Result<()> {
 }
 
 impl Value {
+    /// Counts one pass over the value, short of what its elements hold.
+    #[inline]
+    pub(super) fn spend(&self) {
+        allowance::spend_on_text(match self {
+            Value::String(text) => text.len(),
+            Value::RawString(bytes) | Value::Binary(bytes) => bytes.len(),
+            Value::Array(items) => items.len() * size_of::<Value>(),
+            Value::Hash(entries) => entries.len() * size_of::<[Value; 2]>(),
+            _ => 0,
+        });
+    }
+
     /// Refuses a value past [`MAX_DEPTH`] or [`MAX_UNFOLDED`]. Call it on whatever is put into a
     /// new array, hash or object.
     ///

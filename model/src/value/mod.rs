@@ -198,7 +198,10 @@ impl Value {
     pub fn from_bytes(bytes: &[u8]) -> Value {
         match str::from_utf8(bytes) {
             Ok(text) => Value::from(text),
-            Err(_) => Value::RawString(bytes.into()),
+            Err(_) => {
+                bunraku_primitives::allowance::spend_on_text(bytes.len());
+                Value::RawString(bytes.into())
+            }
         }
     }
 

@@ -1,7 +1,7 @@
 //! Values as Ruby's `to_s` and `inspect` show them, where Puppet leaves the showing to Ruby.
 
 use bunraku_primitives::text::{Quoting, write_quoted};
-use bunraku_primitives::{MAX_TEXT_BYTES, with_stack};
+use bunraku_primitives::{MAX_TEXT_BYTES, allowance, with_stack};
 
 use super::Value;
 use crate::Type;
@@ -31,7 +31,9 @@ impl Value {
 
     fn inspect_into(&self, out: &mut String, show: &mut dyn FnMut(&Type) -> String) {
         match self {
-            _ if out.len() > MAX_TEXT_BYTES => {}
+            _ if out.len() > MAX_TEXT_BYTES => {
+                allowance::exceed(MAX_TEXT_BYTES as f64, "bytes in one string")
+            }
             Value::Undef => out.push_str("nil"),
             Value::Default => out.push_str(":default"),
             Value::String(text) => write_quoted(out, text.as_bytes(), Quoting::Text),

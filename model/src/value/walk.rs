@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::convert::Infallible;
 use std::sync::Arc;
 
-use bunraku_primitives::with_stack;
+use bunraku_primitives::{allowance, with_stack};
 
 use super::Value;
 
@@ -13,6 +13,7 @@ pub fn each_leaf<'v, E>(
     values: &'v [Value],
     visit: &mut impl FnMut(&'v Value) -> Result<(), E>,
 ) -> Result<(), E> {
+    allowance::spend_on_text(size_of_val(values));
     values.iter().try_for_each(|value| match value {
         Value::Array(items) => with_stack(|| each_leaf(items, visit)),
         leaf => visit(leaf),

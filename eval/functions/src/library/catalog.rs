@@ -122,13 +122,13 @@ fn class_name(value: &Value, keep_root: bool) -> Result<Cow<'_, str>> {
 }
 
 fn include(call: &mut Call<'_>, how: Inclusion) -> Flow {
-    let dialect = call.cx.dialect();
+    let semantics = call.cx.semantics();
     let mut names = Vec::with_capacity(call.args.len());
     each_leaf(call.args, &mut |value| {
-        class_name(value, dialect == V3_2).map(|name| names.push(name))
+        class_name(value, semantics.relative_names).map(|name| names.push(name))
     })?;
     call.cx.include_classes(&names.iter().map(|name| &**name).collect::<Vec<_>>(), how)?;
-    if matches!(dialect, V3_2 | V4_5) {
+    if !semantics.inclusion_has_value {
         return Ok(Value::Undef);
     }
     Ok(names.iter().map(|name| Value::from(Type::class(Name::new(name)))).collect())
@@ -174,7 +174,8 @@ fn is_name_defined(cx: &mut dyn Context, name: &str) -> Flow<bool> {
     match (name, variable) {
         ("", _) => Ok(false),
         (_, Some(variable)) => {
-            Ok(cx.dialect() != V3_2 && cx.is_defined(Defined::Variable(variable))?)
+            Ok(cx.semantics().defined_sees_variables
+                && cx.is_defined(Defined::Variable(variable))?)
         }
         ("main", _) => cx.is_defined(Defined::Class("")),
         _ => Ok(cx.is_defined(Defined::ResourceType(name))? || cx.is_defined(Defined::Class(name))?),

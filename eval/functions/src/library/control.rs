@@ -112,7 +112,7 @@ fn resolve(cx: &mut dyn Context, value: &Value) -> Flow {
     };
     let variable = variable.trim_start_matches("::");
     let start = cx.variable(&format!("::{variable}"));
-    if start.is_none() && cx.dialect() == bunraku_model::Dialect::V8 {
+    if start.is_none() && cx.semantics().strict_deferred_variables {
         return Err(error!(UnknownVariable, "unknown variable '${variable}'").into());
     }
     arguments.insert(0, start.into());

@@ -1,6 +1,7 @@
 //! Checksums, and chance that is stable for a node.
 
-use bunraku_model::Dialect::{V3_2, V4_5, V7};
+use bunraku_model::Dialect::{V4_5, V7};
+use bunraku_model::semantics::RandomSeed;
 use bunraku_model::{Value, bail};
 use bunraku_primitives::number::to_i;
 use bunraku_primitives::random::Random;
@@ -57,8 +58,8 @@ fn sum<D: Digest>(call: &mut Call<'_>) -> Flow {
 
 fn digest(call: &mut Call<'_>) -> Flow {
     let setting = call.cx.variable("settings::digest_algorithm");
-    match setting.as_ref().and_then(Value::as_str).filter(|_| call.cx.dialect() != V4_5) {
-        None if call.cx.dialect() == V4_5 => sum::<Md5>(call),
+    match setting.as_ref().and_then(Value::as_str) {
+        _ if !call.cx.semantics().digest_by_setting => sum::<Md5>(call),
         None | Some("sha256") => sum::<Sha256>(call),
         Some("md5") => sum::<Md5>(call),
         Some("sha224") => sum::<Sha224>(call),
@@ -77,11 +78,11 @@ fn fqdn_rand(call: &mut Call<'_>) -> Flow {
     if limit <= 0 {
         bail!(BadArgument, "the limit of fqdn_rand() must be a positive number");
     }
-    let dialect = call.cx.dialect();
+    let semantics = call.cx.semantics();
     let rest = || Value::from(call.args[1..].to_vec());
-    let parts = match dialect {
-        V3_2 => vec![call.cx.variable("::fqdn").into(), rest()],
-        V4_5 => vec![call.cx.variable("::fqdn").into(), limit.into(), rest()],
+    let parts = match semantics.random_seed {
+        RandomSeed::Name => vec![call.cx.variable("::fqdn").into(), rest()],
+        RandomSeed::NameAndLimit => vec![call.cx.variable("::fqdn").into(), limit.into(), rest()],
         _ => {
             let facts = call.cx.variable("facts");
             let fqdn = ["networking", "fqdn"]
@@ -99,5 +100,5 @@ fn fqdn_rand(call: &mut Call<'_>) -> Flow {
     };
     let seed = Md5::digest(join(&parts, b":")?.as_bytes().unwrap_or_default());
     let number = Random::new(u128::from_be_bytes(seed.into())).below(limit as u64);
-    Ok(if dialect == V3_2 { number.to_string().into() } else { number.into() })
+    Ok(if semantics.text_values { number.to_string().into() } else { number.into() })
 }

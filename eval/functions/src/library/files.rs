@@ -4,7 +4,7 @@ use std::path::{Component, Path};
 
 use bunraku_model::Dialect::{self, V4_5, V7};
 use bunraku_model::value::each_leaf;
-use bunraku_model::{Result, Value, bail, error};
+use bunraku_model::{Result, Semantics, Value, bail, error};
 use bunraku_primitives::text::is_word_byte;
 
 use super::collections::join;
@@ -16,6 +16,8 @@ use crate::{Context, Flow, Folder, Template};
 
 const PARAMETERS: Kind =
     kind(r"Hash[Pattern[/^\w+$/], Any]", |value| is_hash_of(value, is_word, |_| true));
+
+const RENDERED: &str = "Variant[String, Sensitive[String]]";
 
 /// The signatures of a function that tries names in turn.
 const fn candidates(body: Body) -> [Signature; 2] {
@@ -40,6 +42,7 @@ pub(super) const FUNCTIONS: &[Builtin] = &[
             call.cx.render_epp(Template::File(call.args[0].text()?), parameters)
         })],
     )
+    .gives(RENDERED)
     .since(V4_5),
     function(
         "file",
@@ -75,6 +78,7 @@ pub(super) const FUNCTIONS: &[Builtin] = &[
             call.cx.render_epp(Template::Inline(call.args[0].text()?), parameters)
         })],
     )
+    .gives(RENDERED)
     .since(V4_5),
     function(
         "inline_template",
@@ -128,7 +132,7 @@ fn read_text(call: &mut Call<'_>) -> Flow {
 /// and cannot read past UTF-16's.
 pub fn without_byte_order_mark(bytes: &[u8], dialect: Dialect) -> Result<&[u8]> {
     match bytes {
-        _ if dialect < V7 => Ok(bytes),
+        _ if !Semantics::of(dialect).reads_byte_order_marks => Ok(bytes),
         [0xEF, 0xBB, 0xBF, rest @ ..] => Ok(rest),
         [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] => {
             let error = error!(Encoding, "the file is in UTF-16, which Puppet cannot read as text");

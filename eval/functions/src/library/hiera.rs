@@ -1,6 +1,6 @@
 //! The signatures of Hiera's functions. The search itself is the context's.
 
-use bunraku_model::Dialect::{V3_2, V4_5, V7};
+use bunraku_model::Dialect::{V4_5, V7};
 use bunraku_model::Value;
 
 use crate::builtin::{Builtin, Call, Signature, function, one, optional, takes};
@@ -153,7 +153,7 @@ fn with_options(call: &mut Call<'_>) -> Flow {
 }
 
 fn classic(call: &mut Call<'_>) -> Flow {
-    if !matches!(call.cx.dialect(), V3_2 | V4_5) {
+    if call.cx.semantics().deprecates_hiera_functions {
         call.deprecated("", "use lookup()");
     }
     let arguments = call.args[0].as_array().unwrap_or(call.args);

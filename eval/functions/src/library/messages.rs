@@ -1,6 +1,6 @@
 //! Logging and failing.
 
-use bunraku_model::Dialect::V3_2;
+use bunraku_model::value::{Text, check_bytes};
 use bunraku_model::{Diagnostic, DiagnosticCode, Level, Value, bail};
 
 use crate::Flow;
@@ -15,6 +15,7 @@ macro_rules! logger {
             &[takes(&[many(ANY, "values")], |call| log(call, Level::$level))],
         )
         .statement()
+        .gives("Undef")
     };
 }
 
@@ -37,15 +38,28 @@ pub(super) const FUNCTIONS: &[Builtin] = &[
 ];
 
 fn log(call: &mut Call<'_>, level: Level) -> Flow {
-    let message = if call.cx.dialect() == V3_2 {
-        super::collections::join(call.args, b" ")?.to_string()
+    if !call.cx.keeps(level) {
+        return Ok(Value::Undef);
+    }
+    let message = if call.cx.semantics().only_legacy_functions {
+        super::collections::join(call.args, b" ")?
     } else {
-        call.args.iter().map(Value::to_string).collect::<Vec<_>>().join(" ")
+        let mut text = Text::default();
+        for (index, value) in call.args.iter().enumerate() {
+            text.push_str(if index == 0 { "" } else { " " });
+            text.push(value)?;
+        }
+        text.to_value()
     };
-    call.cx.log(Diagnostic::new(level, DiagnosticCode::Log, message));
+    call.cx.log(Diagnostic::new(level, DiagnosticCode::Log, message.to_string()));
     Ok(Value::Undef)
 }
 
 fn fail(call: &mut Call<'_>) -> Flow {
-    bail!(Fail, "{}", call.args.iter().map(Value::to_ruby_string).collect::<Vec<_>>().join(" "))
+    let mut message = String::new();
+    for (index, value) in call.args.iter().enumerate() {
+        message.extend([if index == 0 { "" } else { " " }, &value.to_ruby_string()]);
+        check_bytes(message.len())?;
+    }
+    bail!(Fail, "{message}")
 }

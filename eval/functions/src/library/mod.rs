@@ -24,6 +24,9 @@ pub use ordering::version_order;
 
 use crate::Builtin;
 
+/// The last dialect with none of the functions that came from modules.
+pub(crate) const BEFORE_MODULE_FUNCTIONS: Dialect = Dialect::V4_5;
+
 /// The families, with their headings on the reference page.
 pub(crate) static FAMILIES: &[(&str, &[Builtin])] = &[
     ("The catalog", catalog::FUNCTIONS),

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering::{self, Equal, Greater, Less};
 
-use bunraku_model::Dialect::{V7, V8};
+use bunraku_model::Dialect::V7;
 use bunraku_model::{Result, Value, error};
 use bunraku_primitives::number::to_f;
 use bunraku_primitives::{merge_sort, with_stack};
@@ -155,7 +155,8 @@ fn extreme(call: &mut Call<'_>, wanted: Ordering) -> Flow {
     };
     let is_rich = matches!(best, Value::SemVer(_) | Value::Timespan(_) | Value::Timestamp(_));
     let is_uniform = rest.iter().all(|value| value.type_name() == best.type_name());
-    let natural = values.iter().all(is_numeric) || is_rich && is_uniform && call.cx.dialect() == V8;
+    let natural = values.iter().all(is_numeric)
+        || is_rich && is_uniform && call.cx.semantics().orders_rich_values;
     for value in rest {
         let order = match call.block {
             Some(_) => order_by_lambda(call, value, best)?,

@@ -6,7 +6,7 @@ use bunraku_model::Dialect::{V4_5, V8};
 use bunraku_model::types::Kind as TypeKind;
 use bunraku_model::{Result, Type, Value, bail};
 use bunraku_primitives::regex::{self, Flags, Regex, RegexError, Separator};
-use bunraku_primitives::with_stack;
+use bunraku_primitives::{allowance, with_stack};
 
 use crate::Flow;
 use crate::builtin::{Builtin, Call, function, one, optional, takes};
@@ -100,9 +100,14 @@ fn compile(pattern: &Value, flags: Flags) -> Result<Regex> {
 
 /// Applies `change` to a string, or to each string of an array.
 fn each_text(subject: &Value, change: impl Fn(&str) -> Result<Value>) -> Result<Value> {
+    let change = |item: &Value| {
+        let text = item.text()?;
+        allowance::spend_on_text(text.len());
+        change(text)
+    };
     match subject.as_array() {
-        Some(items) => items.iter().map(|item| change(item.text()?)).collect(),
-        None => change(subject.text()?),
+        Some(items) => items.iter().map(change).collect(),
+        None => change(subject),
     }
 }
 
@@ -140,7 +145,7 @@ fn patterns_of(ty: &Type) -> Option<Vec<Value>> {
 }
 
 fn regsubst(call: &mut Call<'_>) -> Flow {
-    if call.args.len() == 5 && call.cx.dialect() == V8 {
+    if call.args.len() == 5 && call.cx.semantics().deprecates_regsubst_encoding {
         call.deprecated(" with an encoding", "leave it out: it is ignored");
     }
     let letters = call.args.get(3).and_then(Value::as_str).unwrap_or_default();

@@ -6,7 +6,7 @@ use bunraku_model::{Diagnostic, Result, Value};
 use bunraku_primitives::number::Integer;
 use bunraku_primitives::sprintf::{self, FormatError, Operand};
 use bunraku_primitives::text::{self, Case};
-use bunraku_primitives::with_stack;
+use bunraku_primitives::{allowance, with_stack};
 
 use super::iteration::elements;
 use crate::builtin::{Body, Builtin, Call, Signature, function, many, one, optional, takes};
@@ -167,6 +167,7 @@ fn shellquote(call: &mut Call<'_>) -> Flow {
     let mut words = Vec::new();
     each_leaf(call.args, &mut |word| {
         let word = word.text()?;
+        allowance::spend_on_text(word.len());
         words.push(if !word.is_empty() && word.chars().all(is_safe) {
             word.to_owned()
         } else if word.contains(SPECIAL_IN_DOUBLE_QUOTES) && !word.contains('\'') {

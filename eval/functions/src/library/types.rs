@@ -91,7 +91,7 @@ fn assert_type(call: &mut Call<'_>) -> Flow {
     let (expected, value) = (subject(call)?, call.take(1));
     if call.block.is_none() {
         expected.check(&value, "the value given to assert_type()")?;
-    } else if !expected.is_instance(&value) {
+    } else if !expected.try_is_instance(&value)? {
         return call.run(&mut [expected.into(), Type::detailed(&value).into()]);
     }
     Ok(value)
@@ -142,7 +142,7 @@ fn new(call: &mut Call<'_>) -> Flow {
     if let [Value::Type(ty), value] = &call.args[..]
         && call.block.is_some()
         && !matches!(ty.kind(), TypeKind::Init(..))
-        && ty.is_instance(value)
+        && ty.try_is_instance(value)?
     {
         return Ok(call.take(1));
     }
@@ -152,7 +152,7 @@ fn new(call: &mut Call<'_>) -> Flow {
 
 fn annotate(call: &mut Call<'_>) -> Flow {
     let (ty, value, given) = (subject(call)?, call.take(1), call.take(2));
-    if let Some(several) = given.as_hash().filter(|_| ty.to_string() == "Pcore") {
+    if let Some(several) = given.as_hash().filter(|_| ty == Type::PCORE) {
         for (ty, attributes) in several {
             let Value::Type(ty) = ty else {
                 bail!(

@@ -5,6 +5,7 @@
 
 mod loading;
 
+use bunraku_model::catalog::METAPARAMETERS;
 use bunraku_model::lower::canonical_name;
 use bunraku_model::{Name, name};
 use bunraku_primitives::NameMap;
@@ -44,20 +45,6 @@ static FILE: NativeClass = NativeClass::class("Puppet::Type::File", &TYPE).incom
 
 pub(super) static CLASSES: &[&NativeClass] =
     &[&TYPE, &PARAMETER, &PROPERTY, &LIST, &PROVIDER, &FILE];
-
-const METAPARAMETERS: [&str; 11] = [
-    "noop",
-    "schedule",
-    "audit",
-    "loglevel",
-    "alias",
-    "tag",
-    "require",
-    "subscribe",
-    "before",
-    "notify",
-    "stage",
-];
 
 struct Attribute {
     /// The type that has it. Every type has a metaparameter.

@@ -6,6 +6,7 @@ mod scalars;
 
 use std::sync::OnceLock;
 
+use super::alias::Trail;
 use super::kind::{tuple_element, tuple_sizes};
 use super::{Bounds, Kind, Resolver, Type};
 use crate::value::Timestamp;
@@ -93,13 +94,14 @@ impl Type {
 
     /// The type whose constructors serve this one.
     fn constructed(&self) -> &Type {
-        // A recursive alias can lead back to an `Optional`, so the steps are counted.
+        // A recursive alias can lead back to an `Optional`.
+        let mut seen = Trail::default();
         let steps = std::iter::successors(Some(self.unaliased()), |ty| match ty.kind() {
             Kind::Optional(inner) | Kind::NotUndef(inner) => inner.as_ref().map(Type::unaliased),
             Kind::Parameterized(base, _) => Some(base),
             _ => None,
         });
-        steps.take(bunraku_syntax::MAX_NESTING).last().unwrap_or(self)
+        steps.take_while(|ty| seen.enter(ty.kind())).last().unwrap_or(self)
     }
 
     fn constructors(&self) -> Result<&'static [Constructor]> {
@@ -241,7 +243,7 @@ fn no_constructor(ty: &Type, constructors: &[Constructor], arguments: &[Value]) 
     match (by_count.clone().find(takes_first), by_count.next()) {
         (Some(tuple), _) => {
             let mut mismatch = tuple.mismatch(&arguments.to_vec().into());
-            mismatch.path.iter_mut().take(1).for_each(|step| *step = "an argument".into());
+            mismatch.path.iter_mut().take(1).for_each(|step| *step = super::Step::Argument);
             mismatch.to_diagnostic(format_args!("{name}.new"))
         }
         (None, Some(_)) => {

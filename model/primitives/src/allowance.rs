@@ -1,0 +1,119 @@
+//! The time and memory that the work on a thread may use.
+//!
+//! Printing, hashing and comparing cannot fail, yet a value with shared parts can keep them busy
+//! for days. So such work only calls [`spend`], and that unwinds to [`within`] when nothing is
+//! left. No cache on the way keeps the failure, and no `rescue` sees it.
+
+use std::cell::Cell;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::time::{Duration, Instant};
+
+/// Outside [`within`], there is more than any program can use up.
+const UNLIMITED: isize = isize::MAX / 2;
+
+/// How many bytes are worked on between two looks at the clock.
+const WORK_PER_LOOK: isize = 1 << 20;
+
+/// Work on a shorter text costs less than counting it would gain.
+const LONG_TEXT: usize = 1024;
+
+// None of these has a destructor, so an allocator can use them.
+thread_local! {
+    static ROOM: Cell<isize> = const { Cell::new(UNLIMITED) };
+    static WORK: Cell<isize> = const { Cell::new(UNLIMITED) };
+    static LIMITS: Cell<Option<Limits>> = const { Cell::new(None) };
+}
+
+#[derive(Clone, Copy)]
+struct Limits {
+    memory: usize,
+    time: Duration,
+    started: Instant,
+}
+
+/// The limit that work has gone past.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Exceeded {
+    /// How much is allowed.
+    pub most: f64,
+    /// Of what, such as `seconds for one compile`.
+    pub what: &'static str,
+}
+
+/// Does `work`, unless it holds more than `memory` bytes at once or runs for longer than `time`.
+pub fn within<T>(memory: usize, time: Duration, work: impl FnOnce() -> T) -> Result<T, Exceeded> {
+    let outer = (
+        ROOM.replace(memory.min(UNLIMITED as usize) as isize),
+        WORK.replace(WORK_PER_LOOK),
+        LIMITS.replace(Some(Limits { memory, time, started: Instant::now() })),
+    );
+    let result = catch_unwind(AssertUnwindSafe(work));
+    ROOM.set(outer.0);
+    WORK.set(outer.1);
+    LIMITS.set(outer.2);
+    result.map_err(|panic| *panic.downcast().unwrap_or_else(|other| resume_unwind(other)))
+}
+
+/// Counts memory that this thread has freed and taken.
+#[inline]
+pub fn record(freed: usize, taken: usize) {
+    ROOM.set(ROOM.get().wrapping_add_unsigned(freed).wrapping_sub_unsigned(taken));
+}
+
+/// Counts work on about so many bytes, and ends it if the time or the memory is used up.
+#[inline]
+pub fn spend(bytes: usize) {
+    let work = WORK.get().wrapping_sub_unsigned(bytes);
+    WORK.set(work);
+    if work | ROOM.get() < 0 {
+        check();
+    }
+}
+
+/// [`spend`] for a text, where short ones are common and bounded by other means.
+#[inline]
+pub fn spend_on_text(bytes: usize) {
+    if bytes > LONG_TEXT {
+        spend(bytes);
+    }
+}
+
+/// Ends the work if the time or the memory is used up.
+#[cold]
+pub fn check() {
+    let Some(Limits { memory, time, started }) = LIMITS.get() else { return WORK.set(UNLIMITED) };
+    WORK.set(WORK_PER_LOOK);
+    if ROOM.get() < 0 {
+        exceed(memory as f64, "bytes of memory for one compile");
+    } else if started.elapsed() >= time {
+        exceed(time.as_secs_f64(), "seconds for one compile");
+    }
+}
+
+/// Ends the work for having gone past a limit. This returns only outside [`within`], and in a
+/// program that cannot unwind.
+#[cold]
+pub fn exceed(most: f64, what: &'static str) {
+    // Destructors run on the way out, and must not unwind again.
+    if cfg!(panic = "unwind") && !std::thread::panicking() && LIMITS.get().is_some() {
+        resume_unwind(Box::new(Exceeded { most, what }));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::with_stack;
+
+    #[test]
+    fn endless_work_ends_with_the_limit_that_it_passes() {
+        fn deeper(level: usize) -> usize {
+            if level == usize::MAX { 0 } else { 1 + with_stack(|| deeper(level + 1)) }
+        }
+        let memory = within(16 << 20, Duration::MAX, || deeper(0)).unwrap_err();
+        assert_eq!(memory.what, "bytes of memory for one compile");
+        let time = within(usize::MAX, Duration::ZERO, || (0..u64::MAX).for_each(|_| spend(1)));
+        assert_eq!(time.unwrap_err().what, "seconds for one compile");
+        assert_eq!(within(1, Duration::MAX, || 7), Ok(7));
+    }
+}
