@@ -1,25 +1,25 @@
-//! The `bunraku` command: arguments, terminal output, git and watching.
+//! The `bunraku` command: arguments in, results out.
+#![allow(rustdoc::broken_intra_doc_links, reason = "brackets in the help are no links")]
 
 mod allocator;
 mod args;
 mod commands;
-mod files;
-mod git;
-mod nodes;
-mod report;
-mod site;
-mod values;
+mod output;
+mod reporter;
 mod watch;
 
 use std::process::ExitCode;
+use std::sync::Arc;
 
-use bunraku_eval::fleet::catch_panic;
 use bunraku_eval::limits::Metered;
+use bunraku_eval::threads::catch_panic;
+use bunraku_project::fleet::Workers;
 use clap::{CommandFactory, FromArgMatches};
 
 use crate::allocator::BySize;
 use crate::args::Cli;
-use crate::report::Reporter;
+use crate::commands::Context;
+use crate::reporter::Reporter;
 
 #[global_allocator]
 static ALLOCATOR: Metered<BySize> = Metered(BySize);
@@ -46,12 +46,12 @@ fn main() -> ExitCode {
         .try_get_matches()
         .and_then(|matches| Ok((Cli::from_arg_matches(&matches)?, matches)));
     let status = match parsed {
-        Ok((cli, matches)) => {
-            let reporter = Reporter::new(&cli.common);
-            catch_panic(|| commands::run(cli, &matches, &reporter)).unwrap_or_else(|error| {
-                reporter.emit(&error);
-                Status::Failure
-            })
+        Ok((Cli { command, common }, matches)) => {
+            let reporter = Arc::new(Reporter::new(&common));
+            let workers = Workers { threads: common.threads(), progress: reporter.clone() };
+            let matches = matches.subcommand().map_or(&matches, |(_, matches)| matches);
+            let context = Context { common: &common, reporter: &reporter, workers, matches };
+            reporter.status_of(catch_panic(|| command.run(&context)))
         }
         // Clap would exit with 2, which `diff` uses for "there are changes".
         Err(error) => {

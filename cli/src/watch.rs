@@ -6,9 +6,10 @@
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use crate::files;
-use crate::report::Reporter;
 use bunraku_model::DiagnosticCode;
+
+use crate::output;
+use crate::reporter::Reporter;
 
 const SHORTEST_PAUSE: Duration = Duration::from_millis(50);
 /// A pause is at least this many times as long as a look, which bounds the idle load.
@@ -16,7 +17,8 @@ const PAUSE_FACTOR: u32 = 15;
 
 /// Waits until `has_changed` says so. Gives `false` at once if nobody reads the output any more.
 pub fn wait(reporter: &Reporter, mut has_changed: impl FnMut() -> bool) -> bool {
-    if files::is_pipe_closed() || !reporter.status(DiagnosticCode::Watching, "waiting for a change")
+    if output::is_pipe_closed()
+        || !reporter.status(DiagnosticCode::Watching, "waiting for a change")
     {
         return false;
     }

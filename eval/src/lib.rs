@@ -25,12 +25,11 @@
 //! ```
 //!
 //! Catalogs, values and diagnostics are types of [`model`]. The feature `serde` turns on that
-//! crate's, `eyaml` adds the decryption of Hiera values, and `ldap` a node source.
+//! crate's, and `eyaml` adds the decryption of Hiera values.
 
 mod compiler;
 mod environment;
 mod evaluate;
-pub mod fleet;
 mod historic;
 pub mod host;
 pub mod limits;
@@ -41,7 +40,7 @@ pub mod reads;
 mod resource_types;
 mod resources;
 mod ruby_api;
-mod threads;
+pub mod threads;
 
 pub use bunraku_model as model;
 pub use compiler::Outcome;

@@ -1,12 +1,15 @@
-//! Threads that help the one that starts them.
+//! Threads that help the one that starts them, and work that may panic.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::thread::{self, Scope};
+
+use bunraku_model::{Result, error};
 
 /// Starts `work` on another core, if a thread can be had. The caller must be able to do without.
 ///
 /// Linux often queues a new thread on the core of its parent, and parts the two only at its next
 /// tick. That is a fifth of a short run, so the thread moves itself.
-pub(crate) fn spawn_helper<'scope>(
+pub fn spawn_helper<'scope>(
     scope: &'scope Scope<'scope, '_>,
     stack_bytes: usize,
     work: impl FnOnce() + Send + 'scope,
@@ -38,4 +41,13 @@ fn leave_core(core: usize) -> rustix::io::Result<()> {
     others.unset(core);
     sched_setaffinity(None, &others)?;
     sched_setaffinity(None, &allowed)
+}
+
+/// Turns a panic in `work` into an `internal` error, so that a bug costs one node or file.
+pub fn catch_panic<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+        let text = panic.downcast_ref::<String>().map(String::as_str);
+        let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("a panic");
+        Err(error!(Internal, "bunraku has a bug: {text}"))
+    })
 }

@@ -7,7 +7,7 @@
 //! 3. [`merge::merge`] joins the files of a manifest folder.
 //!
 //! The evaluator, `bunraku-eval`, then computes with [`Value`] and [`Type`] and makes a
-//! [`catalog`], and [`diff`] compares two of those. Every fault on the way is a [`Diagnostic`].
+//! [`catalog`]. Every fault on the way is a [`Diagnostic`].
 //!
 //! ```
 //! use std::sync::Arc;
@@ -33,8 +33,8 @@
 
 pub mod catalog;
 pub mod diagnostic;
-pub mod diff;
 pub mod lower;
+pub mod mask;
 pub mod merge;
 pub mod program;
 pub mod semantics;

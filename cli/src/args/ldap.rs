@@ -1,6 +1,10 @@
 //! The flags of the LDAP node source.
 
-use bunraku_eval::node::LdapOptions;
+use std::time::Duration;
+
+use bunraku_model::{Dialect, Result};
+use bunraku_project::files;
+use bunraku_project::sources::{Ldap, LdapOptions};
 use clap::Args;
 
 #[derive(Args)]
@@ -35,4 +39,24 @@ pub struct LdapArgs {
     /// Allow the password to go to another machine without TLS
     #[arg(long)]
     pub ldap_allow_cleartext: bool,
+}
+
+impl LdapArgs {
+    pub fn source(&self, timeout: Duration, dialect: Dialect) -> Result<Option<Ldap>> {
+        let (Some(url), Some(base)) = (&self.ldap_url, &self.ldap_base) else { return Ok(None) };
+        let (user, password_file) = (self.ldap_user.as_deref(), self.ldap_password_file.as_deref());
+        let options = LdapOptions {
+            starttls: self.ldap_starttls,
+            credentials: LdapOptions::find_credentials(user, password_file)?,
+            allows_cleartext: self.ldap_allow_cleartext,
+            authorities: self.ldap_ca_file.as_deref().map(files::read).transpose()?,
+            filter: self.ldap_filter.clone(),
+            class_attributes: self.ldap_class_attributes.clone(),
+            parent_attribute: self.ldap_parent_attribute.clone(),
+            has_manifest_parents: dialect == Dialect::V0_16,
+            timeout,
+            ..LdapOptions::new(url, base)
+        };
+        Ldap::new(options).map(Some)
+    }
 }

@@ -1,8 +1,14 @@
 //! The flags that say which nodes there are, and what is known about them.
 
-use bunraku_eval::fleet::Shard;
-use bunraku_eval::node::FactPath;
-use clap::Args;
+use std::collections::BTreeMap;
+
+use bunraku_model::{Result, error};
+use bunraku_primitives::regex::Regex;
+use bunraku_project::facts::FactPath;
+use bunraku_project::fleet::{Selection, Shard};
+use bunraku_project::sources::{Classifier, NodeSource};
+use bunraku_project::{NodeOptions, Project};
+use clap::{ArgMatches, Args};
 
 use super::pair;
 
@@ -39,14 +45,37 @@ pub struct SourceArgs {
     pub source_timeout: std::time::Duration,
     #[cfg(feature = "ldap")]
     #[command(flatten)]
-    pub ldap: super::LdapArgs,
+    pub ldap: super::ldap::LdapArgs,
 }
 
-impl SourceArgs {
+impl NodeArgs {
+    /// `matches` tells where each node source stood on the command line.
+    #[cfg_attr(not(feature = "ldap"), expect(unused_variables))]
+    pub fn options(&self, project: &Project, matches: &ArgMatches) -> Result<NodeOptions> {
+        let positions = |flag| matches.indices_of(flag).into_iter().flatten();
+        let timeout = self.sources.source_timeout;
+        let mut sources: BTreeMap<usize, Box<dyn NodeSource>> = BTreeMap::new();
+        for (position, command) in positions("enc").zip(&self.sources.enc) {
+            sources.insert(position, Box::new(Classifier::new(command, timeout)));
+        }
+        #[cfg(feature = "ldap")]
+        if let Some(directory) = self.sources.ldap.source(timeout, project.options.dialect)? {
+            sources.insert(positions("ldap_url").next().unwrap_or(0), Box::new(directory));
+        }
+        Ok(NodeOptions {
+            name: self.node.clone(),
+            facts: self.facts.clone(),
+            fact: self.fact.clone(),
+            trusted: self.trusted.clone(),
+            server_facts: self.server_fact.clone(),
+            sources: sources.into_values().collect(),
+        })
+    }
+
     /// The file of credentials, which code must not read.
-    pub fn password_file(&self) -> Option<&str> {
+    pub fn password_file(&self) -> Option<String> {
         cfg_select! {
-            feature = "ldap" => self.ldap.ldap_password_file.as_deref(),
+            feature = "ldap" => self.sources.ldap.ldap_password_file.clone(),
             _ => None,
         }
     }
@@ -67,6 +96,19 @@ pub struct FleetArgs {
     /// Resolve <<| |>> from what all nodes of the fleet export, selected or not
     #[arg(long)]
     pub collect_exported: bool,
+}
+
+impl FleetArgs {
+    /// Whether any flag selects nodes.
+    pub fn selects(&self) -> bool {
+        self.nodes.is_some() || self.shard.is_some() || !self.conditions.is_empty()
+    }
+
+    pub fn selection(&self) -> Result<Selection> {
+        let names = self.nodes.as_deref().map(Regex::new).transpose();
+        let names = names.map_err(|fault| error!(BadArgument, "bad `--nodes`: {fault}"))?;
+        Ok(Selection { names, facts: self.conditions.clone(), shard: self.shard })
+    }
 }
 
 fn seconds(text: &str) -> Result<std::time::Duration, &'static str> {

@@ -2,42 +2,66 @@
 
 use std::mem::ManuallyDrop;
 
-use bunraku_eval::fleet::Tally;
-use bunraku_eval::host::{Stamp, path};
 use bunraku_eval::node::Node;
 use bunraku_eval::{Outcome, SiteCatalog};
 use bunraku_model::catalog::Catalog;
 use bunraku_model::{DiagnosticCode, Result, bail};
-use parking_lot::Mutex;
+use bunraku_project::catalogs::Written;
+use bunraku_project::messages::count;
+use bunraku_project::{Workspace, files};
+use clap::Args;
 
 use super::Context;
-use crate::args::CompileArgs;
-use crate::nodes::Nodes;
-use crate::report::count;
-use crate::site::{Compiler, Environments, Site};
-use crate::{Status, files, watch};
+use crate::args::{FleetArgs, ProjectArgs};
+use crate::{Status, output, watch};
 
 /// Room for a typical catalog, so that the buffer seldom moves.
 const CATALOG_BYTES: usize = 1 << 20;
 
+/// Compiles the catalog of one node, or of each node of a fleet
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  bunraku compile --facts facts/web1.json > catalog.json
+  bunraku compile --node web1.example.com -e 'include ntp'
+  bunraku compile --facts facts/ --out catalogs/ --where os.family=Debian")]
+pub struct CompileArgs {
+    /// Compile every selected node, and write NODE.json for each into this folder
+    #[arg(long, value_name = "DIR")]
+    out: Option<String>,
+    /// Print the environment catalog of dialect 4.5: which component runs on which node
+    #[arg(long = "site", conflicts_with_all = ["out", "node", "facts"])]
+    is_site: bool,
+    /// Compile again whenever a file is saved
+    #[arg(long)]
+    watch: bool,
+    #[command(flatten)]
+    project: ProjectArgs,
+    #[command(flatten)]
+    fleet: FleetArgs,
+}
+
 pub fn run(context: &Context, args: &CompileArgs) -> Result<Status> {
-    let mut job = Job::new(context, args)?;
+    let open = || {
+        args.project.open_with(context, |options| {
+            options.collect_exported = args.fleet.collect_exported;
+            options.is_watched = args.watch;
+        })
+    };
+    let mut workspace = open()?;
     if !args.watch {
         // The process is about to end, and freeing what was parsed would only delay that.
-        return ManuallyDrop::new(job).run();
+        return compile(context, args, &ManuallyDrop::new(workspace));
     }
-    let mut stamps = job.stamps();
+    let mut stamps = workspace.stamps();
     loop {
-        let status = job.run().unwrap_or_else(|error| {
-            context.reporter.emit(&error);
-            Status::Failure
-        });
+        let status = context.reporter.status_of(compile(context, args, &workspace));
         let has_changed = || {
-            if stamps == job.stamps() {
-                return job.environments.refresh();
+            if stamps == workspace.stamps() {
+                return workspace.environments.refresh();
             }
-            let renewed = Job::new(context, args).map(|renewed| job = renewed);
-            stamps = job.stamps();
+            let renewed = open().map(|renewed| workspace = renewed);
+            stamps = workspace.stamps();
             renewed.map_err(|error| context.reporter.emit(&error)).is_ok()
         };
         if !watch::wait(context.reporter, has_changed) {
@@ -46,125 +70,48 @@ pub fn run(context: &Context, args: &CompileArgs) -> Result<Status> {
     }
 }
 
-struct Job<'a> {
-    context: &'a Context<'a>,
-    args: &'a CompileArgs,
-    site: Site,
-    nodes: Nodes,
-    environments: Environments,
-}
-
-impl<'a> Job<'a> {
-    fn new(context: &'a Context, args: &'a CompileArgs) -> Result<Job<'a>> {
-        let site = Site::load(&context.common, &args.site, &args.node.sources)?;
-        let nodes = Nodes::new(&site, &args.node, context.matches)?;
-        let options = site.options.clone();
-        let environments = Environments::new(site.sandbox(&options)?, options, args.watch);
-        Ok(Job { context, args, site, nodes, environments })
-    }
-
-    /// The state of the files that the job itself was made from.
-    fn stamps(&self) -> Vec<Option<Stamp>> {
-        self.site.inputs().chain(self.nodes.inputs()).map(files::stamp).collect()
-    }
-
-    fn run(&self) -> Result<Status> {
-        let fleet = &self.args.fleet;
-        match &self.args.out {
-            Some(folder) => self.write_all(folder),
-            None if fleet.nodes.is_some()
-                || fleet.shard.is_some()
-                || !fleet.conditions.is_empty() =>
-            {
-                bail!(BadArgument, "`--nodes`, `--where` and `--shard` need `--out DIR`")
-            }
-            None if self.args.is_site => self.print_site(),
-            None => self.print_one(),
+fn compile(context: &Context, args: &CompileArgs, workspace: &Workspace) -> Result<Status> {
+    let Context { workers, .. } = context;
+    match &args.out {
+        Some(folder) => {
+            let written = workspace.write_catalogs(folder, &args.fleet.selection()?, workers)?;
+            Ok(report(context, written))
         }
-    }
-
-    fn compiler(&self) -> Compiler<'_> {
-        let mut compiler = Compiler::new(&self.environments, &self.nodes, false);
-        if self.site.collects(&self.args.fleet) {
-            compiler.gather_exports(self.context);
+        None if args.fleet.selects() => {
+            bail!(BadArgument, "`--nodes`, `--where` and `--shard` need `--out DIR`")
         }
-        compiler
-    }
-
-    fn print_one(&self) -> Result<Status> {
-        let node = self.nodes.one(None)?;
-        let mut compiler = self.compiler();
-        compiler.reads_ahead = self.context.common.threads() > 1;
-        self.print(compiler.compile(node), Catalog::write_json)
-    }
-
-    fn print_site(&self) -> Result<Status> {
-        self.print(self.environments.of(&Node::default())?.compile_site(), SiteCatalog::write_json)
-    }
-
-    fn print<T>(&self, outcome: Outcome<T>, write: fn(&T, &mut Vec<u8>)) -> Result<Status> {
-        let catalog = self.environments.conclude(outcome, self.context.reporter)?;
-        let mut json = Vec::with_capacity(CATALOG_BYTES);
-        write(&catalog, &mut json);
-        json.push(b'\n');
-        if !self.args.watch {
-            std::mem::forget(catalog);
+        None if args.is_site => {
+            let outcome = workspace.environments.of(&Node::default())?.compile_site();
+            print(context, args, workspace.environments.conclude(outcome), SiteCatalog::write_json)
         }
-        files::print(json).map(|()| Status::Success)
-    }
-
-    fn write_all(&self, folder: &str) -> Result<Status> {
-        let selection = self.nodes.selection(&self.args.fleet)?;
-        files::make_private_folder(folder)?;
-        let folder = &files::real(folder).unwrap_or_else(|| files::absolute(folder));
-        let inputs = self.nodes.facts_path.as_deref().and_then(files::real).unwrap_or_default();
-        if inputs == *folder {
-            bail!(BadArgument, "the catalogs would overwrite the facts in '{folder}'");
-        }
-        let (compiler, lesser) = (self.compiler(), Mutex::new(Tally::default()));
-        let written = files::WriteBehind::default();
-        let summary =
-            self.nodes.for_selected(self.context, &selection, |json: &mut Vec<u8>, node| {
-                let name = node.name.clone();
-                let file = catalog_file(&name)?;
-                let target = path::join(folder, &file);
-                if target == inputs {
-                    bail!(BadArgument, "the catalog would overwrite the facts in '{target}'");
-                }
-                let Outcome { result: catalog, messages, .. } = compiler.compile(node);
-                if !messages.is_empty() {
-                    let mut lesser = lesser.lock();
-                    messages.into_iter().for_each(|message| lesser.add(&name, message));
-                }
-                // An earlier run's catalog would pass for that of the failed compile.
-                let catalog = catalog.inspect_err(|_| _ = std::fs::remove_file(&target))?;
-                json.clear();
-                catalog.write_json(json);
-                json.push(b'\n');
-                files::write_private(folder, &file, json).map(|file| written.push(file))
-            })?;
-
-        let reporter = self.context.reporter;
-        let failed = summary.failures.total();
-        reporter.emit_tally(lesser.into_inner());
-        reporter.emit_all(&self.environments.path_warnings(failed > 0));
-        reporter.emit_tally(summary.failures);
-        let written = count(summary.nodes - failed, "catalog");
-        let failures =
-            if failed > 0 { format!("; {} failed", count(failed, "node")) } else { "".into() };
-        reporter.status(
-            DiagnosticCode::Summary,
-            &format!("wrote {written} to {}{failures}", files::shorten(folder)),
-        );
-        Ok(Status::failed_if(failed > 0))
+        None => print(context, args, workspace.compile_one(workers), Catalog::write_json),
     }
 }
 
-/// The name of the file that holds a node's catalog. It cannot lead out of its folder.
-pub fn catalog_file(node: &str) -> Result<String> {
-    let is_unfit = |char: char| matches!(char, '/' | '\\') || char.is_control();
-    if node.is_empty() || node.starts_with('.') || node.contains(is_unfit) {
-        bail!(BadNodeName, "the node name {node:?} cannot be the name of a file");
+fn print<T>(
+    context: &Context,
+    args: &CompileArgs,
+    outcome: Outcome<T>,
+    write: fn(&T, &mut Vec<u8>),
+) -> Result<Status> {
+    let catalog = context.reporter.conclude(outcome)?;
+    let mut json = Vec::with_capacity(CATALOG_BYTES);
+    write(&catalog, &mut json);
+    json.push(b'\n');
+    if !args.watch {
+        std::mem::forget(catalog);
     }
-    Ok(format!("{node}.json"))
+    output::print(json).map(|()| Status::Success)
+}
+
+fn report(context: &Context, written: Written) -> Status {
+    let (reporter, failed) = (context.reporter, written.summary.failures.total());
+    reporter.emit_tally(written.messages);
+    reporter.emit_all(&written.warnings);
+    reporter.emit_tally(written.summary.failures);
+    let catalogs = count(written.summary.nodes - failed, "catalog");
+    let mut summary = format!("wrote {catalogs} to {}", files::shorten(&written.folder));
+    summary.extend((failed > 0).then(|| format!("; {} failed", count(failed, "node"))));
+    reporter.status(DiagnosticCode::Summary, &summary);
+    Status::failed_if(failed > 0)
 }

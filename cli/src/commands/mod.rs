@@ -1,42 +1,56 @@
-//! One module for each command.
+//! One file for each command, with its arguments and its front end.
+//!
+//! The doc comments on the arguments are the text of `--help`.
+
+use bunraku_model::Result;
+use bunraku_project::fleet::Workers;
+use clap::{ArgMatches, Subcommand};
+
+use crate::Status;
+use crate::args::Common;
+use crate::reporter::Reporter;
 
 mod check;
 mod compile;
+mod completions;
 mod diff;
-mod explain;
+mod eval;
+mod lookup;
 mod parse;
-mod questions;
+mod render;
 
-use bunraku_model::Result;
-use clap::{ArgMatches, CommandFactory};
-
-use crate::args::{Cli, Command, Common};
-use crate::report::Reporter;
-use crate::{Status, files};
+#[derive(Subcommand)]
+pub enum Command {
+    Check(check::CheckArgs),
+    Parse(parse::ParseArgs),
+    Compile(Box<compile::CompileArgs>),
+    Diff(Box<diff::DiffArgs>),
+    Eval(Box<eval::EvalArgs>),
+    Render(Box<render::RenderArgs>),
+    Lookup(Box<lookup::LookupArgs>),
+    Completions(completions::CompletionsArgs),
+}
 
 /// What every command is given.
 pub struct Context<'a> {
-    pub common: Common,
+    pub common: &'a Common,
     pub reporter: &'a Reporter,
+    pub workers: Workers,
     /// The command's arguments as clap read them, with the position of each.
     pub matches: &'a ArgMatches,
 }
 
-pub fn run(cli: Cli, matches: &ArgMatches, reporter: &Reporter) -> Result<Status> {
-    let matches = matches.subcommand().map_or(matches, |(_, matches)| matches);
-    let context = Context { common: cli.common, reporter, matches };
-    match cli.command {
-        Command::Check(args) => check::run(&context, &args),
-        Command::Parse(args) => parse::run(&context, &args),
-        Command::Compile(args) => compile::run(&context, &args),
-        Command::Diff(args) => diff::run(&context, &args),
-        Command::Eval(args) => questions::eval(&context, &args),
-        Command::Render(args) => questions::render(&context, &args),
-        Command::Lookup(args) => questions::lookup(&context, &args),
-        Command::Completions { shell } => {
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "bunraku", &mut script);
-            files::print(script).map(|()| Status::Success)
+impl Command {
+    pub fn run(&self, context: &Context) -> Result<Status> {
+        match self {
+            Command::Check(args) => check::run(context, args),
+            Command::Parse(args) => parse::run(context, args),
+            Command::Compile(args) => compile::run(context, args),
+            Command::Diff(args) => diff::run(context, args),
+            Command::Eval(args) => eval::run(context, args),
+            Command::Render(args) => render::run(context, args),
+            Command::Lookup(args) => lookup::run(context, args),
+            Command::Completions(args) => completions::run(args),
         }
     }
 }

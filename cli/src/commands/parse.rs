@@ -2,20 +2,52 @@
 
 use std::sync::Arc;
 
+use bunraku_check::FileKind;
 use bunraku_model::lower::{lower, lower_template};
 use bunraku_model::validate::{self, SourceKind};
 use bunraku_model::{Result, bail};
+use bunraku_project::files;
 use bunraku_syntax::pn;
+use clap::{Args, ValueEnum};
 
 use super::Context;
-use super::check::FileKind;
-use crate::args::{ParseArgs, Stage, TreeFormat};
-use crate::site::Config;
-use crate::{Status, files};
+use crate::{Status, output};
+
+/// Prints the syntax tree of a manifest or EPP template, or another stage of reading it
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  bunraku parse manifests/site.pp
+  echo 'notice(1 + 2)' | bunraku parse --format json -")]
+pub struct ParseArgs {
+    /// A manifest, a template whose name ends in .epp, or `-` for standard input
+    file: String,
+    /// The name of standard input in messages; its ending tells the kind of file
+    #[arg(long, value_name = "NAME")]
+    stdin_name: Option<String>,
+    /// The form of the tree, as in `puppet parser dump`
+    #[arg(long, default_value = "pn", conflicts_with = "stage")]
+    format: TreeFormat,
+    /// Show what one stage of the compiler makes of the file
+    #[arg(long)]
+    stage: Option<Stage>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum TreeFormat {
+    Pn,
+    Json,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Stage {
+    Tokens,
+    Tree,
+    Model,
+}
 
 pub fn run(context: &Context, args: &ParseArgs) -> Result<Status> {
-    let config = Config::load(&context.common, &files::absolute(&args.file))?;
-    let dialect = config.dialect(&context.common)?;
+    let dialect = context.common.dialect_at(&args.file)?;
     let source = files::read_source(&args.file, args.stdin_name.as_deref())?;
     let name = source.path().map_or("", |path| path);
     let FileKind::Puppet(kind) = FileKind::of_given(name) else {
@@ -41,5 +73,5 @@ pub fn run(context: &Context, args: &ParseArgs) -> Result<Status> {
         (None, TreeFormat::Pn) => pn::to_pn(&checked.tree),
         (None, TreeFormat::Json) => pn::to_json(&checked.tree),
     };
-    files::print(format!("{}\n", text.trim_end_matches('\n'))).map(|()| status)
+    output::print(format!("{}\n", text.trim_end_matches('\n'))).map(|()| status)
 }

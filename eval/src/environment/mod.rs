@@ -140,7 +140,7 @@ impl Environment {
     }
 
     /// The path of the file that `puppet:///modules/REFERENCE` serves, if it exists.
-    pub(crate) fn module_file(&self, reference: &str) -> Option<&str> {
+    pub fn module_file(&self, reference: &str) -> Option<&str> {
         self.find_file("files", reference.trim_start_matches('/'))
     }
 }

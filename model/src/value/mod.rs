@@ -54,7 +54,7 @@ pub(crate) use semver_range::coalesce;
 pub use time::{Timespan, Timestamp};
 pub(crate) use time::{formats, to_nanos};
 pub use uri::Uri;
-pub(crate) use walk::for_each_leaf;
+pub use walk::for_each_leaf;
 pub use walk::{each_leaf, flatten, map_leaves};
 
 use crate::{Diagnostic, Result, Type};

@@ -21,7 +21,7 @@ pub fn each_leaf<'v, E>(
 }
 
 /// [`each_leaf`] for a visit that cannot fail.
-pub(crate) fn for_each_leaf<'v>(values: &'v [Value], mut visit: impl FnMut(&'v Value)) {
+pub fn for_each_leaf<'v>(values: &'v [Value], mut visit: impl FnMut(&'v Value)) {
     let Ok(()) = each_leaf(values, &mut |leaf| {
         visit(leaf);
         Ok::<_, Infallible>(())

@@ -1,0 +1,61 @@
+//! `bunraku check`.
+
+use std::io::IsTerminal;
+
+use bunraku_check::{Checked, Checker};
+use bunraku_model::{DiagnosticCode, Result};
+use bunraku_project::messages::count;
+use clap::Args;
+
+use super::Context;
+use crate::args::MessageFormat;
+use crate::{Status, watch};
+
+/// Parses and validates manifests, templates and Hiera data
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  bunraku check .
+  bunraku check --watch site/profile
+  git show HEAD:manifests/site.pp | bunraku check -")]
+pub struct CheckArgs {
+    /// Files and folders, or `-` for standard input
+    #[arg(value_name = "PATH", default_value = ".")]
+    paths: Vec<String>,
+    /// The name of standard input in messages; its ending tells the kind of file
+    #[arg(long, value_name = "NAME")]
+    stdin_name: Option<String>,
+    /// Check again whenever a file is saved
+    #[arg(long)]
+    watch: bool,
+}
+
+pub fn run(context: &Context, args: &CheckArgs) -> Result<Status> {
+    let dialect = context.common.dialect_at(args.paths.first().map_or(".", |first| first))?;
+    let mut checker = Checker::new(args.paths.clone(), dialect);
+    checker.stdin_name = args.stdin_name.clone();
+    if !args.watch {
+        return Ok(report(context, &checker.check(&context.workers), false));
+    }
+    loop {
+        let status = report(context, &checker.recheck(&context.workers), true);
+        if !watch::wait(context.reporter, || checker.has_changed()) {
+            return Ok(status);
+        }
+    }
+}
+
+fn report(context: &Context, checked: &Checked, is_watched: bool) -> Status {
+    context.reporter.emit_all(&checked.messages);
+    let (errors, all) = (checked.errors(), checked.messages.len());
+    // A quiet success suits hooks and scripts.
+    if context.common.message_format == MessageFormat::Human
+        && checked.files > 0
+        && (all > 0 || is_watched || std::io::stderr().is_terminal())
+    {
+        let (files, warnings) = (count(checked.files, "file"), count(all - errors, "warning"));
+        let summary = format!("checked {files}: {}, {warnings}", count(errors, "error"));
+        context.reporter.status(DiagnosticCode::Summary, &summary);
+    }
+    Status::failed_if(errors > 0)
+}

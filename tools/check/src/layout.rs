@@ -1,0 +1,96 @@
+//! What a file's place in an environment or module says about it.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use bunraku_eval::host::path;
+use bunraku_eval::node::read_value;
+use bunraku_model::Value;
+use bunraku_model::validate::namespace_of_file;
+use bunraku_project::files;
+
+use crate::file::{FileKind, Target};
+
+/// Whether this is a module's `files` folder, whose content is served and never parsed.
+pub fn is_served(folder: &Path) -> bool {
+    folder.ends_with("files")
+        && ["manifests", "metadata.json"].iter().any(|sign| folder.with_file_name(sign).exists())
+}
+
+/// What has been learnt about the folders of a walk.
+#[derive(Default)]
+pub struct Layout {
+    module_names: HashMap<String, Option<String>>,
+    data_folders: HashMap<String, Vec<String>>,
+}
+
+impl Layout {
+    /// The file at `path`, or `full` in its absolute form, if it is anything to check.
+    pub fn target(&mut self, path: &str, full: &str) -> Option<Target> {
+        let kind = FileKind::of(full)?;
+        let is_other_data =
+            matches!(kind, FileKind::Yaml | FileKind::Json) && !self.is_hiera_file(full);
+        (!is_other_data).then(|| Target {
+            path: path.to_owned(),
+            kind,
+            namespace: self.namespace(full),
+        })
+    }
+
+    /// The name under which the autoloader finds a manifest of a module.
+    fn namespace(&mut self, file: &str) -> Option<String> {
+        let above = std::iter::successors(path::split(file), |(folder, _)| path::split(folder));
+        let is_code = |name: &str| matches!(name, "manifests" | "functions" | "types" | "plans");
+        above.filter(|(_, name)| is_code(name)).find_map(|(module, _)| {
+            let name = self.module_names.entry(module.to_owned());
+            let name = name.or_insert_with(|| module_name(module)).as_deref()?;
+            namespace_of_file(name, path::below(file, module)?)
+        })
+    }
+
+    fn is_hiera_file(&mut self, file: &str) -> bool {
+        let mut above = std::iter::successors(path::split(file), |(folder, _)| path::split(folder));
+        above.any(|(folder, name)| {
+            let data = self.data_folders.entry(folder.to_owned());
+            let data = data.or_insert_with(|| data_folders(folder));
+            name == "hieradata" || data.iter().any(|data| path::below(file, data).is_some())
+        })
+    }
+}
+
+/// The name of the module in a folder, unless that is an environment or nothing tells.
+fn module_name(folder: &str) -> Option<String> {
+    let has = |name: &str| Path::new(folder).join(name).exists();
+    let (above, name) = path::split(folder)?;
+    if has("environment.conf") || has("manifests/site.pp") && !has("manifests/init.pp") {
+        return None;
+    }
+    if above.ends_with("modules") || above.ends_with("/site") {
+        return Some(name.to_owned());
+    }
+    // A module's own checkout can have any name.
+    let metadata = read(&path::join(folder, "metadata.json"))?;
+    let full_name = metadata.as_hash()?.get("name")?.as_str()?;
+    full_name.rsplit(['-', '/']).next().map(str::to_owned)
+}
+
+/// The folders in which the `hiera.yaml` of a folder looks for data.
+fn data_folders(folder: &str) -> Vec<String> {
+    let Some(config) = read(&path::join(folder, "hiera.yaml")) else { return Vec::new() };
+    let entry = |hash: &Value, key: &str| hash.as_hash()?.get(key).cloned();
+    let datadir = |level: &Value| Some(entry(level, "datadir")?.as_str()?.to_owned());
+    let default = entry(&config, "defaults").and_then(|defaults| datadir(&defaults));
+    let levels = entry(&config, "hierarchy").unwrap_or_default();
+    let own = levels.as_array().unwrap_or_default().iter().filter_map(datadir);
+    let fixed_part = |datadir: String| {
+        let full = path::join(folder, datadir.split("%{").next().unwrap_or_default());
+        path::normalize(&full).into_owned()
+    };
+    // Were the folder itself taken, every YAML file of the repository would count as data.
+    let all = own.chain([default.unwrap_or_else(|| "data".to_owned())]).map(fixed_part);
+    all.filter(|data| path::below(folder, data).is_none()).collect()
+}
+
+fn read(file: &str) -> Option<Value> {
+    read_value(&files::read_source(Path::new(file).is_file().then_some(file)?, None).ok()?).ok()
+}

@@ -1,0 +1,202 @@
+//! `bunraku.toml`.
+//!
+//! The file comes with the code under test, so its paths stay inside the repository, and it has no
+//! key for a program or a server.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use bunraku_eval::host::path;
+use bunraku_model::{Diagnostic, Dialect, Result, Source, Span, error};
+use indexmap::IndexMap;
+use serde::Deserialize;
+use toml::{Spanned, Table};
+
+use crate::files::{self, stays_inside};
+
+/// The name of the file.
+pub const FILE_NAME: &str = "bunraku.toml";
+
+/// A path as the file writes it. [`Config::path`] checks it.
+type Written = Spanned<String>;
+
+/// Which `bunraku.toml` to read.
+#[derive(Clone, Debug, Default)]
+pub enum ConfigChoice {
+    /// The one that governs the folder, if any does.
+    #[default]
+    Nearest,
+    /// This file.
+    File(String),
+    /// None at all.
+    None,
+}
+
+/// A `bunraku.toml`. The default is that of a repository without one.
+#[derive(Default)]
+pub struct Config {
+    /// The file and its folder, if there is one.
+    origin: Option<(Arc<Source>, String)>,
+    pub(crate) keys: Keys,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub(crate) struct Keys {
+    dialect: Option<Spanned<toml::Value>>,
+    pub environment: Option<Written>,
+    pub environment_name: Option<String>,
+    pub manifest: Option<Written>,
+    pub modulepath: Option<Vec<Written>>,
+    pub basemodulepath: Vec<Written>,
+    pub hiera_config: Option<Written>,
+    pub hiera_fallback: Option<Written>,
+    pub eyaml_key: Option<Written>,
+    pub placeholders: bool,
+    pub overlay: Vec<Written>,
+    pub stubs: Vec<Written>,
+    pub answers: Option<Written>,
+    pub map: IndexMap<String, Written>,
+    pub settings: Table,
+    pub facts: Option<Written>,
+    pub fact: Table,
+    pub trusted: Table,
+    pub server_facts: Table,
+    pub collect_exported: bool,
+    pub nodes: IndexMap<String, NodeKeys>,
+    pub diff: DiffKeys,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct DiffKeys {
+    pub ignore: Vec<String>,
+    pub mask: Vec<Written>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub(crate) struct NodeKeys {
+    pub facts: Option<Written>,
+    pub fact: Table,
+    pub trusted: Table,
+    pub classes: Option<toml::Value>,
+    pub parameters: Table,
+    pub environment_name: Option<String>,
+}
+
+impl Config {
+    /// Reads the chosen file. The search for the nearest starts at the absolute path `start`.
+    pub fn load(choice: &ConfigChoice, start: &str) -> Result<Config> {
+        let file = match choice {
+            ConfigChoice::File(given) => Some(files::absolute(given)),
+            ConfigChoice::None => None,
+            ConfigChoice::Nearest => find(start),
+        };
+        let Some(file) = file else { return Ok(Config::default()) };
+        let folder = path::split(&file).map_or("/", |(folder, _)| folder).to_owned();
+        if matches!(choice, ConfigChoice::Nearest) && !stays_inside(&file, &folder) {
+            return Err(error!(BadConfig, "{file} is a symlink that leaves the repository"));
+        }
+        let source = files::read_source(&file, None)?;
+        let keys = toml::from_str(source.text());
+        let config = Config { origin: Some((source, folder)), keys: Keys::default() };
+        match keys {
+            Ok(keys) => Ok(Config { keys, ..config }),
+            Err(fault) => Err(config.error(fault.span().unwrap_or_default(), fault.message())),
+        }
+    }
+
+    /// The path of the file, if there is one.
+    pub fn file(&self) -> Option<&str> {
+        self.origin.as_ref()?.0.path().map(|path| &**path)
+    }
+
+    /// The folder of the file, from which its paths start.
+    pub fn folder(&self) -> Option<&str> {
+        self.origin.as_ref().map(|(_, folder)| &**folder)
+    }
+
+    /// The given dialect, or else that of the file.
+    pub fn dialect(&self, given: Option<Dialect>) -> Result<Dialect> {
+        match (given, &self.keys.dialect) {
+            (None, Some(written)) => (text_of(written.get_ref()).parse::<Dialect>())
+                .map_err(|fault| self.error(written.span(), &fault.to_string())),
+            (flag, _) => Ok(flag.unwrap_or_default()),
+        }
+    }
+
+    /// The patterns of what a diff leaves out.
+    pub fn diff_ignores(&self) -> &[String] {
+        &self.keys.diff.ignore
+    }
+
+    /// The files and folders of secrets that a diff masks.
+    pub fn diff_masks(&self) -> Result<Vec<String>> {
+        self.paths(&self.keys.diff.mask)
+    }
+
+    /// The absolute form of a path in the file.
+    pub(crate) fn path(&self, written: &Written) -> Result<String> {
+        let folder = self.folder().unwrap_or_default();
+        let full = path::normalize(&path::join(folder, written.get_ref())).into_owned();
+        if stays_inside(&full, folder) {
+            return Ok(full);
+        }
+        let message = format!("'{}' leads outside the repository's files", written.get_ref());
+        Err(self.error(written.span(), &message).hint("pass such a path on the command line"))
+    }
+
+    pub(crate) fn paths(&self, written: &[Written]) -> Result<Vec<String>> {
+        written.iter().map(|written| self.path(written)).collect()
+    }
+
+    /// The path of a flag, or else that of its key in the file.
+    pub(crate) fn either(
+        &self,
+        flag: &Option<String>,
+        key: &Option<Written>,
+    ) -> Result<Option<String>> {
+        match flag {
+            Some(given) => Ok(Some(files::absolute(given))),
+            None => key.as_ref().map(|written| self.path(written)).transpose(),
+        }
+    }
+
+    fn error(&self, range: std::ops::Range<usize>, message: &str) -> Diagnostic {
+        let mut error = error!(BadConfig, "{}", message.replace("field", "key"));
+        if let Some((source, _)) = &self.origin {
+            error =
+                error.at(source.place(Span { start: range.start as u32, end: range.end as u32 }));
+        }
+        // Serde writes: unknown field `wrong`, expected one of `a`, `b`
+        let mut names = message.split('`').skip(1).step_by(2);
+        match names.next().filter(|_| message.starts_with("unknown field")) {
+            Some("enc" | "allow-exec" | "ldap-url") => {
+                error.hint("this file cannot name a program or a server: pass that as a flag")
+            }
+            Some(wrong) => error.suggest(wrong, names),
+            None => error,
+        }
+    }
+}
+
+/// Looks in `start`, and in the folders above it as far as the repository or the current folder.
+fn find(start: &str) -> Option<String> {
+    let mut found = None;
+    for folder in Path::new(start).ancestors() {
+        let file = folder.join(FILE_NAME);
+        found = found.or(file.exists().then_some(file));
+        if found.is_some() && [start, files::current_folder()].map(Path::new).contains(&folder)
+            || folder.join(".git").exists()
+        {
+            return found?.into_os_string().into_string().ok();
+        }
+    }
+    None
+}
+
+/// A value as `puppet.conf` would write it.
+pub(crate) fn text_of(value: &toml::Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}

@@ -1,0 +1,89 @@
+//! Reading a repository's history through the `git` program.
+//!
+//! Only commands that read are used, so the checkout and the index are never touched.
+
+mod tree;
+
+use std::io::{self, Write};
+use std::process::{Command, Stdio};
+
+use bunraku_eval::host::path;
+use bunraku_model::{Diagnostic, Result, error};
+pub use tree::GitTree;
+
+/// A repository with a working tree.
+#[derive(Clone)]
+pub struct Repository {
+    /// The top of the working tree, with symlinks resolved.
+    pub root: String,
+}
+
+impl Repository {
+    /// The repository that holds a folder.
+    pub fn of(folder: &str) -> Result<Repository> {
+        let top = Repository { root: folder.to_owned() }.line(&["rev-parse", "--show-toplevel"]);
+        Ok(Repository { root: top? })
+    }
+
+    /// The id of the tree that a revision names.
+    pub fn resolve(&self, revision: &str) -> Option<String> {
+        let tree = format!("{revision}^{{tree}}");
+        self.line(&["rev-parse", "--verify", "--quiet", "--end-of-options", &tree]).ok()
+    }
+
+    /// The files and folders of the working tree that git ignores.
+    pub fn ignored(&self) -> Result<Vec<String>> {
+        self.list_files(&["--others", "--ignored", "--exclude-standard", "--directory"])
+    }
+
+    /// The files in the index.
+    pub fn tracked(&self) -> Result<Vec<String>> {
+        self.list_files(&[])
+    }
+
+    fn list_files(&self, flags: &[&str]) -> Result<Vec<String>> {
+        let output = self.run(&[&["ls-files", "-z"], flags].concat(), b"")?;
+        Ok(records(&output)
+            .map(|name| path::join(&self.root, name.trim_end_matches('/')))
+            .collect())
+    }
+
+    fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new("git");
+        command.args(["--no-optional-locks", "-C", &self.root]).args(arguments);
+        // A hook that runs bunraku has these set for its own repository and folder.
+        command.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+    }
+
+    fn line(&self, arguments: &[&str]) -> Result<String> {
+        Ok(String::from_utf8_lossy(&self.run(arguments, b"")?).trim_end_matches('\n').to_owned())
+    }
+
+    fn run(&self, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>> {
+        let mut child = self.command(arguments).spawn().map_err(cannot_run)?;
+        let pipe = child.stdin.take();
+        let output = std::thread::scope(|scope| {
+            // If git stops reading, its exit status tells why.
+            scope.spawn(move || pipe.map(|mut pipe| pipe.write_all(input)));
+            child.wait_with_output()
+        });
+        let output = output.map_err(cannot_run)?;
+        if output.status.success() {
+            return Ok(output.stdout);
+        }
+        let complaint = String::from_utf8_lossy(&output.stderr);
+        Err(error!(Git, "`git {}` failed in {}: {}", arguments[0], self.root, complaint.trim()))
+    }
+}
+
+fn cannot_run(cause: io::Error) -> Diagnostic {
+    error!(Git, "cannot run git: {cause}")
+}
+
+/// The records of output that was asked for with `-z`. Code cannot spell a name that is not UTF-8.
+fn records(output: &[u8]) -> impl Iterator<Item = &str> {
+    let all = output.strip_suffix(b"\0").map(|all| all.split(|byte| *byte == 0));
+    all.into_iter().flatten().map(|record| str::from_utf8(record).unwrap_or("\u{fffd}"))
+}

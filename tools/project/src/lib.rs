@@ -1,0 +1,34 @@
+//! A Puppet control repository or module, as a tool sees it.
+//!
+//! A [`Project`] is `bunraku.toml` with the caller's [`ProjectOptions`] laid over it: where the code
+//! is, and what it may see. A [`Workspace`] adds the [`Nodes`], from stored [`facts`] and node
+//! [`sources`], and compiles one of them or a whole [`fleet`].
+//!
+//! ```no_run
+#![doc = include_str!("../examples/count_resources.rs")]
+//! ```
+//!
+//! The feature `eyaml` adds the decryption of Hiera values, and `ldap` a node source.
+
+pub mod catalogs;
+mod compiler;
+pub mod config;
+mod environments;
+pub mod facts;
+pub mod files;
+pub mod fleet;
+pub mod git;
+pub mod messages;
+mod nodes;
+mod options;
+mod project;
+pub mod sources;
+pub mod values;
+mod workspace;
+
+pub use compiler::{NodeCompiler, outcome_of};
+pub use environments::Environments;
+pub use nodes::{NodeOptions, Nodes};
+pub use options::ProjectOptions;
+pub use project::Project;
+pub use workspace::Workspace;

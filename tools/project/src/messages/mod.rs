@@ -1,0 +1,43 @@
+//! Diagnostics and explanations as text, for people and for programs.
+//!
+//! Each form of a diagnostic takes the nodes that got it, of which there may be none.
+
+mod explain;
+mod human;
+mod machine;
+
+use std::sync::Arc;
+
+pub use explain::explain;
+pub use human::human;
+pub use machine::{github, json};
+
+/// How many nodes a message names before it only counts them.
+const NAMES_SHOWN: usize = 5;
+
+/// A number with its noun, as in "1 node" or "3 nodes".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// The first few of some names, as in "a, b and 7 more".
+pub fn some_of(names: &[Arc<str>]) -> String {
+    let shown = names[..names.len().min(NAMES_SHOWN)].join(", ");
+    match names.len().saturating_sub(NAMES_SHOWN) {
+        0 => shown,
+        rest => format!("{shown} and {rest} more"),
+    }
+}
+
+/// Text without the control characters that could steer a terminal. Its length stays the same.
+pub fn printable(text: &str) -> String {
+    let mut result = String::with_capacity(text.len());
+    for (at, char) in text.char_indices() {
+        let is_layout = || matches!(char, '\n' | '\t') || text[at..].starts_with("\r\n");
+        match char.is_control() && !is_layout() {
+            true => result.extend(std::iter::repeat_n('?', char.len_utf8())),
+            false => result.push(char),
+        }
+    }
+    result
+}

@@ -1,0 +1,194 @@
+//! From options and `bunraku.toml` to an open environment.
+
+use std::path::Path;
+
+use bunraku_eval::host::{Answers, Sandbox, path};
+use bunraku_eval::node::read_value;
+use bunraku_eval::{Manifest, Options};
+use bunraku_model::{Diagnostic, Result, bail, error};
+
+use crate::config::{self, Config};
+use crate::{ProjectOptions, files};
+
+/// Where the code is and what stands in for its server, with every path absolute.
+pub struct Project {
+    /// Its `bunraku.toml`.
+    pub config: Config,
+    /// What its environment is opened with.
+    pub options: Options,
+    /// The folder of all the code under test, which may hold more than the environment.
+    pub repository: String,
+    /// Whether `<<| |>>` collects from the fleet.
+    pub collects_exported: bool,
+    /// Whether the caller has named the environment, which no node can then rename.
+    pub(crate) has_given_name: bool,
+    pub(crate) is_watched: bool,
+    maps: Vec<(String, String)>,
+    overlays: Vec<String>,
+    answers_file: Option<String>,
+    key_file: Option<String>,
+    readable: Vec<String>,
+    hidden: Vec<String>,
+    allows_exec: bool,
+}
+
+impl Project {
+    /// Reads `bunraku.toml`, lays the options over it, and checks that their paths exist.
+    pub fn open(chosen: &ProjectOptions) -> Result<Project> {
+        let start = files::absolute(chosen.environment.as_deref().unwrap_or("."));
+        let config = Config::load(&chosen.config, &start)?;
+        let keys = &config.keys;
+        let root = config.either(&chosen.environment, &keys.environment)?;
+        let governed = config.folder().filter(|folder| path::below(&start, folder).is_some());
+        let root = root.unwrap_or_else(|| governed.unwrap_or(&start).to_owned());
+
+        let absolute = |given: &[String]| -> Vec<String> {
+            given.iter().filter(|path| !path.is_empty()).map(|path| files::absolute(path)).collect()
+        };
+        let both =
+            |written, given| config.paths(written).map(|own| [own, absolute(given)].concat());
+        let manifest = match (&chosen.code, chosen.manifest.as_deref()) {
+            (Some(code), _) => Some(Manifest::Code(code.clone())),
+            (_, Some("-")) => Some(Manifest::Code(files::read_source("-", None)?.text().into())),
+            _ => config.either(&chosen.manifest, &keys.manifest)?.map(Manifest::Path),
+        };
+        let key_file = config.either(&chosen.eyaml_key, &keys.eyaml_key)?;
+        let settings =
+            keys.settings.iter().map(|(key, value)| (key.clone(), config::text_of(value)));
+        let options = Options {
+            name: chosen.environment_name.clone().or(keys.environment_name.clone()),
+            dialect: config.dialect(chosen.dialect)?,
+            manifest,
+            modulepath: match &chosen.modulepath {
+                Some(given) => Some(absolute(given)),
+                None => keys.modulepath.as_deref().map(|own| config.paths(own)).transpose()?,
+            },
+            basemodulepath: match &chosen.basemodulepath {
+                Some(given) => absolute(given),
+                None => config.paths(&keys.basemodulepath)?,
+            },
+            hiera_config: config.either(&chosen.hiera_config, &keys.hiera_config)?,
+            hiera_fallback: config.either(&chosen.hiera_fallback, &keys.hiera_fallback)?,
+            eyaml_key: key_file.as_deref().map(files::read).transpose()?.map(Into::into),
+            placeholders: chosen.placeholders || keys.placeholders,
+            stubs: both(&keys.stubs, &chosen.stubs)?,
+            settings: settings.chain(chosen.settings.iter().cloned()).collect(),
+            quiet: chosen.quiet,
+            ..Options::new(root)
+        };
+
+        // A relative path of the server is one inside the environment.
+        let seen = |seen: &String| path::join(&options.root, seen);
+        let own_maps = keys.map.iter().map(|(from, to)| Ok((seen(from), config.path(to)?)));
+        let given_maps = chosen.map.iter().map(|(from, to)| Ok((seen(from), files::absolute(to))));
+        let repository = files::repository_of(&options.root).or(config.folder());
+        let project = Project {
+            collects_exported: chosen.collect_exported || keys.collect_exported,
+            has_given_name: chosen.environment_name.is_some(),
+            is_watched: chosen.is_watched,
+            repository: repository.unwrap_or(&options.root).to_owned(),
+            maps: own_maps.chain(given_maps).collect::<Result<_>>()?,
+            overlays: both(&keys.overlay, &chosen.overlay)?,
+            answers_file: config.either(&chosen.answers, &keys.answers)?,
+            allows_exec: chosen.allow_exec,
+            key_file,
+            readable: absolute(&chosen.readable),
+            hidden: absolute(&chosen.hidden),
+            options,
+            config,
+        };
+        project.check_paths()?;
+        Ok(project)
+    }
+
+    /// A misspelt path would otherwise give a catalog that silently lacks what the path holds.
+    fn check_paths(&self) -> Result<()> {
+        let options = &self.options;
+        let folders = [
+            ("environment", std::slice::from_ref(&options.root)),
+            ("overlay", &self.overlays),
+            ("folder of stubs", &options.stubs),
+            ("Hiera fallback", options.hiera_fallback.as_slice()),
+        ];
+        for (role, folders) in folders {
+            if let Some(missing) = folders.iter().find(|folder| !Path::new(folder).is_dir()) {
+                bail!(FileNotFound, "the {role} '{missing}' is not a folder");
+            }
+        }
+        if let Some((seen, local)) = self.maps.iter().find(|(_, local)| !Path::new(local).exists())
+        {
+            bail!(FileNotFound, "'{seen}' is mapped to '{local}', which does not exist");
+        }
+        if let Some(file) = options.hiera_config.as_ref().filter(|file| !Path::new(file).exists()) {
+            bail!(FileNotFound, "the global Hiera file '{file}' does not exist");
+        }
+        Ok(())
+    }
+
+    /// The paths besides the environment and its modules that code may see.
+    pub fn extra_paths(&self) -> Vec<&str> {
+        let options = &self.options;
+        let mut paths: Vec<&str> = self.maps.iter().map(|(_, local)| &**local).collect();
+        let folders = self
+            .overlays
+            .iter()
+            .chain(&options.stubs)
+            .chain(&options.hiera_fallback)
+            .chain(&self.readable);
+        paths.extend(folders.map(String::as_str));
+        paths.extend(options.hiera_config.as_deref().map(|file| match path::split(file) {
+            Some((folder, _)) if !matches!(folder, "/" | "/dev") => folder,
+            _ => file,
+        }));
+        if let Some(Manifest::Path(manifest)) = &options.manifest {
+            paths.push(manifest);
+        }
+        paths
+    }
+
+    /// The sandbox for this project's code, opened with `options`.
+    pub fn sandbox(&self, options: &Options) -> Result<Sandbox> {
+        let mut sandbox = Sandbox::new(&options.root);
+        for overlay in &self.overlays {
+            sandbox.overlay(overlay);
+        }
+        for extra in self.extra_paths() {
+            sandbox.allow(extra);
+        }
+        for folder in options.modulepath.iter().flatten().chain(&options.basemodulepath) {
+            match files::stays_inside(folder, &self.repository) {
+                true => sandbox.allow(folder),
+                false => sandbox.allow_modules(folder),
+            };
+        }
+        for (seen, local) in &self.maps {
+            sandbox.map(seen, local);
+        }
+        for secret in self.key_file.iter().chain(&self.hidden) {
+            sandbox.hide(secret);
+        }
+        if let Some(file) = &self.answers_file {
+            let answers = Answers::from_value(&read_value(&files::read_source(file, None)?)?);
+            sandbox.answers(answers.map_err(|fault| {
+                Diagnostic::error(fault.code, format!("{file}: {}", fault.message))
+            })?);
+        }
+        if let Ok(text) = std::env::var("BUNRAKU_NOW") {
+            let seconds = text.parse::<u32>().map_err(|_| {
+                error!(BadSetting, "BUNRAKU_NOW must be seconds since 1970, not '{text}'")
+            })?;
+            sandbox
+                .stop_clock(std::time::UNIX_EPOCH + std::time::Duration::from_secs(seconds.into()));
+        }
+        if self.allows_exec {
+            sandbox.allow_exec();
+        }
+        Ok(sandbox)
+    }
+
+    /// The files that were read to set the project up.
+    pub fn inputs(&self) -> impl Iterator<Item = &str> {
+        let files = [self.config.file(), self.answers_file.as_deref(), self.key_file.as_deref()];
+        files.into_iter().flatten()
+    }
+}
