@@ -24,6 +24,7 @@ pub mod tree;
 pub mod visit;
 
 pub use bunraku_lexer::{Dialect, Feature, SourceKind, Span, SyntaxCode, SyntaxError};
+pub use bunraku_allowance::with_stack;
 
 /// How deep brackets, blocks and operators that take a value to their right may nest.
 pub const MAX_NESTING: usize = 500;
@@ -55,10 +56,4 @@ pub fn parse_epp(text: &str, dialect: Dialect) -> Parsed {
 /// Parses a manifest, a template or a plan.
 pub fn parse_as(text: &str, kind: SourceKind, dialect: Dialect) -> Parsed {
     parser::parse(text, kind, dialect)
-}
-
-/// Runs one step of a recursion over a tree, on a new stack segment if little is left of this one.
-#[inline]
-pub fn with_stack<T>(step: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(128 * 1024, 1024 * 1024, step)
 }

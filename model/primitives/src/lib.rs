@@ -16,7 +16,7 @@
 //! # Ok::<(), bunraku_primitives::regex::RegexError>(())
 //! ```
 
-pub mod allowance;
+pub mod base64;
 pub mod float;
 mod name;
 mod nearest;
@@ -26,16 +26,15 @@ pub mod random;
 pub mod regex;
 mod sort;
 pub mod sprintf;
-mod stack;
 pub mod text;
 pub mod time;
 pub mod uri;
 pub mod wildcard;
 
+pub use bunraku_allowance::{self as allowance, with_stack};
 pub use name::{Name, NameMap, NameSet};
 pub use nearest::nearest;
 pub use sort::merge_sort;
-pub use stack::with_stack;
 
 /// The longest text that an operation here builds.
 pub const MAX_TEXT_BYTES: usize = 256 << 20;

@@ -1,7 +1,6 @@
 //! From libyaml's events to values: tags, anchors and merge keys.
 
-use base64::Engine;
-use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
+use bunraku_primitives::base64::decode_leniently;
 use bunraku_primitives::with_stack;
 use rustc_hash::FxHashMap;
 
@@ -168,7 +167,7 @@ impl<'a, B: Builder> Reader<'a, B> {
             _ if event.kind == Kind::Quoted => Some(Scalar::String(text)),
             Some("str" | "ruby/string") => Some(Scalar::String(text)),
             Some("binary") => {
-                bytes = decode_base64(text);
+                bytes = decode_leniently(text.as_bytes());
                 Some(Scalar::Bytes(&bytes))
             }
             Some("float") => match plain::resolve(text) {
@@ -292,21 +291,4 @@ fn tagged_class(tag: &str, kind: Kind) -> Option<&str> {
         ) => (!class.is_empty()).then_some(class),
         _ => None,
     }
-}
-
-/// Decodes as Ruby's `unpack('m')`, which skips what is not base 64 and stops at padding.
-fn decode_base64(text: &str) -> Vec<u8> {
-    const LENIENT: GeneralPurpose = GeneralPurpose::new(
-        &base64::alphabet::STANDARD,
-        GeneralPurposeConfig::new()
-            .with_decode_allow_trailing_bits(true)
-            .with_decode_padding_mode(DecodePaddingMode::Indifferent),
-    );
-    let mut digits: Vec<u8> = (text.bytes().take_while(|&byte| byte != b'='))
-        .filter(|byte| byte.is_ascii_alphanumeric() || b"+/".contains(byte))
-        .collect();
-    if digits.len() % 4 == 1 {
-        digits.pop();
-    }
-    LENIENT.decode(digits).unwrap_or_default()
 }

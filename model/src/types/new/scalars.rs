@@ -2,7 +2,7 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::{STANDARD, URL_SAFE, URL_SAFE_NO_PAD};
-use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
+use bunraku_primitives::base64::decode_leniently;
 use bunraku_primitives::regex::{Regex, escape};
 
 use super::{Call, Constructor, constructor};
@@ -159,7 +159,7 @@ fn binary(call: Call) -> Result<Value> {
             bail!(BadConversion, "the format %s needs a string in UTF-8, while %r takes any")
         }
         (_, "%s" | "%r") => Ok(text.into()),
-        (_, "%b") => decode_leniently(text),
+        (_, "%b") => Ok(decode_leniently(text)),
         (_, "%u") => {
             let text = source.to_string().replace('+', "-").replace('/', "_");
             if text.ends_with('=') { URL_SAFE.decode(text) } else { URL_SAFE_NO_PAD.decode(text) }
@@ -170,25 +170,6 @@ fn binary(call: Call) -> Result<Value> {
         error!(BadConversion, "the string for a Binary is not Base64: {why}")
             .hint("Binary($text, '%s') takes plain text")
     })
-}
-
-/// Reads Base64 as MIME does: other characters are skipped, and padding ends it.
-fn decode_leniently(text: &[u8]) -> Result<Vec<u8>, base64::DecodeError> {
-    const LENIENT: GeneralPurpose = GeneralPurpose::new(
-        &base64::alphabet::STANDARD,
-        GeneralPurposeConfig::new()
-            .with_decode_allow_trailing_bits(true)
-            .with_decode_padding_mode(base64::engine::DecodePaddingMode::Indifferent),
-    );
-    let mut digits = Vec::new();
-    for &byte in text {
-        match byte {
-            b'=' if digits.len() % 4 >= 2 => break,
-            b'+' | b'/' | b'0'..=b'9' | b'A'..=b'Z' | b'a'..=b'z' => digits.push(byte),
-            _ => {}
-        }
-    }
-    LENIENT.decode(&digits[..digits.len() - usize::from(digits.len() % 4 == 1)])
 }
 
 fn semver(call: Call) -> Result<Value> {

@@ -3,12 +3,11 @@
 
 use std::hash::BuildHasher;
 
-use bunraku_primitives::uri::{is_made_of, is_scheme};
+use bunraku_primitives::uri::{self, Misfit, Parts, is_host, is_made_of, is_scheme};
 use rustc_hash::FxBuildHasher;
 
-use super::parts::{Parts, is_host, tidy};
 use super::{
-    BAD_URI, FILE, FTP, HTTP, INVALID_COMPONENT, INVALID_URI, LDAP, MAIL_TO, SCHEMES, convert,
+    BAD_URI, FTP, HTTP, INVALID_COMPONENT, INVALID_URI, MAIL_TO, SCHEMES, convert,
 };
 use crate::core::collections::hash_value;
 use crate::prelude::*;
@@ -93,7 +92,7 @@ methods! {
         let Parts { path, query, .. } = load(vm, this)?;
         let rooted = |path: String| if path.starts_with('/') { path } else { format!("/{path}") };
         Ok(path
-            .map(|path| Parts { path: Some(rooted(path)), query, ..Parts::default() }.text(None))
+            .map(|path| Parts { path: Some(rooted(path)), query, ..Parts::default() }.display(None).to_string())
             .into())
     },
     "authority" (0) => |vm, this, _| {
@@ -104,18 +103,16 @@ methods! {
 
 methods! {
     pub(super) static FTP_METHODS for Value;
-    // The path of an FTP URI is relative to the folder of the login.
-    "path" (0) => |vm, this, _| {
-        let path = load(vm, this)?.path.unwrap_or_default();
-        let path = path.strip_prefix('/').unwrap_or(&path);
-        Ok(path
-            .strip_prefix("%2F")
-            .map_or_else(|| path.into(), |absolute| format!("/{absolute}").into()))
-    },
+    "path" (0) => |vm, this, _| Ok(load(vm, this)?.visible_path().into()),
+}
+
+/// The scheme whose rules a class has, which stays when code sets another.
+fn kind_of(vm: &Vm<'_>, class: Class) -> &'static str {
+    SCHEMES.iter().find(|(_, known)| vm.heap().inherits(class, *known)).map_or("", |(kind, _)| kind)
 }
 
 fn default_port(vm: &Vm<'_>, class: Class) -> Option<i64> {
-    SCHEMES.iter().find(|(_, known, _)| vm.heap().inherits(class, *known))?.2
+    uri::default_port(kind_of(vm, class))
 }
 
 fn load(vm: &mut Vm<'_>, this: &Value) -> Result<Parts> {
@@ -150,12 +147,12 @@ fn store(vm: &mut Vm<'_>, this: &Value, parts: Parts) -> Result {
 }
 
 fn text(vm: &mut Vm<'_>, this: &Value) -> Result<String> {
-    Ok(load(vm, this)?.text(default_port(vm, vm.class_of(this))))
+    Ok(load(vm, this)?.display(default_port(vm, vm.class_of(this))).to_string())
 }
 
 fn origin(vm: &mut Vm<'_>, this: &Value) -> Result<String> {
     let Parts { scheme, host, port, .. } = load(vm, this)?;
-    Ok(Parts { scheme, host, port, ..Parts::default() }.text(default_port(vm, vm.class_of(this))))
+    Ok(Parts { scheme, host, port, ..Parts::default() }.display(default_port(vm, vm.class_of(this))).to_string())
 }
 
 fn initialize(vm: &mut Vm<'_>, this: &Value, components: &[Value], checked: bool) -> Result {
@@ -169,26 +166,19 @@ fn initialize(vm: &mut Vm<'_>, this: &Value, components: &[Value], checked: bool
             checked,
         )?;
     }
-    if parts.opaque.is_none() {
-        parts.path.get_or_insert_default();
+    match parts.complete(kind_of(vm, vm.class_of(this))) {
+        Ok(()) => store(vm, this, parts),
+        Err(Misfit::Opaque) => Err(vm.error(&INVALID_URI, "URI::InvalidURIError")),
+        Err(Misfit::NotMail) => Err(vm.error(&INVALID_COMPONENT, match parts.opaque {
+            Some(opaque) => format!("unrecognised opaque part for mailtoURL: {opaque}"),
+            None => "missing opaque part for mailto URL".to_owned(),
+        })),
     }
-    if parts.opaque.is_some() && (vm.is_a(this, &FTP) || vm.is_a(this, &LDAP)) {
-        return Err(vm.error(&INVALID_URI, "URI::InvalidURIError"));
-    }
-    if parts.opaque.is_none() && vm.is_a(this, &MAIL_TO) {
-        return Err(vm.error(&INVALID_COMPONENT, "missing opaque part for mailto URL"));
-    }
-    if vm.is_a(this, &FILE) {
-        let host = parts.host.filter(|host| host != "localhost").unwrap_or_default();
-        parts = Parts { user: None, password: None, host: Some(host), port: None, ..parts };
-    }
-    parts.port = parts.port.or(default_port(vm, vm.class_of(this)));
-    store(vm, this, parts)
 }
 
 fn build(vm: &mut Vm<'_>, class: &Class, args: Args<'_>) -> Result {
     let is = |known: &'static NativeClass| vm.heap().inherits(*class, known);
-    let (scheme, listed) = match SCHEMES.iter().find(|(_, known, _)| is(known)) {
+    let (scheme, listed) = match SCHEMES.iter().find(|(_, known)| is(known)) {
         None => (None, COMPONENTS),
         Some((scheme, ..)) if is(&HTTP) => (Some(*scheme), HTTP_COMPONENTS),
         Some((scheme, ..)) if !is(&FTP) && !is(&MAIL_TO) && matches!(args[0], Value::Hash(_)) => {
@@ -239,10 +229,13 @@ fn set(
     if let Some(text) = text.as_deref().filter(|_| checked) {
         check(vm, parts, component, text)?;
     }
-    let tidied = |also: &[u8]| text.as_ref().map(|text| tidy(text.as_bytes(), also));
     match component {
-        "query" => parts.query = tidied(b"\"#'<>`"),
-        "fragment" => parts.fragment = tidied(b""),
+        "query" => {
+            parts.query = text.as_deref().map(uri::escape_query).transpose().map_err(|escape| {
+                vm.error(&INVALID_URI, format!("invalid percent escape: {escape}"))
+            })?;
+        }
+        "fragment" => parts.fragment = text.as_deref().map(uri::escape_fragment),
         "scheme" => parts.scheme = text.map(|scheme| scheme.to_ascii_lowercase()),
         "userinfo" => text.iter().for_each(|userinfo| parts.set_userinfo(userinfo)),
         "user" => parts.user = text,
@@ -254,20 +247,7 @@ fn set(
         _ if text.is_some() => return Err(vm.error(&INVALID_URI, "can not set registry")),
         _ => {}
     }
-    let is_broken =
-        |escape: &&[u8]| escape[0] == b'%' && !escape[1..].iter().any(u8::is_ascii_hexdigit);
-    match parts
-        .query
-        .as_deref()
-        .filter(|_| component == "query")
-        .and_then(|query| query.as_bytes().windows(3).find(is_broken))
-    {
-        Some(escape) => {
-            Err(vm
-                .error(&INVALID_URI, format!("invalid percent escape: {}", escape.escape_ascii())))
-        }
-        None => Ok(()),
-    }
+    Ok(())
 }
 
 fn check(vm: &Vm<'_>, parts: &Parts, component: &str, text: &str) -> Result<()> {

@@ -1,9 +1,8 @@
 //! `URI`: the module's functions, its parser object and its classes.
 
 mod generic;
-mod parts;
 
-use bunraku_primitives::percent;
+use bunraku_primitives::{percent, uri};
 
 use super::{ascii, bytes_of, regexp};
 use crate::core::collections::items;
@@ -59,16 +58,16 @@ static MAIL_TO: NativeClass = NativeClass::class("URI::MailTo", &GENERIC).lackin
 static FILE: NativeClass = NativeClass::class("URI::File", &GENERIC);
 static WS: NativeClass = NativeClass::class("URI::WS", &GENERIC).methods(&[&generic::REQUESTS]);
 
-/// The schemes that have a class, with their default ports. A class comes before its superclass.
-static SCHEMES: [(&str, &NativeClass, Option<i64>); 8] = [
-    ("https", &HTTPS, Some(443)),
-    ("http", &HTTP, Some(80)),
-    ("ftp", &FTP, Some(21)),
-    ("ldaps", &LDAPS, Some(636)),
-    ("ldap", &LDAP, Some(389)),
-    ("mailto", &MAIL_TO, None),
-    ("file", &FILE, None),
-    ("ws", &WS, Some(80)),
+/// The schemes that have a class. A class comes before its superclass.
+static SCHEMES: [(&str, &NativeClass); 8] = [
+    ("https", &HTTPS),
+    ("http", &HTTP),
+    ("ftp", &FTP),
+    ("ldaps", &LDAPS),
+    ("ldap", &LDAP),
+    ("mailto", &MAIL_TO),
+    ("file", &FILE),
+    ("ws", &WS),
 ];
 
 methods! {
@@ -155,7 +154,7 @@ fn split(vm: &mut Vm<'_>, value: &Value) -> Result<[Value; 9]> {
         let dumped = vm.call(value, name!("dump"), &[]).and_then(|dumped| vm.to_s(&dumped))?;
         return Err(vm.error(&INVALID_URI, format!("URI must be ascii only {dumped}")));
     }
-    let Some(it) = text.as_deref().and_then(parts::split) else {
+    let Some(it) = text.as_deref().and_then(uri::split) else {
         let shown = vm.show(value);
         return Err(vm.error(&INVALID_URI, format!("bad URI(is not URI?): {shown}")));
     };
@@ -167,7 +166,7 @@ fn parse(vm: &mut Vm<'_>, text: &Value) -> Result {
     let components = split(vm, text)?;
     let scheme = vm.to_s(&components[0])?.text().to_ascii_lowercase();
     let class =
-        SCHEMES.iter().find(|(known, ..)| *known == scheme).map_or(&GENERIC, |(_, class, _)| class);
+        SCHEMES.iter().find(|(known, ..)| *known == scheme).map_or(&GENERIC, |(_, class)| class);
     vm.instantiate(class, Args::new(&components))
 }
 

@@ -1,29 +1,13 @@
 //! Bytes as lines of text: base64, uuencode and quoted-printable.
 
 use base64::Engine;
-use base64::alphabet;
-use base64::engine::general_purpose::{GeneralPurpose, NO_PAD, STANDARD};
+use base64::engine::general_purpose::STANDARD;
 
 /// Base64 in lines of `width` bytes each, or without line ends if that is 0.
 pub(super) fn write_base64(bytes: &[u8], width: usize, out: &mut Vec<u8>) {
     for line in bytes.chunks(if width == 0 { usize::MAX } else { width }) {
         out.extend(STANDARD.encode(line).bytes().chain((width > 0).then_some(b'\n')));
     }
-}
-
-/// Reads base64, skipping foreign characters and stopping at the padding.
-pub(super) fn read_base64(text: &[u8]) -> Vec<u8> {
-    let mut digits = Vec::with_capacity(text.len());
-    for &byte in text {
-        if byte == b'=' && digits.len() % 4 >= 2 {
-            break;
-        }
-        digits.extend((byte.is_ascii_alphanumeric() || b"+/".contains(&byte)).then_some(byte));
-    }
-    digits.truncate(digits.len() - usize::from(digits.len() % 4 == 1));
-    let lenient =
-        GeneralPurpose::new(&alphabet::STANDARD, NO_PAD.with_decode_allow_trailing_bits(true));
-    lenient.decode(digits).unwrap_or_default()
 }
 
 pub(super) fn read_strict_base64(text: &[u8]) -> Option<Vec<u8>> {

@@ -83,7 +83,7 @@ fn string(directive: &Directive, rest: &[u8]) -> Option<(Value, usize)> {
             end => binary(&field[..end.unwrap_or(field.len())], field.len()),
         },
         'm' if count == 0 => binary(&armor::read_strict_base64(rest)?, rest.len()),
-        'm' => binary(&armor::read_base64(rest), rest.len()),
+        'm' => binary(&bunraku_primitives::base64::decode_leniently(rest), rest.len()),
         'u' => binary(&armor::read_uuencoded(rest), rest.len()),
         'M' => binary(&armor::read_quoted_printable(rest), rest.len()),
         letter => {

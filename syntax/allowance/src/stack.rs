@@ -1,6 +1,6 @@
 //! Room on the stack for recursion.
 
-use crate::allowance;
+use crate::{record, spend};
 
 /// What the largest frames of an evaluator need between two calls, in a debug build.
 const MARGIN: usize = 256 << 10;
@@ -11,15 +11,15 @@ const WORK_PER_LEVEL: usize = 64;
 
 /// Runs one level of a recursion, on a new stack segment if little is left of this one.
 ///
-/// The level and the segment count against the thread's [`allowance`].
+/// The level and the segment count against the thread's allowance.
 #[inline]
 pub fn with_stack<T>(step: impl FnOnce() -> T) -> T {
-    allowance::spend(WORK_PER_LEVEL);
+    spend(WORK_PER_LEVEL);
     if stacker::remaining_stack().is_some_and(|left| left >= MARGIN) {
         return step();
     }
-    allowance::record(0, SEGMENT);
+    record(0, SEGMENT);
     let result = stacker::grow(SEGMENT, step);
-    allowance::record(SEGMENT, 0);
+    record(SEGMENT, 0);
     result
 }

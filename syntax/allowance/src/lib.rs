@@ -1,12 +1,16 @@
-//! The time and memory that the work on a thread may use.
+//! The stack, time and memory that the work on a thread may use.
 //!
 //! Printing, hashing and comparing cannot fail, yet a value with shared parts can keep them busy
 //! for days. So such work only calls [`spend`], and that unwinds to [`within`] when nothing is
 //! left. No cache on the way keeps the failure, and no `rescue` sees it.
 
+mod stack;
+
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::time::{Duration, Instant};
+
+pub use stack::with_stack;
 
 /// Outside [`within`], there is more than any program can use up.
 const UNLIMITED: isize = isize::MAX / 2;
@@ -103,7 +107,6 @@ pub fn exceed(most: f64, what: &'static str) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::with_stack;
 
     #[test]
     fn endless_work_ends_with_the_limit_that_it_passes() {
