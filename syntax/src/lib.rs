@@ -23,8 +23,8 @@ pub mod pn;
 pub mod tree;
 pub mod visit;
 
-pub use bunraku_lexer::{Dialect, Feature, SourceKind, Span, SyntaxCode, SyntaxError};
 pub use bunraku_allowance::with_stack;
+pub use bunraku_lexer::{Dialect, Feature, SourceKind, Span, SyntaxCode, SyntaxError};
 
 /// How deep brackets, blocks and operators that take a value to their right may nest.
 pub const MAX_NESTING: usize = 500;

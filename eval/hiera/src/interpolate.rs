@@ -4,12 +4,16 @@ use std::sync::Arc;
 
 use bunraku_model::program::is_reserved_variable;
 use bunraku_model::{Diagnostic, DiagnosticCode, Level, Result, Value, bail, error};
-use bunraku_primitives::text::is_word_byte;
 use bunraku_primitives::{Name, name, with_stack};
+use winnow::Parser;
+use winnow::combinator::delimited;
+use winnow::error::EmptyError;
+use winnow::stream::AsChar;
+use winnow::token::{take_until, take_while};
 
 use crate::Strictness;
 use crate::data::find_part;
-use crate::key::Key;
+use crate::key::{Key, quoted};
 use crate::search::{Guard, Search};
 
 /// How many `%{...}` one lookup may evaluate, with all the lookups that they start.
@@ -29,20 +33,17 @@ pub(crate) enum Mode {
 }
 
 /// The text before the first `%{...}`, the expression in it, and the text after it.
-fn next_expression(text: &str) -> Option<(&str, &str, &str)> {
-    let (before, rest) = text.split_once("%{")?;
-    let (expression, after) = rest.split_once('}')?;
-    Some((before, expression.trim_ascii(), after))
+fn next_expression(mut text: &str) -> Option<(&str, &str, &str)> {
+    let before = take_until::<_, _, EmptyError>(0.., "%{");
+    let expression = delimited("%{", take_until(0.., '}'), '}');
+    let (before, expression) = (before, expression).parse_next(&mut text).ok()?;
+    Some((before, expression.trim_ascii(), text))
 }
 
 /// The name and argument of an expression such as `lookup('a')`.
 fn function_call(expression: &str) -> Option<(&str, &str)> {
-    let (name, quoted) = expression.strip_suffix(')')?.split_once('(')?;
-    let quote = quoted.chars().next().filter(|quote| matches!(quote, '"' | '\''))?;
-    let argument = quoted[1..].strip_suffix(quote)?;
-    let is_word = name.bytes().all(is_word_byte);
-    (is_word && !name.is_empty() && !argument.is_empty() && !argument.contains(quote))
-        .then_some((name, argument))
+    let name = take_while(1.., (AsChar::is_alphanum, '_'));
+    (name, delimited('(', quoted, ')')).parse(expression).ok()
 }
 
 fn has_interpolation(value: &Value) -> bool {

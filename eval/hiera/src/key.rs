@@ -1,6 +1,11 @@
 //! Dotted keys such as `users.0."first.name"`.
 
 use bunraku_model::{Result, Value, bail, error};
+use winnow::Parser;
+use winnow::ascii::multispace0;
+use winnow::combinator::{alt, delimited, opt, preceded, separated, terminated};
+use winnow::error::EmptyError;
+use winnow::token::{one_of, take_till};
 
 /// The key under which data says how other keys are merged and converted.
 pub(crate) const LOOKUP_OPTIONS: &str = "lookup_options";
@@ -38,13 +43,9 @@ impl<'a> Key<'a> {
     }
 
     fn split(text: &'a str) -> Option<Key<'a>> {
-        let (root, index, rest) = segment(text)?;
-        if index.is_some() {
-            return None;
-        }
-        let segments =
-            if rest.is_empty() { Vec::new() } else { dotted_path(rest.strip_prefix('.')?)? };
-        Some(Key { text, root, segments })
+        let root = segment.verify_map(|(name, index)| index.is_none().then_some(name));
+        let (root, segments) = (root, opt(preceded('.', path))).parse(text).ok()?;
+        Some(Key { text, root, segments: segments.unwrap_or_default() })
     }
 
     /// The part of `value` that the segments lead to.
@@ -84,25 +85,25 @@ impl<'a> Key<'a> {
 }
 
 /// The strings and indexes of a path such as `0."a.b".c`, unless its syntax is wrong.
-pub fn dotted_path(mut text: &str) -> Option<Vec<Value>> {
-    let mut segments = Vec::new();
-    loop {
-        let (name, index, rest) = segment(text)?;
-        segments.push(index.map_or_else(|| name.into(), Value::Int));
-        if rest.is_empty() {
-            return Some(segments);
-        }
-        text = rest.strip_prefix('.')?;
-    }
+pub fn dotted_path(text: &str) -> Option<Vec<Value>> {
+    path.parse(text).ok()
 }
 
-/// The first segment of `text`, its value if it is an index, and what follows it.
-fn segment(text: &str) -> Option<(&str, Option<i64>, &str)> {
-    let trimmed = text.trim_ascii_start();
-    if let Some(quote @ ('"' | '\'')) = trimmed.chars().next() {
-        let (name, rest) = trimmed[1..].split_once(quote)?;
-        return (!name.is_empty()).then_some((name, None, rest.trim_ascii_start()));
-    }
-    let (name, rest) = text.split_at(text.find(['.', '"', '\'']).unwrap_or(text.len()));
-    (!name.is_empty()).then(|| (name.trim_ascii(), name.trim_ascii().parse().ok(), rest))
+fn path(input: &mut &str) -> Result<Vec<Value>, EmptyError> {
+    let step = segment.map(|(name, index)| index.map_or_else(|| name.into(), Value::Int));
+    separated(1.., step, '.').parse_next(input)
+}
+
+/// A name, and its value if it is an index.
+fn segment<'a>(input: &mut &'a str) -> Result<(&'a str, Option<i64>), EmptyError> {
+    let bare = take_till(1.., ['.', '"', '\'']).map(str::trim_ascii);
+    let quoted = delimited(multispace0, quoted, multispace0);
+    alt((quoted.map(|name| (name, None)), bare.map(|name: &'a str| (name, name.parse().ok()))))
+        .parse_next(input)
+}
+
+/// Text in either kind of quotes. It is not empty, and has no escapes.
+pub(crate) fn quoted<'a>(input: &mut &'a str) -> Result<&'a str, EmptyError> {
+    let quote = one_of(['"', '\'']).parse_next(input)?;
+    terminated(take_till(1.., quote), quote).parse_next(input)
 }

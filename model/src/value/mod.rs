@@ -43,7 +43,6 @@ pub use iterate::Iter;
 pub use limits::{
     MAX_DEPTH, MAX_ELEMENTS, MAX_UNFOLDED, check_bytes, check_elements, restart_nesting_checks,
 };
-pub(crate) use number::count_digits;
 pub use number::parse_number;
 pub use object::Object;
 pub use regexp::Match;

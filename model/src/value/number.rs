@@ -37,7 +37,7 @@ pub(crate) fn parse_digits(digits: &str, radix: u32) -> Option<BigInt> {
         .then(|| BigInt::parse_bytes(digits.as_bytes(), radix))?
 }
 
-pub(crate) fn count_digits(text: &str) -> usize {
+fn count_digits(text: &str) -> usize {
     text.bytes().take_while(u8::is_ascii_digit).count()
 }
 

@@ -5,6 +5,12 @@ use std::fmt;
 use std::str::FromStr;
 
 use smol_str::SmolStr;
+use winnow::Parser;
+use winnow::ascii::digit1;
+use winnow::combinator::{alt, cond, opt, preceded, separated, terminated};
+use winnow::error::EmptyError;
+use winnow::stream::AsChar;
+use winnow::token::{one_of, take_while};
 
 use crate::{Diagnostic, Result, error};
 
@@ -58,53 +64,46 @@ impl SemVer {
         }
         key(self).cmp(&key(other))
     }
-
-    /// Reads one to three numbers, of which any may be `x`, and tags after the third. It gives the
-    /// version with zeros for what is missing, and how many numbers come before the first gap.
-    pub(super) fn parse_partial(text: &str) -> Option<(SemVer, usize)> {
-        let (text, build) = split_tag(text, '+')?;
-        let (text, prerelease) = split_tag(text, '-')?;
-        let parts: Vec<_> = text.split('.').collect();
-        if parts.len() > 3 || (parts.len() < 3 && build.or(prerelease).is_some()) {
-            return None;
-        }
-        let is_wild = |part: &str| matches!(part, "x" | "X" | "*");
-        let mut numbers = [0; 3];
-        for (number, part) in numbers.iter_mut().zip(&parts).filter(|(_, part)| !is_wild(part)) {
-            *number = part
-                .parse()
-                .ok()
-                .filter(|&number: &u64| number < u64::MAX && number.to_string() == *part)?;
-        }
-        let identifier = |part: &str| match part.bytes().all(|byte| byte.is_ascii_digit()) {
-            true if part.len() > 1 && part.starts_with('0') => None,
-            true => Some(Identifier::Number(part.len(), part.into())),
-            false => Some(Identifier::Word(part.into())),
-        };
-        let prerelease = match prerelease {
-            Some(tag) => Some(tag.split('.').map(identifier).collect::<Option<_>>()?),
-            None => None,
-        };
-        let known = parts.iter().take_while(|part| !is_wild(part)).count();
-        Some((SemVer { numbers, prerelease, build: build.map(SmolStr::new) }, known))
-    }
 }
 
-/// Splits off the dotted tag after `mark`, if there is one. It fails if the tag is malformed.
-fn split_tag(text: &str, mark: char) -> Option<(&str, Option<&str>)> {
-    let Some((rest, tag)) = text.split_once(mark) else { return Some((text, None)) };
-    let is_word = |word: &str| {
-        !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || c == '-')
-    };
-    tag.split('.').all(is_word).then_some((rest, Some(tag)))
+/// One to three numbers, of which any may be `x`, and tags after the third. It gives the version
+/// with zeros for what is missing, and how many numbers come before the first gap.
+pub(super) fn partial(input: &mut &str) -> Result<(SemVer, usize), EmptyError> {
+    let number = digit1.verify(has_no_leading_zero).parse_to().verify(|&it: &u64| it < u64::MAX);
+    let part = alt((number.map(Some), one_of(['x', 'X', '*']).value(None)));
+    let parts: Vec<_> = separated(1..=3, part, '.').parse_next(input)?;
+    let prerelease = opt(preceded('-', separated(1.., word.verify_map(Identifier::new), '.')));
+    let build = opt(preceded('+', separated::<_, _, (), _, _, _, _>(1.., word, '.').take()));
+    let tags = cond(parts.len() == 3, (prerelease, build)).parse_next(input)?;
+    let (prerelease, build) = tags.unwrap_or_default();
+    let numbers = [0, 1, 2].map(|at| parts.get(at).copied().flatten().unwrap_or(0));
+    let known = parts.iter().take_while(|part| part.is_some()).count();
+    Ok((SemVer { numbers, prerelease, build: build.map(SmolStr::new) }, known))
+}
+
+fn word<'t>(input: &mut &'t str) -> Result<&'t str, EmptyError> {
+    take_while(1.., (AsChar::is_alphanum, '-')).parse_next(input)
+}
+
+fn has_no_leading_zero(digits: &str) -> bool {
+    digits.len() == 1 || !digits.starts_with('0')
+}
+
+impl Identifier {
+    fn new(word: &str) -> Option<Identifier> {
+        match word.bytes().all(|byte| byte.is_ascii_digit()) {
+            true => has_no_leading_zero(word).then(|| Identifier::Number(word.len(), word.into())),
+            false => Some(Identifier::Word(word.into())),
+        }
+    }
 }
 
 impl FromStr for SemVer {
     type Err = Diagnostic;
 
     fn from_str(text: &str) -> Result<SemVer> {
-        match SemVer::parse_partial(text.strip_suffix('\n').unwrap_or(text)) {
-            Some((version, 3)) => Ok(version),
+        match terminated(partial, opt('\n')).parse(text) {
+            Ok((version, 3)) => Ok(version),
             _ => Err(error!(BadConversion, "'{text}' is not a semantic version such as 1.2.3")),
         }
     }

@@ -4,7 +4,13 @@ use std::cmp::Ordering;
 use std::fmt;
 use std::str::FromStr;
 
-use super::SemVer;
+use winnow::Parser;
+use winnow::ascii::{multispace0, multispace1};
+use winnow::combinator::{alt, empty, opt, separated, separated_pair, terminated};
+use winnow::error::EmptyError;
+use winnow::token::take_while;
+
+use super::semver::{SemVer, partial};
 use crate::{Diagnostic, Result, error};
 
 /// A set of versions, such as `>=1.2.0 <2.0.0 || 3.x`. It prints as it was written.
@@ -47,11 +53,8 @@ impl Interval {
         Interval { low, high, is_star: false }
     }
 
-    /// Reads a comparator such as `>=1.2`, `~1.2.3` or `1.x`.
-    fn parse(text: &str) -> Option<Interval> {
-        let operand = text.trim_start_matches(['<', '>', '=', '~', '^']);
-        let operator = &text[..text.len() - operand.len()];
-        let (version, known) = SemVer::parse_partial(operand)?;
+    /// What a comparator such as `>=1.2`, `~1.2.3` or `1.x` means.
+    fn compared((operator, (version, known)): (&str, (SemVer, usize))) -> Option<Interval> {
         let [major, minor, _] = version.numbers;
         let after = |known| {
             SemVer::stable(if known == 1 { [major + 1, 0, 0] } else { [major, minor + 1, 0] })
@@ -239,54 +242,38 @@ impl SemVerRange {
     }
 }
 
-/// Reads what stands between two `||`. That is nothing if its comparators exclude one another.
-fn parse_alternative(text: &str) -> Option<Option<Interval>> {
-    let words: Vec<_> = text.split_ascii_whitespace().collect();
-    if let [from, "-", to] = words[..] {
-        let end = |text| Some(included(SemVer::parse_partial(text)?.0));
-        return Some(Interval::new(end(from)?, end(to)?).unless_empty());
-    }
-    let comparators = words.iter().copied().map(Interval::parse).collect::<Option<Vec<_>>>()?;
-    Some(
+/// What stands between two `||`. That is nothing if its comparators exclude one another.
+fn alternative(input: &mut &str) -> Result<Option<Interval>, EmptyError> {
+    let end = || partial.map(|(version, _)| included(version));
+    let hyphen = separated_pair(end(), (multispace1, '-', multispace1), end());
+    let operator =
+        terminated(take_while(1..=2, ['<', '>', '=', '~', '^']), (multispace0, opt('v')));
+    let comparator = (alt((operator, "")), partial).verify_map(Interval::compared);
+    let comparators = separated(1.., comparator, multispace1);
+    alt((
+        hyphen.map(|(from, to)| Interval::new(from, to).unless_empty()),
         comparators
-            .into_iter()
-            .try_fold(Interval::ALL, Interval::intersection)
-            .filter(|_| !words.is_empty()),
-    )
+            .map(|all: Vec<_>| all.into_iter().try_fold(Interval::ALL, Interval::intersection)),
+        empty.value(None),
+    ))
+    .parse_next(input)
 }
 
 impl FromStr for SemVerRange {
     type Err = Diagnostic;
 
     fn from_str(text: &str) -> Result<SemVerRange> {
-        // Blanks or a `v` may follow an operator.
-        let mut tight = String::new();
-        for piece in text.split_inclusive(['<', '>', '=', '~', '^']) {
-            tight += match tight.is_empty() {
-                true => piece,
-                false => piece.strip_prefix('v').unwrap_or(piece.trim_ascii_start()),
-            };
-        }
-        if tight.split("||").all(|part| part.trim_ascii().is_empty())
+        if text.split("||").all(|part| part.trim_ascii().is_empty())
             && (text.is_empty() || text.contains("||"))
         {
             return Ok(SemVerRange::new(vec![Interval::ALL], "*".into()));
         }
-        let intervals = tight.split("||").map(parse_alternative).collect::<Option<Vec<_>>>();
-        match intervals {
-            Some(intervals)
-                if !text.starts_with(' ')
-                    || text
-                        .split("||")
-                        .next()
-                        .is_some_and(|first| first.trim_ascii().is_empty()) =>
-            {
-                Ok(SemVerRange::new(intervals.into_iter().flatten().collect(), text.into()))
-            }
-            _ => {
-                Err(error!(BadConversion, "'{text}' is not a version range such as >=1.2.0 <2.0.0"))
-            }
-        }
+        let alternatives = separated(1.., alternative, (multispace0, "||", multispace0));
+        let intervals: Vec<_> =
+            terminated(alternatives, multispace0).parse(text).map_err(|_| {
+                error!(BadConversion, "'{text}' is not a version range such as >=1.2.0 <2.0.0")
+            })?;
+        Ok(SemVerRange::new(intervals.into_iter().flatten().collect(), text.into()))
     }
 }
 

@@ -97,7 +97,9 @@ impl Uri {
     pub(super) fn join(&self, reference: &Uri) -> Result<Uri> {
         match (&self.0.scheme, &reference.0.scheme) {
             (_, Some(_)) => Ok(reference.clone()),
-            (Some(_), None) => Ok(Uri(self.0.resolve(&reference.0))),
+            (Some(_), None) => self.0.resolve(&reference.0).map(Uri).ok_or_else(|| {
+                error!(BadOperand, "the opaque URI '{self}' cannot take the query of '{reference}'")
+            }),
             _ => bail!(BadOperand, "cannot join the relative URIs '{self}' and '{reference}'"),
         }
     }

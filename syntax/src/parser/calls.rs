@@ -2,9 +2,11 @@
 
 use bunraku_lexer::Token;
 use bunraku_lexer::TokenKind::{self, *};
+use winnow::Parser as _;
+use winnow::combinator::{opt, preceded};
 
 use super::collections::ListOf;
-use super::{Parser, Step};
+use super::{Parser, Step, expect};
 use crate::tree::{self, Apply, Call, Expr, ExprKind, Lambda, MethodCall, Parameter};
 use crate::{Feature, SyntaxError};
 
@@ -46,8 +48,8 @@ impl Parser<'_> {
 
     /// `apply(arguments) { statements }`
     pub(super) fn apply(&mut self) -> Step<ExprKind> {
-        self.bump();
-        let open = self.expect(LeftParen, "after `apply`")?;
+        let open =
+            preceded(TokenKind::Apply, expect(LeftParen, "after `apply`")).parse_next(self)?;
         let arguments = self.values(ListOf::Arguments, open, RightParen, true)?;
         let body = self.block("after the targets")?;
         Ok(ExprKind::Apply(Box::new(Apply { arguments, body })))
@@ -90,13 +92,10 @@ impl Parser<'_> {
 
     /// Parameters and `close`, after `open` was taken.
     pub(super) fn parameters(&mut self, open: Token, close: TokenKind) -> Step<Vec<Parameter>> {
-        let mut parameters = Vec::new();
-        if !self.eat(close) {
-            self.list(open, close, self.has(Feature::Expressions), |parser| {
-                parser.parameter().map(|parameter| parameters.push(parameter))
-            })?;
+        match self.eat(close) {
+            true => Ok(Vec::new()),
+            false => self.list(open, close, self.has(Feature::Expressions), Self::parameter),
         }
-        Ok(parameters)
     }
 
     /// `[Type] [*]$name [= default]`. Dialect 0.16 has no `$`.
@@ -117,7 +116,7 @@ impl Parser<'_> {
         }
         let span = self.bump().span;
         let name = tree::Word { text: self.variable_name(span).into(), span };
-        let default = if self.eat(Equals) { Some(self.expression()?) } else { None };
+        let default = opt(preceded(Equals, Self::expression)).parse_next(self)?;
         Ok(Parameter { data_type, captures_rest, name, default, span: self.since(start) })
     }
 

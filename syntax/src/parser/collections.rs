@@ -3,8 +3,10 @@
 use bunraku_lexer::Token;
 use bunraku_lexer::TokenKind::{self, *};
 use smol_str::SmolStr;
+use winnow::Parser as _;
+use winnow::combinator::terminated;
 
-use super::{Parser, Step, leaf};
+use super::{Parser, Step, expect, leaf};
 use crate::Feature;
 use crate::tree::{Access, Entry, Expr, ExprKind};
 
@@ -28,17 +30,18 @@ impl Parser<'_> {
 
     pub(super) fn hash(&mut self) -> Step<ExprKind> {
         let open = self.bump();
-        let mut entries = Vec::new();
-        if !self.eat(RightBrace) {
-            self.list(open, RightBrace, true, |parser| {
-                let key = match parser.has(Feature::ExpressionOperands) {
-                    true => parser.element()?,
-                    false => parser.word_or_string()?,
-                };
-                parser.entry(key, Self::element).map(|entry| entries.push(entry))
-            })?;
+        if self.eat(RightBrace) {
+            return Ok(ExprKind::Hash(Vec::new()));
         }
-        Ok(ExprKind::Hash(entries))
+        self.list(open, RightBrace, true, Self::hash_entry).map(ExprKind::Hash)
+    }
+
+    fn hash_entry(&mut self) -> Step<Entry> {
+        let key = match self.has(Feature::ExpressionOperands) {
+            true => self.element()?,
+            false => self.word_or_string()?,
+        };
+        self.entry(key, Self::element)
     }
 
     /// `=> value`, after its key.
@@ -62,9 +65,8 @@ impl Parser<'_> {
         let keys = match self.has(Feature::Expressions) {
             true => self.values(ListOf::Keys, open, RightBracket, trailing_comma)?,
             false => {
-                let title = self.expression()?;
-                self.expect(RightBracket, "after the title")?;
-                vec![title]
+                let close = expect(RightBracket, "after the title");
+                vec![terminated(Self::expression, close).parse_next(self)?]
             }
         };
         if let ExprKind::Name(name) = &target.kind
@@ -86,7 +88,7 @@ impl Parser<'_> {
     ) -> Step<Vec<Expr>> {
         let mut values: Vec<Expr> = Vec::with_capacity(if self.second() == close { 1 } else { 4 });
         let mut in_run = false;
-        self.list(open, close, trailing_comma, |parser| {
+        self.list::<_, ()>(open, close, trailing_comma, |parser: &mut Self| {
             let is_keyword = parser.at_keyword_as_string();
             let mut value = parser.element()?;
             while parser.has(Feature::ArrowAsComma) && parser.eat(FatArrow) {

@@ -1,8 +1,10 @@
 //! Classes, defined types, functions, nodes and type aliases.
 
 use bunraku_lexer::TokenKind::*;
+use winnow::Parser as _;
+use winnow::combinator::{alt, cond, not, opt, preceded, repeat_till, separated, terminated};
 
-use super::{Parser, Step, leaf};
+use super::{Parser, Step, block, expect, leaf};
 use crate::tree::{self, Access, Definition, Entry, Expr, ExprKind, Operands, TypeAlias};
 use crate::{Feature, Span};
 
@@ -57,33 +59,27 @@ impl Parser<'_> {
     /// `node name (, name)* [,] [inherits name] { statements }`. Dialect 0.16 has no commas.
     pub(super) fn node_definition(&mut self) -> Step<ExprKind> {
         self.bump();
-        let mut matches = vec![self.node_name()?];
-        loop {
-            let goes_on = match self.has(Feature::Expressions) {
-                true => {
-                    self.eat(Comma)
-                        && !(self.has(Feature::TrailingCommas)
-                            && matches!(self.kind(), LeftBrace | Inherits))
-                }
-                false => matches!(self.kind(), Name | SingleQuoted),
-            };
-            if !goes_on {
-                break;
-            }
-            matches.push(self.node_name()?);
-        }
-        let mut parent = None;
-        if self.eat(Inherits) {
-            if self.kind() != Name && !self.has(Feature::Expressions) {
-                return Err(self.expected("a node's name without quotes"));
-            }
-            parent = Some(self.node_name()?);
-        }
+        let matches = if self.has(Feature::Expressions) {
+            let trails = cond(self.has(Feature::TrailingCommas), not(alt((LeftBrace, Inherits))));
+            terminated(separated(1.., Self::node_name, (Comma, trails)), opt(Comma))
+                .parse_next(self)?
+        } else {
+            let last = not(alt((Name, SingleQuoted)));
+            repeat_till(1.., Self::node_name, last).parse_next(self)?.0
+        };
+        let parent = opt(preceded(Inherits, Self::parent_node)).parse_next(self)?;
         if self.kind() == Dot {
             return Err(self.fail(self.mismatch("`{`").hint("put the node's name in quotes")));
         }
         let body = self.block("after the node's name")?;
         Ok(ExprKind::Node(Box::new(tree::Node { matches, parent, body })))
+    }
+
+    fn parent_node(&mut self) -> Step<Expr> {
+        match self.kind() == Name || self.has(Feature::Expressions) {
+            true => self.node_name(),
+            false => Err(self.expected("a node's name without quotes")),
+        }
     }
 
     fn node_name(&mut self) -> Step<Expr> {
@@ -120,8 +116,8 @@ impl Parser<'_> {
             let error = self.mismatch("a capitalised name after `type`");
             return Err(self.fail(error.hint("to use the word `type` as a string, quote it")));
         }
-        let left = self.data_type()?;
-        self.expect(Equals, "after the type's name")?;
+        let equals = expect(Equals, "after the type's name");
+        let left = terminated(Self::data_type, equals).parse_next(self)?;
         let right = match self.has(Feature::ObjectTypes) {
             true => self.aliased_type()?,
             false => self.expression()?,
@@ -137,14 +133,11 @@ impl Parser<'_> {
 
     fn type_definition(&mut self) -> Step<ExprKind> {
         let name = self.word();
-        let mut parent = None;
-        if self.eat(Inherits) {
-            if self.kind() != TypeName {
-                return Err(self.expected("a type's name"));
-            }
-            parent = Some(self.word());
-        }
-        let body = self.block("after the type's name")?;
+        let parent = opt(preceded(Inherits, |parser: &mut Self| match parser.kind() {
+            TypeName => Ok(parser.word()),
+            _ => Err(parser.expected("a type's name")),
+        }));
+        let (parent, body) = (parent, block("after the type's name")).parse_next(self)?;
         let definition = Definition { name, parameters: vec![], parent, return_type: None, body };
         Ok(ExprKind::TypeDefinition(Box::new(definition)))
     }

@@ -5,7 +5,7 @@ use bunraku_lexer::TokenKind::{self, *};
 use winnow::stream::Stream;
 
 use super::expressions::starts_expression;
-use super::{Failed, Parser};
+use super::{Parser, Stop};
 use crate::{Feature, MAX_ERRORS, MAX_NESTING, Span, SyntaxCode, SyntaxError};
 
 impl Parser<'_> {
@@ -22,31 +22,31 @@ impl Parser<'_> {
 
     /// Records an error that ends the statement.
     #[cold]
-    pub(super) fn fail(&mut self, error: SyntaxError) -> Failed {
+    pub(super) fn fail(&mut self, error: SyntaxError) -> Stop {
         // The lexer has already said what is wrong with an error token.
         if self.kind() != Error || error.span != self.token().span {
             self.report(error);
         }
         self.finished |= self.input.len() <= 2;
-        Failed
+        Stop::Failed
     }
 
     #[cold]
-    pub(super) fn too_deep(&mut self) -> Failed {
+    pub(super) fn too_deep(&mut self) -> Stop {
         let message = format!("the code is nested more than {MAX_NESTING} deep");
         self.report(SyntaxError::new(self.token().span, message).code(SyntaxCode::Limit));
         self.finished = true;
-        Failed
+        Stop::Failed
     }
 
     /// Fails because the next token is not what was `expected`.
     #[cold]
-    pub(super) fn expected(&mut self, expected: &str) -> Failed {
+    pub(super) fn expected(&mut self, expected: &str) -> Stop {
         self.fail(self.mismatch(expected))
     }
 
     #[cold]
-    pub(super) fn missing_token(&mut self, kind: TokenKind, place: &str) -> Failed {
+    pub(super) fn missing_token(&mut self, kind: TokenKind, place: &str) -> Stop {
         let error = self.mismatch(&format!("`{}` {place}", kind.spelling().unwrap_or_default()));
         let hint = match (kind, self.kind()) {
             (FatArrow, Equals | Colon | EqualEqual | Before) => {
@@ -69,7 +69,7 @@ impl Parser<'_> {
 
     /// Fails because neither a comma nor `close` follows an item.
     #[cold]
-    pub(super) fn unfinished_list(&mut self, open: Token, close: TokenKind) -> Failed {
+    pub(super) fn unfinished_list(&mut self, open: Token, close: TokenKind) -> Stop {
         let closer = close.spelling().unwrap_or_default();
         let mut error = self.mismatch(&format!("`,` or `{closer}`"));
         if self.kind() == FatArrow && !self.has(Feature::BarePairs) {
@@ -98,9 +98,9 @@ impl Parser<'_> {
 
     /// Fails because the block that `open` started is not closed here.
     #[cold]
-    pub(super) fn unclosed_block(&mut self, open: Token) -> Failed {
+    pub(super) fn unclosed_block(&mut self, open: Token) -> Stop {
         if self.finished {
-            return Failed;
+            return Stop::Failed;
         }
         let suspect = self.brace_closed_too_far_left().unwrap_or(open.span);
         self.fail(self.mismatch("`}`").label(suspect, "this brace may lack its partner"))

@@ -1,7 +1,8 @@
 //! The parser: recursive descent over the tokens, with one Pratt loop for operators.
 //!
-//! Each rule looks at the next token to choose, and none backtracks. So the parser stops at the
-//! first token that no valid text could have there, as Puppet's generated parser does.
+//! Each rule looks at the next token to choose, and none backtracks over more than a separator. So
+//! the parser stops at the first token that no valid text could have there, as Puppet's generated
+//! parser does. Lists and optional parts are winnow's combinators; see [`stream`].
 
 mod calls;
 mod collections;
@@ -12,12 +13,16 @@ mod expressions;
 mod plain;
 mod resources;
 mod statements;
+mod stream;
 mod strings;
 
 use bunraku_lexer::TokenKind::{self, *};
 use bunraku_lexer::{Lexed, Options, Token, lex};
-use winnow::stream::{Stream, TokenSlice};
+use winnow::Parser as _;
+use winnow::combinator::{alt, cond, not, opt, separated, terminated};
+use winnow::stream::{Accumulate, Stream, TokenSlice};
 
+use self::stream::{Rule, Step, Stop};
 use crate::tree::{self, Expr, ExprKind};
 use crate::{
     Dialect, Feature, MAX_ERRORS, MAX_NESTING, Parsed, SourceKind, Span, SyntaxError, with_stack,
@@ -44,11 +49,7 @@ pub(crate) fn parse(text: &str, kind: SourceKind, dialect: Dialect) -> Parsed {
     Parsed { tree, errors, warnings: parser.warnings }
 }
 
-/// A rule gave up. Its error is already recorded.
-struct Failed;
-
-type Step<T> = Result<T, Failed>;
-
+#[derive(Debug)]
 struct Parser<'a> {
     text: &'a str,
     dialect: Dialect,
@@ -177,24 +178,29 @@ impl<'a> Parser<'a> {
 
     /// `item (, item)* close`, after `open` was taken. A comma may trail if `trailing` is set.
     #[inline]
-    fn list(
+    fn list<T, C: Accumulate<T>>(
         &mut self,
         open: Token,
         close: TokenKind,
         trailing: bool,
-        mut item: impl FnMut(&mut Self) -> Step<()>,
-    ) -> Step<()> {
-        loop {
-            item(self)?;
-            if !self.eat(Comma) || (trailing && self.kind() == close) {
-                break;
-            }
-        }
-        match self.eat(close) {
-            true => Ok(()),
-            false => Err(self.unfinished_list(open, close)),
-        }
+        item: impl Rule<'a, T>,
+    ) -> Step<C> {
+        let items = separated(1.., item, (Comma, cond(trailing, not(close))));
+        let unfinished = |parser: &mut Self| Err(parser.unfinished_list(open, close));
+        terminated(items, (opt(Comma), alt((close, unfinished)))).parse_next(self)
     }
+}
+
+/// A token of this kind. `place` says where it belongs, as in "after the title".
+#[inline(always)]
+fn expect<'a>(kind: TokenKind, place: &str) -> impl Rule<'a, Token> {
+    move |parser: &mut Parser<'a>| parser.expect(kind, place)
+}
+
+/// `{ statements }`. `place` says where the brace belongs.
+#[inline(always)]
+fn block<'a>(place: &str) -> impl Rule<'a, tree::Block> {
+    move |parser: &mut Parser<'a>| parser.block(place)
 }
 
 /// An expression that stands at `span`.

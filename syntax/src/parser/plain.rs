@@ -3,8 +3,10 @@
 //! Blocks, attributes, lists, `case` and definitions are the same rules as in the other dialects.
 
 use bunraku_lexer::TokenKind::*;
+use winnow::Parser as _;
+use winnow::combinator::separated;
 
-use super::{Parser, Step, name_of};
+use super::{Parser, Step, Stop, name_of};
 use crate::tree::{self, Expr, ExprKind};
 use crate::{Feature, Span};
 
@@ -29,16 +31,17 @@ impl Parser<'_> {
             Import => self.plain_import(),
             Include | TagKeyword => {
                 let callee = name_of(self.word());
-                let mut names = Vec::new();
-                while names.is_empty() || self.eat(Comma) {
-                    if !matches!(self.kind(), Name | Variable) {
-                        return Err(self.expected("a name without quotes, or a variable"));
-                    }
-                    names.push(self.operand()?);
-                }
+                let names = separated(1.., Self::plain_name, Comma).parse_next(self)?;
                 self.statement_call(callee, names)
             }
             _ => Err(self.lacks_expressions("a statement")),
+        }
+    }
+
+    fn plain_name(&mut self) -> Step<Expr> {
+        match self.kind() {
+            Name | Variable => self.operand(),
+            _ => Err(self.expected("a name without quotes, or a variable")),
         }
     }
 
@@ -87,7 +90,7 @@ impl Parser<'_> {
     }
 
     #[cold]
-    fn lacks_expressions(&mut self, expected: &str) -> super::Failed {
+    fn lacks_expressions(&mut self, expected: &str) -> Stop {
         let mut error = self.mismatch(expected);
         if !matches!(self.kind(), End | Unknown | RightBrace | RightBracket | Comma) {
             error = error.hint(Feature::Expressions.explanation());

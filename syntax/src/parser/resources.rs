@@ -2,9 +2,11 @@
 
 use bunraku_lexer::Token;
 use bunraku_lexer::TokenKind::{self, *};
+use winnow::Parser as _;
+use winnow::combinator::{cond, not, opt, preceded, separated, terminated};
 
 use super::expressions::starts_expression;
-use super::{Parser, Step, leaf, name_of};
+use super::{Parser, Step, expect, leaf, name_of};
 use crate::tree::{
     Amendment, Attribute, AttributeOp, Block, CapabilityMapping, Collector, Entry, Expr, ExprKind,
     Form, Resource, ResourceBody,
@@ -119,22 +121,21 @@ impl Parser<'_> {
 
     /// `title: attributes (; title: attributes)* [;] }`
     fn declaration(&mut self, type_name: Expr, open: Token) -> Step<Expr> {
-        let mut bodies = Vec::with_capacity(1);
-        loop {
-            let start = self.start();
-            let title = match self.has(Feature::Expressions) {
-                true => self.expression()?,
-                false => self.nested(Self::plain_title)?,
-            };
-            self.expect(Colon, "after the title")?;
-            let attributes = self.attributes()?;
-            bodies.push(ResourceBody { title, attributes, span: self.since(start) });
-            if !self.eat(Semicolon) || self.kind() == RightBrace {
-                break;
-            }
-        }
+        let bodies = separated(1.., Self::resource_body, (Semicolon, not(RightBrace)));
+        let bodies = terminated(bodies, opt(Semicolon)).parse_next(self)?;
         self.end_of_attributes(open)?;
         Ok(self.regular_resource(type_name, bodies))
+    }
+
+    fn resource_body(&mut self) -> Step<ResourceBody> {
+        let start = self.start();
+        let title = match self.has(Feature::Expressions) {
+            true => self.expression()?,
+            false => self.nested(Self::plain_title)?,
+        };
+        let colon = expect(Colon, "after the title");
+        let attributes = preceded(colon, Self::attributes).parse_next(self)?;
+        Ok(ResourceBody { title, attributes, span: self.since(start) })
     }
 
     fn regular_resource(&self, type_name: Expr, bodies: Vec<ResourceBody>) -> Expr {
@@ -147,8 +148,8 @@ impl Parser<'_> {
     pub(super) fn collector(&mut self, type_name: Expr) -> Step<Expr> {
         let exported = self.bump().kind == ExportedStart;
         let close = if exported { ExportedEnd } else { CollectEnd };
-        let query = if starts_expression(self.kind()) { Some(self.expression()?) } else { None };
-        self.expect(close, "to end the query")?;
+        let query = cond(starts_expression(self.kind()), Self::expression);
+        let query = terminated(query, expect(close, "to end the query")).parse_next(self)?;
         let mut attributes = Vec::new();
         if self.kind() == LeftBrace {
             let open = self.bump();

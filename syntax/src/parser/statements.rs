@@ -2,6 +2,8 @@
 
 use bunraku_lexer::Token;
 use bunraku_lexer::TokenKind::*;
+use winnow::Parser as _;
+use winnow::combinator::{preceded, repeat};
 
 use super::expressions::starts_expression;
 use super::{Parser, Step};
@@ -95,9 +97,8 @@ impl Parser<'_> {
         }
         let comma = self.token().span;
         let mut arguments = vec![first];
-        while self.eat(Comma) {
-            arguments.push(self.assignment()?);
-        }
+        let more: Vec<_> = repeat(0.., preceded(Comma, Self::assignment)).parse_next(self)?;
+        arguments.extend(more);
         match callee {
             Some(callee) => statements.push(self.statement_call(callee, arguments)?),
             None => drop(stray_comma.get_or_insert_with(|| comma_error(comma, statements.last()))),

@@ -38,6 +38,13 @@ fn substitutions_see_the_final_value_or_their_own_earlier_one() {
 }
 
 #[test]
+fn what_ruby_refuses_is_refused() {
+    for text in [r#"k = "\q""#, "k { a = 2 } x", "k = [1] truex", "11+=2", "k = 1+", "k = [1 2"] {
+        assert!(hocon::read(text, &mut Nothing).is_err(), "{text}");
+    }
+}
+
+#[test]
 fn a_key_can_be_set_any_number_of_times() {
     assert_eq!(read(&"a = x y\n".repeat(10_000)), r#"{"a"=>"x y"}"#);
     assert_eq!(read("k { l = [1] }\nk { l += 2, l += 3 }"), r#"{"k"=>{"l"=>[1, 2, 3]}}"#);

@@ -1,5 +1,11 @@
 //! Reading a format's directives, and finding the argument of each.
 
+use winnow::Parser;
+use winnow::ascii::{digit0, digit1};
+use winnow::combinator::{alt, dispatch, empty, opt, peek, preceded, terminated};
+use winnow::error::EmptyError;
+use winnow::token::{any, take_till};
+
 use super::{Arguments, FormatError, malformed, small};
 use crate::MAX_TEXT_BYTES;
 
@@ -40,6 +46,51 @@ enum Addressing {
     InOrder(usize),
     Numbered,
     Named,
+}
+
+/// One part of a directive. Ruby takes them in nearly any order.
+#[derive(Clone)]
+enum Piece<'a> {
+    Flag(u8),
+    /// `2$`
+    Position(&'a [u8]),
+    Width(Size<'a>),
+    Precision(Size<'a>),
+    /// `<name>` or `{name}`, with its brackets.
+    Name(&'a [u8]),
+    Letter(u8),
+}
+
+#[derive(Clone)]
+enum Size<'a> {
+    Digits(&'a [u8]),
+    /// `*` or `*2$`
+    Argument(Option<&'a [u8]>),
+}
+
+fn piece<'a>(input: &mut &'a [u8]) -> Result<Piece<'a>, EmptyError> {
+    let star = || preceded(b'*', opt(terminated(digit0, b'$'))).map(Size::Argument);
+    let name = |close: u8| (take_till(1.., close), close).take().map(Piece::Name);
+    dispatch! {peek(opt(any));
+        Some(b' ' | b'#' | b'+' | b'-' | b'0') => any.map(Piece::Flag),
+        Some(b'1'..=b'9') => alt((
+            terminated(digit1, b'$').map(Piece::Position),
+            digit1.map(Size::Digits).map(Piece::Width),
+        )),
+        Some(b'*') => star().map(Piece::Width),
+        Some(b'.') => preceded(b'.', alt((star(), digit0.map(Size::Digits)))).map(Piece::Precision),
+        Some(b'<') => name(b'>'),
+        Some(b'{') => name(b'}'),
+        Some(_) => any.map(Piece::Letter),
+        None => empty.value(Piece::Letter(0)),
+    }
+    .parse_next(input)
+}
+
+fn number(digits: &[u8], what: &str) -> Result<i32, FormatError> {
+    let append =
+        |number: i32, digit: &u8| number.checked_mul(10)?.checked_add((digit - b'0').into());
+    digits.iter().try_fold(0, append).ok_or_else(|| malformed(format!("{what} too big")))
 }
 
 pub struct Reader<'a> {
@@ -85,62 +136,49 @@ impl<'a> Reader<'a> {
         let (mut has_width, mut has_precision) = (false, false);
         let mut value = None;
         directive.letter = loop {
-            let before = self.rest;
-            let byte = self.rest.split_off_first().copied().unwrap_or(0);
-            let mut width = None;
-            match byte {
-                b' ' | b'#' | b'+' | b'-' | b'0' if has_precision => {
-                    return fail("flag after precision");
-                }
-                b' ' | b'#' | b'+' | b'-' | b'0' if has_width => return fail("flag after width"),
-                b' ' => directive.space = true,
-                b'#' => directive.alternate = true,
-                b'+' => directive.plus = true,
-                b'-' => directive.left = true,
-                b'0' => directive.zero = true,
-                b'1'..=b'9' => {
-                    self.rest = before;
-                    let number = self.number("width")?;
-                    if !self.eat(b'$') {
-                        width = Some(number);
-                    } else if value.replace(self.numbered(number, arguments)?).is_some() {
+            let Ok(piece) = piece(&mut self.rest) else {
+                return fail("malformed name - unmatched parenthesis");
+            };
+            match piece {
+                Piece::Flag(_) if has_precision => return fail("flag after precision"),
+                Piece::Flag(_) if has_width => return fail("flag after width"),
+                Piece::Flag(b' ') => directive.space = true,
+                Piece::Flag(b'#') => directive.alternate = true,
+                Piece::Flag(b'+') => directive.plus = true,
+                Piece::Flag(b'-') => directive.left = true,
+                Piece::Flag(_) => directive.zero = true,
+                Piece::Position(digits) => {
+                    let number = number(digits, "width")?;
+                    if value.replace(self.numbered(number, arguments)?).is_some() {
                         return fail(&format!("value given twice - {number}$"));
                     }
                 }
-                b'*' => width = Some(self.star(arguments)?),
-                b'.' if has_precision => return fail("precision given twice"),
-                b'.' => {
-                    has_precision = true;
-                    let precision = match self.eat(b'*') {
-                        true => self.star(arguments)?,
-                        false => self.number("precision")?,
-                    };
-                    directive.precision = usize::try_from(precision).ok();
-                }
-                b'<' | b'{' => {
-                    if value.replace(self.named(before, arguments)?).is_some() {
-                        return fail("a directive names its argument twice");
-                    }
-                    if byte == b'{' {
-                        break b's';
-                    }
-                }
-                b'%' | b'\n' | 0 => return fail("invalid format character - %"),
-                _ if b"diuoxXbBfeEgGaAcsp".contains(&byte) => break byte,
-                b'!'..=b'~' => {
-                    return fail(&format!("malformed format string - %{}", char::from(byte)));
-                }
-                _ => return fail("malformed format string"),
-            }
-            match width {
-                Some(_) if has_width => return fail("width given twice"),
-                Some(_) if has_precision => return fail("width after precision"),
-                Some(width) => {
+                Piece::Width(_) if has_width => return fail("width given twice"),
+                Piece::Width(_) if has_precision => return fail("width after precision"),
+                Piece::Width(size) => {
+                    let width = self.size(size, "width", arguments)?;
                     has_width = true;
                     directive.left |= width < 0;
                     directive.width = width.unsigned_abs() as usize;
                 }
-                None => {}
+                Piece::Precision(_) if has_precision => return fail("precision given twice"),
+                Piece::Precision(size) => {
+                    has_precision = true;
+                    directive.precision = self.size(size, "precision", arguments)?.try_into().ok();
+                }
+                Piece::Name(written) => {
+                    if value.replace(self.named(written, arguments)?).is_some() {
+                        return fail("a directive names its argument twice");
+                    } else if written[0] == b'{' {
+                        break b's';
+                    }
+                }
+                Piece::Letter(b'%' | b'\n' | 0) => return fail("invalid format character - %"),
+                Piece::Letter(byte) if b"diuoxXbBfeEgGaAcsp".contains(&byte) => break byte,
+                Piece::Letter(byte @ b'!'..=b'~') => {
+                    return fail(&format!("malformed format string - %{}", char::from(byte)));
+                }
+                Piece::Letter(_) => return fail("malformed format string"),
             }
         };
         let precision = directive.precision.filter(|_| !b"spc".contains(&directive.letter));
@@ -150,32 +188,20 @@ impl<'a> Reader<'a> {
         Ok((directive, value.map_or_else(|| self.in_order(arguments), Ok)?))
     }
 
-    fn eat(&mut self, byte: u8) -> bool {
-        self.rest.strip_prefix(&[byte]).map(|rest| self.rest = rest).is_some()
-    }
-
-    fn number(&mut self, what: &str) -> Result<i32, FormatError> {
-        let mut number = 0i32;
-        while let [digit @ b'0'..=b'9', rest @ ..] = self.rest {
-            let next = number.checked_mul(10).and_then(|n| n.checked_add((digit - b'0').into()));
-            number = next.ok_or_else(|| malformed(format!("{what} too big")))?;
-            self.rest = rest;
-        }
-        if self.rest.is_empty() {
-            return Err(malformed("malformed format string - %*[0-9]"));
-        }
-        Ok(number)
-    }
-
-    /// The width or precision that `*` or `*2$` takes from the arguments.
-    fn star<A: Arguments>(&mut self, arguments: &mut A) -> Result<i32, A::Error> {
-        let before = self.rest;
-        let number = self.number("val")?;
-        let value = if self.eat(b'$') {
-            self.numbered(number, arguments)?
-        } else {
-            self.rest = before;
-            self.in_order(arguments)?
+    /// A width or precision, which `*` takes from the arguments.
+    fn size<A: Arguments>(
+        &mut self,
+        size: Size,
+        what: &str,
+        arguments: &mut A,
+    ) -> Result<i32, A::Error> {
+        let value = match size {
+            Size::Argument(Some(digits)) => self.numbered(number(digits, "val")?, arguments)?,
+            _ if self.rest.is_empty() => {
+                return Err(malformed("malformed format string - %*[0-9]").into());
+            }
+            Size::Argument(None) => self.in_order(arguments)?,
+            Size::Digits(digits) => return Ok(number(digits, what)?),
         };
         Ok(small(arguments.operand(&value, false)?)?)
     }
@@ -216,16 +242,13 @@ impl<'a> Reader<'a> {
         arguments.positional(index).ok_or_else(|| malformed("too few arguments"))
     }
 
-    /// The argument for the `<name>` or `{name}` that `text` starts with.
+    /// The argument for `<name>` or `{name}`.
     fn named<A: Arguments>(
         &mut self,
         text: &'a [u8],
         arguments: &mut A,
     ) -> Result<A::Value, A::Error> {
-        let end = memchr::memchr(if text[0] == b'<' { b'>' } else { b'}' }, text);
-        let end = end.ok_or_else(|| malformed("malformed name - unmatched parenthesis"))?;
-        let written = String::from_utf8_lossy(&text[..=end]);
-        self.rest = &text[end + 1..];
+        let written = String::from_utf8_lossy(text);
         self.address(Addressing::Named, format_args!("named{written}"))?;
         if !arguments.is_one_hash() {
             return Err(malformed("one hash required").into());

@@ -131,14 +131,17 @@ impl Parts {
         Parts { path, host: self.host.as_deref().map(str::to_ascii_lowercase), ..self.clone() }
     }
 
-    /// The URI that the relative reference `other` names when this one is its base.
-    pub fn resolve(&self, other: &Parts) -> Parts {
+    /// The URI that the relative reference `other` names when this one is its base. There is
+    /// none if that would give an opaque URI a query.
+    pub fn resolve(&self, other: &Parts) -> Option<Parts> {
         let mut merged = self.clone();
         let has_authority = other.user.is_some() || other.host.is_some() || other.port.is_some();
         let path = other.path.as_deref().unwrap_or("");
         if path.is_empty() && !has_authority && other.query.is_none() {
             merged.fragment = other.fragment.clone().or(merged.fragment);
-            return merged;
+            return Some(merged);
+        } else if self.opaque.is_some() && other.query.is_some() {
+            return None;
         }
         match self.visible_path() {
             _ if has_authority => merged.set_path(path),
@@ -150,7 +153,7 @@ impl Parts {
             merged.port = other.port.or(merged.port);
         }
         merged.host = other.host.clone().or(merged.host);
-        Parts { query: other.query.clone(), fragment: other.fragment.clone(), ..merged }
+        Some(Parts { query: other.query.clone(), fragment: other.fragment.clone(), ..merged })
     }
 
     /// The text, without the port if that is the `implied` one.
@@ -164,7 +167,8 @@ impl Parts {
             if self.opaque.is_some() {
                 part("", self.opaque.as_deref(), "")?;
             } else {
-                let has_slashes = self.host.is_some() || matches!(scheme, Some("file" | "postgres"));
+                let has_slashes =
+                    self.host.is_some() || matches!(scheme, Some("file" | "postgres"));
                 let port = self.port.filter(|&port| Some(port) != implied);
                 part("", has_slashes.then_some("//"), "")?;
                 part("", self.userinfo().as_deref(), "@")?;
@@ -183,9 +187,9 @@ fn merge_paths(base: &str, relative: &str) -> String {
     if !relative.starts_with('/') {
         for segment in base.split('/') {
             match segment {
-".." => segments.truncate(segments.len().saturating_sub(1)),
-_ => segments.push(segment),
-}
+                ".." => segments.truncate(segments.len().saturating_sub(1)),
+                _ => segments.push(segment),
+            }
         }
         segments.extend(base.ends_with("/..").then_some(""));
         if relative.is_empty() {

@@ -7,9 +7,15 @@ use std::sync::LazyLock;
 
 use bunraku_primitives::merge_sort;
 use smol_str::SmolStr;
+use winnow::Parser;
+use winnow::ascii::digit1;
+use winnow::combinator::{delimited, opt, preceded};
+use winnow::error::EmptyError;
+use winnow::stream::AsChar;
+use winnow::token::{one_of, take_while};
 
 use crate::types::Kind;
-use crate::value::{Map, count_digits};
+use crate::value::Map;
 use crate::{Diagnostic, Result, Type, Value, bail, error};
 
 /// One format, with what a collection adds to it.
@@ -47,28 +53,21 @@ impl Format {
     }
 
     fn try_parse(text: &str) -> Option<Format> {
-        let body = text.strip_suffix('\n').unwrap_or(text).strip_prefix('%')?;
-        let letter = body.chars().next_back().filter(char::is_ascii_alphabetic)?;
-        let options = &body[..body.len() - 1];
-        let sizes = options
-            .trim_start_matches(|c: char| c.is_ascii_whitespace() || "[+#0{<(|-".contains(c));
-        let flags = &options[..options.len() - sizes.len()];
-        let (width, precision) = sizes.split_at(count_digits(sizes));
-        let number = |digits: &str| {
-            digits.parse::<usize>().ok().filter(|_| count_digits(digits) == digits.len())
-        };
+        let flag =
+            (|c: char| c.is_ascii_whitespace(), ['[', '+', '#', '0', '{', '<', '(', '|', '-']);
+        let number = || digit1::<_, EmptyError>.parse_to::<usize>();
+        let options = (take_while(0.., flag), opt(number()), opt(preceded('.', number())));
+        let body = (options.with_taken(), one_of(AsChar::is_alpha));
+        let (((flags, width, precision), options), letter): (((&str, _, _), &str), _) =
+            delimited('%', body, opt('\n')).parse(text).ok()?;
         let mut brackets = DELIMITERS.into_iter().filter(|[open, _]| flags.contains(open));
         let format = Format {
             options: options.into(),
             letter,
             alternate: flags.contains('#'),
             left: flags.contains('-'),
-            width: if width.is_empty() { None } else { Some(number(width)?) },
-            precision: if precision.is_empty() {
-                None
-            } else {
-                Some(number(precision.strip_prefix('.')?)?)
-            },
+            width,
+            precision,
             delimiters: brackets.next().or(flags.contains(' ').then_some(["", ""])),
             ..Format::default()
         };

@@ -4,9 +4,14 @@ use std::fmt;
 
 use bunraku_primitives::regex::{Regex, escape};
 use bunraku_primitives::time::{DAY, SECOND};
+use winnow::Parser;
+use winnow::ascii::digit1;
+use winnow::combinator::{alt, opt, preceded, repeat};
+use winnow::error::EmptyError;
+use winnow::token::{any, none_of};
 
 use super::{Timespan, formats, parse_with, text};
-use crate::value::{Map, Value, count_digits};
+use crate::value::{Map, Value};
 use crate::{Result, bail, error};
 
 const FORMATS: [&str; 8] = [
@@ -67,34 +72,23 @@ enum Segment {
     Field(Field),
 }
 
+/// `% [- | _ | 0] [width] letter`, or any other character.
+fn segment(input: &mut &str) -> Result<Segment, EmptyError> {
+    let padding = alt(('-'.value(None), '_'.value(Some(' ')), opt('0').value(Some('0'))));
+    let width = opt(digit1.parse_to().verify(|width: &usize| *width <= MAX_WIDTH));
+    let directive = (padding, width, any).verify_map(|(padding, width, letter)| {
+        let unit = UNITS.into_iter().find(|unit| unit.letter == letter);
+        let field = unit.map(|unit| Field { unit, padding, width, is_total: false });
+        field.map(Segment::Field).or((letter == '%').then_some(Segment::Text('%')))
+    });
+    alt((preceded('%', directive), none_of('%').map(Segment::Text))).parse_next(input)
+}
+
 fn segments(format: &str) -> Result<Vec<Segment>> {
-    let malformed = || {
+    let mut segments: Vec<_> = repeat(0.., segment).parse(format).map_err(|_| {
         error!(BadArgument, "'{format}' is not a format for a Timespan")
             .hint("it knows %D, %H, %M, %S, %L and %N")
-    };
-    let mut segments = Vec::new();
-    let mut rest = format;
-    while let Some((before, after)) = rest.split_once('%') {
-        segments.extend(before.chars().map(Segment::Text));
-        let (padding, after) = match after.chars().next() {
-            Some('-') => (None, &after[1..]),
-            Some('_') => (Some(' '), &after[1..]),
-            Some('0') => (Some('0'), &after[1..]),
-            _ => (Some('0'), after),
-        };
-        let (digits, after) = after.split_at(count_digits(after));
-        let width = (!digits.is_empty())
-            .then(|| digits.parse().ok().filter(|width| *width <= MAX_WIDTH).ok_or_else(malformed));
-        segments.push(match UNITS.into_iter().find(|unit| after.starts_with(unit.letter)) {
-            Some(unit) => {
-                Segment::Field(Field { unit, padding, width: width.transpose()?, is_total: false })
-            }
-            None if after.starts_with('%') => Segment::Text('%'),
-            None => return Err(malformed()),
-        });
-        rest = &after[1..];
-    }
-    segments.extend(rest.chars().map(Segment::Text));
+    })?;
     let fields = segments
         .iter_mut()
         .filter_map(|it| if let Segment::Field(field) = it { Some(field) } else { None });

@@ -6,9 +6,7 @@ use std::hash::BuildHasher;
 use bunraku_primitives::uri::{self, Misfit, Parts, is_host, is_made_of, is_scheme};
 use rustc_hash::FxBuildHasher;
 
-use super::{
-    BAD_URI, FTP, HTTP, INVALID_COMPONENT, INVALID_URI, MAIL_TO, SCHEMES, convert,
-};
+use super::{BAD_URI, FTP, HTTP, INVALID_COMPONENT, INVALID_URI, MAIL_TO, SCHEMES, convert};
 use crate::core::collections::hash_value;
 use crate::prelude::*;
 use crate::stdlib::field;
@@ -152,7 +150,9 @@ fn text(vm: &mut Vm<'_>, this: &Value) -> Result<String> {
 
 fn origin(vm: &mut Vm<'_>, this: &Value) -> Result<String> {
     let Parts { scheme, host, port, .. } = load(vm, this)?;
-    Ok(Parts { scheme, host, port, ..Parts::default() }.display(default_port(vm, vm.class_of(this))).to_string())
+    Ok(Parts { scheme, host, port, ..Parts::default() }
+        .display(default_port(vm, vm.class_of(this)))
+        .to_string())
 }
 
 fn initialize(vm: &mut Vm<'_>, this: &Value, components: &[Value], checked: bool) -> Result {
@@ -169,10 +169,13 @@ fn initialize(vm: &mut Vm<'_>, this: &Value, components: &[Value], checked: bool
     match parts.complete(kind_of(vm, vm.class_of(this))) {
         Ok(()) => store(vm, this, parts),
         Err(Misfit::Opaque) => Err(vm.error(&INVALID_URI, "URI::InvalidURIError")),
-        Err(Misfit::NotMail) => Err(vm.error(&INVALID_COMPONENT, match parts.opaque {
-            Some(opaque) => format!("unrecognised opaque part for mailtoURL: {opaque}"),
-            None => "missing opaque part for mailto URL".to_owned(),
-        })),
+        Err(Misfit::NotMail) => Err(vm.error(
+            &INVALID_COMPONENT,
+            match parts.opaque {
+                Some(opaque) => format!("unrecognised opaque part for mailtoURL: {opaque}"),
+                None => "missing opaque part for mailto URL".to_owned(),
+            },
+        )),
     }
 }
 
@@ -290,6 +293,9 @@ pub(super) fn merge(vm: &mut Vm<'_>, base: &Value, reference: &Value) -> Result 
     match (&ours.scheme, &theirs.scheme) {
         (_, Some(_)) => Ok(reference),
         (None, None) => Err(vm.error(&BAD_URI, "both URI are relative")),
-        (Some(_), None) => store(vm, &Value::object(vm.class_of(base)), ours.resolve(&theirs)),
+        (Some(_), None) => match ours.resolve(&theirs) {
+            Some(merged) => store(vm, &Value::object(vm.class_of(base)), merged),
+            None => Err(vm.error(&INVALID_URI, "query conflicts with opaque")),
+        },
     }
 }
