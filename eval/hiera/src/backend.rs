@@ -113,7 +113,7 @@ impl Search<'_> {
                 let name = function.trim_end_matches("_backend");
                 let error = error!(
                     Unsupported,
-                    "the Hiera 3 back end '{name}' is a Ruby gem, which cannot run here"
+                    "the Hiera 3 back end '{name}' is a class for Hiera 3 itself, which bunraku lacks"
                 )
                 .hint(format!(
                     "add a stub: function {function}($key, $options, $context) {{ \

@@ -30,7 +30,8 @@ pub struct Settings {
     pub fallback: Option<String>,
     /// How to treat an unknown variable, a data file that holds no hash, and the like.
     pub strictness: Strictness,
-    /// A private key in PEM form for all eyaml values. The code under test never sees it.
+    /// Private keys in PEM form, one after the other, for all eyaml values. The code under test
+    /// never sees them.
     pub eyaml_key: Option<String>,
     /// Whether an encrypted value with no key becomes a stand-in rather than an error.
     pub placeholders: bool,

@@ -29,7 +29,7 @@ pub enum Read<Text> {
         /// The type, such as `A`.
         record_type: Text,
     },
-    /// The response from a URL.
+    /// The response to an HTTP request: its method, a space and its URL.
     Url(Text),
     /// The rows of a PuppetDB query.
     Query(Text),

@@ -61,6 +61,26 @@ pub struct CommandOutput {
     pub status: i32,
 }
 
+/// The fixed answer to an HTTP request.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Response {
+    /// The status code.
+    pub status: u16,
+    /// The header fields, as names and values.
+    pub headers: Vec<(String, String)>,
+    /// The body.
+    pub body: Vec<u8>,
+}
+
+/// Whom the code runs as.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Account {
+    /// The name of the user.
+    pub user: String,
+    /// The name of the user's main group.
+    pub group: String,
+}
+
 /// What `require` finds.
 #[derive(Clone, Debug)]
 pub enum Required {
@@ -168,6 +188,16 @@ pub trait Embedder {
 
     /// The fixed answers to a DNS query for a `record` such as `A` or `PTR`, if there are any.
     fn resolve(&mut self, name: &str, record: &str) -> Option<Vec<String>> {
+        None
+    }
+
+    /// The fixed answer to an HTTP request with a `method` such as `GET`, if there is one.
+    fn request(&mut self, method: &str, url: &str) -> Option<Response> {
+        None
+    }
+
+    /// Whom the code runs as, if that is known.
+    fn account(&mut self) -> Option<Account> {
         None
     }
 

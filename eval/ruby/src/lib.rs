@@ -29,6 +29,7 @@ mod erb;
 mod error;
 mod heap;
 mod interpreter;
+mod library;
 mod lower;
 mod program;
 mod serialization;
@@ -37,7 +38,9 @@ mod value;
 mod vm;
 
 pub use crate::core::classes;
-pub use embedder::{Caller, CommandOutput, Embedder, FileKind, Isolated, Required, Stream};
+pub use embedder::{
+    Account, Caller, CommandOutput, Embedder, FileKind, Isolated, Required, Response, Stream,
+};
 pub use error::{Error, Location, Result, Unwind};
 pub use heap::{Class, Heap};
 pub use program::{Program, SyntaxError};

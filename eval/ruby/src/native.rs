@@ -38,6 +38,7 @@ use bunraku_primitives::{Name, NameMap};
 use rustc_hash::FxHashMap;
 
 use crate::heap::RealNames;
+pub use crate::library::Library;
 use crate::{Args, Array, Class, Hash, Proc, Range, Result, Str, Value, Vm};
 
 /// The Rust side of a method: it gets the receiver and the arguments.

@@ -166,4 +166,8 @@ impl Host for Watching {
     fn resolve(&self, name: &str, record_type: &str) -> Result<Vec<String>> {
         self.inner.resolve(name, record_type)
     }
+
+    fn request(&self, method: &str, url: &str) -> Result<crate::host::Response> {
+        self.inner.request(method, url)
+    }
 }

@@ -1,21 +1,24 @@
-//! Fixed results for DNS names and commands.
+//! Fixed results for DNS names, commands and URLs.
 
 use std::net::IpAddr;
 
 use bunraku_model::value::Map;
 use bunraku_model::{Result, Value, bail, error};
 
-use super::Output;
+use super::{Output, Response};
 
-/// Fixed results for DNS names and commands.
+/// Fixed results for DNS names, commands and URLs.
 ///
-/// In a name or command, `*` stands for any text. The first entry that matches is used.
+/// In a name, command or URL, `*` stands for any text. The first entry that matches is used.
 #[derive(Clone, Debug, Default)]
 pub struct Answers {
     /// Names, each with its records as pairs of type and data. It has no other records.
     pub dns: Vec<(String, Vec<(String, String)>)>,
     /// Command lines, each with what it gives.
     pub commands: Vec<(String, Output)>,
+    /// URLs, each with its response. One that has no method and space in front is for `GET` and
+    /// `HEAD`.
+    pub urls: Vec<(String, Response)>,
 }
 
 impl Answers {
@@ -28,18 +31,21 @@ impl Answers {
     /// commands:
     ///   "openssl passwd *": "its output"
     ///   "/bin/false": { stdout: "", stderr: "no", status: 1 }
+    /// urls:
+    ///   "https://example.com/hosts.yaml": "its body"
+    ///   "POST https://example.com/*": { status: 201, headers: { Location: /new }, body: "" }
     /// ```
     pub fn from_value(file: &Value) -> Result<Answers> {
         let mut answers = Answers::default();
         for (section, content) in entries(file, "the file")? {
-            if !matches!(section.as_str(), "dns" | "commands") {
-                bail!(BadAnswers, "unknown key '{section}': expected 'dns' or 'commands'");
+            if !matches!(section.as_str(), "dns" | "commands" | "urls") {
+                bail!(BadAnswers, "unknown key '{section}': expected 'dns', 'commands' or 'urls'");
             }
             for (key, answer) in entries(content, &section)? {
-                if section == "dns" {
-                    answers.dns.push((key.clone(), read_records(&key, answer)?));
-                } else {
-                    answers.commands.push((key.clone(), read_output(&key, answer)?));
+                match section.as_str() {
+                    "dns" => answers.dns.push((key.clone(), read_records(&key, answer)?)),
+                    "urls" => answers.urls.push((key.clone(), read_response(&key, answer)?)),
+                    _ => answers.commands.push((key.clone(), read_output(&key, answer)?)),
                 }
             }
         }
@@ -51,6 +57,21 @@ impl Answers {
         answer.map(|(_, output)| output.clone()).ok_or_else(|| {
             error!(Unsupported, "the code runs `{line}`, and a compile starts no programs")
                 .hint(advice(&format!("commands:\n  {}: 'its output'", quote(line))))
+        })
+    }
+
+    pub(super) fn response(&self, method: &str, url: &str) -> Result<Response> {
+        let only_reads = matches!(method, "GET" | "HEAD");
+        let answer = self.urls.iter().find(|(key, _)| match key.split_once(' ') {
+            Some((verb, pattern)) => matches(verb, method) && matches(pattern, url),
+            None => only_reads && matches(key, url),
+        });
+        answer.map(|(_, response)| response.clone()).ok_or_else(|| {
+            // A query may hold a token.
+            let shown = url.split_once('?').map_or(url.to_owned(), |(path, _)| format!("{path}?*"));
+            let key = quote(&if only_reads { shown } else { format!("{method} {shown}") });
+            error!(Unsupported, "the code requests {key}, and a compile makes no connections")
+                .hint(advice(&format!("urls:\n  {key}: 'its body'")))
         })
     }
 
@@ -133,6 +154,33 @@ fn read_output(line: &str, answer: &Value) -> Result<Output> {
         }
     }
     Ok(output)
+}
+
+fn read_response(url: &str, answer: &Value) -> Result<Response> {
+    let mut response = Response { status: 200, headers: Vec::new(), body: Vec::new() };
+    let fields = match answer.as_hash() {
+        Some(_) => entries(answer, url)?,
+        None => vec![("body".to_owned(), answer)],
+    };
+    for (key, value) in fields {
+        match (key.as_str(), value) {
+            ("body", _) => response.body = text(value, url)?.into(),
+            ("status", Value::Int(status @ 200..=599)) => response.status = *status as u16,
+            ("headers", _) => {
+                for (name, value) in entries(value, url)? {
+                    response.headers.push((name, text(value, url)?));
+                }
+            }
+            _ => bail!(
+                BadAnswers,
+                "bad key '{key}' for '{url}': expected body, headers or a status from 200 to 599"
+            ),
+        }
+    }
+    if !response.headers.iter().any(|(name, _)| name.eq_ignore_ascii_case("Content-Type")) {
+        response.headers.push(("Content-Type".into(), "text/plain".into()));
+    }
+    Ok(response)
 }
 
 fn advice(entry: &str) -> String {

@@ -56,6 +56,10 @@ pub trait Host: Send + Sync {
     /// would write their data. The error shows the answer that would settle it.
     fn resolve(&self, name: &str, record_type: &str) -> bunraku_model::Result<Vec<String>>;
 
+    /// The answer to an HTTP request with a `method` such as `GET`. The error shows the answer that
+    /// would settle it.
+    fn request(&self, method: &str, url: &str) -> bunraku_model::Result<Response>;
+
     /// Whether a path is a file that can be seen.
     fn is_file(&self, path: &str) -> bool {
         self.kind(path).is_ok_and(|kind| kind == Kind::File)
@@ -121,6 +125,17 @@ pub enum Command<'a> {
     Generate(&'a [String]),
     /// A command line from Ruby, with arguments joined by spaces. It can be answered, never run.
     Ruby(&'a str),
+}
+
+/// What a web server gave.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Response {
+    /// Its status code.
+    pub status: u16,
+    /// Its header fields, as names and values.
+    pub headers: Vec<(String, String)>,
+    /// Its body.
+    pub body: Vec<u8>,
 }
 
 /// What a command gave.

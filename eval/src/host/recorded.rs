@@ -6,7 +6,7 @@ use std::time::SystemTime;
 use bunraku_model::Result;
 use bunraku_reads::{Digest, Read, note};
 
-use super::{Command, Entry, Host, HostError, HostResult, Kind, Output, Stamp};
+use super::{Command, Entry, Host, HostError, HostResult, Kind, Output, Response, Stamp};
 
 /// A host that adds each question to the reads of the work that asks it.
 pub(crate) struct Recorded(pub Arc<dyn Host>);
@@ -23,6 +23,10 @@ pub fn answer(host: &dyn Host, read: Read<&str>) -> Digest {
         Read::Clock => host.now().digest(),
         Read::Chance => host.seed().digest(),
         Read::Dns { name, record_type } => host.resolve(name, record_type).digest(),
+        Read::Url(request) => {
+            let (method, url) = request.split_once(' ').unwrap_or_default();
+            host.request(method, url).digest()
+        }
         _ => Digest::default().then(b"not asked"),
     }
 }
@@ -73,6 +77,10 @@ impl Host for Recorded {
     fn resolve(&self, name: &str, record_type: &str) -> Result<Vec<String>> {
         noted(Read::Dns { name, record_type }, self.0.resolve(name, record_type))
     }
+
+    fn request(&self, method: &str, url: &str) -> Result<Response> {
+        noted(Read::Url(&format!("{method} {url}")), self.0.request(method, url))
+    }
 }
 
 trait Answer {
@@ -122,6 +130,12 @@ impl Answer for Vec<Entry> {
 impl Answer for Vec<String> {
     fn digest(&self) -> Digest {
         self.iter().fold(Digest::of(b""), |digest, text| digest.then(text.as_bytes()))
+    }
+}
+
+impl Answer for Response {
+    fn digest(&self) -> Digest {
+        Digest::of(&self.body).then(format!("{} {:?}", self.status, self.headers).as_bytes())
     }
 }
 

@@ -140,7 +140,11 @@ fn ruby_commands_are_answered_but_never_run() {
     let mut host = Memory::new().host();
     let output = Output { stdout: b"x".to_vec(), ..Output::default() };
     let dns = vec![("*.example.com".into(), vec![("A".into(), "192.0.2.1".into())])];
-    host.answers(Answers { dns, commands: vec![("openssl *".into(), output.clone())] });
+    host.answers(Answers {
+        dns,
+        commands: vec![("openssl *".into(), output.clone())],
+        urls: Vec::new(),
+    });
     let echo = ["/bin/echo".to_owned(), "hi".to_owned()];
     assert_eq!(host.run(Command::Generate(&echo)).unwrap_err().code, "unsupported");
     host.allow_exec();

@@ -7,11 +7,13 @@ use std::time::SystemTime;
 use bunraku_model::value::Map;
 use bunraku_model::{Diagnostic, DiagnosticCode, Level, Name};
 use bunraku_primitives::random::Random;
-use bunraku_ruby::{Args, Caller, CommandOutput, Embedder, FileKind, Required, Stream};
+use bunraku_ruby::{
+    Account, Args, Caller, CommandOutput, Embedder, FileKind, Required, Response, Stream,
+};
 
 use super::bridge::{self, Bridge};
 use super::{Raising, Ruby};
-use crate::host::{Command, HostError, Kind};
+use crate::host::{self, Command, HostError, Kind};
 
 fn io_error(error: HostError) -> io::Error {
     if error.is_absent() {
@@ -112,6 +114,18 @@ impl Embedder for Bridge<'_, '_> {
             .resolve(name, record)
             .map_err(|refusal| self.session().refusal = Some(refusal))
             .ok()
+    }
+
+    fn request(&mut self, method: &str, url: &str) -> Option<Response> {
+        let response = self.code.host().request(method, url);
+        let host::Response { status, headers, body } =
+            response.map_err(|refusal| self.session().refusal = Some(refusal)).ok()?;
+        Some(Response { status, headers, body })
+    }
+
+    fn account(&mut self) -> Option<Account> {
+        let name = |setting| Some(self.context.setting(setting)?.as_str()?.to_owned());
+        Some(Account { user: name("user")?, group: name("group")? })
     }
 
     fn print(&mut self, _: Stream, bytes: &[u8]) {

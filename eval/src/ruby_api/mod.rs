@@ -25,6 +25,7 @@ mod embedder;
 mod environment;
 mod errors;
 mod functions;
+mod http;
 mod legacy;
 mod loans;
 mod lookup;
@@ -77,6 +78,7 @@ static PACKAGE: Package = Package::new(&[
     environment::CLASSES,
     errors::CLASSES,
     functions::CLASSES,
+    http::CLASSES,
     legacy::CLASSES,
     lookup::CLASSES,
     pops::CLASSES,

@@ -35,9 +35,8 @@ const PUPPETS_FILES: &str = "facter puppet puppet/file_serving/content \
     puppet/util/diff puppet/util/execution puppet/util/filetype puppet/util/json puppet/util/log \
     puppet/util/symbolic_file_mode";
 
-/// The gems that come with Puppet and have no counterpart here.
-const PUPPETS_GEMS: [&str; 6] =
-    ["concurrent", "deep_merge", "fast_gettext", "racc", "rexml", "scanf"];
+/// The gems that come with Puppet and have no counterpart here, or not for each of their files.
+const PUPPETS_GEMS: [&str; 4] = ["concurrent", "deep_merge", "fast_gettext", "scanf"];
 
 pub(crate) type Parsed = std::result::Result<Arc<Program>, SyntaxError>;
 

@@ -3,12 +3,12 @@
 use bunraku_model::{Diagnostic, DiagnosticCode, Level, Name, Value, name};
 use bunraku_ruby::classes::{ARGUMENT_ERROR, OBJECT};
 use bunraku_ruby::native::NativeClass;
-use bunraku_ruby::{Args, Hash, methods};
+use bunraku_ruby::{Args, methods};
 
 use super::bridge::Bridge;
 use super::{Raising, Ruby, ScopeHandle, environment};
 
-static PUPPET: NativeClass = NativeClass::module("Puppet")
+pub(super) static PUPPET: NativeClass = NativeClass::module("Puppet")
     .class_methods(&[&PUPPET_FUNCTIONS.methods, &SETTINGS_METHODS.methods, &LOGGING.methods])
     .constants(&[("PUPPETVERSION", |vm| vm.call(&PUPPET.value(), "version", &[]))])
     .incomplete();
@@ -23,9 +23,9 @@ static LOG: NativeClass = NativeClass::class("Puppet::Util::Log", &OBJECT)
     .class_methods(&[&LOG_FUNCTIONS.methods])
     .lacking(".new");
 /// The gems that Puppet has always loaded.
-static GEMS: NativeClass = NativeClass::reopen(&OBJECT).lacking("Concurrent DeepMerge");
+static GEMS: NativeClass = NativeClass::reopen(&OBJECT).lacking("Concurrent");
 static PARSER: NativeClass = NativeClass::module("Puppet::Parser").incomplete();
-static FACTER: NativeClass =
+pub(super) static FACTER: NativeClass =
     NativeClass::module("Facter").class_methods(&[&FACTER_FUNCTIONS.methods]).incomplete();
 static FACT: NativeClass =
     NativeClass::class("Facter::Fact", &OBJECT).methods(&[&FACT_METHODS]).incomplete();
@@ -78,10 +78,6 @@ bound! {
     "settings" (0) => |_, _, _| Ok(Ruby::object(&SETTINGS)),
     "features" (0) => |_, _, _| Ok(Ruby::object(&FEATURES)),
     "run_mode" (0) => |_, _, _| Ok(Ruby::object(&RUN_MODE)),
-    "runtime" (0) => |bridge, _, _| {
-        Hash::from_pairs(&mut bridge.vm(), [(Ruby::symbol("facter"), FACTER.value())])
-            .map(Ruby::Hash)
-    },
     "lookup" (1) => |bridge, _, args| {
         match (bridge.name(&args[0])?.as_str(), args.block) {
             ("current_environment", _) => Ok(bridge.the(&environment::ENVIRONMENT)),

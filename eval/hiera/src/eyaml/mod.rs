@@ -1,6 +1,8 @@
 //! Values such as `ENC[PKCS7,...]` in the files of `eyaml_lookup_key`.
 
 #[cfg(feature = "eyaml")]
+mod ber;
+#[cfg(feature = "eyaml")]
 mod pkcs7;
 
 use std::sync::Arc;

@@ -19,10 +19,12 @@ mod string_scanner;
 #[cfg(test)]
 mod tests;
 mod uri;
+mod written;
 
 pub(crate) use escapes::escape_html;
 pub(crate) use set::SET;
 pub(crate) use streams::IO;
+pub(crate) use written::require;
 
 use crate::prelude::*;
 
@@ -47,6 +49,7 @@ static LIBRARIES: &[&[&NativeClass]] = &[
     streams::CLASSES,
     string_scanner::CLASSES,
     uri::CLASSES,
+    written::CLASSES,
 ];
 
 const fn total(lists: &[&[&NativeClass]]) -> usize {

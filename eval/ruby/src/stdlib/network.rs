@@ -1,4 +1,4 @@
-//! Sockets and HTTP. Names are looked up in the embedder's fixed answers, and the rest is refused.
+//! Sockets. Names are looked up in the embedder's fixed answers, and the rest is refused.
 
 use std::net::IpAddr;
 
@@ -7,17 +7,8 @@ use super::{binary, refuse};
 use crate::core::runtime::run_command;
 use crate::prelude::*;
 
-pub(super) static CLASSES: &[&NativeClass] = &[
-    &SOCKET,
-    &SOCKET_CONSTANTS,
-    &SOCKET_ERROR,
-    &IP_SOCKET,
-    &TCP_SOCKET,
-    &UDP_SOCKET,
-    &ADDRINFO,
-    &NET,
-    &HTTP,
-];
+pub(super) static CLASSES: &[&NativeClass] =
+    &[&SOCKET, &SOCKET_CONSTANTS, &SOCKET_ERROR, &IP_SOCKET, &TCP_SOCKET, &UDP_SOCKET, &ADDRINFO];
 
 static SOCKET: NativeClass = NativeClass::class("Socket", &OBJECT)
     .constants(CONSTANTS)
@@ -44,22 +35,10 @@ static ADDRINFO: NativeClass = NativeClass::class("Addrinfo", &OBJECT)
     .class_methods(&[&ADDRINFO_LOOKUPS])
     .methods(&[&ADDRINFO_METHODS])
     .incomplete();
-static NET: NativeClass = NativeClass::module("Net").incomplete();
-static HTTP: NativeClass =
-    NativeClass::class("Net::HTTP", &OBJECT).class_methods(&[&REQUESTING]).incomplete();
 
 methods! {
     static CONNECTING for Value;
     "new" | "open" | "tcp" (0..) => |vm, _, args| refuse(vm, "opening a socket", args),
-}
-
-methods! {
-    static REQUESTING for Value;
-    "new" | "start" | "get" | "get_response" | "post" | "post_form" (0..) => |vm, _, args| {
-        // The rest of a URI may hold a password or a token.
-        let host = vm.try_call(&args.at(0), name!("host"), &[])?.unwrap_or_else(|| args.at(0));
-        refuse(vm, "an HTTP request to", Args::new(&[host]))
-    },
 }
 
 methods! {

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::{Embedder, FileKind, Heap, Program};
+use crate::{Account, CommandOutput, Embedder, FileKind, Heap, Program, Response};
 
 const FILES: [(&str, &str); 5] = [
     ("/site/x.txt", "one\r\ntwo\né"),
@@ -13,7 +13,7 @@ const FILES: [(&str, &str); 5] = [
     ("/site/a/.hidden/3.rb", ""),
 ];
 
-/// A few files, and one name in DNS.
+/// A few files, one name in DNS, a web site and two users.
 struct Site;
 
 impl Embedder for Site {
@@ -42,6 +42,32 @@ impl Embedder for Site {
 
     fn current_directory(&mut self) -> PathBuf {
         "/site".into()
+    }
+
+    fn account(&mut self) -> Option<Account> {
+        Some(Account { user: "app".into(), group: "apps".into() })
+    }
+
+    fn command(&mut self, command: &str) -> Option<CommandOutput> {
+        let output = match command {
+            "id -g" => "52\n",
+            "getent passwd ann" => "ann:x:1000:100:Ann:/home/ann:/bin/sh\n",
+            "getent passwd bob" => "",
+            _ => return None,
+        };
+        Some(CommandOutput { output: output.into(), errors: Vec::new(), status: 0 })
+    }
+
+    fn request(&mut self, method: &str, url: &str) -> Option<Response> {
+        let (status, header, body) = match (method, url) {
+            ("GET" | "HEAD", "https://web.test/a?b=1") => (200, ("Content-Type", "text/yaml"), "é"),
+            ("GET", "http://web.test:81/") => (302, ("Location", "https://web.test/a?b=1"), ""),
+            ("GET", "http://web.test/loop") => (301, ("Location", "/loop"), ""),
+            ("GET" | "POST", "http://web.test/gone") => (404, ("Server", "x"), "no"),
+            _ => return None,
+        };
+        let headers = vec![(header.0.into(), header.1.into())];
+        Some(Response { status, headers, body: body.into() })
     }
 
     fn resolve(&mut self, name: &str, record: &str) -> Option<Vec<String>> {
@@ -118,6 +144,74 @@ fn what_writes_or_connects_is_refused_by_name() {
         (
             "Net::HTTP.get(URI('http://me:secret@db.test/'))",
             "unsupported: an HTTP request to `db.test`",
+        ),
+    ]);
+}
+
+#[test]
+fn the_current_folder_moves_for_the_heap_alone() {
+    assert_outcomes(&[
+        (
+            "[Dir.chdir('a') { [Dir.pwd, Dir['*.rb']] }, Dir.pwd]",
+            r#"[["/site/a", ["1.rb"]], "/site"]"#,
+        ),
+        ("Dir.chdir('a/b'); File.expand_path('../c')", r#""/site/a/c""#),
+        ("Dir.chdir('a') { raise 'x' } rescue Dir.pwd", r#""/site""#),
+        ("Dir.chdir('x.txt') rescue $!.class", "Errno::ENOTDIR"),
+    ]);
+}
+
+#[test]
+fn users_are_the_own_one_or_come_from_fixed_answers() {
+    assert_outcomes(&[
+        ("[Etc.getpwuid(Process.uid).name, Etc.getgrgid(Process.gid).name]", r#"["app", "apps"]"#),
+        ("[Process.uid == 0, Process.euid.zero?, 0 == Process.uid]", "[false, false, false]"),
+        ("Etc.getpwnam('app').uid == Process.uid", "true"),
+        ("[Etc.getpwuid(0).name, Etc.getpwnam('ann').gid]", r#"["root", 100]"#),
+        ("Etc.getpwnam('bob') rescue $!.message", r#""can't find user for bob""#),
+        ("[\"#{Process.gid}\", Process.gid + 1, Process.gid == 52]", r#"["52", 53, true]"#),
+        ("Etc.getpwent rescue nil", "unsupported: the method `Etc.getpwent`"),
+    ]);
+}
+
+#[test]
+fn http_has_only_fixed_answers() {
+    assert_outcomes(&[
+        ("Net::HTTP.get(URI('https://web.test/a?b=1'))", r#""\xC3\xA9""#),
+        (
+            "Net::HTTP.start('web.test', use_ssl: true) { _1.head('/a?b=1') }.then { [_1, _1.body] }",
+            "[#<Net::HTTPOK 200 OK readbody=true>, nil]",
+        ),
+        ("Net::HTTP.new('web.test', 81).get('/')['location']", r#""https://web.test/a?b=1""#),
+        (
+            "Net::HTTP.post_form(URI('http://web.test/gone'), a: 1).value rescue $!",
+            r#"#<Net::HTTPServerException: 404 "Not Found">"#,
+        ),
+        (
+            "require 'open-uri'; URI.open('http://web.test:81/') { [_1.read, _1.base_uri.path] }",
+            r#"["é", "/a"]"#,
+        ),
+        (
+            "OpenURI.open_uri('http://web.test/gone') rescue [$!.io.status, $!.io.read]",
+            r#"[["404", "Not Found"], "no"]"#,
+        ),
+        (
+            "require 'open-uri'; URI('http://web.test/loop').read rescue $!.message",
+            r#""HTTP redirection loop: http://web.test/loop""#,
+        ),
+    ]);
+}
+
+#[test]
+fn gaps_in_libraries_that_are_written_in_ruby_cannot_be_rescued() {
+    assert_outcomes(&[
+        ("REXML::DocType rescue nil", "unsupported: the constant `REXML::DocType`"),
+        ("REXML::Document.new('<!DOCTYPE a><a/>') rescue nil", "unsupported: XML with a DOCTYPE"),
+        ("REXML::Text.new('').xpath rescue nil", "unsupported: the method `REXML::Text#xpath`"),
+        ("Net::HTTP.new('a').respond_to?(:proxy?)", "unsupported: the method `Net::HTTP#proxy?`"),
+        (
+            "REXML::Document.new('<a/>').elements['a[1 + 1]'] rescue nil",
+            "unsupported: the XPath query `a[1 + 1]`",
         ),
     ]);
 }

@@ -287,4 +287,8 @@ impl Host for Sandbox {
     fn resolve(&self, name: &str, record_type: &str) -> Result<Vec<String>> {
         self.answers.records(name, record_type)
     }
+
+    fn request(&self, method: &str, url: &str) -> Result<super::Response> {
+        self.answers.response(method, url)
+    }
 }

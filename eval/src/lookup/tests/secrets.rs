@@ -24,6 +24,26 @@ fn every_compile_reports_what_it_decrypted() {
     }
 }
 
+/// For the second key, with open lengths and the data in pieces, as on JRuby.
+#[cfg(feature = "eyaml")]
+const STREAMED: &str = "streamed: ENC[PKCS7,\
+    MIAGCSqGSIb3DQEHA6CAMIACAQAxgb4wgbsCAQAwJDAMMQowCAYDVQQDDAF0AhRwaklLWxmi0jNLff8kUBwIX3WK\
+    JzANBgkqhkiG9w0BAQEFAASBgCWdkcsEORfO3gXXu2VEXuE7wGsJT1+kI5xyggw8yEIe4WU6jWOhRVcfQn9YbAzc\
+    ApPAgwALRcANahdxpXOCg1Y6KQk6JlI5Xs1ofD+wUStmJ0ShivIcsVUdDwrb29sFPBsBYT+8y9x7eSM9n442QNVN\
+    /K065/z1/MY3E4mHcK33MIAGCSqGSIb3DQEHATAdBglghkgBZQMEASoEEJQOcMM0QNYanjQ+MB90EJqggAQg2Dns\
+    oN+haspH51YoZPbn0FCFqp/4fvW3tnnJyibO7tgEEDBjeYrKTZJ5adSAobsb77wAAAAAAAAAAAAA]\n";
+
+#[cfg(feature = "eyaml")]
+#[test]
+fn each_value_finds_its_key_whatever_the_form_of_its_envelope() {
+    let keys = concat!(include_str!("throwaway-key.pem"), include_str!("second-throwaway-key.pem"));
+    let environment = with_secrets(&format!("{SECRETS}\n{STREAMED}"), |options| {
+        options.eyaml_key = Some(keys.as_bytes().into());
+    });
+    assert_eq!(show(&environment, "lookup(url)"), "db://hunter2@host");
+    assert_eq!(show(&environment, "lookup(streamed)"), "swordfish, in more than one block");
+}
+
 #[test]
 fn without_a_key_only_encrypted_values_fail() {
     let environment = with_secrets(SECRETS, |_| {});

@@ -88,7 +88,7 @@ fn what_is_not_known_is_unsupported() {
         "Puppet::Parser::Scope.new(scope.compiler)",
         "Puppet::Type.type(:file).validproperties",
         "Puppet::Type.type(:package).provider(:apt)",
-        "DeepMerge",
+        "Concurrent",
     ] {
         let template = format!("<%= ({ruby}) rescue 0 %>");
         let error = compile("template('m/t.erb')", &[("templates/t.erb", &template)]).unwrap_err();

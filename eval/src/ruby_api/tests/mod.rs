@@ -2,6 +2,7 @@
 
 mod catalog;
 mod functions;
+mod http;
 mod resource_types;
 mod state;
 mod templates;

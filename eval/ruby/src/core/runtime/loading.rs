@@ -71,6 +71,9 @@ fn find(vm: &mut Vm<'_>, path: &Path) -> Result<Required> {
 }
 
 fn load(vm: &mut Vm<'_>, path: &Path, only_once: bool) -> Result {
+    if let Some(is_new) = crate::stdlib::require(vm, &library_name(path))? {
+        return Ok(is_new.into());
+    }
     let required = &vm.heap().0.required;
     let name = path.to_string_lossy();
     match find(vm, path)? {

@@ -8,7 +8,7 @@ mod outside;
 mod printing;
 mod threads;
 
-pub(crate) use outside::run_command;
+pub(crate) use outside::{PROCESS, run_command};
 pub(crate) use printing::WRITING;
 
 use crate::prelude::*;

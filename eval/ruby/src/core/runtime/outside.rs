@@ -6,7 +6,7 @@ use crate::prelude::*;
 /// `ENV` is a hash of the heap's own.
 pub(super) static ENVIRONMENT: NativeClass =
     NativeClass::class("ENV", &HASH).methods(&[&ENVIRONMENT_METHODS]);
-pub(super) static PROCESS: NativeClass = NativeClass::module("Process");
+pub(crate) static PROCESS: NativeClass = NativeClass::module("Process");
 pub(super) static STATUS: NativeClass =
     NativeClass::class("Process::Status", &OBJECT).methods(&[&STATUS_METHODS]);
 

@@ -36,6 +36,7 @@ pub(super) static CLASSES: &[&NativeClass] = &[
     &openssl::PKCS5,
     &openssl::RANDOM,
     &openssl::SSL,
+    &openssl::SSL_ERROR,
 ];
 
 static DIGEST: NativeClass =

@@ -13,6 +13,7 @@ pub(super) static SSL: NativeClass = NativeClass::module("OpenSSL::SSL")
     .constants(&[("VERIFY_NONE", |_| Ok(0.into())), ("VERIFY_PEER", |_| Ok(1.into()))])
     .incomplete();
 pub(super) static ERROR: NativeClass = NativeClass::class("OpenSSL::OpenSSLError", &STANDARD_ERROR);
+pub(super) static SSL_ERROR: NativeClass = NativeClass::class("OpenSSL::SSL::SSLError", &ERROR);
 pub(super) static DIGEST: NativeClass =
     NativeClass::class("OpenSSL::Digest", &DIGEST_CLASS).methods(&[&DIGEST_METHODS]);
 pub(super) static MD5: NativeClass = NativeClass::class("OpenSSL::Digest::MD5", &DIGEST);

@@ -1,5 +1,8 @@
 //! `Dir`: listing and searching folders.
 
+use std::io::ErrorKind;
+use std::path::PathBuf;
+
 use bunraku_primitives::wildcard;
 
 use super::{absolute, alternatives, kind, kind_at, locate, names, path_of, raise, scratch};
@@ -36,7 +39,37 @@ methods! {
     "rmdir" | "delete" | "unlink" | "mktmpdir" (0..) => |vm, _, args| {
         refuse(vm, "changing the folder", args)
     },
-    "chdir" (0..=1) => |vm, _, args| refuse(vm, "moving to the folder", args),
+    "chdir" (0..=1) => |vm, _, args| change_folder(vm, args),
+}
+
+/// The hidden global that holds the folder which `Dir.chdir` has moved to.
+fn moved_to() -> Name {
+    name!("current folder")
+}
+
+/// The folder that relative paths start from.
+pub(super) fn current(vm: &mut Vm<'_>) -> PathBuf {
+    match vm.global(moved_to()) {
+        Value::Str(path) => PathBuf::from(&*path.text()),
+        _ => vm.embedder().current_directory(),
+    }
+}
+
+fn change_folder(vm: &mut Vm<'_>, args: Args<'_>) -> Result {
+    let Some(path) = args.first() else { return Err(vm.unsupported("the home folder")) };
+    let path = path_of(vm, path)?;
+    let function = "dir_chdir";
+    match kind_at(vm, &path) {
+        Some(FileKind::Directory) => {}
+        Some(_) => return Err(raise(vm, &ErrorKind::NotADirectory.into(), function, &path)),
+        None => return Err(raise(vm, &ErrorKind::NotFound.into(), function, &path)),
+    }
+    let (before, place) = (vm.global(moved_to()), locate(vm, &path));
+    vm.set_global(moved_to(), names::clean(&place.to_string_lossy()).into());
+    let Some(block) = args.block else { return Ok(0.into()) };
+    let result = block.call1(vm, &path.into());
+    vm.set_global(moved_to(), before);
+    result
 }
 
 /// Yields the names, or returns them if there is no block.

@@ -22,7 +22,6 @@ pub(super) static CLASSES: &[&NativeClass] = &[
     &FILE_UTILS,
     &TEMPFILE,
     &scratch::STAT,
-    &scratch::OWNER,
     &folders::DIR,
     &pathname::PATHNAME,
     &pathname::KERNEL_ADDITIONS,
@@ -198,7 +197,7 @@ fn path_of(vm: &mut Vm<'_>, value: &Value) -> Result<String> {
 
 /// Where the embedder is asked for `path`.
 fn locate(vm: &mut Vm<'_>, path: &str) -> PathBuf {
-    if path.starts_with('/') { path.into() } else { vm.embedder().current_directory().join(path) }
+    if path.starts_with('/') { path.into() } else { folders::current(vm).join(path) }
 }
 
 /// The first argument, seen from the second or from the current folder.

@@ -9,16 +9,15 @@ use super::{locate, names, path_of, raise};
 use crate::FileKind;
 use crate::prelude::*;
 use crate::stdlib::refuse;
+use crate::stdlib::written::own_id;
 
 pub(super) static STAT: NativeClass =
     NativeClass::class("File::Stat", &OBJECT).methods(&[&STAT_METHODS]).lacking(".new");
-/// The number of the server's user or group. It is not known, so code can only hand it on.
-pub(super) static OWNER: NativeClass =
-    NativeClass::class("File::Owner", &OBJECT).lacking("to_s inspect == != hash").incomplete();
 
 methods! {
     static STAT_METHODS for Value;
-    "uid" | "gid" (0) => |_, _, _| Ok(Value::object(&OWNER)),
+    "uid" (0) => |vm, _, _| own_id(vm, "OWN_USER"),
+    "gid" (0) => |vm, _, _| own_id(vm, "OWN_GROUP"),
 }
 
 methods! {
