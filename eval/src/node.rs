@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bunraku_formats::Document;
 use bunraku_hiera::{Classes, Format, read_data};
-use bunraku_model::value::Map;
+use bunraku_model::value::{Collection, Map};
 use bunraku_model::{Result, Source, Value};
 
 /// The input of one compile.
@@ -13,7 +13,7 @@ pub struct Node {
     /// The name on the node's certificate.
     pub name: String,
     /// `$facts`, which are also top-scope variables.
-    pub facts: Arc<Map>,
+    pub facts: Collection<Map>,
     /// Entries of `$trusted` that replace the defaults. See [`Node::trusted_data`].
     pub trusted: Map,
     /// Entries of `$server_facts` that add to or replace the defaults.

@@ -2,7 +2,7 @@
 
 use std::time::SystemTime;
 
-use bunraku_model::value::Map;
+use bunraku_model::value::{Map, Tracking};
 use bunraku_model::{Diagnostic, Dialect, Level, Semantics, Type, Value};
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
@@ -140,6 +140,15 @@ pub struct Memory {
 }
 
 impl Memory {
+    /// The level at which the functions called so far give what they do in Puppet.
+    pub fn tracking_needed(&self) -> Tracking {
+        let mut annotated = self.annotations.iter().map(|(_, value, _)| value);
+        match annotated.any(|value| matches!(value, Value::Array(_) | Value::Hash(_))) {
+            true => Tracking::Collections,
+            false => Tracking::Off,
+        }
+    }
+
     /// Notes that code has been given the content of a `Sensitive` value.
     pub fn note_unwrapped(&mut self, secret: &Value) {
         self.unwrapped.insert(secret.clone());

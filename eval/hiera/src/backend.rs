@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use bunraku_model::value::Map;
+use bunraku_model::value::{Collection, Map, Tracking};
 use bunraku_model::{Diagnostic, DiagnosticCode, Result, Value, bail, error, warning};
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
@@ -44,6 +44,17 @@ pub(crate) struct Calls {
     answers: RefCell<FxHashMap<SmolStr, Value>>,
 }
 
+impl Calls {
+    /// The options of one call. Puppet makes the hash anew only to add a location.
+    fn options(&self, site: Site) -> Value {
+        match Tracking::is_on() {
+            true if site.location.address.is_empty() => Value::Hash(site.level.options.clone()),
+            true => site.options().into(),
+            false => self.options.clone(),
+        }
+    }
+}
+
 /// A location with all that surrounds it.
 #[derive(Clone, Copy)]
 pub(crate) struct Site<'a> {
@@ -69,7 +80,16 @@ impl Site<'_> {
 
 impl Search<'_> {
     /// The value that an existing location has for the root of `key`.
+    #[inline]
     pub fn ask(&mut self, site: Site, key: &Key) -> Result<Option<Value>> {
+        let found = self.ask_backend(site, key)?;
+        if let Some(value) = found.as_ref().filter(|_| Tracking::is_on()) {
+            self.host.check_found(value)?;
+        }
+        Ok(found)
+    }
+
+    fn ask_backend(&mut self, site: Site, key: &Key) -> Result<Option<Value>> {
         let backend = match site.level.backend.get() {
             Some(backend) => *backend,
             None => self.find_backend(site)?,
@@ -91,7 +111,8 @@ impl Search<'_> {
             Some((value, is_ready)) => (value, is_ready),
             None => return Ok(None),
         };
-        if is_ready {
+        // Puppet copies the value, as interpolation does.
+        if is_ready && !Tracking::is_on() {
             return Ok(Some(value.clone()));
         }
         let value = validate(key.root, value).and_then(|()| match backend {
@@ -146,7 +167,7 @@ impl Search<'_> {
         let data = match backend {
             Backend::Function => {
                 let calls = self.calls(site);
-                let mut arguments = [calls.options.clone(), calls.context.clone()];
+                let mut arguments = [calls.options(site), calls.context.clone()];
                 let count = if level.kind == Kind::V4DataHash { 0 } else { arguments.len() };
                 match self.call_backend(level.function, &mut arguments[..count])? {
                     Some(Value::Hash(entries)) => self.session.data_of(entries),
@@ -233,7 +254,7 @@ impl Search<'_> {
                 true => std::iter::once(key.root.into()).chain(key.segments.clone()).collect(),
                 false => key.root.into(),
             };
-            let mut arguments = [first, calls.options.clone(), calls.context.clone()];
+            let mut arguments = [first, calls.options(site), calls.context.clone()];
             let answer = search.call_backend(site.level.config.function, &mut arguments)?;
             answer.map(|value| validate(asked, &value).map(|()| value)).transpose()
         })?;
@@ -273,8 +294,13 @@ impl Search<'_> {
         };
         let data = self.file(backend, path_option(function, backend, options)?)?;
         let (Backend::Eyaml, Some(key)) = (backend, key) else {
+            if Tracking::is_on() {
+                let mut copies = self.session.file_copies.borrow_mut();
+                let copy = || Value::Hash(data.entries.clone()).apart();
+                return Ok(copies.entry(Arc::as_ptr(&data).addr()).or_insert_with(copy).clone());
+            }
             self.session.files_given_out.borrow_mut().push(Arc::clone(&data));
-            return Ok(Value::Hash(Arc::clone(&data.entries)));
+            return Ok(Value::Hash(Collection::clone(&data.entries)));
         };
         let (value, _) = data.get(key).ok_or_else(no_such_key)?;
         self.decrypt_value(value, options, &data, key).map_err(|fault| data.blame(key, fault))

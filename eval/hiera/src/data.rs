@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use bunraku_formats::yaml::locate_keys;
-use bunraku_model::value::Map;
+use bunraku_model::value::{Collection, Map};
 use bunraku_model::{Diagnostic, Place, Result, Source, Value, error};
 use bunraku_primitives::with_stack;
 use rustc_hash::FxHashMap;
@@ -16,7 +16,7 @@ use crate::read::{self, Classes, Format, Symbol, byte_order_mark_warning, read_d
 /// The hash that a data file holds or a `data_hash` function returned.
 pub(crate) struct Data {
     pub source: Option<Arc<Source>>,
-    pub entries: Arc<Map>,
+    pub entries: Collection<Map>,
     /// For each entry, whether its value is valid and has nothing to interpolate or decrypt.
     ready: Vec<bool>,
     /// The module to which every key belongs, if there is one.
@@ -28,7 +28,7 @@ pub(crate) struct Data {
 }
 
 impl Data {
-    pub fn new(entries: Arc<Map>, source: Option<Arc<Source>>) -> Data {
+    pub fn new(entries: Collection<Map>, source: Option<Arc<Source>>) -> Data {
         let ready = entries.values().map(|value| find_part(value, &needs_work).is_none()).collect();
         let keys = entries.keys().map(Value::as_str).filter(|key| *key != Some(LOOKUP_OPTIONS));
         let mut modules = keys.map(|key| module_of(key?));
@@ -45,7 +45,7 @@ impl Data {
         }
         let entries = match document.value {
             Value::Hash(entries) => entries,
-            Value::Undef | Value::Bool(false) if format == Format::Yaml => Arc::default(),
+            Value::Undef | Value::Bool(false) if format == Format::Yaml => Collection::default(),
             other => {
                 let found = other.type_name();
                 let mut fault = error!(BadData, "a data file must hold a hash, not {found}")
@@ -56,7 +56,7 @@ impl Data {
                     fault = fault.hint("a key's colon needs a space after it");
                 }
                 warnings.push(strictness.soften(fault)?);
-                Arc::default()
+                Collection::default()
             }
         };
         Ok(Data { warnings, ..Data::new(entries, Some(source)) })
@@ -66,7 +66,8 @@ impl Data {
     #[inline]
     pub fn get(&self, key: &str) -> Option<(&Value, bool)> {
         let (index, _, value) = self.entries.get_full(key)?;
-        Some((value, self.ready[index]))
+        // Ruby code may have added entries.
+        Some((value, self.ready.get(index) == Some(&true)))
     }
 
     /// The keys that the data of `module` may not set.

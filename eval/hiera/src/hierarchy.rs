@@ -5,7 +5,7 @@ use std::fmt;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use bunraku_model::value::Map;
+use bunraku_model::value::{Collection, Map};
 use bunraku_model::{Result, Value, bail};
 use bunraku_primitives::Name;
 use smol_str::SmolStr;
@@ -58,7 +58,7 @@ pub(crate) struct Hierarchy {
 pub(crate) struct Level {
     pub config: Arc<LevelConfig>,
     pub datadir: String,
-    pub options: Arc<Map>,
+    pub options: Collection<Map>,
     pub locations: Vec<Location>,
     pub backend: OnceCell<Backend>,
 }
@@ -161,9 +161,9 @@ impl Search<'_> {
         {
             locations = vec![Location { exists: true, ..Location::default() }];
         }
-        let mut options = Arc::default();
+        let mut options = Collection::default();
         if !level.options.is_empty() {
-            let written = Value::Hash(Arc::clone(&level.options));
+            let written = Value::Hash(Collection::clone(&level.options));
             let filled = self.interpolate(&written, Mode::Setting);
             if let Value::Hash(filled) = filled.map_err(|fault| config.fault_near("%{", fault))? {
                 options = filled;
@@ -210,7 +210,7 @@ impl Search<'_> {
             Value::Undef => Vec::new(),
             Value::String(text) if text.is_empty() => Vec::new(),
             text @ Value::String(_) => vec![text],
-            Value::Array(items) => Arc::unwrap_or_clone(items),
+            Value::Array(items) => Collection::unwrap_or_clone(items),
             Value::Hash(entries) => {
                 entries.iter().map(|(key, value)| vec![key.clone(), value.clone()].into()).collect()
             }

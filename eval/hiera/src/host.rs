@@ -65,6 +65,16 @@ pub trait Host {
     /// The value of a variable such as `x`, `::x` or `a::x`, if it is set.
     fn variable(&mut self, name: Name) -> Option<Value>;
 
+    /// The setting `strict`, if code has changed it for this compile.
+    fn changed_strictness(&self) -> Option<Strictness> {
+        None
+    }
+
+    /// May refuse a value that a location has.
+    fn check_found(&mut self, _value: &Value) -> Result<()> {
+        Ok(())
+    }
+
     /// The class that the scope is in, which version 3 knows as `calling_class`.
     fn calling_class(&mut self) -> Option<Name>;
 

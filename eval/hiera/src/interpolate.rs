@@ -1,8 +1,7 @@
 //! `%{...}` in data and in `hiera.yaml`.
 
-use std::sync::Arc;
-
 use bunraku_model::program::is_reserved_variable;
+use bunraku_model::value::Collection;
 use bunraku_model::{Diagnostic, DiagnosticCode, Level, Result, Value, bail, error};
 use bunraku_primitives::{Name, name, with_stack};
 use winnow::Parser;
@@ -77,7 +76,7 @@ impl Search<'_> {
                         self.map_strings(value, mode, change)?,
                     );
                 }
-                Ok(Value::Hash(Arc::new(changed)))
+                Ok(Value::Hash(Collection::new(changed)))
             }),
             _ => Ok(value.clone()),
         }
@@ -203,7 +202,8 @@ impl Search<'_> {
     }
 
     fn unknown_variable(&mut self, name: Name, mode: Mode) -> Result<()> {
-        let strictness = self.session.store.settings.strictness;
+        let strictness =
+            self.host.changed_strictness().unwrap_or(self.session.store.settings.strictness);
         let describe = |level| {
             let message = format!("Hiera interpolates the unknown variable '{name}'");
             Diagnostic::new(level, DiagnosticCode::UnknownVariable, message)

@@ -1,9 +1,8 @@
 //! `lookup_options`: how the data itself says that a key is merged and converted.
 
 use std::rc::Rc;
-use std::sync::Arc;
 
-use bunraku_model::value::Map;
+use bunraku_model::value::{Collection, Map};
 use bunraku_model::{Result, Value, bail};
 use bunraku_primitives::name;
 use bunraku_primitives::regex::Regex;
@@ -16,7 +15,7 @@ use crate::search::Search;
 
 /// The options that one layer, or several merged, give.
 pub(crate) struct Table {
-    entries: Arc<Map>,
+    entries: Collection<Map>,
     /// The keys that start with `^`, each with the index of its entry.
     patterns: Vec<(Regex, usize)>,
     /// Whether no entry is an error to use, so that a key with no value need not be matched.

@@ -4,7 +4,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use bunraku_model::value::Map;
+use bunraku_model::value::{Collection, Map};
 use bunraku_model::{Diagnostic, Place, Result, Value, error};
 use bunraku_primitives::NameSet;
 use indexmap::IndexSet;
@@ -55,6 +55,8 @@ pub struct Session {
     pub(crate) contexts: Cell<usize>,
     /// The files that `yaml_data` and its like have returned to code.
     pub(crate) files_given_out: RefCell<Vec<Arc<Data>>>,
+    /// What stands for those while code may change them, by the address of their data.
+    pub(crate) file_copies: RefCell<FxHashMap<usize, Value>>,
     pub(crate) unknown_variables: RefCell<NameSet>,
     pub(crate) warned_files: RefCell<FxHashSet<String>>,
     pub(crate) placeholders: RefCell<FxHashSet<String>>,
@@ -236,9 +238,10 @@ impl Session {
     }
 
     /// The data for a hash that a function returned, which knows its file if it is one unchanged.
-    pub(crate) fn data_of(&self, entries: Arc<Map>) -> Arc<Data> {
+    pub(crate) fn data_of(&self, entries: Collection<Map>) -> Arc<Data> {
         let mut given_out = self.files_given_out.take().into_iter();
-        let file = given_out.find(|data| Arc::ptr_eq(&data.entries, &entries));
+        let file = given_out
+            .find(|data| Collection::address(&data.entries) == Collection::address(&entries));
         file.unwrap_or_else(|| Arc::new(Data::new(entries, None)))
     }
 

@@ -42,7 +42,7 @@ pub use embedder::{
     Account, Caller, CommandOutput, Embedder, FileKind, Isolated, Required, Response, Stream,
 };
 pub use error::{Error, Location, Result, Unwind};
-pub use heap::{Class, Heap};
+pub use heap::{Class, Heap, Override};
 pub use program::{Program, SyntaxError};
 pub use value::{Array, Encoding, Hash, Object, Proc, Range, Str, Value};
 pub use vm::{Args, Vm, limits};

@@ -10,7 +10,7 @@ use bunraku_model::diagnostic::Details;
 use bunraku_model::lower::lower;
 use bunraku_model::mask::Mask;
 use bunraku_model::validate::SourceKind;
-use bunraku_model::value::Map;
+use bunraku_model::value::{Map, Tracking};
 use bunraku_model::{Diagnostic, Name, Result, Source, Value};
 use bunraku_primitives::{allowance, with_stack};
 
@@ -96,6 +96,8 @@ impl Environment {
     pub fn render(&self, node: &Node, template: &str, values: Map) -> Outcome<Value> {
         self.run(node, None, |compiler| {
             compiler.start()?;
+            let values: Map =
+                values.iter().map(|(name, it)| (name.clone(), it.clone().apart())).collect();
             if !template.to_ascii_lowercase().ends_with(".erb") {
                 return compiler.render_epp(Template::File(template), Some(&values));
             }
@@ -106,13 +108,23 @@ impl Environment {
         })
     }
 
-    /// Does `work` with a new compiler for the node.
+    /// Does `work` with a new compiler for the node. It starts over if Ruby code turns out to need
+    /// the identity of objects.
     pub(crate) fn run<T>(
         &self,
         node: &Node,
         exports: Option<&Exports>,
-        work: impl FnOnce(&mut Compiler) -> Flow<T>,
+        mut work: impl FnMut(&mut Compiler) -> Flow<T>,
     ) -> Outcome<T> {
+        self.ruby.tracked(|| self.attempt(node, exports, &mut work))
+    }
+
+    fn attempt<T>(
+        &self,
+        node: &Node,
+        exports: Option<&Exports>,
+        work: impl FnOnce(&mut Compiler) -> Flow<T>,
+    ) -> (Outcome<T>, Tracking) {
         let scratch = Scratch {
             nowhere: Source::inline(""),
             templates: Default::default(),
@@ -134,7 +146,9 @@ impl Environment {
         let mut secrets = compiler.decrypted_texts();
         secrets.extend(compiler.memory.unwrapped_texts());
         let result = result.map_err(|error| without_secrets(error, &secrets));
-        Outcome { result, messages: std::mem::take(&mut compiler.messages), secrets, reads }
+        let messages = std::mem::take(&mut compiler.messages);
+        let needed = compiler.ruby.tracking_needed().max(compiler.memory.tracking_needed());
+        (Outcome { result, messages, secrets, reads }, needed)
     }
 }
 

@@ -192,7 +192,7 @@ impl<'e> Compiler<'e> {
 
     /// Fails, warns or goes on, as the setting `strict` says.
     pub(crate) fn by_strictness(&mut self, mut doubt: Diagnostic) -> Flow<()> {
-        match self.env.settings.strict {
+        match self.strictness() {
             Strict::Error => {
                 doubt.level = Level::Error;
                 return Err(doubt.into());

@@ -8,7 +8,7 @@ use bunraku_model::catalog::Catalog;
 use bunraku_model::lower::canonical_name;
 use bunraku_model::merge::Program;
 use bunraku_model::program::{Definition, DefinitionKind};
-use bunraku_model::value::{Map, Match};
+use bunraku_model::value::{Map, Match, Tracking};
 use bunraku_model::{Name, Value, error, name};
 
 use super::Compiler;
@@ -51,6 +51,12 @@ impl<'e> Compiler<'e> {
 
     fn set_top_variables(&mut self) {
         let (node, environment) = (self.node, Value::String(self.env.name.into()));
+        if Tracking::is_on() {
+            // Ruby code may change these, and the node is not this compile's own.
+            let named = node.parameters.iter().filter_map(|(name, it)| Some((name.as_str()?, it)));
+            let own = named.map(|(name, value)| (Name::new(name), value.clone().apart()));
+            self.scopes[ScopeId::TOP].named.extend(own);
+        }
         let version = self.semantics.version;
         let mut server_facts =
             Map::from_iter([(Value::from("serverversion"), Value::from(version))]);

@@ -120,25 +120,6 @@ impl<'e> Compiler<'e> {
         }
     }
 
-    /// Replaces the value of a variable that Ruby has changed in place.
-    pub(crate) fn replace_variable(&mut self, scope: ScopeId, written: &str, value: Value) {
-        let (class, name) =
-            written.rsplit_once("::").map_or((None, written), |(class, name)| (Some(class), name));
-        let name = Name::new(name);
-        let home = match class {
-            None => {
-                self.lookup_chain(scope).find_map(|id| self.find_in(id, name)).map(|(_, home)| home)
-            }
-            Some("") => Some(Home::Scope(ScopeId::TOP)),
-            Some(class) => (self.resources.class_scopes.get(&canonical_name(class)))
-                .and_then(|&scope| self.find_inherited(scope, name))
-                .map(|(_, home)| home),
-        };
-        if let Some(home) = home {
-            self.store(home, name, value);
-        }
-    }
-
     fn store(&mut self, home: Home, name: Name, value: Value) {
         match home {
             Home::Local(at) => self.locals[at] = Some(value),
@@ -259,10 +240,11 @@ impl<'e> Compiler<'e> {
         let written = class.map_or_else(|| name.to_string(), |class| format!("{class}::{name}"));
         let mut error =
             error!(UnknownVariable, "unknown variable '${written}'").at(self.site_of(span).place());
-        if self.env.settings.strict_variables || self.env.settings.strict == Strict::Error {
+        let is_strict = self.ruby.strict_variables().unwrap_or(self.env.settings.strict_variables);
+        if is_strict || self.strictness() == Strict::Error {
             return Err(self.explain_unset(error, class, name, exists).into());
         }
-        if self.env.settings.strict == Strict::Warning {
+        if self.strictness() == Strict::Warning {
             error.level = Level::Warning;
             self.log(error);
         }

@@ -1,9 +1,9 @@
 //! The settings of the server that the compile stands in for.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 pub(crate) use bunraku_hiera::Strictness as Strict;
-use bunraku_model::value::Map;
+use bunraku_model::value::{Collection, Map, Tracking};
 use bunraku_model::{Result, Semantics, Value, bail, error};
 
 use super::{Options, json};
@@ -18,7 +18,7 @@ pub(crate) struct Settings {
     pub(crate) storeconfigs: bool,
     /// What differs from the defaults. Later entries win.
     changed: Vec<(String, Value)>,
-    all: OnceLock<Arc<Map>>,
+    all: OnceLock<Collection<Map>>,
 }
 
 impl Settings {
@@ -60,14 +60,15 @@ impl Settings {
     }
 
     /// Every setting by name.
-    pub(crate) fn all(&self) -> &Arc<Map> {
+    pub(crate) fn all(&self) -> &Collection<Map> {
         self.all.get_or_init(|| {
             let defaults = defaults().map(|(name, text)| (Value::from(name), json::read(text)));
             let changed = self
                 .changed
                 .iter()
                 .map(|(name, value)| (Value::from(name.as_str()), value.clone()));
-            Arc::new(defaults.chain(changed).collect())
+            // All compiles share them, so none may change them.
+            Tracking::Off.during(|| Collection::new(defaults.chain(changed).collect()))
         })
     }
 }

@@ -5,6 +5,7 @@ use std::mem;
 use bunraku_functions::{Block, Flow, Unwind};
 use bunraku_model::diagnostic::Label;
 use bunraku_model::program::Call;
+use bunraku_model::value::Tracking;
 use bunraku_model::{Diagnostic, Name, Span, Value, bail, error};
 use smallvec::SmallVec;
 
@@ -19,6 +20,9 @@ impl<'e> Compiler<'e> {
     pub(super) fn call(&mut self, call: &'e Call, span: Span) -> Flow {
         let mut arguments = SmallVec::<[Value; 4]>::new();
         self.unfold(&call.arguments, &mut arguments)?;
+        if Tracking::current() == Tracking::Strings {
+            self.ruby.note_arguments(&call.arguments, &arguments);
+        }
         let site = self.site_of(span);
         let outer_site = mem::replace(&mut self.site, site);
         self.calls.push(site);
@@ -35,9 +39,6 @@ impl<'e> Compiler<'e> {
         };
         self.calls.pop();
         self.site = outer_site;
-        if self.ruby.has_changed_strings() {
-            self.write_back_strings(&call.arguments);
-        }
         result
     }
 
@@ -82,6 +83,12 @@ impl<'e> Compiler<'e> {
         block: Option<Block>,
     ) -> Flow {
         match function {
+            Function::Builtin(builtin)
+                if self.ruby.binary_strings().pass_through(builtin.name(), arguments) =>
+            {
+                let result = builtin.call(self, arguments, block)?;
+                Ok(self.ruby.binary_strings().mark(result))
+            }
             Function::Builtin(builtin) => builtin.call(self, arguments, block),
             Function::Ruby(function) => {
                 self.nested(|this| this.ruby_api().call_function(function, arguments, block))

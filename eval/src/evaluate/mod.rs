@@ -9,11 +9,10 @@ mod templates;
 mod types;
 
 use std::mem;
-use std::sync::Arc;
 
 use bunraku_functions::{Flow, Unwind};
 use bunraku_model::program::{Expr, ExprKind, Pair, Slot, Target};
-use bunraku_model::value::Map;
+use bunraku_model::value::{Collection, Map};
 use bunraku_model::{Name, Span, Value, bail, error, name};
 use bunraku_primitives::{allowance, with_stack};
 pub(crate) use calls::trace;
@@ -35,17 +34,6 @@ pub(crate) enum Wanted {
     Effect,
 }
 
-/// A constant for one compile. Copying a small collection is quicker than sharing its count with
-/// other threads.
-#[inline]
-pub(crate) fn copy_constant(value: &Value) -> Value {
-    match value {
-        Value::Array(items) if items.len() <= 4 => Value::Array(Arc::new(items.to_vec())),
-        Value::Hash(entries) if entries.is_empty() => Value::Hash(Arc::default()),
-        other => other.clone(),
-    }
-}
-
 /// The key under which a hash has the value for a target. That of a list is the array of names.
 fn key_of(target: &Target) -> Value {
     match target {
@@ -59,7 +47,7 @@ impl<'e> Compiler<'e> {
     #[inline]
     pub(crate) fn eval(&mut self, expr: &'e Expr) -> Flow {
         match self.peek(expr) {
-            Some(value) if expr.constant().is_some() => Ok(copy_constant(value)),
+            Some(value) if expr.constant().is_some() => Ok(value.evaluated()),
             Some(value) => Ok(value.clone()),
             None => self.run(expr, Wanted::Value),
         }
@@ -104,7 +92,7 @@ impl<'e> Compiler<'e> {
     #[inline]
     fn dispatch(&mut self, expr: &'e Expr, wanted: Wanted) -> Flow {
         match &expr.kind {
-            ExprKind::Constant(value) => Ok(copy_constant(value)),
+            ExprKind::Constant(value) => Ok(value.evaluated()),
             ExprKind::Variable(name, slot) => match self.peek(expr) {
                 Some(value) => Ok(value.clone()),
                 None => self.read_by_name(*name, *slot, expr.span),
@@ -274,7 +262,7 @@ impl<'e> Compiler<'e> {
         let mut values = Vec::with_capacity(items.len());
         self.unfold(items, &mut values)?;
         values.iter().try_for_each(Value::check_nesting)?;
-        Ok(Value::Array(Arc::new(values)))
+        Ok(Value::Array(Collection::new(values)))
     }
 
     /// Evaluates `items` into `values`, spreading the splats among them.
@@ -299,6 +287,6 @@ impl<'e> Compiler<'e> {
             key.check_nesting().and(value.check_nesting())?;
             map.insert(key, value);
         }
-        Ok(Value::Hash(Arc::new(map)))
+        Ok(Value::Hash(Collection::new(map)))
     }
 }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use bunraku_functions::{Flow, Unwind};
 use bunraku_model::program::{BinaryOp, Expr, ExprKind, Pair};
-use bunraku_model::value::{Fault, Match};
+use bunraku_model::value::{Collection, Fault, Match, Tracking};
 use bunraku_model::{Diagnostic, Result, Span, Value};
 use bunraku_primitives::regex::Regex;
 use smallvec::SmallVec;
@@ -23,7 +23,7 @@ pub(crate) fn find_match(regex: &Regex, text: &str) -> Result<Option<Match>> {
 pub(super) fn spread(value: Value) -> Result<Vec<Value>> {
     Ok(match value {
         Value::Undef => Vec::new(),
-        Value::Array(items) => std::sync::Arc::unwrap_or_clone(items),
+        Value::Array(items) => Collection::unwrap_or_clone(items),
         Value::Hash(_) | Value::Iterator(_) if let Some(items) = value.iterate() => {
             items.to_vec()?
         }
@@ -50,7 +50,7 @@ impl<'e> Compiler<'e> {
             }
             _ => {}
         }
-        let (a, b) = match right.constant() {
+        let (a, b) = match right.constant().filter(|_| !Tracking::is_on()) {
             Some(b) => (self.eval(left)?, Cow::Borrowed(b)),
             None if matches!(left.kind, ExprKind::LastUse(..)) => {
                 // The right side may still read the variable.

@@ -239,7 +239,7 @@ impl<'e> Compiler<'e> {
         let outcome = self.env.run(&node, None, |other| {
             let site = &mut other.historic.site;
             (site.purpose, site.waiting, site.producers) =
-                (Purpose::Capabilities, waiting, producers);
+                (Purpose::Capabilities, waiting.clone(), producers.clone());
             other.evaluate_up_to_site()?;
             other.scopes[ScopeId::TOP].named.remove(&name!("facts"));
             other.messages.clear();

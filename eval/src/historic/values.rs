@@ -1,10 +1,9 @@
 //! Values in dialects 0.16 and 3.2, where a number is a string until arithmetic reads it.
 
 use std::cmp::Ordering;
-use std::sync::Arc;
 
 use bunraku_model::program::BinaryOp;
-use bunraku_model::value::Text;
+use bunraku_model::value::{Collection, Text};
 use bunraku_model::{Result, Value, bail, error};
 use bunraku_primitives::{number, with_stack};
 use smol_str::{SmolStr, ToSmolStr};
@@ -185,7 +184,7 @@ pub(super) fn plain(value: &Value) -> Value {
         Value::Hash(entries) => {
             let entries =
                 entries.iter().map(|(key, value)| (Value::String(key.to_smolstr()), plain(value)));
-            Value::Hash(Arc::new(entries.collect()))
+            Value::Hash(Collection::new(entries.collect()))
         }
         Value::Undef => Value::from("undef"),
         Value::Bool(_) | Value::Int(_) | Value::Float(_) | Value::String(_) | Value::Binary(_) => {
@@ -197,5 +196,5 @@ pub(super) fn plain(value: &Value) -> Value {
 
 /// One value alone, and several as an array.
 pub(super) fn one_or_many(mut values: Vec<Value>) -> Value {
-    if values.len() == 1 { values.remove(0) } else { Value::Array(Arc::new(values)) }
+    if values.len() == 1 { values.remove(0) } else { Value::Array(Collection::new(values)) }
 }

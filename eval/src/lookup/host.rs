@@ -84,6 +84,14 @@ impl Host for Compiler<'_> {
         Ok(Compiler::parse_type(self, text)?.into())
     }
 
+    fn changed_strictness(&self) -> Option<bunraku_hiera::Strictness> {
+        self.ruby.strictness()
+    }
+
+    fn check_found(&mut self, value: &Value) -> Result<()> {
+        self.ruby.check_data(value)
+    }
+
     fn warn(&mut self, warning: Diagnostic) {
         self.log(warning);
     }

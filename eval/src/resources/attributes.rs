@@ -86,7 +86,7 @@ impl<'e> Compiler<'e> {
         };
         Ok(Param {
             name,
-            value,
+            value: super::wire::for_attribute(value),
             owner: self.scopes[self.scope].definition,
             site,
             appends: false,
@@ -141,36 +141,60 @@ impl<'e> Compiler<'e> {
             .flat_map(|(_, params)| params)
     }
 
+    /// The defaults that `scope` sees for a type, if Ruby code decides them and not the scopes.
+    #[inline]
+    pub(super) fn overridden_defaults(
+        &mut self,
+        scope: ScopeId,
+        type_id: TypeId,
+    ) -> Flow<Option<Vec<Param<'e>>>> {
+        if !self.ruby.overrides_defaults() {
+            return Ok(None);
+        }
+        let type_name = self.resources[type_id].name;
+        let found =
+            self.nested(|this| this.ruby_api().overridden_defaults(scope.into(), type_name))?;
+        Ok(found.map(|defaults| defaults.into_iter().map(Into::into).collect()))
+    }
+
+    /// Like [`Compiler::defaults`], for a resource, and with what Ruby code makes of them.
+    pub(super) fn defaults_of(&mut self, id: ResourceId) -> Flow<Vec<Param<'e>>> {
+        let (scope, type_id) = (self.resources[id].scope, self.resources[id].type_id);
+        let overridden = self.overridden_defaults(scope, type_id)?;
+        Ok(overridden.unwrap_or_else(|| self.defaults(scope, type_id).cloned().collect()))
+    }
+
     /// Adds the defaults that `scope` sees to those attributes that are not given.
     pub(super) fn apply_defaults(
-        &self,
+        &mut self,
         scope: ScopeId,
         type_id: TypeId,
         params: &mut Vec<Param<'e>>,
-    ) {
-        for default in self.defaults(scope, type_id) {
+    ) -> Flow<()> {
+        let add = |default: &Param<'e>| {
             if params.iter().all(|given| given.name != default.name) {
                 params.push(default.clone());
             }
+        };
+        match self.overridden_defaults(scope, type_id)? {
+            Some(defaults) => defaults.iter().for_each(add),
+            None => self.defaults(scope, type_id).for_each(add),
         }
+        Ok(())
     }
 
     /// `File['a']['mode']`.
-    pub(crate) fn read_attribute(&self, id: ResourceId, key: &Value) -> Flow {
+    pub(crate) fn read_attribute(&mut self, id: ResourceId, key: &Value) -> Flow {
         let resource = &self.resources[id];
         let name = match key.as_str().map(Name::new) {
             Some(name) if self.takes(id, name)? => name,
             _ => bail!(UnknownParameter, "{resource} has no parameter {}", key.excerpt()),
         };
-        Ok(self.attribute_or_default(id, name).map(super::wire::as_attribute).unwrap_or_default())
-    }
-
-    /// The value of an attribute, or else the default that the resource's scope has for it now.
-    pub(crate) fn attribute_or_default(&self, id: ResourceId, name: Name) -> Option<&Value> {
-        let resource = &self.resources[id];
-        let default =
-            || self.defaults(resource.scope, resource.type_id).find(|default| default.name == name);
-        resource.get(name).or_else(|| Some(&default()?.value))
+        if let Some(value) = resource.get(name) {
+            return Ok(super::wire::as_attribute(value));
+        }
+        let default = self.defaults_of(id)?.into_iter().find(|default| default.name == name);
+        Ok(default.map(|default| super::wire::as_attribute(&default.value)).unwrap_or_default())
     }
 
     /// Whether `name` is an attribute of the resource's type.

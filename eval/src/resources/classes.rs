@@ -2,12 +2,11 @@
 
 use std::mem;
 use std::rc::Rc;
-use std::sync::Arc;
 
 use bunraku_functions::{Flow, Inclusion};
 use bunraku_model::catalog::{Kind, Tags};
 use bunraku_model::program::{Definition, DefinitionKind};
-use bunraku_model::value::{Map, Match};
+use bunraku_model::value::{Collection, Map, Match};
 use bunraku_model::{Name, Value, bail, error, name};
 use smallvec::SmallVec;
 
@@ -86,7 +85,7 @@ impl<'e> Compiler<'e> {
                 let earlier = params.iter_mut().find(|param| param.name == name!("require"));
                 // Nested lists and `undef` are tidied away when the catalog is made.
                 let mut required = match earlier.map(|param| mem::take(&mut param.value)) {
-                    Some(Value::Array(references)) => Arc::unwrap_or_clone(references),
+                    Some(Value::Array(references)) => Collection::unwrap_or_clone(references),
                     Some(Value::Undef) | None => Vec::new(),
                     Some(single) => vec![single],
                 };
@@ -122,7 +121,7 @@ impl<'e> Compiler<'e> {
             return self.ensure_declared(class).map(drop);
         }
         let param = |(name, value): (&Value, &Value)| {
-            Param::new(Name::new(&name.to_string()), value.clone(), Some(class))
+            Param::new(Name::new(&name.to_string()), value.clone().apart(), Some(class))
         };
         self.add_container(class, parameters.iter().map(param).collect(), Kind::Unknown).map(drop)
     }

@@ -176,7 +176,7 @@ impl<'e> Compiler<'e> {
             self.resources.privileged.insert(address(change.owner));
             // The defaults around the collector come along with its own attributes.
             let mut change = change.clone();
-            self.apply_defaults(search.scope, search.type_id, &mut change.params);
+            self.apply_defaults(search.scope, search.type_id, &mut change.params)?;
             found.iter().try_for_each(|&id| self.apply_override(id, &change))?;
         }
         Ok(!found.is_empty())

@@ -213,7 +213,7 @@ impl<'e> Compiler<'e> {
     /// catalog.
     #[inline]
     pub(crate) fn new_resource(
-        &self,
+        &mut self,
         type_id: TypeId,
         title: SmolStr,
         mut params: Vec<Param<'e>>,
@@ -221,7 +221,7 @@ impl<'e> Compiler<'e> {
         definition: Option<&'e Definition>,
     ) -> Flow<Resource<'e>> {
         if !self.semantics.late_defaults {
-            self.apply_defaults(self.scope, type_id, &mut params);
+            self.apply_defaults(self.scope, type_id, &mut params)?;
         }
         let (state, scope) = (&self.resources[type_id], &self.scopes[self.scope]);
         let mut tags = state.tags.clone();

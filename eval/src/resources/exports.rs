@@ -93,8 +93,8 @@ impl<'e> Compiler<'e> {
         let owner = self.scopes[self.scope].definition;
         let param = |(name, value): &(Name, Value)| match export.sensitive_parameters.contains(name)
         {
-            true => Param::new(*name, value.clone().into_sensitive(), owner),
-            false => Param::new(*name, value.clone(), owner),
+            true => Param::new(*name, value.clone().apart().into_sensitive(), owner),
+            false => Param::new(*name, value.clone().apart(), owner),
         };
         let (kind, definition) = match self.resources[search.type_id].implementation {
             Implementation::Defined(definition) => (Kind::DefinedType, Some(definition)),

@@ -250,6 +250,7 @@ impl<'e> Compiler<'e> {
             }
         }
         parameters.retain(|(name, value)| *name != namevar || !is_title(value));
+        self.ruby.binary_strings().to_binary(parameters.iter_mut().map(|(_, value)| value));
         if id == ResourceId::MAIN || id == ResourceId::MAIN_STAGE {
             parameters.insert(0, (plain_name, Value::String(title.clone())));
         }

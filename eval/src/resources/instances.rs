@@ -14,7 +14,7 @@ use super::{Param, ResourceId, is_metaparameter};
 use crate::compiler::Compiler;
 use crate::compiler::scope::{Layer, Scope, ScopeId};
 use crate::compiler::variables::reassignment;
-use crate::evaluate::{copy_constant, trace};
+use crate::evaluate::trace;
 
 impl<'e> Compiler<'e> {
     /// Evaluates a resource that has waited its turn, and explains how an error in it came about.
@@ -185,12 +185,12 @@ impl<'e> Compiler<'e> {
                 continue;
             };
             let value = match default.constant() {
-                Some(value) => copy_constant(value),
+                Some(value) => value.evaluated().apart(),
                 None => {
                     let value = self.guarded(|this| this.eval(default))?;
                     check_attribute(&value)
                         .map_err(|it| it.at(self.site_of(default.span).place()))?;
-                    as_attribute(&value)
+                    as_attribute(&value).apart()
                 }
             };
             let param = Param::new(parameter.name, value.clone(), self.resources[id].owner);

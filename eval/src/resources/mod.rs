@@ -28,7 +28,7 @@ use indexmap::{IndexMap, IndexSet};
 pub(crate) use relationships::Relationship;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smol_str::SmolStr;
-pub(crate) use wire::{reference_parts, reference_text};
+pub(crate) use wire::{as_attribute, reference_parts, reference_text};
 
 use crate::compiler::Site;
 use crate::compiler::scope::ScopeId;
@@ -205,19 +205,6 @@ impl Resources<'_> {
     /// All resources, in the order of declaration.
     pub(crate) fn ids(&self) -> impl Iterator<Item = ResourceId> + use<> {
         (0..self.all.len() as u32).map(ResourceId)
-    }
-
-    /// The resources that got the attribute `name` from the same evaluation as `id`: those of a
-    /// body with several titles.
-    pub(crate) fn sharing(&self, id: ResourceId, name: Name) -> Vec<ResourceId> {
-        let origin = |id: ResourceId| {
-            let site = self[id].param(name)?.site?;
-            Some((self[id].scope, Arc::as_ptr(site.source), site.span.start))
-        };
-        let is_sibling = |other: &ResourceId| origin(id).is_some() && origin(*other) == origin(id);
-        let before = (0..id.0).rev().map(ResourceId).take_while(is_sibling);
-        let after = (id.0 + 1..self.all.len() as u32).map(ResourceId).take_while(is_sibling);
-        before.chain(after).collect()
     }
 
     /// The resources that code has declared, and `Class[main]`.

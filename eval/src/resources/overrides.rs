@@ -82,13 +82,14 @@ impl<'e> Compiler<'e> {
     }
 
     fn override_param(&mut self, id: ResourceId, param: &Param<'e>) -> Flow<()> {
+        let is_set = self.resources[id].param(param.name).is_some();
+        let defaults = if is_set { self.defaults_of(id)? } else { Vec::new() };
         let resource = &self.resources[id];
         let Some(current) = resource.param(param.name) else {
             return self.resources.set_param(id, param.clone());
         };
         let is_default = |value: &Value| {
-            self.defaults(resource.scope, resource.type_id)
-                .any(|default| default.name == param.name && default.value == *value)
+            defaults.iter().any(|default| default.name == param.name && default.value == *value)
         };
         if is_default(&param.value) {
             return Ok(());

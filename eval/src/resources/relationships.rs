@@ -6,7 +6,7 @@ use std::sync::Arc;
 use bunraku_functions::Flow;
 use bunraku_model::catalog::split_reference;
 use bunraku_model::program::{Arrow, Expr, ExprKind};
-use bunraku_model::value::each_leaf;
+use bunraku_model::value::{Collection, each_leaf};
 use bunraku_model::{Diagnostic, Name, Type, Value, bail, error, name};
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -133,7 +133,7 @@ impl<'e> Compiler<'e> {
                 if let (Value::Array(entries), Some(added)) =
                     (&mut param.value, shared.get(&param.share))
                 {
-                    Arc::make_mut(entries).extend_from_slice(added);
+                    Collection::make_mut(entries).extend_from_slice(added);
                 }
             }
         }
@@ -203,7 +203,7 @@ impl<'e> Compiler<'e> {
                 Value::Array(_) if param.share != 0 => {
                     shared.entry(param.share).or_default().extend_from_slice(&entries)
                 }
-                Value::Array(earlier) => Arc::make_mut(earlier).extend_from_slice(&entries),
+                Value::Array(earlier) => Collection::make_mut(earlier).extend_from_slice(&entries),
                 single => {
                     let earlier = Some(mem::take(single)).filter(|earlier| !earlier.is_undef());
                     let value = Value::from(

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use bunraku_model::catalog::Tags;
 use bunraku_model::types::Kind;
-use bunraku_model::value::map_leaves;
+use bunraku_model::value::{Collection, Tracking, map_leaves};
 use bunraku_model::{Diagnostic, Name, Result, Source, Type, Value, bail, error, name};
 use bunraku_primitives::{allowance, with_stack};
 use rustc_hash::FxHashMap;
@@ -79,18 +79,26 @@ pub(super) fn component_refused() -> Diagnostic {
 
 /// A value as code reads it back from an attribute. References then print as in a catalog.
 #[inline]
-pub(super) fn as_attribute(value: &Value) -> Value {
+pub(crate) fn as_attribute(value: &Value) -> Value {
     if !matches!(value, Value::Type(_) | Value::Array(_) | Value::Hash(_)) {
         return value.clone();
     }
     let changed = map_leaves(value, &mut |leaf| match leaf {
-        Value::Type(reference) if reference_parts(reference).is_some() => {
+        Value::Type(reference)
+            if !reference.is_attribute() && reference_parts(reference).is_some() =>
+        {
             Ok(Some(Value::Type(reference.as_attribute())))
         }
         _ => Ok::<_, Infallible>(None),
     });
     let Ok(changed) = changed;
     changed.unwrap_or_else(|| value.clone())
+}
+
+/// What an attribute holds when code sets it to `value`. Puppet copies the arrays and hashes.
+#[inline]
+pub(super) fn for_attribute(value: Value) -> Value {
+    if Tracking::is_on() { as_attribute(&value).apart() } else { value }
 }
 
 /// Turns attributes into what a catalog holds, and keeps count of its size.
@@ -119,7 +127,7 @@ impl Converter {
         // A list of references is the commonest collection, and mostly has no other holder.
         if let Value::Array(items) = &mut value
             && let Some(items) =
-                Arc::get_mut(items).filter(|items| !items.iter().any(is_collection))
+                Collection::get_mut(items).filter(|items| !items.iter().any(is_collection))
         {
             for item in items {
                 if let Some(text) = self.leaf(item, site)? {

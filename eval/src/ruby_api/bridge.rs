@@ -26,11 +26,10 @@ impl<'e> dyn Context<'e> + '_ {
     ) -> Flow<T> {
         let (code, node, session) = (self.code(), self.node(), self.session());
         let heap = session.heap.get_or_insert_with(|| Heap::with_package(&PACKAGE)).clone();
-        let mark = session.loans.mark();
         let mut bridge = Bridge { context: self, code, node, heap: &heap, caller: None };
         let result = work(&mut bridge);
-        let settled = bridge.settle_loans(mark);
-        result.and_then(|value| settled.map(|()| value)).map_err(|error| bridge.escape(error))
+        let settled = bridge.catch_up();
+        settled.and(result).map_err(|error| bridge.escape(error))
     }
 }
 
@@ -71,7 +70,7 @@ impl<'e> Bridge<'_, 'e> {
         &mut self,
         work: impl FnOnce(&mut dyn Compile<'e>) -> Flow<T>,
     ) -> Raising<T> {
-        self.write_back()?;
+        self.catch_up()?;
         work(self.compile()?).map_err(|unwind| self.raise(unwind))
     }
 
@@ -184,6 +183,7 @@ tables! {
     catalog: CATALOG_METHODS, DECLARED_METHODS, REFERENCE_CLASS_METHODS, REFERENCE_METHODS,
         RESOURCE_SUPPORT;
     data_types: OBJECT_CLASS_METHODS, OBJECT_METHODS;
+    defaults: DEFAULT_TABLE, DEFAULT_TABLES, SCOPE_DEFAULTS;
     definitions: COLLECTION_METHODS, SIGNATURE_METHODS;
     environment: COMPILER_METHODS, CONFIGURATION_METHODS, ENVIRONMENT_METHODS, FILE_FUNCTIONS,
         MODULE_CLASS_METHODS, MODULE_METHODS, NODE_METHODS;
@@ -192,10 +192,11 @@ tables! {
     lookup: CONFIG_FUNCTIONS, CONTEXT_METHODS, INVOCATION_METHODS;
     pops: ITERABLE_FUNCTIONS, ITERATOR_METHODS, LOADER_METHODS, SERIALIZATION, STACK_FUNCTIONS,
         TYPE_FACTORY, TYPE_METHODS, TYPE_SERVICES;
-    puppet: FACTER_FUNCTIONS, LOGGING, LOG_FUNCTIONS, PUPPET_FUNCTIONS, SETTINGS_METHODS;
+    puppet: FACTER_FUNCTIONS, LOGGING, LOG_FUNCTIONS, PUPPET_FUNCTIONS;
     resource_api: RESOURCE_API_FUNCTIONS;
     resource_types: ATTRIBUTE_DECLARATIONS, TYPE_REGISTRY;
     scope: SCOPE_METHODS;
+    settings: SETTINGS_METHODS;
     templates: EPP_FUNCTIONS, TEMPLATE_METHODS;
     values: BINARY_CLASS_METHODS, BINARY_METHODS, TIMESTAMP_CLASS_METHODS, TIME_METHODS,
         VALUE_METHODS;

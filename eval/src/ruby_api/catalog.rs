@@ -7,11 +7,11 @@ use bunraku_model::types::capitalize_segments;
 use bunraku_model::{Name, Type, Value, name};
 use bunraku_ruby::classes::{ARGUMENT_ERROR, OBJECT};
 use bunraku_ruby::native::NativeClass;
-use bunraku_ruby::{Args, Hash, methods};
+use bunraku_ruby::{Args, Hash};
 use smol_str::SmolStr;
 
 use super::bridge::Bridge;
-use super::{Raising, ResourceHandle, ResourceView, Ruby, definitions};
+use super::{Attribute, Raising, ResourceHandle, ResourceView, Ruby, definitions};
 
 static REFERENCE: NativeClass = NativeClass::class("Puppet::Resource", &OBJECT)
     .methods(&[&REFERENCE_METHODS.methods])
@@ -19,9 +19,6 @@ static REFERENCE: NativeClass = NativeClass::class("Puppet::Resource", &OBJECT)
 static DECLARED: NativeClass = NativeClass::class("Puppet::Parser::Resource", &REFERENCE)
     .methods(&[&DECLARED_METHODS.methods])
     .lacking(".new");
-static PARAM: NativeClass = NativeClass::class("Puppet::Parser::Resource::Param", &OBJECT)
-    .methods(&[&PARAM_METHODS])
-    .lacking(".new to_s");
 pub(super) static CATALOG: NativeClass = NativeClass::class("Puppet::Resource::Catalog", &OBJECT)
     .methods(&[&CATALOG_METHODS.methods])
     .incomplete();
@@ -30,7 +27,7 @@ static SUPPORT: NativeClass =
         .class_methods(&[&RESOURCE_SUPPORT.methods])
         .incomplete();
 
-pub(super) static CLASSES: &[&NativeClass] = &[&REFERENCE, &DECLARED, &PARAM, &CATALOG, &SUPPORT];
+pub(super) static CLASSES: &[&NativeClass] = &[&REFERENCE, &DECLARED, &CATALOG, &SUPPORT];
 
 /// A type and a title, as a catalog spells them.
 #[derive(Clone, PartialEq)]
@@ -66,19 +63,6 @@ impl Bridge<'_, '_> {
     /// The Ruby object of a resource, which is the same each time.
     pub(super) fn resource_object(&mut self, id: ResourceHandle) -> Ruby {
         self.session().resources.entry(id).or_insert_with(|| Ruby::native(&DECLARED, id)).clone()
-    }
-
-    /// A hash from the names of attributes to objects with their names and values.
-    pub(super) fn parameter_objects(
-        &mut self,
-        params: impl Iterator<Item = (Name, Value)>,
-    ) -> Raising {
-        let objects = Hash::new();
-        for (name, value) in params {
-            let object = Ruby::native(&PARAM, (name, self.to_legacy(&value)?));
-            objects.insert(&mut self.vm(), Ruby::Symbol(name), object)?;
-        }
-        Ok(objects.into())
     }
 
     fn reference_in(&mut self, object: &Ruby) -> Option<Reference> {
@@ -137,7 +121,7 @@ fn resource<'e>(bridge: &mut Bridge<'_, 'e>, this: &Ruby) -> Raising<ResourceVie
     Ok(bridge.compile()?.resource(id))
 }
 
-fn attributes(bridge: &mut Bridge<'_, '_>, this: &Ruby) -> Raising<Vec<(Name, Value)>> {
+fn attributes<'e>(bridge: &mut Bridge<'_, 'e>, this: &Ruby) -> Raising<Vec<Attribute<'e>>> {
     let id = bridge.payload(this)?;
     Ok(bridge.compile()?.attributes(id))
 }
@@ -189,11 +173,17 @@ bound! {
         } else {
             bridge.compile()?.attribute(id, name).into()
         };
-        bridge.to_legacy(&value)
+        bridge.to_ruby(&value)
     },
-    "[]=" | "set_parameter" (2) => |bridge, this, args| {
+    "set_parameter" (1..=2) => |bridge, this, args| {
+        let [param] = &args[..] else { return bridge.send(this, "[]=", &args) };
+        let (id, Attribute { name, value, .. }) = (bridge.payload(this)?, bridge.adopt_param(param)?);
+        bridge.in_puppet(|compile| compile.set_attribute(id, name, value))?;
+        Ok(param.clone())
+    },
+    "[]=" (2) => |bridge, this, args| {
         let (id, name, value) =
-            (bridge.payload(this)?, bridge.name(&args[0])?, bridge.adopt(&args[1])?);
+            (bridge.payload(this)?, bridge.name(&args[0])?, bridge.adopt_kept(&args[1])?);
         bridge.in_puppet(|compile| compile.set_attribute(id, name, value))?;
         Ok(args.at(1))
     },
@@ -207,7 +197,7 @@ bound! {
         Ok(bridge.compile()?.attribute(id, name).is_some().into())
     },
     "keys" (0) => |bridge, this, _| {
-        Ok(attributes(bridge, this)?.into_iter().map(|(name, _)| Ruby::Symbol(name)).collect())
+        Ok(attributes(bridge, this)?.into_iter().map(|given| Ruby::Symbol(given.name)).collect())
     },
     "to_hash" (0) => to_hash,
     // A change to this copy would be lost, so it is frozen.
@@ -275,24 +265,19 @@ bound! {
     "catalog" (0) => |bridge, _, _| Ok(bridge.the(&CATALOG)),
 }
 
-methods! {
-    static PARAM_METHODS for Ruby;
-    "name" (0) => |vm, this, _| Ok(Ruby::Symbol(vm.payload::<(Name, Ruby)>(this)?.0)),
-    "value" (0) => |vm, this, _| Ok(vm.payload::<(Name, Ruby)>(this)?.1.clone()),
-}
-
 fn parameters(bridge: &mut Bridge<'_, '_>, this: &Ruby) -> Raising {
-    let params = attributes(bridge, this)?;
-    bridge.parameter_objects(params.into_iter())
+    let (all, table) = (attributes(bridge, this)?, Hash::new());
+    bridge.add_params(&table, all).map(|()| table.into())
 }
 
 fn to_hash(bridge: &mut Bridge<'_, '_>, this: &Ruby, _: Args<'_>) -> Raising {
     let id: ResourceHandle = bridge.payload(this)?;
     let mut attributes = bridge.in_puppet(|compile| compile.title_attributes(id))?;
     let given = bridge.compile()?.attributes(id);
-    attributes.extend(given.into_iter().filter(|(_, value)| !value.is_undef()));
+    attributes
+        .extend(given.into_iter().filter(|it| !it.value.is_undef()).map(|it| (it.name, it.value)));
     let pairs =
-        attributes.iter().map(|(name, value)| Ok((Ruby::Symbol(*name), bridge.to_legacy(value)?)));
+        attributes.iter().map(|(name, value)| Ok((Ruby::Symbol(*name), bridge.to_ruby(value)?)));
     let pairs = pairs.collect::<Raising<Vec<_>>>()?;
     Hash::from_pairs(&mut bridge.vm(), pairs).map(Ruby::Hash)
 }

@@ -4,10 +4,9 @@ use bunraku_functions::{Block, Builtin, Flow};
 use bunraku_model::program::{Definition, DefinitionKind};
 use bunraku_model::value::Map;
 use bunraku_model::{Diagnostic, Name, Source, Span, Type, Value};
-use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 
-use super::{Replacements, RubyBlock};
+use super::RubyBlock;
 
 /// A compile. Errors and messages need no place: it knows the call and adds it.
 pub(crate) trait Compile<'e>: Scopes<'e> + Catalog<'e> + Calls<'e> {}
@@ -52,6 +51,14 @@ pub(crate) struct ResourceView<'e> {
     pub(crate) is_evaluated: bool,
 }
 
+/// An attribute of a resource, or a default.
+pub(crate) struct Attribute<'e> {
+    pub(crate) name: Name,
+    pub(crate) value: Value,
+    /// The class, defined type or node whose code set it. The main manifest is `None`.
+    pub(crate) owner: Option<&'e Definition>,
+}
+
 /// The lambda that Ruby passes to a function.
 pub(crate) enum Lambda {
     /// One that Puppet code has given to Ruby.
@@ -89,17 +96,28 @@ pub(crate) trait Scopes<'e> {
 
     fn assign_variable(&mut self, scope: ScopeHandle, name: Name, value: Value) -> Flow<()>;
 
-    /// The defaults that `scope` sees for a resource type, innermost first.
-    fn defaults(&mut self, scope: ScopeHandle, type_name: Name) -> Flow<Vec<(Name, Value)>>;
+    /// The defaults that the scope itself has for a resource type.
+    fn own_defaults(&mut self, scope: ScopeHandle, type_name: Name) -> Flow<Vec<Attribute<'e>>>;
 
-    /// Replaces the value of a variable that Ruby has changed in place.
-    fn replace_named(&mut self, scope: ScopeHandle, name: Name, old: &Value, new: &Value);
+    /// Sets a default, or fails if the scope has one of that name.
+    fn add_default(
+        &mut self,
+        scope: ScopeHandle,
+        type_name: Name,
+        default: Attribute<'e>,
+    ) -> Flow<()>;
 
-    /// Replaces the collections that Ruby has changed in the variables that the running code sees.
-    fn replace_visible(&mut self, replaced: &Replacements);
+    /// Sets a default, whether or not the scope has one of that name.
+    fn replace_default(
+        &mut self,
+        scope: ScopeHandle,
+        type_name: Name,
+        default: Attribute<'e>,
+    ) -> Flow<()>;
 
-    /// The addresses of the collections that are one object in Puppet wherever they occur.
-    fn named_collections(&self) -> FxHashSet<usize>;
+    /// Visits the value of every variable, default and attribute, and says whether it is the
+    /// attribute behind a parameter's variable.
+    fn each_held_value(&mut self, visit: &mut dyn FnMut(&mut Value, bool));
 }
 
 /// The catalog so far, and the definitions that it is made from.
@@ -119,7 +137,7 @@ pub(crate) trait Catalog<'e> {
     fn attribute(&self, resource: ResourceHandle, name: Name) -> Option<Value>;
 
     /// The attributes that were given, in their order.
-    fn attributes(&self, resource: ResourceHandle) -> Vec<(Name, Value)>;
+    fn attributes(&self, resource: ResourceHandle) -> Vec<Attribute<'e>>;
 
     /// The attributes that the title gives.
     fn title_attributes(&mut self, resource: ResourceHandle) -> Flow<Vec<(Name, Value)>>;

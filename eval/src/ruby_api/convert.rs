@@ -2,35 +2,32 @@
 
 use std::sync::Arc;
 
-use bunraku_model::value::{MAX_DEPTH, Map, check_elements};
+use bunraku_model::value::{MAX_DEPTH, Map, Tracking, check_elements};
 use bunraku_model::{Value, name};
 use bunraku_primitives::regex::{Flags, Regex};
 use bunraku_primitives::with_stack;
+use bunraku_ruby::Hash;
 use bunraku_ruby::classes::REGEXP;
-use bunraku_ruby::{Encoding, Hash, Str};
-use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::bridge::Bridge;
-use super::{Raising, Ruby, ScopeHandle, catalog, loans, pops, util, values};
+use super::twins::Pair;
+use super::{Raising, Ruby, ScopeHandle, catalog, pops, util, values};
 
-/// What is done to each string, array and hash that a conversion makes.
-pub(super) type Marking = fn(Ruby) -> Ruby;
+/// What is done to the keys or the other values of a collection.
+type Change = fn(Ruby) -> Ruby;
 
-/// One conversion for Ruby.
-struct Copying {
-    mark: Marking,
-    is_legacy: bool,
-    /// The copies of the collections inside the value, by address.
-    copies: FxHashMap<usize, Ruby>,
-    /// Those that may be one object. Worked out only if some collection occurs twice.
-    aliased: Option<FxHashSet<usize>>,
-}
-
-impl Copying {
-    fn new(mark: Marking) -> Copying {
-        Copying { mark, is_legacy: false, copies: FxHashMap::default(), aliased: None }
-    }
+/// How the strings, arrays and hashes of a value cross.
+#[derive(Clone, Copy, PartialEq)]
+enum Crossing {
+    /// As the same objects.
+    Shared,
+    /// As objects that cannot change.
+    Frozen,
+    /// With the arrays and hashes copied, as in the 3.x API.
+    Copied,
+    /// With nothing in common, since no compile is there to see a change.
+    Detached,
 }
 
 /// A Ruby object that Puppet code holds, as its position in the session's list.
@@ -41,45 +38,25 @@ const SYMBOL: &str = "Symbol";
 
 #[allow(clippy::wrong_self_convention, reason = "`to_ruby` converts its argument")]
 impl Bridge<'_, '_> {
-    /// A copy for Ruby, whose changes Puppet code does not see.
+    fn crossing(&mut self, wanted: Crossing) -> Crossing {
+        if self.context.compile().is_some() { wanted } else { Crossing::Detached }
+    }
+
+    /// The value as Ruby has it.
     pub(super) fn to_ruby(&mut self, value: &Value) -> Raising {
-        self.convert(value, std::convert::identity)
+        self.catch_up()?;
+        let crossing = self.crossing(Crossing::Shared);
+        self.lend(value, crossing, false)
     }
 
-    /// Like [`Bridge::to_ruby`], but a reference is a `Puppet::Resource`, as in the 3.x API.
+    /// Like [`Bridge::to_ruby`], for an argument of the 3.x API.
     pub(super) fn to_legacy(&mut self, value: &Value) -> Raising {
-        self.copy(value, &mut Copying { is_legacy: true, ..Copying::new(std::convert::identity) })
+        self.catch_up()?;
+        let crossing = self.crossing(Crossing::Copied);
+        self.lend(value, crossing, false)
     }
 
-    pub(super) fn convert(&mut self, value: &Value, mark: Marking) -> Raising {
-        self.copy(value, &mut Copying::new(mark))
-    }
-
-    /// Copies an element. A collection that Puppet would hold twice as one object is copied once.
-    fn copy_part(&mut self, value: &Value, copying: &mut Copying) -> Raising {
-        let Some(address) = loans::address(value).filter(|_| !copying.is_legacy) else {
-            return self.copy(value, copying);
-        };
-        if let Some(earlier) = copying.copies.get(&address)
-            && copying
-                .aliased
-                .get_or_insert_with(|| {
-                    self.context
-                        .compile()
-                        .map(|compile| compile.named_collections())
-                        .unwrap_or_default()
-                })
-                .contains(&address)
-        {
-            return Ok(earlier.clone());
-        }
-        let copy = self.copy(value, copying)?;
-        copying.copies.insert(address, copy.clone());
-        Ok(copy)
-    }
-
-    fn copy(&mut self, value: &Value, copying: &mut Copying) -> Raising {
-        let mark = copying.mark;
+    fn lend(&mut self, value: &Value, crossing: Crossing, is_element: bool) -> Raising {
         Ok(match value {
             Value::Undef => Ruby::Nil,
             Value::Default => Ruby::Symbol(name!("default")),
@@ -87,45 +64,65 @@ impl Bridge<'_, '_> {
             Value::Int(number) => Ruby::Int(*number),
             Value::BigInt(number) => (**number).clone().into(),
             Value::Float(number) => Ruby::Float(*number),
-            Value::String(text) => {
-                bunraku_primitives::allowance::spend_on_text(text.len());
-                mark(text.as_str().into())
-            }
-            Value::RawString(bytes) => {
-                bunraku_primitives::allowance::spend_on_text(bytes.len());
-                mark(Str::copied(bytes, Encoding::Utf8).into())
-            }
-            Value::Array(items) => {
-                self.vm().steps(items.len())?;
-                let mut copies = Vec::with_capacity(items.len());
-                with_stack(|| {
-                    items.iter().try_for_each(|item| {
-                        self.copy_part(item, copying).map(|copy| copies.push(copy))
-                    })
-                })?;
-                mark(copies.into())
-            }
-            Value::Hash(entries) => {
-                self.vm().steps(entries.len())?;
-                let mut pairs = SmallVec::<[_; 8]>::with_capacity(entries.len());
-                with_stack(|| {
-                    entries.iter().try_for_each(|(key, item)| {
-                        // A string key that is frozen need not be copied again.
-                        let key = match key {
-                            Value::String(text) => Ruby::from(text.as_str()).frozen(),
-                            other => self.copy(other, copying)?,
-                        };
-                        self.copy_part(item, copying).map(|item| pairs.push((key, item)))
-                    })
-                })?;
-                mark(Hash::from_pairs(&mut self.vm(), pairs)?.into())
-            }
-            Value::Type(ty) => (copying.is_legacy || ty.is_attribute())
+            Value::String(_) | Value::RawString(_) => match crossing {
+                Crossing::Frozen => self.copy_string(value).frozen(),
+                Crossing::Detached => self.copy_string(value),
+                Crossing::Copied if Tracking::is_on() && value.is_literal_string() => {
+                    self.copy_string(value)
+                }
+                _ => self.lend_string(value, is_element),
+            },
+            Value::Array(_) | Value::Hash(_) => match crossing {
+                Crossing::Copied | Crossing::Detached => self.lend_contents(value, crossing)?,
+                _ if let Some(known) = self.session().twins.twin_of(value) => known.clone(),
+                _ => {
+                    let twin = match self.is_frozen(value) {
+                        true => self.lend_contents(value, Crossing::Frozen)?.frozen(),
+                        false => self.lend_contents(value, Crossing::Shared)?,
+                    };
+                    self.pair(value, &twin);
+                    twin
+                }
+            },
+            Value::Type(ty) => (crossing == Crossing::Copied || ty.is_attribute())
                 .then(|| catalog::reference(ty))
                 .flatten()
                 .unwrap_or_else(|| pops::type_object(ty)),
             rich => self.rich_to_ruby(rich)?,
         })
+    }
+
+    /// A new Ruby array or hash with the elements of `value`.
+    fn lend_contents(&mut self, value: &Value, crossing: Crossing) -> Raising {
+        let Value::Hash(entries) = value else {
+            self.vm().steps(value.items().len())?;
+            let mut items = Vec::with_capacity(value.items().len());
+            with_stack(|| {
+                value.items().iter().try_for_each(|item| {
+                    self.lend(item, crossing, true).map(|item| items.push(item))
+                })
+            })?;
+            return Ok(items.into());
+        };
+        self.vm().steps(entries.len())?;
+        let mut pairs = SmallVec::<[_; 8]>::with_capacity(entries.len());
+        with_stack(|| {
+            entries.iter().try_for_each(|(key, item)| {
+                // A string key that is frozen need not be copied again.
+                let key = match key {
+                    Value::String(text) => Ruby::from(text.as_str()).frozen(),
+                    other => self.lend(other, crossing, false)?,
+                };
+                self.lend(item, crossing, true).map(|item| pairs.push((key, item)))
+            })
+        })?;
+        Hash::from_pairs(&mut self.vm(), pairs).map(Ruby::Hash)
+    }
+
+    fn pair(&mut self, value: &Value, twin: &Ruby) {
+        twin.take_modified();
+        let (value, twin) = (value.clone(), twin.clone().watched());
+        self.session().twins.insert(Pair { value, twin, is_held: true });
     }
 
     fn rich_to_ruby(&mut self, value: &Value) -> Raising {
@@ -159,14 +156,35 @@ impl Bridge<'_, '_> {
         }
     }
 
-    /// The Puppet form of a Ruby value.
+    /// The Puppet form of a Ruby value that is only looked at or passed on.
     pub(super) fn adopt(&mut self, value: &Ruby) -> Raising<Value> {
-        match value {
-            Ruby::Array(_) | Ruby::Hash(_) if let Some(original) = self.original_of(value) => {
-                Ok(original)
-            }
-            _ => self.adopt_at(value, 0, &mut 0),
+        self.adopt_whole(value, Crossing::Shared)
+    }
+
+    /// Like [`Bridge::adopt`], for a value that Puppet code may keep.
+    pub(super) fn adopt_kept(&mut self, value: &Ruby) -> Raising<Value> {
+        let adopted = self.adopt(value)?;
+        if matches!(value, Ruby::Str(_)) && value.is_shared() {
+            self.pair_string(&adopted, value, false);
         }
+        Ok(adopted)
+    }
+
+    /// Like [`Bridge::adopt`], for the result of a 3.x function.
+    pub(super) fn adopt_legacy(&mut self, value: &Ruby) -> Raising<Value> {
+        self.adopt_whole(value, Crossing::Copied)
+    }
+
+    fn adopt_whole(&mut self, value: &Ruby, crossing: Crossing) -> Raising<Value> {
+        self.catch_up()?;
+        let crossing = self.crossing(crossing);
+        let adopted = self.adopt_at(value, crossing, 0, &mut 0)?;
+        self.or_raise(adopted.check_nesting()).map(|()| adopted)
+    }
+
+    /// A new array or hash with the elements that a twin has now.
+    pub(super) fn adopt_contents(&mut self, twin: &Ruby) -> Raising<Value> {
+        self.adopt_elements(twin, Crossing::Shared, 0, &mut 0)
     }
 
     pub(super) fn adopt_all(&mut self, values: &[Ruby]) -> Raising<Vec<Value>> {
@@ -177,8 +195,8 @@ impl Bridge<'_, '_> {
     pub(super) fn rebuild(
         &mut self,
         value: Ruby,
-        key: Marking,
-        leaf: Marking,
+        key: Change,
+        leaf: Change,
         depth: usize,
     ) -> Raising {
         self.check_depth(depth)?;
@@ -206,60 +224,99 @@ impl Bridge<'_, '_> {
         )))
     }
 
-    /// `elements` counts those of all collections so far, since Ruby's may share their parts.
-    fn adopt_at(&mut self, value: &Ruby, depth: usize, elements: &mut usize) -> Raising<Value> {
-        let mut enter = |bridge: &mut Self, length: usize| {
-            *elements += length;
-            bridge.check_depth(depth)?;
-            check_elements(*elements).map_err(|error| bridge.raise(error.into()))
-        };
+    /// `elements` counts those of all collections so far, since a copy unfolds what they share.
+    fn enter(&mut self, length: usize, depth: usize, elements: &mut usize) -> Raising<()> {
+        *elements += length;
+        self.check_depth(depth)?;
+        self.or_raise(check_elements(*elements))
+    }
+
+    fn adopt_at(
+        &mut self,
+        value: &Ruby,
+        crossing: Crossing,
+        depth: usize,
+        elements: &mut usize,
+    ) -> Raising<Value> {
         Ok(match value {
             Ruby::Nil => Value::Undef,
             Ruby::Bool(flag) => Value::Bool(*flag),
             Ruby::Int(number) => Value::Int(*number),
             Ruby::BigInt(number) => (**number).clone().into(),
             Ruby::Float(number) => Value::Float(*number),
-            Ruby::Str(text) => Value::from_bytes(&text.bytes()),
+            Ruby::Str(_)
+                if Tracking::current() == Tracking::Strings
+                    && let Some(known) = self.session().twins.value_of(value) =>
+            {
+                known.clone()
+            }
+            Ruby::Str(text) => {
+                let adopted = self.adopt_text(text);
+                if depth > 0 && crossing == Crossing::Shared && !text.is_frozen() {
+                    self.pair_string(&adopted, value, true);
+                }
+                adopted
+            }
             Ruby::Symbol(symbol) => match symbol.as_str() {
                 "undef" => Value::Undef,
                 "default" => Value::Default,
                 text => Value::runtime_with_text(SYMBOL, text, Arc::new(())),
             },
-            Ruby::Array(items) => {
-                enter(self, items.len())?;
-                let mut adopted = Vec::with_capacity(items.len());
-                with_stack(|| {
-                    items.iter().try_for_each(|item| {
-                        self.adopt_at(&item, depth + 1, elements).map(|item| adopted.push(item))
-                    })
-                })?;
-                adopted.into()
+            Ruby::Array(_) | Ruby::Hash(_) if crossing != Crossing::Shared => {
+                self.adopt_elements(value, crossing, depth, elements)?
             }
-            Ruby::Hash(entries) => {
-                enter(self, entries.len())?;
-                let mut adopted = Map::with_capacity_and_hasher(entries.len(), Default::default());
-                with_stack(|| {
-                    entries.iter().try_for_each(|(key, item)| {
-                        let key = self.adopt_at(&key, depth + 1, elements)?;
-                        self.adopt_at(&item, depth + 1, elements)
-                            .map(|item| drop(adopted.insert(key, item)))
-                    })
-                })?;
-                adopted.into()
-            }
+            Ruby::Array(_) | Ruby::Hash(_) => match self.session().twins.value_of(value) {
+                Some(known) => known.clone(),
+                None => {
+                    let adopted = self.adopt_elements(value, crossing, depth, elements)?;
+                    self.pair(&adopted, value);
+                    adopted
+                }
+            },
             _ if self.heap.is_a(value, &values::SENSITIVE) => {
-                enter(self, 1)?;
+                self.enter(1, depth, elements)?;
                 let secret = self.send(value, name!("unwrap"), &[])?;
-                with_stack(|| self.adopt_at(&secret, depth + 1, elements))?.into_sensitive()
+                with_stack(|| self.adopt_at(&secret, crossing, depth + 1, elements))?
+                    .into_sensitive()
             }
             _ if let Some(ty) = self.implemented_by(value) => {
-                enter(self, 1)?;
+                self.enter(1, depth, elements)?;
                 self.adopt_instance(&ty, value, |bridge, part| {
-                    with_stack(|| bridge.adopt_at(part, depth + 1, elements))
+                    with_stack(|| bridge.adopt_at(part, crossing, depth + 1, elements))
                 })?
             }
             _ => self.adopt_object(value)?,
         })
+    }
+
+    fn adopt_elements(
+        &mut self,
+        collection: &Ruby,
+        crossing: Crossing,
+        depth: usize,
+        elements: &mut usize,
+    ) -> Raising<Value> {
+        let Ruby::Hash(entries) = collection else {
+            let items = self.vm().to_ary(collection)?;
+            self.enter(items.len(), depth, elements)?;
+            let mut adopted = Vec::with_capacity(items.len());
+            with_stack(|| {
+                items.iter().try_for_each(|item| {
+                    self.adopt_at(&item, crossing, depth + 1, elements).map(|it| adopted.push(it))
+                })
+            })?;
+            return Ok(adopted.into());
+        };
+        self.enter(entries.len(), depth, elements)?;
+        let mut adopted = Map::with_capacity_and_hasher(entries.len(), Default::default());
+        with_stack(|| {
+            entries.iter().try_for_each(|(key, item)| {
+                let key = self.adopt_at(&key, crossing, depth + 1, elements)?;
+                let item = self.adopt_at(&item, crossing, depth + 1, elements);
+                item.map(|item| drop(adopted.insert(key, item)))
+            })
+        })?;
+        Ok(adopted.into())
     }
 
     fn adopt_object(&mut self, object: &Ruby) -> Raising<Value> {

@@ -59,19 +59,11 @@ bound! {
     static SIGNATURE_METHODS;
     "arguments" (0) => |bridge, this, _| {
         let Described { kind, name, .. } = bridge.payload(this)?;
-        let kind = match kind {
-            "hostclass" => DefinitionKind::Class,
-            "definition" => DefinitionKind::Define,
-            "node" => DefinitionKind::Node,
-            _ => {
-                return Err(bridge.heap.unsupported(format!("the `arguments` of the type {name}")));
-            }
-        };
-        let parameters = bridge
-            .compile()?
-            .known_definition(kind, name)
-            .into_iter()
-            .flat_map(|found| &found.code.parameters);
+        if kind == "compilable_type" {
+            return Err(bridge.heap.unsupported(format!("the `arguments` of the type {name}")));
+        }
+        let parameters =
+            bridge.definition_in(this)?.into_iter().flat_map(|found| &found.code.parameters);
         let pairs = parameters.map(|parameter| {
             (
                 parameter.name.as_str().into(),
@@ -88,6 +80,19 @@ bound! {
     "find_definition" (1) => |bridge, _, args| find(bridge, DefinitionKind::Define, &args[0]),
     "hostclass" (1) => |bridge, _, args| loaded(bridge, DefinitionKind::Class, &args[0]),
     "definition" (1) => |bridge, _, args| loaded(bridge, DefinitionKind::Define, &args[0]),
+}
+
+impl<'e> Bridge<'_, 'e> {
+    /// The definition that [`describe`] made an object of.
+    pub(super) fn definition_in(&mut self, object: &Ruby) -> Raising<Option<&'e Definition>> {
+        let Some(&Described { kind, name, .. }) = object.payload() else { return Ok(None) };
+        let kind = match kind {
+            "hostclass" => DefinitionKind::Class,
+            "node" => DefinitionKind::Node,
+            _ => DefinitionKind::Define,
+        };
+        Ok(self.compile()?.known_definition(kind, name))
+    }
 }
 
 /// The Ruby form of a definition. The main class has none in the model.

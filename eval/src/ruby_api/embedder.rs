@@ -12,7 +12,7 @@ use bunraku_ruby::{
 };
 
 use super::bridge::{self, Bridge};
-use super::{Raising, Ruby};
+use super::{Raising, Ruby, ScopeHandle};
 use crate::host::{self, Command, HostError, Kind};
 
 fn io_error(error: HostError) -> io::Error {
@@ -38,7 +38,10 @@ impl Embedder for Bridge<'_, '_> {
         this: &Ruby,
         name: Name,
     ) -> Raising<Option<Ruby>> {
-        self.called_by(caller).template_variable(this, &name[1..])
+        match this.payload::<ScopeHandle>() {
+            Some(_) => self.called_by(caller).scope_field(this, &name[1..]),
+            None => self.called_by(caller).template_variable(this, &name[1..]),
+        }
     }
 
     fn partial_hash(

@@ -72,9 +72,8 @@ bound! {
 }
 
 fn top_variable(bridge: &mut Bridge<'_, '_>, name: &str) -> Raising {
-    let name = Name::new(name);
     let value = bridge.compile()?.variable(ScopeHandle::TOP, &format!("::{name}")).into();
-    bridge.lend(&value, Some((ScopeHandle::TOP, name)))
+    bridge.to_ruby(&value)
 }
 
 methods! {

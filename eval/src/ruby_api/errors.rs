@@ -36,7 +36,7 @@ static PREFORMATTED: NativeClass = NativeClass::class("Puppet::PreformattedError
 static DATA_BINDING: NativeClass = NativeClass::class("Puppet::DataBinding", &OBJECT);
 static LOOKUP_ERROR: NativeClass =
     NativeClass::class("Puppet::DataBinding::LookupError", &PREFORMATTED);
-static RESOURCE_ERROR: NativeClass = NativeClass::class("Puppet::ResourceError", &ERROR);
+pub(super) static RESOURCE_ERROR: NativeClass = NativeClass::class("Puppet::ResourceError", &ERROR);
 
 pub(super) static CLASSES: &[&NativeClass] = &[
     &ERROR,

@@ -265,7 +265,7 @@ impl Bridge<'_, '_> {
     }
 
     pub(super) fn lend_all(&mut self, values: &[Value]) -> Raising<Values> {
-        values.iter().map(|value| self.lend(value, None)).collect()
+        values.iter().map(|value| self.to_ruby(value)).collect()
     }
 
     fn call_modern(
@@ -274,8 +274,7 @@ impl Bridge<'_, '_> {
         arguments: &[Value],
         block: Option<Block>,
     ) -> Raising<Value> {
-        let (scope, copies) = (self.compile()?.current_scope(), self.lend_all(arguments)?);
-        let mut values = copies.clone();
+        let (scope, mut values) = (self.compile()?.current_scope(), self.lend_all(arguments)?);
         let result = self.with_lambda(block, |bridge, block| {
             if !function.overrides_call {
                 return bridge.dispatch(&function.instance, scope, arguments, values, block);
@@ -287,8 +286,7 @@ impl Bridge<'_, '_> {
                 Args::new(&values).with_block(block),
             )
         })?;
-        self.note_changed_strings(arguments, &copies);
-        self.adopt(&result)
+        self.adopt_kept(&result)
     }
 
     /// Calls the method whose signature fits. `values` are the `arguments` as Ruby has them.
@@ -386,7 +384,7 @@ impl Bridge<'_, '_> {
         })?;
         let mut arguments = self.adopt_all(arguments)?;
         let result = self.in_puppet(|compile| compile.call_lambda(block, &mut arguments))?;
-        self.lend(&result, None)
+        self.to_ruby(&result)
     }
 
     /// Calls any function for Ruby, as code in `scope` would.

@@ -243,6 +243,6 @@ impl Bridge<'_, '_> {
         }
         let scope = self.current_scope_object()?;
         let result = self.run_legacy(function, &scope, &copies.into(), arguments.len())?;
-        self.adopt(&result)
+        self.adopt_legacy(&result)
     }
 }

@@ -13,12 +13,14 @@
 mod bridge;
 
 mod agent;
+mod binary_strings;
 mod catalog;
 mod codebase;
 mod compile;
 mod context;
 mod convert;
 mod data_types;
+mod defaults;
 mod definitions;
 mod dispatch;
 mod embedder;
@@ -27,18 +29,21 @@ mod errors;
 mod functions;
 mod http;
 mod legacy;
-mod loans;
 mod lookup;
+mod overrides;
 mod pops;
 mod programs;
 mod puppet;
 mod resource_api;
 mod resource_types;
 mod scope;
+mod settings;
 mod stand_ins;
+mod strings;
 mod templates;
 #[cfg(test)]
 mod tests;
+mod twins;
 mod util;
 mod values;
 mod wording;
@@ -50,15 +55,15 @@ use bunraku_model::{Diagnostic, Value};
 use bunraku_primitives::random::Random;
 use bunraku_primitives::{NameMap, NameSet};
 use bunraku_ruby::Heap;
-use bunraku_ruby::native::Package;
+use bunraku_ruby::native::{NativeClass, Package};
 pub(crate) use codebase::{Codebase, ModuleFolder};
 pub(crate) use compile::{
-    Calls, Catalog, Compile, Lambda, ResourceHandle, ResourceView, ScopeHandle, ScopeView, Scopes,
+    Attribute, Calls, Catalog, Compile, Lambda, ResourceHandle, ResourceView, ScopeHandle,
+    ScopeView, Scopes,
 };
 pub(crate) use context::{Context, Standalone};
 pub(crate) use data_types::load_data_type;
 pub(crate) use functions::{RubyBlock, RubyFunction};
-pub(crate) use loans::{Replacement, Replacements, address};
 pub(crate) use programs::{Parsed, Shared};
 pub(crate) use resource_types::load_resource_type;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -74,6 +79,7 @@ static PACKAGE: Package = Package::new(&[
     agent::CLASSES,
     catalog::CLASSES,
     data_types::CLASSES,
+    defaults::CLASSES,
     definitions::CLASSES,
     environment::CLASSES,
     errors::CLASSES,
@@ -92,6 +98,25 @@ static PACKAGE: Package = Package::new(&[
 ])
 .real_names(include_str!("real_puppet.txt"));
 
+/// The classes whose methods Puppet calls during a compile. The others are the agent's.
+static COMPILERS_OWN: &[&[&NativeClass]] = &[
+    catalog::CLASSES,
+    data_types::CLASSES,
+    defaults::CLASSES,
+    definitions::CLASSES,
+    environment::CLASSES,
+    errors::CLASSES,
+    functions::CLASSES,
+    legacy::CLASSES,
+    lookup::CLASSES,
+    pops::CLASSES,
+    puppet::COMPILERS_OWN,
+    scope::CLASSES,
+    templates::CLASSES,
+    util::CLASSES,
+    values::CLASSES,
+];
+
 /// The Ruby state of one [`Context`].
 #[derive(Default)]
 pub(crate) struct Session {
@@ -105,7 +130,12 @@ pub(crate) struct Session {
     resources: FxHashMap<ResourceHandle, Ruby>,
     /// The one instance of each class that has only one, by the address of the class.
     singletons: FxHashMap<usize, Ruby>,
-    loans: loans::Loans,
+    twins: twins::Twins,
+    binary_strings: binary_strings::BinaryStrings,
+    /// The scopes that have a `lookupdefaults` of their own.
+    own_defaults: FxHashSet<ScopeHandle>,
+    /// The settings that code has changed.
+    settings: NameMap<Value>,
     /// The Ruby objects that Puppet code holds as opaque values.
     objects: Vec<Ruby>,
     /// The Ruby error that last became a Puppet one, in case it comes back into Ruby.

@@ -1,6 +1,7 @@
 //! Ruby files and ERB templates, parsed once for all compiles.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicU8;
 
 use bunraku_functions::without_byte_order_mark;
 use bunraku_model::{Diagnostic, DiagnosticCode, Name, Result, Source};
@@ -50,6 +51,8 @@ pub(crate) struct Shared {
     libraries: Memo<String, Option<String>>,
     pub(super) data_type_files: Memo<Name, Option<String>>,
     pub(super) type_extras: Memo<Name, super::resource_types::Extras>,
+    /// The level of tracking that the last compile needed.
+    pub(super) tracking: AtomicU8,
     /// Whether each resource type has a provider.
     pub(super) provided: Memo<Name, Result<bool>>,
     /// What the `valid_parameter?` of a type has said of an attribute.

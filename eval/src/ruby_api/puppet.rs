@@ -6,6 +6,7 @@ use bunraku_ruby::native::NativeClass;
 use bunraku_ruby::{Args, methods};
 
 use super::bridge::Bridge;
+use super::settings::SETTINGS_METHODS;
 use super::{Raising, Ruby, ScopeHandle, environment};
 
 pub(super) static PUPPET: NativeClass = NativeClass::module("Puppet")
@@ -51,6 +52,8 @@ pub(super) static CLASSES: &[&NativeClass] = &[
     &GETTEXT,
 ];
 
+pub(super) static COMPILERS_OWN: &[&NativeClass] = &[&PUPPET, &SETTINGS, &RUN_MODE];
+
 /// The features of a packaged server that need no file of a module.
 const SERVER_FEATURES: [&str; 6] =
     ["posix", "hocon", "hiera_eyaml", "syslog", "zlib", "manages_symlinks"];
@@ -65,9 +68,6 @@ const SERVER_CONTEXT: [&str; 7] = [
     "root_environment",
     "ssl_context",
 ];
-
-/// The settings whose value Ruby sees as a symbol.
-const SYMBOLIC_SETTINGS: [&str; 3] = ["strict", "data_binding_terminus", "node_terminus"];
 
 bound! {
     static PUPPET_FUNCTIONS;
@@ -97,19 +97,6 @@ bound! {
 
 fn version(bridge: &Bridge<'_, '_>) -> &'static str {
     bunraku_model::Semantics::of(bridge.code.dialect()).version
-}
-
-bound! {
-    static SETTINGS_METHODS;
-    "[]" | "value" (1..=2) => |bridge, _, args| {
-        let name = bridge.name(&args[0])?;
-        match bridge.context.setting(&name).unwrap_or_default() {
-            Value::String(word) if SYMBOLIC_SETTINGS.contains(&name.as_str()) => {
-                Ok(Ruby::symbol(&word))
-            }
-            value => bridge.to_ruby(&value),
-        }
-    },
 }
 
 bound! {
@@ -240,7 +227,7 @@ bound! {
     },
     "to_hash" (0) => |bridge, _, _| {
         let facts = Value::Hash(bridge.node.facts.clone());
-        bridge.to_ruby(&facts)
+        bridge.to_ruby(&facts.apart())
     },
     "version" (0) => |bridge, _, _| fact(bridge, &Ruby::Symbol(name!("facterversion"))),
     "debug" | "warn" | "warnonce" (1) => |bridge, _, args| log(bridge, Level::Debug, args),
@@ -272,7 +259,7 @@ fn fact(bridge: &mut Bridge<'_, '_>, name: &Ruby) -> Raising {
         })
     });
     let value = facts.get(name.as_str()).or(inner).cloned();
-    bridge.to_ruby(&value.into())
+    bridge.to_ruby(&Value::from(value).apart())
 }
 
 methods! {

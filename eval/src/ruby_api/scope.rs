@@ -11,11 +11,17 @@ use bunraku_ruby::{Args, Error, methods};
 use super::bridge::Bridge;
 use super::errors::{ERROR, PARSE_ERROR};
 use super::{
-    Raising, Ruby, ScopeHandle, ScopeView, catalog, definitions, environment, legacy, puppet,
+    Raising, Ruby, ScopeHandle, ScopeView, catalog, defaults, definitions, environment, legacy,
+    puppet,
 };
 
 pub(super) static SCOPE: NativeClass = NativeClass::class("Puppet::Parser::Scope", &OBJECT)
-    .methods(&[&SCOPE_METHODS.methods, &legacy::SCOPE_CALLS.methods, &puppet::LOGGING.methods])
+    .methods(&[
+        &SCOPE_METHODS.methods,
+        &defaults::SCOPE_DEFAULTS.methods,
+        &legacy::SCOPE_CALLS.methods,
+        &puppet::LOGGING.methods,
+    ])
     .class_methods(&[&SCOPE_CLASS_METHODS])
     .lacking(".new");
 
@@ -37,7 +43,7 @@ bound! {
         Ok(bridge.compile()?.is_variable_bound(scope, name).into())
     },
     "setvar" | "[]=" (2..=3) => |bridge, this, args| {
-        let ((scope, name), value) = (variable(bridge, this, &args[0])?, bridge.adopt(&args[1])?);
+        let ((scope, name), value) = (variable(bridge, this, &args[0])?, bridge.adopt_kept(&args[1])?);
         bridge.in_puppet(|compile| compile.assign_variable(scope, name, value))?;
         Ok(args.at(1))
     },
@@ -73,11 +79,6 @@ bound! {
     "with_global_scope" (0) => |bridge, this, args| {
         let (global, mut vm) = (bridge.send(this, "find_global_scope", &[])?, bridge.vm());
         args.need_block(&mut vm)?.call1(&mut vm, &global)
-    },
-    "lookupdefaults" (1) => |bridge, this, args| {
-        let (scope, name) = (bridge.payload(this)?, bridge.name(&args[0])?);
-        let defaults = bridge.in_puppet(|compile| compile.defaults(scope, name))?;
-        bridge.parameter_objects(defaults.into_iter().rev())
     },
     "is_topscope?" (0) => |bridge, this, _| {
         Ok((bridge.payload::<ScopeHandle>(this)? == ScopeHandle::TOP).into())
@@ -148,13 +149,14 @@ fn variable(bridge: &mut Bridge<'_, '_>, this: &Ruby, name: &Ruby) -> Raising<(S
         return Err(bridge
             .error(&PARSE_ERROR, format!("the name of a variable must be a String, not {shown}")));
     };
+    bridge.catch_up()?;
     Ok((bridge.payload(this)?, Name::new(&text.text())))
 }
 
 fn lookupvar(bridge: &mut Bridge<'_, '_>, this: &Ruby, args: Args<'_>) -> Raising {
     let (scope, name) = variable(bridge, this, &args[0])?;
     if let Some(value) = bridge.compile()?.variable(scope, &name) {
-        return bridge.lend(&value, Some((scope, name)));
+        return bridge.lend_variable(scope, name, &value);
     }
     if is_built_in(&name) || name.bytes().all(|byte| byte.is_ascii_digit()) {
         return Ok(Ruby::Nil);
@@ -165,7 +167,7 @@ fn lookupvar(bridge: &mut Bridge<'_, '_>, this: &Ruby, args: Args<'_>) -> Raisin
         thrown => return thrown,
     }
     let mut unknown = error!(UnknownVariable, "unknown variable '${name}'");
-    match bridge.code.strictness() {
+    match bridge.session().strictness().unwrap_or(bridge.code.strictness()) {
         Strictness::Error => return Err(bridge.raise(unknown.into())),
         Strictness::Warning => {
             unknown.level = Level::Warning;
@@ -199,6 +201,22 @@ pub(super) fn no_method(bridge: &mut Bridge<'_, '_>, receiver: &Ruby, name: Name
 }
 
 impl Bridge<'_, '_> {
+    /// An instance variable that Puppet gives a scope.
+    pub(super) fn scope_field(&mut self, this: &Ruby, name: &str) -> Raising<Option<Ruby>> {
+        let scope: ScopeHandle = self.payload(this)?;
+        match name {
+            "defaults" => Ok(Some(Ruby::native(&defaults::TABLES, scope))),
+            "compiler" | "parent" | "resource" | "source" => self.send(this, name, &[]).map(Some),
+            "symtable"
+            | "ephemeral"
+            | "class_scopes"
+            | "enable_immutable_data"
+            | "top"
+            | "base" => Err(self.heap.unsupported(format!("the variable `@{name}` of a scope"))),
+            _ => Ok(None),
+        }
+    }
+
     /// The scope of the Puppet code that runs.
     pub(super) fn current_scope_object(&mut self) -> Raising {
         let scope = self.compile()?.current_scope();
@@ -207,6 +225,10 @@ impl Bridge<'_, '_> {
 
     /// The Ruby object of a scope, which is the same each time.
     pub(super) fn scope_object(&mut self, scope: ScopeHandle) -> Ruby {
-        self.session().scopes.entry(scope).or_insert_with(|| Ruby::native(&SCOPE, scope)).clone()
+        self.session()
+            .scopes
+            .entry(scope)
+            .or_insert_with(|| Ruby::with_lazy_variables(&SCOPE, scope))
+            .clone()
     }
 }

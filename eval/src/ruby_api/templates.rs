@@ -14,9 +14,10 @@ use super::bridge::Bridge;
 use super::errors::PARSE_ERROR;
 use super::{Context, Raising, Ruby, ScopeHandle, puppet, scope, util};
 
-static WRAPPER: NativeClass = NativeClass::class("Puppet::Parser::TemplateWrapper", &OBJECT)
-    .including(&[&util::UTIL])
-    .methods(&[&TEMPLATE_METHODS.methods, &puppet::LOGGING.methods]);
+pub(super) static WRAPPER: NativeClass =
+    NativeClass::class("Puppet::Parser::TemplateWrapper", &OBJECT)
+        .including(&[&util::UTIL])
+        .methods(&[&TEMPLATE_METHODS.methods, &puppet::LOGGING.methods]);
 static EPP: NativeClass = NativeClass::class("Puppet::Pops::Evaluator::EppEvaluator", &OBJECT)
     .class_methods(&[&EPP_FUNCTIONS.methods]);
 
@@ -132,7 +133,7 @@ fn variable_as_method(bridge: &mut Bridge<'_, '_>, this: &Ruby, args: Args<'_>) 
     if Semantics::of(bridge.code.dialect()).variables_as_methods
         && let Some(value) = bridge.compile()?.variable(scope, &name)
     {
-        return bridge.lend(&value, Some((scope, name)));
+        return bridge.lend_variable(scope, name, &value);
     }
     Err(scope::no_method(bridge, this, name))
 }
@@ -253,10 +254,11 @@ impl Bridge<'_, '_> {
 
     /// The value of `@name` in a template. A variable that is `undef` leaves it unset.
     pub(super) fn template_variable(&mut self, this: &Ruby, name: &str) -> Raising<Option<Ruby>> {
+        self.catch_up()?;
         let (Wrapper { scope, .. }, name) = (self.payload(this)?, Name::new(name));
         match self.compile()?.unqualified_variable(scope, name).or_else(|| self.oddly_named(name)) {
             None | Some(Value::Undef) => Ok(None),
-            Some(value) => self.lend(&value, Some((scope, name))).map(Some),
+            Some(value) => self.lend_variable(scope, name, &value).map(Some),
         }
     }
 }

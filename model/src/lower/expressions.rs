@@ -1,6 +1,6 @@
 //! Lowering of expressions.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 use bunraku_primitives::regex::{Flags, Regex};
 use bunraku_primitives::with_stack;
@@ -10,6 +10,7 @@ use super::{Lowering, canonical_name};
 use crate::program::{
     Call, Choice, ConstantType, DefinitionKind, Expr, ExprKind, Mention, Pair, Target,
 };
+use crate::value::Collection;
 use crate::{Name, Span, Value, name};
 
 const LONGEST_INTERNED: usize = 512;
@@ -325,7 +326,7 @@ fn unary(op: UnaryOp, operand: Box<Expr>) -> ExprKind {
 
 fn array(items: Box<[Expr]>) -> ExprKind {
     match items.iter().map(|item| item.constant().cloned()).collect() {
-        Some(values) => ExprKind::Constant(Value::Array(Arc::new(values))),
+        Some(values) => ExprKind::Constant(Value::Array(Collection::new(values))),
         None => ExprKind::Array(items),
     }
 }
@@ -337,7 +338,7 @@ fn hash(entries: Box<[Pair]>) -> ExprKind {
     let entries = entries
         .iter()
         .filter_map(|[key, value]| key.constant().cloned().zip(value.constant().cloned()));
-    ExprKind::Constant(Value::Hash(Arc::new(entries.collect())))
+    ExprKind::Constant(Value::Hash(Collection::new(entries.collect())))
 }
 
 fn choice(

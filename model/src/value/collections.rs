@@ -2,13 +2,12 @@
 
 use std::borrow::Cow;
 use std::hash::{Hash, Hasher};
-use std::sync::Arc;
 
 use bunraku_primitives::with_stack;
 use rustc_hash::FxHashSet;
 
 use super::limits::check_elements;
-use super::{Map, Value};
+use super::{Collection, Map, Tracking, Value};
 use crate::{Result, bail};
 
 /// What a right operand adds to an array or takes from it.
@@ -25,21 +24,21 @@ pub(crate) fn pair(key: &Value, value: &Value) -> Value {
     vec![key.clone(), value.clone()].into()
 }
 
-fn extend(mut items: Arc<Vec<Value>>, more: &[Value]) -> Result<Value> {
+fn extend(mut items: Collection<Vec<Value>>, more: &[Value]) -> Result<Value> {
     check_elements(items.len() + more.len())?;
-    match Arc::get_mut(&mut items) {
+    match Collection::get_mut(&mut items) {
         Some(owned) => owned.extend_from_slice(more),
-        None if more.is_empty() => {}
-        None => items = Arc::new([&items[..], more].concat()),
+        None if more.is_empty() && !Tracking::is_on() => {}
+        None => items = Collection::new([&items[..], more].concat()),
     }
     Ok(Value::Array(items))
 }
 
-pub(super) fn concatenate(items: Arc<Vec<Value>>, right: &Value) -> Result<Value> {
+pub(super) fn concatenate(items: Collection<Vec<Value>>, right: &Value) -> Result<Value> {
     extend(items, &spread(right))
 }
 
-pub(super) fn append(items: Arc<Vec<Value>>, item: &Value) -> Result<Value> {
+pub(super) fn append(items: Collection<Vec<Value>>, item: &Value) -> Result<Value> {
     item.check_nesting()?;
     extend(items, std::slice::from_ref(item))
 }
@@ -50,9 +49,11 @@ pub(super) fn remove_items(items: &[Value], right: &Value) -> Value {
     items.iter().filter(|item| !unwanted.contains(&Exact(item))).cloned().collect()
 }
 
-pub(super) fn merge(mut entries: Arc<Map>, right: &Value) -> Result<Value> {
+pub(super) fn merge(mut entries: Collection<Map>, right: &Value) -> Result<Value> {
     let more = match right {
-        Value::Hash(more) if entries.is_empty() => return Ok(Value::Hash(more.clone())),
+        Value::Hash(more) if entries.is_empty() && !Tracking::is_on() => {
+            return Ok(Value::Hash(more.clone()));
+        }
         Value::Hash(more) => Cow::Borrowed(&**more),
         Value::Array(items) if items.iter().all(|item| item.as_array().is_some()) => {
             Cow::Owned(from_pairs(items)?)
@@ -64,10 +65,10 @@ pub(super) fn merge(mut entries: Arc<Map>, right: &Value) -> Result<Value> {
             right.describe()
         ),
     };
-    if !more.is_empty() {
+    if !more.is_empty() || Tracking::is_on() {
         check_elements(entries.len() + more.len())?;
         let more = more.iter().map(|(key, value)| (key.clone(), value.clone()));
-        Arc::make_mut(&mut entries).extend(more);
+        Collection::make_mut(&mut entries).extend(more);
     }
     Ok(Value::Hash(entries))
 }
@@ -96,14 +97,14 @@ pub(crate) fn from_flat(items: &[Value]) -> Result<Map> {
     }
 }
 
-pub(super) fn remove_keys(mut entries: Arc<Map>, right: &Value) -> Value {
+pub(super) fn remove_keys(mut entries: Collection<Map>, right: &Value) -> Value {
     let unwanted: FxHashSet<&Value> = match right {
         Value::Array(keys) => keys.iter().collect(),
         Value::Hash(other) => other.keys().collect(),
         key => [key].into_iter().collect(),
     };
-    if unwanted.iter().any(|key| entries.contains_key(*key)) {
-        Arc::make_mut(&mut entries).retain(|key, _| !unwanted.contains(key));
+    if Tracking::is_on() || unwanted.iter().any(|key| entries.contains_key(*key)) {
+        Collection::make_mut(&mut entries).retain(|key, _| !unwanted.contains(key));
     }
     Value::Hash(entries)
 }

@@ -8,7 +8,7 @@ use bunraku_primitives::regex::Regex;
 use num_bigint::BigInt;
 use smol_str::SmolStr;
 
-use super::{Iter, Map, Object, SemVer, SemVerRange, Timespan, Timestamp, Uri, Value};
+use super::{Collection, Iter, Map, Object, SemVer, SemVerRange, Timespan, Timestamp, Uri, Value};
 use crate::{Name, Type};
 
 macro_rules! wrap {
@@ -86,13 +86,13 @@ impl<T: Into<Value>> From<Option<T>> for Value {
 /// Collects an array.
 impl FromIterator<Value> for Value {
     fn from_iter<I: IntoIterator<Item = Value>>(items: I) -> Value {
-        Value::Array(Arc::new(items.into_iter().collect()))
+        Value::Array(Collection::new(items.into_iter().collect()))
     }
 }
 
 /// Collects a hash.
 impl FromIterator<(Value, Value)> for Value {
     fn from_iter<I: IntoIterator<Item = (Value, Value)>>(entries: I) -> Value {
-        Value::Hash(Arc::new(entries.into_iter().collect()))
+        Value::Hash(Collection::new(entries.into_iter().collect()))
     }
 }

@@ -2,12 +2,13 @@
 
 use std::fmt;
 
+use bunraku_primitives::with_stack;
 use num_bigint::Sign;
 use num_integer::Integer;
 
-use super::Value;
 use super::collections::pair;
 use super::limits::check_elements;
+use super::{Collection, Value};
 use crate::types::{Bounds, Kind};
 use crate::{Result, Type};
 
@@ -23,6 +24,8 @@ pub struct Iter {
     /// The type of the elements, unless it is to be inferred from the source.
     element_type: Option<Type>,
     is_over_entries: bool,
+    /// How often Ruby code had changed a hash when the iteration began.
+    changes: usize,
 }
 
 impl Value {
@@ -31,6 +34,11 @@ impl Value {
     pub fn iterate(&self) -> Option<Iter> {
         let over = |source: Value, count: usize, element_type| Iter {
             is_over_entries: source.as_hash().is_some(),
+            changes: if let Value::Hash(entries) = &source {
+                Collection::changes(entries)
+            } else {
+                0
+            },
             source,
             position: 0,
             step: 1,
@@ -90,6 +98,7 @@ impl Iter {
             remaining,
             element_type: Some(Type::ANY),
             is_over_entries: false,
+            changes: 0,
         }
     }
 
@@ -102,6 +111,7 @@ impl Iter {
             remaining: range.max.abs_diff(range.min) / step.unsigned_abs() + 1,
             element_type: Some(Kind::Integer(range).into()),
             is_over_entries: false,
+            changes: 0,
         }
     }
 
@@ -179,11 +189,21 @@ impl Iterator for Iter {
 
     #[inline]
     fn next(&mut self) -> Option<Value> {
-        self.remaining = self.remaining.checked_sub(1)?;
+        // Ruby code may have made the array longer meanwhile.
+        let may_grow = || matches!(&self.source, Value::Array(items) if self.step == 1 && Collection::changes(items) > 0);
+        self.remaining = self.remaining.checked_sub(1).or_else(|| may_grow().then_some(0))?;
         let position = self.position;
         self.position = position.saturating_add(self.step);
         match &self.source {
             Value::Array(items) => items.get(position as usize).cloned(),
+            Value::Hash(entries) if Collection::changes(entries) != self.changes => {
+                let (key, _) =
+                    Collection::after(entries, self.changes).get_index(position as usize)?;
+                match entries.get(key) {
+                    Some(value) => Some(pair(key, value)),
+                    None => with_stack(|| self.next()),
+                }
+            }
             Value::Hash(entries) => entries.get_index(position as usize).map(|(k, v)| pair(k, v)),
             _ => Some(position.into()),
         }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use bunraku_primitives::{MAX_TEXT_BYTES, allowance, with_stack};
 use rustc_hash::FxHashMap;
 
-use super::Value;
+use super::{Collection, Value};
 use crate::{Result, bail};
 
 /// How deep arrays, hashes and objects may nest. Freeing a value recurses this deep.
@@ -121,13 +121,13 @@ struct Survey {
 impl Survey {
     fn measure(&mut self, value: &Value, level: usize) -> Result<Extent> {
         self.steps += 1;
-        let (address, holders) = match value {
-            Value::Array(items) => (Arc::as_ptr(items).addr(), Arc::strong_count(items)),
-            Value::Hash(entries) => (Arc::as_ptr(entries).addr(), Arc::strong_count(entries)),
-            Value::Object(object) => (Arc::as_ptr(object).addr(), Arc::strong_count(object)),
-            Value::Sensitive(secret) => (Arc::as_ptr(secret).addr(), Arc::strong_count(secret)),
+        let (address, is_shared) = match value {
+            Value::Array(items) => (Collection::address(items), Collection::is_shared(items)),
+            Value::Hash(entries) => (Collection::address(entries), Collection::is_shared(entries)),
+            Value::Object(object) => (Arc::as_ptr(object).addr(), Arc::strong_count(object) > 1),
+            Value::Sensitive(secret) => (Arc::as_ptr(secret).addr(), Arc::strong_count(secret) > 1),
             Value::Type(ty) if ty.parts().next().is_some() => {
-                (std::ptr::from_ref(ty.kind()).addr(), 2)
+                (std::ptr::from_ref(ty.kind()).addr(), true)
             }
             _ => return Ok(Extent { depth: 0, elements: 1 }),
         };
@@ -145,7 +145,7 @@ impl Survey {
                 "a value holds more than the limit of {MAX_UNFOLDED} elements at all depths"
             );
         }
-        if holders > 1 && level > 1 && extent.elements > STEPS_PER_CALL {
+        if is_shared && level > 1 && extent.elements > STEPS_PER_CALL {
             self.known.insert(address, extent);
         }
         Ok(extent)

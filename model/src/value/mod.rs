@@ -22,9 +22,11 @@ mod semver;
 mod semver_range;
 #[cfg(feature = "serde")]
 mod serialization;
+mod shared;
 #[cfg(test)]
 mod tests;
 mod time;
+mod tracking;
 mod uri;
 mod walk;
 
@@ -50,8 +52,10 @@ pub(crate) use rich_data::tagged;
 pub use semver::SemVer;
 pub use semver_range::SemVerRange;
 pub(crate) use semver_range::coalesce;
+pub use shared::Collection;
 pub use time::{Timespan, Timestamp};
 pub(crate) use time::{formats, to_nanos};
+pub use tracking::Tracking;
 pub use uri::Uri;
 pub use walk::for_each_leaf;
 pub use walk::{each_leaf, flatten, map_leaves};
@@ -61,7 +65,7 @@ use crate::{Diagnostic, Result, Type};
 /// The entries of a hash, in the order of insertion. `map.get("key")` works without a [`Value`].
 pub type Map = IndexMap<Value, Value, FxBuildHasher>;
 
-/// An immutable value that is cheap to clone.
+/// A value, which is cheap to clone. Only Ruby code can change one: see [`Tracking`].
 #[derive(Clone, Default)]
 pub enum Value {
     /// `undef`.
@@ -84,9 +88,9 @@ pub enum Value {
     /// It is a `String` to the type system, and a `Binary` in the catalog.
     RawString(Arc<[u8]>),
     /// An array.
-    Array(Arc<Vec<Value>>),
+    Array(Collection<Vec<Value>>),
     /// A hash.
-    Hash(Arc<Map>),
+    Hash(Collection<Map>),
     /// A data type, or a reference to a resource or class.
     Type(Type),
     /// A value that is kept out of logs and reports.

@@ -2,11 +2,10 @@
 
 use std::borrow::Cow;
 use std::convert::Infallible;
-use std::sync::Arc;
 
 use bunraku_primitives::{allowance, with_stack};
 
-use super::Value;
+use super::{Collection, Value};
 
 /// Calls `visit` on each value, and on the elements of arrays in their place, to any depth.
 pub fn each_leaf<'v, E>(
@@ -53,7 +52,7 @@ pub fn map_leaves<E>(
                 if let Some(new) = map_leaves(item, change)?
                     && let Value::Array(copy) = changed.get_or_insert_with(|| value.clone())
                 {
-                    Arc::make_mut(copy)[index] = new;
+                    Collection::make_mut(copy)[index] = new;
                 }
             }
             Ok(changed)
@@ -63,15 +62,15 @@ pub fn map_leaves<E>(
             for (index, (key, item)) in entries.iter().enumerate() {
                 let (new_key, new_item) = (map_leaves(key, change)?, map_leaves(item, change)?);
                 if new_key.is_some() || new_item.is_some() {
-                    let copy: &mut Vec<_> =
-                        copy.get_or_insert_with(|| entries.as_ref().clone().into_iter().collect());
+                    let copy: &mut Vec<_> = copy
+                        .get_or_insert_with(|| super::Map::clone(entries).into_iter().collect());
                     copy[index] = (
                         new_key.unwrap_or_else(|| key.clone()),
                         new_item.unwrap_or_else(|| item.clone()),
                     );
                 }
             }
-            Ok(copy.map(|entries| Value::Hash(Arc::new(entries.into_iter().collect()))))
+            Ok(copy.map(|entries| Value::Hash(Collection::new(entries.into_iter().collect()))))
         }),
         _ => Ok(changed),
     }

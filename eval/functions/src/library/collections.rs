@@ -1,8 +1,7 @@
 //! Functions on whole arrays and hashes.
 
-use std::sync::Arc;
-
 use bunraku_model::Dialect::V7;
+use bunraku_model::value::Collection;
 use bunraku_model::{Result, Value, value};
 use bunraku_primitives::with_stack;
 use indexmap::IndexMap;
@@ -114,9 +113,10 @@ fn is_empty(value: &Value) -> bool {
 
 fn flatten(call: &mut Call<'_>) -> Flow {
     if let [Value::Array(items)] = &call.args[..]
+        && !value::Tracking::is_on()
         && !items.iter().any(|item| item.as_array().is_some())
     {
-        return Ok(Value::Array(Arc::clone(items)));
+        return Ok(Value::Array(Collection::clone(items)));
     }
     Ok(value::flatten(call.args).into_owned().into())
 }

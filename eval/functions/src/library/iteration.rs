@@ -3,7 +3,7 @@
 use std::ops::ControlFlow::{self, Break, Continue};
 
 use bunraku_model::Dialect::{V3_2, V4_5, V7};
-use bunraku_model::value::{Iter, Map, check_elements};
+use bunraku_model::value::{Iter, Map, Tracking, check_elements};
 use bunraku_model::{Result, Value, bail, error};
 
 use crate::builtin::{Builtin, Call, function, one, takes};
@@ -193,13 +193,17 @@ fn walk(
     mut visit: impl FnMut(Element<'_>) -> Flow<ControlFlow<Value>>,
 ) -> Flow<Option<Value>> {
     let mut step = |element: Element<'_>| visit(element).map(ControlFlow::break_value).transpose();
+    // Only an iterator follows the changes that Ruby code makes on the way.
+    let is_fixed = !Tracking::is_on();
     match items {
-        Value::Array(items) => {
+        Value::Array(items) if is_fixed => {
             items.iter().enumerate().find_map(|(index, item)| step(Element::Item(index, item)))
         }
-        Value::Hash(entries) => entries.iter().find_map(|(k, v)| step(Element::Entry(k, v))),
+        Value::Hash(entries) if is_fixed => {
+            entries.iter().find_map(|(k, v)| step(Element::Entry(k, v)))
+        }
         other => {
-            let are_entries = has_entries(other);
+            let are_entries = other.as_hash().is_some() || has_entries(other);
             elements(other)?.enumerate().find_map(|(index, item)| match item.as_array() {
                 Some([key, value]) if are_entries => step(Element::Entry(key, value)),
                 _ => step(Element::Item(index, &item)),

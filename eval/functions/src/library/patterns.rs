@@ -1,7 +1,5 @@
 //! Functions that take a regular expression.
 
-use std::sync::Arc;
-
 use bunraku_model::Dialect::{V4_5, V8};
 use bunraku_model::types::Kind as TypeKind;
 use bunraku_model::{Result, Type, Value, bail};
@@ -120,8 +118,8 @@ fn first_match(text: &str, pattern: &Value) -> Result<Value> {
             };
             return Ok(found.map(groups).into());
         }
-        Value::Array(patterns) => Some(Arc::clone(patterns)),
-        Value::Type(ty) => patterns_of(ty).map(Arc::new),
+        Value::Array(patterns) => Some(patterns.clone()),
+        Value::Type(ty) => patterns_of(ty).map(Into::into),
         _ => None,
     };
     let Some(alternatives) = alternatives else {

@@ -192,8 +192,7 @@ fn declared(ty: &Type, value: &Value) -> Option<Value> {
 fn is_same(a: &Value, b: &Value) -> bool {
     match (a, b) {
         (Value::Object(a), Value::Object(b)) => Arc::ptr_eq(a, b),
-        (Value::Array(a), Value::Array(b)) => Arc::ptr_eq(a, b),
-        (Value::Hash(a), Value::Hash(b)) => Arc::ptr_eq(a, b),
+        (Value::Array(_) | Value::Hash(_), _) => a.address() == b.address(),
         _ => a == b,
     }
 }

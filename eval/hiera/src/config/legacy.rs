@@ -1,8 +1,6 @@
 //! Versions 3 and 4 of `hiera.yaml`.
 
-use std::sync::Arc;
-
-use bunraku_model::value::Map;
+use bunraku_model::value::{Collection, Map};
 use bunraku_model::{Result, Value};
 use smol_str::{SmolStr, format_smolstr};
 
@@ -49,7 +47,7 @@ pub(super) fn version_3(top: &Node, config: &mut Config) -> Result<()> {
         if let Some(options) = top.get(backend) {
             let entries = options.hash()?;
             if level.kind != Kind::DataHash {
-                level.options = Arc::clone(entries);
+                level.options = Collection::clone(entries);
             }
             if let Some(datadir) = options.get_set("datadir") {
                 level.datadir = datadir.text()?.into();

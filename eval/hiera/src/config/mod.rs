@@ -6,7 +6,7 @@ mod v5;
 
 use std::sync::Arc;
 
-use bunraku_model::value::Map;
+use bunraku_model::value::{Collection, Map};
 use bunraku_model::{Diagnostic, Result, Source, Value, error};
 use bunraku_primitives::Name;
 use smol_str::SmolStr;
@@ -40,7 +40,7 @@ pub(crate) struct LevelConfig {
     pub locations: Locations,
     /// What older versions add to a path that does not end in it, with its dot.
     pub extension: SmolStr,
-    pub options: Arc<Map>,
+    pub options: Collection<Map>,
 }
 
 /// How a level's function is called.

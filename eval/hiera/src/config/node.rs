@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use bunraku_model::value::Map;
+use bunraku_model::value::{Collection, Map};
 use bunraku_model::{Diagnostic, Place, Result, Source, Value, error};
 use smol_str::{SmolStr, ToSmolStr};
 
@@ -60,7 +60,7 @@ impl<'a> Node<'a> {
         self.get(key).ok_or_else(|| self.misshapen(&format!("needs the key '{key}'")))
     }
 
-    pub fn hash(&self) -> Result<&'a Arc<Map>> {
+    pub fn hash(&self) -> Result<&'a Collection<Map>> {
         match self.value {
             Value::Hash(entries) => Ok(entries),
             _ => Err(self.expected("a hash")),

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use bunraku_model::value::Map;
+use bunraku_model::value::{Collection, Map};
 use bunraku_model::{Result, Value};
 use bunraku_primitives::Name;
 
@@ -18,7 +18,7 @@ const LOCATIONS: &[&str] = &["path", "paths", "glob", "globs", "uri", "uris", "m
 struct Defaults<'a> {
     function: Option<(Kind, &'a str)>,
     datadir: &'a str,
-    options: Arc<Map>,
+    options: Collection<Map>,
 }
 
 pub(super) fn version_5(top: &Node, config: &mut Config) -> Result<()> {
@@ -29,7 +29,7 @@ pub(super) fn version_5(top: &Node, config: &mut Config) -> Result<()> {
         "plan_hierarchy",
         "default_hierarchy",
     ]])?;
-    let mut defaults = Defaults { function: None, datadir: "data", options: Arc::default() };
+    let mut defaults = Defaults { function: None, datadir: "data", options: Collection::default() };
     match top.get_set("defaults") {
         Some(given) => {
             given.allow_keys(&[&FUNCTIONS[..3], &["datadir", "options"]])?;
@@ -42,7 +42,7 @@ pub(super) fn version_5(top: &Node, config: &mut Config) -> Result<()> {
         None => {
             let (kind, function) = defaults.function_for(top, "Common")?;
             let common = LevelConfig::common(kind, function, defaults.datadir);
-            vec![Arc::new(LevelConfig { options: Arc::clone(&defaults.options), ..common })]
+            vec![Arc::new(LevelConfig { options: Collection::clone(&defaults.options), ..common })]
         }
     };
     let optional = |key| top.get(key).map(|levels| hierarchy(&levels, &defaults)).transpose();
@@ -121,7 +121,7 @@ fn locations(level: &Node) -> Result<Locations> {
     })
 }
 
-fn options<'a>(node: &Node<'a>) -> Result<&'a Arc<Map>> {
+fn options<'a>(node: &Node<'a>) -> Result<&'a Collection<Map>> {
     let options = node.hash()?;
     for (key, value) in options.iter() {
         if !key.as_str().is_some_and(is_option_name) {

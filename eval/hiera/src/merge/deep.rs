@@ -1,9 +1,8 @@
 //! The deep merge, which Puppet leaves to Ruby's `deep_merge` library.
 
 use std::cmp::Ordering;
-use std::sync::Arc;
 
-use bunraku_model::value::Map;
+use bunraku_model::value::{Collection, Map};
 use bunraku_model::{Result, Value, bail, error};
 use bunraku_primitives::regex::Regex;
 use bunraku_primitives::with_stack;
@@ -84,7 +83,7 @@ impl Deep {
             (_, base) if self.preserve_unmergeables => Ok(base),
             // The library replaces the base at the first key, and merges the others as usual.
             (Value::Hash(entries), _) => {
-                self.onto_hash(entries.iter().skip(1), Arc::clone(entries))
+                self.onto_hash(entries.iter().skip(1), Collection::clone(entries))
             }
             _ if self.knocked_out(winner)?.is_some() => Ok("".into()),
             _ => Ok(winner.clone()),
@@ -94,9 +93,9 @@ impl Deep {
     fn onto_hash<'a>(
         &self,
         entries: impl Iterator<Item = (&'a Value, &'a Value)>,
-        mut base: Arc<Map>,
+        mut base: Collection<Map>,
     ) -> Result<Value> {
-        let merged = Arc::make_mut(&mut base);
+        let merged = Collection::make_mut(&mut base);
         for (key, winner) in entries {
             let slot = merged.entry(key.clone()).or_default();
             // A value with nothing below it is merged with itself, which sorts it, drops its

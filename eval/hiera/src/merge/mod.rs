@@ -4,7 +4,7 @@ mod deep;
 
 use std::sync::Arc;
 
-use bunraku_model::value::flatten;
+use bunraku_model::value::{Collection, flatten};
 use bunraku_model::{Diagnostic, Result, Value, bail, error};
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
@@ -106,13 +106,13 @@ impl Merge {
             }
             Merge::Hash => {
                 let entries = |value| match value {
-                    Value::Hash(entries) if is_data(&Value::Hash(Arc::clone(&entries))) => {
+                    Value::Hash(entries) if is_data(&Value::Hash(Collection::clone(&entries))) => {
                         Ok(entries)
                     }
                     odd => Err(self.refuse(key, "hashes of plain data with string keys", &odd)),
                 };
                 let (higher, mut lower) = (entries(higher)?, entries(lower)?);
-                Arc::make_mut(&mut lower).extend(Arc::unwrap_or_clone(higher));
+                Collection::make_mut(&mut lower).extend(Collection::unwrap_or_clone(higher));
                 Ok(Value::Hash(lower))
             }
         }

@@ -182,6 +182,7 @@ impl Heap {
 
     /// Puts `method` in `class`, or with `None` takes it out and says whether it was there.
     pub(crate) fn store_method(&self, class: Class, name: Name, method: Option<Method>) -> bool {
+        self.watch_method(class, name, method.as_ref());
         self.0.method_cache.borrow_mut().remove(&name);
         if class.native().is_some() && Shortcut::of(&name).is_some() {
             self.0.core_is_patched.set(true);
@@ -196,6 +197,7 @@ impl Heap {
 
     /// Ruby's `include`, or `prepend` if `in_front`, without their hooks.
     pub fn mix_in(&self, class: Class, module: Class, in_front: bool) {
+        self.watch_mixin(class, module, in_front);
         let state = self.open(class);
         if in_front { &state.prepends } else { &state.includes }.borrow_mut().push(module);
         self.0.method_cache.borrow_mut().clear();

@@ -5,6 +5,7 @@ mod class;
 mod constants;
 mod methods;
 mod real_names;
+mod watching;
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::{Rc, Weak};
@@ -19,6 +20,7 @@ use class::ClassState;
 pub(crate) use constants::{Binding, Search};
 pub(crate) use methods::{Method, MethodBody, Visibility};
 pub(crate) use real_names::{RealNames, is_standard_library};
+pub use watching::Override;
 
 use crate::interpreter::Frame;
 use crate::native::Package;
@@ -48,7 +50,7 @@ pub(crate) struct State {
     pub(crate) catching: RefCell<Vec<Value>>,
     /// Why `method_missing` was last called.
     pub(crate) last_miss: Cell<Miss>,
-    pub(crate) watched_changes: Cell<u64>,
+    watch: watching::Watch,
     /// Whether code has replaced a method of a core class, which ends the interpreter's shortcuts.
     pub(crate) core_is_patched: Cell<bool>,
     pub(crate) globals: RefCell<NameMap<Value>>,
@@ -87,7 +89,7 @@ impl Heap {
             required: RefCell::default(),
             catching: RefCell::default(),
             last_miss: Cell::default(),
-            watched_changes: Cell::new(0),
+            watch: Default::default(),
             core_is_patched: Cell::new(false),
             globals: RefCell::default(),
             stack: RefCell::default(),
@@ -109,11 +111,6 @@ impl Heap {
     /// The `self` of the top level.
     pub fn main_object(&self) -> Value {
         self.0.main.get_or_init(|| Value::object(&crate::core::objects::MAIN)).clone()
-    }
-
-    /// How often a [watched](Value::watched) value has been changed.
-    pub fn watched_changes(&self) -> u64 {
-        self.0.watched_changes.get()
     }
 
     /// The line that is running.

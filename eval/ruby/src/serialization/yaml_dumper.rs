@@ -43,6 +43,7 @@ impl Dumper {
     fn value(&mut self, vm: &mut Vm<'_>, value: &Value) -> Result<()> {
         vm.step()?;
         if let Some((mark, _)) = value.address().and_then(|address| self.written.get(&address)) {
+            vm.heap.rely_on_identity(value);
             self.writer.alias(*mark);
             return Ok(());
         }

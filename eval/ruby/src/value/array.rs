@@ -100,6 +100,10 @@ impl Array {
         self.len() == 0
     }
 
+    pub(super) fn holders(&self) -> usize {
+        Rc::strong_count(&self.0)
+    }
+
     #[inline]
     pub(crate) fn header(&self) -> &Header {
         &self.0.header

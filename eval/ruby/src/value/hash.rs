@@ -186,6 +186,7 @@ impl Hash {
     #[inline]
     fn locate(&self, vm: &mut Vm<'_>, key: &Value) -> Result<(u64, Option<usize>)> {
         if self.0.by_identity.get() {
+            vm.heap.rely_on_identity(key);
             let hash = crate::vm::identity_hash(key);
             return Ok((hash, self.0.table.borrow().find(hash, |_, entry| entry.key.is_same(key))));
         }
@@ -383,6 +384,10 @@ impl Hash {
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.len() == 0
+    }
+
+    pub(super) fn holders(&self) -> usize {
+        Rc::strong_count(&self.0)
     }
 
     #[inline]

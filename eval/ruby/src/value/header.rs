@@ -110,15 +110,18 @@ impl Header {
     /// Notes a change, and says whether it is allowed.
     #[inline]
     pub(crate) fn begin_change(&self, heap: &Heap) -> bool {
-        if self.watched.get() {
-            heap.0.watched_changes.update(|count| count + 1);
-        }
-        self.modified.set(true);
+        heap.touch(self);
+        self.modified.set(!self.frozen.get() || self.modified.get());
         !self.frozen.get()
     }
 
     pub(crate) fn watch(&self) {
         self.watched.set(true);
+    }
+
+    #[inline]
+    pub(crate) fn take_watched(&self) -> bool {
+        self.watched.take()
     }
 
     pub(crate) fn take_modified(&self) -> bool {
@@ -150,6 +153,7 @@ impl Header {
     }
 
     pub(crate) fn set_variable(&self, heap: &Heap, name: Name, value: Value) {
+        heap.touch(self);
         let extra = self.extra.get_or_init(Rc::default);
         if (value.holds_values() || matches!(value, Value::Str(_))) && !extra.tracked.replace(true)
         {

@@ -157,8 +157,18 @@ impl Value {
         self.header().is_some_and(Header::take_modified)
     }
 
-    /// Has [`Heap::watched_changes`](crate::Heap::watched_changes) count the changes to this
-    /// string, array or hash, and returns it.
+    /// Whether anything else refers to this string, array or hash.
+    pub fn is_shared(&self) -> bool {
+        match self {
+            Value::Str(string) => string.holders() > 1,
+            Value::Array(array) => array.holders() > 1,
+            Value::Hash(hash) => hash.holders() > 1,
+            _ => true,
+        }
+    }
+
+    /// Has [`Heap::take_touched`](crate::Heap::take_touched) report this string, array or hash,
+    /// and returns it.
     pub fn watched(self) -> Value {
         if let Some(header) = self.header() {
             header.watch();

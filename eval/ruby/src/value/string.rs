@@ -206,6 +206,10 @@ impl Str {
         self.0.header.is_frozen()
     }
 
+    pub(super) fn holders(&self) -> usize {
+        Rc::strong_count(&self.0)
+    }
+
     #[inline]
     pub(crate) fn header(&self) -> &Header {
         &self.0.header

@@ -7,8 +7,8 @@ use bunraku_model::{Name, Value};
 use smol_str::SmolStr;
 
 use crate::compiler::Compiler;
-use crate::resources::{Resource, ResourceId};
-use crate::ruby_api::{Catalog, ResourceHandle, ResourceView};
+use crate::resources::{Param, Resource, ResourceId, as_attribute};
+use crate::ruby_api::{Attribute, Catalog, ResourceHandle, ResourceView};
 
 impl From<ResourceHandle> for ResourceId {
     fn from(handle: ResourceHandle) -> ResourceId {
@@ -19,6 +19,18 @@ impl From<ResourceHandle> for ResourceId {
 impl From<ResourceId> for ResourceHandle {
     fn from(id: ResourceId) -> ResourceHandle {
         ResourceHandle(id.0)
+    }
+}
+
+impl<'e> From<&Param<'e>> for Attribute<'e> {
+    fn from(param: &Param<'e>) -> Attribute<'e> {
+        Attribute { name: param.name, value: as_attribute(&param.value), owner: param.owner }
+    }
+}
+
+impl<'e> From<Attribute<'e>> for Param<'e> {
+    fn from(Attribute { name, value, owner }: Attribute<'e>) -> Param<'e> {
+        Param::new(name, value, owner)
     }
 }
 
@@ -57,11 +69,11 @@ impl<'e> Catalog<'e> for Compiler<'e> {
     }
 
     fn attribute(&self, resource: ResourceHandle, name: Name) -> Option<Value> {
-        self.behind(resource).param(name).map(|param| param.value.clone())
+        self.behind(resource).param(name).map(|param| as_attribute(&param.value))
     }
 
-    fn attributes(&self, resource: ResourceHandle) -> Vec<(Name, Value)> {
-        self.behind(resource).params.iter().map(|param| (param.name, param.value.clone())).collect()
+    fn attributes(&self, resource: ResourceHandle) -> Vec<Attribute<'e>> {
+        self.behind(resource).params.iter().map(Into::into).collect()
     }
 
     fn title_attributes(&mut self, resource: ResourceHandle) -> Flow<Vec<(Name, Value)>> {

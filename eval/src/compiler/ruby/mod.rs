@@ -2,7 +2,6 @@
 
 mod catalog;
 mod scopes;
-mod write_back;
 
 use std::mem;
 
@@ -10,6 +9,7 @@ use bunraku_functions::{Block, Builtin, Flow};
 use bunraku_model::{Diagnostic, Name, Source, Type, Value};
 
 use super::Compiler;
+use crate::environment::Strict;
 use crate::evaluate::Closure;
 use crate::node::Node;
 use crate::ruby_api::{Calls, Codebase, Compile, Context, Lambda, ScopeHandle, Session};
@@ -19,6 +19,11 @@ impl<'e> Compiler<'e> {
     #[inline]
     pub(crate) fn ruby_api(&mut self) -> &mut dyn Context<'e> {
         self
+    }
+
+    /// The setting `strict`.
+    pub(crate) fn strictness(&self) -> Strict {
+        self.ruby.strictness().unwrap_or(self.env.settings.strict)
     }
 
     fn in_scope<T>(&mut self, scope: ScopeHandle, work: impl FnOnce(&mut Self) -> T) -> T {

@@ -3,11 +3,10 @@
 use bunraku_functions::Flow;
 use bunraku_model::value::Map;
 use bunraku_model::{Name, Value};
-use rustc_hash::FxHashSet;
 
 use crate::compiler::Compiler;
-use crate::compiler::scope::ScopeId;
-use crate::ruby_api::{Replacements, ScopeHandle, ScopeView, Scopes};
+use crate::compiler::scope::{Layer, ScopeId};
+use crate::ruby_api::{Attribute, ScopeHandle, ScopeView, Scopes};
 
 impl From<ScopeHandle> for ScopeId {
     fn from(handle: ScopeHandle) -> ScopeId {
@@ -74,21 +73,53 @@ impl<'e> Scopes<'e> for Compiler<'e> {
         Compiler::assign_variable(self, scope.into(), name, value)
     }
 
-    fn defaults(&mut self, scope: ScopeHandle, type_name: Name) -> Flow<Vec<(Name, Value)>> {
-        let Some(type_id) = self.find_type(type_name)? else { return Ok(Vec::new()) };
-        let defaults = Compiler::defaults(self, scope.into(), type_id);
-        Ok(defaults.map(|param| (param.name, param.value.clone())).collect())
+    fn own_defaults(&mut self, scope: ScopeHandle, type_name: Name) -> Flow<Vec<Attribute<'e>>> {
+        let type_id = self.find_type(type_name)?;
+        let tables = self.scopes[ScopeId::from(scope)].defaults.iter();
+        let own = tables.filter(|(known, _)| Some(*known) == type_id).flat_map(|(_, table)| table);
+        Ok(own.map(Into::into).collect())
     }
 
-    fn replace_named(&mut self, scope: ScopeHandle, name: Name, old: &Value, new: &Value) {
-        Compiler::replace_named(self, scope.into(), name, old, new);
+    fn add_default(
+        &mut self,
+        scope: ScopeHandle,
+        type_name: Name,
+        default: Attribute<'e>,
+    ) -> Flow<()> {
+        self.in_scope(scope, |this| this.add_defaults(type_name, vec![default.into()]))
     }
 
-    fn replace_visible(&mut self, replaced: &Replacements) {
-        Compiler::replace_visible(self, replaced);
+    fn replace_default(
+        &mut self,
+        scope: ScopeHandle,
+        type_name: Name,
+        default: Attribute<'e>,
+    ) -> Flow<()> {
+        let type_id = self.find_type(type_name)?;
+        let tables = self.scopes[ScopeId::from(scope)].defaults.iter_mut();
+        let mut own = tables.filter(|(known, _)| Some(*known) == type_id).flat_map(|(_, it)| it);
+        match own.find(|earlier| earlier.name == default.name) {
+            Some(earlier) => *earlier = default.into(),
+            None => self.add_default(scope, type_name, default)?,
+        }
+        Ok(())
     }
 
-    fn named_collections(&self) -> FxHashSet<usize> {
-        Compiler::named_collections(self)
+    fn each_held_value(&mut self, visit: &mut dyn FnMut(&mut Value, bool)) {
+        self.locals.iter_mut().flatten().for_each(|value| visit(value, false));
+        for scope in &mut self.scopes {
+            let layers = scope.layers.iter_mut().filter_map(|layer| match layer {
+                Layer::Frame { named, .. } => Some(named.values_mut()),
+                Layer::Match(_) => None,
+            });
+            let defaults = scope.defaults.iter_mut().flat_map(|(_, table)| table);
+            let own = scope.slots.iter_mut().flatten().chain(scope.named.values_mut());
+            let all = own.chain(layers.flatten()).chain(defaults.map(|param| &mut param.value));
+            all.for_each(|value| visit(value, false));
+        }
+        for resource in &mut self.resources.all {
+            let is_bound = resource.evaluated && resource.definition.is_some();
+            resource.params.iter_mut().for_each(|param| visit(&mut param.value, is_bound));
+        }
     }
 }

@@ -33,9 +33,9 @@ fn a_function_can_put_its_own_call_before_dispatch() {
 
 #[test]
 fn a_change_to_an_argument_reaches_the_variable() {
-    let code = r#"$text = "a${role}" $same = "a${role}" $list = [1] m::f($text, $list); [$text, $same, $list]"#;
+    let code = r#"$text = "a${role}" $other = "b${role}" $list = [1] m::f($text, $list); [$text, $other, $list]"#;
     let body = "def f(text, list) = [text.upcase!, list.push(2)]";
-    assert_eq!(show(code, &[(FILE, &modern(body))]), "[AWEB, aweb, [1, 2]]");
+    assert_eq!(show(code, &[(FILE, &modern(body))]), "[AWEB, bweb, [1, 2]]");
 }
 
 #[test]

@@ -3,6 +3,8 @@
 mod catalog;
 mod functions;
 mod http;
+mod identity;
+mod overrides;
 mod resource_types;
 mod state;
 mod templates;

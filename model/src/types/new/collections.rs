@@ -1,11 +1,9 @@
 //! `new` for arrays and hashes.
 
-use std::sync::Arc;
-
 use bunraku_primitives::with_stack;
 
 use super::{Call, Constructor, constructor};
-use crate::value::{MAX_DEPTH, Map, from_flat, from_pairs};
+use crate::value::{Collection, MAX_DEPTH, Map, from_flat, from_pairs};
 use crate::{Result, Value, bail};
 
 pub(super) static ARRAY: [Constructor; 2] = [
@@ -84,9 +82,9 @@ fn tree(entries: &[Value], only_hashes: bool) -> Result<Value> {
 /// The place for `key` in a node of a tree. A new one in a hash holds an empty hash.
 fn slot<'a>(node: &'a mut Value, key: &Value) -> Result<&'a mut Value> {
     match (node, key) {
-        (Value::Hash(entries), _) => {
-            Ok(Arc::make_mut(entries).entry(key.clone()).or_insert_with(|| Map::default().into()))
-        }
+        (Value::Hash(entries), _) => Ok(Collection::make_mut(entries)
+            .entry(key.clone())
+            .or_insert_with(|| Map::default().into())),
         (Value::Array(items), Value::Int(index)) => {
             let Ok(index) =
                 usize::try_from(if *index < 0 { index + items.len() as i64 } else { *index })
@@ -97,7 +95,7 @@ fn slot<'a>(node: &'a mut Value, key: &Value) -> Result<&'a mut Value> {
                 );
             };
             crate::value::check_elements(index)?;
-            let items = Arc::make_mut(items);
+            let items = Collection::make_mut(items);
             items.resize(items.len().max(index + 1), Value::Undef);
             Ok(&mut items[index])
         }

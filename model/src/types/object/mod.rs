@@ -353,8 +353,8 @@ impl Type {
         let value = |attribute: &Attribute| {
             let value = given
                 .get(attribute.name.as_str())
-                .or(attribute.value.as_ref())
                 .cloned()
+                .or_else(|| attribute.value.clone().map(Value::apart))
                 .unwrap_or_default();
             value.check_nesting().map(|()| value)
         };

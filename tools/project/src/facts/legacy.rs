@@ -1,9 +1,8 @@
 //! The flat facts that structured ones replaced.
 
-use std::sync::Arc;
-
 use bunraku_eval::node::Node;
 use bunraku_model::Value;
+use bunraku_model::value::Collection;
 use rustc_hash::FxHashSet;
 
 /// The facts of a fixed name that Facter 4 marks as legacy.
@@ -30,7 +29,7 @@ const PREFIXES: [&str; 4] = ["blockdevice_", "ldom_", "sp_", "sshfp_"];
 
 /// Drops the facts that Puppet 8's agents no longer send, such as `osfamily`.
 pub fn drop_legacy_facts(node: &mut Node) {
-    let facts = Arc::make_mut(&mut node.facts);
+    let facts = Collection::make_mut(&mut node.facts);
     let fixed: FxHashSet<&str> = FIXED.split(' ').chain(BY_INTERFACE.split(' ')).collect();
     // A site's own fact, such as `network_zone`, names no interface and stays.
     let listed = facts.get("interfaces").and_then(Value::as_str).unwrap_or_default().to_owned();

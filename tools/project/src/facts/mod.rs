@@ -6,7 +6,7 @@ mod path;
 use std::sync::Arc;
 
 use bunraku_eval::node::{Node, read_value};
-use bunraku_model::value::Map;
+use bunraku_model::value::{Collection, Map};
 use bunraku_model::{Dialect, Result, Source, Value, bail, error};
 pub use legacy::drop_legacy_facts;
 pub use path::FactPath;
@@ -32,7 +32,7 @@ impl Facts {
     /// cache or of FacterDB, or a PuppetDB export of `factsets` or `inventory`.
     pub fn read(source: &Arc<Source>) -> Result<Vec<Facts>> {
         let nodes = match read_value(source)? {
-            Value::Array(nodes) => Arc::unwrap_or_clone(nodes),
+            Value::Array(nodes) => Collection::unwrap_or_clone(nodes),
             node => vec![node],
         };
         let facts = nodes.into_iter().map(Facts::from_value).collect::<Result<_>>();
@@ -107,12 +107,12 @@ impl Facts {
             self.values.entry("clientversion".into()).or_insert_with(|| version.into());
             self.values.entry("clientnoop".into()).or_insert(Value::Bool(false));
         }
-        Node { facts: Arc::new(self.values), trusted: self.trusted, ..Node::new(name) }
+        Node { facts: self.values.into(), trusted: self.trusted, ..Node::new(name) }
     }
 }
 
 fn into_map(value: Value) -> Option<Map> {
-    if let Value::Hash(map) = value { Some(Arc::unwrap_or_clone(map)) } else { None }
+    if let Value::Hash(map) = value { Some(Collection::unwrap_or_clone(map)) } else { None }
 }
 
 /// A factset holds its facts as `{data: [{name, value}], href}`, and an inventory as they are.
@@ -129,8 +129,8 @@ fn expand_factset(facts: Map) -> Map {
 fn sanitize(fact: &mut Value) {
     match fact {
         Value::Undef => *fact = Value::from(""),
-        Value::Array(items) => Arc::make_mut(items).iter_mut().for_each(sanitize),
-        Value::Hash(entries) => Arc::make_mut(entries).values_mut().for_each(sanitize),
+        Value::Array(items) => Collection::make_mut(items).iter_mut().for_each(sanitize),
+        Value::Hash(entries) => Collection::make_mut(entries).values_mut().for_each(sanitize),
         _ => {}
     }
 }

@@ -1,10 +1,9 @@
 //! Paths into structured facts.
 
 use std::str::FromStr;
-use std::sync::Arc;
 
 use bunraku_model::Value;
-use bunraku_model::value::Map;
+use bunraku_model::value::{Collection, Map};
 
 pub(super) fn dig<'a, 'k>(
     map: &'a Map,
@@ -40,8 +39,10 @@ impl FactPath {
                 *slot = Map::default().into();
             }
             slot = match (slot, index) {
-                (Value::Array(items), Some(index)) => &mut Arc::make_mut(items)[index],
-                (Value::Hash(entries), _) => Arc::make_mut(entries).entry(key.into()).or_default(),
+                (Value::Array(items), Some(index)) => &mut Collection::make_mut(items)[index],
+                (Value::Hash(entries), _) => {
+                    Collection::make_mut(entries).entry(key.into()).or_default()
+                }
                 (other, _) => other,
             };
         }

@@ -1,9 +1,7 @@
 //! Facts and trusted data that flags and `bunraku.toml` set.
 
-use std::sync::Arc;
-
 use bunraku_eval::node::{Node, read_value};
-use bunraku_model::value::Map;
+use bunraku_model::value::{Collection, Map};
 use bunraku_model::{Source, Value};
 use toml::Table;
 
@@ -66,7 +64,7 @@ impl Overrides {
         for (target, path, setting) in &self.0 {
             let (map, path) = match (target, path.below("trusted")) {
                 (Target::Facts, Some(path)) => (&mut node.trusted, path),
-                (Target::Facts, None) => (Arc::make_mut(&mut node.facts), path.clone()),
+                (Target::Facts, None) => (Collection::make_mut(&mut node.facts), path.clone()),
                 (Target::Trusted, _) => (&mut node.trusted, path.clone()),
                 (Target::ServerFacts, _) => (&mut node.server_facts, path.clone()),
             };

@@ -9,7 +9,7 @@ use crate::vm::identity_hash;
 
 methods! {
     pub(super) static BASIC for Value;
-    "==" | "equal?" (1) => |_, this, args| Ok(this.is_same(&args[0]).into()),
+    "==" | "equal?" (1) => is_same,
     "!=" (1) => |vm, this, args| Ok((!vm.call_with(this, name!("=="), args)?.is_truthy()).into()),
     "!" (0) => |_, this, _| Ok((!this.is_truthy()).into()),
     "__id__" (0) => object_id,
@@ -79,10 +79,15 @@ methods! {
     "freeze" (0) => |vm, this, _| {
         if let Value::Class(class) = this {
             vm.heap.open(*class).header.freeze();
+        } else if !matches!(this, Value::Str(_)) {
+            vm.heap.rely_on_identity(this);
         }
         Ok(this.clone().frozen())
     },
-    "frozen?" (0) => |vm, this, _| Ok(vm.is_frozen(this).into()),
+    "frozen?" (0) => |vm, this, _| {
+        vm.heap.rely_on_identity(this);
+        Ok(vm.is_frozen(this).into())
+    },
     "taint" | "untaint" | "trust" | "untrust" (0) => |_, this, _| Ok(this.clone()),
     "tainted?" | "untrusted?" (0) => |_, _, _| Ok(false.into()),
     "dup" (0) => |vm, this, _| duplicate(vm, this, false),
@@ -135,7 +140,16 @@ fn class_argument(vm: &Vm<'_>, value: &Value) -> Result<Class> {
     }
 }
 
-fn object_id(_: &mut Vm<'_>, this: &Value, _: Args<'_>) -> Result {
+fn is_same(vm: &mut Vm<'_>, this: &Value, args: Args<'_>) -> Result {
+    if std::mem::discriminant(this) == std::mem::discriminant(&args[0]) {
+        vm.heap.rely_on_identity(this);
+        vm.heap.rely_on_identity(&args[0]);
+    }
+    Ok(this.is_same(&args[0]).into())
+}
+
+fn object_id(vm: &mut Vm<'_>, this: &Value, _: Args<'_>) -> Result {
+    vm.heap.rely_on_identity(this);
     Ok(match this {
         Value::Nil => 8.into(),
         Value::Bool(truth) => (20 * i64::from(*truth)).into(),

@@ -112,7 +112,10 @@ impl Writer {
                     _ => value.address().map_or(Identity::Unshared(next), Identity::Address),
                 };
                 match *self.objects.entry(identity).or_insert(next) {
-                    earlier if earlier != next => self.tagged(b'@', earlier),
+                    earlier if earlier != next => {
+                        vm.heap.rely_on_identity(value);
+                        self.tagged(b'@', earlier);
+                    }
                     _ => vm.nested(|vm| self.object(vm, value))?,
                 }
             }
