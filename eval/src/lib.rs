@@ -44,6 +44,8 @@ pub mod threads;
 
 pub use bunraku_model as model;
 pub use compiler::Outcome;
-pub use environment::{CustomFunction, Environment, Manifest, Module, Options, Reloading};
+pub use environment::{
+    CustomFunction, Environment, Manifest, Metadata, Module, Options, Reloading,
+};
 pub use historic::{Application, Component, SiteCatalog};
 pub use resources::Exports;

@@ -39,7 +39,7 @@ pub fn run(context: &Context, args: &CheckArgs) -> Result<Status> {
     }
     loop {
         let status = report(context, &checker.recheck(&context.workers), true);
-        if !watch::wait(context.reporter, || checker.has_changed()) {
+        if !watch::wait(context.reporter, &checker.watch(), || checker.has_changed()) {
             return Ok(status);
         }
     }

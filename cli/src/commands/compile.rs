@@ -8,6 +8,7 @@ use bunraku_model::catalog::Catalog;
 use bunraku_model::{DiagnosticCode, Result, bail};
 use bunraku_project::catalogs::Written;
 use bunraku_project::messages::count;
+use bunraku_project::watch::Watch;
 use bunraku_project::{Workspace, files};
 use clap::Args;
 
@@ -56,6 +57,7 @@ pub fn run(context: &Context, args: &CompileArgs) -> Result<Status> {
     let mut stamps = workspace.stamps();
     loop {
         let status = context.reporter.status_of(compile(context, args, &workspace));
+        let paths = Watch::of(workspace.paths());
         let has_changed = || {
             if stamps == workspace.stamps() {
                 return workspace.environments.refresh();
@@ -64,7 +66,7 @@ pub fn run(context: &Context, args: &CompileArgs) -> Result<Status> {
             stamps = workspace.stamps();
             renewed.map_err(|error| context.reporter.emit(&error)).is_ok()
         };
-        if !watch::wait(context.reporter, has_changed) {
+        if !watch::wait(context.reporter, &paths, has_changed) {
             return Ok(status);
         }
     }

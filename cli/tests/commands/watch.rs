@@ -56,4 +56,6 @@ fn compile_follows_code_and_facts() {
     watcher.expect("notice: role web");
     repo.write("facts/web1.json", r#"{"name": "web1", "values": {"role": "db"}}"#);
     watcher.expect("notice: role db");
+    repo.write("bunraku.toml", "fact.role = 'new'");
+    watcher.expect("notice: role new");
 }

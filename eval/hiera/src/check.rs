@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use bunraku_model::{Diagnostic, Source, warning};
+use bunraku_model::{Diagnostic, Result, Source, warning};
 
 use crate::config::Config;
 use crate::data::{Data, validate};
+use crate::hierarchy::join;
 use crate::read::NO_BREAK_SPACE;
 use crate::{Format, Strictness};
 
@@ -42,6 +43,14 @@ pub fn check_config(source: &Arc<Source>) -> Vec<Diagnostic> {
             vec![fault]
         }
     }
+}
+
+/// The folders in which a `hiera.yaml` looks for data, each up to its first interpolation.
+pub fn data_folders(source: &Arc<Source>) -> Result<Vec<String>> {
+    let config = Config::parse(Arc::clone(source))?;
+    let levels = config.hierarchy.iter().chain(config.default_hierarchy.iter().flatten());
+    let fixed = levels.filter_map(|level| level.datadir.split("%{").next());
+    Ok(fixed.map(|datadir| join(&config.root, datadir)).collect())
 }
 
 #[cfg(test)]

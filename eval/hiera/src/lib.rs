@@ -41,7 +41,7 @@ mod search;
 mod session;
 mod store;
 
-pub use check::{check_config, check_data};
+pub use check::{check_config, check_data, data_folders};
 pub use context::{LookupContext, no_such_key};
 pub use explain::{Attempt, Explanation, Outcome};
 pub use hierarchy::Layer;

@@ -46,6 +46,15 @@ impl<K, V> Default for Memo<K, V> {
 }
 
 impl<K: Eq + Hash, V> Memo<K, V> {
+    /// The value of `key`, if it has been made.
+    pub fn get<Q>(&self, key: &Q) -> Option<&V>
+    where
+        K: Borrow<Q>,
+        Q: Eq + Hash + ?Sized,
+    {
+        self.0.get(key)?.get()
+    }
+
     /// The value of `key`. `make` may use the map, but not for the same key.
     pub fn get_or_init<Q>(&self, key: &Q, make: impl FnOnce() -> V) -> &V
     where

@@ -10,6 +10,7 @@ use std::process::ExitCode;
 use std::time::SystemTime;
 use std::{env, fs};
 
+use bunraku_primitives::glob::Child;
 use bunraku_ruby::{Embedder, FileKind, Heap, Program, Required, Stream};
 
 struct Machine;
@@ -29,10 +30,13 @@ impl Embedder for Machine {
         Some(if path.metadata().ok()?.is_dir() { FileKind::Directory } else { FileKind::File })
     }
 
-    fn list_directory(&mut self, path: &Path) -> io::Result<Vec<String>> {
-        fs::read_dir(path)?
-            .map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()))
-            .collect()
+    fn list_directory(&mut self, path: &Path) -> io::Result<Vec<Child>> {
+        let child = |entry: fs::DirEntry| Child {
+            name: entry.file_name().to_string_lossy().into_owned(),
+            is_folder: entry.path().is_dir(),
+            is_link: entry.path().is_symlink(),
+        };
+        fs::read_dir(path)?.map(|entry| entry.map(child)).collect()
     }
 
     fn real_path(&mut self, path: &Path) -> io::Result<PathBuf> {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use bunraku_primitives::Name;
+use bunraku_primitives::glob::Child;
 
 use crate::vm::Lent;
 use crate::{Args, Heap, Program, Result, SyntaxError, Value, Vm};
@@ -151,8 +152,8 @@ pub trait Embedder {
         None
     }
 
-    /// The names in a folder, without `.` and `..`.
-    fn list_directory(&mut self, path: &Path) -> io::Result<Vec<String>> {
+    /// What a folder holds, without `.` and `..`.
+    fn list_directory(&mut self, path: &Path) -> io::Result<Vec<Child>> {
         Err(io::ErrorKind::NotFound.into())
     }
 

@@ -114,7 +114,8 @@ impl<'e> Compiler<'e> {
 
     /// The node definition that has this very name, or else the first whose pattern matches.
     fn match_node(&self, program: &'e Program, name: &str) -> Flow<Option<MatchedNode<'e>>> {
-        if let Some(exact) = program.index.get(DefinitionKind::Node, Name::new(name)) {
+        let named = |name| program.index.get(DefinitionKind::Node, name);
+        if let Some(exact) = Name::find(name).and_then(named) {
             return Ok(Some((exact, None)));
         }
         for definition in &program.definitions {

@@ -79,9 +79,9 @@ impl<'e> Compiler<'e> {
 
     fn setting_variable(&self, name: Name) -> Option<Value> {
         match name.as_str() {
-            "all_local" => Some(Value::Hash(self.env.settings.all().clone())),
+            "all_local" => Some(self.env.settings.all_of_environment()),
             "title" | "name" => Some(Value::from("settings")),
-            other => self.setting(other),
+            other => self.env.settings.own(other).cloned().or_else(|| self.setting(other)),
         }
     }
 

@@ -7,6 +7,7 @@ use bunraku_model::merge::{Program, merge};
 use bunraku_model::program::{Template, Unit};
 use bunraku_model::validate::{self, SourceKind};
 use bunraku_model::{Diagnostic, Dialect, Level, Name, Result, Semantics, Source, Span, error};
+use bunraku_primitives::glob;
 use bunraku_syntax::tree::Tree;
 
 use super::{Environment, Manifest};
@@ -151,40 +152,31 @@ impl Environment {
             Manifest::Code(code) => return Ok(vec![Source::inline(code.as_str())]),
             Manifest::Path(path) => path,
         };
-        let mut files = match self.host.kind(manifest) {
-            Ok(Kind::Folder) => self.manifests_below(manifest),
+        let files = match self.host.kind(manifest) {
+            Ok(Kind::Folder) => self.manifests_below(manifest)?,
             Ok(Kind::File) => vec![manifest.clone()],
             Err(error) if error.is_absent() && self.options.manifest.is_none() => Vec::new(),
             Err(error) => return Err(error.to_error(manifest)),
         };
-        files.sort_unstable();
         files.iter().filter_map(|file| self.read_source(file).transpose()).collect()
     }
 
-    /// The `.pp` files in a folder and below it. Hidden names and links to folders are left out.
-    pub(super) fn manifests_below(&self, top: &str) -> Vec<String> {
-        let (mut files, mut folders) = (Vec::new(), vec![top.to_owned()]);
-        while let Some(folder) = folders.pop() {
-            for entry in self.host.list(&folder).unwrap_or_default() {
-                match entry.kind {
-                    _ if entry.name.starts_with('.') => {}
-                    Kind::Folder if !entry.is_link => {
-                        folders.push(path::join(&folder, &entry.name))
-                    }
-                    Kind::File if entry.name.ends_with(".pp") => {
-                        files.push(path::join(&folder, &entry.name))
-                    }
-                    _ => {}
-                }
-            }
-        }
-        files
+    /// The `.pp` files in a folder and below it, in the order of their paths.
+    pub(super) fn manifests_below(&self, top: &str) -> Result<Vec<String>> {
+        let mut files = self.host.glob(&format!("{}/**/*.pp", glob::escape(top)))?;
+        files.retain(|file| self.host.is_file(file));
+        files.sort_unstable();
+        Ok(files)
     }
 
     /// The absolute path that `module/file` has in a module's `folder`, if the file exists.
     pub(crate) fn find_file(&self, folder: &str, reference: &str) -> Option<&str> {
         let key = smol_str::format_smolstr!("{folder}/{reference}");
-        let found = self.found_files.get_or_init(key.as_str(), || {
+        if let Some(found) = self.found_files.get(key.as_str()) {
+            return Some(found);
+        }
+        // Only what exists is kept, since code can ask for other names on each node.
+        let (found, trace) = bunraku_reads::traced(|| {
             let file = if reference.starts_with('/') {
                 reference.to_owned()
             } else {
@@ -193,7 +185,11 @@ impl Environment {
             };
             self.host.kind(&file).is_ok().then_some(file)
         });
-        found.as_deref()
+        let found = found?;
+        Some(self.found_files.get_or_init(key.as_str(), || {
+            trace.replay();
+            found
+        }))
     }
 
     /// The EPP template that `epp(reference)` means.
@@ -237,7 +233,7 @@ impl Environment {
             return error.hint(format!("leave out the folder: '{name}/{rest}'"));
         }
         let folder = path::join(&module.path, folder);
-        let files = self.host.glob(&format!("{folder}/**/*")).unwrap_or_default();
+        let files = self.host.glob(&format!("{}/**/*", glob::escape(&folder))).unwrap_or_default();
         let known =
             files.iter().filter_map(|file| Some(format!("{name}/{}", path::below(file, &folder)?)));
         error.hint(format!("it would be at {folder}/{rest}")).suggest(reference, known)

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use bunraku_functions::Builtin;
 use bunraku_model::program::{Definition, DefinitionKind, Unit};
 use bunraku_model::{Name, Result, bail};
-use bunraku_primitives::NameMap;
 use bunraku_primitives::text::is_word_byte;
+use bunraku_primitives::{NameMap, glob};
 use bunraku_reads::Once;
 
 use super::files::{Loaded, lend, wrong_content};
@@ -51,8 +51,7 @@ impl Environment {
         let mut units = Vec::new();
         for folder in &self.options.stubs {
             self.host.list(folder).map_err(|error| error.to_error(folder))?;
-            let mut files = self.manifests_below(folder);
-            files.sort_unstable();
+            let files = self.manifests_below(folder)?;
             for source in files.iter().filter_map(|file| self.read_source(file).transpose()) {
                 units.push(Arc::new(self.lower_stubs(&source?)?));
             }
@@ -87,8 +86,7 @@ impl Environment {
                 let module = caller.and_then(|file| self.module_of(file));
                 let dependencies = module
                     .into_iter()
-                    .flat_map(|module| &self.metadata(module).dependencies)
-                    .map(String::as_str);
+                    .flat_map(|module| self.metadata(module).content.dependencies());
                 let mut preferred =
                     module.map(|module| module.name.as_str()).into_iter().chain(dependencies);
                 let in_module = |wanted| {
@@ -207,7 +205,10 @@ impl Environment {
             "init" => Some(module.to_owned()),
             rest => Some(format!("{module}::{}", rest.replace('/', "::"))),
         };
-        let files = self.host.glob(&format!("{folder}/**/*{extension}")).unwrap_or_default();
+        let files = self
+            .host
+            .glob(&format!("{}/**/*{extension}", glob::escape(&folder)))
+            .unwrap_or_default();
         files.iter().filter_map(name).collect()
     }
 }

@@ -7,6 +7,7 @@ mod json;
 mod metadata;
 mod modules;
 mod options;
+mod plain_data;
 mod read_ahead;
 mod reloading;
 mod resource_types;
@@ -19,11 +20,12 @@ use std::sync::Arc;
 use bunraku_model::merge::Program;
 use bunraku_model::program::{Definition, Template, Unit};
 use bunraku_model::types::TypeTable;
-use bunraku_model::{Diagnostic, Dialect, Name, Result};
-use bunraku_primitives::NameMap;
+use bunraku_model::{Diagnostic, Dialect, Name, Result, Value};
+use bunraku_primitives::{NameMap, allowance};
 use bunraku_reads::{Ledger, Once, Trace, traced};
 pub(crate) use files::{Loaded, lend, namespaces};
 pub(crate) use functions::Function;
+pub use metadata::Metadata;
 pub use modules::Module;
 pub(crate) use modules::Plugin;
 pub use options::{CustomFunction, Manifest, Options};
@@ -32,6 +34,7 @@ pub(crate) use settings::{Settings, Strict};
 
 use crate::host::recorded::Recorded;
 use crate::host::{Host, path};
+use crate::limits::{self, Budget};
 use crate::memo::{InlineTemplates, Memo};
 use crate::reads::Reads;
 use crate::resource_types::ResourceType;
@@ -62,7 +65,7 @@ pub struct Environment {
     type_files: Memo<Name, Result<Option<Loaded<Unit>>>>,
     templates: Memo<String, Result<Loaded<Template>>>,
     inline_templates: InlineTemplates<Result<Arc<Loaded<Template>>>>,
-    found_files: Memo<String, Option<String>>,
+    found_files: Memo<String, String>,
     function_files: Memo<Name, Vec<functions::FunctionFile>>,
     stubs: Once<Result<NameMap<Arc<Definition>>>>,
     types: TypeTable,
@@ -73,7 +76,11 @@ pub struct Environment {
 impl Environment {
     /// Opens the environment that `options` describes, which reaches the outside through `host`.
     pub fn open(host: Arc<dyn Host>, options: Options) -> Result<Environment> {
-        let (opened, opening) = traced(|| Environment::find(Arc::new(Recorded(host)), options));
+        Environment::open_on(Recorded { inner: host, files: None }, options)
+    }
+
+    fn open_on(host: Recorded, options: Options) -> Result<Environment> {
+        let (opened, opening) = traced(|| Environment::find(Arc::new(host), options));
         Ok(Environment { opening, ..opened? })
     }
 
@@ -81,13 +88,20 @@ impl Environment {
         options.root = path::normalize(&options.root).into_owned();
         let folder_name = path::split(&options.root).map_or("production", |(_, name)| name);
         let name = Name::new(options.name.as_deref().unwrap_or(folder_name));
-        let settings = Settings::new(&options, &name)?;
-        let conf = conf::Conf::read(&*host, &options, &settings)?;
+        let mut settings = Settings::new(&options, &name)?;
+        // The module path can hold a glob, which looping symlinks make endless.
+        let Budget { memory, time } = options.budget;
+        let conf =
+            allowance::within(memory, time, || conf::Conf::read(&*host, &options, &settings))
+                .map_err(|exceeded| limits::exceeded(exceeded.most, exceeded.what))??;
+        settings.own = conf.own_settings;
+        let provider = settings.of_environment("environment_data_provider");
+        let provider = provider.and_then(Value::as_str).map(str::to_owned);
         Ok(Environment {
             name,
-            hiera: lookup::Shared::new(&options, name, settings.strict, conf.data_provider),
+            hiera: lookup::Shared::new(&options, name, settings.strict, provider),
             settings,
-            modules: modules::Modules::find(&*host, &conf.modulepath),
+            modules: modules::Modules::find(&*host, &conf.modulepath)?,
             modulepath: conf.modulepath,
             manifest: options.manifest.clone().unwrap_or(Manifest::Path(conf.manifest)),
             warnings: conf.warnings,

@@ -1,14 +1,14 @@
 //! The modules on the module path, and the plug-ins that they hold.
 
-use bunraku_model::Name;
+use bunraku_model::{Name, Result};
 use bunraku_reads::Once;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use super::Environment;
-use super::metadata::Metadata;
-use crate::host::{Host, Kind, path};
+use super::metadata::Checked;
+use crate::host::{Entry, Host, Kind, path};
 
 /// A module.
 #[derive(Debug)]
@@ -17,7 +17,7 @@ pub struct Module {
     pub name: Name,
     /// Its folder.
     pub path: String,
-    metadata: Once<Metadata>,
+    metadata: Once<Checked>,
 }
 
 /// A folder of modules' Ruby files whose names are not qualified by the module's.
@@ -44,10 +44,10 @@ pub(super) struct Modules {
 
 impl Modules {
     /// Lists the modules. One that comes earlier on the path hides all of a later one.
-    pub(super) fn find(host: &dyn Host, modulepath: &[String]) -> Modules {
+    pub(super) fn find(host: &dyn Host, modulepath: &[String]) -> Result<Modules> {
         let mut by_name = IndexMap::default();
         for folder in modulepath {
-            for entry in host.list(folder).unwrap_or_default() {
+            for entry in list(host, folder)? {
                 if entry.kind == Kind::Folder && is_module_name(&entry.name) {
                     let (name, path) = (Name::new(&entry.name), path::join(folder, &entry.name));
                     by_name.entry(name.as_str()).or_insert(Module {
@@ -58,7 +58,15 @@ impl Modules {
                 }
             }
         }
-        Modules { by_name, plugins: Default::default() }
+        Ok(Modules { by_name, plugins: Default::default() })
+    }
+}
+
+/// What a folder holds, which is nothing if it is absent.
+fn list(host: &dyn Host, folder: &str) -> Result<Vec<Entry>> {
+    match host.list(folder) {
+        Err(error) if !error.is_absent() => Err(error.to_error(folder)),
+        listed => Ok(listed.unwrap_or_default()),
     }
 }
 
@@ -123,8 +131,8 @@ impl Environment {
     }
 
     /// What the `metadata.json` of a module says.
-    pub(crate) fn metadata<'a>(&self, module: &'a Module) -> &'a Metadata {
-        module.metadata.get_or_init(|| Metadata::read(self, &module.path))
+    pub(crate) fn metadata<'a>(&self, module: &'a Module) -> &'a Checked {
+        module.metadata.get_or_init(|| Checked::read(self, &module.path))
     }
 
     /// Why there is no module `name`.

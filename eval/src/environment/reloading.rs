@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::hash::Hash;
 use std::sync::Arc;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
 use bunraku_model::Result;
 use parking_lot::Mutex;
@@ -11,7 +11,8 @@ use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::{Environment, Options};
-use crate::host::{Command, Entry, Host, HostResult, Kind, Output, Stamp};
+use crate::host::Host;
+use crate::host::recorded::{FileReads, Recorded, answer};
 
 /// A long-lived environment that notices changed, new and deleted files.
 ///
@@ -27,7 +28,8 @@ pub struct Reloading {
 
 struct Generation {
     environment: Result<Arc<Environment>>,
-    host: Arc<Watching>,
+    /// All that it has read, since whatever its caches hold can go into a later compile.
+    files: Arc<FileReads>,
     checked: Instant,
 }
 
@@ -59,14 +61,22 @@ impl Reloading {
     pub fn refresh(&self) -> bool {
         let mut generation = self.generation.lock();
         self.host.refresh();
+        let files = generation.files.lock();
         let changed =
-            generation.host.seen.lock().iter().any(|(path, stamp)| self.host.stamp(path) != *stamp);
+            files.iter().any(|(read, old)| answer(&*self.host, read.map(|it| &**it)) != *old);
+        drop(files);
         if changed {
-            self.parsed.files.lock().retain(|path, _| self.host.stamp(path).is_some());
+            self.parsed.files.lock().retain(|path, _| self.host.is_file(path));
             *generation = Generation::open(&self.host, &self.options, &self.parsed);
         }
         generation.checked = Instant::now();
         changed
+    }
+
+    /// The paths that have been read or looked for, as code sees them.
+    pub fn paths(&self) -> Vec<String> {
+        let files = Arc::clone(&self.generation.lock().files);
+        files.lock().iter().filter_map(|(read, _)| Some(read.path()?.to_string())).collect()
     }
 
     /// How many times a manifest, template or Ruby file has been parsed, over all generations.
@@ -77,12 +87,12 @@ impl Reloading {
 
 impl Generation {
     fn open(host: &Arc<dyn Host>, options: &Options, parsed: &Arc<Parsed>) -> Generation {
-        let host = Arc::new(Watching { inner: Arc::clone(host), seen: Mutex::default() });
-        let environment =
-            Environment::open(Arc::clone(&host) as _, options.clone()).map(|environment| {
-                Arc::new(Environment { parsed: Some(Arc::clone(parsed)), ..environment })
-            });
-        Generation { environment, host, checked: Instant::now() }
+        let files = Arc::<FileReads>::default();
+        let host = Recorded { inner: Arc::clone(host), files: Some(Arc::clone(&files)) };
+        let environment = Environment::open_on(host, options.clone()).map(|environment| {
+            Arc::new(Environment { parsed: Some(Arc::clone(parsed)), ..environment })
+        });
+        Generation { environment, files, checked: Instant::now() }
     }
 }
 
@@ -118,56 +128,5 @@ impl Environment {
         *parsed.count.lock() += 1;
         parsed.files.lock().insert(file.to_owned(), (digest, Box::new(result.clone())));
         result
-    }
-}
-
-/// A host that notes the state of each path before it is first used, whether or not it exists.
-struct Watching {
-    inner: Arc<dyn Host>,
-    seen: Mutex<FxHashMap<String, Option<Stamp>>>,
-}
-
-impl Watching {
-    fn note(&self, path: &str) -> &dyn Host {
-        self.seen.lock().entry(path.to_owned()).or_insert_with(|| self.inner.stamp(path));
-        &*self.inner
-    }
-}
-
-impl Host for Watching {
-    fn read(&self, path: &str) -> HostResult<Vec<u8>> {
-        self.note(path).read(path)
-    }
-
-    fn kind(&self, path: &str) -> HostResult<Kind> {
-        self.note(path).kind(path)
-    }
-
-    fn list(&self, path: &str) -> HostResult<Vec<Entry>> {
-        self.note(path).list(path)
-    }
-
-    fn stamp(&self, path: &str) -> Option<Stamp> {
-        self.inner.stamp(path)
-    }
-
-    fn now(&self) -> SystemTime {
-        self.inner.now()
-    }
-
-    fn seed(&self) -> u64 {
-        self.inner.seed()
-    }
-
-    fn run(&self, command: Command<'_>) -> Result<Output> {
-        self.inner.run(command)
-    }
-
-    fn resolve(&self, name: &str, record_type: &str) -> Result<Vec<String>> {
-        self.inner.resolve(name, record_type)
-    }
-
-    fn request(&self, method: &str, url: &str) -> Result<crate::host::Response> {
-        self.inner.request(method, url)
     }
 }

@@ -19,6 +19,8 @@ pub(crate) struct Settings {
     /// What differs from the defaults. Later entries win.
     changed: Vec<(String, Value)>,
     all: OnceLock<Collection<Map>>,
+    /// What the environment has of its own. `$settings::*` shows it, and `Puppet[]` does not.
+    pub(super) own: Vec<(String, Value)>,
 }
 
 impl Settings {
@@ -46,8 +48,7 @@ impl Settings {
             changed.push((name.clone(), parse(name, text)?));
         }
 
-        let get =
-            |name: &str| changed.iter().rfind(|(known, _)| known == name).map(|(_, value)| value);
+        let get = |name: &str| last(&changed, name);
         let strict = match get("strict").and_then(Value::as_str) {
             Some("off") => Strict::Off,
             Some("warning") => Strict::Warning,
@@ -56,7 +57,29 @@ impl Settings {
         };
         let [strict_variables, storeconfigs] = ["strict_variables", "storeconfigs"]
             .map(|name| get(name).is_some_and(Value::is_truthy));
-        Ok(Settings { strict, strict_variables, storeconfigs, changed, all: OnceLock::new() })
+        let (own, all) = Default::default();
+        Ok(Settings { strict, strict_variables, storeconfigs, changed, own, all })
+    }
+
+    /// A setting of the server, unless it has its default.
+    pub(super) fn given(&self, name: &str) -> Option<&Value> {
+        last(&self.changed, name)
+    }
+
+    /// A setting as the environment has it, unless it has its default.
+    pub(super) fn of_environment(&self, name: &str) -> Option<&Value> {
+        self.own(name).or_else(|| self.given(name))
+    }
+
+    /// A setting that is not the same for the environment as for the server.
+    pub(crate) fn own(&self, name: &str) -> Option<&Value> {
+        last(&self.own, name)
+    }
+
+    /// `$settings::all_local`.
+    pub(crate) fn all_of_environment(&self) -> Value {
+        let own = self.own.iter().map(|(name, value)| (Value::from(name.as_str()), value.clone()));
+        self.all().iter().map(|(name, value)| (name.clone(), value.clone())).chain(own).collect()
     }
 
     /// Every setting by name.
@@ -71,6 +94,10 @@ impl Settings {
             Tracking::Off.during(|| Collection::new(defaults.chain(changed).collect()))
         })
     }
+}
+
+fn last<'a>(settings: &'a [(String, Value)], name: &str) -> Option<&'a Value> {
+    settings.iter().rfind(|(known, _)| known == name).map(|(_, value)| value)
 }
 
 fn defaults() -> impl Iterator<Item = (&'static str, &'static str)> {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use bunraku_model::program::{Directive, Import, Unit};
 use bunraku_model::{Diagnostic, Name, Result, Semantics, error, warning};
+use bunraku_primitives::glob::escape;
 use bunraku_primitives::with_stack;
 use rustc_hash::FxHashSet;
 
@@ -137,11 +138,4 @@ impl Importer<'_> {
         }
         Ok((files, module.map(|module| module.name).or(self.module)))
     }
-}
-
-/// A path as a pattern that matches only itself.
-fn escape(path: &str) -> String {
-    path.chars()
-        .flat_map(|c| "*?[]{}\\".contains(c).then_some('\\').into_iter().chain([c]))
-        .collect()
 }

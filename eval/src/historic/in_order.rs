@@ -152,7 +152,7 @@ impl<'e> Compiler<'e> {
             }
         };
         let Some(&(node, home)) =
-            [client, &other].iter().find_map(|name| nodes.get(&Name::new(name)))
+            [client, &other].iter().find_map(|name| nodes.get(&Name::find(name)?))
         else {
             let error = error!(UnknownNode, "no node definition is called '{client}' or '{other}'");
             return Err(error.hint("dialect 0.16 has no default node, and minds case").into());

@@ -1,96 +1,49 @@
 //! Ruby's `Dir.glob`, over a host.
 
 use bunraku_model::Result;
-use bunraku_primitives::wildcard::{MAX_ALTERNATIVES, expand_braces, matches_name};
+use bunraku_primitives::glob::{self, Child, Tree};
+use bunraku_primitives::wildcard::{MAX_ALTERNATIVES, expand_braces};
 
-use super::{Host, Kind, path};
+use super::{Entry, Host, Kind};
 use crate::limits;
-
-enum Part<'a> {
-    /// A name that needs no listing of its folder.
-    Literal(String),
-    Wild(&'a str),
-    /// `**/`, any number of folders.
-    Deep,
-    /// A final slash.
-    Folder,
-}
 
 pub(super) fn find(host: &(impl Host + ?Sized), pattern: &str) -> Result<Vec<String>> {
     let patterns = expand_braces(pattern)
         .ok_or_else(|| limits::exceeded(MAX_ALTERNATIVES, "alternatives in one file pattern"))?;
-    let mut found = Vec::new();
+    let (mut files, mut found) = (Files { host, fault: None }, Vec::new());
     for pattern in patterns.iter().filter(|pattern| pattern.starts_with('/')) {
-        walk(host, "/".to_owned(), &parse(pattern), &mut found);
+        glob::find(&mut files, pattern, 0, &mut found);
     }
-    Ok(found)
+    files.fault.map_or(Ok(found), Err)
 }
 
-fn parse(pattern: &str) -> Vec<Part<'_>> {
-    let mut parts = Vec::new();
-    let mut texts = pattern.split('/').skip(1).peekable();
-    while let Some(text) = texts.next() {
-        match (text, texts.peek().is_some()) {
-            ("", true) => {}
-            ("", false) => parts.push(Part::Folder),
-            ("**", true) if matches!(parts.last(), Some(Part::Deep)) => {}
-            ("**", true) => parts.push(Part::Deep),
-            _ => parts.push(literal(text).map_or(Part::Wild(text), Part::Literal)),
-        }
-    }
-    parts
+struct Files<'a, H: ?Sized> {
+    host: &'a H,
+    /// A folder that the server could list and we cannot, whose files would be missed in silence.
+    fault: Option<bunraku_model::Diagnostic>,
 }
 
-/// The one name that `text` matches, unless it has a wildcard .
-fn literal(text: &str) -> Option<String> {
-    let (mut name, mut chars) = (String::new(), text.chars());
-    while let Some(char) = chars.next() {
-        name.push(match char {
-            '*' | '?' => return None,
-            '[' if chars.as_str().contains(']') => return None,
-            '\\' => chars.next().unwrap_or(char),
-            _ => char,
-        });
-    }
-    Some(name)
-}
-
-impl Part<'_> {
-    fn matches(&self, name: &str) -> bool {
-        match self {
-            Part::Literal(literal) => literal == name,
-            Part::Wild(pattern) => matches_name(pattern, name, 0),
-            Part::Deep | Part::Folder => false,
-        }
-    }
-}
-
-fn walk(host: &(impl Host + ?Sized), mut at: String, mut parts: &[Part], found: &mut Vec<String>) {
-    while let [Part::Literal(name), rest @ ..] = parts {
-        at = path::join(&at, name);
-        parts = rest;
-    }
-    let (is_deep, next, rest) = match parts {
-        [] => return found.extend(host.kind(&at).is_ok().then_some(at)),
-        [Part::Deep, next, rest @ ..] => (true, next, rest),
-        [next, rest @ ..] => (false, next, rest),
-    };
-    let Ok(entries) = host.list(&at) else { return };
-    if let Part::Folder = next {
-        found.push(format!("{}/", at.trim_end_matches('/')));
-    }
-    for entry in entries {
-        let child = || path::join(&at, &entry.name);
-        let is_folder = entry.kind == Kind::Folder;
-        if next.matches(&entry.name) {
-            if rest.is_empty() {
-                found.push(child());
-            } else if is_folder {
-                walk(host, child(), rest, found);
+impl<H: Host + ?Sized> Tree for Files<'_, H> {
+    fn children(&mut self, folder: &str) -> Option<Vec<Child>> {
+        let folder = folder.strip_suffix('/').filter(|rest| !rest.is_empty()).unwrap_or(folder);
+        match self.host.list(folder) {
+            Ok(entries) => Some(entries.into_iter().map(Child::from).collect()),
+            Err(error) => {
+                if !error.is_absent() && self.host.is_folder(folder) {
+                    self.fault.get_or_insert_with(|| error.to_error(folder));
+                }
+                None
             }
         }
-        if is_deep && is_folder && !entry.is_link && !entry.name.starts_with('.') {
-            walk(host, child(), parts, found);
-        }
+    }
+
+    fn is_folder(&mut self, path: &str) -> Option<bool> {
+        self.host.kind(path).ok().map(|kind| kind == Kind::Folder)
+    }
+}
+
+impl From<Entry> for Child {
+    fn from(Entry { name, kind, is_link }: Entry) -> Child {
+        Child { name, is_folder: kind == Kind::Folder, is_link }
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use parking_lot::{RwLock, RwLockReadGuard};
 
-use super::{HostError, HostResult, Item, Sandbox, Stamp, Store, path};
+use super::{HostError, HostResult, Item, Sandbox, Store, path};
 
 type Files = BTreeMap<String, Vec<u8>>;
 
@@ -84,9 +84,5 @@ impl Store for Memory {
         let mut names: Vec<_> = descendants(&self.files(), path).map(child).collect();
         names.dedup();
         Ok(names)
-    }
-
-    fn stamp(&self, path: &str) -> Option<Stamp> {
-        self.files().get(path).map(Stamp::of)
     }
 }

@@ -36,10 +36,6 @@ pub trait Host: Send + Sync {
     /// What a folder holds, sorted by name. Links that lead nowhere or outside are left out.
     fn list(&self, path: &str) -> HostResult<Vec<Entry>>;
 
-    /// A mark that changes when a file's content or a folder's list does. `None` if there is
-    /// nothing to read at the path.
-    fn stamp(&self, path: &str) -> Option<Stamp>;
-
     /// Forgets what the host remembers about folders, so that it sees the files as they are now.
     fn refresh(&self) {}
 
@@ -105,17 +101,6 @@ pub struct Entry {
     pub kind: Kind,
     /// Whether it is a symlink. A walk that follows none cannot loop.
     pub is_link: bool,
-}
-
-/// A mark of one state of a file or folder. Only equality has a meaning.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Stamp(pub u64);
-
-impl Stamp {
-    /// The stamp of whatever tells one state from another.
-    pub fn of(state: impl std::hash::Hash) -> Stamp {
-        Stamp(std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, state))
-    }
 }
 
 /// A command that code wants to run.

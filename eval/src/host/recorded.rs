@@ -5,11 +5,20 @@ use std::time::SystemTime;
 
 use bunraku_model::Result;
 use bunraku_reads::{Digest, Read, note};
+use parking_lot::Mutex;
+use rustc_hash::FxHashSet;
 
-use super::{Command, Entry, Host, HostError, HostResult, Kind, Output, Response, Stamp};
+use super::{Command, Entry, Host, HostError, HostResult, Kind, Output, Response};
 
 /// A host that adds each question to the reads of the work that asks it.
-pub(crate) struct Recorded(pub Arc<dyn Host>);
+pub(crate) struct Recorded {
+    pub inner: Arc<dyn Host>,
+    /// Where to keep all questions about files as well, whoever asks them.
+    pub files: Option<Arc<FileReads>>,
+}
+
+/// Questions about files, with the answers that they got.
+pub(crate) type FileReads = Mutex<FxHashSet<(Read<Box<str>>, Digest)>>;
 
 /// The digest of the answer that a host has for a read.
 ///
@@ -31,38 +40,40 @@ pub fn answer(host: &dyn Host, read: Read<&str>) -> Digest {
     }
 }
 
-fn noted<T: Answer>(read: Read<&str>, answer: T) -> T {
-    note(read, || answer.digest());
-    answer
+impl Recorded {
+    fn noted<T: Answer>(&self, read: Read<&str>, answer: T) -> T {
+        note(read, || answer.digest());
+        if let Some(files) = self.files.as_ref().filter(|_| read.path().is_some()) {
+            let answered = (read.map(|&text| text.into()), answer.digest());
+            files.lock().insert(answered);
+        }
+        answer
+    }
 }
 
 impl Host for Recorded {
     fn read(&self, path: &str) -> HostResult<Vec<u8>> {
-        noted(Read::File(path), self.0.read(path))
+        self.noted(Read::File(path), self.inner.read(path))
     }
 
     fn kind(&self, path: &str) -> HostResult<Kind> {
-        noted(Read::Kind(path), self.0.kind(path))
+        self.noted(Read::Kind(path), self.inner.kind(path))
     }
 
     fn list(&self, path: &str) -> HostResult<Vec<Entry>> {
-        noted(Read::List(path), self.0.list(path))
-    }
-
-    fn stamp(&self, path: &str) -> Option<Stamp> {
-        self.0.stamp(path)
+        self.noted(Read::List(path), self.inner.list(path))
     }
 
     fn refresh(&self) {
-        self.0.refresh();
+        self.inner.refresh();
     }
 
     fn now(&self) -> SystemTime {
-        noted(Read::Clock, self.0.now())
+        self.noted(Read::Clock, self.inner.now())
     }
 
     fn seed(&self) -> u64 {
-        noted(Read::Chance, self.0.seed())
+        self.noted(Read::Chance, self.inner.seed())
     }
 
     fn run(&self, command: Command<'_>) -> Result<Output> {
@@ -71,15 +82,15 @@ impl Host for Recorded {
             Command::Ruby(line) => line,
         };
         note(Read::Command(line), Digest::default);
-        self.0.run(command)
+        self.inner.run(command)
     }
 
     fn resolve(&self, name: &str, record_type: &str) -> Result<Vec<String>> {
-        noted(Read::Dns { name, record_type }, self.0.resolve(name, record_type))
+        self.noted(Read::Dns { name, record_type }, self.inner.resolve(name, record_type))
     }
 
     fn request(&self, method: &str, url: &str) -> Result<Response> {
-        noted(Read::Url(&format!("{method} {url}")), self.0.request(method, url))
+        self.noted(Read::Url(&format!("{method} {url}")), self.inner.request(method, url))
     }
 }
 

@@ -3,7 +3,7 @@
 use std::fs;
 use std::io::Read;
 
-use super::{HostError, HostResult, Stamp};
+use super::{HostError, HostResult};
 
 /// The size of the largest file that a compile reads.
 const MAX_FILE_BYTES: u64 = 256 << 20;
@@ -32,8 +32,6 @@ pub trait Store: Send + Sync {
     fn target(&self, path: &str) -> HostResult<String>;
     /// The names in a folder, in any order.
     fn list(&self, path: &str) -> HostResult<Vec<(String, Item)>>;
-    /// A mark that changes when a file does.
-    fn stamp(&self, path: &str) -> Option<Stamp>;
 }
 
 /// The file system.
@@ -82,12 +80,5 @@ impl Store for Disk {
             }
         }
         Ok(names)
-    }
-
-    fn stamp(&self, path: &str) -> Option<Stamp> {
-        use std::os::unix::fs::MetadataExt;
-        let file = fs::symlink_metadata(path).ok()?;
-        // The change time moves even when a tool restores the modification time.
-        Some(Stamp::of((file.ino(), file.len(), file.ctime(), file.ctime_nsec())))
     }
 }

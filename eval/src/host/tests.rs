@@ -122,15 +122,27 @@ fn globs_as_ruby_does() {
 }
 
 #[test]
-fn stamps_follow_changes_and_case_gets_a_hint() {
+fn deep_globs_pass_links_by_and_other_wildcards_follow_them() {
+    let site = Site::new(&["env/real/a"], &[("env/link", "real")]);
+    let glob = |pattern| site.sandbox().glob(&site.at(pattern)).unwrap();
+    assert_eq!(glob("env/**/a"), [site.at("env/real/a")]);
+    assert_eq!(glob("env/*/a"), [site.at("env/link/a"), site.at("env/real/a")]);
+}
+
+#[test]
+fn two_dots_need_their_folder_and_follow_its_link() {
+    let site = Site::new(&["env/x", "env/deep/x", "env/deep/er/y"], &[("env/link", "deep/er")]);
+    let host = site.sandbox();
+    assert_eq!(site.read(&host, "env/link/../x").unwrap(), "env/deep/x");
+    assert_eq!(site.read(&host, "env/deep/er/../../x").unwrap(), "env/x");
+    assert_eq!(site.read(&host, "env/none/../x"), Err(HostError::Absent));
+    assert_eq!(site.read(&host, "env/x/../x"), Err(HostError::Absent));
+}
+
+#[test]
+fn case_gets_a_hint() {
     let files = Memory::new().with("/e/OS/Windows.yaml", "1");
     let host = files.host();
-    let stamps = || (host.stamp("/e/OS/Windows.yaml"), host.stamp("/e/OS"));
-    let before = stamps();
-    files.write("/e/OS/Windows.yaml", "2");
-    assert!(stamps().0 != before.0 && stamps().1 == before.1);
-    files.write("/e/OS/Linux.yaml", "");
-    assert_ne!(stamps().1, before.1);
     assert!(!host.is_file("/e/os/windows.yaml"));
     assert!(host.near_misses(|_| true)[0].message.contains("'/e/OS/Windows.yaml' exists"));
 }

@@ -41,7 +41,9 @@ impl<'e> Compiler<'e> {
                 result => result?,
             }
         }
-        self.catalog()
+        let catalog = self.catalog()?;
+        self.env.check_plain_data(&catalog)?;
+        Ok(catalog)
     }
 
     fn finish_resource(&mut self, id: ResourceId) -> Flow<()> {

@@ -6,6 +6,7 @@ use std::time::SystemTime;
 
 use bunraku_model::value::Map;
 use bunraku_model::{Diagnostic, DiagnosticCode, Level, Name};
+use bunraku_primitives::glob::Child;
 use bunraku_primitives::random::Random;
 use bunraku_ruby::{
     Account, Args, Caller, CommandOutput, Embedder, FileKind, Required, Response, Stream,
@@ -79,9 +80,9 @@ impl Embedder for Bridge<'_, '_> {
         Some(if kind == Kind::File { FileKind::File } else { FileKind::Directory })
     }
 
-    fn list_directory(&mut self, path: &Path) -> io::Result<Vec<String>> {
+    fn list_directory(&mut self, path: &Path) -> io::Result<Vec<Child>> {
         let entries = self.code.host().list(&path.to_string_lossy()).map_err(io_error)?;
-        Ok(entries.into_iter().map(|entry| entry.name).collect())
+        Ok(entries.into_iter().map(Child::from).collect())
     }
 
     /// Code sees the paths of the server that it was written for, so no link is resolved.

@@ -2,6 +2,7 @@
 
 mod aliases;
 mod collectors;
+mod conf;
 mod language;
 mod limits;
 mod oddities;

@@ -18,6 +18,7 @@
 
 pub mod base64;
 pub mod float;
+pub mod glob;
 mod name;
 mod nearest;
 pub mod number;

@@ -48,6 +48,12 @@ impl Name {
         })
     }
 
+    /// The name with this text, if anything has it. This keeps nothing, so it suits a node's data.
+    pub fn find(text: &str) -> Option<Name> {
+        let seen = SEEN.with_borrow(|seen| seen.get(text).copied());
+        seen.or_else(|| ALL.lock().get(text).copied())
+    }
+
     /// The text of the name.
     #[inline]
     pub fn as_str(self) -> &'static str {

@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 use std::sync::OnceLock;
 
-use bunraku_eval::host::Stamp;
 use bunraku_eval::threads::catch_panic;
 use bunraku_model::{Diagnostic, Dialect, Level, error};
 use bunraku_project::files;
 use bunraku_project::fleet::{Workers, for_each_index};
+use bunraku_project::watch::{Stamp, Watch};
 
 use crate::{Target, targets};
 
@@ -82,9 +82,16 @@ impl Checker {
         self.look().0 != self.versions
     }
 
+    /// What can make [`Checker::has_changed`] true.
+    pub fn watch(&self) -> Watch {
+        let mut watch = Watch::of(self.versions.iter().map(|(_, it)| it.path.clone()).collect());
+        watch.trees.clone_from(&self.paths);
+        watch
+    }
+
     fn look(&self) -> (Vec<Version>, Vec<Diagnostic>) {
         let (targets, remarks) = targets(&self.paths, self.stdin_name.as_deref());
-        (targets.into_iter().map(|target| (files::stamp(&target.path), target)).collect(), remarks)
+        (targets.into_iter().map(|target| (Stamp::of(&target.path), target)).collect(), remarks)
     }
 
     fn check_each(&self, targets: &[Target], workers: &Workers) -> Vec<Vec<Diagnostic>> {

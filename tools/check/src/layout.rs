@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 use std::path::Path;
+use std::sync::Arc;
 
+use bunraku_eval::Metadata;
 use bunraku_eval::host::path;
-use bunraku_eval::node::read_value;
-use bunraku_model::Value;
+use bunraku_model::Source;
 use bunraku_model::validate::namespace_of_file;
 use bunraku_project::files;
 
@@ -69,28 +70,22 @@ fn module_name(folder: &str) -> Option<String> {
         return Some(name.to_owned());
     }
     // A module's own checkout can have any name.
-    let metadata = read(&path::join(folder, "metadata.json"))?;
-    let full_name = metadata.as_hash()?.get("name")?.as_str()?;
-    full_name.rsplit(['-', '/']).next().map(str::to_owned)
+    let metadata = Metadata::parse(&read(folder, "metadata.json")?).ok()?;
+    metadata.module_name().map(str::to_owned)
 }
 
 /// The folders in which the `hiera.yaml` of a folder looks for data.
 fn data_folders(folder: &str) -> Vec<String> {
-    let Some(config) = read(&path::join(folder, "hiera.yaml")) else { return Vec::new() };
-    let entry = |hash: &Value, key: &str| hash.as_hash()?.get(key).cloned();
-    let datadir = |level: &Value| Some(entry(level, "datadir")?.as_str()?.to_owned());
-    let default = entry(&config, "defaults").and_then(|defaults| datadir(&defaults));
-    let levels = entry(&config, "hierarchy").unwrap_or_default();
-    let own = levels.as_array().unwrap_or_default().iter().filter_map(datadir);
-    let fixed_part = |datadir: String| {
-        let full = path::join(folder, datadir.split("%{").next().unwrap_or_default());
-        path::normalize(&full).into_owned()
-    };
+    let Some(config) = read(folder, "hiera.yaml") else { return Vec::new() };
+    // A faulty file gets its own error, and its data is most likely in the usual place.
+    let named = bunraku_hiera::data_folders(&config);
+    let named = named.unwrap_or_else(|_| vec![path::join(folder, "data")]);
+    let all = named.iter().map(|data| path::normalize(data).into_owned());
     // Were the folder itself taken, every YAML file of the repository would count as data.
-    let all = own.chain([default.unwrap_or_else(|| "data".to_owned())]).map(fixed_part);
     all.filter(|data| path::below(folder, data).is_none()).collect()
 }
 
-fn read(file: &str) -> Option<Value> {
-    read_value(&files::read_source(Path::new(file).is_file().then_some(file)?, None).ok()?).ok()
+fn read(folder: &str, name: &str) -> Option<Arc<Source>> {
+    let file = path::join(folder, name);
+    files::read_source(Path::new(&file).is_file().then_some(&file)?, None).ok()
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use bunraku_eval::Options;
-use bunraku_eval::host::{Disk, HostError, HostResult, Item, Stamp, Store, path};
+use bunraku_eval::host::{Disk, HostError, HostResult, Item, Store, path};
 use bunraku_eval::node::Node;
 use bunraku_model::{Dialect, Result, bail, error};
 use bunraku_project::catalogs::catalog_names;
@@ -208,9 +208,5 @@ impl Store for Without {
         let mut names = self.store.list(folder)?;
         names.retain(|(name, _)| !self.paths.contains(&path::join(folder, name)));
         Ok(names)
-    }
-
-    fn stamp(&self, path: &str) -> Option<Stamp> {
-        self.store.stamp(path)
     }
 }

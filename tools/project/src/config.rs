@@ -38,6 +38,8 @@ pub struct Config {
     /// The file and its folder, if there is one.
     origin: Option<(Arc<Source>, String)>,
     pub(crate) keys: Keys,
+    /// Where a new file could take its place.
+    pub(crate) candidates: Vec<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -88,19 +90,20 @@ pub(crate) struct NodeKeys {
 impl Config {
     /// Reads the chosen file. The search for the nearest starts at the absolute path `start`.
     pub fn load(choice: &ConfigChoice, start: &str) -> Result<Config> {
+        let mut candidates = Vec::new();
         let file = match choice {
             ConfigChoice::File(given) => Some(files::absolute(given)),
             ConfigChoice::None => None,
-            ConfigChoice::Nearest => find(start),
+            ConfigChoice::Nearest => find(start, &mut candidates),
         };
-        let Some(file) = file else { return Ok(Config::default()) };
+        let Some(file) = file else { return Ok(Config { candidates, ..Config::default() }) };
         let folder = path::split(&file).map_or("/", |(folder, _)| folder).to_owned();
         if matches!(choice, ConfigChoice::Nearest) && !stays_inside(&file, &folder) {
             return Err(error!(BadConfig, "{file} is a symlink that leaves the repository"));
         }
         let source = files::read_source(&file, None)?;
         let keys = toml::from_str(source.text());
-        let config = Config { origin: Some((source, folder)), keys: Keys::default() };
+        let config = Config { origin: Some((source, folder)), keys: Keys::default(), candidates };
         match keys {
             Ok(keys) => Ok(Config { keys, ..config }),
             Err(fault) => Err(config.error(fault.span().unwrap_or_default(), fault.message())),
@@ -182,10 +185,11 @@ impl Config {
 }
 
 /// Looks in `start`, and in the folders above it as far as the repository or the current folder.
-fn find(start: &str) -> Option<String> {
+fn find(start: &str, tried: &mut Vec<String>) -> Option<String> {
     let mut found = None;
     for folder in Path::new(start).ancestors() {
         let file = folder.join(FILE_NAME);
+        tried.extend(file.to_str().filter(|_| found.is_none()).map(str::to_owned));
         found = found.or(file.exists().then_some(file));
         if found.is_some() && [start, files::current_folder()].map(Path::new).contains(&folder)
             || folder.join(".git").exists()

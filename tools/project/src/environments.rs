@@ -60,6 +60,16 @@ impl Environments {
         changed.count() > 0
     }
 
+    /// The local paths that watched environments have read or looked for.
+    pub fn paths(&self) -> Vec<String> {
+        let by_name = self.by_name.lock();
+        let seen = by_name.values().flat_map(|opened| match opened {
+            Opened::Fixed(_) => Vec::new(),
+            Opened::Watched(reloading) => reloading.paths(),
+        });
+        seen.flat_map(|path| self.sandbox.local_paths(&path)).collect()
+    }
+
     /// Adds the [path warnings](Self::path_warnings) to the outcome of a run's only piece of work.
     pub fn conclude<T>(&self, mut outcome: Outcome<T>) -> Outcome<T> {
         outcome.messages.extend(self.path_warnings(outcome.result.is_err()));

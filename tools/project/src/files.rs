@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use bunraku_eval::host::{Disk, HostError, Stamp, Store, path};
+use bunraku_eval::host::{HostError, path};
 use bunraku_model::{Diagnostic, Result, Source, error};
 
 /// The size of the most that is read from a pipe or device.
@@ -69,11 +69,6 @@ pub fn read(file: &str) -> Result<Vec<u8>> {
 pub fn read_source(file: &str, stdin_name: Option<&str>) -> Result<Arc<Source>> {
     let name = if file == "-" { stdin_name.unwrap_or("<stdin>") } else { file };
     Source::decode(name, read(file)?)
-}
-
-/// A mark that changes when the file does.
-pub fn stamp(file: &str) -> Option<Stamp> {
-    Disk.stamp(file)
 }
 
 /// The error for a file that cannot be written.

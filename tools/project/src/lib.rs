@@ -24,6 +24,7 @@ mod options;
 mod project;
 pub mod sources;
 pub mod values;
+pub mod watch;
 mod workspace;
 
 pub use compiler::{NodeCompiler, outcome_of};

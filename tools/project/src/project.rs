@@ -186,9 +186,9 @@ impl Project {
         Ok(sandbox)
     }
 
-    /// The files that were read to set the project up.
+    /// The files that were read or looked for to set the project up.
     pub fn inputs(&self) -> impl Iterator<Item = &str> {
         let files = [self.config.file(), self.answers_file.as_deref(), self.key_file.as_deref()];
-        files.into_iter().flatten()
+        files.into_iter().flatten().chain(self.config.candidates.iter().map(String::as_str))
     }
 }

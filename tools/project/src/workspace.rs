@@ -1,13 +1,13 @@
 //! A project with its nodes and its open environments.
 
-use bunraku_eval::host::Stamp;
 use bunraku_eval::node::Node;
 use bunraku_eval::{Environment, Outcome};
 use bunraku_model::Result;
 use bunraku_model::catalog::Catalog;
 
 use crate::fleet::Workers;
-use crate::{Environments, NodeCompiler, NodeOptions, Nodes, Project, files, outcome_of};
+use crate::watch::Stamp;
+use crate::{Environments, NodeCompiler, NodeOptions, Nodes, Project, outcome_of};
 
 /// The name of a node that nothing names.
 const DEFAULT_NODE: &str = "localhost";
@@ -70,6 +70,15 @@ impl Workspace {
 
     /// The state of the files that the workspace was opened from. When it changes, open a new one.
     pub fn stamps(&self) -> Vec<Option<Stamp>> {
-        self.project.inputs().chain(self.nodes.inputs()).map(files::stamp).collect()
+        self.inputs().map(Stamp::of).collect()
+    }
+
+    /// The local paths on which the work so far rests, to [watch](crate::watch).
+    pub fn paths(&self) -> Vec<String> {
+        self.inputs().map(str::to_owned).chain(self.environments.paths()).collect()
+    }
+
+    fn inputs(&self) -> impl Iterator<Item = &str> {
+        self.project.inputs().chain(self.nodes.inputs())
     }
 }

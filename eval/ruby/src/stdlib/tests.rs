@@ -4,6 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::{Account, CommandOutput, Embedder, FileKind, Heap, Program, Response};
+use bunraku_primitives::glob::Child;
 
 const FILES: [(&str, &str); 5] = [
     ("/site/x.txt", "one\r\ntwo\né"),
@@ -27,9 +28,11 @@ impl Embedder for Site {
         Some(if path == Path::new(name) { FileKind::File } else { FileKind::Directory })
     }
 
-    fn list_directory(&mut self, path: &Path) -> io::Result<Vec<String>> {
+    fn list_directory(&mut self, path: &Path) -> io::Result<Vec<Child>> {
         let first_name = |name: &&str| {
-            Some(Path::new(name).strip_prefix(path).ok()?.iter().next()?.to_str()?.to_owned())
+            let mut parts = Path::new(name).strip_prefix(path).ok()?.iter();
+            let name = parts.next()?.to_str()?.to_owned();
+            Some(Child { name, is_folder: parts.next().is_some(), is_link: false })
         };
         let mut names: Vec<_> = FILES.iter().filter_map(|(name, _)| first_name(name)).collect();
         names.dedup();

@@ -12,8 +12,7 @@ use parking_lot::RwLock;
 use rustc_hash::FxHashMap;
 
 use super::{
-    Answers, Command, Disk, Entry, Host, HostError, HostResult, Item, Kind, Output, Stamp, Store,
-    path,
+    Answers, Command, Disk, Entry, Host, HostError, HostResult, Item, Kind, Output, Store, path,
 };
 
 const NULL_DEVICE: &str = "/dev/null";
@@ -229,13 +228,13 @@ impl Host for Sandbox {
         if self.kind(path)? != Kind::Folder {
             return Err(HostError::Absent);
         }
-        let path = path::normalize(path);
+        let path = self.without_dots(path)?;
         let mut entries = Vec::new();
         for (seen, _) in &self.maps {
             if let Some((_, name)) = path::split(seen).filter(|(folder, _)| *folder == path)
                 && let Ok(kind) = self.kind(seen)
             {
-                entries.push(Entry { name: name.to_owned(), kind, is_link: true });
+                entries.push(Entry { name: name.to_owned(), kind, is_link: false });
             }
         }
         for local in self.translate(&path) {
@@ -247,17 +246,6 @@ impl Host for Sandbox {
         entries.sort_by(|a, b| a.name.cmp(&b.name));
         entries.dedup_by(|a, b| a.name == b.name);
         Ok(entries)
-    }
-
-    fn stamp(&self, path: &str) -> Option<Stamp> {
-        match self.locate(path).ok()? {
-            (real, Kind::File) => Some(Stamp::of((self.store.stamp(&real), real))),
-            (_, Kind::Folder) => {
-                let entries = self.list(path).ok()?.into_iter();
-                let names = entries.map(|entry| (entry.name, entry.kind == Kind::File));
-                Some(Stamp::of(names.collect::<Vec<_>>()))
-            }
-        }
     }
 
     fn refresh(&self) {

@@ -12,6 +12,8 @@ use crate::host::{HostError, HostResult, Item, Kind, path};
 const MAX_LINKS: u32 = 40;
 /// The length of the longest path, as on Linux.
 const MAX_PATH_BYTES: usize = 4096;
+/// How many folders are remembered. A hierarchy can name one for each node.
+const MAX_KEPT_FOLDERS: usize = 1 << 13;
 
 impl Sandbox {
     /// The real path and kind of what code knows as `seen`.
@@ -30,10 +32,59 @@ impl Sandbox {
         if !seen.starts_with('/') {
             return Err(HostError::Outside(seen.to_owned()));
         }
-        self.translate(&path::normalize(seen))
+        self.translate(&self.without_dots(seen)?)
             .map(|local| self.admit(&local))
             .find(|found| !matches!(found, Err(HostError::Absent)))
             .unwrap_or(Err(HostError::Absent))
+    }
+
+    /// A path without `.` and `..`, taken as a file system does: the folder before `..` must
+    /// exist, and a symlink there is followed first.
+    pub(super) fn without_dots<'a>(&self, seen: &'a str) -> HostResult<Cow<'a, str>> {
+        if !seen.contains("/..") {
+            return Ok(path::normalize(seen));
+        }
+        let mut waiting: Vec<String> = seen.rsplit('/').map(str::to_owned).collect();
+        let (mut at, mut links) = ("/".to_owned(), 0);
+        while let Some(name) = waiting.pop() {
+            if name != ".." {
+                at = path::join(&at, if name == "." { "" } else { &name });
+                continue;
+            }
+            let target = self.link_to_folder(&at)?;
+            at = path::split(&at).map_or("/", |(above, _)| above).to_owned();
+            if let Some(target) = target {
+                links += 1;
+                if links > MAX_LINKS {
+                    return Err(HostError::Unreadable("its symlinks form a loop".to_owned()));
+                }
+                waiting.push(name);
+                waiting.extend(path::join(&at, &target).rsplit('/').map(str::to_owned));
+                at = "/".to_owned();
+            }
+        }
+        Ok(Cow::Owned(at))
+    }
+
+    /// The target of the symlink at `seen`, if it is one. What code cannot see may be a folder on
+    /// the server, and the user's own links are not the server's.
+    fn link_to_folder(&self, seen: &str) -> HostResult<Option<String>> {
+        let found = |local: &Cow<str>| !matches!(self.admit(local), Err(HostError::Absent));
+        let local = self.translate(seen).find(found).ok_or(HostError::Absent)?;
+        let is_given = self.allowed.iter().any(|allowed| *allowed == local);
+        match (self.admit(&local), path::split(&local)) {
+            (Ok((_, Kind::File)), _) => Err(HostError::Absent),
+            (Ok((real, _)), Some((above, name))) if real != local && !is_given => {
+                Ok(self.store.target(&path::join(&self.real_folder(above)?, name)).ok())
+            }
+            _ => Ok(None),
+        }
+    }
+
+    /// The paths on this machine that may stand for a path which code has asked for and may see.
+    pub fn local_paths(&self, seen: &str) -> Vec<String> {
+        let seen = self.without_dots(seen).unwrap_or_else(|_| path::normalize(seen));
+        self.translate(&seen).filter(|local| self.is_allowed(local)).map(Cow::into_owned).collect()
     }
 
     /// The local paths that may stand for `seen`, topmost first.
@@ -115,8 +166,15 @@ impl Sandbox {
     }
 
     pub(super) fn note_plain_folder(&self, real: &str) {
+        self.keep_folder(real, Ok(real.into()));
+    }
+
+    fn keep_folder(&self, local: &str, real: HostResult<Arc<str>>) {
         let mut folders = self.folders.write();
-        folders.insert(real.to_owned(), Ok(real.into()));
+        if folders.len() >= MAX_KEPT_FOLDERS {
+            folders.clear();
+        }
+        folders.insert(local.to_owned(), real);
     }
 
     fn real_folder(&self, local: &str) -> HostResult<Arc<str>> {
@@ -133,8 +191,7 @@ impl Sandbox {
             Item::Folder => Ok(Arc::from(real)),
             _ => Err(HostError::Absent),
         });
-        let mut folders = self.folders.write();
-        folders.insert(local.to_owned(), found.clone());
+        self.keep_folder(local, found.clone());
         found
     }
 }

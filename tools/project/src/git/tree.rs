@@ -5,7 +5,7 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
 use std::process::{Child, ChildStdout};
 
-use bunraku_eval::host::{Disk, HostError, HostResult, Item, Stamp, Store, path};
+use bunraku_eval::host::{Disk, HostError, HostResult, Item, Store, path};
 use bunraku_model::Result;
 use parking_lot::Mutex;
 
@@ -190,9 +190,5 @@ impl Store for GitTree {
         let mut names: BTreeMap<_, _> = kept.into_iter().flatten().collect();
         names.extend(own.clone());
         Ok(names.into_iter().collect())
-    }
-
-    fn stamp(&self, full: &str) -> Option<Stamp> {
-        self.blobs.get(full).map(|blob| Stamp::of(&blob.id)).or_else(|| Disk.stamp(full))
     }
 }

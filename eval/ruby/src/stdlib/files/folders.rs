@@ -3,7 +3,7 @@
 use std::io::ErrorKind;
 use std::path::PathBuf;
 
-use bunraku_primitives::wildcard;
+use bunraku_primitives::glob::{self, Child};
 
 use super::{absolute, alternatives, kind, kind_at, locate, names, path_of, raise, scratch};
 use crate::FileKind;
@@ -83,21 +83,26 @@ fn deliver(vm: &mut Vm<'_>, names: Vec<String>, args: Args<'_>) -> Result {
     }
 }
 
-fn list(vm: &mut Vm<'_>, path: &str) -> std::io::Result<Vec<String>> {
+fn list(vm: &mut Vm<'_>, path: &str) -> std::io::Result<Vec<Child>> {
     let place = locate(vm, path);
-    let mut names = scratch::children(vm, &place);
+    let mut children = Vec::new();
+    for name in scratch::children(vm, &place) {
+        let is_folder = scratch::kind(vm, &place.join(&name)) == Some(FileKind::Directory);
+        children.push(Child { name, is_folder, is_link: false });
+    }
     match vm.embedder().list_directory(&place) {
         Err(_) if scratch::kind(vm, &place) == Some(FileKind::Directory) => {}
-        listed => names.extend(listed?),
+        listed => children.extend(listed?),
     }
-    names.sort_unstable();
-    names.dedup();
-    Ok(names)
+    children.sort_by(|one, other| one.name.cmp(&other.name));
+    children.dedup_by(|one, other| one.name == other.name);
+    Ok(children)
 }
 
 pub(super) fn children(vm: &mut Vm<'_>, path: &Value) -> Result<Vec<String>> {
     let path = path_of(vm, path)?;
-    list(vm, &path).map_err(|error| raise(vm, &error, "dir_initialize", &path))
+    let children = list(vm, &path).map_err(|error| raise(vm, &error, "dir_initialize", &path))?;
+    Ok(children.into_iter().map(|child| child.name).collect())
 }
 
 fn glob(vm: &mut Vm<'_>, patterns: &[Value], flags: i64, args: Args<'_>) -> Result {
@@ -112,75 +117,26 @@ fn glob(vm: &mut Vm<'_>, patterns: &[Value], flags: i64, args: Args<'_>) -> Resu
     for pattern in vm.to_ary(&patterns)?.iter() {
         for pattern in path_of(vm, &pattern).and_then(|pattern| alternatives(vm, &pattern))? {
             let base = if pattern.starts_with('/') { "" } else { &base };
-            Search { base, flags, found: &mut found }.below(vm, "", &pattern)?;
+            glob::find(&mut Files { vm, base }, &pattern, flags, &mut found);
+            vm.check_length(found.len())?;
         }
     }
     deliver(vm, found, args)
 }
 
-struct Search<'a> {
+/// The files of the embedder, and those that code has written.
+struct Files<'a, 'vm> {
+    vm: &'a mut Vm<'vm>,
     /// What stands before each path when the embedder is asked, but not in the results.
     base: &'a str,
-    flags: i64,
-    found: &'a mut Vec<String>,
 }
 
-impl Search<'_> {
-    /// Finds what matches `pattern` in `folder`, which is empty or ends in a slash.
-    fn below(&mut self, vm: &mut Vm<'_>, folder: &str, pattern: &str) -> Result<()> {
-        vm.steps(100)?;
-        let (first, rest) = cut(pattern);
-        if !first.contains(['*', '?', '[', '\\']) {
-            return self.enter(vm, format!("{folder}{first}"), rest);
-        }
-        let recursive = rest.filter(|_| first == "**").map(|rest| rest.trim_start_matches("**/"));
-        let (first, rest) = recursive.map_or((first, rest), cut);
-        if first.is_empty() {
-            self.enter(vm, folder.to_owned(), rest)?;
-        }
-        let Ok(names) = list(vm, &format!("{}{folder}", self.base)) else { return Ok(()) };
-        if recursive.is_none() && wildcard::matches_name(first, ".", self.flags) {
-            self.enter(vm, format!("{folder}."), rest)?;
-        }
-        for name in names {
-            let path = format!("{folder}{name}");
-            if wildcard::matches_name(first, &name, self.flags) {
-                self.enter(vm, path.clone(), rest)?;
-            }
-            if recursive.is_some()
-                && wildcard::matches_name("*", &name, self.flags)
-                && self.is_real_folder(vm, folder, &name)
-            {
-                vm.nested(|vm| self.below(vm, &format!("{path}/"), pattern))?;
-            }
-        }
-        Ok(())
+impl glob::Tree for Files<'_, '_> {
+    fn children(&mut self, folder: &str) -> Option<Vec<Child>> {
+        list(self.vm, &format!("{}{folder}", self.base)).ok()
     }
 
-    /// Goes on with the `rest` of the pattern below `path`, or takes the path if there is no rest.
-    fn enter(&mut self, vm: &mut Vm<'_>, path: String, rest: Option<&str>) -> Result<()> {
-        if let Some(rest) = rest {
-            return vm.nested(|vm| self.below(vm, &format!("{path}/"), rest));
-        }
-        let kind = kind_at(vm, &format!("{}{path}", self.base));
-        if !path.is_empty()
-            && kind.is_some_and(|kind| kind == FileKind::Directory || !path.ends_with('/'))
-        {
-            self.found.push(path);
-        }
-        vm.check_length(self.found.len())
+    fn is_folder(&mut self, path: &str) -> Option<bool> {
+        kind_at(self.vm, &format!("{}{path}", self.base)).map(|kind| kind == FileKind::Directory)
     }
-
-    /// `**` does not follow symbolic links.
-    fn is_real_folder(&self, vm: &mut Vm<'_>, folder: &str, name: &str) -> bool {
-        let parent = locate(vm, &format!("{}{folder}", self.base));
-        let embedder = vm.embedder();
-        embedder.file_kind(&parent.join(name)) == Some(FileKind::Directory)
-            && embedder.real_path(&parent.join(name)).ok()
-                == embedder.real_path(&parent).ok().map(|real| real.join(name))
-    }
-}
-
-fn cut(pattern: &str) -> (&str, Option<&str>) {
-    pattern.split_once('/').map_or((pattern, None), |(first, rest)| (first, Some(rest)))
 }
