@@ -13,6 +13,9 @@ use std::{env, fs};
 use bunraku_primitives::glob::Child;
 use bunraku_ruby::{Embedder, FileKind, Heap, Program, Required, Stream};
 
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 struct Machine;
 
 impl Embedder for Machine {

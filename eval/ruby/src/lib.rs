@@ -44,7 +44,7 @@ pub use embedder::{
 pub use error::{Error, Location, Result, Unwind};
 pub use heap::{Class, Heap, Override};
 pub use program::{Program, SyntaxError};
-pub use value::{Array, Encoding, Hash, Object, Proc, Range, Str, Value};
+pub use value::{Array, Encoding, Hash, Object, Proc, Range, Str, Symbol, Value};
 pub use vm::{Args, Vm, limits};
 
 /// What a file of native methods needs.
@@ -54,6 +54,7 @@ pub mod prelude {
     pub use crate::classes::*;
     pub use crate::native::{Methods, NativeClass};
     pub use crate::{
-        Args, Array, Class, Encoding, Error, Hash, Proc, Range, Result, Str, Value, Vm, methods,
+        Args, Array, Class, Encoding, Error, Hash, Proc, Range, Result, Str, Symbol, Value, Vm,
+        methods,
     };
 }

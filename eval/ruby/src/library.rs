@@ -115,6 +115,6 @@ fn refuse_member(vm: &mut Vm<'_>, this: &Value, name: &Value) -> Result {
 fn refuse(vm: &Vm<'_>, what: String) -> Result {
     let is_callers = |location: &Location| !location.file.starts_with(INTERNAL);
     let stack = vm.heap().0.stack.borrow();
-    let location = stack.iter().rev().map(|frame| frame.location()).find(is_callers);
+    let location = stack.running().iter().rev().map(|frame| frame.location()).find(is_callers);
     Err(Unwind::Unsupported { what, location }.into())
 }

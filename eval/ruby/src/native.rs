@@ -39,7 +39,7 @@ use rustc_hash::FxHashMap;
 
 use crate::heap::RealNames;
 pub use crate::library::Library;
-use crate::{Args, Array, Class, Hash, Proc, Range, Result, Str, Value, Vm};
+use crate::{Args, Array, Class, Hash, Proc, Range, Result, Str, Symbol, Value, Vm};
 
 /// The Rust side of a method: it gets the receiver and the arguments.
 pub type Function = fn(&mut Vm<'_>, &Value, Args<'_>) -> Result;
@@ -134,7 +134,7 @@ macro_rules! receivers {
 }
 receivers!(
     Str(Str),
-    Symbol(Name),
+    Symbol(Symbol),
     Float(f64),
     Array(Array),
     Hash(Hash),
@@ -178,6 +178,8 @@ pub struct NativeClass {
     private_methods: &'static [&'static Methods],
     class_methods: &'static [&'static Methods],
     functions: &'static [&'static Methods],
+    /// Its place among the native classes that this process has used.
+    pub(crate) number: OnceLock<u32>,
     instance_table: OnceLock<Table>,
     class_table: OnceLock<Table>,
 }
@@ -199,6 +201,7 @@ impl NativeClass {
             private_methods: &[],
             class_methods: &[],
             functions: &[],
+            number: OnceLock::new(),
             instance_table: OnceLock::new(),
             class_table: OnceLock::new(),
         }

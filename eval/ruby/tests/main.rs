@@ -83,6 +83,29 @@ fn what_reaches_outside_is_refused_and_cannot_be_rescued() {
 }
 
 #[test]
+fn what_would_differ_from_ruby_is_refused() {
+    let attempts = [
+        "$, = '-'",
+        "$/ = ';'",
+        "caller",
+        "RuntimeError.new.full_message",
+        "load 'a.rb', true",
+        "Timeout.timeout(1) { sleep 2 }",
+        "def f(*) = p(*); f",
+        "eval(\"# coding: euc-jp\\n1\")",
+        "/a/e",
+        "[1].pack('C', buffer: +'')",
+        "Class.new(Proc).new { }",
+        "Time.now.getlocal(0.5)",
+        "Time.at(1.2).strftime('%12N')",
+        "SystemCallError.new(2)",
+        "Enumerator::Chain.new([])",
+    ];
+    let guarded = |attempt| format!("begin\n  {attempt}\nrescue Exception\nend");
+    insta::assert_snapshot!(attempts.map(|attempt| failure(&guarded(attempt))).join("\n"));
+}
+
+#[test]
 fn what_is_lacking_still_counts_as_there() {
     assert_eq!(
         failure("p defined?(ObjectSpace), respond_to?(:fork, true), respond_to?(:fork)"),

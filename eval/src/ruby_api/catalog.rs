@@ -197,7 +197,7 @@ bound! {
         Ok(bridge.compile()?.attribute(id, name).is_some().into())
     },
     "keys" (0) => |bridge, this, _| {
-        Ok(attributes(bridge, this)?.into_iter().map(|given| Ruby::Symbol(given.name)).collect())
+        Ok(attributes(bridge, this)?.into_iter().map(|given| Ruby::from(given.name)).collect())
     },
     "to_hash" (0) => to_hash,
     // A change to this copy would be lost, so it is frozen.
@@ -277,7 +277,7 @@ fn to_hash(bridge: &mut Bridge<'_, '_>, this: &Ruby, _: Args<'_>) -> Raising {
     attributes
         .extend(given.into_iter().filter(|it| !it.value.is_undef()).map(|it| (it.name, it.value)));
     let pairs =
-        attributes.iter().map(|(name, value)| Ok((Ruby::Symbol(*name), bridge.to_ruby(value)?)));
+        attributes.iter().map(|(name, value)| Ok((Ruby::from(*name), bridge.to_ruby(value)?)));
     let pairs = pairs.collect::<Raising<Vec<_>>>()?;
     Hash::from_pairs(&mut bridge.vm(), pairs).map(Ruby::Hash)
 }

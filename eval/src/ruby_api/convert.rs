@@ -59,7 +59,7 @@ impl Bridge<'_, '_> {
     fn lend(&mut self, value: &Value, crossing: Crossing, is_element: bool) -> Raising {
         Ok(match value {
             Value::Undef => Ruby::Nil,
-            Value::Default => Ruby::Symbol(name!("default")),
+            Value::Default => Ruby::from(name!("default")),
             Value::Bool(flag) => Ruby::Bool(*flag),
             Value::Int(number) => Ruby::Int(*number),
             Value::BigInt(number) => (**number).clone().into(),

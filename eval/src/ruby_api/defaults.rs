@@ -60,7 +60,7 @@ methods! {
         if !name.is_truthy() {
             return Err(vm.error(&RESOURCE_ERROR, "a parameter needs a name"));
         }
-        let name = Ruby::Symbol(vm.to_name(&name)?);
+        let name = Ruby::from(vm.to_name(&name)?);
         set_field(vm, this, "@name", name)
     },
     "name" (0) => |vm, this, _| field(vm, this, "@name"),
@@ -141,7 +141,7 @@ impl<'e> Bridge<'_, 'e> {
     /// Puts a `Param` for each attribute into `table`, under its name.
     pub(super) fn add_params(&mut self, table: &Hash, all: Vec<Attribute<'e>>) -> Raising<()> {
         for Attribute { name, value, owner } in all {
-            let (param, key) = (Ruby::native(&PARAM, Attached), Ruby::Symbol(name));
+            let (param, key) = (Ruby::native(&PARAM, Attached), Ruby::from(name));
             let values = [key.clone(), self.to_ruby(&value)?, definitions::describe(owner)];
             let mut vm = self.vm();
             for (field, value) in FIELDS.into_iter().zip(values) {
@@ -166,7 +166,7 @@ impl<'e> Bridge<'_, 'e> {
 
     fn adopt_entry(&mut self, key: &Ruby, param: &Ruby) -> Raising<Attribute<'e>> {
         let attribute = self.adopt_param(param)?;
-        if !key.is_same(&Ruby::Symbol(attribute.name)) {
+        if !key.is_same(&Ruby::from(attribute.name)) {
             return Err(self.heap.unsupported("a `Param` under a key that is not its name"));
         }
         Ok(attribute)

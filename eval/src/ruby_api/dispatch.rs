@@ -249,7 +249,7 @@ fn add_parameter(
 ) -> Raising {
     let ty = type_text(vm, &args[0])?;
     edit(vm, this, |dispatch| {
-        let Ruby::Symbol(name) = args[1] else {
+        let Ruby::Symbol(name) = &args[1] else {
             return Err("the name of a parameter must be a Symbol");
         };
         if dispatch.block.is_some() || dispatch.most == usize::MAX {
@@ -258,7 +258,7 @@ fn add_parameter(
         if required && dispatch.least != dispatch.most {
             return Err("a required parameter cannot follow an optional one");
         }
-        dispatch.parameters.push((ty, name));
+        dispatch.parameters.push((ty, name.name()));
         dispatch.least += usize::from(required);
         dispatch.most = if repeated { usize::MAX } else { dispatch.most + 1 };
         Ok(())

@@ -83,7 +83,7 @@ methods! {
 
 bound! {
     static ENVIRONMENT_METHODS;
-    "name" | "to_sym" (0) => |bridge, _, _| Ok(Ruby::Symbol(bridge.code.name())),
+    "name" | "to_sym" (0) => |bridge, _, _| Ok(Ruby::from(bridge.code.name())),
     "to_s" (0) => |bridge, _, _| Ok(bridge.code.name().as_str().into()),
     "known_resource_types" (0) => |bridge, _, _| Ok(bridge.the(&definitions::COLLECTION)),
     "configuration" (0) => |bridge, _, _| Ok(bridge.the(&CONFIGURATION)),

@@ -162,8 +162,8 @@ pub(super) fn handle(name: Name) -> Ruby {
 bound! {
     static HANDLE_METHODS;
     "call" (1..) => |bridge, this, args| {
-        let (name, scope) = (bridge.payload(this)?, bridge.payload(&args[0])?);
-        bridge.call_function(scope, &Ruby::Symbol(name), &args[1..], args.block)
+        let (name, scope) = (bridge.payload::<Name>(this)?, bridge.payload(&args[0])?);
+        bridge.call_function(scope, &Ruby::from(name), &args[1..], args.block)
     },
 }
 
@@ -349,11 +349,8 @@ impl Bridge<'_, '_> {
         let instance =
             self.vm().instantiate(class, Args::new(&[Ruby::Nil, super::pops::loader()]))?;
         instance.set_payload(dispatcher);
-        let call = self.send(
-            &Ruby::Class(class),
-            name!("instance_method"),
-            &[Ruby::Symbol(name!("call"))],
-        )?;
+        let call =
+            self.send(&Ruby::Class(class), name!("instance_method"), &[Ruby::from(name!("call"))])?;
         let overrides_call = !self.send(&call, name!("owner"), &[])?.is_same(&FUNCTION.value());
         Ok(Some(Modern { instance, overrides_call }))
     }

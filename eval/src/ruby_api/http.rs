@@ -24,8 +24,8 @@ methods! {
 methods! {
     static SERVICES for Value;
     "[]" (1) => |vm, _, args| match &args[0] {
-        Value::Symbol(name) if *name == name!("facter") => Ok(FACTER.value()),
-        Value::Symbol(name) if *name == name!("http") => {
+        Value::Symbol(name) if name.as_str() == "facter" => Ok(FACTER.value()),
+        Value::Symbol(name) if name.as_str() == "http" => {
             let class = vm.call(&PUPPET.value(), "const_get", &["HTTP::Client".into()])?;
             vm.call(&class, "new", &[])
         }

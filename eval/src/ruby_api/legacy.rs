@@ -103,7 +103,7 @@ fn newfunction(bridge: &mut Bridge<'_, '_>, _: &Ruby, args: Args<'_>) -> Raising
     let returns_value = match option("type").unwrap_or_default() {
         Ruby::Nil => false,
         Ruby::Symbol(kind) if matches!(kind.as_str(), "statement" | "rvalue") => {
-            kind == name!("rvalue")
+            kind.as_str() == "rvalue"
         }
         _ => {
             return Err(
@@ -117,7 +117,7 @@ fn newfunction(bridge: &mut Bridge<'_, '_>, _: &Ruby, args: Args<'_>) -> Raising
         .session()
         .legacy
         .insert(name, Rc::new(Definition { name, method, arity, returns_value }));
-    Ok(Ruby::Symbol(name))
+    Ok(Ruby::from(name))
 }
 
 fn call_prefixed(bridge: &mut Bridge<'_, '_>, this: &Ruby, args: Args<'_>) -> Raising {
@@ -136,7 +136,7 @@ fn call_prefixed(bridge: &mut Bridge<'_, '_>, this: &Ruby, args: Args<'_>) -> Ra
         Target::Ruby(definition) => {
             let result = bridge.run_legacy(&definition, this, list, items.len())?;
             let plain = |value: Ruby| {
-                if value.is_same(&Ruby::Symbol(name!("undef"))) { Ruby::Nil } else { value }
+                if value.is_same(&Ruby::from(name!("undef"))) { Ruby::Nil } else { value }
             };
             return bridge.rebuild(result, plain, plain, 0);
         }

@@ -40,7 +40,7 @@ pub(super) fn is_context(value: &Value) -> bool {
 }
 
 fn no_such_key() -> Ruby {
-    Ruby::Symbol(name!("no_such_key"))
+    Ruby::from(name!("no_such_key"))
 }
 
 impl Bridge<'_, '_> {

@@ -229,7 +229,7 @@ bound! {
         let facts = Value::Hash(bridge.node.facts.clone());
         bridge.to_ruby(&facts.apart())
     },
-    "version" (0) => |bridge, _, _| fact(bridge, &Ruby::Symbol(name!("facterversion"))),
+    "version" (0) => |bridge, _, _| fact(bridge, &Ruby::from(name!("facterversion"))),
     "debug" | "warn" | "warnonce" (1) => |bridge, _, args| log(bridge, Level::Debug, args),
 }
 

@@ -161,8 +161,7 @@ fn lookupvar(bridge: &mut Bridge<'_, '_>, this: &Ruby, args: Args<'_>) -> Raisin
     if is_built_in(&name) || name.bytes().all(|byte| byte.is_ascii_digit()) {
         return Ok(Ruby::Nil);
     }
-    match bridge.send(&KERNEL.value(), name!("throw"), &[Ruby::Symbol(name!("undefined_variable"))])
-    {
+    match bridge.send(&KERNEL.value(), name!("throw"), &[Ruby::from(name!("undefined_variable"))]) {
         Err(error) if bridge.vm().is_error(&error, &UNCAUGHT_THROW_ERROR) => {}
         thrown => return thrown,
     }

@@ -1,8 +1,6 @@
 //! Classes and modules: their identity, names and ancestors.
 
 use std::cell::{Cell, RefCell};
-use std::fmt;
-use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
 use bunraku_primitives::{Name, with_stack};
@@ -10,94 +8,12 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
-use super::{Binding, Heap, Method};
+use super::{Binding, Class, Heap, Method};
 use crate::Value;
 use crate::classes::{CLASS, MODULE, OBJECT};
 use crate::core::objects::MAIN;
 use crate::native::{Kind, NativeClass};
 use crate::value::Header;
-
-/// A class or module. It is the same in every heap if it is native.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Class(Identity);
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Identity {
-    Native(Address),
-    NativeMeta(Address),
-    Defined(usize),
-    DefinedMeta(usize),
-}
-
-#[derive(Clone, Copy)]
-struct Address(&'static NativeClass);
-
-impl PartialEq for Address {
-    #[inline]
-    fn eq(&self, other: &Address) -> bool {
-        std::ptr::eq(self.0, other.0)
-    }
-}
-
-impl Eq for Address {}
-
-impl Hash for Address {
-    #[inline]
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        std::ptr::hash(self.0, state);
-    }
-}
-
-impl From<&'static NativeClass> for Class {
-    #[inline]
-    fn from(native: &'static NativeClass) -> Class {
-        Class(Identity::Native(Address(native)))
-    }
-}
-
-impl Class {
-    /// Whether this is exactly the class `native`.
-    #[inline]
-    pub fn is(self, native: &'static NativeClass) -> bool {
-        self == native.into()
-    }
-
-    /// The declaration, if this is a native class.
-    #[inline]
-    pub(crate) fn native(self) -> Option<&'static NativeClass> {
-        if let Identity::Native(Address(native)) = self.0 { Some(native) } else { None }
-    }
-
-    /// The singleton class of this class. Those of singleton classes are not told apart.
-    #[inline]
-    pub(crate) fn metaclass(self) -> Class {
-        match self.0 {
-            Identity::Native(address) => Class(Identity::NativeMeta(address)),
-            Identity::Defined(number) => Class(Identity::DefinedMeta(number)),
-            Identity::NativeMeta(_) | Identity::DefinedMeta(_) => (&CLASS).into(),
-        }
-    }
-
-    /// The class that this is the singleton class of.
-    pub(crate) fn attached_class(self) -> Option<Class> {
-        match self.0 {
-            Identity::NativeMeta(address) => Some(Class(Identity::Native(address))),
-            Identity::DefinedMeta(number) => Some(Class(Identity::Defined(number))),
-            Identity::Native(_) | Identity::Defined(_) => None,
-        }
-    }
-}
-
-impl fmt::Debug for Class {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.0 {
-            Identity::Native(Address(native)) => f.write_str(native.name),
-            Identity::NativeMeta(Address(native)) => write!(f, "#<Class:{}>", native.name),
-            Identity::Defined(number) => write!(f, "#<Class:0x{:016x}>", number * 40),
-            Identity::DefinedMeta(number) => write!(f, "#<Class:#<Class:0x{:016x}>>", number * 40),
-        }
-    }
-}
 
 pub(crate) type OrderedMap<T> = IndexMap<Name, T, FxBuildHasher>;
 pub(crate) type Ancestors = SmallVec<[Class; 10]>;
@@ -134,7 +50,7 @@ impl Heap {
 
     fn add_class(&self, state: ClassState) -> Class {
         self.0.class_count.update(|count| count + 1);
-        let class = Class(Identity::Defined(self.0.class_count.get()));
+        let class = Class::defined(self.0.class_count.get());
         self.0.classes.borrow_mut().insert(class, Rc::new(state));
         class
     }
@@ -169,19 +85,23 @@ impl Heap {
     }
 
     pub(crate) fn is_singleton(&self, class: Class) -> bool {
-        match class.0 {
-            Identity::Native(_) => false,
-            Identity::Defined(_) => self.state(class).is_some_and(|state| state.attached.is_some()),
-            Identity::NativeMeta(_) | Identity::DefinedMeta(_) => true,
+        self.attached(class).is_some()
+    }
+
+    /// The object that `class` is the singleton class of.
+    pub(crate) fn attached(&self, class: Class) -> Option<Value> {
+        match class.attached_class() {
+            Some(attached) => Some(attached.into()),
+            None if class.is_native() => None,
+            None => self.state(class)?.attached.clone(),
         }
     }
 
     /// Whether `class` is a module and no class.
     pub fn is_module(&self, class: Class) -> bool {
-        match class.0 {
-            Identity::Native(Address(native)) => matches!(native.kind, Kind::Module),
-            Identity::Defined(_) => self.superclass(class).is_none(),
-            Identity::NativeMeta(_) | Identity::DefinedMeta(_) => false,
+        match class.native() {
+            Some(native) => matches!(native.kind, Kind::Module),
+            None => class.attached_class().is_none() && self.superclass(class).is_none(),
         }
     }
 
@@ -200,8 +120,7 @@ impl Heap {
 
     /// The direct subclasses that code has made, the latest first.
     pub(crate) fn defined_subclasses(&self, parent: Class) -> impl Iterator<Item = Class> {
-        let classes =
-            (1..=self.0.class_count.get()).rev().map(|number| Class(Identity::Defined(number)));
+        let classes = (1..=self.0.class_count.get()).rev().map(Class::defined);
         classes.filter(move |&class| {
             self.superclass(class) == Some(parent) && !self.is_singleton(class)
         })
@@ -228,9 +147,15 @@ impl Heap {
 
     /// Ruby's `Module#to_s`.
     pub fn describe_class(&self, class: Class) -> String {
-        match (self.name_of(class), class.attached_class()) {
+        match (self.name_of(class), self.attached(class)) {
             (Some(name), _) => name.to_owned(),
-            (None, Some(attached)) => format!("#<Class:{}>", self.describe_class(attached)),
+            (None, Some(Value::Class(attached))) => {
+                format!("#<Class:{}>", self.describe_class(attached))
+            }
+            (None, Some(object)) => {
+                let class = self.describe_class(self.class_of(&object));
+                format!("#<Class:#<{class}:0x{:016x}>>", object.address().unwrap_or(0))
+            }
             (None, None) if self.is_module(class) => {
                 format!("{class:?}").replace("Class", "Module")
             }
@@ -276,14 +201,9 @@ impl Heap {
     /// Ruby's `class <= ancestor`.
     pub fn inherits(&self, class: Class, ancestor: impl Into<Class>) -> bool {
         let ancestor = ancestor.into();
-        if class == ancestor {
-            true
-        } else if self.is_module(ancestor) {
-            self.ancestors(class).contains(&ancestor)
-        } else {
-            std::iter::successors(self.superclass(class), |&class| self.superclass(class))
-                .any(|c| c == ancestor)
-        }
+        let search = || self.ancestors(class).contains(&ancestor);
+        class == ancestor
+            || *self.0.kinship.borrow_mut().entry((class, ancestor)).or_insert_with(search)
     }
 
     /// Ruby's `is_a?`.

@@ -1,6 +1,6 @@
 //! Constants and class variables.
 
-use bunraku_primitives::Name;
+use bunraku_primitives::{Name, with_stack};
 
 use super::{Class, Heap};
 use crate::classes::OBJECT;
@@ -22,7 +22,7 @@ pub(crate) enum Binding {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Search {
     Own,
-    /// In the ancestors short of `Object`, as for `A::B`.
+    /// In the ancestors other than `Object`, as for `A::B`.
     Qualified,
     /// In the ancestors and at the top level.
     Everywhere,
@@ -46,7 +46,7 @@ impl Heap {
         let found = match search {
             Search::Own => own(owner),
             Search::Qualified => {
-                among(owner).take_while(|&class| class != object || owner == object).find_map(own)
+                among(owner).filter(|&class| class != object || owner == object).find_map(own)
             }
             Search::Everywhere => {
                 let attached = owner.attached_class().into_iter().flat_map(among);
@@ -87,12 +87,24 @@ impl Heap {
     /// Sets a constant. A class that has no name yet gets this one.
     pub fn set_constant(&self, owner: impl Into<Class>, name: impl Into<Name>, value: Value) {
         let (owner, name) = (owner.into(), name.into());
-        if let Value::Class(class) = value
-            && self.name_of(class).is_none()
-        {
-            self.open(class).name.set(Some(Name::new(&self.qualify(owner, name))));
-        }
+        self.christen(owner, name, &value);
         self.store_constant(owner, name, value);
+    }
+
+    /// A name under an anonymous module holds only until there is a path from the top level.
+    fn christen(&self, owner: Class, name: Name, value: &Value) {
+        let Value::Class(class) = *value else { return };
+        let is_lasting = |class| self.name_of(class).is_some_and(|name| !name.starts_with('#'));
+        if is_lasting(class) || self.name_of(class).is_some() && !is_lasting(owner) {
+            return;
+        }
+        let state = self.open(class);
+        state.name.set(Some(Name::new(&self.qualify(owner, name))));
+        for (&name, binding) in state.constants.borrow().iter().filter(|_| is_lasting(class)) {
+            if let Binding::Value(inner) = binding {
+                with_stack(|| self.christen(class, name, inner));
+            }
+        }
     }
 
     pub(crate) fn store_constant(&self, owner: Class, name: Name, value: Value) {
@@ -101,12 +113,26 @@ impl Heap {
 
     pub(crate) fn bind_constant(&self, owner: Class, name: Name, binding: Binding) {
         self.0.constant_cache.borrow_mut().remove(&name);
+        self.0.constant_changes.update(|count| count + 1);
         self.open(owner).constants.borrow_mut().insert(name, binding);
     }
 
     pub(crate) fn remove_constant(&self, owner: Class, name: Name) -> Option<Binding> {
         self.0.constant_cache.borrow_mut().remove(&name);
+        self.0.constant_changes.update(|count| count + 1);
         self.state(owner)?.constants.borrow_mut().shift_remove(&name)
+    }
+
+    /// The class that `owner::name` would be found in, if the constant is private there.
+    pub(crate) fn private_holder(&self, owner: Class, name: Name) -> Option<Class> {
+        if !self.0.private_names.borrow().contains(&name) {
+            return None;
+        }
+        let holder = self
+            .ancestors(owner)
+            .into_iter()
+            .find(|&class| self.own_constant(class, name).is_some());
+        holder.filter(|&holder| self.is_private_constant(holder, name))
     }
 
     pub(crate) fn is_private_constant(&self, owner: Class, name: Name) -> bool {

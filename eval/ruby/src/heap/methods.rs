@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use bunraku_primitives::Name;
+use bunraku_primitives::{Name, name};
 
 use super::real_names::split_mark;
 use super::{Class, Heap};
@@ -26,6 +26,8 @@ pub(crate) struct Method {
     pub(crate) owner: Class,
     pub(crate) visibility: Visibility,
     pub(crate) body: MethodBody,
+    /// For an alias: the class that it was made in, and its own name.
+    pub(crate) alias: Option<(Class, Name)>,
 }
 
 type Function = dyn Fn(&mut Vm<'_>, &Value, Args<'_>) -> Result;
@@ -93,21 +95,34 @@ impl Heap {
     /// The method that instances of `class` answer `name` with.
     #[inline]
     pub(crate) fn find_method(&self, class: Class, name: Name) -> Option<Rc<Method>> {
-        if let Some(known) =
-            self.0.method_cache.borrow().get(&name).and_then(|uses| uses.get(class))
-        {
-            return known.clone();
-        }
-        let found = self.search(&self.ancestors(class), name);
-        self.0.method_cache.borrow_mut().entry(name).or_default().put(class, found.clone());
-        found
+        let recent = self.0.recent_methods.borrow().get(class, name).cloned();
+        recent.or_else(|| self.find_less_recent(class, name))
+    }
+
+    /// Whether that method is written in Rust.
+    pub(crate) fn has_native(&self, class: Class, name: Name) -> bool {
+        self.find_method(class, name)
+            .is_some_and(|method| matches!(method.body, MethodBody::Native(_)))
+    }
+
+    #[inline(never)]
+    fn find_less_recent(&self, class: Class, name: Name) -> Option<Rc<Method>> {
+        let known =
+            self.0.method_cache.borrow().get(&name).and_then(|uses| uses.get(class).cloned());
+        let found = known.unwrap_or_else(|| {
+            let found = self.search(&self.ancestors(class), name);
+            self.0.method_cache.borrow_mut().entry(name).or_default().put(class, found.clone());
+            found
+        });
+        found.inspect(|method| self.0.recent_methods.borrow_mut().put(class, name, method))
     }
 
     /// The method that `super` in `method` reaches for an instance of `class`.
     pub(crate) fn find_super(&self, class: Class, method: &Method) -> Option<Rc<Method>> {
         let ancestors = self.ancestors(class);
-        let position = ancestors.iter().position(|&ancestor| ancestor == method.owner)?;
-        self.search(&ancestors[position + 1..], method.name)
+        // The method of a module can be bound to an object that does not have the module.
+        let position = ancestors.iter().position(|&ancestor| ancestor == method.owner);
+        self.search(&ancestors[position.map_or(0, |position| position + 1)..], method.name)
     }
 
     fn search(&self, ancestors: &[Class], name: Name) -> Option<Rc<Method>> {
@@ -130,7 +145,13 @@ impl Heap {
         let &(method, is_private) =
             self.declarations(native).find_map(|part| part.table(of_class).get(&name))?;
         let visibility = if is_private { Visibility::Private } else { Visibility::Public };
-        Some(Rc::new(Method { name, owner, visibility, body: MethodBody::Native(method) }))
+        Some(Rc::new(Method {
+            name,
+            owner,
+            visibility,
+            body: MethodBody::Native(method),
+            alias: None,
+        }))
     }
 
     /// A method that `owner` itself is declared to lack, for which an inherited one will not do.
@@ -151,7 +172,7 @@ impl Heap {
             false if has("^") => Visibility::Private,
             _ => return None,
         };
-        Some(Rc::new(Method { name, owner, visibility, body: MethodBody::Lacking }))
+        Some(Rc::new(Method { name, owner, visibility, body: MethodBody::Lacking, alias: None }))
     }
 
     /// Whether `class`, or what it inherits, is declared to lack methods that it does not name.
@@ -183,8 +204,10 @@ impl Heap {
     /// Puts `method` in `class`, or with `None` takes it out and says whether it was there.
     pub(crate) fn store_method(&self, class: Class, name: Name, method: Option<Method>) -> bool {
         self.watch_method(class, name, method.as_ref());
-        self.0.method_cache.borrow_mut().remove(&name);
-        if class.native().is_some() && Shortcut::of(&name).is_some() {
+        if self.0.method_cache.borrow_mut().remove(&name).is_some() {
+            self.0.recent_methods.borrow_mut().forget(|known| known == name);
+        }
+        if (Shortcut::of(&name).is_some() || name == name!("each")) && self.is_core(class) {
             self.0.core_is_patched.set(true);
         }
         let state = self.open(class);
@@ -201,10 +224,34 @@ impl Heap {
         let state = self.open(class);
         if in_front { &state.prepends } else { &state.includes }.borrow_mut().push(module);
         self.0.method_cache.borrow_mut().clear();
+        self.0.recent_methods.borrow_mut().forget(|_| true);
         self.0.constant_cache.borrow_mut().clear();
-        if in_front && class.native().is_some() {
+        self.0.constant_changes.update(|count| count + 1);
+        self.0.kinship.borrow_mut().clear();
+        let has_shortcut =
+            || self.method_names(module).iter().any(|name| Shortcut::of(name).is_some());
+        if self.is_core(class) && (in_front || has_shortcut()) {
             self.0.core_is_patched.set(true);
         }
+    }
+
+    /// Whether the methods of `class` can reach a value that the interpreter has shortcuts for.
+    fn is_core(&self, class: Class) -> bool {
+        use crate::classes::*;
+        let values = [
+            &NIL_CLASS,
+            &TRUE_CLASS,
+            &FALSE_CLASS,
+            &INTEGER,
+            &FLOAT,
+            &SYMBOL,
+            &STRING,
+            &ARRAY,
+            &HASH,
+            &RANGE,
+            &PROC,
+        ];
+        class.is_native() && values.into_iter().any(|value| self.inherits(value.into(), class))
     }
 
     /// Gives the new class `to` the methods and modules that code gave `from`.
@@ -215,5 +262,6 @@ impl Heap {
         };
         state.methods.replace(from.methods.borrow().iter().map(adopt).collect());
         state.includes.replace(from.includes.borrow().clone());
+        state.constants.replace(from.constants.borrow().clone());
     }
 }

@@ -3,6 +3,7 @@
 mod cache;
 mod class;
 mod constants;
+mod identity;
 mod methods;
 mod real_names;
 mod watching;
@@ -11,22 +12,22 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::{Rc, Weak};
 use std::time::Instant;
 
-use bunraku_primitives::{Name, NameMap, NameSet};
+use bunraku_primitives::{NameMap, NameSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use cache::Cache;
-pub use class::Class;
 use class::ClassState;
 pub(crate) use constants::{Binding, Search};
+pub use identity::Class;
 pub(crate) use methods::{Method, MethodBody, Visibility};
 pub(crate) use real_names::{RealNames, is_standard_library};
 pub use watching::Override;
 
-use crate::interpreter::Frame;
+use crate::interpreter::Stack;
 use crate::native::Package;
 use crate::value::{Container, memory_in_use};
 use crate::vm::Miss;
-use crate::{Embedder, Error, Location, Unwind, Value, Vm};
+use crate::{Embedder, Error, Location, Symbol, Unwind, Value, Vm};
 
 /// All that running Ruby code has made or changed. A clone is another handle on the same heap.
 ///
@@ -41,10 +42,17 @@ pub(crate) struct State {
     class_count: Cell<usize>,
     method_cache: RefCell<Cache<Class, Rc<Method>>>,
     constant_cache: RefCell<Cache<(Class, Search), Binding>>,
+    recent_methods: RefCell<cache::RecentMethods>,
+    /// Whether the first class is known to inherit from the second, or known not to.
+    kinship: RefCell<FxHashMap<(Class, Class), bool>>,
+    /// How often the meaning of a constant may have changed.
+    pub(crate) constant_changes: Cell<u64>,
+    /// The names that some class has made private constants.
+    pub(crate) private_names: RefCell<NameSet>,
     main: OnceCell<Value>,
     /// The values of regular expression literals.
     pub(crate) evaluated_once: RefCell<FxHashMap<u64, Value>>,
-    /// The files that `require` has run.
+    /// The files that `require` is running, and the built-in libraries that have run.
     pub(crate) required: RefCell<NameSet>,
     /// The tags of the running `catch` blocks.
     pub(crate) catching: RefCell<Vec<Value>>,
@@ -54,15 +62,21 @@ pub(crate) struct State {
     /// Whether code has replaced a method of a core class, which ends the interpreter's shortcuts.
     pub(crate) core_is_patched: Cell<bool>,
     pub(crate) globals: RefCell<NameMap<Value>>,
-    pub(crate) stack: RefCell<Vec<Rc<Frame>>>,
+    pub(crate) stack: RefCell<Stack>,
+    /// The lowest address of the machine's stack at which a call is known to be safe, and how far up
+    /// that holds.
+    pub(crate) room: Cell<(usize, usize)>,
     /// The objects that `inspect` and its like are in the middle of.
     pub(crate) visiting: RefCell<FxHashSet<(&'static str, usize, usize)>>,
     pub(crate) depth: Cell<usize>,
     pub(crate) steps: Cell<u64>,
+    /// The seconds that `sleep` has skipped, and their number at which a timeout would fire.
+    pub(crate) slept: Cell<f64>,
+    pub(crate) timeout: Cell<f64>,
     /// When the clock was first read during the outermost running call.
     pub(crate) started: Cell<Option<Instant>>,
-    /// The symbols made from strings, and what they take up.
-    pub(crate) symbols: RefCell<(FxHashMap<&'static str, Name>, usize)>,
+    /// The hashes of the symbols made from strings, and what they take up.
+    pub(crate) symbols: RefCell<(FxHashSet<u64>, usize)>,
     /// What the objects of other heaps took up when this one was made.
     pub(crate) foreign_memory: usize,
     tracked: RefCell<Vec<Weak<dyn Container>>>,
@@ -78,12 +92,17 @@ impl Heap {
 
     /// A heap with Ruby's own classes and those of `package`.
     pub fn with_package(package: &'static Package) -> Heap {
+        Symbol::sweep();
         Heap(Rc::new(State {
             packages: [package, &crate::core::PACKAGE],
             classes: RefCell::default(),
             class_count: Cell::new(0),
             method_cache: RefCell::default(),
             constant_cache: RefCell::default(),
+            recent_methods: RefCell::default(),
+            kinship: RefCell::default(),
+            constant_changes: Cell::new(0),
+            private_names: RefCell::default(),
             main: OnceCell::new(),
             evaluated_once: RefCell::default(),
             required: RefCell::default(),
@@ -93,9 +112,12 @@ impl Heap {
             core_is_patched: Cell::new(false),
             globals: RefCell::default(),
             stack: RefCell::default(),
+            room: Cell::new((0, 0)),
             visiting: RefCell::default(),
             depth: Cell::new(0),
             steps: Cell::new(0),
+            slept: Cell::new(0.0),
+            timeout: Cell::new(f64::INFINITY),
             started: Cell::new(None),
             symbols: RefCell::default(),
             foreign_memory: memory_in_use(),
@@ -115,7 +137,7 @@ impl Heap {
 
     /// The line that is running.
     pub fn location(&self) -> Option<Location> {
-        self.0.stack.borrow().last().map(|frame| frame.location())
+        self.0.stack.borrow().running().last().map(|frame| frame.location())
     }
 
     /// The error for something that the evaluator lacks. `what` is a noun phrase.

@@ -1,5 +1,6 @@
 //! Assignment in all its forms.
 
+use std::collections::VecDeque;
 use std::rc::Rc;
 
 use bunraku_primitives::{Name, with_stack};
@@ -9,16 +10,46 @@ use super::calls::Values;
 use crate::program::tree::{Call, Expr, Operator, Several, Slot, Style, Target, Update};
 use crate::{Args, Result, Value, Vm};
 
+/// The receivers and indices of the attributes that are still to be assigned.
+type Attributes = VecDeque<Option<(Value, Values)>>;
+
 impl Vm<'_> {
+    #[inline(never)]
     pub(super) fn eval_assignment(
         &mut self,
         target: &Target,
         value: &Expr,
         frame: &Rc<Frame>,
     ) -> Result {
+        if let Target::Local(slot) = target {
+            let value = self.eval(value, frame)?;
+            frame.set(*slot, value.clone());
+            return Ok(value);
+        }
+        let mut attributes = Attributes::new();
+        self.eval_attributes(target, &mut attributes, frame)?;
         let value = self.eval(value, frame)?;
-        self.assign(target, value.clone(), frame)?;
+        self.assign_with(target, value.clone(), &mut attributes, frame)?;
         Ok(value)
+    }
+
+    /// Evaluates the receivers on the left of a multiple assignment, which come before its right.
+    fn eval_attributes(
+        &mut self,
+        target: &Target,
+        attributes: &mut Attributes,
+        frame: &Rc<Frame>,
+    ) -> Result<()> {
+        match target {
+            Target::Call(call, _) => attributes.push_back(self.eval_attribute(call, frame)?),
+            Target::Several(several) => {
+                for target in several.before.iter().chain(&several.rest).chain(&several.after) {
+                    with_stack(|| self.eval_attributes(target, attributes, frame))?;
+                }
+            }
+            _ => {}
+        }
+        Ok(())
     }
 
     pub(super) fn assign(
@@ -27,27 +58,41 @@ impl Vm<'_> {
         value: Value,
         frame: &Rc<Frame>,
     ) -> Result<()> {
+        self.assign_with(target, value, &mut Attributes::new(), frame)
+    }
+
+    fn assign_with(
+        &mut self,
+        target: &Target,
+        value: Value,
+        attributes: &mut Attributes,
+        frame: &Rc<Frame>,
+    ) -> Result<()> {
         match target {
             Target::Local(slot) => frame.set(*slot, value),
             Target::InstanceVariable(name) => {
                 self.set_instance_variable(&frame.this, *name, value)?
             }
             Target::ClassVariable(name) => {
-                self.heap.set_class_variable(frame.class_variable_owner(self.heap), *name, value)
+                self.set_class_variable(frame.class_variable_owner(self.heap), *name, value)?
             }
-            Target::Global(name) => self.write_global(*name, value),
+            Target::Global(name) => self.write_global(*name, value)?,
             Target::Constant(constant) => {
                 let owner = self.constant_owner(constant, frame)?;
                 self.check_frozen(&owner.into())?;
                 self.heap.set_constant(owner, constant.name, value);
             }
             Target::Call(call, writer) => {
-                if let Some((receiver, mut values)) = self.eval_attribute(call, frame)? {
+                let attribute =
+                    attributes.pop_front().map_or_else(|| self.eval_attribute(call, frame), Ok)?;
+                if let Some((receiver, mut values)) = attribute {
                     values.push(value);
                     self.dispatch(&receiver, *writer, Args::new(&values), call.style)?;
                 }
             }
-            Target::Several(several) => with_stack(|| self.assign_several(several, value, frame))?,
+            Target::Several(several) => {
+                with_stack(|| self.assign_several(several, value, attributes, frame))?
+            }
             Target::Discard => {}
         }
         Ok(())
@@ -57,16 +102,19 @@ impl Vm<'_> {
         &mut self,
         Several { before, rest, after }: &Several<Target>,
         value: Value,
+        attributes: &mut Attributes,
         frame: &Rc<Frame>,
     ) -> Result<()> {
         let items = self.try_ary(&value)?.map_or_else(|| vec![value], |array| array.to_vec());
         let spare = items.len().saturating_sub(before.len() + after.len());
         let mut items = items.into_iter();
-        self.bind_each(before, &mut items, frame)?;
-        if let Some(rest) = rest {
-            self.assign(rest, items.by_ref().take(spare).collect(), frame)?;
-        }
-        self.bind_each(after, &mut items, frame)
+        let mut assign = |target, value: Option<Value>| {
+            self.assign_with(target, value.into(), attributes, frame)
+        };
+        before.iter().try_for_each(|target| assign(target, items.next()))?;
+        rest.iter()
+            .try_for_each(|rest| assign(rest, Some(items.by_ref().take(spare).collect())))?;
+        after.iter().try_for_each(|target| assign(target, items.next()))
     }
 
     /// The receiver and index of an attribute, unless `&.` skips it.
@@ -85,7 +133,22 @@ impl Vm<'_> {
         Ok(Some((receiver, values)))
     }
 
+    #[inline(never)]
     pub(super) fn eval_update(&mut self, update: &Update, frame: &Rc<Frame>) -> Result {
+        let (Target::Local(slot), Operator::Method(name, shortcut)) =
+            (&update.target, update.operator)
+        else {
+            return self.eval_any_update(update, frame);
+        };
+        let (old, operand) = (frame.get(*slot), self.eval(&update.value, frame)?);
+        frame.line.set(update.line);
+        let new = self.operate(name, shortcut, old, operand, Style::Public)?;
+        frame.set(*slot, new.clone());
+        Ok(new)
+    }
+
+    #[inline(never)]
+    fn eval_any_update(&mut self, update: &Update, frame: &Rc<Frame>) -> Result {
         frame.line.set(update.line);
         let mut attribute = None;
         // `||=` is how a constant or class variable is set unless it exists.
@@ -123,11 +186,7 @@ impl Vm<'_> {
             Operator::Method(name, shortcut) => {
                 let operand = self.eval(&update.value, frame)?;
                 frame.line.set(update.line);
-                let quick =
-                    shortcut.and_then(|shortcut| self.shortcut(shortcut, &old, Some(&operand)));
-                quick.unwrap_or_else(|| {
-                    self.dispatch(&old, name, Args::new(&[operand]), Style::Public)
-                })?
+                self.operate(name, shortcut, old, operand, Style::Public)?
             }
         };
         match attribute {

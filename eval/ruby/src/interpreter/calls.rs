@@ -23,6 +23,36 @@ impl Vm<'_> {
         }
     }
 
+    #[inline(never)]
+    pub(super) fn eval_plain_call(&mut self, call: &Call, frame: &Rc<Frame>) -> Result {
+        let evaluated;
+        let receiver = match &call.receiver {
+            Some(receiver) => {
+                evaluated = self.eval(receiver, frame)?;
+                &evaluated
+            }
+            None => &frame.this,
+        };
+        let send = |vm: &mut Self, values: &[Value]| {
+            frame.line.set(call.arguments.line);
+            vm.dispatch(receiver, call.name, Args::new(values), call.style)
+        };
+        match &call.arguments.items[..] {
+            [Item::One(only)] => {
+                let value = self.eval(only, frame)?;
+                let result = send(self, std::slice::from_ref(&value));
+                value.discard();
+                result
+            }
+            [Item::One(first), Item::One(second)] => {
+                let values = [self.eval(first, frame)?, self.eval(second, frame)?];
+                send(self, &values)
+            }
+            _ => send(self, &[]),
+        }
+    }
+
+    #[inline(never)]
     pub(super) fn eval_call(&mut self, call: &Call, frame: &Rc<Frame>) -> Result {
         let receiver = match call.reads_one_entry {
             true => self.eval_partial_hash(call, frame)?,
@@ -30,19 +60,6 @@ impl Vm<'_> {
         };
         if call.skips_nil && receiver.is_nil() {
             return Ok(Value::Nil);
-        }
-        if let Some(shortcut) = call.shortcut {
-            let argument = match call.arguments.items.first() {
-                Some(Item::One(argument)) => Some(self.eval(argument, frame)?),
-                _ => None,
-            };
-            frame.line.set(call.arguments.line);
-            return match self.shortcut(shortcut, &receiver, argument.as_ref()) {
-                Some(result) => result,
-                None => {
-                    self.dispatch(&receiver, call.name, Args::new(argument.as_slice()), call.style)
-                }
-            };
         }
         self.with_arguments(&call.arguments, frame, |vm, args| {
             let result = vm.dispatch(&receiver, call.name, args, call.style)?;
@@ -84,7 +101,15 @@ impl Vm<'_> {
         })
     }
 
+    #[inline(never)]
     pub(super) fn eval_yield(&mut self, arguments: &Arguments, frame: &Rc<Frame>) -> Result {
+        if let (Some(block), [Item::One(only)], []) =
+            (&frame.block, &arguments.items[..], &arguments.keywords[..])
+        {
+            let value = self.eval(only, frame)?;
+            frame.line.set(arguments.line);
+            return block.call1(self, &value);
+        }
         self.with_arguments(arguments, frame, |vm, args| match &frame.home().block {
             Some(block) => vm.call_proc(block, args),
             None => Err(vm.error(&LOCAL_JUMP_ERROR, "no block given (yield)")),

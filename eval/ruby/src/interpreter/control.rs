@@ -11,50 +11,64 @@ use crate::program::tree::{Begin, Case, Expr, Item, Jump, Loop, Rescue};
 use crate::{Error, Result, Unwind, Value, Vm};
 
 impl Vm<'_> {
-    /// Evaluates the right side only if the truth of the left is `goes_on_if`.
-    pub(super) fn eval_logic(
-        &mut self,
-        [left, right]: &[Expr; 2],
-        goes_on_if: bool,
-        frame: &Rc<Frame>,
-    ) -> Result {
-        let left = self.eval(left, frame)?;
-        if left.is_truthy() == goes_on_if { self.eval(right, frame) } else { Ok(left) }
+    /// Whether `condition` is true.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn holds(&mut self, condition: &Expr, frame: &Rc<Frame>) -> Result<bool> {
+        if let Expr::Call(call) = condition
+            && let Some(Value::Bool(truth)) = self.plain_arithmetic(call, frame)
+        {
+            return Ok(truth);
+        }
+        let value = self.eval(condition, frame)?;
+        let truth = value.is_truthy();
+        value.discard();
+        Ok(truth)
     }
 
-    pub(super) fn eval_if(
+    /// The first branch whose condition is true.
+    #[inline]
+    pub(super) fn choose<'e>(
         &mut self,
-        branches: &[(Expr, Expr)],
-        otherwise: &Expr,
+        branches: &'e [(Expr, Expr)],
         frame: &Rc<Frame>,
-    ) -> Result {
+    ) -> Result<Option<&'e Expr>> {
         for (condition, branch) in branches {
-            if self.eval(condition, frame)?.is_truthy() {
-                return self.eval(branch, frame);
+            if self.holds(condition, frame)? {
+                return Ok(Some(branch));
             }
         }
-        self.eval(otherwise, frame)
+        Ok(None)
     }
 
     /// Evaluates the body of a loop or block, which is where `next` and `redo` end.
-    #[inline]
+    #[inline(always)]
     pub(super) fn eval_redoing(&mut self, body: &Expr, frame: &Rc<Frame>) -> Result {
-        loop {
-            match self.eval(body, frame) {
-                Err(error) if error.is_jump_to(Target::Redo) => self.step()?,
-                result => return result.or_else(|error| error.land(Target::Next)),
-            }
+        match self.eval(body, frame) {
+            Err(error) => self.end_turn(error, body, frame),
+            ended => ended,
         }
+    }
+
+    #[inline(never)]
+    fn end_turn(&mut self, mut error: Error, body: &Expr, frame: &Rc<Frame>) -> Result {
+        while error.is_jump_to(Target::Redo) {
+            self.step()?;
+            error = match self.eval(body, frame) {
+                Err(error) => error,
+                ended => return ended,
+            };
+        }
+        error.land(Target::Next)
     }
 
     pub(super) fn eval_loop(&mut self, repeat: &Loop, frame: &Rc<Frame>) -> Result {
         let mut run = || {
             let mut is_forced = repeat.runs_first;
             while std::mem::take(&mut is_forced)
-                || self.eval(&repeat.condition, frame)?.is_truthy() == repeat.goes_on_if
+                || self.holds(&repeat.condition, frame)? == repeat.goes_on_if
             {
                 self.step()?;
-                self.eval_redoing(&repeat.body, frame)?;
+                self.eval_redoing(&repeat.body, frame)?.discard();
             }
             Ok(Value::Nil)
         };
@@ -87,7 +101,7 @@ impl Vm<'_> {
             let (Item::One(expr) | Item::Splat(expr)) = item;
             let value = self.eval(expr, frame)?;
             if let Item::Splat(_) = item {
-                for value in self.splat(&value)?.iter() {
+                for value in self.spread(&value)?.iter() {
                     if test(self, &value)? {
                         return Ok(true);
                     }
@@ -118,6 +132,7 @@ impl Vm<'_> {
                 };
                 match frame.chain().find(can_return) {
                     Some(home) if !home.has_ended.get() => end_of(home),
+                    None => return Err(self.unsupported("`return` from the body of a class")),
                     _ => return Err(self.error(&LOCAL_JUMP_ERROR, "unexpected return")),
                 }
             }

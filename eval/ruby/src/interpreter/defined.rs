@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use bunraku_primitives::with_stack;
+use bunraku_primitives::{name, with_stack};
 
 use super::Frame;
 use crate::program::tree::{Block, Call, Expr, Item, Style};
@@ -39,7 +39,11 @@ impl Vm<'_> {
             Expr::Constant(constant) => (self.has_constant(constant, frame)?, "constant"),
             Expr::Call(call) if !matches!(call.arguments.block, Block::Literal(_)) => (
                 self.can_call(call, frame)?,
-                if call.is_assignment { "assignment" } else { "method" },
+                if call.is_assignment && call.name != name!("[]=") {
+                    "assignment"
+                } else {
+                    "method"
+                },
             ),
             Expr::Yield(_) => (frame.home().block.is_some(), "yield"),
             Expr::Super(_) => {
@@ -73,6 +77,9 @@ impl Vm<'_> {
             return Ok(false);
         }
         let receiver = self.eval_receiver(call, frame)?;
-        self.has_method(&receiver, call.name, call.style != Style::Public)
+        match self.heap.find_method(receiver.class(), call.name) {
+            Some(method) => Ok(call.style != Style::Public || self.is_visible(&method)),
+            None => self.has_method(&receiver, call.name, call.style != Style::Public),
+        }
     }
 }

@@ -73,11 +73,8 @@ impl Vm<'_> {
             }
         };
         let nesting = [&[module][..], &frame.scope.nesting].concat();
-        let scope = Rc::new(Scope { program: frame.scope.program.clone(), nesting });
-        self.run_frame(
-            &Rc::new(Frame::new(&scope, opening.body, FrameKind::Class, module.into())),
-            None,
-        )
+        let scope = Scope::new(frame.scope.program.clone(), nesting);
+        self.run_frame(Rc::new(Frame::new(&scope, opening.body, FrameKind::Class, module.into())))
     }
 
     fn open_class(
@@ -107,8 +104,14 @@ impl Vm<'_> {
 
     pub(crate) fn to_superclass(&self, value: &Value) -> Result<Class> {
         match value {
+            Value::Class(class) if self.heap.is_singleton(*class) => {
+                Err(self.type_error("can't make subclass of singleton class"))
+            }
             Value::Class(class) if !self.heap.is_module(*class) => Ok(*class),
-            _ => Err(self.type_error("superclass must be a Class")),
+            _ => Err(self.type_error(format!(
+                "superclass must be an instance of Class (given an instance of {})",
+                self.class_name(value)
+            ))),
         }
     }
 
@@ -119,13 +122,15 @@ impl Vm<'_> {
         constant: &Constant,
         is_module: bool,
     ) -> Result<Option<Class>> {
-        // An autoloaded file is being read when it opens its own class.
-        if matches!(
-            self.heap.find_constant(owner, constant.name, Search::Own),
-            None | Some(Binding::Autoload(..))
-        ) {
+        if let Some(Binding::Autoload(home, library)) =
+            self.heap.find_constant(owner, constant.name, Search::Own)
+        {
+            self.autoload(home, constant.name, library)?;
+        }
+        if self.heap.find_constant(owner, constant.name, Search::Own).is_none() {
             return Ok(None);
         }
+        self.refuse_private(owner, constant)?;
         match self.search_constant(owner, constant.name, Search::Own)? {
             Value::Class(class) if self.heap.is_module(class) == is_module => Ok(Some(class)),
             _ => Err(self.type_error(format!(

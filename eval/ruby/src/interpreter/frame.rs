@@ -4,8 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use bunraku_primitives::Name;
-use smallvec::SmallVec;
+use bunraku_primitives::{Name, NameMap};
 
 use crate::classes::OBJECT;
 use crate::heap::{Method, Visibility};
@@ -18,9 +17,29 @@ pub(crate) struct Scope {
     pub(crate) program: Arc<Program>,
     /// Innermost first, and empty at the top level.
     pub(crate) nesting: Vec<Class>,
+    /// The classes that bare names were found to mean, and the heap's count of changes then.
+    classes: RefCell<(u64, NameMap<Class>)>,
 }
 
 impl Scope {
+    pub(crate) fn new(program: Arc<Program>, nesting: Vec<Class>) -> Rc<Scope> {
+        Rc::new(Scope { program, nesting, classes: RefCell::default() })
+    }
+
+    #[inline]
+    pub(super) fn known_class(&self, heap: &Heap, name: Name) -> Option<Class> {
+        let (changes, classes) = &*self.classes.borrow();
+        classes.get(&name).copied().filter(|_| *changes == heap.0.constant_changes.get())
+    }
+
+    pub(super) fn remember_class(&self, heap: &Heap, name: Name, class: Class) {
+        let (changes, classes) = &mut *self.classes.borrow_mut();
+        if std::mem::replace(changes, heap.0.constant_changes.get()) != *changes {
+            classes.clear();
+        }
+        classes.insert(name, class);
+    }
+
     pub(crate) fn module(&self) -> Class {
         self.nesting.first().copied().unwrap_or((&OBJECT).into())
     }
@@ -58,7 +77,7 @@ pub(crate) struct Frame {
     pub(crate) body: BodyId,
     pub(crate) kind: FrameKind,
     pub(crate) this: Value,
-    pub(crate) locals: RefCell<SmallVec<[Value; 4]>>,
+    pub(crate) locals: RefCell<Vec<Value>>,
     /// The frame whose variables a block or `eval` can see.
     pub(crate) parent: Option<Rc<Frame>>,
     pub(crate) method: Option<Rc<Method>>,
@@ -98,6 +117,18 @@ impl Frame {
             has_ended: Cell::new(false),
             last_match: RefCell::default(),
         }
+    }
+
+    /// Lets go of all that the frame holds, so that it can be used again.
+    #[inline(always)]
+    pub(super) fn clear(&mut self) {
+        while let Some(local) = self.locals.get_mut().pop() {
+            local.discard();
+        }
+        self.this.put(Value::Nil);
+        self.last_match.get_mut().put(Value::Nil);
+        (self.parent, self.method, self.block, self.definee) = (None, None, None, None);
+        self.mode.set(Mode::Visible(Visibility::Public));
     }
 
     #[inline]
@@ -149,6 +180,9 @@ impl Frame {
 
     #[inline]
     fn outer(&self, depth: u32) -> &Frame {
+        if depth == 0 {
+            return self;
+        }
         (0..depth).fold(self, |frame, _| frame.parent.as_deref().unwrap_or(frame))
     }
 
@@ -161,7 +195,16 @@ impl Frame {
     pub(crate) fn set(&self, slot: Slot, value: Value) {
         if let Some(local) = self.outer(slot.depth).locals.borrow_mut().get_mut(slot.index as usize)
         {
-            *local = value;
+            local.put(value);
+        }
+    }
+
+    /// The value of a variable if it is a small integer.
+    #[inline(always)]
+    pub(super) fn integer(&self, slot: Slot) -> Option<i64> {
+        match self.outer(slot.depth).locals.borrow().get(slot.index as usize) {
+            Some(&Value::Int(number)) => Some(number),
+            _ => None,
         }
     }
 

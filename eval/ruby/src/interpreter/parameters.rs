@@ -11,8 +11,14 @@ impl Parameters {
         !self.keywords.is_empty() || self.keyword_rest.is_some()
     }
 
+    /// Whether so many arguments simply go into the first slots.
+    #[inline]
+    pub(super) fn fit_exactly(&self, count: usize) -> bool {
+        self.is_simple && count == self.required.len() && !(self.spreads && count == 1)
+    }
+
     /// The least and the greatest number of positional arguments.
-    fn bounds(&self) -> (usize, usize) {
+    pub(crate) fn bounds(&self) -> (usize, usize) {
         let least = self.required.len() + self.trailing.len();
         (least, if self.rest.is_some() { usize::MAX } else { least + self.optional.len() })
     }
@@ -61,6 +67,9 @@ impl Vm<'_> {
     fn bind_all(&mut self, args: Args<'_>, is_strict: bool, frame: &Rc<Frame>) -> Result<()> {
         let parameters = &frame.body().parameters;
         let (least, most) = parameters.bounds();
+        if parameters.refuses_keywords && args.has_keywords {
+            return Err(self.argument_error("no keywords accepted"));
+        }
         let keywords = args.keywords().filter(|_| parameters.takes_keywords());
         let values = if keywords.is_some() { args.positional().values } else { args.values };
         if is_strict && !(least..=most).contains(&values.len()) {
@@ -108,10 +117,10 @@ impl Vm<'_> {
         let remaining = given.map(Hash::copy).unwrap_or_default();
         let (mut missing, mut defaults) = (Vec::new(), Vec::new());
         for (key, slot, default) in &parameters.keywords {
-            match (remaining.remove(self, &Value::Symbol(*key))?, default) {
+            match (remaining.remove(self, &(*key).into())?, default) {
                 (Some(value), _) => frame.set(*slot, value),
                 (None, Some(default)) => defaults.push((*slot, default)),
-                (None, None) => missing.push(Value::Symbol(*key)),
+                (None, None) => missing.push((*key).into()),
             }
         }
         self.refuse_keywords("missing", &missing)?;

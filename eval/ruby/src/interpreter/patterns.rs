@@ -124,7 +124,7 @@ impl Vm<'_> {
             None => return Ok(false),
         };
         for (key, pattern) in entries {
-            match remaining.remove(self, &Value::Symbol(*key))? {
+            match remaining.remove(self, &(*key).into())? {
                 Some(value) if self.matches(pattern, &value, frame)? => {}
                 _ => return Ok(false),
             }

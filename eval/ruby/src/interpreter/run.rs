@@ -27,18 +27,15 @@ impl Vm<'_> {
     pub fn run(&mut self, program: &Arc<Program>) -> Result {
         let frame = top_frame(program, self.heap.main_object());
         frame.mode.set(Mode::Visible(Visibility::Private));
-        self.run_frame(&Rc::new(frame), None)
+        self.run_frame(Rc::new(frame))
     }
 
     /// Runs a program with `this` as `self`. The methods that it defines are singleton methods.
     pub fn run_with_self(&mut self, program: &Arc<Program>, this: &Value) -> Result {
-        self.run_frame(
-            &Rc::new(Frame {
-                definee: Some(Definee::Singleton),
-                ..top_frame(program, this.clone())
-            }),
-            None,
-        )
+        self.run_frame(Rc::new(Frame {
+            definee: Some(Definee::Singleton),
+            ..top_frame(program, this.clone())
+        }))
     }
 
     /// Runs a program as if it stood in a method of `this`, within the `class` and `module`
@@ -49,11 +46,13 @@ impl Vm<'_> {
         this: &Value,
         nesting: &[Class],
     ) -> Result {
-        let scope = Rc::new(Scope { program: program.clone(), nesting: nesting.to_vec() });
-        self.run_frame(
-            &Rc::new(Frame::new(&scope, program.top_level(), FrameKind::File, this.clone())),
-            None,
-        )
+        let scope = Scope::new(program.clone(), nesting.to_vec());
+        self.run_frame(Rc::new(Frame::new(
+            &scope,
+            program.top_level(),
+            FrameKind::File,
+            this.clone(),
+        )))
     }
 
     /// Ruby's `instance_exec`.
@@ -91,27 +90,26 @@ impl Vm<'_> {
         args: Args<'_>,
         rebinding: Option<Rebinding>,
     ) -> Result {
+        if !self.has_room() {
+            return self.with_room(|vm| vm.call_closure(proc, closure, args, rebinding));
+        }
         let outer = &closure.frame;
-        let Rebinding { this, definee, method } = rebinding.unwrap_or_else(|| Rebinding {
-            this: outer.this.clone(),
-            definee: None,
-            method: None,
-        });
-        let kind = if proc.is_lambda() || method.is_some() {
-            FrameKind::Lambda
-        } else {
-            FrameKind::Block(closure.can_break.get().then(|| proc.identity()))
-        };
-        let frame = Frame {
-            parent: Some(outer.clone()),
-            definee,
-            method,
-            ..Frame::new(&outer.scope, closure.body, kind, this)
-        };
-        self.run_frame(&Rc::new(frame), Some(args))
+        self.call_body(&outer.scope, closure.body, args, |frame| {
+            match rebinding {
+                Some(Rebinding { this, definee, method }) => {
+                    (frame.this, frame.definee, frame.method) = (this, definee, method)
+                }
+                None => frame.this.put(outer.this.clone()),
+            }
+            frame.parent = Some(outer.clone());
+            frame.kind = if proc.is_lambda() || frame.method.is_some() {
+                FrameKind::Lambda
+            } else {
+                FrameKind::Block(closure.can_break.get().then(|| proc.identity()))
+            };
+        })
     }
 
-    #[inline]
     pub(crate) fn call_code(
         &mut self,
         method: &Rc<Method>,
@@ -120,33 +118,74 @@ impl Vm<'_> {
         this: &Value,
         args: Args<'_>,
     ) -> Result {
-        let frame = Frame::new(scope, body, FrameKind::Method, this.clone());
-        self.run_frame(
-            &Rc::new(Frame { method: Some(method.clone()), block: args.block.cloned(), ..frame }),
-            Some(args),
-        )
+        if !self.has_room() {
+            return self.with_room(|vm| vm.call_code(method, scope, body, this, args));
+        }
+        self.call_body(scope, body, args, |frame| {
+            frame.kind = FrameKind::Method;
+            frame.this.put(this.clone());
+            frame.method = Some(method.clone());
+            frame.block = args.block.cloned();
+        })
     }
 
-    pub(super) fn run_frame(&mut self, frame: &Rc<Frame>, args: Option<Args<'_>>) -> Result {
-        self.heap.0.stack.borrow_mut().push(frame.clone());
-        let result = self.nested(|vm| {
-            if let Some(args) = args {
-                vm.bind_arguments(args, frame)?;
+    /// Runs a method or block, in a frame that `fill` tells what it is.
+    #[inline(always)]
+    fn call_body(
+        &mut self,
+        scope: &Rc<Scope>,
+        id: BodyId,
+        args: Args<'_>,
+        fill: impl FnOnce(&mut Frame),
+    ) -> Result {
+        let body = &scope.program.bodies[id];
+        let fits = body.parameters.fit_exactly(args.len());
+        let frame = self.heap.0.stack.borrow_mut().push_spare(scope, id, |frame| {
+            fill(frame);
+            frame.line.set(body.line);
+            let locals = frame.locals.get_mut();
+            for value in if fits { args.values } else { &[] } {
+                locals.push(value.clone());
             }
-            vm.eval_redoing(&frame.body().code, frame)
+            while locals.len() < body.locals.len() {
+                locals.push(Value::Nil);
+            }
         });
-        self.heap.0.stack.borrow_mut().pop();
-        frame.has_ended.set(true);
+        let result = self.one_deeper(|vm| {
+            if !fits {
+                vm.bind_arguments(args, &frame)?;
+            }
+            vm.eval_redoing(&body.code, &frame)
+        });
+        self.leave(frame, result)
+    }
+
+    /// Runs a file, the body of a class or an evaluated string.
+    pub(crate) fn run_frame(&mut self, frame: Rc<Frame>) -> Result {
+        self.heap.0.stack.borrow_mut().push(frame.clone());
+        let result = self.nested(|vm| vm.eval_redoing(&frame.body().code, &frame));
+        self.leave(frame, result)
+    }
+
+    /// Ends the innermost frame, which is where a `return` from it goes.
+    #[inline(always)]
+    fn leave(&mut self, frame: Rc<Frame>, result: Result) -> Result {
+        let end = Target::Return(Rc::as_ptr(&frame).addr());
+        drop(frame);
         // Only a frame that something still refers to can be part of a cycle.
-        if Rc::strong_count(frame) > 1 {
-            self.heap.track(frame);
+        if let Some(kept) = self.heap.0.stack.borrow_mut().pop() {
+            kept.has_ended.set(true);
+            self.heap.track(&kept);
         }
-        result.or_else(|error| error.land(Target::Return(Rc::as_ptr(frame).addr())))
+        match result {
+            Err(error) => error.land(end),
+            ended => ended,
+        }
     }
 
     /// The frame of the Ruby code that called the running native method.
     pub(crate) fn calling_frame(&mut self) -> Rc<Frame> {
-        let frame = self.heap.0.stack.borrow().last().cloned();
+        let frame = self.heap.0.stack.borrow().running().last().cloned();
         frame.unwrap_or_else(|| self.blank_frame())
     }
 
@@ -189,15 +228,10 @@ impl Vm<'_> {
         if outer.chain().count() > MAX_NESTING {
             return Err(self.limit(format!("evaluated code nests more than {MAX_NESTING} deep")));
         }
-        let scope =
-            Rc::new(Scope { program: Arc::new(program), nesting: outer.scope.nesting.clone() });
+        let scope = Scope::new(Arc::new(program), outer.scope.nesting.clone());
         let frame =
             Frame::new(&scope, scope.program.top_level(), FrameKind::Eval, outer.this.clone());
         Ok(Frame { parent: Some(outer.clone()), ..frame })
-    }
-
-    pub(crate) fn run_eval(&mut self, frame: &Rc<Frame>) -> Result {
-        self.run_frame(frame, None)
     }
 
     pub(crate) fn syntax_error(&self, file: Name, error: &SyntaxError) -> Error {
@@ -207,6 +241,6 @@ impl Vm<'_> {
 }
 
 fn top_frame(program: &Arc<Program>, this: Value) -> Frame {
-    let scope = Rc::new(Scope { program: program.clone(), nesting: Vec::new() });
+    let scope = Scope::new(program.clone(), Vec::new());
     Frame::new(&scope, program.top_level(), FrameKind::File, this)
 }

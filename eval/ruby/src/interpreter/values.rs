@@ -6,9 +6,10 @@ use bunraku_primitives::name;
 use bunraku_primitives::regex::Flags;
 
 use super::Frame;
-use super::shortcuts::is_plain;
 use crate::classes::REGEXP;
 use crate::core::collections::new_range;
+use crate::core::text::Builder;
+use crate::limits::BYTES_PER_STEP;
 use crate::program::tree::{Expr, Item, Pair, Style, Text};
 use crate::{Args, Encoding, Hash, Result, Str, Value, Vm};
 
@@ -30,7 +31,7 @@ impl Vm<'_> {
         self.check_bytes(output.len() + bytes.len())?;
         output.extend_from_slice(bytes);
         buffer.header().weigh(output.len());
-        Ok(true)
+        self.steps(bytes.len() / BYTES_PER_STEP).map(|()| true)
     }
 
     /// Ruby's `buffer << piece`.
@@ -56,9 +57,7 @@ impl Vm<'_> {
     pub(super) fn insert(&mut self, buffer: Value, value: &Expr, frame: &Rc<Frame>) -> Result {
         let value = self.eval(value, frame)?;
         let text = match value {
-            Value::Str(_) | Value::Int(_)
-                if is_plain(&value) && !self.heap.0.core_is_patched.get() =>
-            {
+            Value::Str(_) | Value::Int(_) if self.has_shortcuts(&value) => {
                 self.to_s(&value)?.into()
             }
             _ => self.dispatch(&value, name!("to_s"), Args::default(), Style::Public)?,
@@ -68,18 +67,19 @@ impl Vm<'_> {
     }
 
     pub(super) fn interpolate(&mut self, parts: &[Expr], frame: &Rc<Frame>) -> Result {
-        let mut buffer = Value::Str(Vec::with_capacity(64).into());
+        let encoding = if let Some(Expr::Str(first)) = parts.first() {
+            first.encoding
+        } else {
+            Encoding::Utf8
+        };
+        let mut built = Builder::new(encoding);
         for part in parts {
-            if let Expr::Str(text) = part {
-                buffer = self.emit(buffer, text)?;
-            } else {
-                let value = self.eval(part, frame)?;
-                let text = self.to_s(&value)?;
-                self.append(&buffer, text.into())?;
+            match part {
+                Expr::Str(text) => built.add(self, &text.bytes, text.encoding)?,
+                _ => self.eval(part, frame).and_then(|value| built.add_value(self, &value))?,
             }
         }
-        buffer.take_modified();
-        Ok(buffer)
+        Ok(built.finish().into())
     }
 
     pub(super) fn eval_regexp(&mut self, source: &Expr, flags: Flags, frame: &Rc<Frame>) -> Result {
@@ -108,7 +108,7 @@ impl Vm<'_> {
                 Item::One(expr) => values.push(self.eval(expr, frame)?),
                 Item::Splat(expr) => {
                     let value = self.eval(expr, frame)?;
-                    let array = self.splat(&value)?;
+                    let array = self.spread(&value)?;
                     self.check_length(values.len() + array.len())?;
                     values.extend(array.items().iter().cloned());
                 }

@@ -1,4 +1,4 @@
-//! Constants, class variables and globals.
+//! Constants and class variables.
 
 use std::rc::Rc;
 
@@ -8,7 +8,7 @@ use super::Frame;
 use crate::classes::{NAME_ERROR, OBJECT};
 use crate::heap::{Binding, Search};
 use crate::program::tree::{Constant, Parent};
-use crate::{Array, Class, Result, Value, Vm};
+use crate::{Class, Result, Value, Vm};
 
 impl Vm<'_> {
     /// The constant `owner::name`.
@@ -38,12 +38,28 @@ impl Vm<'_> {
                 Ok(value)
             }
             Some(Binding::Autoload(home, library)) => {
-                self.heap.remove_constant(home, name);
-                self.call(&self.heap.main_object(), name!("require"), &[library])?;
-                self.search_constant(home, name, Search::Own)
+                self.autoload(home, name, library)?;
+                self.search_constant(owner, name, Search::Everywhere)
             }
             Some(Binding::Lacking(home)) => Err(self.lacking_constant(home, name)),
             None => self.call(&owner.into(), name!("const_missing"), &[name.into()]),
+        }
+    }
+
+    pub(super) fn autoload(&mut self, home: Class, name: Name, library: Value) -> Result<()> {
+        self.heap.remove_constant(home, name);
+        self.call(&self.heap.main_object(), name!("require"), &[library]).map(drop)
+    }
+
+    pub(super) fn refuse_private(&mut self, owner: Class, constant: &Constant) -> Result<()> {
+        let name = constant.name;
+        match (&constant.parent, self.heap.private_holder(owner, name)) {
+            (Parent::Lexical, _) | (_, None) => Ok(()),
+            (_, Some(holder)) => {
+                let message =
+                    format!("private constant {} referenced", self.heap.qualify(holder, name));
+                Err(self.name_error_on(&holder.into(), message, name))
+            }
         }
     }
 
@@ -85,22 +101,28 @@ impl Vm<'_> {
                 nearby.or_else(|| heap.find_constant(owner, name, Search::Everywhere)),
             ));
         }
-        if heap.is_private_constant(owner, name) {
-            return Err(self.name_error(
-                format!("private constant {} referenced", heap.qualify(owner, name)),
-                name,
-            ));
-        }
+        self.refuse_private(owner, constant)?;
         Ok((owner, heap.find_constant(owner, name, Search::Qualified)))
     }
 
     pub(super) fn eval_constant(&mut self, constant: &Constant, frame: &Rc<Frame>) -> Result {
+        let is_bare = matches!(constant.parent, Parent::Lexical);
+        if is_bare && let Some(class) = frame.scope.known_class(self.heap, constant.name) {
+            return Ok(class.into());
+        }
         let (owner, binding) = self.constant_binding(constant, frame)?;
+        match &binding {
+            Some(Binding::Value(Value::Class(class))) if is_bare => {
+                frame.scope.remember_class(self.heap, constant.name, *class)
+            }
+            Some(Binding::Autoload(home, library)) if is_bare => {
+                self.autoload(*home, constant.name, library.clone())?;
+                return self.nested(|vm| vm.eval_constant(constant, frame));
+            }
+            _ => {}
+        }
         // A bare name may well be a mistake, so only a qualified one counts as lacking.
-        if binding.is_none()
-            && !matches!(constant.parent, Parent::Lexical)
-            && self.heap.is_incomplete(owner)
-        {
+        if binding.is_none() && !is_bare && self.heap.is_incomplete(owner) {
             return Err(self.lacking_constant(owner, constant.name));
         }
         self.constant_value(owner, constant.name, binding)
@@ -112,7 +134,8 @@ impl Vm<'_> {
 
     pub(crate) fn class_variable(&mut self, owner: Class, name: Name) -> Result {
         self.heap.class_variable(owner, name).ok_or_else(|| {
-            self.name_error(
+            self.name_error_on(
+                &owner.into(),
                 format!(
                     "uninitialized class variable {name} in {}",
                     self.heap.describe_class(owner)
@@ -122,86 +145,31 @@ impl Vm<'_> {
         })
     }
 
+    pub(crate) fn set_class_variable(
+        &mut self,
+        owner: Class,
+        name: Name,
+        value: Value,
+    ) -> Result<()> {
+        self.check_frozen(&owner.into())?;
+        self.heap.set_class_variable(owner, name, value);
+        Ok(())
+    }
+
+    pub(crate) fn name_error_on(
+        &self,
+        receiver: &Value,
+        message: String,
+        name: Name,
+    ) -> crate::Error {
+        self.error_with(
+            &NAME_ERROR,
+            message,
+            &[("name", name.into()), ("receiver", receiver.clone())],
+        )
+    }
+
     pub(crate) fn name_error(&self, message: String, name: Name) -> crate::Error {
         self.error_with(&NAME_ERROR, message, &[("name", name.into())])
-    }
-
-    /// A group of the last match, by number or name.
-    pub(super) fn match_group(&mut self, group: Value) -> Result {
-        self.ask_last_match(name!("[]"), &[group])
-    }
-
-    fn ask_last_match(&mut self, method: Name, values: &[Value]) -> Result {
-        match self.last_match() {
-            Value::Nil => Ok(Value::Nil),
-            found => self.call(&found, method, values),
-        }
-    }
-
-    pub(crate) fn read_global(&mut self, name: Name) -> Result {
-        let name = canonical(name);
-        if let Some(value) = self.heap.0.globals.borrow().get(&name) {
-            return Ok(value.clone());
-        }
-        let initial = match name.as_str() {
-            "$~" => return Ok(self.last_match()),
-            "$&" => return self.match_group(Value::Int(0)),
-            "$`" => return self.ask_last_match(name!("pre_match"), &[]),
-            "$'" => return self.ask_last_match(name!("post_match"), &[]),
-            "$+" => {
-                let groups = self.ask_last_match(name!("captures"), &[])?;
-                return Ok(self
-                    .splat(&groups)?
-                    .items()
-                    .iter()
-                    .rfind(|group| !group.is_nil())
-                    .into());
-            }
-            "$@" => return self.try_call(&self.global("$!"), "backtrace", &[]).map(Value::from),
-            "$$" => return Err(self.unsupported("the process id `$$`")),
-            "$stdout" => self.constant(&OBJECT, "STDOUT")?,
-            "$stderr" => self.constant(&OBJECT, "STDERR")?,
-            "$stdin" => self.constant(&OBJECT, "STDIN")?,
-            "$/" => "\n".into(),
-            "$0" => "ruby".into(),
-            "$VERBOSE" | "$DEBUG" => false.into(),
-            "$:" | "$\"" | "$*" => Array::new().into(),
-            _ => return Ok(Value::Nil),
-        };
-        self.set_global(name, initial.clone());
-        Ok(initial)
-    }
-
-    pub(super) fn write_global(&mut self, name: Name, value: Value) {
-        match canonical(name) {
-            name if name == name!("$~") => self.set_last_match(value),
-            name => self.set_global(name, value),
-        }
-    }
-
-    pub(super) fn has_global(&mut self, name: Name) -> Result<bool> {
-        let is_built_in = name.len() == 2
-            && !name.ends_with(|last: char| last.is_alphabetic() || "&`'+".contains(last));
-        Ok(is_built_in
-            || self.heap.0.globals.borrow().contains_key(&name)
-            || !self.read_global(name)?.is_nil())
-    }
-}
-
-/// The name that a global with several is kept under.
-fn canonical(name: Name) -> Name {
-    match name.as_str() {
-        "$LOAD_PATH" => name!("$:"),
-        "$LOADED_FEATURES" => name!("$\""),
-        "$PROGRAM_NAME" => name!("$0"),
-        "$>" => name!("$stdout"),
-        "$ERROR_INFO" => name!("$!"),
-        "$CHILD_STATUS" => name!("$?"),
-        "$LAST_MATCH_INFO" => name!("$~"),
-        "$MATCH" => name!("$&"),
-        "$PREMATCH" => name!("$`"),
-        "$POSTMATCH" => name!("$'"),
-        "$RS" | "$INPUT_RECORD_SEPARATOR" => name!("$/"),
-        _ => name,
     }
 }

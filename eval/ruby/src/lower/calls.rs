@@ -6,7 +6,7 @@ use ruby_prism::{ArgumentsNode, CallNode, Node};
 use super::{Lowerer, at, line, name};
 use crate::erb;
 use crate::program::tree::{
-    Arguments, Block, Call, Expr, Item, Pair, Shortcut, Slot, Style, Target,
+    Arguments, Block, Call, Expr, Form, Item, Pair, Shortcut, Slot, Style, Target,
 };
 
 /// A parameter of a method, as a bare `super` passes it on.
@@ -40,6 +40,9 @@ impl Lowerer {
         let mut call = new_call(receiver, name(node.name()), arguments);
         call.skips_nil = node.is_safe_navigation();
         call.is_assignment = node.is_attribute_write();
+        if call.skips_nil || call.is_assignment {
+            call.form = Form::General;
+        }
         if node.is_variable_call() {
             call.style = Style::Word;
         }
@@ -109,8 +112,8 @@ impl Lowerer {
             if let Some(hash) = node.as_keyword_hash_node().filter(|_| position + 1 == count) {
                 arguments.keywords = self.pairs(&hash.elements());
             } else if node.as_forwarding_arguments_node().is_some() {
-                arguments.items.push(Item::Splat(self.or_anonymous(None, name!("*"))));
-                arguments.keywords.push(Pair::Splat(self.or_anonymous(None, name!("**"))));
+                arguments.items.push(Item::Splat(Expr::Local(self.slot(name!("*")))));
+                arguments.keywords.push(Pair::Splat(Expr::Local(self.slot(name!("**")))));
                 arguments.block = Block::Pass(self.or_anonymous(None, name!("&")));
             } else {
                 arguments.items.push(self.item(&node));
@@ -181,13 +184,18 @@ pub(super) fn new_call(receiver: Option<Expr>, name: Name, arguments: Arguments)
         )
         && matches!(arguments.items.first(), Some(Item::One(Expr::Local(_) | Expr::Str(_))))
         && arguments.items.len() == 1;
+    let form = match shortcut {
+        _ if reads_one_entry || !is_plain || arguments.items.len() > 2 => Form::General,
+        Some((shortcut, _)) => Form::Shortcut(shortcut),
+        None => Form::Plain,
+    };
     Call {
         reads_one_entry,
         style: if is_on_self { Style::Private } else { Style::Public },
         receiver,
         name,
         arguments,
-        shortcut: shortcut.map(|(shortcut, _)| shortcut),
+        form,
         skips_nil: false,
         is_assignment: false,
     }

@@ -8,6 +8,7 @@ use ruby_prism::{
 
 use super::calls::new_call;
 use super::{Lowerer, at, line};
+use crate::SyntaxError;
 use crate::program::tree::{
     Arguments, Begin, Block, Case, Expr, Jump, Loop, Parameters, Rescue, Target,
 };
@@ -153,6 +154,15 @@ impl Lowerer {
     }
 
     fn jump(&mut self, node: &Node<'_>, jump: Jump, arguments: Option<ArgumentsNode<'_>>) -> Expr {
+        let scope = self.scope();
+        if !matches!(jump, Jump::Return | Jump::Retry) && !scope.is_open && !scope.in_loop {
+            let message = "Invalid jump outside a loop or block".to_owned();
+            self.fault.get_or_insert(SyntaxError {
+                message,
+                line: line(&node.location()),
+                is_limit: false,
+            });
+        }
         let value = match arguments.map(|arguments| arguments.arguments()) {
             Some(list) if list.len() > 1 => Expr::Array(self.items(&list)),
             list => self.optional(list.and_then(|list| list.first())),

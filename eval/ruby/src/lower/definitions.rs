@@ -4,8 +4,9 @@ use bunraku_primitives::{Name, name};
 use ruby_prism::{ConstantId, ConstantList, DefNode, Node, ParametersNode};
 
 use super::calls::Forwarded;
+use super::exits::without_exits;
 use super::{Lowerer, at, line, name, names};
-use crate::program::tree::{BodyId, Def, Expr, Opening, Parameters, Slot, Subject, Target};
+use crate::program::tree::{BodyId, Def, Expr, Jump, Opening, Parameters, Slot, Subject, Target};
 
 impl Lowerer {
     pub(super) fn definition(&mut self, node: &Node<'_>) -> Option<Expr> {
@@ -54,7 +55,7 @@ impl Lowerer {
         let body = self.body(&node.as_node(), names(&node.locals()), false, |this| {
             let parameters = this.parameters(node.parameters());
             this.scope().forwarded = Some(forwarded(&parameters));
-            (parameters, this.optional(node.body()))
+            (parameters, without_exits(this.optional(node.body()), Jump::Return))
         });
         Expr::Def(Box::new(Def { receiver, name: name(node.name()), body }))
     }
@@ -79,7 +80,7 @@ impl Lowerer {
                     parameters.and_then(|list| list.as_block_parameters_node()?.parameters()),
                 ),
             };
-            (parameters, this.optional(code))
+            (parameters, without_exits(this.optional(code), Jump::Next))
         })
     }
 
@@ -130,6 +131,7 @@ impl Lowerer {
                 }
                 as_keyword_rest_parameter_node(n) =>
                     parameters.keyword_rest = Some(self.named_or(n.name(), name!("**"))),
+                as_no_keywords_parameter_node(_) => parameters.refuses_keywords = true,
                 as_block_parameter_node(n) =>
                     parameters.block = Some(self.named_or(n.name(), name!("&"))),
                 as_forwarding_parameter_node(_) => {
@@ -155,11 +157,12 @@ fn finish(parameters: Parameters) -> Parameters {
     };
     let is_simple = positional == required.len()
         && keywords.is_empty()
+        && !parameters.refuses_keywords
         && [rest, keyword_rest, block].iter().all(|slot| slot.is_none())
         && required.iter().enumerate().all(is_in_place);
     let spreads = parameters.spreads
         || positional > 1
-        || positional == 1 && (rest.is_some() || !keywords.is_empty());
+        || positional == 1 && (rest.is_some() || !keywords.is_empty() || keyword_rest.is_some());
     Parameters { is_simple, spreads, ..parameters }
 }
 

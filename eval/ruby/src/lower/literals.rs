@@ -40,13 +40,11 @@ impl Lowerer {
                 Expr::ToSymbol(Box::new(self.interpolation(&n.parts()))),
             as_embedded_statements_node(n) => self.statements(n.statements()),
             as_embedded_variable_node(n) => self.expr(&n.variable()),
-            as_regular_expression_node(n) => {
-                let source = String::from_utf8_lossy(n.unescaped());
-                once(Expr::Regexp(Box::new(Regex::lazy(&*source, regexp_flags(&n.closing_loc())))))
-            }
+            as_regular_expression_node(n) => at(node, self.regexp(n.unescaped(), &n.closing_loc())),
             as_interpolated_regular_expression_node(n) => {
                 let source = Box::new(self.interpolation(&n.parts()));
-                let regexp = at(node, Expr::ToRegexp(source, regexp_flags(&n.closing_loc())));
+                let flags = regexp_flags(&n.closing_loc());
+                let regexp = at(node, flags.map_or(FOREIGN, |flags| Expr::ToRegexp(source, flags)));
                 if n.is_once() { once(regexp) } else { regexp }
             }
             as_array_node(n) => Expr::Array(self.items(&n.elements())),
@@ -71,10 +69,12 @@ impl Lowerer {
                     name: name!("Encoding"),
                     line,
                 }));
-                let name = if self.encoding == Encoding::Binary {
-                    name!("BINARY")
-                } else {
-                    name!("UTF_8")
+                let name = match self.encoding {
+                    Encoding::Binary => name!("BINARY"),
+                    Encoding::Ascii => name!("US_ASCII"),
+                    Encoding::Latin1 => name!("ISO_8859_1"),
+                    Encoding::Windows1252 => name!("CP1252"),
+                    _ => name!("UTF_8"),
                 };
                 Expr::Constant(Box::new(Constant { parent: Parent::Module(class), name, line }))
             }
@@ -96,7 +96,21 @@ impl Lowerer {
     }
 
     fn interpolation(&mut self, parts: &NodeList<'_>) -> Expr {
-        Expr::Interpolation(parts.iter().map(|part| self.expr(&part)).collect())
+        // The first part decides the encoding.
+        let start = (self.encoding != Encoding::Utf8).then(|| self.text(b""));
+        Expr::Interpolation(
+            start.into_iter().chain(parts.iter().map(|part| self.expr(&part))).collect(),
+        )
+    }
+
+    fn regexp(&self, source: &[u8], closing: &Location<'_>) -> Expr {
+        let text = str::from_utf8(source)
+            .ok()
+            .filter(|text| text.is_ascii() || self.encoding == Encoding::Utf8);
+        let (Some(text), Some(flags)) = (text, regexp_flags(closing)) else { return FOREIGN };
+        let of_bytes = Regex::lazy(text, flags | Flags::NO_ENCODING);
+        let is_of_bytes = self.encoding != Encoding::Utf8 && of_bytes.needs_bytes();
+        once(Expr::Regexp(Box::new(if is_of_bytes { of_bytes } else { Regex::lazy(text, flags) })))
     }
 
     pub(super) fn item(&mut self, node: &Node<'_>) -> Item {
@@ -124,7 +138,8 @@ impl Lowerer {
     pub(super) fn or_anonymous(&mut self, node: Option<Node<'_>>, sigil: Name) -> Expr {
         match node {
             Some(node) => self.expr(&node),
-            None => Expr::Local(self.slot(sigil)),
+            None if sigil == name!("&") => Expr::Local(self.slot(sigil)),
+            None => Expr::Unsupported("a splat without a name, which is newer than Ruby 3.1"),
         }
     }
 }
@@ -139,7 +154,10 @@ fn once(expr: Expr) -> Expr {
     Expr::Once(NEXT.fetch_add(1, Ordering::Relaxed), Box::new(expr))
 }
 
-fn regexp_flags(closing: &Location<'_>) -> Flags {
+const FOREIGN: Expr = Expr::Unsupported("a regular expression in this encoding");
+
+/// `None` for the flags that name Japanese encodings.
+fn regexp_flags(closing: &Location<'_>) -> Option<Flags> {
     let flag = |letter: &u8| match letter {
         b'i' => Flags::IGNORE_CASE,
         b'x' => Flags::EXTENDED,
@@ -148,5 +166,7 @@ fn regexp_flags(closing: &Location<'_>) -> Flags {
         b'n' => Flags::NO_ENCODING,
         _ => Flags::NONE,
     };
-    Flags::from_bits(closing.as_slice().iter().map(flag).fold(0, |bits, flag| bits | flag.bits()))
+    let letters = closing.as_slice();
+    (!letters.iter().any(|letter| b"es".contains(letter)))
+        .then(|| letters.iter().map(flag).fold(Flags::NONE, |all, flag| all | flag))
 }

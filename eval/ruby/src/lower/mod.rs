@@ -17,6 +17,7 @@ macro_rules! by_kind {
 mod calls;
 mod control;
 mod definitions;
+mod exits;
 mod literals;
 mod patterns;
 mod variables;
@@ -24,6 +25,7 @@ mod variables;
 use bunraku_primitives::{Name, with_stack};
 use ruby_prism::{ConstantId, ConstantList, Location, Node, Options, StatementsNode, Version};
 
+use crate::core::text::encoding_named;
 use crate::limits::MAX_NESTING;
 use crate::program::tree::{Body, BodyId, Expr, Parameters, Slot};
 use crate::{Encoding, Program, SyntaxError};
@@ -73,35 +75,31 @@ pub(crate) fn lower(source: &[u8], setting: &Setting) -> Result<Program, SyntaxE
                 line: line(&error.location()),
             });
         }
-        let is_binary = parsed.magic_comments().any(|comment| {
-            comment.key().ends_with(b"coding")
-                && ["binary", "ascii-8bit"]
-                    .iter()
-                    .any(|name| comment.value().eq_ignore_ascii_case(name.as_bytes()))
-        });
+        let encoding = source_encoding(source, &parsed);
         let enclosing = setting.enclosing.iter().map(|locals| Scope::new(locals.clone(), true));
         let mut lowerer = Lowerer {
             file: setting.file,
-            encoding: if is_binary { Encoding::Binary } else { Encoding::Utf8 },
+            encoding: encoding.unwrap_or_default(),
             scopes: enclosing.collect(),
             top_scope: setting.enclosing.len(),
             bodies: Vec::new(),
             first_def: None,
             depth: 0,
-            too_deep: None,
+            fault: None,
         };
         let root = parsed.node();
         if let Some(program) = root.as_program_node() {
             let locals = names(&program.locals());
             lowerer.body(&root, locals, true, |this| {
-                (Parameters::default(), this.statements(Some(program.statements())))
+                let code = match encoding {
+                    Some(_) => this.statements(Some(program.statements())),
+                    None => Expr::Unsupported("the encoding of this source code"),
+                };
+                (Parameters::default(), code)
             });
         }
-        match lowerer.too_deep {
-            Some(line) => {
-                let message = format!("the code nests more than {MAX_NESTING} deep");
-                Err(SyntaxError { message, line, is_limit: true })
-            }
+        match lowerer.fault {
+            Some(fault) => Err(fault),
             None => Ok(Program {
                 file: setting.file,
                 first_def: lowerer.first_def,
@@ -109,6 +107,20 @@ pub(crate) fn lower(source: &[u8], setting: &Setting) -> Result<Program, SyntaxE
             }),
         }
     })
+}
+
+/// The encoding that the first line names, or the second after `#!`. `None` if it is unknown here.
+fn source_encoding(source: &[u8], parsed: &ruby_prism::ParseResult<'_>) -> Option<Encoding> {
+    let lines = 1 + usize::from(source.starts_with(b"#!"));
+    let head: usize =
+        source.split_inclusive(|&byte| byte == b'\n').take(lines).map(<[u8]>::len).sum();
+    let head = source[..head].as_ptr_range();
+    let comment = parsed.magic_comments().find(|comment| {
+        head.contains(&comment.key().as_ptr())
+            && comment.key().to_ascii_lowercase().ends_with(b"coding")
+    });
+    let Some(comment) = comment else { return Some(Encoding::Utf8) };
+    encoding_named(String::from_utf8_lossy(comment.value()).trim_end_matches("-unix"))
 }
 
 struct Lowerer {
@@ -120,8 +132,8 @@ struct Lowerer {
     bodies: Vec<Body>,
     first_def: Option<u32>,
     depth: usize,
-    /// The line where the code first went past the limit on nesting.
-    too_deep: Option<u32>,
+    /// The first fault that the parser has let through.
+    fault: Option<SyntaxError>,
 }
 
 /// The body that is being lowered, or one around it.
@@ -179,7 +191,12 @@ impl Lowerer {
     /// Goes one level deeper, unless that is past the limit.
     fn descend<T>(&mut self, node: &Node<'_>, lower: impl FnOnce(&mut Self) -> T) -> Option<T> {
         if self.depth >= MAX_NESTING {
-            self.too_deep.get_or_insert_with(|| line(&node.location()));
+            let message = format!("the code nests more than {MAX_NESTING} deep");
+            self.fault.get_or_insert(SyntaxError {
+                message,
+                line: line(&node.location()),
+                is_limit: true,
+            });
             return None;
         }
         self.depth += 1;

@@ -35,6 +35,8 @@ pub(crate) struct Parameters {
     pub(crate) keywords: Vec<(Name, Slot, Option<Expr>)>,
     pub(crate) keyword_rest: Option<Slot>,
     pub(crate) block: Option<Slot>,
+    /// `**nil`.
+    pub(crate) refuses_keywords: bool,
     /// Whether a block takes a lone array argument apart.
     pub(crate) spreads: bool,
     /// Whether there are only required parameters, which fill the first slots in order.
@@ -177,13 +179,22 @@ pub(crate) struct Call {
     pub(crate) name: Name,
     pub(crate) arguments: Arguments,
     pub(crate) style: Style,
-    pub(crate) shortcut: Option<Shortcut>,
+    pub(crate) form: Form,
     /// `a.to_hash[key]` or the like, with a plain key: one entry of the hash is all that it reads.
     pub(crate) reads_one_entry: bool,
     /// `&.`
     pub(crate) skips_nil: bool,
     /// `a.b = c`, whose value is `c`.
     pub(crate) is_assignment: bool,
+}
+
+/// How much of the general way a call can skip.
+#[derive(Clone, Copy)]
+pub(crate) enum Form {
+    Shortcut(Shortcut),
+    /// At most two arguments, and no splat, keyword or block.
+    Plain,
+    General,
 }
 
 /// How a call is written, which decides what it may reach and how it fails.
@@ -219,6 +230,8 @@ pub(crate) enum Shortcut {
     Add,
     Subtract,
     Multiply,
+    Divide,
+    Modulo,
     Less,
     LessOrEqual,
     Greater,
@@ -230,6 +243,10 @@ pub(crate) enum Shortcut {
     IsNil,
     IsEmpty,
     ToString,
+    Append,
+    Length,
+    HasKey,
+    IsA,
 }
 
 impl Shortcut {
@@ -239,6 +256,8 @@ impl Shortcut {
             "+" => (Shortcut::Add, 1),
             "-" => (Shortcut::Subtract, 1),
             "*" => (Shortcut::Multiply, 1),
+            "/" => (Shortcut::Divide, 1),
+            "%" => (Shortcut::Modulo, 1),
             "<" => (Shortcut::Less, 1),
             "<=" => (Shortcut::LessOrEqual, 1),
             ">" => (Shortcut::Greater, 1),
@@ -250,6 +269,10 @@ impl Shortcut {
             "nil?" => (Shortcut::IsNil, 0),
             "empty?" => (Shortcut::IsEmpty, 0),
             "to_s" => (Shortcut::ToString, 0),
+            "<<" => (Shortcut::Append, 1),
+            "size" | "length" => (Shortcut::Length, 0),
+            "key?" | "has_key?" | "include?" => (Shortcut::HasKey, 1),
+            "is_a?" | "kind_of?" => (Shortcut::IsA, 1),
             _ => return None,
         })
     }
@@ -305,7 +328,7 @@ pub(crate) struct Rescue {
     pub(crate) body: Expr,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Jump {
     LeaveLoop,
     LeaveBlock,

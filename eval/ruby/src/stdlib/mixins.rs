@@ -64,7 +64,7 @@ methods! {
 methods! {
     static TIMEOUT_FUNCTIONS for Value;
     // Nothing waits here, and the limit on steps ends code that runs too long.
-    "timeout" (1..=3) => |vm, _, args| args.need_block(vm)?.call1(vm, &args[0]),
+    "timeout" (1..=3) => crate::core::objects::timeout,
 }
 
 /// Defines `alias` to call `method` on `target`, which by the library's contract is any Ruby

@@ -15,7 +15,28 @@ pub struct Array(Rc<Data>);
 #[derive(Default)]
 struct Data {
     header: Header,
-    items: RefCell<Vec<Value>>,
+    items: RefCell<Items>,
+}
+
+#[derive(Default)]
+struct Items {
+    slots: Vec<Value>,
+    /// How many slots at the front are unused, so that `shift` and `unshift` move nothing.
+    gap: usize,
+}
+
+impl Items {
+    #[inline]
+    fn as_slice(&self) -> &[Value] {
+        &self.slots[self.gap..]
+    }
+
+    fn without_gap(&mut self) -> &mut Vec<Value> {
+        if self.gap > 0 {
+            self.slots.drain(..std::mem::take(&mut self.gap));
+        }
+        &mut self.slots
+    }
 }
 
 impl Container for Data {
@@ -26,7 +47,10 @@ impl Container for Data {
 
 impl Drop for Data {
     fn drop(&mut self) {
-        with_stack(|| self.items.get_mut().clear());
+        let slots = &mut self.items.get_mut().slots;
+        if slots.iter().any(Value::holds_values) {
+            with_stack(|| slots.clear());
+        }
     }
 }
 
@@ -40,19 +64,21 @@ impl Array {
     /// block uses [`Array::iter`].
     #[inline]
     pub fn items(&self) -> Ref<'_, [Value]> {
-        Ref::map(self.0.items.borrow(), Vec::as_slice)
+        Ref::map(self.0.items.borrow(), Items::as_slice)
     }
 
     /// The items, to change them. Drop them before reading any array that may be this one, and
     /// before running Ruby code.
     #[inline]
     pub fn modify(&self, vm: &mut Vm<'_>) -> Result<RefMut<'_, Vec<Value>>> {
-        self.0.header.track(vm.heap, &self.0);
-        self.modify_untracked(vm)
+        Ok(RefMut::map(self.change(vm, true)?, Items::without_gap))
     }
 
     #[inline]
-    fn modify_untracked(&self, vm: &mut Vm<'_>) -> Result<RefMut<'_, Vec<Value>>> {
+    fn change(&self, vm: &mut Vm<'_>, may_close_cycle: bool) -> Result<RefMut<'_, Items>> {
+        if may_close_cycle {
+            self.0.header.track(vm.heap, &self.0);
+        }
         if !self.0.header.begin_change(vm.heap) {
             return Err(vm.frozen_error(&self.into()));
         }
@@ -66,7 +92,52 @@ impl Array {
     #[inline]
     pub fn push(&self, vm: &mut Vm<'_>, item: Value) -> Result<()> {
         vm.check_length(self.len())?;
-        if item.holds_values() { self.modify(vm)? } else { self.modify_untracked(vm)? }.push(item);
+        self.change(vm, item.holds_values())?.slots.push(item);
+        Ok(())
+    }
+
+    /// Adds items at the end.
+    pub(crate) fn append(&self, vm: &mut Vm<'_>, added: &[Value]) -> Result<()> {
+        vm.check_length(self.len() + added.len())?;
+        self.change(vm, added.iter().any(Value::holds_values))?.slots.extend_from_slice(added);
+        Ok(())
+    }
+
+    /// Adds items at the front.
+    pub(crate) fn prepend(&self, vm: &mut Vm<'_>, added: &[Value]) -> Result<()> {
+        vm.check_length(self.len() + added.len())?;
+        let Items { slots, gap } = &mut *self.change(vm, added.iter().any(Value::holds_values))?;
+        if *gap < added.len() {
+            let room = added.len() + slots.len() / 2;
+            slots.splice(..0, std::iter::repeat_n(Value::Nil, room));
+            *gap += room;
+        }
+        *gap -= added.len();
+        slots[*gap..][..added.len()].clone_from_slice(added);
+        Ok(())
+    }
+
+    /// Removes the last item.
+    pub(crate) fn pop(&self, vm: &mut Vm<'_>) -> Result<Option<Value>> {
+        let mut items = self.change(vm, false)?;
+        Ok(if items.as_slice().is_empty() { None } else { items.slots.pop() })
+    }
+
+    /// Removes the first item.
+    pub(crate) fn shift(&self, vm: &mut Vm<'_>) -> Result<Option<Value>> {
+        let items = &mut *self.change(vm, false)?;
+        let first = items.slots.get_mut(items.gap).map(std::mem::take);
+        items.gap += usize::from(first.is_some());
+        if items.gap > 2 * items.as_slice().len() {
+            items.without_gap();
+        }
+        Ok(first)
+    }
+
+    /// Replaces the item at `index`, which must exist.
+    pub(crate) fn set(&self, vm: &mut Vm<'_>, index: usize, item: Value) -> Result<()> {
+        let Items { slots, gap } = &mut *self.change(vm, item.holds_values())?;
+        slots[*gap + index] = item;
         Ok(())
     }
 
@@ -80,7 +151,7 @@ impl Array {
     /// The item at `index`.
     #[inline]
     pub fn get(&self, index: usize) -> Option<Value> {
-        self.0.items.borrow().get(index).cloned()
+        self.items().get(index).cloned()
     }
 
     /// A copy of the items.
@@ -91,7 +162,7 @@ impl Array {
     /// The number of items.
     #[inline]
     pub fn len(&self) -> usize {
-        self.0.items.borrow().len()
+        self.items().len()
     }
 
     /// Whether there are no items.
@@ -115,7 +186,7 @@ impl From<Vec<Value>> for Array {
     fn from(items: Vec<Value>) -> Array {
         Array(Rc::new(Data {
             header: Header::weighing(size_of_val(&items[..])),
-            items: RefCell::new(items),
+            items: RefCell::new(Items { slots: items, gap: 0 }),
         }))
     }
 }

@@ -179,6 +179,7 @@ impl Hash {
         let copy = Hash::new();
         copy.0.by_identity.set(self.0.by_identity.get());
         copy.0.table.replace(self.0.table.borrow().clone());
+        Value::from(&copy).reweigh();
         copy
     }
 
@@ -224,14 +225,19 @@ impl Hash {
 
     /// The value of the string key `key`.
     pub fn get_str(&self, key: &str) -> Option<Value> {
-        let is_key =
-            |_, entry: &Entry| matches!(&entry.key, Value::Str(s) if *s.bytes() == *key.as_bytes());
-        self.value_at(self.0.table.borrow().find(hash_bytes(key.as_bytes()), is_key))
+        self.get_ascii(key.as_bytes())
+    }
+
+    /// The value of the string key with these bytes, whatever its encoding.
+    #[inline]
+    pub(crate) fn get_ascii(&self, key: &[u8]) -> Option<Value> {
+        let is_key = |_, entry: &Entry| matches!(&entry.key, Value::Str(s) if *s.bytes() == *key);
+        self.value_at(self.0.table.borrow().find(hash_bytes(key), is_key))
     }
 
     /// The value of the symbol key `key`, such as a keyword argument.
     pub fn get_symbol(&self, key: &str) -> Option<Value> {
-        let is_key = |_, entry: &Entry| matches!(entry.key, Value::Symbol(name) if *name == *key);
+        let is_key = |_, entry: &Entry| matches!(&entry.key, Value::Symbol(name) if **name == *key);
         self.value_at(self.0.table.borrow().find(hash_bytes(key.as_bytes()), is_key))
     }
 

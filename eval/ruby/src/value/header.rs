@@ -3,7 +3,7 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
-use bunraku_primitives::{Name, with_stack};
+use bunraku_primitives::{Name, allowance, with_stack};
 
 use crate::{Class, Heap, Value};
 
@@ -95,7 +95,12 @@ impl Header {
     #[inline]
     pub(crate) fn weigh(&self, bytes: usize) {
         let weight = u32::try_from(bytes / UNIT).unwrap_or(u32::MAX).saturating_add(OWN_WEIGHT);
-        WEIGHT.set(WEIGHT.get() - self.weight.replace(weight) as usize + weight as usize);
+        let before = self.weight.replace(weight);
+        if weight != before {
+            WEIGHT.set(WEIGHT.get() - before as usize + weight as usize);
+            // A single method can make any number of objects.
+            allowance::spend(weight.saturating_sub(before) as usize * UNIT);
+        }
     }
 
     #[inline]

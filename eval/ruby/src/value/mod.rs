@@ -6,6 +6,7 @@ mod header;
 mod object;
 mod proc;
 mod string;
+mod symbol;
 
 use std::any::Any;
 use std::fmt;
@@ -21,7 +22,9 @@ pub(crate) use header::{Container, Header, memory_in_use};
 pub use object::{Object, Range};
 pub use proc::Proc;
 pub(crate) use proc::ProcBody;
+pub(crate) use string::Place;
 pub use string::{Encoding, Str};
+pub use symbol::Symbol;
 
 use crate::Class;
 
@@ -37,10 +40,10 @@ pub enum Value {
     Int(i64),
     /// A Float.
     Float(f64),
-    /// A Symbol.
-    Symbol(Name),
     /// A class or module.
     Class(Class),
+    /// A Symbol.
+    Symbol(Symbol),
     /// An Integer that does not fit a word. `Value::from` picks the right variant.
     BigInt(Rc<BigInt>),
     /// A String.
@@ -62,7 +65,7 @@ const _: () = assert!(size_of::<Value>() == 16 && size_of::<crate::Result>() == 
 impl Value {
     /// The symbol with this text.
     pub fn symbol(text: &str) -> Value {
-        Value::Symbol(Name::new(text))
+        Value::Symbol(Symbol::new(text))
     }
 
     /// An array of two.
@@ -233,6 +236,22 @@ impl Value {
         }
     }
 
+    /// Drops the value, without a call if there is nothing to free.
+    #[inline(always)]
+    pub(crate) fn discard(self) {
+        if let Value::Nil | Value::Bool(_) | Value::Int(_) | Value::Float(_) | Value::Class(_) =
+            self
+        {
+            std::mem::forget(self);
+        }
+    }
+
+    /// Assigns, and [discards](Value::discard) the old value.
+    #[inline(always)]
+    pub(crate) fn put(&mut self, value: Value) {
+        std::mem::replace(self, value).discard();
+    }
+
     /// Whether storing this value somewhere can close a cycle that nothing else would break.
     #[inline]
     pub(crate) fn holds_values(&self) -> bool {
@@ -265,7 +284,9 @@ conversions! {
     usize => |number| Value::from(number as u64),
     BigInt => |number| number.to_i64().map_or_else(|| Value::BigInt(Rc::new(number)), Value::Int),
     f64 => |number| Value::Float(number),
-    Name => |name| Value::Symbol(name),
+    Name => |name| Value::Symbol(name.into()),
+    Symbol => |symbol| Value::Symbol(symbol),
+    &Symbol => |symbol| Value::Symbol(symbol.clone()),
     Class => |class| Value::Class(class),
     &str => |text| Value::Str(text.into()),
     String => |text| Value::Str(text.into()),

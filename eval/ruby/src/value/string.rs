@@ -2,9 +2,12 @@
 
 use std::borrow::Cow;
 use std::cell::{Cell, Ref, RefCell, RefMut};
+use std::cmp::Ordering;
 use std::fmt;
 use std::ops::Deref;
 use std::rc::Rc;
+
+use bunraku_primitives::allowance::spend_on_text;
 
 use super::Header;
 use crate::{Result, Vm};
@@ -39,6 +42,25 @@ struct Data {
     /// Whether all bytes are ASCII, if that has been found out since they last changed.
     is_ascii: Cell<Option<bool>>,
     bytes: RefCell<Bytes>,
+    notes: Cell<Option<Box<Notes>>>,
+}
+
+/// What has been found out about a long string since it last changed.
+#[derive(Default)]
+pub(crate) struct Notes {
+    /// A frozen copy, which all matches in the string share.
+    snapshot: Option<Str>,
+    /// The number of characters.
+    pub(crate) count: Option<usize>,
+    /// The character that was last looked for, since the next is mostly near it.
+    pub(crate) place: Place,
+}
+
+/// Where a character starts.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Place {
+    pub(crate) index: usize,
+    pub(crate) offset: usize,
 }
 
 const INLINE: usize = 30;
@@ -47,6 +69,8 @@ const INLINE: usize = 30;
 enum Bytes {
     Inline(u8, [u8; INLINE]),
     Owned(Vec<u8>),
+    /// Known to be valid UTF-8.
+    Valid(String),
 }
 
 impl Bytes {
@@ -55,6 +79,7 @@ impl Bytes {
         match self {
             Bytes::Inline(length, bytes) => &bytes[..usize::from(*length)],
             Bytes::Owned(bytes) => bytes,
+            Bytes::Valid(text) => text.as_bytes(),
         }
     }
 
@@ -62,8 +87,14 @@ impl Bytes {
     fn as_vec(&mut self) -> &mut Vec<u8> {
         match self {
             Bytes::Owned(bytes) => bytes,
+            Bytes::Valid(text) => {
+                *self = Bytes::Owned(std::mem::take(text).into_bytes());
+                self.as_vec()
+            }
             Bytes::Inline(..) => {
-                *self = Bytes::Owned(self.as_slice().to_vec());
+                let mut bytes = Vec::with_capacity(4 * INLINE);
+                bytes.extend_from_slice(self.as_slice());
+                *self = Bytes::Owned(bytes);
                 self.as_vec()
             }
         }
@@ -108,10 +139,11 @@ impl Str {
     #[inline]
     fn of(bytes: Bytes, encoding: Encoding) -> Str {
         Str(Rc::new(Data {
-            header: Header::default(),
+            header: Header::weighing(bytes.as_slice().len()),
             encoding: Cell::new(encoding),
             is_ascii: Cell::new(None),
             bytes: RefCell::new(bytes),
+            notes: Cell::new(None),
         }))
     }
 
@@ -134,7 +166,47 @@ impl Str {
     /// The bytes as text, if they are valid UTF-8.
     #[inline]
     pub fn as_str(&self) -> Option<Ref<'_, str>> {
-        Ref::filter_map(self.bytes(), |bytes| str::from_utf8(bytes).ok()).ok()
+        if let Ok(mut held) = self.0.bytes.try_borrow_mut()
+            && let Bytes::Owned(bytes) = &mut *held
+        {
+            let checked = String::from_utf8(std::mem::take(bytes));
+            *held = checked.map_or_else(|invalid| Bytes::Owned(invalid.into_bytes()), Bytes::Valid);
+        }
+        Ref::filter_map(self.0.bytes.borrow(), |bytes| match bytes {
+            Bytes::Valid(text) => Some(text.as_str()),
+            unchecked => str::from_utf8(unchecked.as_slice()).ok(),
+        })
+        .ok()
+    }
+
+    /// The string as it is now, in a form that Ruby code cannot change.
+    pub(crate) fn snapshot(&self) -> Str {
+        let frozen_copy = || {
+            let copy = self.copy();
+            copy.header().freeze();
+            copy
+        };
+        match self.len() {
+            _ if self.is_frozen() => self.clone(),
+            ..=INLINE => frozen_copy(),
+            _ => self.with_notes(|notes| notes.snapshot.get_or_insert_with(frozen_copy).clone()),
+        }
+    }
+
+    pub(crate) fn with_notes<T>(&self, work: impl FnOnce(&mut Notes) -> T) -> T {
+        let mut notes = self.0.notes.take().unwrap_or_default();
+        let result = work(&mut notes);
+        self.0.notes.set(Some(notes));
+        result
+    }
+
+    /// Ruby's `<=>`. The same bytes can differ by their encodings.
+    pub(crate) fn order(&self, other: &Str) -> Ordering {
+        spend_on_text(self.len());
+        let rank = |string: &Str| (string.encoding() != Encoding::Binary, string.encoding() as u8);
+        let by_encoding =
+            || if self.is_ascii() { Ordering::Equal } else { rank(self).cmp(&rank(other)) };
+        self.bytes().cmp(&other.bytes()).then_with(by_encoding)
     }
 
     /// The bytes as text, with a replacement character for any that are not valid UTF-8.
@@ -151,6 +223,7 @@ impl Str {
             return Err(vm.frozen_error(&self.into()));
         }
         self.0.is_ascii.set(None);
+        self.0.notes.take();
         match self.0.bytes.try_borrow_mut() {
             Ok(bytes) => Ok(RefMut::map(bytes, Bytes::as_vec)),
             Err(_) => Err(vm.runtime_error("string modified")),
@@ -198,7 +271,9 @@ impl Str {
 
     /// Changes how the bytes are read, without asking whether the string is frozen.
     pub fn set_encoding(&self, encoding: Encoding) {
-        self.0.encoding.set(encoding);
+        if self.0.encoding.replace(encoding) != encoding {
+            self.0.notes.take();
+        }
     }
 
     /// Whether the string cannot be changed.
@@ -221,6 +296,7 @@ impl PartialEq for Str {
     #[inline]
     fn eq(&self, other: &Str) -> bool {
         let bytes = self.bytes();
+        spend_on_text(bytes.len());
         *bytes == *other.bytes() && (self.encoding() == other.encoding() || bytes.is_ascii())
     }
 }
@@ -235,7 +311,7 @@ impl From<&str> for Str {
 impl From<String> for Str {
     #[inline]
     fn from(text: String) -> Str {
-        text.into_bytes().into()
+        Str::of(Bytes::Valid(text), Encoding::Utf8)
     }
 }
 

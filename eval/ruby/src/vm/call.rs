@@ -132,6 +132,7 @@ impl Vm<'_> {
             .0
             .stack
             .borrow()
+            .running()
             .last()
             .map(|frame| frame.home().last_match.borrow().clone())
             .unwrap_or_default()
@@ -139,7 +140,7 @@ impl Vm<'_> {
 
     /// Sets `$~`, to a MatchData or `nil`, in the code that called the running native method.
     pub fn set_last_match(&self, value: Value) {
-        if let Some(frame) = self.heap.0.stack.borrow().last() {
+        if let Some(frame) = self.heap.0.stack.borrow().running().last() {
             frame.home().last_match.replace(value);
         }
     }

@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 use std::hash::BuildHasher;
 
+use bunraku_primitives::allowance::spend_on_text;
 use bunraku_primitives::name;
 use rustc_hash::FxBuildHasher;
 
@@ -10,6 +11,7 @@ use crate::{Error, Result, Value, Vm};
 
 #[inline]
 pub(crate) fn hash_bytes(bytes: &[u8]) -> u64 {
+    spend_on_text(bytes.len());
     FxBuildHasher.hash_one(bytes)
 }
 
@@ -18,7 +20,7 @@ pub(crate) fn hash_bytes(bytes: &[u8]) -> u64 {
 pub(crate) fn plain_hash(value: &Value) -> Option<u64> {
     Some(match value {
         Value::Str(string) => hash_bytes(&string.bytes()),
-        Value::Symbol(name) => hash_bytes(name.as_bytes()),
+        Value::Symbol(symbol) => symbol.text_hash(),
         Value::Int(number) => FxBuildHasher.hash_one(number),
         Value::Nil => 8,
         Value::Bool(truth) => 20 * u64::from(*truth),
@@ -80,6 +82,9 @@ impl Vm<'_> {
             Value::Nil | Value::Bool(_) | Value::Symbol(_) | Value::Int(_) | Value::Str(_) => {
                 self.equal(pattern, value)
             }
+            Value::Class(class) if self.heap.has_native(pattern.class(), name!("===")) => {
+                Ok(self.is_a(value, *class))
+            }
             _ => Ok(self.call(pattern, name!("==="), std::slice::from_ref(value))?.is_truthy()),
         }
     }
@@ -90,7 +95,7 @@ impl Vm<'_> {
             return Ok(hash);
         }
         let hash = self.call(value, name!("hash"), &[])?;
-        plain_hash(&hash).ok_or_else(|| self.conversion_error(&hash, "Integer"))
+        plain_hash(&hash).map_or_else(|| self.to_int(&hash).map(i64::cast_unsigned), Ok)
     }
 
     /// Ruby's `<=>`, with `None` for `nil`.
@@ -98,11 +103,20 @@ impl Vm<'_> {
     pub fn partial_compare(&mut self, a: &Value, b: &Value) -> Result<Option<Ordering>> {
         match (a, b) {
             (Value::Int(a), Value::Int(b)) => Ok(Some(a.cmp(b))),
-            (Value::Str(a), Value::Str(b)) => Ok(Some(a.bytes().cmp(&b.bytes()))),
+            (Value::Str(a), Value::Str(b)) => Ok(Some(a.order(b))),
             _ => match self.call(a, name!("<=>"), std::slice::from_ref(b))? {
                 Value::Nil => Ok(None),
                 answer => self.ordering(&answer, a, b).map(Some),
             },
+        }
+    }
+
+    /// The answer of `a <=> b` where only `b` can know it.
+    pub(crate) fn inverse_compare(&mut self, a: &Value, b: &Value) -> Result {
+        let ask = |vm: &mut Self| vm.try_call(b, name!("<=>"), std::slice::from_ref(a));
+        match self.visiting("<=>", a, ask)?.flatten() {
+            None | Some(Value::Nil) => Ok(Value::Nil),
+            Some(answer) => Ok((self.ordering(&answer, a, b)?.reverse() as i64).into()),
         }
     }
 

@@ -7,7 +7,7 @@ use num_traits::ToPrimitive;
 
 use crate::classes::{FLOAT_DOMAIN_ERROR, NUMERIC, RANGE_ERROR};
 use crate::native::Receiver;
-use crate::{Array, Class, Encoding, Error, Hash, Proc, Result, Str, Value, Vm};
+use crate::{Array, Class, Encoding, Error, Hash, Proc, Result, Str, Symbol, Value, Vm};
 
 // These are named after the Ruby methods that they stand for, and `self` is not what they convert.
 #[allow(clippy::wrong_self_convention)]
@@ -130,14 +130,16 @@ impl Vm<'_> {
         self.try_hash(value)?.ok_or_else(|| self.conversion_error(value, "Hash"))
     }
 
-    /// What `*value` and `Array(value)` give. For an array, that is the array itself.
+    /// What `*value` gives. For an array, that is the array itself.
+    pub(crate) fn spread(&mut self, value: &Value) -> Result<Array> {
+        Ok(self
+            .try_convert(value, name!("to_a"), "Array")?
+            .unwrap_or_else(|| vec![value.clone()].into()))
+    }
+
+    /// What `Array(value)` gives. For an array, that is the array itself.
     pub fn splat(&mut self, value: &Value) -> Result<Array> {
-        match self.try_ary(value)? {
-            Some(array) => Ok(array),
-            None => Ok(self
-                .try_convert(value, name!("to_a"), "Array")?
-                .unwrap_or_else(|| vec![value.clone()].into())),
-        }
+        self.try_ary(value)?.map_or_else(|| self.spread(value), Ok)
     }
 
     /// An argument that must be an integer within a word. A float is cut off.
@@ -183,13 +185,18 @@ impl Vm<'_> {
         Err(self.type_error(format!("can't convert {} into Float", self.kind_name(value))))
     }
 
-    /// An argument that must be a symbol or a string, as a name.
+    /// An argument that must be a symbol or a string, as the name of a method or variable.
     pub fn to_name(&mut self, value: &Value) -> Result<Name> {
-        if let Value::Symbol(name) = value {
-            return Ok(*name);
+        Ok(self.to_symbol(value)?.name())
+    }
+
+    /// An argument that must be a symbol or a string, as a symbol.
+    pub fn to_symbol(&mut self, value: &Value) -> Result<Symbol> {
+        if let Value::Symbol(symbol) = value {
+            return Ok(symbol.clone());
         }
         match self.try_str(value)? {
-            Some(string) => self.intern(&string.text()),
+            Some(string) => self.symbol(&string.text()),
             None => {
                 let shown = self.show(value);
                 Err(self.type_error(format!("{shown} is not a symbol nor a string")))
@@ -209,7 +216,7 @@ impl Vm<'_> {
     /// What `&value` gives.
     pub fn to_proc(&mut self, value: &Value) -> Result<Proc> {
         if let Value::Symbol(name) = value {
-            return Ok(Proc::symbol(*name));
+            return Ok(Proc::symbol(name.name()));
         }
         self.try_convert(value, name!("to_proc"), "Proc")?.ok_or_else(|| {
             self.type_error(format!(

@@ -10,6 +10,14 @@ use crate::interpreter::Mode;
 use crate::native::is_always_private;
 use crate::{Class, Proc, Result, Value, Vm};
 
+/// What can happen to a method.
+#[derive(Clone, Copy)]
+pub(crate) enum Change {
+    Added,
+    Removed,
+    Undefined,
+}
+
 impl Vm<'_> {
     /// Ruby's `singleton_class`.
     pub fn singleton_class(&mut self, value: &Value) -> Result<Class> {
@@ -43,19 +51,43 @@ impl Vm<'_> {
             Mode::Visible(visibility) if !is_always_private(&name) => visibility,
             _ => Visibility::Private,
         };
+        let method = Method { name, owner, visibility, body, alias: None };
+        self.heap.store_method(owner, name, Some(method.clone()));
+        self.announce(owner, Change::Added, name)?;
         if let Mode::ModuleFunction = mode {
-            self.add_method(
-                owner.metaclass(),
-                name,
-                body.clone(),
-                Mode::Visible(Visibility::Public),
-            )?;
-        }
-        self.heap.store_method(owner, name, Some(Method { name, owner, visibility, body }));
-        if !self.heap.is_singleton(owner) {
-            self.call(&owner.into(), name!("method_added"), &[name.into()])?;
+            self.copy_to_module(owner, name, method.body)?;
         }
         Ok(())
+    }
+
+    /// Makes `body` a public method of `module` itself.
+    pub(crate) fn copy_to_module(
+        &mut self,
+        module: Class,
+        name: Name,
+        body: MethodBody,
+    ) -> Result<()> {
+        let (owner, visibility) = (module.metaclass(), Visibility::Public);
+        self.heap.store_method(
+            owner,
+            name,
+            Some(Method { name, owner, visibility, body, alias: None }),
+        );
+        self.announce(owner, Change::Added, name)
+    }
+
+    /// Calls the hook for a change to the methods of `class`.
+    pub(crate) fn announce(&mut self, class: Class, change: Change, name: Name) -> Result<()> {
+        let (of_class, of_object) = match change {
+            Change::Added => (name!("method_added"), name!("singleton_method_added")),
+            Change::Removed => (name!("method_removed"), name!("singleton_method_removed")),
+            Change::Undefined => (name!("method_undefined"), name!("singleton_method_undefined")),
+        };
+        let (receiver, hook) = self
+            .heap
+            .attached(class)
+            .map_or((class.into(), of_class), |object| (object, of_object));
+        self.call(&receiver, hook, &[name.into()]).map(drop)
     }
 
     /// The method `name` of the instances of `class`, or a `NameError`.
@@ -77,19 +109,27 @@ impl Vm<'_> {
     }
 
     pub(crate) fn alias_method(&mut self, class: Class, new: Name, old: Name) -> Result<()> {
+        self.check_frozen(&class.into())?;
         let method = self.instance_method(class, old)?;
-        self.heap.store_method(class, new, Some((*method).clone()));
-        Ok(())
+        let visibility =
+            if is_always_private(&new) { Visibility::Private } else { method.visibility };
+        self.heap.store_method(
+            class,
+            new,
+            Some(Method { visibility, alias: Some((class, new)), ..(*method).clone() }),
+        );
+        self.announce(class, Change::Added, new)
     }
 
     pub(crate) fn undefine_method(&mut self, class: Class, name: Name) -> Result<()> {
+        self.check_frozen(&class.into())?;
         let method = self.instance_method(class, name)?;
         self.heap.store_method(
             class,
             name,
             Some(Method { body: MethodBody::Undefined, ..(*method).clone() }),
         );
-        Ok(())
+        self.announce(class, Change::Undefined, name)
     }
 
     pub(crate) fn set_visibility(
@@ -99,7 +139,9 @@ impl Vm<'_> {
         visibility: Visibility,
     ) -> Result<()> {
         let method = self.instance_method(class, name)?;
-        self.heap.store_method(class, name, Some(Method { visibility, ..(*method).clone() }));
+        if method.visibility != visibility {
+            self.heap.store_method(class, name, Some(Method { visibility, ..(*method).clone() }));
+        }
         Ok(())
     }
 }

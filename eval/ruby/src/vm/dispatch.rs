@@ -7,7 +7,7 @@ use bunraku_primitives::{Name, name};
 use crate::classes::{BASIC_OBJECT, KERNEL, NAME_ERROR, NO_METHOD_ERROR};
 use crate::heap::{Method, MethodBody, Visibility};
 use crate::interpreter::Rebinding;
-use crate::native::Body;
+use crate::native::{Body, NativeMethod};
 use crate::program::tree::Style;
 use crate::{Args, Error, Result, Value, Vm};
 
@@ -57,7 +57,7 @@ impl Vm<'_> {
     }
 
     #[inline]
-    fn is_visible(&mut self, method: &Method) -> bool {
+    pub(crate) fn is_visible(&mut self, method: &Method) -> bool {
         match method.visibility {
             Visibility::Public => true,
             Visibility::Private => false,
@@ -65,6 +65,7 @@ impl Vm<'_> {
         }
     }
 
+    #[inline(always)]
     pub(crate) fn invoke(
         &mut self,
         method: &Rc<Method>,
@@ -72,17 +73,34 @@ impl Vm<'_> {
         args: Args<'_>,
     ) -> Result {
         match &method.body {
-            MethodBody::Native(native) => {
-                self.check_arity(args.len(), native.arity.0, native.arity.1)?;
-                let result = self.nested(|vm| match native.body {
-                    Body::Function(function) => function(vm, receiver, args),
-                    Body::Embedded(id) => vm.embedder.call(vm.caller(), id, receiver, args),
-                })?;
-                receiver.reweigh();
-                result.reweigh();
-                Ok(result)
-            }
+            MethodBody::Native(native) => self.call_native(native, receiver, args),
             MethodBody::Code(scope, body) => self.call_code(method, scope, *body, receiver, args),
+            _ => self.invoke_other(method, receiver, args),
+        }
+    }
+
+    #[inline(never)]
+    fn call_native(&mut self, native: &NativeMethod, receiver: &Value, args: Args<'_>) -> Result {
+        if !self.has_room() {
+            return self.with_room(|vm| vm.call_native(native, receiver, args));
+        }
+        self.check_arity(args.len(), native.arity.0, native.arity.1)?;
+        let result = self.one_deeper(|vm| match native.body {
+            Body::Function(function) => function(vm, receiver, args),
+            Body::Embedded(id) => vm.embedder.call(vm.caller(), id, receiver, args),
+        });
+        receiver.reweigh();
+        // Strings and arrays are weighed when they are made, but a hash is filled afterwards.
+        if let Ok(hash @ Value::Hash(_)) = &result {
+            hash.reweigh();
+        }
+        self.check_memory()?;
+        result
+    }
+
+    #[inline(never)]
+    fn invoke_other(&mut self, method: &Rc<Method>, receiver: &Value, args: Args<'_>) -> Result {
+        match &method.body {
             MethodBody::Block(proc) => self.call_rebound(
                 proc,
                 args,
@@ -92,9 +110,7 @@ impl Vm<'_> {
                 self.check_arity(args.len(), *least, *most)?;
                 self.nested(|vm| function(vm, receiver, args))
             }
-            MethodBody::Lacking | MethodBody::Undefined => {
-                Err(self.lacking_method(receiver, method.name))
-            }
+            _ => Err(self.lacking_method(receiver, method.name)),
         }
     }
 
@@ -179,28 +195,47 @@ impl Vm<'_> {
         values: &[Value],
     ) -> Result<Option<Value>> {
         let name = name.into();
+        if self.says_it_responds(receiver, name, true)? == Some(false) {
+            return Ok(None);
+        }
         if let Some(method) = self.heap.find_method(receiver.class(), name) {
             return self.invoke(&method, receiver, Args::new(values)).map(Some);
         }
-        match self.method_missing(receiver) {
-            // A native `method_missing` is taken at its word, and one in Ruby is tried out.
-            Some(handler)
-                if self
-                    .responds_to_missing(receiver, name, true)?
-                    .unwrap_or(!matches!(handler.body, MethodBody::Native(_))) =>
-            {
-                match self.missing(receiver, name, Args::new(values), Miss::Undefined) {
-                    Err(error) if self.is_error(&error, &NO_METHOD_ERROR) => Ok(None),
-                    result => result.map(Some),
-                }
-            }
-            _ => Ok(None),
+        let Some(handler) = self.method_missing(receiver) else { return Ok(None) };
+        // A native `method_missing` is taken at its word, and one in Ruby is tried out.
+        let claim = self.responds_to_missing(receiver, name, true)?;
+        if !claim.unwrap_or(!matches!(handler.body, MethodBody::Native(_))) {
+            return Ok(None);
         }
+        match self.missing(receiver, name, Args::new(values), Miss::Undefined) {
+            Err(error) if claim.is_none() && self.is_error(&error, &NO_METHOD_ERROR) => Ok(None),
+            result => result.map(Some),
+        }
+    }
+
+    /// What the receiver's `respond_to?` says, if Ruby code has given it its own.
+    fn says_it_responds(
+        &mut self,
+        receiver: &Value,
+        name: Name,
+        with_private: bool,
+    ) -> Result<Option<bool>> {
+        let own = self.heap.find_method(receiver.class(), name!("respond_to?"));
+        let Some(own) =
+            own.filter(|own| matches!(own.body, MethodBody::Code(..) | MethodBody::Block(_)))
+        else {
+            return Ok(None);
+        };
+        let values = [name.into(), true.into()];
+        let count = if with_private && own.arity() != 1 { 2 } else { 1 };
+        Ok(Some(self.invoke(&own, receiver, Args::new(&values[..count]))?.is_truthy()))
     }
 
     /// Ruby's `respond_to?`.
     pub fn responds_to(&mut self, receiver: &Value, name: impl Into<Name>) -> Result<bool> {
-        self.has_method(receiver, name.into(), false)
+        let name = name.into();
+        self.says_it_responds(receiver, name, false)?
+            .map_or_else(|| self.has_method(receiver, name, false), Ok)
     }
 
     pub(crate) fn has_method(
@@ -210,8 +245,8 @@ impl Vm<'_> {
         with_private: bool,
     ) -> Result<bool> {
         match self.heap.find_method(receiver.class(), name) {
-            Some(method) => Ok(with_private || method.visibility == Visibility::Public),
-            None => Ok(self.responds_to_missing(receiver, name, with_private)?.unwrap_or(false)),
+            Some(method) if with_private || method.visibility == Visibility::Public => Ok(true),
+            _ => Ok(self.responds_to_missing(receiver, name, with_private)?.unwrap_or(false)),
         }
     }
 

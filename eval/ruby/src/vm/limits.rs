@@ -2,10 +2,10 @@
 
 use std::time::{Duration, Instant};
 
-use bunraku_primitives::{Name, with_stack};
+use bunraku_primitives::allowance;
 
 use crate::value::memory_in_use;
-use crate::{Error, Result, Unwind, Value, Vm};
+use crate::{Error, Result, Symbol, Unwind, Value, Vm};
 
 /// How deep calls of methods and blocks, and walks through nested data, can go.
 pub const MAX_DEPTH: usize = 10_000;
@@ -19,12 +19,23 @@ pub const MAX_STRING_BYTES: usize = 256 << 20;
 pub const MAX_LENGTH: usize = 10_000_000;
 /// How many bytes all living objects can take up, by an estimate.
 pub const MAX_MEMORY: usize = 512 << 20;
-/// How many bytes the symbols that one heap makes from strings can have. They are never freed.
+/// How many bytes the symbols that one heap makes from strings can have.
 pub const MAX_SYMBOL_BYTES: usize = 16 << 20;
 /// How deep source code can nest.
 pub const MAX_NESTING: usize = 1_000;
 
-const STEPS_PER_CHECK: u64 = 256;
+const STEPS_PER_CHECK: u64 = 1024;
+/// A step takes about as long as working through this many bytes.
+pub(crate) const BYTES_PER_STEP: usize = 64;
+/// What the largest frames need between two calls, in a debug build.
+const STACK_MARGIN: usize = 256 << 10;
+const STACK_SEGMENT: usize = 4 << 20;
+
+#[inline(always)]
+fn stack_address() -> usize {
+    let marker = 0_u8;
+    (&raw const marker).addr()
+}
 
 impl Vm<'_> {
     /// The error for going past a limit, which `message` names.
@@ -36,7 +47,9 @@ impl Vm<'_> {
     /// Counts one turn of a loop. Calls of methods and blocks count by themselves.
     #[inline]
     pub fn step(&self) -> Result<()> {
-        self.steps(1)
+        let steps = self.heap.0.steps.get().wrapping_add(1);
+        self.heap.0.steps.set(steps);
+        if steps.is_multiple_of(STEPS_PER_CHECK) { self.check_resources() } else { Ok(()) }
     }
 
     /// Counts work that takes about as long as `count` calls.
@@ -46,7 +59,13 @@ impl Vm<'_> {
         let steps = before.saturating_add(count as u64);
         self.heap.0.steps.set(steps);
         let is_due = before / STEPS_PER_CHECK != steps / STEPS_PER_CHECK;
-        if is_due || self.is_out_of_memory() { self.check_resources() } else { Ok(()) }
+        if is_due { self.check_resources() } else { Ok(()) }
+    }
+
+    /// Fails if the living objects take up too much.
+    #[inline]
+    pub(crate) fn check_memory(&self) -> Result<()> {
+        if self.is_out_of_memory() { self.check_resources() } else { Ok(()) }
     }
 
     #[inline]
@@ -56,6 +75,7 @@ impl Vm<'_> {
 
     #[cold]
     fn check_resources(&self) -> Result<()> {
+        allowance::spend(STEPS_PER_CHECK as usize * BYTES_PER_STEP);
         let (state, now) = (&self.heap.0, Instant::now());
         let started = state.started.get().unwrap_or(now);
         state.started.set(Some(started));
@@ -89,36 +109,66 @@ impl Vm<'_> {
     }
 
     /// The symbol for text that running code has made.
-    pub fn intern(&self, text: &str) -> Result<Name> {
-        let (symbols, bytes) = &mut *self.heap.0.symbols.borrow_mut();
-        if let Some(name) = symbols.get(text) {
-            return Ok(*name);
+    pub fn symbol(&self, text: &str) -> Result<Symbol> {
+        let (symbol, (known, bytes)) = (Symbol::new(text), &mut *self.heap.0.symbols.borrow_mut());
+        if known.insert(symbol.text_hash()) {
+            // Each symbol also takes up room in the tables.
+            *bytes += text.len() + 64;
         }
-        // Each symbol also takes up room in the tables of names.
-        *bytes += text.len() + 64;
         if *bytes > MAX_SYMBOL_BYTES {
             return Err(
                 self.limit(format!("Ruby symbols take up more than {MAX_SYMBOL_BYTES} bytes"))
             );
         }
-        let name = Name::new(text);
-        symbols.insert(name.as_str(), name);
-        Ok(name)
+        Ok(symbol)
     }
 
     /// Runs one level of a recursion, within the limit on depth and with enough stack.
     #[inline]
     pub fn nested<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        let depth = self.heap.0.depth.get();
-        if depth >= MAX_DEPTH {
+        if self.has_room() {
+            self.one_deeper(work)
+        } else {
+            self.with_room(|vm| vm.one_deeper(work))
+        }
+    }
+
+    /// Whether one more level is known to fit. Hot paths ask this and then call
+    /// [`one_deeper`](Vm::one_deeper) themselves, so that their work is compiled only once.
+    #[inline(always)]
+    pub(crate) fn has_room(&self) -> bool {
+        let (floor, height) = self.heap.0.room.get();
+        stack_address().wrapping_sub(floor) < height && self.heap.0.depth.get() < MAX_DEPTH
+    }
+
+    #[inline(always)]
+    pub(crate) fn one_deeper<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        self.step()?;
+        let depth = &self.heap().0.depth;
+        depth.set(depth.get() + 1);
+        let result = work(self);
+        depth.set(depth.get() - 1);
+        result
+    }
+
+    /// Runs `work` where [`has_room`](Vm::has_room) holds, on a new piece of stack if need be.
+    #[cold]
+    #[inline(never)]
+    pub(crate) fn with_room<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let state = &self.heap().0;
+        if state.depth.get() >= MAX_DEPTH {
             return Err(self.limit(format!("Ruby calls or data nest more than {MAX_DEPTH} deep")));
         }
-        self.step()?;
-        self.heap.0.depth.set(depth + 1);
-        let result = with_stack(|| work(self));
-        self.heap.0.depth.set(depth);
-        if depth == 0 {
-            self.heap.0.started.set(None);
+        let result = stacker::maybe_grow(2 * STACK_MARGIN, STACK_SEGMENT, || {
+            let height = stacker::remaining_stack().unwrap_or(0).saturating_sub(STACK_MARGIN);
+            // What is inlined into this frame may lie a little above the marker.
+            let outer = state.room.replace((stack_address() - height, height + STACK_MARGIN / 16));
+            let result = work(self);
+            state.room.set(outer);
+            result
+        });
+        if state.depth.get() == 0 {
+            state.started.set(None);
         }
         result
     }

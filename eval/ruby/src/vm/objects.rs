@@ -27,6 +27,9 @@ impl Vm<'_> {
             None if [&INTEGER, &FLOAT, &SYMBOL].iter().any(|immediate| class.is(immediate)) => {
                 Err(self.no_method(&class.into(), name!("new"), Miss::Undefined))
             }
+            None if heap.is_singleton(class) => {
+                Err(self.type_error("can't create instance of singleton class"))
+            }
             None => Ok(Value::object(class)),
         }
     }
@@ -110,6 +113,7 @@ impl Vm<'_> {
         match value {
             Value::Class(class) => {
                 self.heap.state(*class).is_some_and(|state| state.header.is_frozen())
+                    || self.heap.attached(*class).is_some_and(|object| self.is_frozen(&object))
             }
             _ => value.is_frozen(),
         }

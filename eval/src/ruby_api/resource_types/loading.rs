@@ -109,7 +109,7 @@ impl Bridge<'_, '_> {
     }
 
     fn accepts(&mut self, class: &Ruby, attribute: Name) -> Raising<bool> {
-        Ok(self.send(class, "valid_parameter?", &[Ruby::Symbol(attribute)])?.is_truthy())
+        Ok(self.send(class, "valid_parameter?", &[Ruby::from(attribute)])?.is_truthy())
     }
 }
 

@@ -130,10 +130,10 @@ bound! {
         all.extend(
             rest.iter().map(|attribute| attribute.name).chain(METAPARAMETERS.map(Name::new)),
         );
-        Ok(all.into_iter().map(Ruby::Symbol).collect())
+        Ok(all.into_iter().collect())
     },
     "key_attributes" (0) => |bridge, this, _| {
-        Ok(bridge.namevars(this)?.into_iter().map(Ruby::Symbol).collect())
+        Ok(bridge.namevars(this)?.into_iter().collect())
     },
     "attrclass" | "paramclass" | "propertybyname" (1) => |bridge, this, args| {
         Ok(find(bridge, this, &args[0])?.map(|attribute| attribute.class.clone()).into())
@@ -231,7 +231,7 @@ fn names(bridge: &mut Bridge<'_, '_>, this: &Ruby, wanted: fn(&Attribute) -> boo
         .types
         .of(owner)
         .filter(|attribute| wanted(attribute))
-        .map(|found| Ruby::Symbol(found.name))
+        .map(|found| Ruby::from(found.name))
         .collect())
 }
 
@@ -277,7 +277,7 @@ fn christen(
 ) -> Raising<()> {
     let constant = Name::new(&format!("{prefix}{}", bunraku_primitives::text::capitalize(&name)));
     bridge.heap.set_constant(parent, constant, Ruby::Class(class));
-    bridge.vm().set_instance_variable(&Ruby::Class(class), name!("@name"), Ruby::Symbol(name))
+    bridge.vm().set_instance_variable(&Ruby::Class(class), name!("@name"), Ruby::from(name))
 }
 
 impl Bridge<'_, '_> {
@@ -378,7 +378,7 @@ impl Bridge<'_, '_> {
         self.session().types.mirrored.push(name);
         for name in parameters {
             let attribute =
-                self.add_attribute(Some(&class), Args::new(&[Ruby::Symbol(name)]), false)?;
+                self.add_attribute(Some(&class), Args::new(&[Ruby::from(name)]), false)?;
             if core.namevars.contains(&name) {
                 self.send(&attribute, "isnamevar", &[])?;
             }

@@ -27,6 +27,9 @@ pub const MAX_NESTING: usize = 150;
 /// How many patterns built at run time each thread keeps compiled.
 const CACHE_CAPACITY: usize = 2048;
 
+/// How many bytes of work one search counts as.
+const WORK_PER_SEARCH: usize = 1024;
+
 /// The options of a pattern, with the bits of Ruby's `Regexp#options`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Flags(u8);
@@ -337,6 +340,7 @@ impl Regex {
         if at > bytes.len() {
             return Ok(None);
         }
+        crate::allowance::spend(WORK_PER_SEARCH);
         let Some(text) = self.literal() else {
             return self.program(subject.utf8)?.search(bytes, at, anchored, capture);
         };

@@ -40,6 +40,7 @@ impl Case {
         let mut out = String::with_capacity(text.len());
         for (offset, c) in text.char_indices() {
             match (self, c) {
+                _ if has_newer_case(c) => out.push(c),
                 (Case::Capital, _) if offset == 0 => push_title(&mut out, c),
                 (Case::Swap, 'ǅ') => out.push_str("dŽ"),
                 (Case::Swap, 'ǈ') => out.push_str("lJ"),
@@ -52,6 +53,13 @@ impl Case {
         }
         out
     }
+}
+
+/// Whether `c` got its other case after Unicode 13, which is what Ruby 3.1 knows.
+fn has_newer_case(c: char) -> bool {
+    matches!(c, '\u{19B}' | '\u{264}' | '\u{1C89}' | '\u{1C8A}' | '\u{2C2F}' | '\u{2C5F}')
+        || matches!(c, '\u{A7C0}' | '\u{A7C1}' | '\u{A7CB}'..='\u{A7DC}')
+        || matches!(c, '\u{10570}'..='\u{105BC}' | '\u{10D50}'..='\u{10D85}' | '\u{16EA0}'..='\u{16ED3}')
 }
 
 fn push_title(out: &mut String, c: char) {

@@ -131,7 +131,20 @@ impl Moment {
         if i32::try_from(civil.year).is_err() {
             return Err(TimeError("year out of range"));
         }
-        let text = strftime::string::strftime(&Shown { moment: self, civil }, format);
+        let write = |format: &str, offset| {
+            strftime::string::strftime(&Shown { moment: self, civil, offset }, format)
+        };
+        let offset = self.zone.offset;
+        // The library pads an offset of ten hours or more to the west with a digit too many.
+        let text = match offset {
+            ..=-36_000 => pieces(format)
+                .map(|(piece, is_offset)| match is_offset {
+                    true => write(piece, -offset).map(|east| east.replace('+', "-")),
+                    false => write(piece, offset),
+                })
+                .collect(),
+            _ => write(format, offset),
+        };
         text.map_err(|error| match error {
             strftime::Error::InvalidFormatString => TimeError("invalid format"),
             strftime::Error::InvalidTime => TimeError("time out of range"),
@@ -140,9 +153,28 @@ impl Moment {
     }
 }
 
+/// The directives of `format` and the text between them, each with whether it is a `%z`.
+fn pieces(mut format: &str) -> impl Iterator<Item = (&str, bool)> {
+    std::iter::from_fn(move || {
+        let Some(directive) = format.strip_prefix('%') else {
+            let text;
+            (text, format) = format.split_at(format.find('%').unwrap_or(format.len()));
+            return (!text.is_empty()).then_some((text, false));
+        };
+        let mut rest = directive
+            .trim_start_matches(|c: char| c.is_ascii_digit() || "-_^#:".contains(c))
+            .chars();
+        let piece;
+        let letter = rest.next();
+        (piece, format) = format.split_at(format.len() - rest.as_str().len());
+        Some((piece, letter == Some('z')))
+    })
+}
+
 struct Shown<'a> {
     moment: &'a Moment,
     civil: Civil,
+    offset: i32,
 }
 
 impl strftime::Time for Shown<'_> {
@@ -180,7 +212,7 @@ impl strftime::Time for Shown<'_> {
         self.moment.zone.is_utc
     }
     fn utc_offset(&self) -> i32 {
-        self.moment.zone.offset
+        self.offset
     }
     fn time_zone(&self) -> &str {
         &self.moment.zone.name

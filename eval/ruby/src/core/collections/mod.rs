@@ -29,6 +29,7 @@ pub use array::ARRAY;
 pub use comparable::COMPARABLE;
 pub use enumerable::ENUMERABLE;
 pub use enumerator::ENUMERATOR;
+pub(crate) use enumerator::arithmetic_sequence;
 pub use hash::HASH;
 pub use range::RANGE;
 pub(crate) use range::new_range;

@@ -4,11 +4,12 @@ use crate::classes::OBJECT;
 use crate::native::NativeClass;
 
 macro_rules! exceptions {
-    ($($class:ident = $name:literal < $superclass:ident $(with $methods:ident)?;)*) => {
+    ($($class:ident = $name:literal < $superclass:ident $(with $methods:ident)? $(having $number:literal)?;)*) => {
         $(
             #[doc = concat!("`", $name, "`.")]
             pub static $class: NativeClass =
-                NativeClass::class($name, &$superclass)$(.methods(&[&super::$methods]))?;
+                NativeClass::class($name, &$superclass)$(.methods(&[&super::$methods]))?
+                    $(.constants(&[($number, |_| Ok(super::system::number(&$class).into()))]))?;
         )*
         pub(in crate::core) static PLAIN: &[&NativeClass] = &[$(&$class),*];
     };
@@ -50,20 +51,20 @@ exceptions! {
     TYPE_ERROR = "TypeError" < STANDARD_ERROR;
     ZERO_DIVISION_ERROR = "ZeroDivisionError" < STANDARD_ERROR;
     SYSTEM_CALL_ERROR = "SystemCallError" < STANDARD_ERROR with SYSTEM_CALL_ERROR_METHODS;
-    ENOENT = "Errno::ENOENT" < SYSTEM_CALL_ERROR;
-    EACCES = "Errno::EACCES" < SYSTEM_CALL_ERROR;
-    EEXIST = "Errno::EEXIST" < SYSTEM_CALL_ERROR;
-    EINVAL = "Errno::EINVAL" < SYSTEM_CALL_ERROR;
-    EISDIR = "Errno::EISDIR" < SYSTEM_CALL_ERROR;
-    ENOTDIR = "Errno::ENOTDIR" < SYSTEM_CALL_ERROR;
-    EPERM = "Errno::EPERM" < SYSTEM_CALL_ERROR;
-    EPIPE = "Errno::EPIPE" < SYSTEM_CALL_ERROR;
-    EAGAIN = "Errno::EAGAIN" < SYSTEM_CALL_ERROR;
-    ELOOP = "Errno::ELOOP" < SYSTEM_CALL_ERROR;
-    ECONNREFUSED = "Errno::ECONNREFUSED" < SYSTEM_CALL_ERROR;
-    ECONNRESET = "Errno::ECONNRESET" < SYSTEM_CALL_ERROR;
-    EHOSTUNREACH = "Errno::EHOSTUNREACH" < SYSTEM_CALL_ERROR;
-    ENETUNREACH = "Errno::ENETUNREACH" < SYSTEM_CALL_ERROR;
-    ETIMEDOUT = "Errno::ETIMEDOUT" < SYSTEM_CALL_ERROR;
-    EDOM = "Errno::EDOM" < SYSTEM_CALL_ERROR;
+    ENOENT = "Errno::ENOENT" < SYSTEM_CALL_ERROR having "Errno";
+    EACCES = "Errno::EACCES" < SYSTEM_CALL_ERROR having "Errno";
+    EEXIST = "Errno::EEXIST" < SYSTEM_CALL_ERROR having "Errno";
+    EINVAL = "Errno::EINVAL" < SYSTEM_CALL_ERROR having "Errno";
+    EISDIR = "Errno::EISDIR" < SYSTEM_CALL_ERROR having "Errno";
+    ENOTDIR = "Errno::ENOTDIR" < SYSTEM_CALL_ERROR having "Errno";
+    EPERM = "Errno::EPERM" < SYSTEM_CALL_ERROR having "Errno";
+    EPIPE = "Errno::EPIPE" < SYSTEM_CALL_ERROR having "Errno";
+    EAGAIN = "Errno::EAGAIN" < SYSTEM_CALL_ERROR having "Errno";
+    ELOOP = "Errno::ELOOP" < SYSTEM_CALL_ERROR having "Errno";
+    ECONNREFUSED = "Errno::ECONNREFUSED" < SYSTEM_CALL_ERROR having "Errno";
+    ECONNRESET = "Errno::ECONNRESET" < SYSTEM_CALL_ERROR having "Errno";
+    EHOSTUNREACH = "Errno::EHOSTUNREACH" < SYSTEM_CALL_ERROR having "Errno";
+    ENETUNREACH = "Errno::ENETUNREACH" < SYSTEM_CALL_ERROR having "Errno";
+    ETIMEDOUT = "Errno::ETIMEDOUT" < SYSTEM_CALL_ERROR having "Errno";
+    EDOM = "Errno::EDOM" < SYSTEM_CALL_ERROR having "Errno";
 }

@@ -1,12 +1,13 @@
 //! Exceptions, and `raise`. An exception is a plain object with hidden instance variables.
 
 pub(crate) mod classes;
+mod system;
+
+use self::system::{SYSTEM_CALL_ERROR_METHODS, SYSTEM_EXIT_METHODS};
+use bunraku_primitives::allowance;
 
 use crate::prelude::*;
 use crate::{Location, Stream};
-
-/// Deep recursion would otherwise make each `raise` slow.
-const MAX_BACKTRACE: usize = 100;
 
 static ERRNO: NativeClass = NativeClass::module("Errno");
 static EXCEPTION_CLASS: NativeClass =
@@ -27,7 +28,8 @@ struct Line {
 impl Origin {
     fn here(vm: &Vm<'_>) -> Origin {
         let stack = vm.heap.0.stack.borrow();
-        let lines = stack.iter().rev().take(MAX_BACKTRACE).map(|frame| {
+        allowance::spend(size_of::<Line>() * stack.running().len());
+        let lines = stack.running().iter().rev().map(|frame| {
             let (is_block, method) = frame.label();
             Line { location: frame.location(), is_block, method }
         });
@@ -94,13 +96,6 @@ methods! {
         message => vm.to_s(&message).map(Value::from),
     },
     "message" (0) => |vm, this, _| vm.to_s(this).map(Value::from),
-    "full_message" (0..=1) => |vm, this, _| {
-        let place = vm
-            .splat(&backtrace(this))?
-            .get(0)
-            .map_or_else(|| Ok("ruby".to_owned()), |line| vm.to_text(&line))?;
-        Ok(format!("{place}: {} ({})", vm.exception_message(this), vm.class_name(this)).into())
-    },
     "inspect" (0) => |vm, this, _| {
         let (class, message) = (vm.class_name(this), vm.to_s(this)?);
         Ok(if message.is_empty() { class } else { format!("#<{class}: {message}>") }.into())
@@ -111,9 +106,18 @@ methods! {
         set_hidden(vm, &copy, "message", message.clone());
         Ok(copy)
     },
-    "backtrace" (0) => |_, this, _| Ok(backtrace(this)),
+    "backtrace" (0) => |vm, this, _| {
+        let lines = backtrace(this);
+        set_hidden(vm, this, "backtrace", lines.clone());
+        Ok(lines)
+    },
     "set_backtrace" (1) => |vm, this, args| {
-        let lines = if args[0].is_nil() { Value::Nil } else { vm.splat(&args[0])?.into() };
+        let lines = match &args[0] {
+            Value::Nil => Value::Nil,
+            line @ Value::Str(_) => vec![line.clone()].into(),
+            Value::Array(lines) if lines.iter().all(|it| matches!(it, Value::Str(_))) => args.at(0),
+            _ => return Err(vm.type_error("backtrace must be Array of String")),
+        };
         set_hidden(vm, this, "backtrace", lines.clone());
         Ok(lines)
     },
@@ -133,10 +137,25 @@ fn initialize(vm: &mut Vm<'_>, this: &Value, args: Args<'_>) -> Result {
 /// `initialize` for the classes that take `receiver:` and `key:`.
 fn initialize_with_details(vm: &mut Vm<'_>, this: &Value, args: Args<'_>) -> Result {
     for detail in ["receiver", "key"] {
-        set_hidden(vm, this, detail, args.keyword(detail).into());
+        if let Some(value) = args.keyword(detail) {
+            set_hidden(vm, this, detail, value);
+        }
     }
+    set_hidden(vm, this, "is_initialized", true.into());
     set_hidden(vm, this, "name", args.positional().at(1));
     initialize(vm, this, args.positional())
+}
+
+/// The `key` or `receiver` of an exception. The evaluator's own do not all have them.
+fn detail(vm: &mut Vm<'_>, exception: &Value, name: &str) -> Result {
+    vm.instance_variable(exception, name)?.ok_or_else(|| {
+        match hidden(exception, "is_initialized") {
+            Value::Nil => {
+                vm.unsupported(format!("the {name} of this {}", vm.class_name(exception)))
+            }
+            _ => vm.argument_error(format!("no {name} is available")),
+        }
+    })
 }
 
 fn backtrace(exception: &Value) -> Value {
@@ -149,21 +168,21 @@ fn backtrace(exception: &Value) -> Value {
 methods! {
     static KEY_ERROR_METHODS for Value;
     "initialize" (0..=2) => initialize_with_details,
-    "key" (0) => |_, this, _| Ok(hidden(this, "key")),
-    "receiver" (0) => |_, this, _| Ok(hidden(this, "receiver")),
+    "key" (0) => |vm, this, _| detail(vm, this, "key"),
+    "receiver" (0) => |vm, this, _| detail(vm, this, "receiver"),
 }
 
 methods! {
     static NAME_ERROR_METHODS for Value;
     "initialize" (0..) => initialize_with_details,
     "name" (0) => |_, this, _| Ok(hidden(this, "name")),
-    "receiver" (0) => |_, this, _| Ok(hidden(this, "receiver")),
+    "receiver" (0) => |vm, this, _| detail(vm, this, "receiver"),
 }
 
 methods! {
     static FROZEN_ERROR_METHODS for Value;
     "initialize" (0..=2) => initialize_with_details,
-    "receiver" (0) => |_, this, _| Ok(hidden(this, "receiver")),
+    "receiver" (0) => |vm, this, _| detail(vm, this, "receiver"),
 }
 
 methods! {
@@ -183,61 +202,8 @@ methods! {
 }
 
 methods! {
-    static SYSTEM_EXIT_METHODS for Value;
-    "status" (0) => |_, this, _| Ok(hidden(this, "status")),
-    "success?" (0) => |_, this, _| {
-        Ok(matches!(hidden(this, "status"), Value::Nil | Value::Int(0)).into())
-    },
-}
-
-/// Linux's number and text for each error.
-static ERRORS: &[(&NativeClass, i32, &str)] = &[
-    (&EPERM, 1, "Operation not permitted"),
-    (&ENOENT, 2, "No such file or directory"),
-    (&EAGAIN, 11, "Resource temporarily unavailable"),
-    (&EACCES, 13, "Permission denied"),
-    (&EEXIST, 17, "File exists"),
-    (&ENOTDIR, 20, "Not a directory"),
-    (&EISDIR, 21, "Is a directory"),
-    (&EINVAL, 22, "Invalid argument"),
-    (&EPIPE, 32, "Broken pipe"),
-    (&EDOM, 33, "Numerical argument out of domain"),
-    (&ELOOP, 40, "Too many levels of symbolic links"),
-    (&ENETUNREACH, 101, "Network is unreachable"),
-    (&ECONNRESET, 104, "Connection reset by peer"),
-    (&ETIMEDOUT, 110, "Connection timed out"),
-    (&ECONNREFUSED, 111, "Connection refused"),
-    (&EHOSTUNREACH, 113, "No route to host"),
-];
-
-fn system_error(vm: &Vm<'_>, exception: &Value) -> Option<(i32, &'static str)> {
-    ERRORS
-        .iter()
-        .find(|(class, ..)| vm.is_a(exception, *class))
-        .map(|&(_, number, text)| (number, text))
-}
-
-methods! {
-    static SYSTEM_CALL_ERROR_METHODS for Value;
-    "initialize" (0..=2) => |vm, this, args| {
-        let text = system_error(vm, this).map_or("unknown error", |(_, text)| text);
-        let message = match args.given(0) {
-            Some(detail) => format!("{text} - {}", vm.to_text(detail)?),
-            None => text.to_owned(),
-        };
-        initialize(vm, this, Args::new(&[message.into()]))
-    },
-    "errno" (0) => |vm, this, _| Ok(system_error(vm, this).map(|(number, _)| number).into()),
-}
-
-methods! {
     static RAISING for Value;
     "raise" | "fail" (0..=4) => raise,
-    "caller" (0..=2) => |vm, _, args| {
-        let lines = Value::from(Origin::here(vm).to_backtrace());
-        let length = args.given(1).cloned().unwrap_or(MAX_BACKTRACE.into());
-        vm.call(&lines, name!("[]"), &[args.given(0).cloned().unwrap_or(1.into()), length])
-    },
     "exit" (0..=1) => |vm, _, args| {
         let status = match args.at(0) {
             Value::Nil | Value::Bool(true) => Value::Int(0),
@@ -264,6 +230,15 @@ fn raise(vm: &mut Vm<'_>, _: &Value, mut args: Args<'_>) -> Result {
     if cause.is_some() && args.keywords().is_some_and(|keywords| keywords.len() == 1) {
         args = args.positional();
     }
+    match &cause {
+        Some(_) if args.is_empty() => {
+            return Err(vm.argument_error("only cause is given with no arguments"));
+        }
+        Some(cause) if !cause.is_nil() && !vm.is_a(cause, &EXCEPTION) => {
+            return Err(vm.type_error("exception object expected"));
+        }
+        _ => {}
+    }
     let exception = match args.values {
         [] if vm.global(name!("$!")).is_nil() => {
             return Err(vm.runtime_error(""));
@@ -285,6 +260,13 @@ fn raise(vm: &mut Vm<'_>, _: &Value, mut args: Args<'_>) -> Result {
     }
     if let Some(lines) = args.get(2) {
         vm.call(&exception, name!("set_backtrace"), std::slice::from_ref(lines))?;
+    }
+    let cause = cause.filter(|cause| !cause.is_same(&exception));
+    let mut causes = std::iter::successors(cause.clone(), |cause| {
+        Some(hidden(cause, "cause")).filter(Value::is_truthy)
+    });
+    if causes.any(|earlier| earlier.is_same(&exception)) {
+        return Err(vm.argument_error("circular causes"));
     }
     let error = vm.raise(exception.clone());
     if let Some(cause) = cause {

@@ -218,6 +218,9 @@ pub(super) fn power(vm: &mut Vm<'_>, this: &Value, other: &Value) -> Result {
         if float_base < 0.0 && float_exponent.is_finite() && float_exponent.fract() != 0.0 {
             return Err(vm.unsupported("complex numbers"));
         }
+        if has_fraction && !has_float && float_base == 0.0 && float_exponent < 0.0 {
+            return Err(divided_by_zero(vm));
+        }
         return Ok(float_base.powf(float_exponent).into());
     };
     let base = base.need_exact(vm)?;

@@ -8,6 +8,7 @@ use num_bigint::BigInt;
 use super::arithmetic::negate;
 use super::number::{Fraction, Number, check_bits};
 use super::{conversion, rational};
+use crate::core::collections::arithmetic_sequence;
 use crate::prelude::*;
 
 methods! {
@@ -17,12 +18,12 @@ methods! {
     "real?" | "finite?" (0) => |_, _, _| Ok(true.into()),
     "infinite?" (0) => |_, _, _| Ok(Value::Nil),
     "integer?" (0) => |_, this, _| Ok(matches!(this, Value::Int(_) | Value::BigInt(_)).into()),
-    "zero?" (0) => |vm, this, _| Ok((sign(vm, this)? == Some(Ordering::Equal)).into()),
+    "zero?" (0) => |vm, this, _| vm.equal(this, &0.into()).map(Value::Bool),
     "nonzero?" (0) => |vm, this, _| {
-        Ok((sign(vm, this)? != Some(Ordering::Equal)).then_some(this).into())
+        Ok((!vm.call(this, name!("zero?"), &[])?.is_truthy()).then_some(this).into())
     },
-    "positive?" (0) => |vm, this, _| Ok((sign(vm, this)? == Some(Ordering::Greater)).into()),
-    "negative?" (0) => |vm, this, _| Ok((sign(vm, this)? == Some(Ordering::Less)).into()),
+    "positive?" (0) => |vm, this, _| Ok(vm.call(this, name!(">"), &[0.into()])?.is_truthy().into()),
+    "negative?" (0) => |vm, this, _| Ok(vm.call(this, name!("<"), &[0.into()])?.is_truthy().into()),
     "abs2" (0) => |vm, this, _| vm.call(this, name!("*"), std::slice::from_ref(this)),
     "to_int" (0) => |vm, this, _| vm.call(this, name!("to_i"), &[]),
     "eql?" (1) => |vm, this, args| {
@@ -60,8 +61,12 @@ methods! {
     },
     "to_f" (0) => |vm, this, _| Ok(Number::receiver(vm, this)?.to_f64().into()),
     "to_r" (0) => |vm, this, _| exact(vm, this).map(Value::from),
-    "numerator" (0) => |vm, this, _| Ok(exact(vm, this)?.into_raw().0.into()),
-    "denominator" (0) => |vm, this, _| Ok(exact(vm, this)?.into_raw().1.into()),
+    "numerator" (0) => |vm, this, _| {
+        Ok(Number::receiver(vm, this)?.exact().map_or(this.clone(), |it| it.into_raw().0.into()))
+    },
+    "denominator" (0) => |vm, this, _| {
+        Ok(Number::receiver(vm, this)?.exact().map_or(1.into(), |it| it.into_raw().1.into()))
+    },
     "rationalize" (0..=1) => |vm, this, args| {
         rational::simplest_near(vm, this, args.first()).map(Value::from)
     },
@@ -94,6 +99,9 @@ fn sign(vm: &mut Vm<'_>, this: &Value) -> Result<Option<Ordering>> {
 
 fn round(vm: &mut Vm<'_>, this: &Value, args: Args<'_>, rounding: Rounding) -> Result {
     let digits = args.first().map_or(Ok(0), |digits| vm.to_int(digits))?;
+    if i32::try_from(digits).is_err() {
+        return Err(vm.error(&RANGE_ERROR, format!("integer {digits} too big to convert to `int'")));
+    }
     let places = u32::try_from(digits.unsigned_abs()).unwrap_or(u32::MAX);
     let number = match (Number::receiver(vm, this)?, digits) {
         (number, 0) => return number.to_integer(vm, rounding),
@@ -115,19 +123,32 @@ fn round(vm: &mut Vm<'_>, this: &Value, args: Args<'_>, rounding: Rounding) -> R
 }
 
 fn step(vm: &mut Vm<'_>, this: &Value, args: Args<'_>) -> Result {
-    let limit = args.keyword("to").unwrap_or_else(|| args.positional().at(0));
-    let stride =
-        args.keyword("by").or_else(|| args.positional().given(1).cloned()).unwrap_or(1.into());
+    let given = |keyword, position, role| match (
+        args.keyword(keyword),
+        args.positional().values.get(position),
+    ) {
+        (Some(_), Some(_)) => Err(vm.argument_error(format!("{role} is given twice"))),
+        (by_name, by_position) => Ok(by_name.or(Option::<&Value>::cloned(by_position))),
+    };
+    let (limit, stride) = (Value::from(given("to", 0, "to")?), given("by", 1, "step")?);
+    let stride = stride.filter(|stride| !stride.is_nil()).unwrap_or(1.into());
     if vm.equal(&stride, &0.into())? {
         return Err(vm.argument_error("step can't be 0"));
     }
-    let Some(block) = args.block else { return vm.enumerator(this, "step", args) };
-    if Number::of(&limit).is_none() && !limit.is_nil() {
-        return Err(vm.comparison_error(this, &limit));
+    let odd =
+        [this, &stride, &limit].into_iter().find(|it| !it.is_nil() && Number::of(it).is_none());
+    match (odd, args.block) {
+        (Some(Value::Object(_)), _) => {
+            return Err(vm.unsupported("`step` with other numbers than Ruby's own"));
+        }
+        (Some(_), None) => return vm.enumerator(this, "step", args),
+        (Some(odd), Some(_)) => return Err(vm.comparison_error(odd, &0.into())),
+        (None, _) => {}
     }
     // Unlike a range itself, its sequence can also count down.
     let sequence =
-        vm.call(&Range::new(this.clone(), limit, false).into(), name!("step"), &[stride])?;
-    vm.call_with(&sequence, name!("each"), Args::default().with_block(Some(block)))?;
-    Ok(this.clone())
+        arithmetic_sequence(this, "step", args, Range::new(this.clone(), limit, false), stride);
+    let Some(block) = args.block else { return Ok(sequence) };
+    vm.call_with(&sequence, name!("each"), Args::default().with_block(Some(block)))
+        .map(|_| this.clone())
 }

@@ -13,21 +13,28 @@ methods! {
     pub(super) static FUNCTIONS for Value;
     "Integer" (1..=3) => |vm, _, args| {
         let converted = to_integer(vm, &args[0], args.positional().given(1));
-        unless_quiet(args, converted)
+        unless_quiet(vm, args, converted)
     },
-    "Float" (1..=2) => |vm, _, args| unless_quiet(args, to_float(vm, &args[0])),
+    "Float" (1..=2) => |vm, _, args| {
+        let converted = to_float(vm, &args[0]);
+        unless_quiet(vm, args, converted)
+    },
     "Rational" (1..=3) => |vm, _, args| {
         let divided = to_fraction(vm, &args[0]).map(Value::from).and_then(|above| {
             let Some(below) = args.positional().values.get(1) else { return Ok(above) };
             let below = to_fraction(vm, below)?.into();
             apply(vm, Operator::Quotient, &above, &below)
         });
-        unless_quiet(args, divided)
+        unless_quiet(vm, args, divided)
     },
 }
 
 /// Turns an exception into `nil` if the call has `exception: false`.
-fn unless_quiet(args: Args<'_>, result: Result) -> Result {
+fn unless_quiet(vm: &mut Vm<'_>, args: Args<'_>, result: Result) -> Result {
+    if let Some(odd) = args.keyword("exception").filter(|raise| !matches!(raise, Value::Bool(_))) {
+        let shown = vm.show(&odd);
+        return Err(vm.argument_error(format!("expected true or false as exception: {shown}")));
+    }
     let is_quiet = || args.keyword("exception").is_some_and(|raise| !raise.is_truthy());
     result.or_else(|error| {
         if error.exception().is_some() && is_quiet() { Ok(Value::Nil) } else { Err(error) }
@@ -61,8 +68,8 @@ pub(crate) fn to_integer(vm: &mut Vm<'_>, value: &Value, base: Option<&Value>) -
         }
         Value::Nil => None,
         _ => match vm.try_call(value, name!("to_int"), &[])? {
-            None => vm.try_call(value, name!("to_i"), &[])?,
-            converted => converted,
+            converted @ Some(Value::Int(_) | Value::BigInt(_)) => converted,
+            _ => vm.try_call(value, name!("to_i"), &[])?,
         },
     };
     converted

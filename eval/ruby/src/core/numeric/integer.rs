@@ -23,7 +23,15 @@ methods! {
             number => Ok(number.sqrt().into()),
         }
     },
-    "try_convert" (1) => |vm, _, args| Ok(vm.try_call(&args[0], name!("to_int"), &[])?.into()),
+    "try_convert" (1) => |vm, _, args| match vm.try_call(&args[0], name!("to_int"), &[])?.into() {
+        number @ (Value::Nil | Value::Int(_) | Value::BigInt(_)) => Ok(number),
+        other => {
+            let (from, got) = (vm.class_name(&args[0]), vm.class_name(&other));
+            Err(vm.type_error(format!(
+                "can't convert {from} to Integer ({from}#to_int gives {got})"
+            )))
+        }
+    },
 }
 
 methods! {
@@ -36,7 +44,9 @@ methods! {
         }
     },
     "chr" (0..=1) => |vm, this, args| {
-        let code = vm.to_int(this)?;
+        let &Value::Int(code) = this else {
+            return Err(vm.error(&RANGE_ERROR, "bignum out of char range"));
+        };
         let plain = if code < 128 { Encoding::Ascii } else { Encoding::Binary };
         let encoding = args.first().map_or(Ok(plain), |name| to_encoding(vm, name))?;
         encode_code_point(vm, code, encoding).map(Value::Str)
@@ -55,9 +65,9 @@ methods! {
     "|" (1) => |vm, this, args| bitwise(vm, this, "|", &args[0], |a, b| a | b, |a, b| a | b),
     "^" (1) => |vm, this, args| bitwise(vm, this, "^", &args[0], |a, b| a ^ b, |a, b| a ^ b),
     "~" (0) => |vm, this, _| apply(vm, Operator::Subtract, &(-1).into(), this),
-    "<<" (1) => |vm, this, args| vm.to_int(&args[0]).and_then(|places| shift(vm, this, places)),
+    "<<" (1) => |vm, this, args| places(vm, &args[0]).and_then(|places| shift(vm, this, places)),
     ">>" (1) => |vm, this, args| {
-        vm.to_int(&args[0]).and_then(|places| shift(vm, this, places.saturating_neg()))
+        places(vm, &args[0]).and_then(|places| shift(vm, this, places.saturating_neg()))
     },
     "[]" (1..=2) => bits,
     "allbits?" (1) => |vm, this, args| {
@@ -125,6 +135,15 @@ fn bitwise(
     }
 }
 
+/// An argument that counts bits. Beyond a word, more makes no difference.
+fn places(vm: &mut Vm<'_>, value: &Value) -> Result<i64> {
+    if let Value::Int(places) = value {
+        return Ok(*places);
+    }
+    let places = to_big(vm, value)?;
+    Ok(i64::try_from(&places).unwrap_or(if places.is_negative() { -i64::MAX } else { i64::MAX }))
+}
+
 fn shift(vm: &mut Vm<'_>, this: &Value, left: i64) -> Result {
     match (this, left) {
         (Value::Int(0), _) => Ok(0.into()),
@@ -132,7 +151,7 @@ fn shift(vm: &mut Vm<'_>, this: &Value, left: i64) -> Result {
         (Value::Int(number), 1..64) if number << left >> left == *number => {
             Ok((number << left).into())
         }
-        (_, ..=0) => Ok((to_big(vm, this)? >> left.unsigned_abs()).into()),
+        (_, ..=0) => Ok((to_big(vm, this)? >> left.unsigned_abs().min(u32::MAX.into())).into()),
         _ => {
             let number = to_big(vm, this)?;
             check_bits(vm, number.bits() + left.unsigned_abs())?;
@@ -143,6 +162,9 @@ fn shift(vm: &mut Vm<'_>, this: &Value, left: i64) -> Result {
 
 fn bits(vm: &mut Vm<'_>, this: &Value, args: Args<'_>) -> Result {
     let (start, length) = match args.values {
+        [Value::Range(range)] if range.start().is_nil() => {
+            return Err(vm.unsupported("the bits of an integer up to a place"));
+        }
         [Value::Range(range)] if range.end().is_nil() => (vm.to_int(range.start())?, -1),
         [Value::Range(range)] => {
             let (start, end) = (vm.to_int(range.start())?, vm.to_int(range.end())?);
@@ -150,7 +172,10 @@ fn bits(vm: &mut Vm<'_>, this: &Value, args: Args<'_>) -> Result {
             (start, if end < start { -1 } else { length })
         }
         [start, length] => (vm.to_int(start)?, vm.to_int(length)?),
-        _ => (vm.to_int(&args[0])?, 1),
+        _ => match places(vm, &args[0])? {
+            ..0 => return Ok(0.into()),
+            start => (start, 1),
+        },
     };
     let shifted = shift(vm, this, start.saturating_neg())?;
     if length < 0 {

@@ -44,7 +44,7 @@ methods! {
         number => Ok(libm::tgamma(number).into()),
     },
     "lgamma" (1) => |vm, _, args| {
-        let (size, sign) = libm::lgamma_r(vm.to_float(&args[0])?);
+        let (size, sign) = libm::lgamma_r(within(vm, &args[0], f64::MIN.., "lgamma")?);
         Ok(Value::pair(size, sign))
     },
     "frexp" (1) => |vm, _, args| {

@@ -26,11 +26,9 @@ pub static INTEGER: NativeClass = NativeClass::class("Integer", &NUMERIC)
 pub static FLOAT: NativeClass = NativeClass::class("Float", &NUMERIC)
     .methods(&[&arithmetic::METHODS, &common::METHODS, &float::METHODS])
     .constants(float::CONSTANTS);
-static RATIONAL: NativeClass = NativeClass::class("Rational", &NUMERIC).methods(&[
-    &arithmetic::METHODS,
-    &common::METHODS,
-    &rational::METHODS,
-]);
+static RATIONAL: NativeClass = NativeClass::class("Rational", &NUMERIC)
+    .allocator(super::objects::no_instances)
+    .methods(&[&arithmetic::METHODS, &common::METHODS, &rational::METHODS]);
 
 static NUMERIC_KERNEL: NativeClass =
     NativeClass::reopen(&KERNEL).functions(&[&conversion::FUNCTIONS, &random::FUNCTIONS]);

@@ -12,6 +12,7 @@ use crate::prelude::*;
 pub(super) static RANDOM: NativeClass = NativeClass::class("Random", &OBJECT)
     .methods(&[&DRAWING, &METHODS])
     .class_methods(&[&DRAWING, &CLASS_METHODS])
+    .lacking("alphanumeric urlsafe_base64 uuid .alphanumeric .urlsafe_base64 .uuid")
     .constants(&[("DEFAULT", |_| Ok(RANDOM.value()))]);
 
 struct Generator {
@@ -69,6 +70,14 @@ methods! {
         with_generator(vm, Some(this), |random| random.fill(&mut bytes))?;
         Ok(Str::new(bytes, Encoding::Binary).into())
     },
+    "random_bytes" (0..=1) => formatted_bytes,
+    "hex" (0..=1) => |vm, this, args| {
+        formatted_bytes(vm, this, args).and_then(|bytes| vm.call(&bytes, "unpack1", &["H*".into()]))
+    },
+    "base64" (0..=1) => |vm, this, args| {
+        let bytes = vec![formatted_bytes(vm, this, args)?];
+        vm.call(&bytes.into(), "pack", &["m0".into()])
+    },
     "seed" (0) => |vm, this, _| {
         let source = source(vm, Some(this))?;
         Ok(vm.payload::<Generator>(&source)?.seed.clone().into())
@@ -99,6 +108,11 @@ methods! {
             if bound.is_zero() { random.float().into() } else { random.below_big(&bound).into() }
         })
     },
+}
+
+/// The bytes that the methods of `Random::Formatter` start from.
+fn formatted_bytes(vm: &mut Vm<'_>, this: &Value, args: Args<'_>) -> Result {
+    vm.call(this, name!("bytes"), &[args.given(0).cloned().unwrap_or(16.into())])
 }
 
 fn blank(vm: &mut Vm<'_>, length: &Value) -> Result<Vec<u8>> {
@@ -163,6 +177,9 @@ fn draw(vm: &mut Vm<'_>, given: Option<&Value>, bound: &Value) -> Result<Option<
         Value::Nil => return Ok(None),
         Value::Range(range) if range.start().is_nil() || range.end().is_nil() => {
             return Err(vm.error(&EDOM, "Numerical argument out of domain"));
+        }
+        Value::Range(range) if matches!(range.end(), Value::Object(_)) => {
+            return Err(vm.unsupported("a random item of this range"));
         }
         Value::Range(range) => (range.start(), range.end(), range.is_exclusive()),
         _ => (&Value::Int(0), bound, true),

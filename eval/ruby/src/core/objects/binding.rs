@@ -94,7 +94,7 @@ pub(crate) fn eval_in_binding(
     if !frame.body().locals.is_empty() {
         vm.payload::<Binding>(binding)?.0.replace(frame.clone());
     }
-    vm.run_eval(&frame)
+    vm.run_frame(frame)
 }
 
 /// `instance_eval` and `class_eval` of a string, which sees the constants of `module`.
@@ -109,6 +109,6 @@ pub(super) fn eval_with_self(
     let outer = vm.calling_frame();
     let frame = prepare(vm, &outer, &args[0], args.skip(1))?;
     let nesting = [module.as_slice(), &frame.scope.nesting].concat();
-    let scope = Rc::new(Scope { program: frame.scope.program.clone(), nesting });
-    vm.run_eval(&Rc::new(Frame { scope, this: this.clone(), definee: Some(definee), ..frame }))
+    let scope = Scope::new(frame.scope.program.clone(), nesting);
+    vm.run_frame(Rc::new(Frame { scope, this: this.clone(), definee: Some(definee), ..frame }))
 }

@@ -8,8 +8,12 @@ use crate::value::ProcBody;
 methods! {
     pub(super) static FUNCTIONS for Value;
     "block_given?" (0) => |vm, _, _| Ok(vm.calling_frame().home().block.is_some().into()),
-    "__method__" | "__callee__" (0) => |vm, _, _| {
+    "__method__" (0) => |vm, _, _| {
         Ok(vm.calling_frame().method_frame().map(|(_, method)| method.name).into())
+    },
+    "__callee__" (0) => |vm, _, _| {
+        let frame = vm.calling_frame();
+        Ok(frame.method_frame().map(|(_, it)| it.alias.map_or(it.name, |(_, name)| name)).into())
     },
     "binding" (0) => |vm, _, _| Ok(blank_binding(vm.calling_frame())),
     "local_variables" (0) => |vm, _, _| Ok(local_variables(&vm.calling_frame())),
@@ -43,7 +47,13 @@ methods! {
     },
     "Array" (1) => |vm, _, args| vm.splat(&args[0]).map(Value::from),
     "String" (1) => |vm, _, args| {
-        vm.try_str(&args[0])?.map_or_else(|| vm.to_s(&args[0]), Ok).map(Value::from)
+        let text = match vm.try_str(&args[0])? {
+            None => vm.try_convert(&args[0], name!("to_s"), "String")?,
+            text => text,
+        };
+        text.map(Value::Str).ok_or_else(|| {
+            vm.type_error(format!("can't convert {} into String", vm.class_name(&args[0])))
+        })
     },
     "Hash" (1) => |vm, _, args| match &args[0] {
         Value::Nil => Ok(Hash::new().into()),
@@ -52,8 +62,7 @@ methods! {
             vm.type_error(format!("can't convert {} into Hash", vm.class_name(other)))
         }),
     },
-    // Nothing can happen meanwhile, so there is nothing to wait for.
-    "sleep" (1) => |vm, _, args| Ok((vm.to_float(&args[0])?.round() as i64).into()),
+    "sleep" (0..=1) => sleep,
 }
 
 methods! {
@@ -87,4 +96,31 @@ fn catch(vm: &mut Vm<'_>, _: &Value, args: Args<'_>) -> Result {
     let result = block.call1(vm, &tag);
     catching.borrow_mut().pop();
     result.or_else(|error| error.land(Target::Catch(depth)))
+}
+
+/// Nothing can happen meanwhile but a timeout, so there is nothing to wait for.
+fn sleep(vm: &mut Vm<'_>, _: &Value, args: Args<'_>) -> Result {
+    let seconds = vm.to_float(args.first().ok_or_else(|| vm.unsupported("sleeping for ever"))?)?;
+    if seconds < 0.0 {
+        return Err(vm.argument_error("time interval must not be negative"));
+    }
+    let state = &vm.heap.0;
+    state.slept.update(|slept| slept + seconds);
+    if state.slept.get() >= state.timeout.get() {
+        return Err(vm.unsupported("sleeping until a timeout"));
+    }
+    Ok((seconds.round() as i64).into())
+}
+
+/// Ruby's `Timeout.timeout`, for which only `sleep` takes time.
+pub(crate) fn timeout(vm: &mut Vm<'_>, _: &Value, args: Args<'_>) -> Result {
+    let seconds = args.given(0).map(|seconds| vm.to_float(seconds)).transpose()?;
+    let (state, block) = (&vm.heap().0, args.need_block(vm)?);
+    let outer = state.timeout.get();
+    if let Some(seconds) = seconds.filter(|&seconds| seconds != 0.0) {
+        state.timeout.set(outer.min(state.slept.get() + seconds));
+    }
+    let result = block.call1(vm, &args[0]);
+    state.timeout.set(outer);
+    result
 }

@@ -27,7 +27,21 @@ pub(super) fn reflect(name: Name, method: Rc<Method>, receiver: Option<Value>) -
 }
 
 impl Reflected {
-    fn code(&self) -> Option<(Name, &Body)> {
+    /// What aliases have in common.
+    fn body_address(&self) -> usize {
+        match &self.method.body {
+            MethodBody::Native(native) => std::ptr::from_ref(*native).addr(),
+            MethodBody::Code(scope, body) => {
+                std::ptr::from_ref(&scope.program.bodies[*body]).addr()
+            }
+            MethodBody::Block(block) => block.identity(),
+            MethodBody::Generated(..) | MethodBody::Lacking | MethodBody::Undefined => {
+                self.method.name.as_ptr().addr()
+            }
+        }
+    }
+
+    pub(super) fn code(&self) -> Option<(Name, &Body)> {
         match &self.method.body {
             MethodBody::Code(scope, body) => {
                 Some((scope.program.file, &scope.program.bodies[*body]))
@@ -42,7 +56,10 @@ methods! {
     static COMMON for Value;
     "name" (0) => |vm, this, _| Ok(vm.payload::<Reflected>(this)?.name.into()),
     "original_name" (0) => |vm, this, _| Ok(vm.payload::<Reflected>(this)?.method.name.into()),
-    "owner" (0) => |vm, this, _| Ok(vm.payload::<Reflected>(this)?.method.owner.into()),
+    "owner" (0) => |vm, this, _| {
+        let method = &vm.payload::<Reflected>(this)?.method;
+        Ok(method.alias.map_or(method.owner, |(class, _)| class).into())
+    },
     "arity" (0) => |vm, this, _| Ok(vm.payload::<Reflected>(this)?.method.arity().into()),
     "source_location" (0) => |vm, this, _| {
         Ok(source_location(vm.payload::<Reflected>(this)?.code()))
@@ -53,7 +70,7 @@ methods! {
     },
     "==" | "eql?" (1) => |vm, this, args| {
         let this = vm.payload::<Reflected>(this)?;
-        let identity = |of: &Reflected| (of.method.owner, of.method.name);
+        let identity = |of: &Reflected| (of.method.owner, of.body_address());
         Ok(args[0]
             .payload()
             .is_some_and(|other: &Reflected| {
@@ -61,6 +78,7 @@ methods! {
             })
             .into())
     },
+    "hash" (0) => |vm, this, _| Ok(vm.payload::<Reflected>(this)?.body_address().into()),
     "inspect" | "to_s" (0) => |vm, _, _| Err(vm.unsupported("showing a method as text")),
 }
 
@@ -107,4 +125,23 @@ fn bind(vm: &mut Vm<'_>, this: &Value, args: Args<'_>) -> Result {
         )));
     }
     Ok(reflect(*name, method.clone(), Some(args.at(0))))
+}
+
+/// The body of a Method or UnboundMethod, for `define_method` in `class`.
+pub(super) fn body_for(vm: &Vm<'_>, value: &Value, class: Class) -> Result<MethodBody> {
+    let Some(Reflected { method, .. }) = value.payload() else {
+        let given = vm.class_name(value);
+        return Err(vm.type_error(format!(
+            "wrong argument type {given} (expected Proc/Method/UnboundMethod)"
+        )));
+    };
+    if vm.heap.is_module(method.owner) || vm.heap.inherits(class, method.owner) {
+        return Ok(method.body.clone());
+    }
+    Err(vm.type_error(match vm.heap.is_singleton(method.owner) {
+        true => "can't bind singleton method to a different class".to_owned(),
+        false => {
+            format!("bind argument must be a subclass of {}", vm.heap.describe_class(method.owner))
+        }
+    }))
 }

@@ -1,6 +1,7 @@
 //! The object model: Object, Kernel, Module, Class, Proc and their kin.
 
 mod binding;
+mod constants;
 mod kernel;
 mod method;
 mod module;
@@ -14,6 +15,8 @@ pub(super) use binding::{blank_binding, eval_in_binding, set_in_binding};
 
 use crate::native::Kind;
 use crate::prelude::*;
+
+pub(crate) use kernel::timeout;
 
 /// `BasicObject`.
 pub static BASIC_OBJECT: NativeClass = NativeClass::of_kind("BasicObject", Kind::Class(None))
@@ -48,9 +51,9 @@ pub static MODULE: NativeClass = NativeClass::class("Module", &OBJECT)
             Err(vm.unsupported("a subclass of `Module`"))
         }
     })
-    .methods(&[&module::METHODS, &module::CONSTANTS, &reflection::OF_MODULES])
-    .private_methods(&[&module::PRIVATE])
-    .class_methods(&[&module::OF_MODULE]);
+    .methods(&[&module::METHODS, &constants::METHODS, &reflection::OF_MODULES])
+    .private_methods(&[&module::PRIVATE, &constants::PRIVATE])
+    .class_methods(&[&constants::OF_MODULE]);
 /// `Class`.
 pub static CLASS: NativeClass = NativeClass::class("Class", &MODULE)
     .methods(&[&module::OF_CLASSES])
@@ -69,6 +72,7 @@ pub static FALSE_CLASS: NativeClass = NativeClass::class("FalseClass", &OBJECT)
     .methods(&[&singletons::LOGIC]);
 /// `Proc`.
 pub static PROC: NativeClass = NativeClass::class("Proc", &OBJECT)
+    .allocator(|vm, _| Err(vm.type_error("allocator undefined for Proc")))
     .methods(&[&procs::METHODS, &procs::COMPOSING])
     .class_methods(&[&procs::OF_PROC]);
 /// `Struct`.
@@ -93,7 +97,7 @@ pub(super) static CLASSES: &[&NativeClass] = &[
     &method::UNBOUND_METHOD,
 ];
 
-fn no_instances(vm: &mut Vm<'_>, class: Class) -> Result {
+pub(crate) fn no_instances(vm: &mut Vm<'_>, class: Class) -> Result {
     Err(vm.no_method(&class.into(), name!("new"), crate::vm::Miss::Undefined))
 }
 

@@ -2,14 +2,15 @@
 
 use super::binding::eval_with_self;
 use super::nothing;
-use crate::heap::{Binding, MethodBody, Search, Visibility};
+use crate::heap::{MethodBody, Visibility};
 use crate::interpreter::{Definee, Mode};
 use crate::prelude::*;
+use crate::vm::Change;
 
 methods! {
     pub(super) static METHODS for Class;
     "initialize" (0) => run_body,
-    "name" (0) => |vm, this, _| Ok(vm.heap.name_of(*this).into()),
+    "name" (0) => |vm, this, _| Ok(Value::from(vm.heap.name_of(*this)).frozen()),
     "to_s" | "inspect" (0) => |vm, this, _| Ok(vm.heap.describe_class(*this).into()),
     "===" (1) => |vm, this, args| Ok(vm.is_a(&args[0], *this).into()),
     "<" (1) => |vm, this, args| Ok(relation(vm, *this, &args[0])?.map(|order| order < 0).into()),
@@ -37,13 +38,17 @@ methods! {
         let block = args.need_block(vm)?;
         vm.class_exec(*this, block, args.with_block(None))
     },
-    "class_eval" | "module_eval" (0..=3) => |vm, this, args| match args.block {
-        Some(_) => run_body(vm, this, args),
+    "class_eval" | "module_eval" (0..) => |vm, this, args| match args.block {
+        Some(_) => vm.check_arity(args.len(), 0, 0).and_then(|()| run_body(vm, this, args)),
         None => eval_with_self(vm, &(*this).into(), Some(*this), Definee::Module(*this), args),
     },
     "define_method" (1..=2) => define_method,
-    "attr_reader" | "attr" (0..) => |vm, this, args| {
-        define_attributes(vm, *this, args, true, false)
+    "attr_reader" (0..) => |vm, this, args| define_attributes(vm, *this, args, true, false),
+    "attr" (0..) => |vm, this, args| match args.values {
+        [_, Value::Bool(writes)] => {
+            define_attributes(vm, *this, Args::new(&args[..1]), true, *writes)
+        }
+        _ => define_attributes(vm, *this, args, true, false),
     },
     "attr_writer" (0..) => |vm, this, args| define_attributes(vm, *this, args, false, true),
     "attr_accessor" (0..) => |vm, this, args| define_attributes(vm, *this, args, true, true),
@@ -72,6 +77,7 @@ methods! {
 methods! {
     pub(super) static PRIVATE for Class;
     "included" | "extended" | "prepended" | "method_added" (1) => nothing,
+    "method_removed" | "method_undefined" (1) => nothing,
     "append_features" (1) => |vm, this, args| add_features(vm, *this, &args[0], false),
     "prepend_features" (1) => |vm, this, args| add_features(vm, *this, &args[0], true),
     "extend_object" (1) => |vm, this, args| {
@@ -88,105 +94,18 @@ methods! {
     },
     "module_function" (0..) => |vm, this, args| set_mode(vm, *this, args, Mode::ModuleFunction),
     "refine" | "using" (1) => |vm, _, _| Err(vm.unsupported("a refinement")),
-    "remove_const" (1) => |vm, this, args| {
-        let name = vm.to_name(&args[0])?;
-        match vm.heap.remove_constant(*this, name) {
-            Some(Binding::Value(value)) => Ok(value),
-            Some(_) => Ok(Value::Nil),
-            None if vm.heap.find_constant(*this, name, Search::Own).is_some() => {
-                Err(vm.unsupported("removing a built-in constant"))
-            }
-            None => Err(vm.name_error(
-                format!("constant {} not defined", vm.heap.qualify(*this, name)),
-                name,
-            )),
-        }
-    },
-}
-
-methods! {
-    pub(super) static CONSTANTS for Class;
-    "const_get" (1..=2) => |vm, this, args| {
-        constant_path(vm, *this, args)?.into_iter().try_fold(
-            Value::Nil,
-            |outer, (owner, name, search)| {
-                let owner = owner.map_or_else(|| vm.to_class(&outer), Ok)?;
-                vm.search_constant(owner, name, search)
-            },
-        )
-    },
-    "const_defined?" (1..=2) => is_constant_defined,
-    "const_set" (2) => |vm, this, args| {
-        let name = vm.to_name(&args[0]).and_then(|name| constant_name(vm, &name))?;
-        vm.check_frozen(&(*this).into())?;
-        vm.heap.set_constant(*this, name, args.at(1));
-        Ok(args.at(1))
-    },
-    "const_missing" (1) => |vm, this, args| {
-        let name = vm.to_name(&args[0])?;
-        Err(vm.name_error(format!("uninitialized constant {}", vm.heap.qualify(*this, name)), name))
-    },
-    "constants" (0..=1) => |vm, this, args| {
-        let inherits = args.first().is_none_or(Value::is_truthy);
-        let owners = vm
-            .heap
-            .ancestors(*this)
-            .into_iter()
-            .take_while(|class| class == this || inherits && !class.is(&OBJECT));
-        Ok(owners
-            .flat_map(|class| vm.heap.constant_names(class))
-            .collect::<indexmap::IndexSet<_>>()
-            .into_iter()
-            .collect())
-    },
-    "private_constant" (0..) => |vm, this, args| {
-        for_names(vm, *this, args, |vm, name| {
-            vm.heap.open(*this).private_constants.borrow_mut().push(name);
-            Ok(())
-        })
-    },
-    "public_constant" (0..) => |vm, this, args| {
-        for_names(vm, *this, args, |vm, name| {
-            vm.heap.open(*this).private_constants.borrow_mut().retain(|private| *private != name);
-            Ok(())
-        })
-    },
-    "deprecate_constant" (0..) => |_, this, _| Ok((*this).into()),
-    "autoload" (2) => |vm, this, args| {
-        let name = vm.to_name(&args[0])?;
-        if vm.heap.find_constant(*this, name, Search::Own).is_none() {
-            vm.heap.bind_constant(*this, name, Binding::Autoload(*this, args.at(1)));
-        }
-        Ok(Value::Nil)
-    },
-    "class_variable_get" (1) => |vm, this, args| {
-        vm.to_name(&args[0]).and_then(|name| vm.class_variable(*this, name))
-    },
-    "class_variable_set" (2) => |vm, this, args| {
-        let name = vm.to_name(&args[0])?;
-        vm.heap.set_class_variable(*this, name, args.at(1));
-        Ok(args.at(1))
-    },
-    "class_variable_defined?" (1) => |vm, this, args| {
-        vm.to_name(&args[0]).map(|name| vm.heap.class_variable(*this, name).is_some().into())
-    },
-    "class_variables" (0) => |vm, this, _| {
-        let states = vm.heap.ancestors(*this).into_iter().filter_map(|class| vm.heap.state(class));
-        Ok(states
-            .flat_map(|state| state.class_variables.borrow().keys().copied().collect::<Vec<_>>())
-            .collect())
-    },
-}
-
-methods! {
-    pub(super) static OF_MODULE for Class;
-    "nesting" (0) => |vm, _, _| Ok(vm.calling_frame().scope.nesting.iter().copied().collect()),
 }
 
 methods! {
     pub(super) static OF_CLASSES for Class;
     "new" (0..) => |vm, this, args| vm.instantiate(*this, args),
-    "allocate" (0) => |vm, this, _| vm.allocate(*this),
+    "allocate" (0) => |vm, this, _| match vm.allocate(*this) {
+        Err(error) if this.is_native() && vm.is_error(&error, &NO_METHOD_ERROR) => {
+            Err(vm.type_error(format!("allocator undefined for {this:?}")))
+        }
+        allocated => allocated,
+    },
+    "initialize" (0..=1) => |vm, _, _| Err(vm.type_error("already initialized class")),
     "superclass" (0) => |vm, this, _| Ok(vm.heap.superclass(*this).into()),
     "subclasses" (0) => |vm, this, _| match this.native() {
         Some(_) => Err(vm.unsupported("listing the subclasses of a built-in class")),
@@ -201,7 +120,10 @@ methods! {
 
 methods! {
     pub(super) static OF_CLASS for Class;
-    "new" (0..=1) => |vm, _, args| {
+    "new" (0..=1) => |vm, this, args| {
+        if !this.is(&CLASS) {
+            return vm.instantiate(*this, args);
+        }
         let superclass =
             args.first().map_or(Ok((&OBJECT).into()), |superclass| vm.to_superclass(superclass))?;
         let class = vm.heap.new_class(superclass);
@@ -251,12 +173,20 @@ fn add_features(vm: &mut Vm<'_>, module: Class, target: &Value, in_front: bool) 
             if in_front { "prepend" } else { "include" }
         )));
     }
+    vm.check_frozen(target)?;
+    let is_prepended = || vm.heap.open(class).prepends.borrow().contains(&module);
+    if in_front
+        && vm.heap.superclass(class).is_some_and(|above| vm.heap.inherits(above, module))
+        && !is_prepended()
+    {
+        return Err(vm.unsupported("prepending a module that a superclass has"));
+    }
     vm.heap.mix_in(class, module, in_front);
     Ok(module.into())
 }
 
 /// Runs `work` on each name among the arguments, which may also be one array.
-fn for_names(
+pub(super) fn for_names(
     vm: &mut Vm<'_>,
     this: Class,
     args: Args<'_>,
@@ -269,8 +199,9 @@ fn for_names(
 }
 
 fn remove_method(vm: &mut Vm<'_>, class: Class, name: Name) -> Result<()> {
+    vm.check_frozen(&class.into())?;
     if vm.heap.store_method(class, name, None) {
-        Ok(())
+        vm.announce(class, Change::Removed, name)
     } else if vm.heap.own_method(class, name).is_some() {
         Err(vm.unsupported("removing a built-in method"))
     } else {
@@ -288,7 +219,8 @@ fn set_mode(vm: &mut Vm<'_>, this: Class, args: Args<'_>, mode: Mode) -> Result 
     for_names(vm, this, args, |vm, name| match mode {
         Mode::Visible(visibility) => vm.set_visibility(this, name, visibility),
         Mode::ModuleFunction => {
-            vm.add_method(this, name, vm.instance_method(this, name)?.body.clone(), mode)
+            vm.set_visibility(this, name, Visibility::Private)?;
+            vm.copy_to_module(this, name, vm.instance_method(this, name)?.body.clone())
         }
     })?;
     Ok(args.packed())
@@ -309,7 +241,7 @@ pub(super) fn define_method(vm: &mut Vm<'_>, this: &Class, args: Args<'_>) -> Re
     let name = vm.to_name(&args[0])?;
     let body = match (args.get(1), args.block) {
         (Some(Value::Proc(block)), _) | (None, Some(block)) => MethodBody::Block(block.clone()),
-        (Some(method), _) => vm.payload::<super::method::Reflected>(method)?.method.body.clone(),
+        (Some(method), _) => super::method::body_for(vm, method, *this)?,
         (None, None) => {
             return Err(vm.argument_error("tried to create Proc object without a block"));
         }
@@ -353,53 +285,4 @@ pub(super) fn writer(variable: Name) -> MethodBody {
 
 pub(super) fn is_word_character(character: char) -> bool {
     character == '_' || character.is_ascii_alphanumeric() || !character.is_ascii()
-}
-
-fn constant_name(vm: &Vm<'_>, text: &str) -> Result<Name> {
-    let name = Name::new(text);
-    let is_valid = text.starts_with(char::is_uppercase) && text.chars().all(is_word_character);
-    if is_valid {
-        Ok(name)
-    } else {
-        Err(vm.name_error(format!("wrong constant name {name}"), name))
-    }
-}
-
-/// The steps to the constant that the arguments of `const_get` name. Only the first has an owner.
-fn constant_path(
-    vm: &mut Vm<'_>,
-    this: Class,
-    args: Args<'_>,
-) -> Result<Vec<(Option<Class>, Name, Search)>> {
-    let path = vm.to_name(&args[0])?;
-    let (start, path) = path
-        .as_str()
-        .strip_prefix("::")
-        .map_or((this, path.as_str()), |rest| ((&OBJECT).into(), rest));
-    let step = |(position, name)| {
-        let search = match position {
-            _ if args.get(1).is_some_and(|inherits| !inherits.is_truthy()) => Search::Own,
-            0 => Search::Everywhere,
-            _ => Search::Qualified,
-        };
-        Ok(((position == 0).then_some(start), constant_name(vm, name)?, search))
-    };
-    path.split("::").enumerate().map(step).collect()
-}
-
-fn is_constant_defined(vm: &mut Vm<'_>, this: &Class, args: Args<'_>) -> Result {
-    let mut outer = None;
-    for (owner, name, search) in constant_path(vm, *this, args)? {
-        let owner = match outer {
-            Some((owner, name, search)) => {
-                vm.search_constant(owner, name, search).and_then(|outer| vm.to_class(&outer))?
-            }
-            None => owner.unwrap_or(*this),
-        };
-        if vm.heap.find_constant(owner, name, search).is_none() {
-            return Ok(false.into());
-        }
-        outer = Some((owner, name, search));
-    }
-    Ok(true.into())
 }

@@ -18,8 +18,11 @@ methods! {
         let block = args.need_block(vm)?;
         vm.instance_exec(this, block, args.with_block(None))
     },
-    "instance_eval" (0..=3) => |vm, this, args| match args.block {
-        Some(block) => vm.instance_exec(this, block, Args::new(std::slice::from_ref(this))),
+    "instance_eval" (0..) => |vm, this, args| match args.block {
+        Some(block) => {
+            vm.check_arity(args.len(), 0, 0)?;
+            vm.instance_exec(this, block, Args::new(std::slice::from_ref(this)))
+        }
         None => {
             let module = vm.heap.singleton_class(this);
             eval_with_self(vm, this, module, Definee::Singleton, args)
@@ -30,6 +33,8 @@ methods! {
 methods! {
     pub(super) static BASIC_PRIVATE for Value;
     "initialize" (0) => nothing,
+    "singleton_method_added" | "singleton_method_removed" (1) => nothing,
+    "singleton_method_undefined" (1) => nothing,
     "method_missing" (1..) => |vm, this, args| {
         let name = vm.to_name(&args[0])?;
         Err(vm.no_method(this, name, vm.heap.0.last_miss.take()))
@@ -90,18 +95,34 @@ methods! {
     },
     "taint" | "untaint" | "trust" | "untrust" (0) => |_, this, _| Ok(this.clone()),
     "tainted?" | "untrusted?" (0) => |_, _, _| Ok(false.into()),
-    "dup" (0) => |vm, this, _| duplicate(vm, this, false),
+    "dup" (0) => |vm, this, _| duplicate(vm, this, None),
     "clone" (0..=1) => |vm, this, args| {
-        let freezes = args
-            .keyword("freeze")
-            .filter(|freeze| !freeze.is_nil())
-            .map_or(this.is_frozen(), |freeze| freeze.is_truthy());
-        duplicate(vm, this, true).map(|copy| if freezes { copy.frozen() } else { copy })
+        vm.check_arity(args.positional().len(), 0, 0)?;
+        let freezes = match args.keyword("freeze").unwrap_or_default() {
+            Value::Nil => this.is_frozen(),
+            Value::Bool(false) if is_one_of_a_kind(vm, this) => {
+                return Err(vm.argument_error(format!("can't unfreeze {}", vm.class_name(this))));
+            }
+            Value::Bool(freezes) => freezes,
+            other => {
+                let class = vm.class_name(&other);
+                return Err(vm.argument_error(format!("unexpected value for freeze: {class}")));
+            }
+        };
+        duplicate(vm, this, Some(args)).map(|copy| if freezes { copy.frozen() } else { copy })
     },
-    "initialize_dup" | "initialize_clone" (1) => |vm, this, args| {
-        vm.call_with(this, name!("initialize_copy"), args)
+    "initialize_dup" | "initialize_clone" (1..=2) => |vm, this, args| {
+        vm.call(this, name!("initialize_copy"), &args[..1])
     },
-    "initialize_copy" (1) => |_, this, _| Ok(this.clone()),
+    "initialize_copy" (1) => |vm, this, args| {
+        if !this.is_same(&args[0]) {
+            vm.check_frozen(this)?;
+        }
+        if vm.class_of(this) != vm.class_of(&args[0]) {
+            return Err(vm.type_error("initialize_copy should take same class object"));
+        }
+        Ok(this.clone())
+    },
     "extend" (1..) => |vm, this, args| {
         for module in args.iter().rev() {
             super::module::module_argument(vm, module)?;
@@ -191,7 +212,8 @@ fn variable_name(vm: &mut Vm<'_>, value: &Value) -> Result<Name> {
     if name.strip_prefix('@').is_some_and(is_word) {
         return Ok(name);
     }
-    Err(vm.name_error(format!("`{name}' is not allowed as an instance variable name"), name))
+    let message = format!("`{name}' is not allowed as an instance variable name");
+    Err(vm.error_with(&NAME_ERROR, message, &[("name", value.clone())]))
 }
 
 fn remove_instance_variable(vm: &mut Vm<'_>, this: &Value, args: Args<'_>) -> Result {
@@ -209,10 +231,16 @@ fn remove_instance_variable(vm: &mut Vm<'_>, this: &Value, args: Args<'_>) -> Re
     })
 }
 
-/// `dup`, or with `is_clone` the part of `clone` before freezing.
-fn duplicate(vm: &mut Vm<'_>, this: &Value, is_clone: bool) -> Result {
+/// Whether a copy of `value` is the value itself.
+fn is_one_of_a_kind(vm: &Vm<'_>, value: &Value) -> bool {
+    value.header().is_none() && !matches!(value, Value::Class(_)) || vm.is_a(value, &NUMERIC)
+}
+
+/// `dup`, or with the arguments of `clone` the part of that before freezing.
+fn duplicate(vm: &mut Vm<'_>, this: &Value, clone: Option<Args<'_>>) -> Result {
     let class = vm.class_of(this);
     let copy: Value = match this {
+        _ if is_one_of_a_kind(vm, this) => return Ok(this.clone()),
         Value::Str(string) => string.copy().into(),
         Value::Array(array) => array.to_vec().into(),
         Value::Hash(hash) => {
@@ -233,14 +261,19 @@ fn duplicate(vm: &mut Vm<'_>, this: &Value, is_clone: bool) -> Result {
             .into_iter()
             .for_each(|(name, value)| to.set_variable(vm.heap, name, value));
     }
-    if is_clone && this.class() != class {
+    if clone.is_some() && this.class() != class {
         let singleton = vm.singleton_class(&copy)?;
         vm.heap.copy_methods(this.class(), singleton);
     }
     let is_core = class.native().is_some() && !matches!(this, Value::Object(_));
     if !is_core {
-        let hook = if is_clone { name!("initialize_clone") } else { name!("initialize_dup") };
-        vm.call(&copy, hook, std::slice::from_ref(this))?;
+        let hook =
+            if clone.is_some() { name!("initialize_clone") } else { name!("initialize_dup") };
+        let options = clone
+            .filter(|args| args.keyword("freeze").is_some_and(|it| !it.is_nil()))
+            .unwrap_or_default();
+        let values = [std::slice::from_ref(this), options.values].concat();
+        vm.call_with(&copy, hook, Args { values: &values, block: None, ..options })?;
     }
     if let (Value::Object(from), Value::Object(to)) = (this, &copy)
         && let Some(payload) = from.0.payload.get()

@@ -1,13 +1,19 @@
 //! Proc.
 
 use super::blank_binding;
+use super::method::Reflected;
 use crate::prelude::*;
 use crate::program::tree::{Body, Slot, Target};
 use crate::value::ProcBody;
 
 methods! {
     pub(super) static OF_PROC for Value;
-    "new" (0) => given_block,
+    "new" (0..) => |vm, this, args| {
+        if !this.is_same(&PROC.value()) {
+            return Err(vm.unsupported("a subclass of `Proc`"));
+        }
+        vm.check_arity(args.len(), 0, 0).and_then(|()| given_block(vm, this, args))
+    },
 }
 
 methods! {
@@ -19,16 +25,34 @@ methods! {
     "parameters" (0) => |_, this, _| {
         Ok(describe_parameters(code_of(this), this.arity(), this.is_lambda()))
     },
-    "source_location" (0) => |_, this, _| Ok(source_location(code_of(this))),
+    "source_location" (0) => |vm, this, _| match this.0.body {
+        ProcBody::Native { .. } => Err(vm.unsupported("the place of a proc that is made of another")),
+        _ => Ok(source_location(code_of(this))),
+    },
+    "==" | "eql?" (1) => |_, this, args| {
+        let Value::Proc(other) = &args[0] else { return Ok(false.into()) };
+        let same_code = match (&this.0.body, &other.0.body) {
+            (ProcBody::Code(a), ProcBody::Code(b)) => {
+                std::rc::Rc::ptr_eq(&a.frame, &b.frame) && a.body == b.body
+            }
+            (ProcBody::Symbol(a), ProcBody::Symbol(b)) => a == b,
+            _ => this.identity() == other.identity(),
+        };
+        Ok((same_code && this.is_lambda() == other.is_lambda()).into())
+    },
     "binding" (0) => |vm, this, _| match &this.0.body {
         ProcBody::Code(closure) => Ok(blank_binding(closure.frame.clone())),
         _ => Err(vm.argument_error("Can't create Binding from C level Proc")),
     },
     "inspect" | "to_s" (0) => |vm, this, _| {
-        let place =
-            code_of(this).map(|(file, body)| format!(" {file}:{}", body.line)).unwrap_or_default();
+        let place = match (code_of(this), &this.0.body) {
+            (Some((file, body)), _) => format!(" {file}:{}", body.line),
+            (_, ProcBody::Symbol(name)) => format!("(&:{name})"),
+            _ => String::new(),
+        };
         let kind = if this.is_lambda() { " (lambda)" } else { "" };
-        Ok(format!("{}{place}{kind}>", vm.default_to_s(&this.into()).trim_end_matches('>')).into())
+        let text = format!("{}{place}{kind}>", vm.default_to_s(&this.into()).trim_end_matches('>'));
+        Ok(Str::new(text.into_bytes(), Encoding::Binary).into())
     },
 }
 
@@ -45,9 +69,12 @@ methods! {
             .given(0)
             .map_or(Ok(least), |count| vm.to_int(count).map(|count| count.max(0) as usize))?;
         if proc.is_lambda() {
-            vm.check_arity(count, least, if proc.arity() < 0 { usize::MAX } else { least })?;
+            let code = this.payload().map_or_else(|| code_of(&proc), Reflected::code);
+            let unknown = if proc.arity() < 0 { usize::MAX } else { least };
+            let most = code.map_or(unknown, |(_, body)| body.parameters.bounds().1);
+            vm.check_arity(count, least, most)?;
         }
-        curry(vm, proc, count, Vec::new())
+        Ok(curry(proc, count, Vec::new()))
     },
 }
 
@@ -61,21 +88,25 @@ fn compose(vm: &mut Vm<'_>, first: Value, second: Value) -> Result {
     if !vm.responds_to(&first, name!("call"))? || !vm.responds_to(&second, name!("call"))? {
         return Err(vm.type_error("callable object is expected"));
     }
+    let is_lambda = !matches!(&first, Value::Proc(first) if !first.is_lambda());
     let both = move |vm: &mut Vm<'_>, args: Args<'_>| {
         let between = vm.call_with(&first, name!("call"), args)?;
         vm.call(&second, name!("call"), &[between])
     };
-    Ok(Proc::native(-1, both).into())
+    Ok(Proc::of(Proc::native(-1, both).0.body.clone(), is_lambda).into())
 }
 
-fn curry(vm: &mut Vm<'_>, proc: Proc, count: usize, given: Vec<Value>) -> Result {
-    if given.len() >= count {
-        return proc.call(vm, &given);
-    }
-    Ok(Proc::native(1, move |vm, args| {
-        curry(vm, proc.clone(), count, [&given, args.values].concat())
-    })
-    .into())
+fn curry(proc: Proc, count: usize, earlier: Vec<Value>) -> Value {
+    let is_lambda = proc.is_lambda();
+    let next = Proc::native(-1, move |vm, args| {
+        let given = [&earlier, args.values].concat();
+        if given.len() < count {
+            Ok(curry(proc.clone(), count, given))
+        } else {
+            proc.call(vm, &given)
+        }
+    });
+    Proc::of(next.0.body.clone(), is_lambda).into()
 }
 
 /// The file and code of a proc that is written in Ruby.
@@ -127,6 +158,7 @@ pub(super) fn describe_parameters(
         .chain(keywords("keyreq", false))
         .chain(keywords("key", true))
         .chain(parameters.keyword_rest.iter().map(|slot| named("keyrest", slot)))
+        .chain(parameters.refuses_keywords.then(|| unnamed("nokey")))
         .chain(parameters.block.iter().map(|slot| named("block", slot)))
         .collect()
 }

@@ -24,7 +24,19 @@ methods! {
     "protected_methods" (0..=1) => |vm, this, args| Ok(of_object(vm, this, args, PROTECTED)),
     "private_methods" (0..=1) => |vm, this, args| Ok(of_object(vm, this, args, PRIVATE)),
     "singleton_methods" (0..=1) => singleton_methods,
-    "method" | "public_method" | "singleton_method" (1) => method,
+    "method" (1) => method,
+    "public_method" (1) => |vm, this, args| {
+        let name = vm.to_name(&args[0])?;
+        refuse_hidden(vm, this.class(), name).and_then(|()| method(vm, this, args))
+    },
+    "singleton_method" (1) => |vm, this, args| {
+        let (name, class) = (vm.to_name(&args[0])?, this.class());
+        if vm.heap.is_singleton(class) && vm.heap.own_method(class, name).is_some() {
+            return method(vm, this, args);
+        }
+        let message = format!("undefined singleton method `{name}' for {}", vm.show(this));
+        Err(vm.name_error(message, name))
+    },
 }
 
 methods! {
@@ -39,9 +51,10 @@ methods! {
     "public_method_defined?" (1..=2) => |vm, this, args| is_defined(vm, *this, args, PUBLIC),
     "protected_method_defined?" (1..=2) => |vm, this, args| is_defined(vm, *this, args, PROTECTED),
     "private_method_defined?" (1..=2) => |vm, this, args| is_defined(vm, *this, args, PRIVATE),
-    "instance_method" | "public_instance_method" (1) => |vm, this, args| {
+    "instance_method" (1) => instance_method,
+    "public_instance_method" (1) => |vm, this, args| {
         let name = vm.to_name(&args[0])?;
-        Ok(reflect(name, vm.instance_method(*this, name)?, None))
+        refuse_hidden(vm, *this, name).and_then(|()| instance_method(vm, this, args))
     },
 }
 
@@ -100,10 +113,17 @@ fn method(vm: &mut Vm<'_>, this: &Value, args: Args<'_>) -> Result {
         Some(method) => method,
         None if vm.has_method(this, name, true)? => {
             let body = MethodBody::generated((0, usize::MAX), move |vm, this, args| {
-                vm.call_with(this, name, args)
+                let values = [&[name.into()], args.values].concat();
+                vm.call_with(this, name!("method_missing"), Args { values: &values, ..args })
             });
-            crate::heap::Method { name, owner: this.class(), visibility: Visibility::Public, body }
-                .into()
+            crate::heap::Method {
+                name,
+                owner: this.class(),
+                visibility: Visibility::Public,
+                body,
+                alias: None,
+            }
+            .into()
         }
         None => {
             return Err(vm.name_error(
@@ -113,4 +133,19 @@ fn method(vm: &mut Vm<'_>, this: &Value, args: Args<'_>) -> Result {
         }
     };
     Ok(reflect(name, method, Some(this.clone())))
+}
+
+fn instance_method(vm: &mut Vm<'_>, this: &Class, args: Args<'_>) -> Result {
+    let name = vm.to_name(&args[0])?;
+    Ok(reflect(name, vm.instance_method(*this, name)?, None))
+}
+
+fn refuse_hidden(vm: &Vm<'_>, class: Class, name: Name) -> Result<()> {
+    let visibility = match vm.heap.find_method(class, name).map(|method| method.visibility) {
+        Some(Visibility::Private) => "private",
+        Some(Visibility::Protected) => "protected",
+        _ => return Ok(()),
+    };
+    let class = vm.heap.describe_class(class);
+    Err(vm.name_error(format!("method `{name}' for class `{class}' is {visibility}"), name))
 }

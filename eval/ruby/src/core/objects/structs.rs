@@ -13,7 +13,7 @@ static MADE: NativeClass = NativeClass::module("Struct::Made").methods(&[&OF_MAD
 #[derive(Clone)]
 struct Layout {
     members: Vec<Name>,
-    takes_keywords: bool,
+    takes_keywords: Option<bool>,
 }
 
 fn layout(vm: &mut Vm<'_>, class: Class) -> Result<Layout> {
@@ -58,7 +58,7 @@ methods! {
     "new" | "[]" (0..) => |vm, this, args| vm.instantiate(*this, args),
     "members" (0) => |vm, this, _| Ok(layout(vm, *this)?.members.into_iter().collect()),
     "keyword_init?" (0) => |vm, this, _| {
-        Ok(layout(vm, *this)?.takes_keywords.then_some(true).into())
+        Ok(layout(vm, *this)?.takes_keywords.into())
     },
 }
 
@@ -71,8 +71,11 @@ methods! {
     "to_h" (0) => |vm, this, args| {
         to_hash(vm, this).and_then(|hash| vm.call_with(&hash, name!("to_h"), args))
     },
-    "deconstruct_keys" (1) => |vm, this, _| to_hash(vm, this),
+    "deconstruct_keys" (1) => deconstruct_keys,
     "values_at" (0..) => |vm, this, args| {
+        for offset in args.iter().filter(|offset| matches!(offset, Value::Int(_))) {
+            member(vm, this, offset)?;
+        }
         values(vm, this).and_then(|values| vm.call_with(&values, "values_at", args))
     },
     "each" (0) => |vm, this, args| each_of(vm, this, "each", values, args),
@@ -105,8 +108,11 @@ methods! {
 fn define(vm: &mut Vm<'_>, this: &Class, args: Args<'_>) -> Result {
     let class = vm.heap.new_class(*this);
     let mut names = args.positional();
-    if let Some(Value::Str(name)) = names.first() {
-        vm.heap.set_constant(*this, &*name.text(), class.into());
+    if let Some(name) = names.first().filter(|name| !matches!(name, Value::Symbol(_))) {
+        if !name.is_nil() {
+            let name = vm.to_text(name)?;
+            vm.heap.set_constant(*this, super::constants::constant_name(vm, &name)?, class.into());
+        }
         names = names.skip(1);
     }
     let members = names.iter().map(|name| vm.to_name(name)).collect::<Result<Vec<_>>>()?;
@@ -122,18 +128,23 @@ fn define(vm: &mut Vm<'_>, this: &Class, args: Args<'_>) -> Result {
             Mode::Visible(Visibility::Public),
         )?;
     }
-    let takes_keywords = args.keyword("keyword_init").is_some_and(|setting| setting.is_truthy());
+    let takes_keywords = args
+        .keyword("keyword_init")
+        .filter(|setting| !setting.is_nil())
+        .map(|setting| setting.is_truthy());
     vm.set_instance_variable(
         &class.into(),
         name!("layout"),
         Value::native(&OBJECT, Layout { members, takes_keywords }),
     )?;
     vm.heap.mix_in(class.metaclass(), (&MADE).into(), false);
+    vm.call(&(*this).into(), name!("inherited"), &[class.into()])?;
     run_body(vm, &class, args).map(|_| class.into())
 }
 
 fn initialize(vm: &mut Vm<'_>, this: &Value, args: Args<'_>) -> Result {
     let Layout { members, takes_keywords } = layout(vm, this.class())?;
+    let takes_keywords = takes_keywords == Some(true);
     let given: Vec<_> = match args.values {
         [Value::Hash(keywords)] if takes_keywords => keywords
             .iter()
@@ -143,7 +154,7 @@ fn initialize(vm: &mut Vm<'_>, this: &Value, args: Args<'_>) -> Result {
         values if values.len() > members.len() => {
             return Err(vm.argument_error("struct size differs"));
         }
-        values => members.iter().copied().zip(values.iter().cloned()).collect(),
+        _ => members.iter().enumerate().map(|(at, &member)| (member, args.at(at))).collect(),
     };
     let unknown: Vec<_> = given
         .iter()
@@ -203,7 +214,7 @@ fn compare(vm: &mut Vm<'_>, this: &Value, other: &Value, method: &'static str) -
 }
 
 fn inspect(vm: &mut Vm<'_>, this: &Value, _: Args<'_>) -> Result {
-    let name = vm.heap.name_of(vm.class_of(this));
+    let name = vm.heap.name_of(vm.class_of(this)).filter(|name| !name.starts_with('#'));
     let fields = vm.visiting("inspect", this, |vm| {
         let fields = entries(vm, this)?
             .into_iter()
@@ -216,4 +227,27 @@ fn inspect(vm: &mut Vm<'_>, this: &Value, _: Args<'_>) -> Result {
         (_, None) => format!("#<struct {}:...>", vm.class_name(this)),
     }
     .into())
+}
+
+fn deconstruct_keys(vm: &mut Vm<'_>, this: &Value, args: Args<'_>) -> Result {
+    let keys = match &args[0] {
+        Value::Nil => return to_hash(vm, this),
+        Value::Array(keys) if keys.len() > members(vm, this)?.len() => Vec::new(),
+        Value::Array(keys) => keys.to_vec(),
+        other => {
+            return Err(vm.type_error(format!(
+                "wrong argument type {} (expected Array or nil)",
+                vm.class_name(other)
+            )));
+        }
+    };
+    let found = Hash::new();
+    for key in keys {
+        let value = match member(vm, this, &key) {
+            Err(error) if !vm.is_error(&error, &TYPE_ERROR) && error.exception().is_some() => break,
+            member => vm.instance_variable(this, member?)?,
+        };
+        found.insert(vm, key, value.into())?;
+    }
+    Ok(found.into())
 }

@@ -11,7 +11,11 @@ methods! {
     "require" (1) => |vm, _, args| {
         path_argument(vm, &args[0]).and_then(|path| load(vm, &path, true))
     },
-    "load" (1) => |vm, _, args| path_argument(vm, &args[0]).and_then(|path| load(vm, &path, false)),
+    "load" (1..=2) => |vm, _, args| match path_argument(vm, &args[0])? {
+        _ if args.at(1).is_truthy() => Err(vm.unsupported("`load` within a module")),
+        path if path.extension().is_some_and(|ending| ending == "rb") => load(vm, &path, false),
+        _ => Err(vm.unsupported("`load` of a file whose name does not end in `.rb`")),
+    },
     "require_relative" (1) => |vm, _, args| {
         let path = calling_folder(vm).join(path_argument(vm, &args[0])?);
         load(vm, &path, true)
@@ -56,7 +60,14 @@ fn find(vm: &mut Vm<'_>, path: &Path) -> Result<Required> {
         return Ok(Required::Provided);
     }
     let found = vm.embedder().find_program(&name);
-    if !matches!(found, Required::Missing) || path.is_absolute() {
+    if name.starts_with('~') {
+        return Err(vm.unsupported("a library in a home folder"));
+    }
+    if !matches!(found, Required::Missing)
+        || path.is_absolute()
+        || path.starts_with(".")
+        || path.starts_with("..")
+    {
         return Ok(found);
     }
     let folders = vm.global(name!("$:"));
@@ -78,12 +89,17 @@ fn load(vm: &mut Vm<'_>, path: &Path, only_once: bool) -> Result {
     let name = path.to_string_lossy();
     match find(vm, path)? {
         Required::Program(program) => {
-            if only_once && !required.borrow_mut().insert(program.file) {
+            if !only_once {
+                return vm.run(&program).map(|_| true.into());
+            }
+            let loaded = vm.read_global(name!("$\"")).and_then(|loaded| vm.to_ary(&loaded))?;
+            let is_this = |file: &Value| matches!(file, Value::Str(file) if *file.bytes() == *program.file.as_bytes());
+            if loaded.items().iter().any(is_this) || !required.borrow_mut().insert(program.file) {
                 return Ok(false.into());
             }
-            vm.run(&program)
-                .map(|_| true.into())
-                .inspect_err(|_| _ = required.borrow_mut().remove(&program.file))
+            let result = vm.run(&program);
+            required.borrow_mut().remove(&program.file);
+            result.and_then(|_| loaded.push(vm, program.file.as_str().into())).map(|()| true.into())
         }
         Required::Provided => Ok(false.into()),
         Required::Invalid(error) => {

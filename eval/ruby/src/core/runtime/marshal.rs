@@ -1,6 +1,5 @@
 //! Marshal for plain data, which is how module code makes a deep copy.
 
-use bunraku_primitives::NameMap;
 use num_bigint::{BigInt, Sign};
 use rustc_hash::FxHashMap;
 
@@ -31,7 +30,7 @@ methods! {
 #[derive(Default)]
 struct Writer {
     bytes: Vec<u8>,
-    symbols: NameMap<usize>,
+    symbols: FxHashMap<String, usize>,
     objects: FxHashMap<Identity, usize>,
 }
 
@@ -71,15 +70,15 @@ impl Writer {
         self.bytes.push(b'I');
         self.text(tag, text);
         self.number(1);
-        self.symbol(name!("E"));
+        self.symbol("E");
         self.bytes.push(if is_utf8 { b'T' } else { b'F' });
     }
 
-    fn symbol(&mut self, name: Name) {
-        if let Some(&number) = self.symbols.get(&name) {
+    fn symbol(&mut self, name: &str) {
+        if let Some(&number) = self.symbols.get(name) {
             return self.tagged(b';', number);
         }
-        self.symbols.insert(name, self.symbols.len());
+        self.symbols.insert(name.to_owned(), self.symbols.len());
         if name.is_ascii() {
             self.text(b':', name.as_bytes())
         } else {
@@ -100,7 +99,7 @@ impl Writer {
         match *value {
             Value::Nil => self.bytes.push(b'0'),
             Value::Bool(truth) => self.bytes.push(if truth { b'T' } else { b'F' }),
-            Value::Symbol(name) => self.symbol(name),
+            Value::Symbol(ref symbol) => self.symbol(symbol),
             Value::Int(number) if (-1 << 30..1 << 30).contains(&number) => {
                 self.bytes.push(b'i');
                 self.number(number);
@@ -129,6 +128,9 @@ impl Writer {
         match value {
             Value::Int(number) => self.big_number(&(*number).into()),
             Value::BigInt(number) => self.big_number(number),
+            Value::Float(number) if number.is_normal() && !(1e-4..1e16).contains(&number.abs()) => {
+                self.text(b'f', format!("{number:e}").as_bytes())
+            }
             Value::Float(number) => self.text(b'f', number.to_string().to_lowercase().as_bytes()),
             Value::Str(string) if is_plain && string.encoding() == Encoding::Binary => {
                 self.text(b'"', &string.bytes())
@@ -203,7 +205,7 @@ impl<'a> Reader<'a> {
             tag @ (b'T' | b'F') => (tag == b'T').into(),
             b'i' => self.number(vm)?.into(),
             b':' => {
-                let symbol = vm.intern(&String::from_utf8_lossy(self.text(vm)?))?.into();
+                let symbol = vm.symbol(&String::from_utf8_lossy(self.text(vm)?))?.into();
                 self.symbols.push_mut(symbol).clone()
             }
             tag @ (b';' | b'@') => {

@@ -6,14 +6,15 @@ methods! {
     pub(super) static FUNCTIONS for Value;
     "puts" (0..) => |vm, _, args| on_global(vm, "$stdout", "puts", args),
     "print" (0..) => |vm, _, args| on_global(vm, "$stdout", "print", args),
-    "printf" (1..) => |vm, _, args| on_global(vm, "$stdout", "printf", args),
-    "warn" (0..) => |vm, _, args| {
-        if args.is_empty() {
-            Ok(Value::Nil)
-        } else {
-            on_global(vm, "$stderr", "puts", args.positional())
+    "printf" (0..) => |vm, _, args| match args.first() {
+        None => Ok(Value::Nil),
+        Some(Value::Str(_)) => on_global(vm, "$stdout", "printf", args),
+        Some(stream) => {
+            let text = vm.call_with(&KERNEL.value(), name!("format"), args.skip(1))?;
+            vm.call(stream, name!("write"), &[text]).map(|_| Value::Nil)
         }
     },
+    "warn" (0..) => warn,
     "p" (0..) => |vm, _, args| show_each(vm, "inspect", args),
     "pp" (0..) => |vm, _, args| show_each(vm, "pretty_inspect", args),
 }
@@ -58,4 +59,20 @@ fn put_lines(vm: &mut Vm<'_>, stream: &Value, value: &Value) -> Result<()> {
     };
     let ending = if line.bytes().ends_with(b"\n") { "" } else { "\n" };
     vm.call(stream, name!("write"), &[line.into(), ending.into()]).map(drop)
+}
+
+fn warn(vm: &mut Vm<'_>, _: &Value, args: Args<'_>) -> Result {
+    let mut lines = args.positional().to_vec();
+    if lines.is_empty() || vm.read_global(name!("$VERBOSE"))?.is_nil() {
+        return Ok(Value::Nil);
+    }
+    if let Some(level) = args.keyword("uplevel").filter(|level| !level.is_nil()) {
+        let level = usize::try_from(vm.to_int(&level)?)
+            .map_err(|_| vm.argument_error("negative level for uplevel option"))?;
+        let place =
+            vm.heap.0.stack.borrow().running().iter().nth_back(level).map(|frame| frame.location());
+        let place = place.map(|place| format!("{place}: ")).unwrap_or_default();
+        lines[0] = format!("{place}warning: {}", vm.to_s(&lines[0])?).into();
+    }
+    on_global(vm, "$stderr", "puts", Args::new(&lines))
 }

@@ -46,7 +46,10 @@ methods! {
         let other = vm.to_str(&args[0])?;
         vm.check_bytes(this.len() + other.len())?;
         let encoding = encoding::joined(vm, this, &other)?;
-        Ok(Str::new([&*this.bytes(), &*other.bytes()].concat(), encoding).into())
+        let mut both = super::Builder::new(encoding);
+        both.add(vm, &this.bytes(), encoding)?;
+        both.add(vm, &other.bytes(), encoding)?;
+        Ok(both.finish().into())
     },
     "*" (1) => |vm, this, args| {
         let times = usize::try_from(vm.to_int(&args[0])?);
@@ -78,8 +81,10 @@ methods! {
     },
     "eql?" (1) => |_, this, args| Ok(matches!(&args[0], Value::Str(other) if this == other).into()),
     "hash" (0) => |vm, this, _| Ok((vm.hash_of(&this.into())? >> 2).into()),
-    "<=>" (1) => |vm, this, args| {
-        Ok(vm.try_str(&args[0])?.map(|other| this.bytes().cmp(&other.bytes()) as i32).into())
+    "<=>" (1) => |vm, this, args| match vm.try_str(&args[0])? {
+        Some(other) => Ok((this.order(&other) as i32).into()),
+        None if matches!(args[0], Value::Object(_)) => vm.inverse_compare(&this.into(), &args[0]),
+        None => Ok(Value::Nil),
     },
     "casecmp" (1) => |vm, this, args| {
         let lower = |string: &Str| string.bytes().to_ascii_lowercase();
@@ -98,7 +103,7 @@ methods! {
     "to_sym" | "intern" (0) => |vm, this, _| {
         match this.as_str() {
             Some(text) if this.encoding() == Encoding::Utf8 || this.is_ascii() => {
-                vm.intern(&text).map(Value::from)
+                vm.symbol(&text).map(Value::from)
             }
             _ if characters::is_valid(this) => Err(vm.unsupported("a symbol that is not UTF-8")),
             _ => {
@@ -141,7 +146,7 @@ methods! {
     },
     "undump" (0) => |vm, this, _| match undump(&this.bytes()) {
         Some(bytes) => Ok(Str::new(bytes, this.encoding()).into()),
-        None => Err(vm.runtime_error("invalid dumped string")),
+        None => Err(vm.unsupported("`undump` of text that `dump` does not write")),
     },
 }
 
@@ -161,6 +166,7 @@ fn append_value(vm: &mut Vm<'_>, this: &Str, value: &Value) -> Result<()> {
             Str::copied(&[code as u8], Encoding::Binary)
         }
         Value::Int(code) => encoding::encode_code_point(vm, code, this.encoding())?,
+        Value::BigInt(_) => return Err(vm.error(&RANGE_ERROR, "bignum out of char range")),
         _ => vm.to_str(value)?,
     };
     append(vm, this, &piece)
@@ -191,11 +197,12 @@ pub(super) fn inspect(this: &Str) -> String {
 }
 
 fn undump(dumped: &[u8]) -> Option<Vec<u8>> {
-    let text = str::from_utf8(dumped).ok().filter(|text| text.is_ascii())?;
+    let text =
+        str::from_utf8(dumped).ok().filter(|text| text.is_ascii() && !text.contains('\0'))?;
     let mut rest = text.strip_prefix('"')?.strip_suffix('"')?;
     let mut out = Vec::new();
     while let Some((plain, escape)) = rest.split_once('\\') {
-        out.extend_from_slice(plain.as_bytes());
+        out.extend_from_slice(unquoted(plain)?);
         let (letter, after) = escape.split_at_checked(1)?;
         let digits;
         (digits, rest) = match letter {
@@ -219,6 +226,10 @@ fn undump(dumped: &[u8]) -> Option<Vec<u8>> {
             },
         }
     }
-    out.extend_from_slice(rest.as_bytes());
+    out.extend_from_slice(unquoted(rest)?);
     Some(out)
+}
+
+fn unquoted(text: &str) -> Option<&[u8]> {
+    (!text.contains('"')).then_some(text.as_bytes())
 }

@@ -3,6 +3,7 @@
 use std::cell::Ref;
 use std::ops::Range;
 
+use crate::value::Place;
 use crate::{Encoding, Str};
 
 /// The bytes of a string, seen as characters. An invalid byte counts as one.
@@ -10,7 +11,11 @@ pub(super) struct Characters<'a> {
     pub(super) bytes: Ref<'a, [u8]>,
     /// `None` if every byte is a character.
     wide: Option<Encoding>,
+    /// The string, if it is valid UTF-8 and so long that places in it are worth remembering.
+    long: Option<&'a Str>,
 }
+
+const LONG: usize = 64;
 
 impl<'a> Characters<'a> {
     pub(super) fn of(string: &'a Str) -> Characters<'a> {
@@ -19,7 +24,9 @@ impl<'a> Characters<'a> {
             wide @ (Encoding::Utf8 | Encoding::Utf16Le | Encoding::Utf16Be) => Some(wide),
             _ => None,
         };
-        Characters { bytes: string.bytes(), wide }
+        let is_long = wide == Some(Encoding::Utf8) && string.len() > LONG;
+        let long = (is_long && string.as_str().is_some()).then_some(string);
+        Characters { bytes: string.bytes(), wide, long }
     }
 
     /// Where the character at `offset` ends.
@@ -34,13 +41,39 @@ impl<'a> Characters<'a> {
     }
 
     pub(super) fn count(&self) -> usize {
-        self.index_of(self.bytes.len())
+        let Some(string) = self.long else { return self.index_of(self.bytes.len()) };
+        let count = || self.bytes.iter().filter(|&&byte| !is_continuation(byte)).count();
+        string.with_notes(|notes| *notes.count.get_or_insert_with(count))
+    }
+
+    /// Walks from the place last looked for to the first at which `measure` is `wanted` or more.
+    fn seek(&self, string: &Str, wanted: usize, measure: fn(&Place) -> usize) -> Place {
+        string.with_notes(|notes| {
+            let place = &mut notes.place;
+            if wanted < measure(place) / 2 {
+                *place = Place::default();
+            }
+            while measure(place) > wanted {
+                place.offset -= 1;
+                place.index -= usize::from(!is_continuation(self.bytes[place.offset]));
+            }
+            while let Some(&byte) = self.bytes.get(place.offset)
+                && (measure(place) < wanted || is_continuation(byte))
+            {
+                place.index += usize::from(!is_continuation(byte));
+                place.offset += 1;
+            }
+            *place
+        })
     }
 
     /// How many characters come before `offset`.
     pub(super) fn index_of(&self, offset: usize) -> usize {
         match self.wide {
             None => offset,
+            _ if let Some(string) = self.long => {
+                self.seek(string, offset, |place| place.offset).index
+            }
             Some(Encoding::Utf8) => {
                 let chunks = self.bytes[..offset].utf8_chunks();
                 chunks.map(|chunk| chunk.valid().chars().count() + chunk.invalid().len()).sum()
@@ -53,6 +86,9 @@ impl<'a> Characters<'a> {
     pub(super) fn advance(&self, mut offset: usize, mut count: usize) -> usize {
         if self.wide.is_none() {
             return offset.saturating_add(count).min(self.bytes.len());
+        }
+        if let (Some(string), 0) = (self.long, offset) {
+            return self.seek(string, count, |place| place.index).offset;
         }
         while count > 0 && offset < self.bytes.len() {
             (offset, count) = (self.step(offset), count - 1);
@@ -106,4 +142,17 @@ pub(super) fn is_valid(string: &Str) -> bool {
         Encoding::Utf16Le | Encoding::Utf16Be => code_points(string).is_some(),
         Encoding::Binary | Encoding::Latin1 | Encoding::Windows1252 => true,
     }
+}
+
+fn is_continuation(byte: u8) -> bool {
+    byte & 0xC0 == 0x80
+}
+
+/// Whether `offset` lies within a character of `string`.
+pub(super) fn splits_character(string: &Str, offset: usize) -> bool {
+    let bytes = string.bytes();
+    let reaches_past = |start: usize| start + decode(&bytes[start..], Encoding::Utf8).1 > offset;
+    string.encoding() == Encoding::Utf8
+        && bytes.get(offset).copied().is_some_and(is_continuation)
+        && (offset.saturating_sub(3)..offset).any(reaches_past)
 }

@@ -97,9 +97,12 @@ pub(crate) fn to_encoding(vm: &mut Vm<'_>, value: &Value) -> Result<Encoding> {
         return Ok(encoding);
     }
     let wanted = vm.to_text(value)?;
-    let is_wanted = |name: &&str| name.eq_ignore_ascii_case(&wanted);
-    let found = ALL.into_iter().find(|&encoding| names(encoding).iter().any(is_wanted));
-    found.ok_or_else(|| vm.unsupported(format!("the encoding `{wanted}`")))
+    encoding_named(&wanted).ok_or_else(|| vm.unsupported(format!("the encoding `{wanted}`")))
+}
+
+pub(crate) fn encoding_named(wanted: &str) -> Option<Encoding> {
+    let is_wanted = |name: &&str| name.eq_ignore_ascii_case(wanted);
+    ALL.into_iter().find(|&encoding| names(encoding).iter().any(is_wanted))
 }
 
 pub(super) fn extends_ascii(encoding: Encoding) -> bool {
@@ -179,7 +182,7 @@ pub(crate) fn encode_code_point(vm: &Vm<'_>, code: i64, encoding: Encoding) -> R
         Ok(code) if push_code_point(&mut bytes, code, encoding) => {
             return Ok(Str::new(bytes, encoding));
         }
-        Ok(code) if is_unicode || code < 256 => {
+        Ok(code) if is_unicode && code < 1 << 31 || code < 256 => {
             format!("invalid codepoint 0x{code:X} in {}", name(encoding))
         }
         _ => format!("{code} out of char range"),

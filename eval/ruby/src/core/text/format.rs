@@ -101,6 +101,9 @@ impl Arguments for Operands<'_, '_> {
             Value::Str(text) => return Ok(Operand::Text(text.bytes().to_vec().into())),
             Value::Nil => return Ok(Operand::Other("nil".into())),
             _ if Number::of(value).is_some() => value.clone(),
+            Value::Object(_) if let Some(text) = self.vm.try_str(value)? => {
+                return Ok(Operand::Text(text.bytes().to_vec().into()));
+            }
             _ if float => conversion::to_float(self.vm, value)?,
             _ => conversion::to_integer(self.vm, value, None)?,
         };

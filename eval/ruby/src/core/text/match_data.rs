@@ -5,7 +5,7 @@ use std::fmt::Write;
 use bunraku_primitives::regex::{self, Captures, Flags, Regex};
 
 use super::characters::Characters;
-use super::pattern::{Pattern, snapshot};
+use super::pattern::Pattern;
 use super::{basics, part};
 use crate::native::Receiver;
 use crate::prelude::*;
@@ -25,7 +25,7 @@ impl Receiver for Match {
 pub(super) fn new(pattern: &Pattern, string: &Str, captures: Captures) -> Value {
     Value::native(
         &MATCH_DATA,
-        Match { pattern: pattern.clone(), string: snapshot(string), captures },
+        Match { pattern: pattern.clone(), string: string.snapshot(), captures },
     )
 }
 
@@ -96,7 +96,7 @@ pub(super) fn named_group(
     captures: &Captures,
     name: &Value,
 ) -> Result<usize> {
-    let name = vm.to_name(name)?;
+    let name = vm.to_symbol(name)?;
     let group = pattern.regex().and_then(|regex| regex.group_number(&name, captures));
     group.ok_or_else(|| vm.error(&INDEX_ERROR, format!("undefined group name reference: {name}")))
 }

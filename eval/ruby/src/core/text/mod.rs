@@ -1,6 +1,7 @@
 //! String, Symbol, Regexp, MatchData and Encoding.
 
 mod basics;
+mod builder;
 mod characters;
 mod charset;
 mod crypt;
@@ -19,7 +20,8 @@ pub(crate) mod symbol;
 mod transcoding;
 
 pub(crate) use basics::append;
-pub(crate) use encoding::{encode_code_point, to_encoding};
+pub(crate) use builder::Builder;
+pub(crate) use encoding::{encode_code_point, encoding_named, to_encoding};
 
 pub(crate) use pattern::regex_error;
 
@@ -52,8 +54,9 @@ pub static REGEXP: NativeClass = NativeClass::class("Regexp", &OBJECT)
     .class_methods(&[&regexp::CLASS_METHODS])
     .constants(regexp::CONSTANTS);
 /// `MatchData`.
-pub static MATCH_DATA: NativeClass =
-    NativeClass::class("MatchData", &OBJECT).methods(&[&match_data::METHODS]);
+pub static MATCH_DATA: NativeClass = NativeClass::class("MatchData", &OBJECT)
+    .allocator(super::objects::no_instances)
+    .methods(&[&match_data::METHODS]);
 
 static FORMATTING_KERNEL: NativeClass =
     NativeClass::reopen(&KERNEL).functions(&[&format::FUNCTIONS]);

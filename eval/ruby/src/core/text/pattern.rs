@@ -154,13 +154,3 @@ impl Pattern {
         Ok(matched)
     }
 }
-
-/// `string` as it is now, in a form that Ruby code cannot change.
-pub(super) fn snapshot(string: &Str) -> Str {
-    if string.is_frozen() {
-        return string.clone();
-    }
-    let copy = string.copy();
-    copy.header().freeze();
-    copy
-}

@@ -30,10 +30,7 @@ methods! {
         found if found.is_nil() || args.is_empty() => Ok(found),
         found => vm.call(&found, name!("[]"), &args),
     },
-    "try_convert" (1) => |vm, _, args| match args[0].payload::<Regex>() {
-        Some(_) => Ok(args.at(0)),
-        None => Ok(vm.try_call(&args[0], "to_regexp", &[])?.into()),
-    },
+    "try_convert" (1) => |vm, _, args| Ok(try_regexp(vm, &args[0])?.into()),
 }
 
 methods! {
@@ -43,6 +40,13 @@ methods! {
             Value::Int(bits) => Flags::from_bits(bits as u8),
             other => Flags::from_bits(other.is_truthy().into()),
         };
+        let has_no_encoding =
+            matches!(args.at(2), Value::Str(code) if code.text().starts_with(['n', 'N']));
+        let flags = if has_no_encoding { flags | Flags::NO_ENCODING } else { flags };
+        vm.check_frozen(this)?;
+        if this.payload::<Regex>().is_some() {
+            return Err(vm.type_error("already initialized regexp"));
+        }
         this.set_payload(match args[0].payload::<Regex>() {
             Some(regex) => regex.clone(),
             None => vm.to_str(&args[0]).and_then(|source| compile(vm, &source, flags))?,
@@ -113,6 +117,9 @@ fn compile(vm: &mut Vm<'_>, source: &Str, flags: Flags) -> Result<Regex> {
         _ if source.encoding() == Encoding::Utf8 => {
             return Err(vm.error(&REGEXP_ERROR, "invalid multibyte character"));
         }
+        _ if source.encoding() != Encoding::Binary => {
+            return Err(vm.unsupported("a regular expression in this encoding"));
+        }
         _ => {
             let mut escaped = String::new();
             for &byte in source.bytes().iter() {
@@ -149,7 +156,34 @@ fn escape(string: &Str) -> Str {
     Str::new(out, if string.is_ascii() { Encoding::Ascii } else { string.encoding() })
 }
 
+fn try_regexp(vm: &mut Vm<'_>, value: &Value) -> Result<Option<Value>> {
+    if value.payload::<Regex>().is_some() {
+        return Ok(Some(value.clone()));
+    }
+    match vm.try_call(value, name!("to_regexp"), &[])?.filter(|converted| !converted.is_nil()) {
+        Some(other) if other.payload::<Regex>().is_none() => {
+            let (from, got) = (vm.class_name(value), vm.class_name(&other));
+            Err(vm.type_error(format!(
+                "can't convert {from} to Regexp ({from}#to_regexp gives {got})"
+            )))
+        }
+        converted => Ok(converted),
+    }
+}
+
 fn union(vm: &mut Vm<'_>, choices: &[Value]) -> Result {
+    let convert = |choice| Ok(try_regexp(vm, choice)?.unwrap_or_else(|| Value::clone(choice)));
+    let choices = &choices.iter().map(convert).collect::<Result<Vec<_>>>()?[..];
+    let is_foreign = |choice: &Value| match choice {
+        Value::Str(text) => {
+            text.encoding() != Encoding::Utf8
+                && !(text.is_ascii() && encoding::extends_ascii(text.encoding()))
+        }
+        other => other.payload().is_some_and(Regex::needs_bytes),
+    };
+    if choices.len() > 1 && choices.iter().any(is_foreign) {
+        return Err(vm.unsupported("a union of patterns that are not UTF-8"));
+    }
     if let [only] = choices
         && only.payload::<Regex>().is_some()
     {

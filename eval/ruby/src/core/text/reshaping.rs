@@ -2,7 +2,7 @@
 
 use bunraku_primitives::text::{self, Case};
 
-use super::characters::{Characters, is_valid};
+use super::characters::{Characters, is_valid, splits_character};
 use super::encoding::{self, compatible_str};
 use super::{assign, in_place, part, update};
 use crate::prelude::*;
@@ -44,6 +44,13 @@ methods! {
 }
 
 fn recase(vm: &mut Vm<'_>, this: &Str, args: Args<'_>, case: Case) -> Result<Str> {
+    if let Some(second) = args.get(1) {
+        let is = |value: &Value, option| value.is_same(&Value::symbol(option));
+        return Err(match is(&args[0], "turkic") || is(second, "turkic") {
+            true => vm.unsupported("Turkic case mapping"),
+            false => vm.argument_error("too many options"),
+        });
+    }
     let option = match args.first() {
         None => None,
         Some(Value::Symbol(option)) => Some(option.as_str()),
@@ -134,12 +141,16 @@ fn chop(_: &mut Vm<'_>, this: &Str, _: Args<'_>) -> Result<Str> {
 
 fn delete_prefix(vm: &mut Vm<'_>, this: &Str, args: Args<'_>) -> Result<Str> {
     let (prefix, bytes) = (compatible_str(vm, this, &args[0])?, this.bytes());
-    Ok(Str::copied(bytes.strip_prefix(&*prefix.bytes()).unwrap_or(&bytes), this.encoding()))
+    let rest =
+        bytes.strip_prefix(&*prefix.bytes()).filter(|_| !splits_character(this, prefix.len()));
+    Ok(Str::copied(rest.unwrap_or(&bytes), this.encoding()))
 }
 
 fn delete_suffix(vm: &mut Vm<'_>, this: &Str, args: Args<'_>) -> Result<Str> {
     let (suffix, bytes) = (compatible_str(vm, this, &args[0])?, this.bytes());
-    Ok(Str::copied(bytes.strip_suffix(&*suffix.bytes()).unwrap_or(&bytes), this.encoding()))
+    let rest =
+        bytes.strip_suffix(&*suffix.bytes()).filter(|rest| !splits_character(this, rest.len()));
+    Ok(Str::copied(rest.unwrap_or(&bytes), this.encoding()))
 }
 
 /// Pads `this`. Of the characters that are missing, `before` says how many go in front.

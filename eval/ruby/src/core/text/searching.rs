@@ -2,9 +2,9 @@
 
 use bunraku_primitives::regex::{self, Captures, Flags, Regex, Separator};
 
-use super::characters::{self, Characters};
+use super::characters::{self, Characters, splits_character};
 use super::encoding::{self, compatible_str};
-use super::pattern::{Pattern, snapshot};
+use super::pattern::Pattern;
 use super::{part, regex_error, regexp};
 use crate::prelude::*;
 
@@ -17,7 +17,8 @@ methods! {
     "start_with?" (0..) => |vm, this, args| any(vm, this, args, starts_with),
     "end_with?" (0..) => |vm, this, args| any(vm, this, args, |vm, this, suffix| {
         let suffix = compatible_str(vm, this, suffix)?;
-        Ok(this.bytes().ends_with(&suffix.bytes()))
+        Ok(this.bytes().ends_with(&suffix.bytes())
+            && !splits_character(this, this.len() - suffix.len()))
     }),
     "index" (1..=2) => |vm, this, args| index(vm, this, args, false),
     "rindex" (1..=2) => |vm, this, args| index(vm, this, args, true),
@@ -57,7 +58,7 @@ fn starts_with(vm: &mut Vm<'_>, this: &Str, prefix: &Value) -> Result<bool> {
         return Ok(Pattern::Regexp(prefix.clone()).locate(vm, this, 0, true)?.is_some());
     }
     let prefix = compatible_str(vm, this, prefix)?;
-    Ok(this.bytes().starts_with(&prefix.bytes()))
+    Ok(this.bytes().starts_with(&prefix.bytes()) && !splits_character(this, prefix.len()))
 }
 
 fn to_regexp(vm: &mut Vm<'_>, value: &Value) -> Result {
@@ -83,6 +84,9 @@ fn index(vm: &mut Vm<'_>, this: &Str, args: Args<'_>, backward: bool) -> Result 
         }
         return Ok(Value::Nil);
     };
+    if backward && pattern.regex().is_some_and(|regex| regex.source().contains("\\G")) {
+        return Err(vm.unsupported("`\\G` in a backward search"));
+    }
     let found = pattern.locate(vm, this, offset, backward)?;
     Ok(found.map(|captures| Characters::of(this).index_of(captures.range().start)).into())
 }
@@ -96,7 +100,7 @@ fn partition(vm: &mut Vm<'_>, this: &Str, pattern: &Value, backward: bool) -> Re
 }
 
 fn scan(vm: &mut Vm<'_>, this: &Str, args: Args<'_>) -> Result {
-    let (pattern, string) = (Pattern::of(vm, &args[0])?, snapshot(this));
+    let (pattern, string) = (Pattern::of(vm, &args[0])?, this.snapshot());
     if !characters::is_valid(this) {
         return Err(encoding::invalid_bytes(vm, this));
     }
@@ -117,10 +121,18 @@ fn scan(vm: &mut Vm<'_>, this: &Str, args: Args<'_>) -> Result {
 
 fn split(vm: &mut Vm<'_>, this: &Str, args: Args<'_>) -> Result {
     let limit = args.get(1).map_or(Ok(0), |limit| vm.to_int(limit))?;
+    if i32::try_from(limit).is_err() {
+        return Err(vm.error(&RANGE_ERROR, format!("integer {limit} too big to convert to `int'")));
+    }
     let pattern =
         args.given(0).map_or_else(|| Ok(Pattern::Text(" ".into())), |p| Pattern::of(vm, p))?;
     if limit != 1 && !characters::is_valid(this) {
         return Err(encoding::invalid_bytes(vm, this));
+    }
+    if let Pattern::Text(text) = &pattern
+        && !characters::is_valid(text)
+    {
+        return Err(encoding::invalid_bytes(vm, text));
     }
     let haystack = pattern.haystack(vm, this)?;
     let cut = |separator: Separator<'_>| regex::split_ranges(haystack.subject(), separator, limit);

@@ -2,7 +2,7 @@
 
 use bunraku_primitives::regex::{self, RegexError};
 
-use super::pattern::{Pattern, snapshot};
+use super::pattern::Pattern;
 use super::{assign, encoding, part, regex_error};
 use crate::prelude::*;
 
@@ -34,7 +34,11 @@ enum Replacement<'a> {
 
 fn substitute_in_place(vm: &mut Vm<'_>, this: &Str, args: Args<'_>, all: bool) -> Result {
     vm.check_frozen(&this.into())?;
-    substitute(vm, this, args, all)?.map_or(Ok(Value::Nil), |changed| assign(vm, this, &changed))
+    let (length, changed) = (this.len(), substitute(vm, this, args, all)?);
+    if this.len() != length {
+        return Err(vm.runtime_error("string modified"));
+    }
+    changed.map_or(Ok(Value::Nil), |changed| assign(vm, this, &changed))
 }
 
 /// `this` with the first match replaced, or `all`. `None` if there is no match.
@@ -47,7 +51,7 @@ fn substitute(vm: &mut Vm<'_>, this: &Str, args: Args<'_>, all: bool) -> Result<
     };
     let pattern = Pattern::of(vm, &args[0])?;
     let runs_code = !matches!(replacement, Replacement::Template(_));
-    let string = if runs_code { snapshot(this) } else { this.clone() };
+    let string = if runs_code { this.snapshot() } else { this.clone() };
     let (mut out, mut copied, mut encoding) = (Vec::new(), 0, this.encoding());
     let matched = pattern.each_match(vm, &string, all, |vm, captures| {
         let range = captures.range();
@@ -59,7 +63,11 @@ fn substitute(vm: &mut Vm<'_>, this: &Str, args: Args<'_>, all: bool) -> Result<
             Replacement::Table(table) => table.index(vm, &part(&string, range).into())?,
             Replacement::Block(block) => {
                 pattern.remember(vm, &string, Some(captures.clone()));
-                block.call1(vm, &part(&string, range).into())?
+                let value = block.call1(vm, &part(&string, range).into())?;
+                if all && this.len() != string.len() {
+                    return Err(vm.runtime_error("string modified"));
+                }
+                value
             }
         };
         let text = vm.to_s(&value)?;

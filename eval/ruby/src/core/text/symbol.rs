@@ -5,52 +5,52 @@ use bunraku_primitives::text::{self, Quoting};
 use crate::prelude::*;
 
 methods! {
-    pub(super) static METHODS for Name;
-    "to_s" | "id2name" (0) => |_, this, _| Ok(to_s(*this)),
-    "name" (0) => |_, this, _| Ok(to_s(*this).frozen()),
-    "to_sym" | "intern" (0) => |_, this, _| Ok((*this).into()),
-    "to_proc" (0) => |_, this, _| Ok(Proc::symbol(*this).into()),
-    "inspect" (0) => |_, this, _| Ok(inspect(*this).into()),
-    "==" | "===" (1) => |_, this, args| Ok(args[0].is_same(&(*this).into()).into()),
-    "<=>" (1) => |vm, this, args| compare(vm, *this, "<=>", &args[0]),
-    "casecmp" (1) => |vm, this, args| compare(vm, *this, "casecmp", &args[0]),
-    "casecmp?" (1) => |vm, this, args| compare(vm, *this, "casecmp?", &args[0]),
+    pub(super) static METHODS for Symbol;
+    "to_s" | "id2name" (0) => |_, this, _| Ok(to_s(this)),
+    "name" (0) => |_, this, _| Ok(to_s(this).frozen()),
+    "to_sym" | "intern" (0) => |_, this, _| Ok(this.into()),
+    "to_proc" (0) => |_, this, _| Ok(Proc::symbol(this.name()).into()),
+    "inspect" (0) => |_, this, _| Ok(inspect(this).into()),
+    "==" | "===" (1) => |_, this, args| Ok(args[0].is_same(&this.into()).into()),
+    "<=>" (1) => |vm, this, args| compare(vm, this, "<=>", &args[0]),
+    "casecmp" (1) => |vm, this, args| compare(vm, this, "casecmp", &args[0]),
+    "casecmp?" (1) => |vm, this, args| compare(vm, this, "casecmp?", &args[0]),
 
     "length" | "size" (0) => |_, this, _| Ok(this.chars().count().into()),
     "empty?" (0) => |_, this, _| Ok(this.is_empty().into()),
-    "encoding" (0) => |vm, this, args| vm.call_with(&to_s(*this), name!("encoding"), args),
-    "[]" | "slice" (1..=2) => |vm, this, args| vm.call_with(&to_s(*this), name!("[]"), args),
-    "=~" (1) => |vm, this, args| vm.call_with(&to_s(*this), name!("=~"), args),
-    "match" (1..=2) => |vm, this, args| vm.call_with(&to_s(*this), name!("match"), args),
-    "match?" (1..=2) => |vm, this, args| vm.call_with(&to_s(*this), name!("match?"), args),
-    "start_with?" (0..) => |vm, this, args| vm.call_with(&to_s(*this), name!("start_with?"), args),
-    "end_with?" (0..) => |vm, this, args| vm.call_with(&to_s(*this), name!("end_with?"), args),
+    "encoding" (0) => |vm, this, args| vm.call_with(&to_s(this), name!("encoding"), args),
+    "[]" | "slice" (1..=2) => |vm, this, args| vm.call_with(&to_s(this), name!("[]"), args),
+    "=~" (1) => |vm, this, args| vm.call_with(&to_s(this), name!("=~"), args),
+    "match" (1..=2) => |vm, this, args| vm.call_with(&to_s(this), name!("match"), args),
+    "match?" (1..=2) => |vm, this, args| vm.call_with(&to_s(this), name!("match?"), args),
+    "start_with?" (0..) => |vm, this, args| vm.call_with(&to_s(this), name!("start_with?"), args),
+    "end_with?" (0..) => |vm, this, args| vm.call_with(&to_s(this), name!("end_with?"), args),
 
-    "upcase" (0..=2) => |vm, this, args| derive(vm, *this, "upcase", args),
-    "downcase" (0..=2) => |vm, this, args| derive(vm, *this, "downcase", args),
-    "capitalize" (0..=2) => |vm, this, args| derive(vm, *this, "capitalize", args),
-    "swapcase" (0..=2) => |vm, this, args| derive(vm, *this, "swapcase", args),
-    "succ" | "next" (0) => |vm, this, args| derive(vm, *this, "succ", args),
+    "upcase" (0..=2) => |vm, this, args| derive(vm, this, "upcase", args),
+    "downcase" (0..=2) => |vm, this, args| derive(vm, this, "downcase", args),
+    "capitalize" (0..=2) => |vm, this, args| derive(vm, this, "capitalize", args),
+    "swapcase" (0..=2) => |vm, this, args| derive(vm, this, "swapcase", args),
+    "succ" | "next" (0) => |vm, this, args| derive(vm, this, "succ", args),
 }
 
-fn to_s(name: Name) -> Value {
-    if name.is_ascii() { super::ascii(&name) } else { name.as_str().into() }
+fn to_s(name: &Symbol) -> Value {
+    if name.is_ascii() { super::ascii(name) } else { name.as_str().into() }
 }
 
-fn compare(vm: &mut Vm<'_>, this: Name, method: &str, other: &Value) -> Result {
+fn compare(vm: &mut Vm<'_>, this: &Symbol, method: &str, other: &Value) -> Result {
     let Value::Symbol(other) = other else { return Ok(Value::Nil) };
-    vm.call(&to_s(this), method, &[to_s(*other)])
+    vm.call(&to_s(this), method, &[to_s(other)])
 }
 
 /// The symbol for what a method of String makes of the name.
-fn derive(vm: &mut Vm<'_>, this: Name, method: &str, args: Args<'_>) -> Result {
+fn derive(vm: &mut Vm<'_>, this: &Symbol, method: &str, args: Args<'_>) -> Result {
     let text = vm.call_with(&to_s(this), method, args)?;
-    vm.to_name(&text).map(Value::Symbol)
+    vm.to_symbol(&text).map(Value::Symbol)
 }
 
 /// The literal for a symbol, with quotes if it needs them.
-pub(crate) fn inspect(name: Name) -> String {
-    if needs_no_quotes(&name) {
+pub(crate) fn inspect(name: &Symbol) -> String {
+    if needs_no_quotes(name) {
         return format!(":{name}");
     }
     let mut out = String::from(":");

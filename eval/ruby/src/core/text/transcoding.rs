@@ -28,8 +28,9 @@ methods! {
         encode(vm, this, args).and_then(|new| assign(vm, this, &new))
     },
     "scrub" (0..=1) => |vm, this, args| scrub(vm, this, args).map(Value::Str),
-    "scrub!" (0..=1) => |vm, this, args| {
-        scrub(vm, this, args).and_then(|new| assign(vm, this, &new))
+    "scrub!" (0..=1) => |vm, this, args| match characters::is_valid(this) {
+        true => Ok(this.into()),
+        false => scrub(vm, this, args).and_then(|new| assign(vm, this, &new)),
     },
     "unicode_normalize" (0..=1) => |vm, this, args| normalize(vm, this, args).map(Value::Str),
     "unicode_normalize!" (0..=1) => |vm, this, args| {
@@ -119,10 +120,23 @@ impl Conversion {
             _ => (Hash::new(), args.values),
         };
         let option = |name| options.get_symbol(name).filter(Value::is_truthy);
-        let symbol = |name| if let Value::Symbol(word) = option(name)? { Some(word) } else { None };
+        let symbol =
+            |name| if let Value::Symbol(word) = option(name)? { Some(word.name()) } else { None };
         let mut encoding =
             |index: usize| names.get(index).map(|name| to_encoding(vm, name)).transpose();
         let (to, from) = (encoding(0)?, encoding(1)?);
+        for (name, allowed) in
+            [("xml", &["text", "attr"][..]), ("invalid", &["replace"]), ("undef", &["replace"])]
+        {
+            if let Some(value) = option(name)
+                && !symbol(name).is_some_and(|word| allowed.contains(&&*word))
+            {
+                let value = vm.to_s(&value)?;
+                return Err(
+                    vm.argument_error(format!("unexpected value for {name} option: {value}"))
+                );
+            }
+        }
         let newlines = [
             ("universal", "universal_newline", Newline::Universal),
             ("crlf", "crlf_newline", Newline::Written("\r\n")),
@@ -180,7 +194,11 @@ impl Conversion {
             (_, Some(fallback)) if !is_invalid => {
                 let answer =
                     vm.call(fallback, name!("[]"), &[Str::copied(bytes, self.from).into()])?;
-                vm.try_str(&answer)?.map(|text| text.to_string())
+                let text = (!answer.is_nil()).then(|| vm.to_text(&answer)).transpose()?;
+                if text.as_ref().is_some_and(|text| !push_text(&mut Vec::new(), text, self.to)) {
+                    return Err(vm.argument_error("too big fallback string"));
+                }
+                text
             }
             _ => None,
         };
@@ -232,6 +250,12 @@ fn encode(vm: &mut Vm<'_>, this: &Str, args: Args<'_>) -> Result<Str> {
 
 fn scrub(vm: &mut Vm<'_>, this: &Str, args: Args<'_>) -> Result<Str> {
     let given = args.given(0).map(|text| vm.to_str(text)).transpose()?;
+    if let Some(broken) =
+        given.as_ref().filter(|text| !characters::is_valid(text) && !characters::is_valid(this))
+    {
+        let shown = vm.show(&broken.into());
+        return Err(vm.argument_error(format!("replacement must be valid byte sequence '{shown}'")));
+    }
     let (source, encoding) = (this.copy(), this.encoding());
     let mut out = Vec::with_capacity(source.len());
     for (piece, bytes) in pieces(&source.bytes(), encoding) {

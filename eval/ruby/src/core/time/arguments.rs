@@ -1,9 +1,10 @@
 //! Making a Time from numbers.
 
-use bunraku_primitives::float::Rounding;
 use bunraku_primitives::time::{self, Fields, MONTHS, Moment, SECOND, Zone};
+use num_bigint::BigInt;
 
-use super::calendar::{Stored, make, seconds_to_nanos, to_nanos};
+use super::calendar::make;
+use super::exact::{self, Nanos};
 use super::{local_zone, now};
 use crate::core::numeric::conversion::to_integer;
 use crate::prelude::*;
@@ -14,14 +15,16 @@ methods! {
         let nanos = now(vm);
         in_zone(vm, nanos, zone_keyword(args).as_ref()).and_then(|moment| make(vm, *this, moment))
     },
-    "at" (1..=4) => |vm, this, args| at(vm, args).and_then(|moment| make(vm, *this, moment)),
+    "at" (1..=4) => at,
     "utc" | "gm" (1..=10) => |vm, this, args| {
         let nanos = wall_clock(vm, &args)?;
-        make(vm, *this, Moment::utc(nanos))
+        let moment = Moment::utc(exact::whole(vm, &nanos)?);
+        exact::time(vm, *this, moment, &nanos)
     },
     "local" | "mktime" (1..=10) => |vm, this, args| {
         let nanos = wall_clock(vm, &args)?;
-        on_clocks_of(vm, nanos, None).and_then(|moment| make(vm, *this, moment))
+        let moment = on_clocks_of(vm, exact::whole(vm, &nanos)?, None)?;
+        exact::time(vm, *this, moment, &nanos)
     },
 }
 
@@ -30,36 +33,50 @@ fn zone_keyword(args: Args<'_>) -> Option<Value> {
 }
 
 /// What the arguments of `Time.new` stand for.
-pub(super) fn new(vm: &mut Vm<'_>, args: Args<'_>) -> Result<Moment> {
+pub(super) fn new(vm: &mut Vm<'_>, args: Args<'_>) -> Result<(Moment, Nanos)> {
     let parts = args.positional();
+    if parts.given(6).is_some() && zone_keyword(args).is_some() {
+        return Err(
+            vm.argument_error("timezone argument given as positional and keyword arguments")
+        );
+    }
     let zone = parts.given(6).cloned().or_else(|| zone_keyword(args));
     if parts.is_empty() {
         let nanos = now(vm);
-        return in_zone(vm, nanos, zone.as_ref());
+        return Ok((in_zone(vm, nanos, zone.as_ref())?, Nanos::default()));
     }
     let nanos = wall_clock(vm, &parts[..parts.len().min(6)])?;
     let zone = zone.map(|zone| to_zone(vm, &zone)).transpose()?;
-    on_clocks_of(vm, nanos, zone)
+    Ok((on_clocks_of(vm, exact::whole(vm, &nanos)?, zone)?, nanos))
 }
 
-fn at(vm: &mut Vm<'_>, args: Args<'_>) -> Result<Moment> {
+fn at(vm: &mut Vm<'_>, class: &Class, args: Args<'_>) -> Result {
     let (parts, zone) = (args.positional(), zone_keyword(args));
     vm.check_arity(parts.len(), 1, 3)?;
-    let mut nanos = match parts[0].payload::<Stored>().filter(|_| vm.is_a(&parts[0], &TIME)) {
-        Some(time) if zone.is_none() => return Ok(time.borrow().clone()),
-        Some(time) => time.borrow().nanos,
-        None => seconds_to_nanos(vm, &parts[0])?,
+    let is_copy = parts.len() == 1 && vm.is_a(&parts[0], &TIME);
+    let mut nanos = if is_copy {
+        exact::nanos(vm, &parts[0])?
+    } else {
+        exact::argument(vm, &parts[0], SECOND)?
     };
     if let Some(part) = parts.get(1) {
-        let unit = match parts.get(2).map_or(Ok(name!("usec")), |unit| vm.to_name(unit))?.as_str() {
-            "millisecond" => 1_000_000,
-            "usec" | "microsecond" => 1000,
-            "nsec" | "nanosecond" => 1,
-            other => return Err(vm.argument_error(format!("unexpected unit: {other}"))),
+        let unit = parts.get(2).map_or(Ok(":usec".into()), |unit| vm.inspect(unit))?;
+        let unit = match &*unit.text() {
+            ":millisecond" => 1_000_000,
+            ":usec" | ":microsecond" => 1000,
+            ":nsec" | ":nanosecond" => 1,
+            _ => {
+                let unit = vm.to_s(&parts[2])?;
+                return Err(vm.argument_error(format!("unexpected unit: {unit}")));
+            }
         };
-        nanos += to_nanos(vm, part, unit, Rounding::Floor)?;
+        nanos += exact::argument(vm, part, unit)?;
     }
-    in_zone(vm, nanos, zone.as_ref())
+    let moment = match zone {
+        None if is_copy => super::calendar::moment(vm, &parts[0])?,
+        zone => in_zone(vm, exact::whole(vm, &nanos)?, zone.as_ref())?,
+    };
+    exact::time(vm, *class, moment, &nanos)
 }
 
 /// A moment shown in the zone that an argument names, or else in the local one.
@@ -89,19 +106,28 @@ pub(super) fn on_clocks_of(
 }
 
 fn to_zone(vm: &mut Vm<'_>, value: &Value) -> Result<Zone> {
-    let offset = match value {
-        Value::Str(text) => match &*text.bytes() {
+    let offset = match vm.try_str(value)? {
+        Some(text) => match &*text.bytes() {
             b"UTC" | b"Z" | b"-00:00" => return Ok(Zone::UTC),
             [b'A'..=b'Y']
             | [b'+' | b'-', _, _]
             | [b'+' | b'-', _, _, b'0'..=b'5', _]
+            | [b'+' | b'-', _, _, b'0'..=b'5', _, b'0'..=b'5', _]
             | [b'+' | b'-', _, _, b':', b'0'..=b'5', _]
             | [b'+' | b'-', _, _, b':', b'0'..=b'5', _, b':', b'0'..=b'5', _] => {
                 time::zone_offset(&text.text()).map(i128::from)
             }
             _ => None,
         },
-        _ => Some(seconds_to_nanos(vm, value)? / SECOND),
+        None if vm.responds_to(value, "utc_to_local")?
+            || vm.responds_to(value, "local_to_utc")? =>
+        {
+            return Err(vm.unsupported("an object as a time zone"));
+        }
+        None => match exact::argument(vm, value, 1)? {
+            seconds if seconds.is_integer() => Some(exact::whole(vm, &seconds)?),
+            _ => return Err(vm.unsupported("a time zone with a part of a second")),
+        },
     };
     match offset {
         Some(offset @ -86_399..86_400) => Ok(Zone::fixed(offset as i32)),
@@ -115,7 +141,7 @@ fn to_zone(vm: &mut Vm<'_>, value: &Value) -> Result<Zone> {
 }
 
 /// The year, month, day, hour, minute, second and microsecond in `parts`, as if they were in UTC.
-fn wall_clock(vm: &mut Vm<'_>, parts: &[Value]) -> Result<i128> {
+fn wall_clock(vm: &mut Vm<'_>, parts: &[Value]) -> Result<Nanos> {
     // Ten parts are those of `Time#to_a`, which starts with the second.
     if parts.len() == 10 {
         return wall_clock(vm, &parts[..6].iter().rev().cloned().collect::<Vec<_>>());
@@ -123,6 +149,8 @@ fn wall_clock(vm: &mut Vm<'_>, parts: &[Value]) -> Result<i128> {
     let parts = Args::new(parts);
     let mut numbers = Vec::new();
     for (index, part) in parts.iter().enumerate() {
+        let text = if index == 1 { vm.try_str(part)?.map(Value::Str) } else { None };
+        let part = text.as_ref().unwrap_or(part);
         numbers.push(match part {
             Value::Str(name)
                 if index == 1
@@ -131,6 +159,8 @@ fn wall_clock(vm: &mut Vm<'_>, parts: &[Value]) -> Result<i128> {
                 month.into()
             }
             Value::Str(_) => to_integer(vm, part, Some(&10.into()))?,
+            Value::Object(_) if index < 5 => vm.to_int(part)?.into(),
+            Value::Object(_) => exact::argument(vm, part, 1)?.into(),
             _ => part.clone(),
         });
     }
@@ -143,15 +173,16 @@ fn wall_clock(vm: &mut Vm<'_>, parts: &[Value]) -> Result<i128> {
     let (year, month, day) = (field(0)?, field(1)?, field(2)?);
     let (hour, minute, second) = (field(3)?, field(4)?, field(5)?);
     let part = match (numbers.given(5), numbers.given(6)) {
-        (_, Some(microseconds)) => to_nanos(vm, microseconds, 1000, Rounding::Floor)?,
-        (Some(seconds), _) => seconds_to_nanos(vm, seconds)? % SECOND,
-        _ => 0,
+        (_, Some(microseconds)) => exact::argument(vm, microseconds, 1000)?,
+        (Some(seconds), _) => exact::argument(vm, seconds, SECOND)? % BigInt::from(SECOND),
+        _ => Nanos::default(),
     };
-    if !(0..SECOND).contains(&part) {
+    if !(0..SECOND).contains(&exact::whole(vm, &part)?) {
         return Err(vm.argument_error("subsecx out of range"));
     }
     let fields = Fields { year, month, day, hour, minute, second, ..Fields::default() };
-    Ok(fields.utc_nanos().map_err(|error| vm.argument_error(error.to_string()))? + part)
+    Ok(part
+        + BigInt::from(fields.utc_nanos().map_err(|error| vm.argument_error(error.to_string()))?))
 }
 
 fn month_named(name: &str) -> Option<usize> {

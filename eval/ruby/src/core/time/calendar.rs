@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use bunraku_primitives::float::Rounding;
-use bunraku_primitives::time::{Civil, DAY, Moment, SECOND};
+use bunraku_primitives::time::{Civil, DAY, Moment};
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
@@ -66,7 +66,7 @@ pub(super) fn make(vm: &Vm<'_>, class: impl Into<Class>, moment: Moment) -> Resu
     Ok(Value::native(class, Stored::new(moment)))
 }
 
-fn too_distant(vm: &Vm<'_>) -> Error {
+pub(super) fn too_distant(vm: &Vm<'_>) -> Error {
     vm.limit("a time is more than a thousand million years away")
 }
 
@@ -111,10 +111,6 @@ pub(super) fn to_nanos(vm: &Vm<'_>, value: &Value, unit: i128, rounding: Roundin
     nanos
         .filter(|nanos| nanos.unsigned_abs() <= 2 * MAX_NANOS as u128)
         .ok_or_else(|| too_distant(vm))
-}
-
-pub(super) fn seconds_to_nanos(vm: &Vm<'_>, value: &Value) -> Result<i128> {
-    to_nanos(vm, value, SECOND, Rounding::Floor)
 }
 
 /// `nanos` counted in a `unit` of so many nanoseconds.

@@ -2,9 +2,10 @@
 
 use bunraku_primitives::float::Rounding;
 use bunraku_primitives::time::{Moment, SECOND, Zone};
-use num_traits::ToPrimitive;
+use num_bigint::BigInt;
 
-use super::calendar::{self, Stored, civil, fraction, make, moment, peer, show, to_nanos};
+use super::calendar::{self, Stored, civil, moment, peer, show};
+use super::exact::{self, Nanos};
 use super::{DATE, DATE_TIME, arguments, date};
 use crate::core::numeric::Number;
 use crate::core::text::ascii;
@@ -13,20 +14,32 @@ use crate::prelude::*;
 methods! {
     pub(super) static METHODS for Value;
     "initialize" (0..=8) => |vm, this, args| {
-        this.set_payload(Stored::new(arguments::new(vm, args)?));
-        Ok(this.clone())
+        let (moment, nanos) = arguments::new(vm, args)?;
+        this.set_payload(Stored::new(moment));
+        exact::with_rest(vm, this.clone(), &nanos)
+    },
+    "<=>" (1) => |vm, this, args| match peer(vm, this, &args[0]) {
+        Some(other) => {
+            let own = (moment(vm, this)?.nanos, exact::rest(this));
+            Ok((own.cmp(&(other, exact::rest(&args[0]))) as i32).into())
+        }
+        None => vm.inverse_compare(this, &args[0]),
+    },
+    "eql?" (1) => |vm, this, args| {
+        let is_same_nanosecond = peer(vm, this, &args[0]) == Some(moment(vm, this)?.nanos);
+        Ok((is_same_nanosecond && exact::rest(this) == exact::rest(&args[0])).into())
     },
     "to_i" | "tv_sec" (0) => |vm, this, _| {
         Ok((moment(vm, this)?.nanos.div_euclid(SECOND) as i64).into())
     },
-    "to_f" (0) => |vm, this, _| Ok(seconds(moment(vm, this)?.nanos)),
-    "to_r" (0) => |vm, this, _| Ok(fraction(moment(vm, this)?.nanos, SECOND).into()),
+    "to_f" (0) => |vm, this, _| exact::nanos(vm, this).map(float_seconds),
+    "to_r" (0) => |vm, this, _| Ok(exact::seconds(exact::nanos(vm, this)?).into()),
     "usec" | "tv_usec" (0) => |vm, this, _| Ok((civil(vm, this)?.nanosecond / 1000).into()),
     "nsec" | "tv_nsec" (0) => |vm, this, _| Ok(civil(vm, this)?.nanosecond.into()),
-    "subsec" (0) => |vm, this, _| Ok(match civil(vm, this)?.nanosecond {
-        0 => 0.into(),
-        nanos => fraction(nanos.into(), SECOND).into(),
-    }),
+    "subsec" (0) => |vm, this, _| {
+        let part = exact::seconds(within_second(vm, this)?);
+        Ok(if part.is_integer() { 0.into() } else { part.into() })
+    },
     "to_a" (0) => |vm, this, _| {
         let fields =
             ["sec", "min", "hour", "day", "month", "year", "wday", "yday", "isdst", "zone"];
@@ -43,25 +56,30 @@ methods! {
     "utc?" | "gmt?" (0) => |vm, this, _| Ok(moment(vm, this)?.zone.is_utc.into()),
     "dst?" | "isdst" (0) => |vm, this, _| Ok(moment(vm, this)?.zone.is_dst.into()),
     "getutc" | "getgm" (0) => |vm, this, _| {
-        make(vm, vm.class_of(this), Moment::utc(moment(vm, this)?.nanos))
+        let moved = Moment::utc(moment(vm, this)?.nanos);
+        exact::time(vm, vm.class_of(this), moved, &exact::rest(this))
     },
     "getlocal" (0..=1) => |vm, this, args| {
         let moved = arguments::in_zone(vm, moment(vm, this)?.nanos, args.given(0))?;
-        make(vm, vm.class_of(this), moved)
+        exact::time(vm, vm.class_of(this), moved, &exact::rest(this))
     },
     "utc" | "gmtime" (0) => |vm, this, _| set_zone(vm, this, Zone::UTC),
     "localtime" (0..=1) => |vm, this, args| {
+        let zone = moment(vm, this)?.zone;
+        if args.given(0).is_none() && !zone.is_utc && !zone.name.is_empty() {
+            return Ok(this.clone());
+        }
         let moved = arguments::in_zone(vm, moment(vm, this)?.nanos, args.given(0))?;
         set_zone(vm, this, moved.zone)
     },
 
     "+" (1) => |vm, this, args| match peer(vm, this, &args[0]) {
         Some(_) => Err(vm.type_error("time + time?")),
-        None => shifted(vm, this, to_nanos(vm, &args[0], SECOND, Rounding::Floor)?),
+        None => exact::argument(vm, &args[0], SECOND).and_then(|by| shifted(vm, this, by)),
     },
     "-" (1) => |vm, this, args| match peer(vm, this, &args[0]) {
-        Some(other) => Ok(seconds(moment(vm, this)?.nanos - other)),
-        None => shifted(vm, this, -to_nanos(vm, &args[0], SECOND, Rounding::Ceiling)?),
+        Some(_) => Ok(float_seconds(exact::nanos(vm, this)? - exact::nanos(vm, &args[0])?)),
+        None => exact::argument(vm, &args[0], SECOND).and_then(|by| shifted(vm, this, -by)),
     },
     "round" (0..=1) => |vm, this, args| round(vm, this, args, Rounding::HalfUp),
     "floor" (0..=1) => |vm, this, args| round(vm, this, args, Rounding::Floor),
@@ -69,17 +87,21 @@ methods! {
 
     "strftime" (1) => |vm, this, args| {
         let format = vm.to_text(&args[0])?;
+        need_no_rest(vm, this, &format)?;
         Ok(calendar::format(vm, &moment(vm, this)?, &format)?.into())
     },
     "to_s" (0) => |vm, this, _| show(vm, this, by_zone(vm, this, "%F %T UTC", "%F %T %z")?),
     "inspect" (0) => |vm, this, _| {
         let part = format!(".{:09}", civil(vm, this)?.nanosecond);
-        let part = part.trim_end_matches('0').trim_end_matches('.');
+        let part = match exact::rest(this).is_integer() {
+            true => part.trim_end_matches('0').trim_end_matches('.').to_owned(),
+            false => format!(" {}", exact::seconds(within_second(vm, this)?)),
+        };
         show(vm, this, &format!("%F %T{part} {}", by_zone(vm, this, "UTC", "%z")?))
     },
     "iso8601" | "xmlschema" (0..=1) => |vm, this, args| {
         let format = calendar::iso_format(vm, args, by_zone(vm, this, "Z", "%:z")?)?;
-        show(vm, this, &format)
+        need_no_rest(vm, this, &format).and_then(|()| show(vm, this, &format))
     },
     "rfc2822" | "rfc822" (0) => |vm, this, _| {
         show(vm, this, &format!("%a, %d %b %Y %T {}", by_zone(vm, this, "-0000", "%z")?))
@@ -90,8 +112,25 @@ methods! {
     "to_datetime" (0) => |vm, this, _| date::make(vm, &DATE_TIME, moment(vm, this)?),
 }
 
-fn seconds(nanos: i128) -> Value {
-    Number::Fraction(fraction(nanos, SECOND)).to_f64().into()
+fn float_seconds(nanos: Nanos) -> Value {
+    Number::Fraction(exact::seconds(nanos)).to_f64().into()
+}
+
+fn within_second(vm: &Vm<'_>, this: &Value) -> Result<Nanos> {
+    Ok(exact::rest(this) + BigInt::from(civil(vm, this)?.nanosecond))
+}
+
+/// Refuses a format that would show more of a second than the payload has.
+fn need_no_rest(vm: &Vm<'_>, this: &Value, format: &str) -> Result<()> {
+    let is_too_fine = |directive: &str| {
+        let width = directive.trim_start_matches(['-', '_', '^', '#', '0']);
+        let rest = width.trim_start_matches(|c: char| c.is_ascii_digit());
+        width.len() - rest.len() > 1 && rest.starts_with(['N', 'L'])
+    };
+    if !exact::rest(this).is_integer() && format.split('%').skip(1).any(is_too_fine) {
+        return Err(vm.unsupported("showing a time to less than a nanosecond"));
+    }
+    Ok(())
 }
 
 fn by_zone(
@@ -111,12 +150,11 @@ fn set_zone(vm: &mut Vm<'_>, this: &Value, zone: Zone) -> Result {
     Ok(this.clone())
 }
 
-fn shifted(vm: &mut Vm<'_>, this: &Value, by: i128) -> Result {
-    let Moment { nanos, zone } = moment(vm, this)?;
-    let is_local = !zone.is_utc && !zone.name.is_empty();
-    let nanos = nanos + by;
+fn shifted(vm: &mut Vm<'_>, this: &Value, by: Nanos) -> Result {
+    let (zone, precise) = (moment(vm, this)?.zone, exact::nanos(vm, this)? + by);
+    let (nanos, is_local) = (exact::whole(vm, &precise)?, !zone.is_utc && !zone.name.is_empty());
     let zone = if is_local { super::local_zone(vm, nanos)? } else { zone };
-    make(vm, vm.class_of(this), Moment { nanos, zone })
+    exact::time(vm, &TIME, Moment { nanos, zone }, &precise)
 }
 
 fn round(vm: &mut Vm<'_>, this: &Value, args: Args<'_>, rounding: Rounding) -> Result {
@@ -124,7 +162,9 @@ fn round(vm: &mut Vm<'_>, this: &Value, args: Args<'_>, rounding: Rounding) -> R
     if places < 0 {
         return Err(vm.argument_error("negative ndigits given"));
     }
-    let (nanos, unit) = (civil(vm, this)?.nanosecond, 10i128.pow(9 - places.min(9) as u32));
-    let units = rounding.divide(&nanos.into(), &unit.into()).to_i128().unwrap_or(0);
-    shifted(vm, this, units * unit - i128::from(nanos))
+    // No float has more places than this.
+    let unit = Nanos::new(SECOND.into(), BigInt::from(10).pow(places.min(1100) as u32));
+    let part = within_second(vm, this)?;
+    let units = &part / &unit;
+    shifted(vm, this, unit * rounding.divide(units.numer(), units.denom()) - part)
 }

@@ -4,6 +4,7 @@ mod arguments;
 mod calendar;
 mod date;
 mod date_making;
+mod exact;
 mod instant;
 mod reading;
 
@@ -18,6 +19,7 @@ use crate::prelude::*;
 pub static TIME: NativeClass = NativeClass::class("Time", &OBJECT)
     .including(&[&COMPARABLE])
     .methods(&[&calendar::DAY_METHODS, &calendar::CLOCK_METHODS, &instant::METHODS])
+    .lacking("._load")
     .class_methods(&[&arguments::CLASS_METHODS, &reading::CLASS_METHODS]);
 static DATE: NativeClass = NativeClass::class("Date", &OBJECT)
     .including(&[&COMPARABLE])
@@ -47,6 +49,7 @@ fn names(names: &[&str], letters: usize) -> Value {
 /// The present, in nanoseconds since 1970.
 fn now(vm: &mut Vm<'_>) -> i128 {
     vm.embedder().now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_nanos() as i128)
+        + (vm.heap.0.slept.get() * 1e9) as i128
 }
 
 /// The local zone at a moment: UTC, unless the code itself has set `ENV['TZ']`.

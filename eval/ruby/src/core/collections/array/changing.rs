@@ -16,26 +16,18 @@ methods! {
         }
         extend(vm, this, &added)
     },
-    "unshift" | "prepend" (0..) => |vm, this, args| {
-        vm.check_length(this.len() + args.len())?;
-        vm.steps(this.len() / MOVES_A_STEP)?;
-        this.modify(vm)?.splice(..0, args.iter().cloned());
-        Ok(this.into())
-    },
+    "unshift" | "prepend" (0..) => |vm, this, args| this.prepend(vm, &args).map(|()| this.into()),
     "pop" (0..=1) => |vm, this, args| {
-        let Some(wanted) = args.first() else { return Ok(this.modify(vm)?.pop().into()) };
+        let Some(wanted) = args.first() else { return Ok(this.pop(vm)?.into()) };
         let wanted = count(vm, wanted, "negative array size")?;
         let start = this.len().saturating_sub(wanted);
         Ok(this.modify(vm)?.split_off(start).into())
     },
     "shift" (0..=1) => |vm, this, args| {
-        let wanted =
-            args.first().map(|wanted| count(vm, wanted, "negative array size")).transpose()?;
-        vm.steps(this.len() / MOVES_A_STEP)?;
-        let end = wanted.unwrap_or(1).min(this.len());
-        let mut items = this.modify(vm)?;
-        let mut taken = items.drain(..end);
-        Ok(if wanted.is_some() { taken.collect() } else { taken.next().into() })
+        let Some(wanted) = args.first() else { return Ok(this.shift(vm)?.into()) };
+        vm.check_frozen(&this.into())?;
+        let wanted = count(vm, wanted, "negative array size")?;
+        (0..wanted.min(this.len())).map(|_| this.shift(vm)).collect()
     },
     "clear" (0) => |vm, this, _| assign(vm, this, Vec::new()),
     "replace" (1) => replace,
@@ -105,9 +97,6 @@ methods! {
     },
 }
 
-/// How many items move along in memory in the time of one call.
-const MOVES_A_STEP: usize = 256;
-
 /// Gives the array new items, and returns it.
 pub(super) fn assign(vm: &mut Vm<'_>, array: &Array, items: Vec<Value>) -> Result {
     *array.modify(vm)? = items;
@@ -115,9 +104,7 @@ pub(super) fn assign(vm: &mut Vm<'_>, array: &Array, items: Vec<Value>) -> Resul
 }
 
 fn extend(vm: &mut Vm<'_>, array: &Array, added: &[Value]) -> Result {
-    vm.check_length(array.len() + added.len())?;
-    array.modify(vm)?.extend_from_slice(added);
-    Ok(array.into())
+    array.append(vm, added).map(|()| array.into())
 }
 
 fn replace(vm: &mut Vm<'_>, this: &Array, args: Args<'_>) -> Result {

@@ -123,12 +123,17 @@ fn too_small(vm: &Vm<'_>, index: i64, minimum: usize) -> Error {
 }
 
 fn assign(vm: &mut Vm<'_>, this: &Array, args: Args<'_>) -> Result {
+    vm.check_frozen(&this.into())?;
     let value = &args[args.len() - 1];
     match place(vm, this, &args[..args.len() - 1])? {
         Place::Item(index) => {
             let start =
                 position(index, this.len()).ok_or_else(|| too_small(vm, index, this.len()))?;
-            splice(vm, this, Span { start, length: 1 }, std::slice::from_ref(value))?;
+            if start < this.len() {
+                this.set(vm, start, value.clone())?;
+            } else {
+                splice(vm, this, Span { start, length: 1 }, std::slice::from_ref(value))?;
+            }
         }
         Place::Span(Some(span)) => {
             let items =
@@ -198,6 +203,7 @@ fn delete_at(vm: &mut Vm<'_>, this: &Array, index: i64) -> Result {
 }
 
 fn insert(vm: &mut Vm<'_>, this: &Array, args: Args<'_>) -> Result {
+    vm.check_frozen(&this.into())?;
     let index = vm.to_int(&args[0])?;
     if args.len() > 1 {
         let start =

@@ -161,11 +161,12 @@ fn rindex(vm: &mut Vm<'_>, this: &Array, args: Args<'_>) -> Result {
 /// The first item that is an array with `wanted` at `position`.
 fn associated(vm: &mut Vm<'_>, this: &Array, position: usize, wanted: &Value) -> Result {
     for item in this.iter() {
-        if let Value::Array(row) = &item
+        if let Some(row) =
+            vm.try_ary(&item)?.filter(|_| position == 0 || matches!(item, Value::Array(_)))
             && let Some(found) = row.get(position)
             && vm.equal(&found, wanted)?
         {
-            return Ok(item);
+            return Ok(row.into());
         }
     }
     Ok(Value::Nil)
@@ -203,14 +204,17 @@ fn compare(vm: &mut Vm<'_>, this: &Array, args: Args<'_>) -> Result {
     let Some(other) = vm.try_ary(&args[0])? else { return Ok(Value::Nil) };
     let difference = vm.visiting_pair("Array#<=>", &this.into(), &args[0], |vm| {
         for (a, b) in this.iter().zip(other.iter()) {
-            let order = vm.partial_compare(&a, &b)?;
-            if order.is_none_or(|order| order.is_ne()) {
+            let order = match (&a, &b) {
+                (Value::Object(_), _) => vm.call(&a, name!("<=>"), &[b])?,
+                _ => ordering_value(vm.partial_compare(&a, &b)?),
+            };
+            if !matches!(order, Value::Int(0)) {
                 return Ok(Some(order));
             }
         }
         Ok(None)
     })?;
-    Ok(ordering_value(difference.flatten().unwrap_or(Some(this.len().cmp(&other.len())))))
+    Ok(difference.flatten().unwrap_or(ordering_value(Some(this.len().cmp(&other.len())))))
 }
 
 fn inspect(vm: &mut Vm<'_>, this: &Array, _: Args<'_>) -> Result {
@@ -242,7 +246,7 @@ impl Joined {
     fn add(&mut self, vm: &mut Vm<'_>, piece: &Str) -> Result<()> {
         vm.check_bytes(self.bytes.len() + piece.len())?;
         let encoding = *self.encoding.get_or_insert(piece.encoding());
-        if !piece.bytes().is_ascii() {
+        if !piece.is_ascii() {
             if self.is_settled && encoding != piece.encoding() {
                 // `String#+` has the words for this fault.
                 vm.call(&Str::copied(&self.bytes, encoding).into(), name!("+"), &[piece.into()])?;
@@ -259,7 +263,8 @@ impl Joined {
             if let Some(separator) = separator.filter(|_| index > 0) {
                 self.add(vm, separator)?;
             }
-            let text = if let Value::Object(_) = item { vm.try_str(&item)? } else { None };
+            let text =
+                if let Value::Object(_) | Value::Str(_) = item { vm.try_str(&item)? } else { None };
             if let Some(text) = text {
                 self.add(vm, &text)?;
             } else if let Some(inner) = vm.try_ary(&item)? {

@@ -2,7 +2,7 @@
 
 use super::super::mapped;
 use super::super::range::is_number;
-use super::super::walk::{MORE, each_item, walk};
+use super::super::walk::{MORE, each_item};
 use crate::prelude::*;
 
 methods! {
@@ -14,7 +14,7 @@ methods! {
         each_item(vm, this, |vm, item| block.call(vm, &[item, args.at(0)]).map(drop))?;
         Ok(args.at(0))
     },
-    "to_h" (0) => to_h,
+    "to_h" (0..) => to_h,
     "tally" (0..=1) => |vm, this, args| {
         let counts = args.first().map_or_else(|| Ok(Hash::new()), |counts| vm.to_hash(counts))?;
         each_item(vm, this, |vm, item| match counts.get(vm, &item)?.unwrap_or(Value::Int(0)) {
@@ -124,7 +124,8 @@ pub(in crate::core::collections) fn pair_of(
 fn to_h(vm: &mut Vm<'_>, this: &Value, args: Args<'_>) -> Result {
     let hash = Hash::new();
     let mut position = matches!(this, Value::Array(_)).then_some(0);
-    walk(vm, this, |vm, yielded| {
+    vm.check_arity(args.len(), 0, if position.is_some() { 0 } else { usize::MAX })?;
+    super::super::walk::walk_with(vm, this, args, &mut |vm, yielded| {
         let row =
             args.block.map_or_else(|| Ok(yielded.packed()), |block| block.call(vm, &yielded))?;
         let (key, value) = pair_of(vm, &row, position)?;

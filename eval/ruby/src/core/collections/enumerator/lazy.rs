@@ -13,7 +13,10 @@ methods! {
     static METHODS for Value;
     "initialize" (1..) => |vm, _, _| Err(vm.unsupported("`Enumerator::Lazy.new`")),
     "lazy" (0) => |_, this, _| Ok(this.clone()),
-    "force" (0) => |vm, this, _| items(vm, this).map(Value::from),
+    "force" (0..) => |vm, this, args| match args.values {
+        [] => items(vm, this).map(Value::from),
+        _ => Err(vm.unsupported("`force` with arguments")),
+    },
     "eager" (0) => |_, this, args| {
         Ok(Value::native(&ENUMERATOR, Enumerator::new(this, name!("each"), args)))
     },
@@ -66,14 +69,14 @@ methods! {
         let source = if wanted == 0 { Array::new().into() } else { this.clone() };
         stage(&source, "take", args, move |vm, taken: &mut usize, yielded, out| {
             *taken += 1;
-            out.call(vm, &yielded).and(more_if(*taken < wanted))
+            out.call1(vm, &yielded.packed()).and(more_if(*taken < wanted))
         })
     },
     "take_while" (0) => |vm, this, args| {
         let block = required_block(vm, args, "take_while")?;
         stage(this, "take_while", args, move |vm, _: &mut (), yielded, out| {
             if block.call(vm, &yielded)?.is_truthy() {
-                out.call(vm, &yielded).and(MORE)
+                emit(vm, out, &yielded.packed(), true)
             } else {
                 DONE
             }
@@ -111,7 +114,8 @@ fn stage<State: Default>(
     args: Args<'_>,
     step: impl Fn(&mut Vm<'_>, &mut State, Args<'_>, &Proc) -> Flow + 'static,
 ) -> Result {
-    let size = (!matches!(method, "map" | "with_index")).then_some(Value::Nil);
+    let size =
+        (!matches!(method, "map" | "with_index" | "take" | "drop" | "zip")).then_some(Value::Nil);
     let stage = Enumerator { size, ..Enumerator::new(source, method, args) }.generating(
         move |vm, source, out| {
             let mut state = State::default();

@@ -2,6 +2,7 @@
 
 mod external;
 mod lazy;
+mod sequence;
 mod size;
 
 use std::cell::RefCell;
@@ -9,6 +10,8 @@ use std::ops::ControlFlow;
 use std::rc::Rc;
 
 pub(super) use lazy::LAZY;
+pub(super) use sequence::ARITHMETIC_SEQUENCE;
+pub(crate) use sequence::arithmetic_sequence;
 
 use super::walk::{MORE, items, walk};
 use crate::prelude::*;
@@ -18,11 +21,10 @@ pub static ENUMERATOR: NativeClass = NativeClass::class("Enumerator", &OBJECT)
     .including(&[&ENUMERABLE])
     .class_methods(&[&CLASS_METHODS])
     .methods(&[&METHODS, &external::METHODS]);
-pub(super) static CHAIN: NativeClass = NativeClass::class("Enumerator::Chain", &ENUMERATOR);
-pub(super) static ARITHMETIC_SEQUENCE: NativeClass =
-    NativeClass::class("Enumerator::ArithmeticSequence", &ENUMERATOR)
-        .methods(&[&SEQUENCE_METHODS])
-        .lacking("begin end step exclude_end?");
+pub(super) static CHAIN: NativeClass = NativeClass::class("Enumerator::Chain", &ENUMERATOR)
+    .allocator(|vm, _| Err(vm.unsupported("`Enumerator::Chain.new`")))
+    .lacking("rewind inspect");
+
 pub(super) static YIELDER: NativeClass =
     NativeClass::class("Enumerator::Yielder", &OBJECT).methods(&[&YIELDER_METHODS]);
 pub(super) static KERNEL_ADDITIONS: NativeClass =
@@ -42,6 +44,8 @@ struct Enumerator {
     generator: Option<Rc<Generator>>,
     /// A number, or something to call for one. Otherwise the method tells.
     size: Option<Value>,
+    /// The range and the stride of an arithmetic sequence.
+    steps: Option<(Range, Value)>,
     cursor: RefCell<external::Cursor>,
 }
 
@@ -54,6 +58,7 @@ impl Enumerator {
             has_keywords: args.has_keywords,
             generator: None,
             size: None,
+            steps: None,
             cursor: RefCell::default(),
         }
     }
@@ -92,34 +97,11 @@ pub(super) fn generated(
     )
 }
 
-/// What `Range#step` gives for numbers. Unlike the method, it can also count down.
-pub(super) fn arithmetic_sequence(
-    range: &Range,
-    stride: Value,
-    args: Args<'_>,
-    run: fn(&mut Vm<'_>, &Range, &Value, &Proc) -> Result<()>,
-    size: fn(&mut Vm<'_>, &Range, &Value) -> Result,
-) -> Value {
-    let steps = Rc::new((range.clone(), stride));
-    let counted = Rc::clone(&steps);
-    let size = Proc::native(-1, move |vm, _| size(vm, &counted.0, &counted.1));
-    let sequence =
-        Enumerator { size: Some(size.into()), ..Enumerator::new(&range.into(), "step", args) }
-            .generating(move |vm, range, out| {
-                run(vm, &steps.0, &steps.1, out).map(|()| range.clone())
-            });
-    Value::native(&ARITHMETIC_SEQUENCE, sequence)
-}
-
 methods! {
     static KERNEL_METHODS for Value;
     "to_enum" | "enum_for" (0..) => |vm, this, args| {
         let method = args.first().map_or(Ok(name!("each")), |method| vm.to_name(method))?;
-        let class = match method.as_str() {
-            _ if vm.is_a(this, &LAZY) => &LAZY,
-            "step" if super::range::is_number(this) => &ARITHMETIC_SEQUENCE,
-            _ => &ENUMERATOR,
-        };
+        let class = if vm.is_a(this, &LAZY) { &LAZY } else { &ENUMERATOR };
         let size = args.block.map(Value::from);
         Ok(Value::native(class, Enumerator { size, ..Enumerator::new(this, method, args.skip(1)) }))
     },
@@ -141,6 +123,7 @@ methods! {
 methods! {
     static METHODS for Value;
     "initialize" (0..=1) => |vm, this, args| {
+        vm.check_frozen(this)?;
         let body = args.block.cloned().ok_or_else(|| vm.argument_error("no block given"))?;
         let enumerator = Enumerator {
             size: Some(args.at(0)),
@@ -151,7 +134,7 @@ methods! {
                 body.call1(vm, &Value::native(&YIELDER, out.clone()))
             }),
         );
-        Ok(Value::Nil)
+        Ok(this.clone())
     },
     "initialize_copy" (1) => |vm, this, args| {
         this.set_payload(vm.payload::<Enumerator>(&args[0])?.clone());
@@ -194,23 +177,6 @@ methods! {
         let call =
             if call == "each" && vm.is_a(this, &LAZY) { String::new() } else { format!(":{call}") };
         Ok(format!("#<{}: {receiver}{call}>", vm.class_name(this)).into())
-    },
-}
-
-methods! {
-    static SEQUENCE_METHODS for Value;
-    "last" (0..=1) => |vm, this, args| {
-        let all = items(vm, this)?;
-        vm.call_with(&all.into(), name!("last"), args)
-    },
-    "inspect" | "to_s" (0) => |vm, this, _| {
-        let (receiver, call) = describe(vm, this)?;
-        Ok(if receiver.contains("..") {
-            format!("(({receiver}).{call})")
-        } else {
-            format!("({receiver}.{call})")
-        }
-        .into())
     },
 }
 

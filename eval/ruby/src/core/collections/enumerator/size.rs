@@ -2,6 +2,7 @@
 
 use super::super::walk::items;
 use super::Enumerator;
+use crate::core::collections::range::is_number;
 use crate::prelude::*;
 
 /// The built-in methods that yield once for each item of their receiver.
@@ -9,14 +10,33 @@ const ONCE_AN_ITEM: &str = "delete_if each each_entry each_index each_key each_v
     each_with_index each_with_object filter_map flat_map group_by keep_if map map! max_by min_by \
     minmax_by partition reject reject! reverse_each select select! sort_by sort_by! \
     transform_keys transform_keys! transform_values transform_values! with_index with_object \
-    each_char chunk";
+    each_char each_codepoint each_pair chunk zip";
 
 pub(super) fn of(vm: &mut Vm<'_>, enumerator: &Enumerator) -> Result {
     let Enumerator { receiver, method, values, .. } = enumerator;
     let args = Args::new(values);
     match (&enumerator.size, method.as_str()) {
-        (Some(size @ Value::Proc(_)), _) => vm.call(size, name!("call"), values),
+        (Some(size), _) if vm.responds_to(size, name!("call"))? => {
+            vm.call(size, name!("call"), values)
+        }
         (Some(size), _) => Ok(size.clone()),
+        (None, "then") => Ok(1.into()),
+        (None, "each_grapheme_cluster") => {
+            vm.call(receiver, "grapheme_clusters", &[]).and_then(|all| size_of(vm, &all))
+        }
+        (None, method @ ("take" | "drop")) if enumerator.generator.is_some() => {
+            let count = vm.to_int(&args.at(0))?;
+            Ok(match (method, size_of(vm, receiver)?) {
+                ("take", Value::Int(size)) => size.min(count).into(),
+                ("take", Value::Float(_)) => count.into(),
+                (_, Value::Int(size)) => (size - count).max(0).into(),
+                (_, size) => size,
+            })
+        }
+        (None, "step") if is_number(receiver) => {
+            Err(vm.comparison_error(&args.at(args.len().max(1) - 1), &0.into()))
+        }
+        (None, "upto" | "step") if !is_number(receiver) => Ok(Value::Nil),
         (None, "loop") => Ok(f64::INFINITY.into()),
         (None, "each_byte") => vm.call(receiver, name!("bytesize"), &[]),
         (None, "chain") => {
@@ -52,7 +72,7 @@ pub(super) fn of(vm: &mut Vm<'_>, enumerator: &Enumerator) -> Result {
 
 /// Whether running the method has no effect, so that its yields can simply be counted.
 fn is_counted(method: &str) -> bool {
-    matches!(method, "times" | "upto" | "downto" | "step")
+    matches!(method, "times" | "upto" | "downto")
         || method.ends_with("combination")
         || method.ends_with("permutation")
 }

@@ -51,7 +51,15 @@ methods! {
     },
     "key" (1) => |vm, this, args| Ok(key_of(vm, this, &args[0])?.into()),
     "assoc" (1) => |vm, this, args| {
-        Ok(this.get(vm, &args[0])?.map(|value| Value::pair(&args[0], value)).into())
+        if let Some(value) = this.get(vm, &args[0])? {
+            return Ok(Value::pair(&args[0], value));
+        }
+        for (key, value) in this.iter() {
+            if vm.step().and_then(|()| vm.equal(&args[0], &key))? {
+                return Ok(Value::pair(key, value));
+            }
+        }
+        Ok(Value::Nil)
     },
     "rassoc" (1) => |vm, this, args| {
         let Some(key) = key_of(vm, this, &args[0])? else { return Ok(Value::Nil) };
@@ -212,7 +220,7 @@ fn listed(vm: &mut Vm<'_>, hash: &Hash, item: fn(Value, Value) -> Value) -> Resu
 }
 
 fn set_default_proc(vm: &mut Vm<'_>, this: &Hash, args: Args<'_>) -> Result {
-    let proc = match &args[0] {
+    let proc: Option<Proc> = match &args[0] {
         Value::Nil => None,
         other => Some(vm.try_convert(other, name!("to_proc"), "Proc")?.ok_or_else(|| {
             vm.type_error(format!(
@@ -221,6 +229,12 @@ fn set_default_proc(vm: &mut Vm<'_>, this: &Hash, args: Args<'_>) -> Result {
             ))
         })?),
     };
+    let cannot_take_two = |arity: &i32| *arity != 2 && !(-3..0).contains(arity);
+    if let Some(arity) =
+        proc.as_ref().filter(|proc| proc.is_lambda()).map(Proc::arity).filter(cannot_take_two)
+    {
+        return Err(vm.type_error(format!("default_proc takes two arguments (2 for {arity})")));
+    }
     this.set_default(vm, Value::Nil, proc).map(|()| args.at(0))
 }
 

@@ -50,6 +50,9 @@ methods! {
     "compact!" (0) => |vm, this, _| compact(vm, this).map(if_changed),
     "slice" (0..) => |vm, this, args| {
         let slice = Hash::new();
+        if this.compares_by_identity() {
+            slice.compare_by_identity(vm)?;
+        }
         for key in args.iter() {
             if let Some(value) = this.get(vm, key)? {
                 slice.store(vm, key.clone(), value)?;

@@ -7,14 +7,16 @@ use std::hash::BuildHasher;
 use std::ops::RangeInclusive;
 
 use rustc_hash::FxBuildHasher;
-pub(super) use stepping::bisect;
+pub(super) use stepping::{bisect, count_steps, step_numbers};
 
 use super::walk::{items, search, take};
 use super::{count, enumerable, hash_value};
+use crate::core::numeric::Fraction;
 use crate::prelude::*;
 
 /// `Range`.
 pub static RANGE: NativeClass = NativeClass::class("Range", &OBJECT)
+    .allocator(|vm, _| Err(vm.unsupported("a range without ends")))
     .including(&[&ENUMERABLE])
     .class_methods(&[&CLASS_METHODS])
     .methods(&[&METHODS, &stepping::METHODS]);
@@ -32,6 +34,7 @@ methods! {
 methods! {
     static METHODS for Range;
     "begin" (0) => |_, this, _| Ok(this.start().into()),
+    "initialize" (2..=3) => |vm, this, _| Err(vm.frozen_error(&this.into())),
     "end" (0) => |_, this, _| Ok(this.end().into()),
     "exclude_end?" (0) => |_, this, _| Ok(this.is_exclusive().into()),
     "first" (0..=1) => |vm, this, args| match args.first() {
@@ -128,7 +131,7 @@ fn is_integer(value: &Value) -> bool {
 }
 
 pub(super) fn is_number(value: &Value) -> bool {
-    is_integer(value) || matches!(value, Value::Float(_))
+    is_integer(value) || matches!(value, Value::Float(_)) || value.payload::<Fraction>().is_some()
 }
 
 fn dots(range: &Range) -> &'static str {
@@ -165,7 +168,8 @@ fn covers_range(vm: &mut Vm<'_>, this: &Range, other: &Range) -> Result<bool> {
         start => reaches(vm, other, start)? && covers(vm, this, start)?,
     };
     if !starts_within || this.end().is_nil() || other.end().is_nil() {
-        return Ok(starts_within && this.end().is_nil());
+        let loses_end = other.end().is_nil() && this.is_exclusive() && !other.is_exclusive();
+        return Ok(starts_within && this.end().is_nil() && !loses_end);
     }
     match vm.partial_compare(other.end(), this.end())? {
         Some(Ordering::Less) => Ok(true),
@@ -191,8 +195,12 @@ fn includes(vm: &mut Vm<'_>, this: &Range, args: Args<'_>) -> Result {
             covers(vm, this, &args[0]).map(Value::from)
         }
         _ => {
+            let wanted = match this.start() {
+                Value::Str(_) => vm.try_str(&args[0])?.into(),
+                _ => args.at(0),
+            };
             let is_wanted = |vm: &mut Vm<'_>, item: Args<'_>| {
-                Ok(vm.equal(&item.at(0), &args[0])?.then_some(Value::Nil))
+                Ok(vm.equal(&item.at(0), &wanted)?.then_some(Value::Nil))
             };
             Ok(search(vm, &this.into(), is_wanted)?.is_some().into())
         }
@@ -234,6 +242,12 @@ fn max(vm: &mut Vm<'_>, this: &Range, args: Args<'_>) -> Result {
         return Err(vm.error(&RANGE_ERROR, "cannot get the maximum of endless range"));
     }
     if args.block.is_some() || !args.is_empty() || (this.is_exclusive() && !is_number(end)) {
+        if start.is_nil() {
+            return Err(vm.error(
+                &RANGE_ERROR,
+                "cannot get the maximum of beginless range with custom comparison method",
+            ));
+        }
         return enumerable::max(vm, &this.into(), args);
     }
     let order = if start.is_nil() { Ordering::Less } else { vm.compare(start, end)? };
@@ -253,7 +267,7 @@ fn size(vm: &mut Vm<'_>, this: &Range) -> Result {
     match (this.start(), this.end()) {
         (Value::Nil, _) => Ok(f64::INFINITY.into()),
         (start, end) if is_number(start) && (is_number(end) || end.is_nil()) => {
-            stepping::size(vm, this, &1.into())
+            count_steps(vm, this, &1.into())
         }
         _ => Ok(Value::Nil),
     }

@@ -5,13 +5,14 @@ use std::ops::ControlFlow;
 
 use super::super::walk::{MORE, walk};
 use super::{integers, is_number};
+use crate::core::collections::arithmetic_sequence;
 use crate::prelude::*;
 
 methods! {
     pub(super) static METHODS for Range;
     "each" (0) => each,
-    "step" (0..=1) => step,
-    "%" (1) => step,
+    "step" (0..=1) => |vm, this, args| step(vm, this, args, "step"),
+    "%" (1) => |vm, this, args| step(vm, this, args, "%"),
     "bsearch" (0) => bsearch,
 }
 
@@ -36,7 +37,7 @@ fn each(vm: &mut Vm<'_>, this: &Range, args: Args<'_>) -> Result {
                 name!("upto"),
                 Args::new(&bounds),
                 |vm, text| {
-                    let symbol = vm.to_name(&text.at(0))?;
+                    let symbol = vm.to_symbol(&text.at(0))?;
                     block.call1(vm, &symbol.into()).map(ControlFlow::Continue)
                 },
             )?;
@@ -79,7 +80,7 @@ fn progress(
     }
 }
 
-fn step(vm: &mut Vm<'_>, this: &Range, args: Args<'_>) -> Result {
+fn step(vm: &mut Vm<'_>, this: &Range, args: Args<'_>, method: &str) -> Result {
     let stride = match args.first() {
         Some(stride) if is_number(stride) => stride.clone(),
         Some(stride) => vm.to_int(stride)?.into(),
@@ -91,14 +92,8 @@ fn step(vm: &mut Vm<'_>, this: &Range, args: Args<'_>) -> Result {
     }
     let is_numeric = is_number(this.start()) && (is_number(this.end()) || this.end().is_nil());
     let Some(block) = args.block else {
-        if is_numeric {
-            return Ok(super::super::enumerator::arithmetic_sequence(
-                this,
-                stride,
-                args,
-                step_numbers,
-                size,
-            ));
+        if is_numeric || this.start().is_nil() && is_number(this.end()) {
+            return Ok(arithmetic_sequence(&this.into(), method, args, this.clone(), stride));
         }
         return vm.enumerator(&this.into(), "step", args);
     };
@@ -108,6 +103,11 @@ fn step(vm: &mut Vm<'_>, this: &Range, args: Args<'_>) -> Result {
     if is_numeric {
         step_numbers(vm, this, &stride, block)?;
     } else {
+        if let Value::Float(_) = stride {
+            return Err(
+                vm.type_error(format!("can't iterate from {}", vm.class_name(this.start())))
+            );
+        }
         let stride = vm.to_int(&stride)?.max(1);
         let mut passed = 0;
         walk(vm, &this.into(), |vm, item| {
@@ -146,7 +146,9 @@ impl FloatSteps {
         let strides = (end - start) / stride;
         let slack = ((start.abs() + end.abs() + (end - start).abs()) / stride.abs() * f64::EPSILON)
             .min(0.5);
-        let count = if !range.is_exclusive() {
+        let count = if stride.is_infinite() {
+            f64::from(if stride > 0.0 { start <= end } else { start >= end })
+        } else if !range.is_exclusive() {
             if strides < 0.0 { 0.0 } else { (strides + slack).floor() + 1.0 }
         } else if strides > 0.0 {
             let whole = if strides < 1.0 { 0.0 } else { (strides - slack).floor() } + 1.0;
@@ -158,7 +160,15 @@ impl FloatSteps {
     }
 }
 
-fn step_numbers(vm: &mut Vm<'_>, range: &Range, stride: &Value, block: &Proc) -> Result<()> {
+pub(in crate::core::collections) fn step_numbers(
+    vm: &mut Vm<'_>,
+    range: &Range,
+    stride: &Value,
+    block: &Proc,
+) -> Result<()> {
+    if range.start().is_nil() {
+        return Err(vm.type_error("can't iterate from NilClass"));
+    }
     let Some(FloatSteps { start, end, stride, count }) = FloatSteps::of(vm, range, stride)? else {
         let before = vm.compare(&0.into(), stride)?;
         return progress(vm, range, before, block, |vm, item| {
@@ -173,7 +183,11 @@ fn step_numbers(vm: &mut Vm<'_>, range: &Range, stride: &Value, block: &Proc) ->
 }
 
 /// How many numbers [`step_numbers`] yields.
-pub(super) fn size(vm: &mut Vm<'_>, range: &Range, stride: &Value) -> Result {
+pub(in crate::core::collections) fn count_steps(
+    vm: &mut Vm<'_>,
+    range: &Range,
+    stride: &Value,
+) -> Result {
     if let Some(FloatSteps { count, .. }) = FloatSteps::of(vm, range, stride)? {
         return if count.is_finite() {
             vm.call(&count.into(), name!("to_i"), &[])
@@ -184,23 +198,18 @@ pub(super) fn size(vm: &mut Vm<'_>, range: &Range, stride: &Value) -> Result {
     if range.end().is_nil() {
         return Ok(f64::INFINITY.into());
     }
-    let left_out = if range.is_exclusive() { vm.compare(stride, &0.into())? as i64 } else { 0 };
-    let mut size = range.end().clone();
-    for (operator, operand) in [
-        ("-", range.start().clone()),
-        ("-", left_out.into()),
-        ("/", stride.clone()),
-        ("+", 1.into()),
-    ] {
-        size = vm.call(&size, operator, &[operand])?;
-    }
+    let width = vm.call(range.end(), name!("-"), std::slice::from_ref(range.start()))?;
+    let division = vm.call(&width, name!("divmod"), std::slice::from_ref(stride))?;
+    let [strides, rest] = [0, 1].map(|at| vm.call(&division, name!("[]"), &[at.into()]));
+    let ends_on_last = range.is_exclusive() && vm.equal(&rest?, &0.into())?;
+    let size = vm.call(&strides?, name!("+"), &[i64::from(!ends_on_last).into()])?;
     Ok(if vm.compare(&size, &0.into())?.is_lt() { 0.into() } else { size })
 }
 
 fn bsearch(vm: &mut Vm<'_>, this: &Range, args: Args<'_>) -> Result {
-    let block = block_or_enumerator!(vm, this, args, "bsearch");
     match (this.start(), this.end()) {
         (Value::Int(start), Value::Int(end)) => {
+            let block = block_or_enumerator!(vm, this, args, "bsearch");
             let positions = i128::from(*start)..i128::from(*end) + i128::from(!this.is_exclusive());
             Ok(bisect(vm, positions, block, |number| Value::Int(number as i64))?
                 .map(|number| number as i64)

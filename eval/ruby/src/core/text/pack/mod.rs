@@ -8,7 +8,11 @@ use crate::prelude::*;
 
 methods! {
     pub(super) static PACKING for Array;
-    "pack" (1) => |vm, this, args| {
+    "pack" (1..=2) => |vm, this, args| {
+        vm.check_arity(args.positional().len(), 1, 1)?;
+        if args.has_keywords {
+            return Err(vm.unsupported("`pack` into a buffer"));
+        }
         let directives = parse(vm, &args[0])?;
         write::pack(vm, &directives, &this.to_vec()).map(Value::Str)
     },
@@ -110,6 +114,9 @@ fn parse(vm: &mut Vm<'_>, template: &Value) -> Result<Vec<Directive>> {
                         as usize,
                 ),
             };
+            if letter == '%' {
+                return Err(vm.argument_error("% is not supported"));
+            }
             if "pP".contains(letter) {
                 return Err(vm.unsupported("packing and unpacking pointers"));
             }

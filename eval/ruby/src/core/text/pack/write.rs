@@ -32,7 +32,7 @@ pub(super) fn pack(vm: &mut Vm<'_>, directives: &[Directive], mut values: &[Valu
                     .checked_sub(count)
                     .ok_or_else(|| vm.argument_error("X outside of string"))?,
             ),
-            '@' => out.resize(count, 0),
+            '@' => out.resize(if directive.count == Count::Absent { 1 } else { count }, 0),
             _ => taken.iter().try_for_each(|value| write_string(vm, directive, value, &mut out))?,
         }
     }
