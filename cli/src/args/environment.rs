@@ -55,9 +55,9 @@ struct EnvironmentArgs {
     /// A last Hiera layer, for fakes: the folder's hiera.yaml, or else its YAML files
     #[arg(long, value_name = "DIR", help_heading = AWAY)]
     hiera_fallback: Option<String>,
-    /// The private key for eyaml values, which the code itself cannot read
+    /// A private key for eyaml values, which the code itself cannot read; repeat it for several
     #[arg(long, value_name = "FILE", help_heading = AWAY)]
-    eyaml_key: Option<String>,
+    eyaml_key: Vec<String>,
     /// Use stand-ins for encrypted and missing Hiera values, and list them
     #[arg(long, help_heading = AWAY)]
     placeholders: bool,
@@ -109,7 +109,7 @@ impl ProjectArgs {
             overlay: flags.overlay,
             settings: flags.setting,
             hiera_fallback: flags.hiera_fallback,
-            eyaml_key: flags.eyaml_key,
+            eyaml_keys: flags.eyaml_key,
             placeholders: flags.placeholders,
             stubs: flags.stubs,
             answers: flags.answers,

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use bunraku_model::{Dialect, Result};
+use bunraku_model::{Dialect, Result, Semantics};
 use bunraku_project::files;
 use bunraku_project::sources::{Ldap, LdapOptions};
 use clap::Args;
@@ -53,7 +53,7 @@ impl LdapArgs {
             filter: self.ldap_filter.clone(),
             class_attributes: self.ldap_class_attributes.clone(),
             parent_attribute: self.ldap_parent_attribute.clone(),
-            has_manifest_parents: dialect == Dialect::V0_16,
+            has_manifest_parents: Semantics::of(dialect).manifest_parents,
             timeout,
             ..LdapOptions::new(url, base)
         };

@@ -40,7 +40,10 @@ pub fn run(context: &Context, args: &RenderArgs) -> Result<Status> {
             .reporter
             .conclude(workspace.ask(|within, node| within.evaluate(node, &format!("({hash})"))))?,
         Some(hash) if hash.starts_with('{') => read_value(&Source::inline(hash))?,
-        Some(file) => read_value(&files::read_source(file, None)?)?,
+        Some(file) => {
+            workspace.project.bounds.check(file)?;
+            read_value(&files::read_source(file, None)?)?
+        }
         None => Map::default().into(),
     };
     let Some(mut values) = given.as_hash().cloned() else {

@@ -67,6 +67,10 @@ fn a_failing_classifier_is_never_an_empty_answer() {
         ("echo broken >&2; exit 3", "it said: broken"),
         ("echo 'classes: ['", "bad answer"),
         ("echo 'classes: [1]'", "expected a name"),
+        ("echo 'classes: web'", "expected an array or a hash"),
+        ("echo 'parameters: []'", "expected a hash"),
+        ("echo 'parameters: {since: 2024-01-02}'", "put it in quotes"),
+        ("echo '1: x'", "expected a String as a key"),
     ];
     for (body, cause) in cases {
         repo.script("enc", body);

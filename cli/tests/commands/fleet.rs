@@ -80,3 +80,18 @@ fn exported_resources_come_from_the_whole_fleet() {
     assert_eq!(notes(""), ["stored false"]);
     assert_eq!(notes("--collect-exported"), ["stored true", "web1", "web2"]);
 }
+
+#[test]
+fn an_archive_of_puppetdb_export_is_a_fleet() {
+    let repo = Repo::with_site("notify { $facts[role]: }");
+    repo.write("bak/export-metadata.json", "{}");
+    repo.write("bak/catalogs/a.json", r#"{"certname": "a", "resources": [], "edges": []}"#);
+    repo.write("bak/facts/a.json", r#"{"certname": "a", "values": {"role": "web"}}"#);
+    repo.write("bak/facts/b.json", "{");
+    assert!(repo.program("tar", "czf export.tgz bak").status().unwrap().success());
+    for facts in ["export.tgz", "bak"] {
+        assert_eq!(repo.run(&format!("compile --facts {facts} --node a")).notes(), ["web"]);
+        repo.run(&format!("compile --facts {facts} --out out")).fails("1 catalog to out; 1 node");
+    }
+    repo.run("compile --facts bak/catalogs/a.json").fails("this is a catalog");
+}

@@ -16,7 +16,7 @@ objectclass ( 1.1.4 NAME 'puppetClient' SUP top STRUCTURAL MUST cn MAY ( puppetC
 const ENTRIES: [(&str, &str); 8] = [
     ("base", "puppetClass: base\npuppetVar: site=ams\npuppetVar: tier=none"),
     ("webs", "puppetClass: web\nparentNode: base"),
-    ("web1", "parentNode: webs\npuppetVar: tier=front"),
+    ("web1", "parentNode: webs\npuppetVar: tier=back\npuppetVar: tier=front"),
     ("loop1", "parentNode: loop2"),
     ("loop2", "parentNode: loop1"),
     ("orphan", "parentNode: gone"),
@@ -37,6 +37,10 @@ struct Directory {
 
 impl Directory {
     fn start() -> Option<Directory> {
+        Directory::with("")
+    }
+
+    fn with(referral: &str) -> Option<Directory> {
         let slapd = find_program(&["slapd"])?;
         let repo = Repo::new(&[
             ("manifests/site.pp", CODE),
@@ -59,6 +63,7 @@ impl Directory {
             format!("dn: cn={name},cn=nodes\nobjectClass: puppetClient\ncn: {name}\n{rest}\n\n")
         };
         let root = "dn: cn=nodes\nobjectClass: device\ncn: nodes\n\n".to_owned();
+        let root = root + referral;
         let slapd = slapd.to_str().unwrap();
         Run::of(
             &mut repo.program(slapd, "-T add -f ../slapd.conf"),
@@ -100,6 +105,15 @@ fn parents_are_followed_and_faults_explained() {
     assert!(directory.compile("--node orphan --ldap-parent-attribute ``").notes().is_empty());
     let by_class = "--node base --ldap-filter (puppetclass=%s) --ldap-class-attributes cn";
     assert_eq!(directory.compile(by_class).notes(), ["base ams none"]);
+}
+
+#[test]
+fn a_referral_is_never_taken_for_no_entry() {
+    let referral = "dn: cn=far,cn=nodes\nobjectClass: referral\nobjectClass: extensibleObject\n\
+        cn: far\nref: ldap://far.invalid/cn=far,cn=nodes\n\n";
+    let Some(directory) = Directory::with(referral) else { return };
+    assert_eq!(directory.compile("--node plain").notes(), ["web"]);
+    directory.compile("--node elsewhere").fails("error[unsupported]").says("far.invalid");
 }
 
 #[test]

@@ -8,6 +8,7 @@ mod fleet;
 mod forms;
 #[cfg(feature = "ldap")]
 mod ldap;
+mod leaks;
 mod mistakes;
 mod questions;
 mod readme;

@@ -149,7 +149,7 @@ impl Memory {
         }
     }
 
-    /// Notes that code has been given the content of a `Sensitive` value.
+    /// Notes that code has had the content of a `Sensitive` value.
     pub fn note_unwrapped(&mut self, secret: &Value) {
         self.unwrapped.insert(secret.clone());
     }

@@ -6,7 +6,6 @@ use std::thread;
 
 use bunraku_functions::{Flow, Template};
 use bunraku_model::catalog::Catalog;
-use bunraku_model::diagnostic::Details;
 use bunraku_model::lower::lower;
 use bunraku_model::mask::Mask;
 use bunraku_model::validate::SourceKind;
@@ -33,7 +32,7 @@ pub struct Outcome<T> {
     pub result: Result<T>,
     /// The warnings and log messages, in order.
     pub messages: Vec<Diagnostic>,
-    /// The texts that were decrypted or taken out of a `Sensitive`, for reports to mask.
+    /// The texts that were decrypted, or put into or taken out of a `Sensitive`, for reports to mask.
     pub secrets: Vec<String>,
     /// All that the work read, which tells whether a change can reach it.
     pub reads: Reads,
@@ -145,7 +144,7 @@ impl Environment {
         });
         let mut secrets = compiler.decrypted_texts();
         secrets.extend(compiler.memory.unwrapped_texts());
-        let result = result.map_err(|error| without_secrets(error, &secrets));
+        let result = result.map_err(|error| without_secrets(error, &mut secrets));
         let messages = std::mem::take(&mut compiler.messages);
         let needed = compiler.ruby.tracking_needed().max(compiler.memory.tracking_needed());
         (Outcome { result, messages, secrets, reads }, needed)
@@ -154,13 +153,10 @@ impl Environment {
 
 /// An error can quote a value that was decrypted or unwrapped, and errors end up in public logs.
 #[cold]
-fn without_secrets(mut error: Diagnostic, secrets: &[String]) -> Diagnostic {
+fn without_secrets(mut error: Diagnostic, secrets: &mut Vec<String>) -> Diagnostic {
+    secrets.extend(error.secret.take());
     let mut mask = Mask::default();
     secrets.iter().for_each(|secret| mask.add(secret));
-    let Details { message, labels, trace, hints, .. } = &mut *error;
-    let labels = labels.iter_mut().chain(trace).map(|label| &mut label.message);
-    for text in labels.chain(hints).chain([message]) {
-        *text = mask.apply_to_message(text);
-    }
+    mask.apply_to_diagnostic(&mut error);
     error
 }

@@ -35,6 +35,18 @@ impl Environment {
         lend(found).map(Option::as_ref)
     }
 
+    /// The attributes that a module's resource type marks as sensitive, which the agent keeps out
+    /// of its reports.
+    pub fn sensitive_attributes(&self, type_name: &str) -> Result<Vec<Name>> {
+        let name = Name::new(&type_name.to_ascii_lowercase());
+        // What `puppet generate types` writes does not tell, so this asks the Ruby in any case.
+        let code = self.ruby_code();
+        match name.bytes().all(is_word_byte) && code.resource_type_file(&name).is_some() {
+            true => code.sensitive_attributes(name),
+            false => Ok(Vec::new()),
+        }
+    }
+
     fn load_resource_type(&self, name: Name, file: &str) -> Result<Option<ResourceType>> {
         let main = self.main().ok().map(|main| &main.content.index);
         if let Some(define) = main.and_then(|index| index.get(DefinitionKind::Define, name)) {

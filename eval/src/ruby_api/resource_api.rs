@@ -47,6 +47,9 @@ fn register_type(bridge: &mut Bridge<'_, '_>, _: &Ruby, args: Args<'_>) -> Raisi
             Args::new(std::slice::from_ref(&attribute)),
             is_property,
         )?;
+        if options.get_symbol("sensitive").is_some_and(|flag| flag.is_truthy()) {
+            bridge.send(&declared, "sensitive", &[])?;
+        }
         if behaviour == "namevar" {
             bridge.send(&declared, "isnamevar", &[])?;
             first_namevar.get_or_insert(attribute);

@@ -79,6 +79,8 @@ pub struct Details {
     pub trace: Vec<Label>,
     /// What the user can do about it.
     pub hints: Vec<String>,
+    /// A secret that it is about, which a compile takes out and masks in the lines that it shows.
+    pub secret: Option<String>,
 }
 
 /// An error, warning or log message. It is one word wide, so that results stay small.
@@ -89,9 +91,18 @@ impl Diagnostic {
     /// A diagnostic with no place yet.
     #[cold]
     pub fn new(level: Level, code: DiagnosticCode, message: impl Into<String>) -> Diagnostic {
-        let (labels, trace, hints) = Default::default();
+        let (labels, trace, hints, secret) = Default::default();
         let message = message.into();
-        Diagnostic(Box::new(Details { level, code, message, place: None, labels, trace, hints }))
+        Diagnostic(Box::new(Details {
+            level,
+            code,
+            message,
+            place: None,
+            labels,
+            trace,
+            hints,
+            secret,
+        }))
     }
 
     /// An error whose code is computed. [`error!`](crate::error) is shorter for a fixed one.

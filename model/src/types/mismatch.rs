@@ -20,6 +20,8 @@ pub struct Mismatch {
     pub problem: String,
     /// What may help.
     pub hints: Vec<String>,
+    /// The plain value that stands where a `Sensitive` one belongs.
+    secret: Option<String>,
 }
 
 /// One step from a value to a part of it.
@@ -64,6 +66,7 @@ impl Mismatch {
         let path: String = self.path.iter().rev().map(|step| format!("{step} of ")).collect();
         let mut fault = error!(TypeMismatch, "{path}{subject} {}", self.problem);
         fault.hints.clone_from(&self.hints);
+        fault.secret.clone_from(&self.secret);
         fault
     }
 }
@@ -91,11 +94,13 @@ impl Type {
                     (ty, value) = (part_type, part);
                 }
                 Finding::Problem(problem, hint) => {
-                    return Mismatch { path, problem, hints: Vec::from_iter(hint) };
+                    return Mismatch { path, problem, hints: Vec::from_iter(hint), secret: None };
                 }
                 Finding::Whole => break,
             }
         }
+        let is_plain = value.as_bytes().is_some() || value.as_int().is_some();
+        let secret = (is_plain && wants_secret(ty)).then(|| value.to_string());
         let problem = match ty.find_unresolved() {
             Some(name) => format!("is declared with the type '{name}', which does not exist"),
             // A plain value where a secret belongs is a secret too.
@@ -104,7 +109,7 @@ impl Type {
             }
             None => format!("expects {}, got {}", ty.brief(), value.describe()),
         };
-        Mismatch { path, problem, hints: hints(ty, value) }
+        Mismatch { path, problem, hints: hints(ty, value), secret }
     }
 }
 

@@ -1,13 +1,13 @@
 //! The check of many files, once or again and again.
 
 use std::collections::HashMap;
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
 use bunraku_eval::threads::catch_panic;
 use bunraku_model::{Diagnostic, Dialect, Level, error};
-use bunraku_project::files;
 use bunraku_project::fleet::{Workers, for_each_index};
 use bunraku_project::watch::{Stamp, Watch};
+use bunraku_project::{Bounds, files};
 
 use crate::{Target, targets};
 
@@ -96,12 +96,20 @@ impl Checker {
 
     fn check_each(&self, targets: &[Target], workers: &Workers) -> Vec<Vec<Diagnostic>> {
         let results: Vec<_> = targets.iter().map(|_| OnceLock::new()).collect();
+        let bounds = LazyLock::new(|| Bounds::around(files::current_folder()));
         for_each_index(targets.len(), workers.threads, |_: &mut (), index| {
             let check = || {
                 let source = files::read_source(&targets[index].path, self.stdin_name.as_deref())?;
                 Ok(targets[index].check(&source, self.dialect))
             };
-            results[index].get_or_init(|| catch_panic(check).unwrap_or_else(|error| vec![error]));
+            let mut messages = catch_panic(check).unwrap_or_else(|error| vec![error]);
+            // A message shows lines of its file, which must not be a secret from elsewhere.
+            if !messages.is_empty()
+                && let Err(refusal) = bounds.check(&targets[index].path)
+            {
+                messages = vec![refusal];
+            }
+            results[index].get_or_init(|| messages);
         });
         results.into_iter().filter_map(OnceLock::into_inner).collect()
     }

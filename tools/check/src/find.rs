@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use bunraku_model::{Diagnostic, error, warning};
+use bunraku_project::Bounds;
 use bunraku_project::files::{self, stays_inside};
 use ignore::WalkBuilder;
 
@@ -17,7 +18,10 @@ pub fn targets(paths: &[String], stdin_name: Option<&str>) -> (Vec<Target>, Vec<
         // The ending spares a look at the disk for each of the many files that a hook passes.
         let kind = FileKind::of(name);
         if kind.is_none() && path != "-" && Path::new(path).is_dir() {
-            walk(path, &mut targets, &mut remarks);
+            match Bounds::around(files::current_folder()).check(path) {
+                Ok(_) => walk(path, &mut targets, &mut remarks),
+                Err(refusal) => remarks.push(refusal),
+            }
         } else {
             let kind = kind.unwrap_or_else(|| FileKind::of_given(name));
             targets.push(Target { path: path.clone(), kind, namespace: None });
@@ -59,7 +63,8 @@ fn walk(top: &str, targets: &mut Vec<Target>, remarks: &mut Vec<Diagnostic>) {
             if !stays_inside(&full, bounds) {
                 let warning =
                     warning!(Outside, "the symlink '{path}' leads outside, and is skipped");
-                remarks.push(warning.hint("name it on the command line to check what it leads to"));
+                remarks
+                    .push(warning.hint("to check what it leads to, name that on the command line"));
             } else if entry.path().is_file() {
                 targets.extend(target);
             }

@@ -3,11 +3,14 @@
 use std::sync::Arc;
 
 use bunraku_eval::{Environment, Outcome};
+use bunraku_model::Name;
 use bunraku_model::catalog::Catalog;
 use bunraku_model::mask::Mask;
 use bunraku_project::fleet::{Summary, Tally};
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::{Mutex, MutexGuard, RwLock};
+use rustc_hash::FxHashMap;
 
+use crate::catalogs::Hidden;
 use crate::report::ReportBuilder;
 use crate::served::ServedFiles;
 use crate::{Comparison, Failure, FileServer, Ignore, Report, Verdict};
@@ -17,32 +20,43 @@ pub struct Comparer<'a> {
     ignores: &'a [Ignore],
     mask: &'a Mask<'a>,
     files: Option<ServedFiles>,
+    environments: Vec<Arc<Environment>>,
+    /// The attributes that each type marks as sensitive, or `None` if it cannot be read.
+    marked: RwLock<FxHashMap<Name, Option<Vec<Name>>>>,
     tally: Mutex<ReportBuilder>,
 }
 
 impl<'a> Comparer<'a> {
-    /// `environments` are those of the two sides, unless one side is stored catalogs.
+    /// `environments` are those of the sides that are not stored catalogs.
     pub fn new(
         ignores: &'a [Ignore],
         mask: &'a Mask<'a>,
-        environments: Option<[Arc<Environment>; 2]>,
+        environments: Vec<Arc<Environment>>,
     ) -> Comparer<'a> {
-        let files = environments.map(ServedFiles::new);
-        Comparer { ignores, mask, files, tally: Mutex::default() }
+        let files = environments.clone().try_into().ok().map(ServedFiles::new);
+        Comparer {
+            ignores,
+            mask,
+            files,
+            environments,
+            marked: RwLock::default(),
+            tally: Mutex::default(),
+        }
     }
 
     /// Adds what a node gets before and after the change.
     pub fn add(&self, node: &str, before: &Outcome<Catalog>, after: &Outcome<Catalog>) {
-        let mut mask = Mask::within(Some(self.mask));
-        before.secrets.iter().chain(&after.secrets).for_each(|secret| mask.add(secret));
+        let is_marked = |type_name, attribute| self.is_marked(type_name, attribute);
+        let comparison = Comparison {
+            ignores: self.ignores,
+            mask: Some(self.mask),
+            secrets: [&before.secrets, &after.secrets],
+            is_marked: Some(&is_marked),
+            files: self.files.as_ref().map(|files| files as &dyn FileServer),
+            has_unknown_secrets: self.files.is_none(),
+        };
         let (verdict, error) = match (&before.result, &after.result) {
             (Ok(before), Ok(after)) => {
-                let comparison = Comparison {
-                    ignores: self.ignores,
-                    mask: Some(&mask),
-                    files: self.files.as_ref().map(|files| files as &dyn FileServer),
-                    has_unknown_secrets: self.files.is_none(),
-                };
                 let difference = comparison.compare(before, after);
                 return self.tally().add_difference(node, difference);
             }
@@ -50,9 +64,8 @@ impl<'a> Comparer<'a> {
             (Err(error), Ok(_)) => (Verdict::StopsFailing, error),
             (Err(_), Err(error)) => (Verdict::KeepsFailing, error),
         };
-        for catalog in before.result.iter().chain(&after.result) {
-            mask.add_sensitive_values(catalog);
-        }
+        let catalogs = before.result.iter().chain(&after.result).collect();
+        let mask = Hidden::new(comparison, catalogs).mask(&[]);
         self.add_failure(node, Failure::new(verdict, error, &mask));
     }
 
@@ -66,6 +79,19 @@ impl<'a> Comparer<'a> {
             }
         }
         self.tally.into_inner().finish()
+    }
+
+    /// Whether the type marks the attribute on either side. One that cannot be read may mark any.
+    fn is_marked(&self, type_name: Name, attribute: Name) -> bool {
+        let marks =
+            |all: &Option<Vec<Name>>| all.as_ref().is_none_or(|all| all.contains(&attribute));
+        if let Some(known) = self.marked.read().get(&type_name) {
+            return marks(known);
+        }
+        let sides = self.environments.iter().map(|side| side.sensitive_attributes(&type_name).ok());
+        let readable: Vec<_> = sides.flatten().collect();
+        let is_known = !readable.is_empty() || self.environments.is_empty();
+        marks(self.marked.write().entry(type_name).or_insert(is_known.then(|| readable.concat())))
     }
 
     fn add_failure(&self, node: &str, failure: Failure) {

@@ -8,7 +8,7 @@ use bunraku_eval::host::{Disk, path};
 use bunraku_eval::node::{Node, read_value};
 use bunraku_model::catalog::Catalog;
 use bunraku_model::mask::Mask;
-use bunraku_model::{Diagnostic, DiagnosticCode, Dialect, Result, Source, bail, error};
+use bunraku_model::{Diagnostic, DiagnosticCode, Result, Semantics, Source, bail, error};
 use bunraku_project::catalogs::{catalog_file, catalog_names};
 use bunraku_project::fleet::{Selection, Tally, Workers};
 use bunraku_project::{
@@ -32,6 +32,8 @@ pub struct Diff {
     is_upgrade: bool,
     ignores: Vec<Ignore>,
     mask_paths: Vec<String>,
+    /// What each side's own `bunraku.toml` masks, which need not exist on the other.
+    side_masks: Vec<String>,
 }
 
 /// A report, and what the run has to say besides.
@@ -60,7 +62,13 @@ impl Diff {
         {
             chosen.environment.get_or_insert_with(|| folder.clone());
         }
-        let project = Project::open(&chosen)?;
+        let mut project = Project::open(&chosen)?;
+        for origin in &origins {
+            if let Origin::Environment(folder) | Origin::Catalogs(folder) = origin {
+                project.bounds.check(folder)?;
+                project.bounds.add(folder);
+            }
+        }
         let labels = origins.each_ref().map(|origin| origin.label().to_owned());
         for origin in &mut origins {
             if *origin == Origin::Environment(project.options.root.clone()) {
@@ -70,17 +78,29 @@ impl Diff {
 
         let modulepaths = [&from.modulepath, &to.modulepath].map(Option::as_deref);
         let own_paths = modulepaths.iter().flatten().copied().flatten();
-        let opener = Opener {
+        let mut opener = Opener {
             project: &project,
-            own_paths: own_paths.map(|given| files::absolute(given)).collect(),
+            own_paths: own_paths.map(|given| project.bounds.check(given)).collect::<Result<_>>()?,
+            hidden: Vec::new(),
             moment: (SystemTime::now(), SEED),
             git: Default::default(),
         };
         from.place.iter().chain(&to.place).try_for_each(|given| opener.refuse_ambiguous(given))?;
         let dialects = [from.dialect, to.dialect].map(|own| own.unwrap_or(project.options.dialect));
+        let stores = [opener.store(&origins[0])?, opener.store(&origins[1])?];
+        // A change must not lay open what the other side keeps secret.
+        let mut side_masks = Vec::new();
+        for (origin, store) in origins.iter().zip(&stores) {
+            let own = secrets::of_side(&project, &chosen.config, origin, &**store)?;
+            side_masks.extend(own.masks);
+            opener.hidden.extend(own.keys);
+        }
         let open = |index: usize| match &origins[index] {
             Origin::Catalogs(_) => Ok(None),
-            origin => opener.open(origin, dialects[index], modulepaths[index]).map(Some),
+            origin => {
+                let store = stores[index].clone();
+                opener.open(origin, store, dialects[index], modulepaths[index]).map(Some)
+            }
         };
         let code = [open(0)?, open(1)?];
 
@@ -99,14 +119,17 @@ impl Diff {
             ));
         }
         let mut mask_paths = project.config.diff_masks()?;
-        mask_paths.extend(options.mask.iter().map(|given| files::absolute(given)));
-        let is_upgrade = dialects[0] != Dialect::V8 && dialects[1] == Dialect::V8;
+        for given in &options.mask {
+            mask_paths.push(project.bounds.check(given)?);
+        }
+        let [old, new] = dialects.map(|dialect| Semantics::of(dialect).strict_by_default);
+        let is_upgrade = new && !old;
         let parse = |text: &String| {
             text.parse().map_err(|fault| error!(BadConfig, "cannot ignore '{text}': {fault}"))
         };
         let own = project.config.diff_ignores().iter().map(parse);
         let ignores = own.chain(options.ignore.iter().cloned().map(Ok)).collect::<Result<_>>()?;
-        Ok(Diff { project, origins, labels, code, is_upgrade, ignores, mask_paths })
+        Ok(Diff { project, origins, labels, code, is_upgrade, ignores, mask_paths, side_masks })
     }
 
     /// The project that both sides are versions of.
@@ -144,10 +167,9 @@ impl Diff {
                 .for_each(|secret| mask.add(secret));
         }
 
-        let environment =
-            |index: usize| self.code[index].as_ref()?.environments.of(&Node::default()).ok();
-        let comparer =
-            Comparer::new(&self.ignores, &mask, environment(0).zip(environment(1)).map(Into::into));
+        let sides = self.code.iter().flatten();
+        let environments = sides.filter_map(|code| code.environments.of(&Node::default()).ok());
+        let comparer = Comparer::new(&self.ignores, &mask, environments.collect());
         let placeholders = Mutex::new(Tally::default());
         let summary = nodes.for_selected(selection, workers, |_: &mut (), node| {
             let [before, after] = [0, 1].map(|index| match &compilers[index] {
@@ -162,6 +184,7 @@ impl Diff {
                 .filter(|message| message.code == DiagnosticCode::Placeholder)
             {
                 message.place = None;
+                mask.apply_to_diagnostic(&mut message);
                 placeholders.lock().add(&node.name, message);
             }
             Ok(())
@@ -174,8 +197,7 @@ impl Diff {
         for mut warning in
             sides.flat_map(|code| code.environments.path_warnings(!report.failures.is_empty()))
         {
-            warning.message = mask.apply_to_message(&warning.message);
-            warning.hints = warning.hints.iter().map(|hint| mask.apply_to_message(hint)).collect();
+            mask.apply_to_diagnostic(&mut warning);
             if seen.insert(warning.message.clone()) {
                 warnings.push(warning);
             }
@@ -189,7 +211,7 @@ impl Diff {
             else {
                 bail!(Internal, "a side has neither code nor catalogs");
             };
-            let file = path::join(folder, &catalog_file(node)?);
+            let file = self.project.bounds.check(&path::join(folder, &catalog_file(node)?))?;
             if !std::path::Path::new(&file).exists() {
                 bail!(NoCatalog, "{} has no catalog for '{node}'", files::shorten(folder));
             }
@@ -211,17 +233,23 @@ impl Diff {
             let missing = || error!(FileNotFound, "there are no secrets to mask at '{given}'");
             files::real(given).ok_or_else(missing)
         };
-        let tops = self.mask_paths.iter().map(real).collect::<Result<Vec<_>>>()?;
+        let mut tops = self.mask_paths.iter().map(real).collect::<Result<Vec<_>>>()?;
+        tops.extend(self.side_masks.iter().cloned());
+        tops.sort_unstable();
+        tops.dedup();
         let mut mask = Mask::default();
         secrets::add(&mut mask, &Disk, &tops)?;
         for side in self.origins.iter().zip(&self.code) {
             match side {
                 (Origin::Revision(_), Some(code)) => secrets::add(&mut mask, &*code.store, &tops)?,
                 (Origin::Environment(folder), _) => {
-                    let inside = self.mask_paths.iter();
+                    let inside = self.mask_paths.iter().chain(&self.side_masks);
                     let inside =
                         inside.filter_map(|given| path::below(given, &self.project.options.root));
-                    let copies = inside.filter_map(|rest| files::real(&path::join(folder, rest)));
+                    let copies =
+                        inside.map(|rest| self.project.bounds.check(&path::join(folder, rest)));
+                    let copies = copies.collect::<Result<Vec<_>>>()?;
+                    let copies = copies.iter().filter_map(|copy| files::real(copy));
                     secrets::add(&mut mask, &Disk, &[copies.collect(), tops.clone()].concat())?;
                 }
                 _ => {}

@@ -49,6 +49,8 @@ pub struct Opener<'a> {
     pub project: &'a Project,
     /// The paths that the diff itself names, besides those of the project.
     pub own_paths: Vec<String>,
+    /// The files that neither side's code may read, besides those that the project hides.
+    pub hidden: Vec<String>,
     /// The clock and the seed that both sides get.
     pub moment: (std::time::SystemTime, u64),
     pub git: OnceCell<Result<Git>>,
@@ -78,22 +80,23 @@ impl Opener<'_> {
         Ok(())
     }
 
+    /// A side's files, with no sandbox.
+    pub fn store(&self, origin: &Origin) -> Result<Arc<dyn Store>> {
+        let Origin::Revision(name) = origin else { return Ok(Arc::new(Disk)) };
+        let Git { repository, shared } = self.git()?;
+        let Some(id) = repository.resolve(name) else {
+            bail!(BadArgument, "'{name}' is neither a folder nor a git revision");
+        };
+        Ok(Arc::new(GitTree::open(repository, &id, shared)?))
+    }
+
     pub fn open(
         &self,
         origin: &Origin,
+        store: Arc<dyn Store>,
         dialect: Dialect,
         modules: Option<&[String]>,
     ) -> Result<Code> {
-        let store: Arc<dyn Store> = match origin {
-            Origin::Revision(name) => {
-                let Git { repository, shared } = self.git()?;
-                let Some(id) = repository.resolve(name) else {
-                    bail!(BadArgument, "'{name}' is neither a folder nor a git revision");
-                };
-                Arc::new(GitTree::open(repository, &id, shared)?)
-            }
-            _ => Arc::new(Disk),
-        };
         let mut options = Options { dialect, ..self.project.options.clone() };
         options.placeholders |= options.eyaml_key.is_none();
         let environments = self.environments(origin, &store, &options, &[])?;
@@ -127,6 +130,9 @@ impl Opener<'_> {
         modulepath: &[String],
     ) -> Result<Environments> {
         let mut sandbox = self.project.sandbox(options)?;
+        for file in &self.hidden {
+            sandbox.hide(file);
+        }
         let (now, seed) = self.moment;
         sandbox.freeze(now, seed).switch_store(store.clone());
         if let Origin::Environment(folder) = origin {

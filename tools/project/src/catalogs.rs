@@ -35,7 +35,7 @@ impl Workspace {
         selection: &Selection,
         workers: &Workers,
     ) -> Result<Written> {
-        make_private_folder(folder)?;
+        make_private_folder(&self.project.bounds.check(folder)?)?;
         let folder = files::real(folder).unwrap_or_else(|| files::absolute(folder));
         let inputs = self.nodes.facts_path.as_deref().and_then(files::real).unwrap_or_default();
         if inputs == folder {

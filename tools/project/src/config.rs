@@ -12,6 +12,7 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 use toml::{Spanned, Table};
 
+use crate::Bounds;
 use crate::files::{self, stays_inside};
 
 /// The name of the file.
@@ -53,7 +54,7 @@ pub(crate) struct Keys {
     pub basemodulepath: Vec<Written>,
     pub hiera_config: Option<Written>,
     pub hiera_fallback: Option<Written>,
-    pub eyaml_key: Option<Written>,
+    pub eyaml_key: Option<Spanned<toml::Value>>,
     pub placeholders: bool,
     pub overlay: Vec<Written>,
     pub stubs: Vec<Written>,
@@ -92,7 +93,7 @@ impl Config {
     pub fn load(choice: &ConfigChoice, start: &str) -> Result<Config> {
         let mut candidates = Vec::new();
         let file = match choice {
-            ConfigChoice::File(given) => Some(files::absolute(given)),
+            ConfigChoice::File(given) => Some(Bounds::around(start).check(given)?),
             ConfigChoice::None => None,
             ConfigChoice::Nearest => find(start, &mut candidates),
         };
@@ -139,6 +140,16 @@ impl Config {
         self.paths(&self.keys.diff.mask)
     }
 
+    /// The private keys for eyaml values: one path, or an array of them.
+    pub(crate) fn eyaml_keys(&self) -> Result<Vec<String>> {
+        let Some(written) = &self.keys.eyaml_key else { return Ok(Vec::new()) };
+        let path = |item: &toml::Value| match item.as_str() {
+            Some(text) => self.path(&Spanned::new(written.span(), text.to_owned())),
+            None => Err(self.error(written.span(), "expected a path, or an array of paths")),
+        };
+        items_of(written.get_ref()).iter().map(path).collect()
+    }
+
     /// The absolute form of a path in the file.
     pub(crate) fn path(&self, written: &Written) -> Result<String> {
         let folder = self.folder().unwrap_or_default();
@@ -182,6 +193,39 @@ impl Config {
             None => error,
         }
     }
+}
+
+/// The secrets that a `bunraku.toml` names, with absolute paths.
+#[derive(Clone, Debug, Default)]
+pub struct SecretPaths {
+    /// The files and folders that a diff masks.
+    pub masks: Vec<String>,
+    /// The private keys for eyaml values.
+    pub keys: Vec<String>,
+}
+
+impl SecretPaths {
+    /// Reads them from any revision's file, whatever its other keys are.
+    pub fn read(file: &str, bytes: &[u8]) -> Result<SecretPaths> {
+        let source = Source::decode(file, bytes.to_vec())?;
+        let folder = path::split(file).map_or("/", |(folder, _)| folder).to_owned();
+        let table = toml::from_str::<Table>(source.text());
+        let config = Config { origin: Some((source, folder)), ..Config::default() };
+        let table = table
+            .map_err(|fault| config.error(fault.span().unwrap_or_default(), fault.message()))?;
+        let paths = |value: Option<&toml::Value>| {
+            let texts = value.into_iter().flat_map(items_of).filter_map(toml::Value::as_str);
+            // A path that leads outside is an error in the file that is in force.
+            texts.filter_map(|text| config.path(&Spanned::new(0..0, text.into())).ok()).collect()
+        };
+        let masks = paths(table.get("diff").and_then(|diff| diff.get("mask")));
+        Ok(SecretPaths { masks, keys: paths(table.get("eyaml-key")) })
+    }
+}
+
+/// The items of an array, or any other value alone.
+pub(crate) fn items_of(value: &toml::Value) -> &[toml::Value] {
+    value.as_array().map_or(std::slice::from_ref(value), |items| items)
 }
 
 /// Looks in `start`, and in the folders above it as far as the repository or the current folder.

@@ -10,6 +10,7 @@
 //!
 //! The feature `eyaml` adds the decryption of Hiera values, and `ldap` a node source.
 
+mod bounds;
 pub mod catalogs;
 mod compiler;
 pub mod config;
@@ -27,6 +28,7 @@ pub mod values;
 pub mod watch;
 mod workspace;
 
+pub use bounds::Bounds;
 pub use compiler::{NodeCompiler, outcome_of};
 pub use environments::Environments;
 pub use nodes::{NodeOptions, Nodes};

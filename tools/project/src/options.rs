@@ -36,8 +36,8 @@ pub struct ProjectOptions {
     pub settings: Vec<(String, String)>,
     /// A last Hiera layer, for fakes.
     pub hiera_fallback: Option<String>,
-    /// The private key for eyaml values.
-    pub eyaml_key: Option<String>,
+    /// The private keys for eyaml values.
+    pub eyaml_keys: Vec<String>,
     /// Whether encrypted and missing Hiera values get stand-ins.
     pub placeholders: bool,
     /// Folders of Puppet-language functions that add to or replace any function.
@@ -56,4 +56,21 @@ pub struct ProjectOptions {
     pub hidden: Vec<String>,
     /// Whether environments follow their files. See [`Environments::refresh`](crate::Environments::refresh).
     pub is_watched: bool,
+}
+
+impl ProjectOptions {
+    /// Every local path that these options name.
+    pub(crate) fn paths(&self) -> impl Iterator<Item = &String> {
+        let single = [&self.environment, &self.hiera_config, &self.hiera_fallback, &self.answers];
+        let manifest = self.manifest.iter().filter(|manifest| *manifest != "-");
+        let modules = [&self.modulepath, &self.basemodulepath].into_iter().flatten();
+        let lists = [&self.overlay, &self.eyaml_keys, &self.stubs, &self.readable, &self.hidden];
+        let mapped = self.map.iter().map(|(_, local)| local);
+        single
+            .into_iter()
+            .flatten()
+            .chain(manifest)
+            .chain(modules.chain(lists).flatten())
+            .chain(mapped)
+    }
 }

@@ -8,7 +8,7 @@ use bunraku_eval::{Manifest, Options};
 use bunraku_model::{Diagnostic, Result, bail, error};
 
 use crate::config::{self, Config};
-use crate::{ProjectOptions, files};
+use crate::{Bounds, ProjectOptions, files};
 
 /// Where the code is and what stands in for its server, with every path absolute.
 pub struct Project {
@@ -18,6 +18,8 @@ pub struct Project {
     pub options: Options,
     /// The folder of all the code under test, which may hold more than the environment.
     pub repository: String,
+    /// The folders that no symlink may lead a given path out of.
+    pub bounds: Bounds,
     /// Whether `<<| |>>` collects from the fleet.
     pub collects_exported: bool,
     /// Whether the caller has named the environment, which no node can then rename.
@@ -26,7 +28,7 @@ pub struct Project {
     maps: Vec<(String, String)>,
     overlays: Vec<String>,
     answers_file: Option<String>,
-    key_file: Option<String>,
+    key_files: Vec<String>,
     readable: Vec<String>,
     hidden: Vec<String>,
     allows_exec: bool,
@@ -42,6 +44,12 @@ impl Project {
         let governed = config.folder().filter(|folder| path::below(&start, folder).is_some());
         let root = root.unwrap_or_else(|| governed.unwrap_or(&start).to_owned());
 
+        let mut bounds = Bounds::around(&root);
+        governed.into_iter().for_each(|folder| bounds.add(folder));
+        bounds.check(&root)?;
+        bounds.add(&root);
+        chosen.paths().try_for_each(|given| bounds.check(given).map(drop))?;
+
         let absolute = |given: &[String]| -> Vec<String> {
             given.iter().filter(|path| !path.is_empty()).map(|path| files::absolute(path)).collect()
         };
@@ -52,7 +60,12 @@ impl Project {
             (_, Some("-")) => Some(Manifest::Code(files::read_source("-", None)?.text().into())),
             _ => config.either(&chosen.manifest, &keys.manifest)?.map(Manifest::Path),
         };
-        let key_file = config.either(&chosen.eyaml_key, &keys.eyaml_key)?;
+        let key_files = match absolute(&chosen.eyaml_keys) {
+            given if given.is_empty() => config.eyaml_keys()?,
+            given => given,
+        };
+        let key_texts =
+            key_files.iter().map(|file| files::read(file)).collect::<Result<Vec<_>>>()?;
         let settings =
             keys.settings.iter().map(|(key, value)| (key.clone(), config::text_of(value)));
         let options = Options {
@@ -69,7 +82,7 @@ impl Project {
             },
             hiera_config: config.either(&chosen.hiera_config, &keys.hiera_config)?,
             hiera_fallback: config.either(&chosen.hiera_fallback, &keys.hiera_fallback)?,
-            eyaml_key: key_file.as_deref().map(files::read).transpose()?.map(Into::into),
+            eyaml_key: (!key_texts.is_empty()).then(|| key_texts.join(&b'\n').into()),
             placeholders: chosen.placeholders || keys.placeholders,
             stubs: both(&keys.stubs, &chosen.stubs)?,
             settings: settings.chain(chosen.settings.iter().cloned()).collect(),
@@ -91,7 +104,8 @@ impl Project {
             overlays: both(&keys.overlay, &chosen.overlay)?,
             answers_file: config.either(&chosen.answers, &keys.answers)?,
             allows_exec: chosen.allow_exec,
-            key_file,
+            key_files,
+            bounds,
             readable: absolute(&chosen.readable),
             hidden: absolute(&chosen.hidden),
             options,
@@ -156,7 +170,7 @@ impl Project {
             sandbox.allow(extra);
         }
         for folder in options.modulepath.iter().flatten().chain(&options.basemodulepath) {
-            match files::stays_inside(folder, &self.repository) {
+            match self.bounds.holds(folder) {
                 true => sandbox.allow(folder),
                 false => sandbox.allow_modules(folder),
             };
@@ -164,8 +178,12 @@ impl Project {
         for (seen, local) in &self.maps {
             sandbox.map(seen, local);
         }
-        for secret in self.key_file.iter().chain(&self.hidden) {
+        for secret in self.key_files.iter().chain(&self.hidden) {
             sandbox.hide(secret);
+        }
+        // A flag puts its keys in the place of the file's, which are no less secret for that.
+        for secret in self.config.eyaml_keys().unwrap_or_default() {
+            sandbox.hide(&secret);
         }
         if let Some(file) = &self.answers_file {
             let answers = Answers::from_value(&read_value(&files::read_source(file, None)?)?);
@@ -188,7 +206,8 @@ impl Project {
 
     /// The files that were read or looked for to set the project up.
     pub fn inputs(&self) -> impl Iterator<Item = &str> {
-        let files = [self.config.file(), self.answers_file.as_deref(), self.key_file.as_deref()];
-        files.into_iter().flatten().chain(self.config.candidates.iter().map(String::as_str))
+        let files = [self.config.file(), self.answers_file.as_deref()];
+        let more = self.key_files.iter().chain(&self.config.candidates);
+        files.into_iter().flatten().chain(more.map(String::as_str))
     }
 }

@@ -109,6 +109,9 @@ fn infer(call: &mut Call<'_>) -> Flow {
 fn instantiate(call: &mut Call<'_>) -> Flow {
     let ty = subject(call)?;
     let made = construct(call.cx, &ty, &call.args[1..])?;
+    if let Value::Sensitive(secret) = &made {
+        call.cx.memory().note_unwrapped(secret);
+    }
     call.cx.initialize(made)
 }
 

@@ -154,6 +154,27 @@ impl dyn Codebase + '_ {
             || extras(type_name).has_own_test && passes_test()?)
     }
 
+    /// The attributes that a type marks as sensitive, themselves or in a class that they extend.
+    pub(crate) fn sensitive_attributes(&self, type_name: Name) -> Result<Vec<Name>> {
+        self.on_server(|bridge| {
+            bridge.session().types.runs_properties = true;
+            bridge.type_class(type_name)?;
+            let attributes = bridge.session().types.of(type_name);
+            let mut pending: Vec<_> = attributes.map(|own| (own.name, own.class.clone())).collect();
+            let mut marked = Vec::new();
+            while let Some((name, class)) = pending.pop() {
+                match bridge.vm().instance_variable(&class, "@sensitive")? {
+                    Some(mark) => marked.extend(mark.is_truthy().then_some(name)),
+                    None => {
+                        let parent = bridge.send(&class, "superclass", &[])?;
+                        pending.extend(parent.is_truthy().then_some((name, parent)));
+                    }
+                }
+            }
+            Ok(marked)
+        })
+    }
+
     /// Whether any module declares a provider of the type.
     fn has_provider(&self, type_name: Name) -> Result<bool> {
         let find = || self.on_server(|bridge| bridge.load_a_provider(type_name));

@@ -66,6 +66,8 @@ pub(super) struct Registry {
     mirrored: Vec<Name>,
     /// The type whose file is running.
     loading: Option<Name>,
+    /// Whether the bodies of properties run, which tell a compile nothing.
+    runs_properties: bool,
 }
 
 impl Registry {
@@ -175,9 +177,14 @@ methods! {
     },
     "isnamevar?" (0) => |vm, this, _| Ok(vm.instance_variable(this, "@isnamevar")?.into()),
     "doc" (0) => |_, _, _| Ok("".into()),
+    // A block decides for each resource, so the attribute can be sensitive.
+    "sensitive" (0..) => |vm, this, args| {
+        let is_marked = args.first().is_none_or(Ruby::is_truthy);
+        vm.set_instance_variable(this, "@sensitive", is_marked.into()).map(|()| Ruby::Nil)
+    },
     "accept_arrays" | "aliasvalue" | "array_matching=" | "defaultto" | "defaultvalues" | "desc"
     | "doc=" | "idempotent=" | "initvars" | "isrequired" | "log_only_changed_or_new=" | "munge"
-    | "newvalue" | "newvalues" | "nodefault" | "nodoc" | "required_features=" | "sensitive"
+    | "newvalue" | "newvalues" | "nodefault" | "nodoc" | "required_features="
     | "unmanaged" | "unmanaged=" | "unmunge" | "validate" (0..) => |_, _, _| Ok(Ruby::Nil),
 }
 
@@ -324,8 +331,12 @@ impl Bridge<'_, '_> {
             class: value.clone(),
             declared_by: registry.loading,
         });
-        if let Some(body) = args.block.filter(|_| !is_property) {
-            self.vm().class_exec(class, body, Args::new(std::slice::from_ref(&value)))?;
+        if let Some(body) = args.block.filter(|_| !is_property || registry.runs_properties) {
+            match self.vm().class_exec(class, body, Args::new(std::slice::from_ref(&value))) {
+                // The rest of the body might have marked it.
+                Err(_) if is_property => self.send(&value, "sensitive", &[])?,
+                ran => ran?,
+            };
         }
         if option("namevar").is_some_and(|flag| flag.is_truthy()) {
             self.send(&value, "isnamevar", &[])?;

@@ -9,8 +9,8 @@ use bunraku_model::{Name, Value, name};
 use rustc_hash::FxHashMap;
 
 use super::{
-    Action, Attribute, Change, Detail, Difference, Ignore, RELATIONSHIPS, cycles, diff_lines,
-    each_flat, plain,
+    Action, Attribute, Change, Detail, Difference, Hidden, Ignore, Pair, RELATIONSHIPS, cycles,
+    diff_lines, each_flat, plain,
 };
 
 /// Knows the files behind `puppet:///modules/` sources on both sides.
@@ -41,6 +41,10 @@ pub struct Comparison<'a> {
     pub ignores: &'a [Ignore],
     /// The secrets to mask, besides the `Sensitive` values of the two catalogs.
     pub mask: Option<&'a Mask<'a>>,
+    /// The secrets that each side's compile met.
+    pub secrets: [&'a [String]; 2],
+    /// Whether a module's resource type, the first name, marks an attribute as sensitive.
+    pub is_marked: Option<&'a (dyn Fn(Name, Name) -> bool + Sync)>,
     /// The files behind sources. Without it, all sources count as not compared.
     pub files: Option<&'a dyn FileServer>,
     /// Whether one side has secrets that the mask cannot know, as a stored catalog does. A value
@@ -51,22 +55,20 @@ pub struct Comparison<'a> {
 impl Comparison<'_> {
     /// How `after` differs from `before`.
     pub fn compare(&self, before: &Catalog, after: &Catalog) -> Difference {
+        let pair = |(old, new)| Pair { sides: [old, new], differing: differing(old, new) };
+        let pairs: Vec<_> = pair_up(before, after).into_iter().map(pair).collect();
         // Most nodes have no change, and then nothing is searched for secrets.
-        let mask = LazyCell::new(|| {
-            let mut mask = Mask::within(self.mask);
-            [before, after].into_iter().for_each(|catalog| mask.add_sensitive_values(catalog));
-            mask
-        });
+        let hidden = LazyCell::new(|| Hidden::new(*self, vec![before, after]));
+        let mask = LazyCell::new(|| hidden.mask(&pairs));
         let mut difference = Difference::default();
         let mut is_reordered = before.edges != after.edges;
-        for (old, new) in pair_up(before, after) {
-            let (action, resource) = match (old, new) {
+        for pair @ Pair { sides: [old, new], differing: names } in &pairs {
+            let (action, resource) = match (*old, *new) {
                 (Some(_), Some(new)) => (Action::Changed, new),
                 (None, Some(new)) => (Action::Added, new),
                 (Some(old), None) => (Action::Removed, old),
                 (None, None) => continue,
             };
-            let names = differing(old, new);
             is_reordered |= action != Action::Changed || !names.is_empty();
             let is_ignored = |name| self.ignores.iter().any(|rule| rule.matches(resource, name));
             if is_ignored(None) {
@@ -74,24 +76,29 @@ impl Comparison<'_> {
             }
             let mut attributes = Vec::new();
             for name in names.iter().filter(|name| !is_ignored(Some(name.as_str()))) {
-                let sides = [old, new].map(|side| plain_value(side?, *name));
-                let detail = self.detail(sides, &mask);
+                let detail = match pair.present().any(|side| hidden.hides(side, *name)) {
+                    true => Detail::Sensitive,
+                    false => self.detail(pair.sides.map(|side| plain_value(side?, *name)), &mask),
+                };
                 attributes.push(Attribute { name: name.to_string(), served: None, detail });
             }
             let source = name!("source");
             if action == Action::Changed && !names.contains(&source) && !is_ignored(Some("source"))
             {
-                let served =
-                    self.served(resource, &mut |url| difference.not_compared.push(mask.apply(url)));
+                let is_secret = resource.sensitive_parameters.contains(&source);
+                let served = self.served(resource, &mut |url| {
+                    let url = if is_secret { "[sensitive]".to_owned() } else { mask.apply(url) };
+                    difference.not_compared.push(url);
+                });
                 attributes.extend(served.iter().flat_map(|files| files.iter()).map(|file| {
                     let sides =
                         file.contents.each_ref().map(|side| side.as_deref().map(Value::from_bytes));
-                    let is_secret = resource.sensitive_parameters.contains(&source);
+                    let is_quiet = pair.present().any(|side| hidden.hides_content(side));
                     let url = format!("puppet:///modules/{}", file.reference);
                     Attribute {
                         name: source.to_string(),
                         served: (!is_secret).then(|| mask.apply(&url)),
-                        detail: if is_secret {
+                        detail: if is_secret || is_quiet {
                             Detail::Sensitive
                         } else {
                             self.detail(sides, &mask)

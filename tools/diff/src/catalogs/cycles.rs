@@ -11,9 +11,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{RELATIONSHIPS, each_flat};
 
-/// How many new cycles are reported for one node.
-const MOST_CYCLES: usize = 10;
-
 /// The cycles of `after` that pass through an edge which `before` lacks.
 pub(super) fn new_in<'a>(before: &Catalog, after: &'a Catalog) -> Vec<Vec<&'a Resource>> {
     let graph = Graph::of(after);
@@ -26,8 +23,7 @@ pub(super) fn new_in<'a>(before: &Catalog, after: &'a Catalog) -> Vec<Vec<&'a Re
         old.edges().map(|edge| edge.map(|end| old.identity(end))).collect();
     let mut cycles = Vec::new();
     for [from, to] in graph.edges() {
-        if cycles.len() < MOST_CYCLES
-            && is_open[from]
+        if is_open[from]
             && !old_edges.contains(&[from, to].map(|end| graph.identity(end)))
             && let Some(path) = graph.shortest_path(to, from, &is_open)
         {

@@ -2,6 +2,7 @@
 
 mod compare;
 mod cycles;
+mod hidden;
 mod ignore;
 mod lines;
 mod stored;
@@ -10,9 +11,11 @@ mod tests;
 
 use std::sync::Arc;
 
-use bunraku_model::Value;
+use bunraku_model::catalog::Resource;
+use bunraku_model::{Name, Value};
 use bunraku_primitives::with_stack;
 pub use compare::{Comparison, FileServer, Served, ServedFile};
+pub(crate) use hidden::Hidden;
 pub use ignore::Ignore;
 pub use lines::{Hunk, Mark, diff_lines};
 pub use stored::read_catalog;
@@ -94,6 +97,19 @@ pub enum Detail {
     Sensitive,
     /// Bytes that are not text.
     Binary,
+}
+
+/// A resource on each side that has it.
+pub(crate) struct Pair<'a> {
+    sides: [Option<&'a Resource>; 2],
+    /// The names of the attributes that differ, sorted.
+    differing: Vec<Name>,
+}
+
+impl<'a> Pair<'a> {
+    fn present(&self) -> impl Iterator<Item = &'a Resource> {
+        self.sides.into_iter().flatten()
+    }
 }
 
 /// The attributes that order resources, with whether the resource that has them comes first.

@@ -1,5 +1,6 @@
 //! Facts, in the forms in which people have them.
 
+mod forms;
 mod legacy;
 mod path;
 
@@ -7,7 +8,8 @@ use std::sync::Arc;
 
 use bunraku_eval::node::{Node, read_value};
 use bunraku_model::value::{Collection, Map};
-use bunraku_model::{Dialect, Result, Source, Value, bail, error};
+use bunraku_model::{Dialect, Result, Source, Value, error};
+use forms::Unwrapped;
 pub use legacy::drop_legacy_facts;
 pub use path::FactPath;
 use path::dig;
@@ -29,7 +31,8 @@ impl Facts {
     /// Reads the facts of each node in a file.
     ///
     /// That can be the output of `facter` or `puppet facts` as JSON or YAML, a file of the server's
-    /// cache or of FacterDB, or a PuppetDB export of `factsets` or `inventory`.
+    /// caches of facts and nodes, of FacterDB or of `puppetdb export`, or rows of PuppetDB's `factsets`
+    /// or `inventory`.
     pub fn read(source: &Arc<Source>) -> Result<Vec<Facts>> {
         let nodes = match read_value(source)? {
             Value::Array(nodes) => Collection::unwrap_or_clone(nodes),
@@ -41,29 +44,12 @@ impl Facts {
 
     fn from_value(node: Value) -> Result<Facts> {
         let kind = node.type_name().to_owned();
-        let Some(mut outer) = into_map(node) else {
+        let Some(outer) = into_map(node) else {
             let error = error!(BadFacts, "expected a hash of facts, got {kind}");
             return Err(error.hint("`facter --json` and `puppet facts show` print such a hash"));
         };
-        let text = |key: &str| outer.get(key).and_then(Value::as_str).map(str::to_owned);
-        let is_hash = |key: &str| outer.get(key).is_some_and(|value| value.as_hash().is_some());
-        let (name, key) = match (text("name"), text("certname")) {
-            (name, _) if is_hash("values") && (name.is_some() || outer.len() == 1) => {
-                (name, "values")
-            }
-            (_, Some(name)) if is_hash("facts") => (Some(name), "facts"),
-            (Some(_), _) if outer.contains_key("values") => {
-                bail!(BadFacts, "expected a hash of facts under 'values'")
-            }
-            (Some(_), Some(_)) if outer.contains_key("value") => {
-                let error = error!(BadFacts, "this is a list of single facts from PuppetDB");
-                return Err(error.hint("export `factsets` or `inventory` instead"));
-            }
-            _ => return Ok(Facts::new(None, outer, None, true)),
-        };
-        let values = outer.swap_remove(key).and_then(into_map).unwrap_or_default();
-        let values = if key == "facts" { expand_factset(values) } else { values };
-        Ok(Facts::new(name, values, outer.swap_remove("trusted"), false))
+        let Unwrapped { name, values, trusted, is_bare } = forms::unwrap(outer)?;
+        Ok(Facts::new(name, values, trusted, is_bare))
     }
 
     fn new(name: Option<String>, mut values: Map, trusted: Option<Value>, is_bare: bool) -> Facts {
@@ -105,6 +91,7 @@ impl Facts {
             let version = bunraku_model::Semantics::of(dialect).version;
             self.values.insert("clientcert".into(), Value::from(&name));
             self.values.entry("clientversion".into()).or_insert_with(|| version.into());
+            self.values.entry("puppetversion".into()).or_insert_with(|| version.into());
             self.values.entry("clientnoop".into()).or_insert(Value::Bool(false));
         }
         Node { facts: self.values.into(), trusted: self.trusted, ..Node::new(name) }
@@ -113,16 +100,6 @@ impl Facts {
 
 fn into_map(value: Value) -> Option<Map> {
     if let Value::Hash(map) = value { Some(Collection::unwrap_or_clone(map)) } else { None }
-}
-
-/// A factset holds its facts as `{data: [{name, value}], href}`, and an inventory as they are.
-fn expand_factset(facts: Map) -> Map {
-    let is_factset = facts.keys().all(|key| matches!(key.as_str(), Some("data" | "href")));
-    let Some(rows) = facts.get("data").and_then(Value::as_array).filter(|_| is_factset) else {
-        return facts;
-    };
-    let pair = |row: &Map| Some((row.get("name")?.clone(), row.get("value")?.clone()));
-    rows.iter().filter_map(|row| pair(row.as_hash()?)).collect()
 }
 
 /// Puppet turns a null among the facts into an empty string. The readers bound the depth.
@@ -156,6 +133,13 @@ mod tests {
             "--- !ruby/object:Puppet::Node::Facts\nname: a.example.com\nvalues:\n  os:\n    \
              family: Debian\ntimestamp: 2024-01-02 03:04:05.000000000 +00:00\n",
             r#"[{"certname": "a.example.com", "facts": {"os": {"family": "Debian"}}}]"#,
+            r#"[{"certname": "a.example.com", "facts.os.family": "Debian", "facts.gone": null}]"#,
+            r#"[{"facts": {"os": {"family": "Debian"}}, "trusted.certname": "a.example.com"}]"#,
+            r#"{"certname": "a.example.com", "producer": null, "values": {"os": {"family": "Debian"}}}"#,
+            "--- !ruby/object:Puppet::Node\nname: a.example.com\nenvironment: production\n\
+             parameters: {os: {family: Debian}, environment: production}",
+            "--- !ruby/object:Puppet::Node\nname: a.example.com\nparameters: {tier: 1}\nfacts: \
+             !ruby/object:Puppet::Node::Facts {name: a.example.com, values: {os: {family: Debian}}}",
             r#"[{"certname": "a.example.com", "facts": {"href": "/",
                  "data": [{"name": "os", "value": {"family": "Debian"}}]}}]"#,
         ];
@@ -163,6 +147,7 @@ mod tests {
             let facts = &read(form)[0];
             assert_eq!(facts.name.as_deref(), Some("a.example.com"), "{form}");
             assert_eq!(path("os.family").get(&facts.values), Some(&"Debian".into()), "{form}");
+            assert_eq!(facts.values.len(), 1 + usize::from(facts.is_bare), "{form}");
         }
     }
 
@@ -170,6 +155,7 @@ mod tests {
     fn bare_facts_get_what_an_agent_adds() {
         let node = |text| read(text).remove(0).into_node("a".into(), Dialect::V7);
         assert_eq!(node(r#"{"x": null}"#).facts.get("clientversion"), Some(&"7.23.0".into()));
+        assert_eq!(node(r#"{"x": null}"#).facts.get("puppetversion"), Some(&"7.23.0".into()));
         assert_eq!(node(r#"{"x": null}"#).facts.get("x"), Some(&"".into()));
         assert!(node(r#"{"name": "a", "values": {}}"#).facts.is_empty());
     }

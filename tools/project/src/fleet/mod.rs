@@ -89,11 +89,16 @@ impl Fleet<'_> {
         let Workers { threads, progress } = self.workers;
         progress.begin(self.stage, self.roster.entries());
         for_each_index(self.roster.entries(), *threads, |state, entry| {
-            let nodes = catch_panic(|| self.roster.load(entry)).unwrap_or_else(|error| {
+            let selected = catch_panic(|| {
+                let mut nodes = self.roster.load(entry)?;
+                nodes.retain(|node| self.selection.admits(node));
+                Ok(nodes)
+            });
+            let nodes = selected.unwrap_or_else(|error| {
                 finish(&self.roster.origin(entry), Some(error));
                 Vec::new()
             });
-            for node in nodes.into_iter().filter(|node| self.selection.admits(node)) {
+            for node in nodes {
                 let name = node.name.clone();
                 let earlier = lock().1.insert(name.clone(), entry);
                 let result = match earlier {

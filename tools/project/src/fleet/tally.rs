@@ -6,7 +6,7 @@ use bunraku_model::{Diagnostic, DiagnosticCode, Level};
 
 use super::{Group, Groups};
 
-/// How many different messages below the level of an error are kept.
+/// How many different messages below the level of a warning are kept.
 const MAX_LESSER_GROUPS: usize = 1000;
 
 /// Groups nodes by message. Messages that differ only in the node's name count as one.
@@ -39,7 +39,7 @@ impl Tally {
             code: diagnostic.code,
             message: Tally::without_name(&diagnostic.message, node),
         };
-        if diagnostic.level < Level::Error && !self.groups.has_room_for(&key, MAX_LESSER_GROUPS) {
+        if diagnostic.level < Level::Warning && !self.groups.has_room_for(&key, MAX_LESSER_GROUPS) {
             self.dropped += 1;
         } else {
             self.groups.add(&self.name, key, || diagnostic);

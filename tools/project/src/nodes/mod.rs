@@ -1,12 +1,13 @@
 //! From flags, facts files and `bunraku.toml` to nodes.
 
+mod archive;
 mod overrides;
 mod stored;
 
 use bunraku_eval::Environment;
 use bunraku_eval::node::Node;
 use bunraku_model::value::Map;
-use bunraku_model::{Diagnostic, Dialect, Result, Value, bail, error, warning};
+use bunraku_model::{Diagnostic, Dialect, Result, Semantics, Value, bail, error, warning};
 use indexmap::IndexMap;
 pub use overrides::from_flag;
 use overrides::{Overrides, Target, from_table, from_toml};
@@ -63,8 +64,12 @@ struct Listed {
 impl Listed {
     fn new(config: &Config, keys: &NodeKeys, keeps_environment: bool) -> Result<Listed> {
         let environment = keys.environment_name.as_ref().filter(|_| keeps_environment);
+        let classes = match keys.classes.as_ref().map(from_toml).unwrap_or_default() {
+            name @ Value::String(_) => vec![name].into(),
+            classes => classes,
+        };
         let answer = Map::from_iter([
-            ("classes".into(), keys.classes.as_ref().map(from_toml).unwrap_or_default()),
+            ("classes".into(), classes),
             ("parameters".into(), from_table(&keys.parameters).into()),
             ("environment".into(), Value::from(environment)),
         ]);
@@ -85,7 +90,7 @@ impl Nodes {
             Some("-") => chosen.facts.clone(),
             _ => config.either(&chosen.facts, &keys.facts)?,
         };
-        let stored = facts_path.as_deref().map(|path| Stored::index(path, &project.repository));
+        let stored = facts_path.as_deref().map(|path| Stored::index(path, &project.bounds));
         let keeps_environment = !project.has_given_name;
         let listed = keys.nodes.iter().map(|(name, keys)| {
             let listed = Listed::new(config, keys, keeps_environment);
@@ -204,7 +209,7 @@ impl Nodes {
         let found = self.sources.iter().find_map(|source| source.find(&node.name).transpose());
         let Some(mut found) = found.transpose()? else {
             // In 0.16, the manifest's node definitions are the last source.
-            if self.dialect == Dialect::V0_16 {
+            if Semantics::of(self.dialect).manifest_parents {
                 return Ok(None);
             }
             bail!(UnknownNode, "no node source knows the node '{}'", node.name);
@@ -289,7 +294,16 @@ fn find(stored: &[Stored], name: &str) -> Result<Option<Facts>> {
         let mut all = own.read()?;
         return Ok(if all.len() == 1 { all.pop() } else { all.into_iter().find(is_named) });
     }
-    Ok(stored.iter().flat_map(|file| file.read().unwrap_or_default()).find(is_named))
+    let mut fault = None;
+    for file in stored {
+        match file.read().map(|all| all.into_iter().find(is_named)) {
+            Ok(None) => {}
+            Ok(found) => return Ok(found),
+            Err(error) => _ = fault.get_or_insert(error),
+        }
+    }
+    let doubt = || format!("the facts of '{name}' are in no other file, and may be in this one");
+    fault.map_or(Ok(None), |error| Err(error.hint(doubt())))
 }
 
 fn no_name() -> Diagnostic {

@@ -8,12 +8,13 @@ use std::path::Path;
 use std::sync::Arc;
 
 use bunraku_eval::host::path;
-use bunraku_model::{Result, Source, bail};
+use bunraku_model::{Diagnostic, Result, Source};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+use super::archive;
 use crate::facts::Facts;
-use crate::files::{self, stays_inside};
+use crate::{Bounds, files};
 
 const ENDINGS: [&str; 4] = ["json", "yaml", "yml", "facts"];
 /// A file in a folder that is larger than this may be an export, and is worth a look.
@@ -26,15 +27,27 @@ pub enum Stored {
     /// A file in a folder, whose name stands in for a node's if the facts hold none.
     InFolder(String),
     /// One element of an export, which is read apart so that the whole is never in memory.
-    Part(Arc<str>, Range<u64>),
+    Part(Arc<File>, Range<u64>, String),
+    /// A file in a folder that may not be read, which costs only its own node.
+    Refused(String, Diagnostic),
 }
 
 impl Stored {
-    /// What a path holds. Symlinks inside the `repository` may not lead out of it.
-    pub fn index(given: &str, repository: &str) -> Result<Vec<Stored>> {
+    /// What a path holds. No symlink may lead out of the `bounds`.
+    pub fn index(given: &str, bounds: &Bounds) -> Result<Vec<Stored>> {
+        if given != "-" {
+            bounds.check(given)?;
+        }
+        if archive::is_archive(given) {
+            return archive::index(given);
+        }
         let about = fs::metadata(given).ok().filter(|_| given != "-");
         if about.as_ref().is_some_and(fs::Metadata::is_dir) {
-            return Stored::index_folder(given, repository);
+            // An unpacked export has the facts one folder down.
+            return match Path::new(given).join("export-metadata.json").exists() {
+                true => Stored::index_folder(&bounds.check(&path::join(given, "facts"))?, bounds),
+                false => Stored::index_folder(given, bounds),
+            };
         }
         match about.filter(fs::Metadata::is_file).and_then(|_| parts(given)) {
             Some(parts) => Ok(parts),
@@ -42,11 +55,10 @@ impl Stored {
         }
     }
 
-    fn index_folder(folder: &str, repository: &str) -> Result<Vec<Stored>> {
+    fn index_folder(folder: &str, bounds: &Bounds) -> Result<Vec<Stored>> {
         let entries = fs::read_dir(folder).and_then(Iterator::collect::<io::Result<Vec<_>>>);
         let mut entries = entries.map_err(|cause| files::unreadable(folder, cause))?;
         entries.sort_by_cached_key(fs::DirEntry::file_name);
-        let is_under_test = stays_inside(folder, repository);
         let mut found = Vec::with_capacity(entries.len());
         for entry in entries {
             let name = entry.file_name().to_string_lossy().into_owned();
@@ -58,13 +70,16 @@ impl Stored {
             }
             let file = path::join(folder, &name);
             let is_link = entry.file_type().is_ok_and(|kind| kind.is_symlink());
-            if is_link && is_under_test && !stays_inside(&file, repository) {
-                bail!(Outside, "the facts file '{file}' is a symlink that leaves the repository");
+            if is_link && let Err(refusal) = bounds.check(&file) {
+                found.push(Stored::Refused(file, refusal));
+                continue;
             }
             match fs::metadata(&file) {
                 Ok(about) if !about.is_file() => {}
                 Ok(about) if about.len() > LARGE_FILE_BYTES => {
-                    found.extend(parts(&file).unwrap_or_else(|| vec![Stored::InFolder(file)]));
+                    // Parts keep their file open, which a file for each node must not be.
+                    let many = parts(&file).filter(|parts| parts.len() > 1);
+                    found.extend(many.unwrap_or_else(|| vec![Stored::InFolder(file)]));
                 }
                 _ => found.push(Stored::InFolder(file)),
             }
@@ -82,28 +97,27 @@ impl Stored {
                 }
                 Ok(nodes)
             }
-            Stored::Part(file, range) => {
+            Stored::Refused(_, refusal) => Err(refusal.clone()),
+            Stored::Part(file, range, origin) => {
                 let mut bytes = vec![0; (range.end - range.start) as usize];
-                let read =
-                    File::open(&**file).and_then(|all| all.read_exact_at(&mut bytes, range.start));
-                read.map_err(|cause| files::unreadable(file, cause))?;
-                Facts::read(&Source::decode(&self.origin(), bytes)?)
+                let read = file.read_exact_at(&mut bytes, range.start);
+                read.map_err(|cause| files::unreadable(origin, cause))?;
+                Facts::read(&Source::decode(origin, bytes)?)
             }
         }
     }
 
     /// The name of a file in a folder without its ending, which is mostly that of its node.
     pub fn stem(&self) -> Option<&str> {
-        if let Stored::InFolder(file) = self { Path::new(file).file_stem()?.to_str() } else { None }
+        let (Stored::InFolder(file) | Stored::Refused(file, _)) = self else { return None };
+        Path::new(file).file_stem()?.to_str()
     }
 
     pub fn origin(&self) -> String {
         match self {
             Stored::Given(source) => files::shorten(source.path().map_or("", |path| path)).into(),
-            Stored::InFolder(file) => files::shorten(file).to_owned(),
-            Stored::Part(file, range) => {
-                format!("{} at byte {}", files::shorten(file), range.start)
-            }
+            Stored::InFolder(file) | Stored::Refused(file, _) => files::shorten(file).to_owned(),
+            Stored::Part(.., origin) => origin.clone(),
         }
     }
 }
@@ -111,8 +125,8 @@ impl Stored {
 /// The elements of a file that is a sound JSON array of objects. Any other is left to the readers,
 /// which explain faults.
 fn parts(file: &str) -> Option<Vec<Stored>> {
-    let mut reader = BufReader::new(File::open(file).ok()?);
-    let (file, mut parts) = (Arc::<str>::from(file), Vec::new());
+    let opened = Arc::new(File::open(file).ok()?);
+    let (mut reader, mut parts) = (BufReader::new(&*opened), Vec::new());
     let mut expected = b'[';
     while let Some(mark) = peek(&mut reader) {
         reader.consume(1);
@@ -124,7 +138,8 @@ fn parts(file: &str) -> Option<Vec<Stored>> {
         }
         let start = reader.stream_position().ok()?;
         IgnoredAny::deserialize(&mut serde_json::Deserializer::from_reader(&mut reader)).ok()?;
-        parts.push(Stored::Part(file.clone(), start..reader.stream_position().ok()?));
+        let origin = format!("{} at byte {start}", files::shorten(file));
+        parts.push(Stored::Part(opened.clone(), start..reader.stream_position().ok()?, origin));
         expected = b',';
     }
     None

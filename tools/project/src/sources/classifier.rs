@@ -7,7 +7,7 @@ use std::sync::mpsc;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use bunraku_eval::node::read_value;
+use bunraku_hiera::{Classes, Format, read_data};
 use bunraku_model::{Result, Source, bail, error};
 
 use super::{Classification, NodeSource};
@@ -49,8 +49,11 @@ impl NodeSource for Classifier {
         if answer.trim().is_empty() {
             return Ok(None);
         }
-        let answer = read_value(&Source::inline(answer));
-        let found = answer.and_then(|answer| Classification::from_value(&answer));
+        // Puppet reads even JSON as YAML. It refuses dates and objects, but takes symbols.
+        let answer = Source::inline(answer);
+        let read = |classes| read_data(&answer, Format::Yaml, classes);
+        let answer = read(Classes::Data).and_then(|_| read(Classes::Any));
+        let found = answer.and_then(|answer| Classification::from_value(&answer.value));
         found.map(Some).map_err(|mut error| {
             error.message =
                 format!("bad answer from the classifier '{program}': {}", error.message);

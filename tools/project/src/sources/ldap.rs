@@ -5,7 +5,10 @@ use std::time::{Duration, Instant};
 use bunraku_eval::node::Class;
 use bunraku_model::value::Map;
 use bunraku_model::{Diagnostic, Result, Value, bail, error};
-use ldap3::{LdapConn, LdapConnSettings, LdapError, Scope, SearchEntry, ldap_escape};
+use ldap3::{
+    LdapConn, LdapConnSettings, LdapError, LdapResult, Scope, SearchEntry, SearchResult,
+    ldap_escape,
+};
 use parking_lot::Mutex;
 use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
@@ -159,7 +162,18 @@ impl Ldap {
 
     fn entry(&self, name: &str) -> Result<Option<Classification>> {
         let filter = self.options.filter.replace("%s", &ldap_escape(name));
-        match &self.search(&filter)?[..] {
+        let (entries, result) = self.search(&filter)?;
+        let url = &self.options.url;
+        // To follow a referral would send the password to a server that the user did not name.
+        if let (true, Some(other)) = (entries.is_empty(), result.refs.first()) {
+            let error = error!(Unsupported, "{url} refers the search for '{name}' to {other}");
+            return Err(
+                error.hint("ask that server, or give a search base with no referral below it")
+            );
+        }
+        let refused = |cause| error!(NodeSource, "cannot ask the LDAP server {url}: {cause}");
+        result.success().map_err(refused)?;
+        match &entries[..] {
             [] => Ok(None),
             [entry] => self.classification(entry).map(Some),
             [one, other, ..] => {
@@ -192,16 +206,23 @@ impl Ldap {
             _ => (Value::from(name), values.iter().map(|value| typed(value)).collect()),
         };
         node.parameters = attributes.into_iter().map(variable).collect::<Map>();
-        for assignment in values("puppetvar") {
-            let (name, value) = assignment.split_once('=').unzip();
-            let value = value.map(typed).unwrap_or_default();
-            node.parameters.entry(name.unwrap_or(assignment).into()).or_insert(value);
-        }
         node.environment = node.parameters.shift_remove("environment").map(|name| name.to_string());
+        let assignments = values("puppetvar").iter().map(|assignment| {
+            let (name, value) = assignment.split_once('=').unzip();
+            (Value::from(name.unwrap_or(assignment)), value.map(typed).unwrap_or_default())
+        });
+        // The last `puppetVar` of a name wins. An attribute wins over it, and so does the node's
+        // real environment.
+        let mut assigned: Map = assignments.collect();
+        assigned.shift_remove("environment");
+        for (name, value) in assigned {
+            node.parameters.entry(name).or_insert(value);
+        }
         Ok(node)
     }
 
-    fn search(&self, filter: &str) -> Result<Vec<SearchEntry>> {
+    /// The answer to one search. Only a failure to get any counts against the other nodes.
+    fn search(&self, filter: &str) -> Result<(Vec<SearchEntry>, LdapResult)> {
         if let Some((since, error)) = &*self.outage.lock()
             && since.elapsed() < RESPITE
         {
@@ -211,9 +232,9 @@ impl Ldap {
             let LdapOptions { base, timeout, .. } = &self.options;
             let answer =
                 connection.with_timeout(*timeout).search(base, Scope::Subtree, filter, ["*"]);
-            let (entries, _) = answer?.success()?;
+            let SearchResult(entries, result) = answer?;
             self.idle.lock().push(connection);
-            Ok(entries.into_iter().map(SearchEntry::construct).collect())
+            Ok((entries.into_iter().map(SearchEntry::construct).collect(), result))
         };
         // The server may have closed an idle connection, so its failure does not count.
         let idle = self.idle.lock().pop();

@@ -49,20 +49,26 @@ impl Classification {
         let Some(answer) = answer.as_hash() else {
             bail!(BadClassification, "expected a hash, got {}", answer.type_name());
         };
+        if let Some(key) = answer.keys().find(|key| key.as_str().is_none()) {
+            bail!(BadClassification, "expected a String as a key, got {}", key.type_name());
+        }
         let entry = |key: &str| answer.get(key).unwrap_or(&Value::Undef);
         let plain = |name| text(name, "a class").map(|name| Class { name, ..Class::default() });
         let classes = match entry("classes") {
-            Value::Undef => Ok(Vec::new()),
+            Value::Undef | Value::Bool(false) => Ok(Vec::new()),
             Value::Array(names) => names.iter().map(plain).collect(),
             Value::Hash(classes) => (classes.iter())
                 .map(|(name, arguments)| {
                     let name = text(name, "a class")?;
-                    Ok(Class { parameters: hash(arguments, &name)?, name })
+                    Ok(Class { parameters: class_arguments(arguments, &name)?, name })
                 })
                 .collect(),
-            name => plain(name).map(|class| vec![class]),
+            other => {
+                let kind = other.type_name();
+                bail!(BadClassification, "expected an array or a hash for 'classes', got {kind}")
+            }
         };
-        let environment = Some(entry("environment")).filter(|name| !name.is_undef());
+        let environment = Some(entry("environment")).filter(|name| name.is_truthy());
         Ok(Classification {
             classes: classes?,
             parameters: hash(entry("parameters"), "parameters")?,
@@ -78,13 +84,16 @@ fn text(value: &Value, owner: &str) -> Result<String> {
     value.as_str().map(str::to_owned).ok_or_else(wrong)
 }
 
+fn class_arguments(value: &Value, class: &str) -> Result<Map> {
+    // Some classifiers print a class without arguments so, and Puppet takes it.
+    let is_empty = value.as_str() == Some("") || value.as_array().is_some_and(<[Value]>::is_empty);
+    if is_empty { Ok(Map::default()) } else { hash(value, class) }
+}
+
 fn hash(value: &Value, owner: &str) -> Result<Map> {
     match value {
         Value::Hash(entries) => Ok(Map::clone(entries)),
         Value::Undef | Value::Bool(false) => Ok(Map::default()),
-        // Some classifiers print a class without arguments so, and Puppet takes it.
-        Value::String(text) if text.is_empty() => Ok(Map::default()),
-        Value::Array(items) if items.is_empty() => Ok(Map::default()),
         _ => {
             bail!(BadClassification, "expected a hash for '{owner}', got {}", value.type_name())
         }
