@@ -22,10 +22,14 @@ fn a_report_hides_what_puppet_does() {
         "define whole($show_diff) { } define part($target, $content) { }
          whole { '/a': show_diff => false } part { a: target => '/a', content => lookup(pw) }",
         "login { a: word => lookup(pw) }",
+        "login { a: digest => lookup(pw) }",
+        "login { a: value => lookup(pw), secret => true }",
         "token { a: word => lookup(pw) }",
     ];
     let login = "Puppet::Type.newtype(:login) do
-        newparam(:name); newproperty(:word) { sensitive true } end";
+        newparam(:name); newproperty(:word) { sensitive true }
+        newproperty(:digest) { def should_to_s(_) = '[redacted]' }
+        newproperty(:value); newparam(:secret) end";
     let token = "require 'puppet/resource_api'
         Puppet::ResourceApi.register_type(name: 'token', attributes: {
           name: { type: 'String', behaviour: :namevar }, word: { type: 'String', sensitive: true } })";

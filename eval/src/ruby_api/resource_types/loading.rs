@@ -51,6 +51,15 @@ impl Bridge<'_, '_> {
         patterns.iter().map(read).collect::<Raising<_>>().map(Some)
     }
 
+    /// Whether a property has its own words for a change, and they leave out the new value.
+    fn redacts(&mut self, class: &Ruby) -> bool {
+        const SAMPLE: &str = "7531";
+        let Ok(property) = self.send(class, "allocate", &[]) else { return false };
+        let words = (self.send(&property, "change_to_s", &["1".into(), SAMPLE.into()]))
+            .or_else(|_| self.send(&property, "should_to_s", &[SAMPLE.into()]));
+        words.and_then(|words| self.text(&words)).is_ok_and(|text| !text.contains(SAMPLE))
+    }
+
     fn describe_type(&mut self, name: Name, class: &Ruby) -> Raising<ResourceType> {
         let mut namevars = self.namevars(class)?;
         namevars.sort_unstable();
@@ -154,14 +163,17 @@ impl dyn Codebase + '_ {
             || extras(type_name).has_own_test && passes_test()?)
     }
 
-    /// The attributes that a type marks as sensitive, themselves or in a class that they extend.
+    /// The attributes that a type marks as sensitive, themselves or in a class that they extend,
+    /// or whose value it leaves out of the message of a change.
     pub(crate) fn sensitive_attributes(&self, type_name: Name) -> Result<Vec<Name>> {
         self.on_server(|bridge| {
             bridge.session().types.runs_properties = true;
             bridge.type_class(type_name)?;
             let attributes = bridge.session().types.of(type_name);
             let mut pending: Vec<_> = attributes.map(|own| (own.name, own.class.clone())).collect();
-            let mut marked = Vec::new();
+            let redacting = pending.iter().filter(|(name, _)| *name != name!("ensure"));
+            let redacting = redacting.filter(|(_, class)| bridge.redacts(class));
+            let mut marked: Vec<_> = redacting.map(|(name, _)| *name).collect();
             while let Some((name, class)) = pending.pop() {
                 match bridge.vm().instance_variable(&class, "@sensitive")? {
                     Some(mark) => marked.extend(mark.is_truthy().then_some(name)),

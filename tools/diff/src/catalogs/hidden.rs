@@ -131,13 +131,15 @@ impl<'a> Hidden<'a> {
     }
 }
 
+/// Types that manage settings spell `show_diff => false` as `secret => true`.
 fn shows_no_diff(resource: &Resource) -> bool {
     let is_on = |value: &Value| {
         ["", "true", "yes"].iter().any(|on| on.eq_ignore_ascii_case(&value.to_string()))
     };
     // A class's argument of this name is about its resources, and not about its other arguments.
     resource.type_name != name!("Class")
-        && resource.parameter("show_diff").is_some_and(|value| !is_on(value))
+        && (resource.parameter("show_diff").is_some_and(|value| !is_on(value))
+            || resource.parameter("secret").is_some_and(|value| value.to_string() == "true"))
 }
 
 /// Whether this may be a class or an instance of a defined type. An old catalog does not tell.
