@@ -85,7 +85,8 @@ impl Reporter {
         }
     }
 
-    fn emit_for(&self, diagnostic: &Diagnostic, nodes: &[Arc<str>]) -> bool {
+    /// Shows a message with the nodes that got it, and tells whether anyone still reads that.
+    pub fn emit_for(&self, diagnostic: &Diagnostic, nodes: &[Arc<str>]) -> bool {
         let text = match self.format {
             MessageFormat::Json => messages::json(diagnostic, nodes).into_bytes(),
             _ if diagnostic.level < Level::Notice && !self.is_verbose => return true,

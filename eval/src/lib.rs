@@ -27,6 +27,7 @@
 //! Catalogs, values and diagnostics are types of [`model`]. The feature `serde` turns on that
 //! crate's, and `eyaml` adds the decryption of Hiera values.
 
+pub mod agent;
 mod compiler;
 mod environment;
 mod evaluate;

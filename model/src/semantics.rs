@@ -51,6 +51,8 @@ pub struct Semantics {
     pub bridges_empty_links: bool,
     /// A catalog holds values of any type. Otherwise what JSON lacks becomes its text.
     pub rich_catalog: bool,
+    /// A catalog is sent only as JSON, which cannot hold a string that is not UTF-8.
+    pub sends_only_json: bool,
     /// In the catalog, an array of one element becomes that element.
     pub unwraps_single_arrays: bool,
 
@@ -156,6 +158,7 @@ const V8: Semantics = Semantics {
     loose_relationships: false,
     bridges_empty_links: true,
     rich_catalog: true,
+    sends_only_json: true,
     unwraps_single_arrays: false,
     only_legacy_functions: false,
     forbids_legacy_methods: true,
@@ -174,6 +177,7 @@ const V8: Semantics = Semantics {
 
 const V7: Semantics = Semantics {
     version: "7.23.0",
+    sends_only_json: false,
     strict_by_default: false,
     spells_lookarounds: false,
     strict_deferred_variables: false,

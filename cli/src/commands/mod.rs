@@ -18,12 +18,14 @@ mod eval;
 mod lookup;
 mod parse;
 mod render;
+mod validate;
 
 #[derive(Subcommand)]
 pub enum Command {
     Check(check::CheckArgs),
     Parse(parse::ParseArgs),
     Compile(Box<compile::CompileArgs>),
+    Validate(Box<validate::ValidateArgs>),
     Diff(Box<diff::DiffArgs>),
     Eval(Box<eval::EvalArgs>),
     Render(Box<render::RenderArgs>),
@@ -46,6 +48,7 @@ impl Command {
             Command::Check(args) => check::run(context, args),
             Command::Parse(args) => parse::run(context, args),
             Command::Compile(args) => compile::run(context, args),
+            Command::Validate(args) => validate::run(context, args),
             Command::Diff(args) => diff::run(context, args),
             Command::Eval(args) => eval::run(context, args),
             Command::Render(args) => render::run(context, args),

@@ -63,6 +63,7 @@ fn failures_come_first_and_then_cycles() {
     repo.write("manifests/site.pp", code);
     let expected = [
         "web1 starts-failing unknown-class",
+        "web2 starts-failing dependency-cycle",
         "db1 stops-failing fail",
         "web2 Notifya,Notifyb",
         "web2 changed a before",

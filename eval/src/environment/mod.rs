@@ -58,6 +58,7 @@ pub struct Environment {
     pub(crate) ledger: Ledger,
     /// What opening read, which every compile rests on.
     opening: Trace,
+    pub(crate) agent_answers: crate::agent::Answers,
     warnings: Vec<Diagnostic>,
     modules: modules::Modules,
     main: Once<Result<Loaded<Program>>>,
@@ -111,6 +112,7 @@ impl Environment {
             opening: Trace::default(),
             ruby: Default::default(),
             resource_types: Memo::default(),
+            agent_answers: Default::default(),
             main: Once::default(),
             manifests: Memo::default(),
             type_files: Memo::default(),

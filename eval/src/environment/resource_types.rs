@@ -6,7 +6,8 @@ use bunraku_model::{Name, Result, error, name};
 use bunraku_primitives::text::is_word_byte;
 
 use super::{Environment, Plugin, lend};
-use crate::resource_types::{CORE, OWN_TYPES, ResourceType, generated};
+use crate::resource_types::core::CoreType;
+use crate::resource_types::{ResourceType, generated};
 use crate::ruby_api;
 
 impl Environment {
@@ -16,7 +17,8 @@ impl Environment {
             return Ok(None);
         }
         let found = self.resource_types.get_or_init(&name, || {
-            if !OWN_TYPES.contains(&name.as_str()) {
+            let core = CoreType::named(&name);
+            if !core.is_some_and(CoreType::is_own) {
                 let file = format!("{}/.resource_types/{name}.pp", self.options.root);
                 if let Some(source) = self.read_source(&file)? {
                     let tree = self.parse(&source, SourceKind::Manifest)?.content;
@@ -27,10 +29,10 @@ impl Environment {
                 }
             }
             // Every catalog starts with a stage, also in a dialect whose code cannot name one.
-            Ok(ResourceType::core(
-                if name == name!("stage") { CORE } else { self.core_types() },
-                &name,
-            ))
+            Ok(match self.historic_types().filter(|_| name != name!("stage")) {
+                Some(table) => ResourceType::listed(table, &name),
+                None => core.map(ResourceType::core),
+            })
         });
         lend(found).map(Option::as_ref)
     }
@@ -59,17 +61,20 @@ impl Environment {
         ruby_api::load_resource_type(self, name, file)
     }
 
-    fn core_types(&self) -> &'static str {
-        crate::historic::resource_types(self.dialect()).unwrap_or(CORE)
+    fn historic_types(&self) -> Option<&'static str> {
+        crate::historic::resource_types(self.dialect())
     }
 
     /// The names of the types that the agent knows.
     pub(crate) fn resource_type_names(&self) -> impl Iterator<Item = &str> {
-        let core = self
-            .core_types()
-            .lines()
-            .filter_map(|line| line.split(' ').next())
-            .filter(|name| *name != "#");
-        core.chain(self.plugin_names(Plugin::ResourceType))
+        let built_in: Vec<_> = match self.historic_types() {
+            Some(table) => table
+                .lines()
+                .filter_map(|line| line.split(' ').next())
+                .filter(|name| *name != "#")
+                .collect(),
+            None => CoreType::all().map(|core| core.name).collect(),
+        };
+        built_in.into_iter().chain(self.plugin_names(Plugin::ResourceType))
     }
 }

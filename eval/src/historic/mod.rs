@@ -32,7 +32,7 @@ use crate::compiler::Compiler;
 use crate::compiler::scope::ScopeId;
 use crate::resources::ResourceId;
 
-/// The built-in resource types of a dialect that has its own, in the form of `core.txt`.
+/// The built-in resource types of a dialect that has its own, as `ResourceType::listed` reads them.
 pub(crate) fn resource_types(dialect: Dialect) -> Option<&'static str> {
     match Semantics::of(dialect).resource_types {
         ResourceTypes::Original => Some(bunraku_model::validate::TYPES_OF_0_16),

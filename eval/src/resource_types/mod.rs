@@ -1,5 +1,6 @@
 //! What a compile needs to know of the resource types that the agent applies.
 
+pub(crate) mod core;
 pub(crate) mod generated;
 
 use bunraku_model::merge::Program;
@@ -7,29 +8,11 @@ use bunraku_model::{Name, Result, error, name};
 use bunraku_primitives::NameSet;
 use bunraku_primitives::regex::{Flags, Regex};
 
-pub(crate) const CORE: &str = include_str!("core.txt");
-
-/// The types that are part of Puppet itself. A module can replace only the bundled ones.
-pub(crate) const OWN_TYPES: [&str; 14] = [
-    "component",
-    "exec",
-    "file",
-    "filebucket",
-    "group",
-    "notify",
-    "package",
-    "resources",
-    "schedule",
-    "service",
-    "stage",
-    "tidy",
-    "user",
-    "whit",
-];
+use self::core::CoreType;
 
 /// Fails if a type alias of the main manifest has the name of one of Puppet's own types.
 pub(crate) fn check_aliases(program: &Program) -> Result<()> {
-    let mut names = OWN_TYPES.into_iter().chain(["node"]);
+    let mut names = core::OWN.iter().map(|own| own.name).chain(["node"]);
     match names.find_map(|name| program.aliases.get(&Name::new(name))) {
         Some(alias) => {
             let written = &alias.syntax().name.text;
@@ -78,7 +61,7 @@ impl Titles {
 }
 
 /// A pattern whose groups are attributes.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct TitlePattern {
     pub(crate) regex: Regex,
     /// The attribute of each group, and whether the type passes its text through a Ruby block.
@@ -100,14 +83,39 @@ impl ResourceType {
         if let [only] = self.namevars[..] { only } else { name!("name") }
     }
 
-    pub(crate) fn core(table: &str, type_name: &str) -> Option<ResourceType> {
+    pub(crate) fn core(core: &CoreType) -> ResourceType {
+        ResourceType::built_in(
+            core.name,
+            core.attribute_names(),
+            core.namevars.iter().copied(),
+            core.isomorphic,
+        )
+    }
+
+    /// A type of a historic dialect. Its table has a line for each: the name, then the fields
+    /// `namevars=A,B`, `parameters=A,B` and, where two may share their namevars, `isomorphic=false`.
+    pub(crate) fn listed(table: &str, type_name: &str) -> Option<ResourceType> {
         let fields =
             table.lines().find_map(|line| line.strip_prefix(type_name)?.strip_prefix(' '))?;
         let field = |key: &str| {
             fields.split(' ').find_map(|field| field.strip_prefix(key)).unwrap_or_default()
         };
-        let names = |key: &str| field(key).split_terminator(',').map(Name::new);
-        let mut namevars: Vec<_> = names("namevars=").collect();
+        let names = |key: &str| field(key).split_terminator(',');
+        Some(ResourceType::built_in(
+            type_name,
+            names("parameters="),
+            names("namevars="),
+            field("isomorphic=") != "false",
+        ))
+    }
+
+    fn built_in<'a>(
+        type_name: &str,
+        parameters: impl Iterator<Item = &'a str>,
+        namevars: impl Iterator<Item = &'a str>,
+        isomorphic: bool,
+    ) -> ResourceType {
+        let mut namevars: Vec<_> = namevars.map(Name::new).collect();
         namevars.sort_unstable();
         let pattern = |source| Regex::lazy(source, Flags::NONE);
         let titles = match type_name {
@@ -118,13 +126,7 @@ impl ResourceType {
             ]),
             _ => Titles::Whole,
         };
-        let isomorphic = field("isomorphic=") != "false";
-        Some(ResourceType {
-            parameters: names("parameters=").collect(),
-            namevars,
-            titles,
-            isomorphic,
-            is_capability: false,
-        })
+        let parameters = parameters.map(Name::new).collect();
+        ResourceType { parameters, namevars, titles, isomorphic, is_capability: false }
     }
 }

@@ -152,15 +152,29 @@ impl<'e> Compiler<'e> {
             if is_virtual && !exported {
                 continue;
             }
+            if !is_virtual {
+                self.resources[id].add_places(catalog.resources.len(), &mut catalog.places);
+            }
             let resource = self
                 .catalog_resource(id, &mut converter)
                 .map_err(|unwind| self.trace_containers(unwind, id))?;
+            if self.semantics.sends_only_json
+                && mem::take(&mut converter.has_raw_text)
+                && !is_virtual
+            {
+                self.warn_unsendable(&resource, id);
+            }
             if exported {
                 catalog.exports.push(resource.clone());
             }
             if !is_virtual {
                 *position = Some(catalog.resources.len());
                 catalog.resources.push(resource);
+            }
+        }
+        for &(from, attribute, to, site) in &self.resources.arrows {
+            if let Some((from, to)) = positions[from.0 as usize].zip(positions[to.0 as usize]) {
+                catalog.places.add_arrow(from, attribute, to, site.source, site.span);
             }
         }
         let edge = |&(source, target): &(ResourceId, ResourceId)| {
@@ -174,6 +188,17 @@ impl<'e> Compiler<'e> {
         }
         catalog.edges = self.resources.edges.iter().filter_map(edge).collect();
         Ok(catalog)
+    }
+
+    #[cold]
+    fn warn_unsendable(&mut self, resource: &catalog::Resource, id: ResourceId) {
+        for (name, value) in &resource.parameters {
+            if let Some(mut warning) = crate::agent::unsendable(resource, *name, value) {
+                warning.level = bunraku_model::Level::Warning;
+                warning.place = self.resources[id].origin.map(|site| site.place());
+                self.log(warning);
+            }
+        }
     }
 
     fn catalog_resource(
@@ -276,5 +301,16 @@ impl<'e> Compiler<'e> {
             parameters,
             sensitive_parameters,
         })
+    }
+}
+
+impl super::Resource<'_> {
+    fn add_places(&self, position: usize, places: &mut catalog::Places) {
+        let own = self.origin.map(|site| (None, site));
+        let attributes =
+            self.params.iter().filter_map(|param| Some((Some(param.name), param.site?)));
+        own.into_iter()
+            .chain(attributes)
+            .for_each(|(name, site)| places.add(position, name, site.source, site.span));
     }
 }

@@ -175,6 +175,8 @@ pub(crate) struct TypeState<'e> {
 #[derive(Default)]
 pub(crate) struct Resources<'e> {
     pub(crate) all: Vec<Resource<'e>>,
+    /// Each pair that an arrow joins, with the attribute that the first got for it.
+    pub(crate) arrows: Vec<(ResourceId, Name, ResourceId, Site<'e>)>,
     types: Vec<TypeState<'e>>,
     /// The types by every spelling that code has used.
     type_ids: NameMap<TypeId>,

@@ -123,7 +123,7 @@ impl<'e> Compiler<'e> {
                             .at(relationship.site.place())
                             .into());
                     }
-                    self.link(&sources, &targets, relationship.attribute, &mut shared)
+                    self.link(&sources, &targets, &relationship, &mut shared)
                         .map_err(|unwind| unwind.at(relationship.site.place()))?;
                 }
             }
@@ -171,7 +171,7 @@ impl<'e> Compiler<'e> {
         &mut self,
         sources: &[Result<ResourceId, Type>],
         targets: &[Result<ResourceId, Type>],
-        attribute: Name,
+        &Relationship { attribute, site, .. }: &Relationship<'e>,
         shared: &mut SharedAdditions,
     ) -> Flow<()> {
         if targets.is_empty() {
@@ -184,6 +184,9 @@ impl<'e> Compiler<'e> {
         let mut entries = smallvec::SmallVec::<[_; 2]>::new();
         for target in targets {
             let id = self.resolve_end(target)?;
+            self.resources
+                .arrows
+                .extend(sources.iter().map(|source| (*source, attribute, id, site)));
             entries.push(target.as_ref().map_or_else(
                 |reference| Value::Type(reference.clone()),
                 |_| self.resources[id].reference(),

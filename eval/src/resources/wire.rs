@@ -106,6 +106,8 @@ pub(super) fn for_attribute(value: Value) -> Value {
 pub(super) struct Converter {
     values: usize,
     bytes: usize,
+    /// Whether a string that is not UTF-8 has passed.
+    pub(crate) has_raw_text: bool,
     /// The catalog's own copy of each file's name, so that no count is shared with other threads.
     files: FxHashMap<*const Source, Option<Arc<str>>>,
 }
@@ -192,6 +194,7 @@ impl Converter {
     #[inline]
     fn leaf(&mut self, leaf: &Value, site: Option<Site>) -> Result<Option<Value>> {
         self.count(leaf)?;
+        self.has_raw_text |= matches!(leaf, Value::RawString(_));
         match leaf {
             Value::Type(ty) if let Some((type_name, title)) = reference_parts(ty) => {
                 self.count_text(title.as_bytes())?;

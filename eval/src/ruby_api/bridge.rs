@@ -154,9 +154,9 @@ pub(super) fn method(id: u32) -> Method {
 /// Declares a [`Bound`] table, in the form of Ruby's `methods!`. List it in `tables!` below.
 macro_rules! bound {
     (static $table:ident; $($($name:literal)|+ ($($arity:tt)+) => $body:expr),* $(,)?) => {
-        pub(super) static $table: super::bridge::Bound = super::bridge::Bound {
-            methods: bunraku_ruby::native::Methods(&super::bridge::numbered(
-                super::bridge::Table::$table,
+        pub(in crate::ruby_api) static $table: $crate::ruby_api::bridge::Bound = $crate::ruby_api::bridge::Bound {
+            methods: bunraku_ruby::native::Methods(&$crate::ruby_api::bridge::numbered(
+                $crate::ruby_api::bridge::Table::$table,
                 [$(bunraku_ruby::native::NativeMethod {
                     names: &[$($name),+],
                     arity: bunraku_ruby::methods!(@arity $($arity)+),
@@ -180,6 +180,7 @@ macro_rules! tables {
 }
 
 tables! {
+    agent: AGENT_FUNCTIONS;
     catalog: CATALOG_METHODS, DECLARED_METHODS, REFERENCE_CLASS_METHODS, REFERENCE_METHODS,
         RESOURCE_SUPPORT;
     data_types: OBJECT_CLASS_METHODS, OBJECT_METHODS;

@@ -19,6 +19,11 @@ pub(crate) trait Context<'e> {
     /// The compile, if there is one. Without it, Ruby that needs one is `unsupported`.
     fn compile(&mut self) -> Option<&mut dyn Compile<'e>>;
 
+    /// The agent, if the work is to check a catalog. The outside is then the node's machine.
+    fn agent(&mut self) -> Option<&mut dyn super::Agent<'e>> {
+        None
+    }
+
     /// A setting of the server.
     fn setting(&self, name: &str) -> Option<Value> {
         self.code().setting(name)

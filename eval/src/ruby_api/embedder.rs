@@ -72,21 +72,25 @@ impl Embedder for Bridge<'_, '_> {
     }
 
     fn read_file(&mut self, path: &Path) -> io::Result<Vec<u8>> {
+        self.reach(path)?;
         self.code.host().read(&path.to_string_lossy()).map_err(io_error)
     }
 
     fn file_kind(&mut self, path: &Path) -> Option<FileKind> {
+        self.reach(path).ok()?;
         let kind = self.code.host().kind(&path.to_string_lossy()).ok()?;
         Some(if kind == Kind::File { FileKind::File } else { FileKind::Directory })
     }
 
     fn list_directory(&mut self, path: &Path) -> io::Result<Vec<Child>> {
+        self.reach(path)?;
         let entries = self.code.host().list(&path.to_string_lossy()).map_err(io_error)?;
         Ok(entries.into_iter().map(Child::from).collect())
     }
 
     /// Code sees the paths of the server that it was written for, so no link is resolved.
     fn real_path(&mut self, path: &Path) -> io::Result<PathBuf> {
+        self.reach(path)?;
         let path = path.to_string_lossy();
         self.code.host().kind(&path).map_err(io_error)?;
         Ok(PathBuf::from(&*crate::host::path::normalize(&path)))
@@ -107,12 +111,14 @@ impl Embedder for Bridge<'_, '_> {
     }
 
     fn command(&mut self, command: &str) -> Option<CommandOutput> {
+        self.may_reach(None).then_some(())?;
         let output = self.code.host().run(Command::Ruby(command));
         let output = output.map_err(|refusal| self.session().refusal = Some(refusal)).ok()?;
         Some(CommandOutput { output: output.stdout, errors: output.stderr, status: output.status })
     }
 
     fn resolve(&mut self, name: &str, record: &str) -> Option<Vec<String>> {
+        self.may_reach(None).then_some(())?;
         self.code
             .host()
             .resolve(name, record)

@@ -50,6 +50,7 @@ mod wording;
 
 use std::rc::Rc;
 
+pub(crate) use agent::{Agent, Answer, Finding, Step};
 use bunraku_functions::Block;
 use bunraku_model::{Diagnostic, Value};
 use bunraku_primitives::random::Random;
@@ -77,6 +78,7 @@ type Raising<T = Ruby> = bunraku_ruby::Result<T>;
 
 static PACKAGE: Package = Package::new(&[
     agent::CLASSES,
+    resource_types::names::CLASSES,
     catalog::CLASSES,
     data_types::CLASSES,
     defaults::CLASSES,
@@ -160,6 +162,7 @@ pub(crate) struct Session {
     implementations: Vec<data_types::Implementation>,
     /// The resource types that Ruby code has defined or asked for.
     types: resource_types::Registry,
+    agent: agent::State,
     /// Last, so that all values are dropped before it.
     heap: Option<Heap>,
 }

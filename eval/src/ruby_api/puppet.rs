@@ -1,6 +1,6 @@
 //! The `Puppet` and `Facter` modules: settings, logging, features and facts.
 
-use bunraku_model::{Diagnostic, DiagnosticCode, Level, Name, Value, name};
+use bunraku_model::{Diagnostic, DiagnosticCode, Level, Value, name};
 use bunraku_ruby::classes::{ARGUMENT_ERROR, OBJECT};
 use bunraku_ruby::native::NativeClass;
 use bunraku_ruby::{Args, methods};
@@ -247,18 +247,8 @@ methods! {
 
 /// A fact of the node, or the part of one that a dotted name leads to.
 fn fact(bridge: &mut Bridge<'_, '_>, name: &Ruby) -> Raising {
-    let (name, facts): (Name, _) = (bridge.name(name)?, &bridge.node.facts);
-    let mut steps = name.split('.');
-    let root = steps
-        .next()
-        .and_then(|root| facts.get(root).or_else(|| facts.get(root.to_lowercase().as_str())));
-    let inner = root.and_then(|root| {
-        steps.try_fold(root, |value, step| match value {
-            Value::Array(items) => items.get(step.parse::<usize>().ok()?),
-            other => other.as_hash()?.get(step),
-        })
-    });
-    let value = facts.get(name.as_str()).or(inner).cloned();
+    let name = bridge.name(name)?;
+    let value = crate::resource_types::core::fact(&bridge.node.facts, &name).cloned();
     bridge.to_ruby(&Value::from(value).apart())
 }
 

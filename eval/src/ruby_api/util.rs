@@ -66,7 +66,7 @@ pub(super) fn option(args: &[Ruby], position: usize, key: &str) -> Option<Ruby> 
 }
 
 methods! {
-    static HELPERS for Ruby;
+    pub(super) static HELPERS for Ruby;
     "absolute_path?" (1..=2) => is_absolute_path,
     "deterministic_rand_int" (2) => |vm, _, args| deterministic_rand(vm, args),
     "deterministic_rand" (2) => |vm, _, args| {

@@ -2,6 +2,7 @@
 
 mod json;
 mod metaparameters;
+mod places;
 mod tags;
 
 use std::fmt;
@@ -9,6 +10,7 @@ use std::sync::Arc;
 
 pub use json::write_value;
 pub use metaparameters::{METAPARAMETERS, is_metaparameter, is_relationship};
+pub use places::Places;
 use smol_str::SmolStr;
 pub use tags::Tags;
 
@@ -34,6 +36,9 @@ pub struct Catalog {
     pub edges: Vec<Edge>,
     /// The resources that this node offers to others. They are not part of the wire format.
     pub exports: Vec<Resource>,
+    /// Where its attributes and arrows were written.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub places: Places,
 }
 
 impl Catalog {

@@ -174,6 +174,16 @@ codes! {
         /// A reference names a resource that is not declared.
         UnknownResource = "unknown-resource",
     }
+    "The agent" {
+        /// The agent refuses a value, a provider, a reference or a duplicate, and so the whole catalog.
+        AgentRefuses = "agent-refuses",
+        /// Resources must each come before the other.
+        DependencyCycle = "dependency-cycle",
+        /// No module has the file that a `puppet:///modules/` source names.
+        MissingSource = "missing-source",
+        /// The server cannot send a string that is not UTF-8.
+        NotSendable = "not-sendable",
+    }
     "Hiera and data" {
         /// A data file or back end gives a value that Hiera cannot use.
         BadData = "bad-data",

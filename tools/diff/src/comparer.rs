@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use bunraku_eval::node::Node;
 use bunraku_eval::{Environment, Outcome};
 use bunraku_model::Name;
 use bunraku_model::catalog::Catalog;
@@ -10,6 +11,7 @@ use bunraku_project::fleet::{Summary, Tally};
 use parking_lot::{Mutex, MutexGuard, RwLock};
 use rustc_hash::FxHashMap;
 
+use crate::agents::{Refused, newly_refused};
 use crate::catalogs::Hidden;
 use crate::report::ReportBuilder;
 use crate::served::ServedFiles;
@@ -44,8 +46,15 @@ impl<'a> Comparer<'a> {
         }
     }
 
-    /// Adds what a node gets before and after the change.
-    pub fn add(&self, node: &str, before: &Outcome<Catalog>, after: &Outcome<Catalog>) {
+    /// Adds what a node gets before and after the change. With the environment of each side that is
+    /// not a stored catalog, it also finds what the node's agent would newly refuse.
+    pub fn add(
+        &self,
+        whole_node: &Node,
+        [before, after]: [&Outcome<Catalog>; 2],
+        environments: &[Option<Arc<Environment>>; 2],
+    ) {
+        let node = &whole_node.name;
         let is_marked = |type_name, attribute| self.is_marked(type_name, attribute);
         let comparison = Comparison {
             ignores: self.ignores,
@@ -58,6 +67,12 @@ impl<'a> Comparer<'a> {
         let (verdict, error) = match (&before.result, &after.result) {
             (Ok(before), Ok(after)) => {
                 let difference = comparison.compare(before, after);
+                if difference.is_touched
+                    && let Some(refused) = newly_refused(whole_node, [before, after], environments)
+                {
+                    let mask = Hidden::new(comparison, vec![before, after]).mask(&[]);
+                    self.add_refusal(node, refused, &mask);
+                }
                 return self.tally().add_difference(node, difference);
             }
             (Ok(_), Err(error)) => (Verdict::StartsFailing, error),
@@ -92,6 +107,16 @@ impl<'a> Comparer<'a> {
         let readable: Vec<_> = sides.flatten().collect();
         let is_known = !readable.is_empty() || self.environments.is_empty();
         marks(self.marked.write().entry(type_name).or_insert(is_known.then(|| readable.concat())))
+    }
+
+    fn add_refusal(&self, node: &str, refused: Refused, mask: &Mask) {
+        for fault in &refused.faults {
+            let failure = Failure::new(Verdict::StartsFailing, fault, mask);
+            self.tally().add_fault(node, &Tally::without_name(&failure.message, node), failure);
+        }
+        for cycle in refused.cycles {
+            self.tally().add_cycle(node, cycle.iter().map(|step| mask.apply(step)).collect());
+        }
     }
 
     fn add_failure(&self, node: &str, failure: Failure) {

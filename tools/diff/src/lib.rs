@@ -14,6 +14,7 @@
 //! assert!(bunraku_diff::Comparison::default().compare(&catalog, &catalog).changes.is_empty());
 //! ```
 
+mod agents;
 mod catalogs;
 mod comparer;
 mod render;

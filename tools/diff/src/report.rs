@@ -26,7 +26,7 @@ pub struct Report {
     pub changed_nodes: Vec<Arc<str>>,
     /// The errors, those of nodes that start to fail first.
     pub failures: Vec<Group<Failure>>,
-    /// The new dependency cycles.
+    /// The new dependency cycles, each as the resources on it. They are among the failures too.
     pub cycles: Vec<Group<Vec<String>>>,
     /// The changes. Those of one resource stand together.
     pub changes: Vec<Group<Change>>,
@@ -34,7 +34,7 @@ pub struct Report {
     pub not_compared: Vec<String>,
 }
 
-/// An error of a compile, with its secrets masked and without its source lines.
+/// An error of a compile or a fault that the agent would find, with its secrets masked and without its source lines.
 #[derive(Clone, Debug)]
 pub struct Failure {
     /// On which sides the node fails.
@@ -64,12 +64,26 @@ impl Failure {
     /// What can be shown of an error.
     pub fn new(verdict: Verdict, error: &Diagnostic, mask: &Mask) -> Failure {
         let place = error.place.as_ref();
+        let edges =
+            error.labels.iter().filter(|_| error.code == DiagnosticCode::DependencyCycle).map(
+                |label| {
+                    let file = label
+                        .place
+                        .source
+                        .path()
+                        .map_or("", |path| bunraku_project::files::shorten(path));
+                    format!("{} ({file}:{})", label.message, label.place.line())
+                },
+            );
         Failure {
             verdict,
             code: error.code,
             message: mask.apply_to_message(&error.message),
             place: place.and_then(|place| Some((place.source.path()?.clone(), place.line()))),
-            hints: error.hints.iter().map(|hint| mask.apply_to_message(hint)).collect(),
+            hints: edges
+                .chain(error.hints.iter().cloned())
+                .map(|hint| mask.apply_to_message(&hint))
+                .collect(),
         }
     }
 }
@@ -92,13 +106,10 @@ impl ReportBuilder {
     pub fn add_difference(&mut self, node: &str, difference: Difference) {
         let node = Arc::<str>::from(node);
         self.nodes += 1;
-        if !difference.changes.is_empty() || !difference.cycles.is_empty() {
+        if !difference.changes.is_empty() {
             self.changed_nodes.push(node.clone());
         }
         self.not_compared.extend(difference.not_compared);
-        for cycle in difference.cycles {
-            self.cycles.add(&node, digest(&cycle), || cycle);
-        }
         for mut change in difference.changes {
             self.changes.add(&node, identity(&change), || {
                 share_lines(&mut change, &mut self.lines);
@@ -110,8 +121,18 @@ impl ReportBuilder {
     /// Adds a node that fails. Nodes are grouped by `gist`, the message without what is their own.
     pub fn add_failure(&mut self, node: &str, gist: &str, failure: Failure) {
         self.nodes += 1;
+        self.add_fault(node, gist, failure);
+    }
+
+    /// Adds a fault of a node that has been added, and that may have others.
+    pub fn add_fault(&mut self, node: &str, gist: &str, failure: Failure) {
         let key = digest(&(failure.verdict, failure.code, gist, &failure.place));
         self.failures.add(&node.into(), key, || failure);
+    }
+
+    /// Adds a new cycle of a node.
+    pub fn add_cycle(&mut self, node: &str, cycle: Vec<String>) {
+        self.cycles.add(&node.into(), digest(&cycle), || cycle);
     }
 
     /// The report.

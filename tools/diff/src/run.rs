@@ -176,7 +176,9 @@ impl Diff {
                 Some(compiler) => compiler.compile(node.clone()),
                 None => self.stored(index, &node.name),
             });
-            comparer.add(&node.name, &before, &after);
+            let environments =
+                self.code.each_ref().map(|code| code.as_ref()?.environments.of(&node).ok());
+            comparer.add(&node, [&before, &after], &environments);
             // Other messages are left out, since code can log a secret.
             for mut message in after
                 .messages

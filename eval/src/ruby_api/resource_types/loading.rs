@@ -100,19 +100,13 @@ impl Bridge<'_, '_> {
     /// counts only if none does.
     fn load_a_provider(&mut self, type_name: Name) -> Raising<bool> {
         let (code, mut failure) = (self.code, None);
-        for root in code.modules().map(|module| module.path).chain([code.root()]) {
-            let folder = format!("{root}/lib/puppet/provider/{type_name}");
-            for entry in code.host().list(&folder).unwrap_or_default() {
-                if !entry.name.ends_with(".rb") {
-                    continue;
-                }
-                let program = self.or_raise(code.ruby_file(&format!("{folder}/{}", entry.name)));
-                let outcome = program.and_then(|program| self.vm().run(program));
-                if self.session().types.of(type_name).any(|own| own.name == name!("provider")) {
-                    return Ok(true);
-                }
-                failure = failure.or(outcome.err());
+        for file in code.provider_files(type_name) {
+            let program = self.or_raise(code.ruby_file(file));
+            let outcome = program.and_then(|program| self.vm().run(program));
+            if self.session().types.of(type_name).any(|own| own.name == name!("provider")) {
+                return Ok(true);
             }
+            failure = failure.or(outcome.err());
         }
         failure.map_or(Ok(false), Err)
     }
@@ -184,6 +178,31 @@ impl dyn Codebase + '_ {
                 }
             }
             Ok(marked)
+        })
+    }
+
+    /// The files of a type's providers. Of two with one name, the first module's hides the other.
+    pub(crate) fn provider_files(&self, type_name: Name) -> &[String] {
+        let list = |folder: &str| self.host().list(folder).unwrap_or_default();
+        let folders = self.shared().provider_folders.get_or_init(&(), || {
+            let roots = self.modules().map(|module| module.path).chain([self.root()]);
+            let tops = roots.map(|root| format!("{root}/lib/puppet/provider"));
+            tops.flat_map(|top| list(&top).into_iter().map(move |entry| (entry.name, top.clone())))
+                .collect()
+        });
+        self.shared().provider_files.get_or_init(&type_name, || {
+            let mut files = indexmap::IndexMap::new();
+            for (name, top) in folders.iter().filter(|(name, _)| *name == *type_name) {
+                for entry in list(&format!("{top}/{name}"))
+                    .into_iter()
+                    .filter(|entry| entry.name.ends_with(".rb"))
+                {
+                    files
+                        .entry(entry.name)
+                        .or_insert_with_key(|file| format!("{top}/{name}/{file}"));
+                }
+            }
+            files.into_values().collect()
         })
     }
 

@@ -1,9 +1,10 @@
 //! `Puppet::Type.newtype`: runs a type's file, and keeps what a compile needs as plain data.
 //!
 //! Most of a type is for the agent. The bodies of properties and providers, and the blocks of
-//! `validate`, `munge`, `defaultto` and `autorequire`, are accepted and never run.
+//! `validate`, `munge`, `defaultto` and `autorequire`, are accepted here, and run only by `../agent`.
 
 mod loading;
+pub(super) mod names;
 
 use bunraku_model::catalog::METAPARAMETERS;
 use bunraku_model::lower::canonical_name;
@@ -26,20 +27,21 @@ static TYPE: NativeClass = NativeClass::class("Puppet::Type", &OBJECT)
         &TYPE_REGISTRY.methods,
         &ATTRIBUTE_DECLARATIONS.methods,
         &TYPE_SETTINGS,
+        &util::HELPERS,
         &puppet::LOGGING.methods,
     ])
     .methods(&[&TYPE_HOOKS])
     .lacking(".new");
 pub(super) static PARAMETER: NativeClass = NativeClass::class("Puppet::Parameter", &OBJECT)
     .including(&[&util::UTIL])
-    .class_methods(&[&PARAMETER_SETTINGS, &puppet::LOGGING.methods])
+    .class_methods(&[&PARAMETER_SETTINGS, &util::HELPERS, &puppet::LOGGING.methods])
     .methods(&[&PARAMETER_HOOKS])
     .lacking(".new");
 pub(super) static PROPERTY: NativeClass = NativeClass::class("Puppet::Property", &PARAMETER);
 pub(super) static LIST: NativeClass = NativeClass::class("Puppet::Property::List", &PROPERTY);
 pub(super) static PROVIDER: NativeClass = NativeClass::class("Puppet::Provider", &OBJECT)
     .including(&[&util::UTIL])
-    .class_methods(&[&PROVIDER_SETTINGS, &puppet::LOGGING.methods])
+    .class_methods(&[&PROVIDER_SETTINGS, &util::HELPERS, &puppet::LOGGING.methods])
     .lacking(".new");
 static FILE: NativeClass = NativeClass::class("Puppet::Type::File", &TYPE).incomplete();
 
@@ -275,7 +277,7 @@ fn newtype(bridge: &mut Bridge<'_, '_>, _: &Ruby, args: Args<'_>) -> Raising {
 }
 
 /// Gives a class its name, and makes it the constant of `parent` that Puppet would.
-fn christen(
+pub(super) fn christen(
     bridge: &mut Bridge<'_, '_>,
     class: Class,
     name: Name,

@@ -9,8 +9,8 @@ use bunraku_model::{Name, Value, name};
 use rustc_hash::FxHashMap;
 
 use super::{
-    Action, Attribute, Change, Detail, Difference, Hidden, Ignore, Pair, RELATIONSHIPS, cycles,
-    diff_lines, each_flat, plain,
+    Action, Attribute, Change, Detail, Difference, Hidden, Ignore, Pair, RELATIONSHIPS, diff_lines,
+    each_flat, plain,
 };
 
 /// Knows the files behind `puppet:///modules/` sources on both sides.
@@ -116,11 +116,8 @@ impl Comparison<'_> {
                 });
             }
         }
-        if is_reordered || !has_same_order(before, after) {
-            let show =
-                |cycle: Vec<&Resource>| cycle.iter().map(|r| mask.apply(&r.to_string())).collect();
-            difference.cycles = cycles::new_in(before, after).into_iter().map(show).collect();
-        }
+        difference.is_touched =
+            is_reordered || !difference.changes.is_empty() || !has_same_order(before, after);
         difference
     }
 

@@ -8,13 +8,6 @@ use rustc_hash::FxHashSet;
 
 use super::{Comparison, Pair};
 
-/// The attributes that Puppet's own types mark as sensitive.
-const MARKED: [(&str, &str); 4] = [
-    ("Service", "logonpassword"),
-    ("User", "password"),
-    ("Yumrepo", "password"),
-    ("Yumrepo", "proxy_password"),
-];
 /// The attributes whose changes `show_diff => false` keeps out of the agent's log.
 const CONTENT: [&str; 3] = ["content", "changes", "value"];
 /// If one of these is `Sensitive` in an `Exec`, Puppet redacts them all.
@@ -61,7 +54,7 @@ impl<'a> Hidden<'a> {
             !is_container(resource) && is_marked(resource.type_name, name)
         };
         resource.sensitive_parameters.contains(&name)
-            || MARKED.contains(&(resource.type_name.as_str(), name.as_str()))
+            || bunraku_eval::agent::is_sensitive(&resource.type_name, &name)
             || CONTENT.contains(&name.as_str()) && self.hides_content(resource)
             || self.comparison.is_marked.is_some_and(is_marked)
     }

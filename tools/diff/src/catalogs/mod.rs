@@ -1,7 +1,6 @@
 //! The difference of two catalogs.
 
 mod compare;
-mod cycles;
 mod hidden;
 mod ignore;
 mod lines;
@@ -25,8 +24,8 @@ pub use stored::read_catalog;
 pub struct Difference {
     /// The resources that were added, removed or changed.
     pub changes: Vec<Change>,
-    /// The dependency cycles that only the second catalog has, each as the resources on it.
-    pub cycles: Vec<Vec<String>>,
+    /// Whether the catalogs differ at all, also in what is ignored or is no change.
+    pub is_touched: bool,
     /// The `puppet://` sources whose content could not be compared.
     pub not_compared: Vec<String>,
 }

@@ -1,5 +1,5 @@
 use bunraku_model::Name;
-use bunraku_model::catalog::{Catalog, Edge, Kind, Resource, Tags};
+use bunraku_model::catalog::{Catalog, Kind, Resource, Tags};
 use bunraku_model::mask::Mask;
 
 use super::*;
@@ -87,21 +87,6 @@ fn a_mask_keeps_lines_and_covers_parts_of_long_secrets() {
     assert_eq!(mask.apply("  second line of key"), "  [masked]");
     assert_eq!(mask.apply(r#"ab cab "q\"uote""#), r#"[masked] cab "[masked]""#);
     assert_eq!(mask.apply_to_message("got 'first line of k...'"), "got '[masked]...'");
-}
-
-#[test]
-fn only_new_cycles_are_reported_also_through_containment() {
-    let side = |last: &str| Catalog {
-        edges: vec![Edge { source: 0, target: 1 }],
-        ..catalog([
-            resource("Class[A]", &[("before", "Exec[b]".into())]),
-            resource("File[x]", &[("path", "/x".into())]),
-            resource("Exec[b]", &[("notify", last.into())]),
-            resource("Exec[c]", &[("require", "Exec[c]".into())]),
-        ])
-    };
-    let difference = Comparison::default().compare(&side("Exec[c]"), &side("File[/x]"));
-    assert_eq!(difference.cycles, [["Class[A]", "Exec[b]", "File[x]"]]);
 }
 
 #[test]

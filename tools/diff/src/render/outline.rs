@@ -43,15 +43,18 @@ pub enum Style {
 impl Report {
     /// The result in one sentence.
     pub(super) fn headline(&self) -> String {
-        let failing = |verdict| {
-            let groups = self.failures.iter().filter(|group| group.item.verdict == verdict);
-            groups.map(|group| group.nodes.len()).sum::<usize>()
+        // A node whose agent refuses its catalog can have several faults, and changes too.
+        let nodes_with = |verdict| {
+            let groups = self.failures.iter().filter(move |group| group.item.verdict == verdict);
+            groups.flat_map(|group| &group.nodes).collect::<rustc_hash::FxHashSet<_>>()
         };
+        let (failing, refused) =
+            (|verdict| nodes_with(verdict).len(), nodes_with(Verdict::StartsFailing));
         let mut parts = vec![
             (failing(Verdict::StartsFailing), "newly failing"),
             (failing(Verdict::StopsFailing), "no longer failing"),
             (failing(Verdict::KeepsFailing), "failing on both sides"),
-            (self.changed_nodes.len(), "changed"),
+            (self.changed_nodes.iter().filter(|node| !refused.contains(node)).count(), "changed"),
         ];
         parts.push((
             self.nodes - parts.iter().map(|(number, _)| number).sum::<usize>(),
@@ -72,15 +75,6 @@ impl Report {
     /// The entries in order. Unless `is_whole`, a resource that changes in many ways shows a few.
     pub(super) fn entries(&self, is_whole: bool) -> Vec<Entry<'_>> {
         let mut entries: Vec<_> = self.failures.iter().map(|group| self.failure(group)).collect();
-        entries.extend(self.cycles.iter().map(|group| {
-            let path = group.item.iter().chain(group.item.first());
-            Entry {
-                subject: one_line(&group.item[0]),
-                predicate: "depends on itself".to_owned(),
-                lines: path.map(|step| (Style::Plain, format!(" -> {}", one_line(step)))).collect(),
-                ..Entry::new("New dependency cycles", Style::Removed, &group.nodes)
-            }
-        }));
         let same_resource = |a: &Group<Change>, b: &Group<Change>| {
             (&a.item.type_name, &a.item.title) == (&b.item.type_name, &b.item.title)
         };

@@ -1,10 +1,10 @@
 //! The agent's classes, which type files inherit from or mix in.
 //!
-//! Their methods never run in a compile, so they are names only.
+//! In a compile they are names only. `../agent` gives them their methods.
 
 use bunraku_ruby::native::NativeClass;
 
-use super::resource_types::{LIST, PARAMETER, PROPERTY, PROVIDER};
+use super::{LIST, PARAMETER, PROPERTY, PROVIDER};
 
 /// Declares the classes and the modules, and lists them all.
 macro_rules! names {
@@ -14,7 +14,7 @@ macro_rules! names {
     ) => {
         $(static $class: NativeClass = NativeClass::class($class_name, &$parent);)+
         $(static $module: NativeClass = NativeClass::module($module_name);)+
-        pub(super) static CLASSES: &[&NativeClass] = &[$(&$class,)+ $(&$module,)+];
+        pub(in crate::ruby_api) static CLASSES: &[&NativeClass] = &[$(&$class,)+ $(&$module,)+];
     };
 }
 
