@@ -239,6 +239,8 @@ codes! {
         BadFacts = "bad-facts",
         /// A node's name is not safe as a file name or an argument.
         BadNodeName = "bad-node-name",
+        /// A query is not one that PuppetDB takes.
+        BadQuery = "bad-query",
         /// A setting is unknown, or its value invalid.
         BadSetting = "bad-setting",
         /// A file of `--stubs` holds more than functions.
@@ -257,6 +259,8 @@ codes! {
         NodeSource = "node-source",
         /// No node definition or node source knows the node.
         UnknownNode = "unknown-node",
+        /// The answers to a fleet's queries keep changing each other.
+        Unsettled = "unsettled",
     }
     "Files and commands" {
         /// A stored catalog is invalid.
