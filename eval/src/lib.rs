@@ -37,6 +37,7 @@ pub mod limits;
 pub mod lookup;
 mod memo;
 pub mod node;
+pub mod puppetdb;
 pub mod reads;
 mod resource_types;
 mod resources;
@@ -49,4 +50,3 @@ pub use environment::{
     CustomFunction, Environment, Manifest, Metadata, Module, Options, Reloading,
 };
 pub use historic::{Application, Component, SiteCatalog};
-pub use resources::Exports;

@@ -26,6 +26,10 @@ pub struct Node {
     pub environment: Option<String>,
     /// The node definition in the manifest that a node source names as this node's parent.
     pub parent: Option<String>,
+    /// The PuppetDB of its server. With one, stored configs are on.
+    pub puppetdb: Option<Arc<dyn crate::puppetdb::PuppetDb>>,
+    /// Mixed into the host's seed, so that nodes can get different random numbers from one seed.
+    pub salt: u64,
 }
 
 /// A class that a node source assigns.

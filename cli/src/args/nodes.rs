@@ -93,8 +93,8 @@ pub struct FleetArgs {
     /// Select part K of N, to split a fleet between jobs
     #[arg(long, value_name = "K/N")]
     pub shard: Option<Shard>,
-    /// Resolve <<| |>> from what all nodes of the fleet export, selected or not
-    #[arg(long)]
+    /// Turn stored configs on even for a single file of facts
+    #[arg(long, hide = true)]
     pub collect_exported: bool,
 }
 

@@ -31,6 +31,9 @@ pub fn run(context: &Context, args: &EvalArgs) -> Result<Status> {
         "-" => files::read_source("-", None)?.text().to_owned(),
         code => code.to_owned(),
     };
-    let outcome = args.project.open(context)?.ask(|within, node| within.evaluate(node, &code));
+    let outcome = args
+        .project
+        .open(context)?
+        .ask(&context.workers, |within, node| within.evaluate(node, &code));
     print_value(&context.reporter.conclude(outcome)?, args.format).map(|()| Status::Success)
 }

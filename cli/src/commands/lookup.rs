@@ -51,7 +51,10 @@ pub struct LookupArgs {
 
 pub fn run(context: &Context, args: &LookupArgs) -> Result<Status> {
     let query = Query { keys: args.keys.clone(), merge: merge(args)?, compile: args.compile };
-    let outcome = args.project.open(context)?.ask(|within, node| within.lookup(node, &query));
+    let outcome = args
+        .project
+        .open(context)?
+        .ask(&context.workers, |within, node| within.lookup(node, &query));
     let Answer { value, explanations } = context.reporter.conclude(outcome)?;
     if args.explain {
         print(explain(&explanations))?;

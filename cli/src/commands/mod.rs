@@ -17,6 +17,7 @@ mod diff;
 mod eval;
 mod lookup;
 mod parse;
+mod query;
 mod render;
 mod validate;
 
@@ -30,6 +31,7 @@ pub enum Command {
     Eval(Box<eval::EvalArgs>),
     Render(Box<render::RenderArgs>),
     Lookup(Box<lookup::LookupArgs>),
+    Query(Box<query::QueryArgs>),
     Completions(completions::CompletionsArgs),
 }
 
@@ -53,6 +55,7 @@ impl Command {
             Command::Eval(args) => eval::run(context, args),
             Command::Render(args) => render::run(context, args),
             Command::Lookup(args) => lookup::run(context, args),
+            Command::Query(args) => query::run(context, args),
             Command::Completions(args) => completions::run(args),
         }
     }

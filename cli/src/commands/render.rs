@@ -36,9 +36,11 @@ pub fn run(context: &Context, args: &RenderArgs) -> Result<Status> {
     let file = Path::new(&args.template).is_file().then(|| files::absolute(&args.template));
     let workspace = args.project.open_with(context, |all| all.readable.extend(file.clone()))?;
     let given = match args.values.as_deref() {
-        Some(hash) if hash.starts_with('{') && hash.contains("=>") => context
-            .reporter
-            .conclude(workspace.ask(|within, node| within.evaluate(node, &format!("({hash})"))))?,
+        Some(hash) if hash.starts_with('{') && hash.contains("=>") => {
+            context.reporter.conclude(workspace.ask(&context.workers, |within, node| {
+                within.evaluate(node, &format!("({hash})"))
+            }))?
+        }
         Some(hash) if hash.starts_with('{') => read_value(&Source::inline(hash))?,
         Some(file) => {
             workspace.project.bounds.check(file)?;
@@ -51,9 +53,10 @@ pub fn run(context: &Context, args: &RenderArgs) -> Result<Status> {
     };
     values.extend(args.value.iter().map(|(name, text)| (name.into(), from_flag(text, None))));
     let template = file.as_deref().unwrap_or(&args.template);
-    let text = context
-        .reporter
-        .conclude(workspace.ask(|within, node| within.render(node, template, values)))?;
+    let text = context.reporter.conclude(
+        workspace
+            .ask(&context.workers, |within, node| within.render(node, template, values.clone())),
+    )?;
     let printed =
         text.as_bytes().map_or_else(|| output::print(to_text(&text) + "\n"), output::print);
     printed.map(|()| Status::Success)

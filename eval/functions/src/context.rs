@@ -231,6 +231,9 @@ pub trait Context {
     /// The folder of a module.
     fn module_directory(&mut self, name: &str) -> Option<String>;
 
+    /// The rows that PuppetDB gives for PQL or an AST.
+    fn query_puppetdb(&mut self, query: &Value) -> Flow;
+
     /// Runs the program `command[0]` and gives its output, if the user allows that.
     fn run_program(&mut self, command: &[String]) -> Flow<Vec<u8>>;
 

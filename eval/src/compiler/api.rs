@@ -19,7 +19,6 @@ use crate::environment::{Environment, Loaded};
 use crate::limits::{self, Budget};
 use crate::node::Node;
 use crate::reads::Reads;
-use crate::resources::Exports;
 use crate::threads::spawn_helper;
 
 /// Enough for Ruby's parser, which would otherwise get a new stack for each file.
@@ -41,13 +40,13 @@ pub struct Outcome<T> {
 impl Environment {
     /// Compiles the catalog of a node.
     pub fn compile(&self, node: &Node) -> Outcome<Catalog> {
-        self.run(node, None, |compiler| compiler.compile())
+        self.run(node, |compiler| compiler.compile())
     }
 
     /// Like [`Environment::compile`], with a second thread that reads the files which the code is
     /// about to need. That pays for a first compile on a machine with a core to spare.
     pub fn compile_reading_ahead(&self, node: &Node) -> Outcome<Catalog> {
-        self.run(node, None, |compiler| {
+        self.run(node, |compiler| {
             let (sender, receiver) = mpsc::channel();
             thread::scope(|threads| {
                 // Without the thread, the compile reads each file itself.
@@ -61,16 +60,11 @@ impl Environment {
         })
     }
 
-    /// Compiles the catalog of a node with stored configs: `<<| |>>` collects from `exports`.
-    pub fn compile_with(&self, node: &Node, exports: &Exports) -> Outcome<Catalog> {
-        self.run(node, Some(exports), |compiler| compiler.compile())
-    }
-
     /// The value of `code` in the node's top scope.
     ///
     /// What the main manifest defines is known, but its statements are not run.
     pub fn evaluate(&self, node: &Node, code: &str) -> Outcome<Value> {
-        self.run(node, None, |compiler| {
+        self.run(node, |compiler| {
             compiler.start()?;
             let source = Source::inline(code);
             let Loaded { content: tree, warnings } = self.parse(&source, SourceKind::Manifest)?;
@@ -93,7 +87,7 @@ impl Environment {
     /// A name that ends in `.erb` is ERB, and sees `values` as variables. Any other is EPP, and
     /// gets them as its arguments.
     pub fn render(&self, node: &Node, template: &str, values: Map) -> Outcome<Value> {
-        self.run(node, None, |compiler| {
+        self.run(node, |compiler| {
             compiler.start()?;
             let values: Map =
                 values.iter().map(|(name, it)| (name.clone(), it.clone().apart())).collect();
@@ -112,16 +106,14 @@ impl Environment {
     pub(crate) fn run<T>(
         &self,
         node: &Node,
-        exports: Option<&Exports>,
         mut work: impl FnMut(&mut Compiler) -> Flow<T>,
     ) -> Outcome<T> {
-        self.ruby.tracked(|| self.attempt(node, exports, &mut work))
+        self.ruby.tracked(|| self.attempt(node, &mut work))
     }
 
     fn attempt<T>(
         &self,
         node: &Node,
-        exports: Option<&Exports>,
         work: impl FnOnce(&mut Compiler) -> Flow<T>,
     ) -> (Outcome<T>, Tracking) {
         let scratch = Scratch {
@@ -130,7 +122,7 @@ impl Environment {
             types: Default::default(),
             units: Default::default(),
         };
-        let mut compiler = Compiler::new(self, node, exports, &scratch);
+        let mut compiler = Compiler::new(self, node, &scratch);
         let Budget { memory, time } = self.options.budget;
         let (result, reads) = self.record(|| {
             let result = allowance::within(memory, time, || with_stack(|| work(&mut compiler)));

@@ -83,6 +83,10 @@ impl Context for Compiler<'_> {
         self.env.module(name).map(|module| module.path.clone())
     }
 
+    fn query_puppetdb(&mut self, query: &Value) -> Flow {
+        self.ask_puppetdb(query)
+    }
+
     fn run_program(&mut self, command: &[String]) -> Flow<Vec<u8>> {
         let mut output = self.env.host.run(Command::Generate(command))?;
         output.stdout.append(&mut output.stderr);

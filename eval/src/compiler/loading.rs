@@ -172,7 +172,10 @@ impl<'e> Compiler<'e> {
     fn load_function(&mut self, name: Name) -> Flow<Option<Function<'e>>> {
         note_name(Read::Function(&name));
         let defined = self.known_definition(DefinitionKind::Function, name).map(Function::Puppet);
-        let builtin = || bunraku_functions::find(&name, self.env.dialect()).map(Function::Builtin);
+        // A server has this function only if it has a PuppetDB.
+        let exists = self.node.puppetdb.is_some() || *name != *"puppetdb_query";
+        let builtin = || bunraku_functions::find(&name, self.env.dialect()).filter(|_| exists);
+        let builtin = || builtin().map(Function::Builtin);
         let (function, depends_on_caller) =
             match self.env.replacement_function(name)?.or(defined).or_else(builtin) {
                 Some(function) => (function, false),

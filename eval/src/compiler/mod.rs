@@ -26,7 +26,7 @@ use crate::environment::{Environment, Loaded, Strict};
 use crate::evaluate::{Closure, Output};
 use crate::limits::{self, MAX_CALL_DEPTH, MAX_MESSAGE_BYTES, MAX_MESSAGES, MAX_STEPS};
 use crate::node::Node;
-use crate::resources::{Collectors, Exports, Relationship, Resources};
+use crate::resources::{Collectors, Relationship, Resources};
 use crate::{lookup, ruby_api};
 
 /// How many steps pass between two looks at the clock.
@@ -64,8 +64,6 @@ pub(crate) struct Compiler<'e> {
     pub(crate) node: &'e Node,
     pub(crate) semantics: &'static Semantics,
     pub(crate) scratch: &'e Scratch,
-    /// What the other nodes export, if there are stored configs.
-    pub(crate) exports: Option<&'e Exports>,
     pub(crate) messages: Vec<Diagnostic>,
     warned: FxHashSet<String>,
 
@@ -110,12 +108,7 @@ pub(crate) struct Compiler<'e> {
 }
 
 impl<'e> Compiler<'e> {
-    fn new(
-        env: &'e Environment,
-        node: &'e Node,
-        exports: Option<&'e Exports>,
-        scratch: &'e Scratch,
-    ) -> Compiler<'e> {
+    fn new(env: &'e Environment, node: &'e Node, scratch: &'e Scratch) -> Compiler<'e> {
         bunraku_model::value::restart_nesting_checks();
         Compiler {
             env,
@@ -123,7 +116,6 @@ impl<'e> Compiler<'e> {
             semantics: Semantics::of(env.dialect()),
             historic: Default::default(),
             scratch,
-            exports,
             messages: Vec::new(),
             warned: FxHashSet::default(),
             source: &scratch.nowhere,

@@ -21,6 +21,12 @@ type MatchedNode<'e> = (&'e Definition, Option<Rc<Match>>);
 impl<'e> Compiler<'e> {
     /// Compiles the node's catalog.
     pub(crate) fn compile(&mut self) -> Flow<Catalog> {
+        let catalog = self.run_phases();
+        self.submit(catalog.as_ref().ok());
+        catalog
+    }
+
+    fn run_phases(&mut self) -> Flow<Catalog> {
         let program = self.start()?;
         if self.semantics.older_constructs {
             return self.compile_historic(program);

@@ -94,7 +94,7 @@ impl<'e> Compiler<'e> {
     }
 
     pub(crate) fn has_stored_configs(&self) -> bool {
-        self.exports.is_some() || self.env.settings.storeconfigs
+        self.node.puppetdb.is_some() || self.env.settings.storeconfigs
     }
 
     /// `$0`, `$1` and so on.

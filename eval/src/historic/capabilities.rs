@@ -236,7 +236,7 @@ impl<'e> Compiler<'e> {
         let mut node = Node::new(name.as_str());
         node.parameters.insert(Value::from("clientcert"), Value::String(name.clone()));
         let producers = self.historic.site.producers.clone();
-        let outcome = self.env.run(&node, None, |other| {
+        let outcome = self.env.run(&node, |other| {
             let site = &mut other.historic.site;
             (site.purpose, site.waiting, site.producers) =
                 (Purpose::Capabilities, waiting.clone(), producers.clone());

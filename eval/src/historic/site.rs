@@ -84,7 +84,7 @@ impl Environment {
     /// This runs the top level, the site and each application, with no facts. It runs no node
     /// definition, and no class or component.
     pub fn compile_site(&self) -> Outcome<SiteCatalog> {
-        self.run(&Node::new(self.name()), None, |compiler| compiler.site_catalog())
+        self.run(&Node::new(self.name()), |compiler| compiler.site_catalog())
     }
 }
 
@@ -194,7 +194,7 @@ impl<'e> Compiler<'e> {
     pub(super) fn producing_node(&mut self, capability: &str) -> Flow<Option<SmolStr>> {
         if self.historic.site.producers.is_none() && self.historic.site.scope.is_some() {
             let producers =
-                self.env.run(&Node::new(self.env.name()), None, |other| other.producers()).result?;
+                self.env.run(&Node::new(self.env.name()), |other| other.producers()).result?;
             self.historic.site.producers = Some(producers);
         }
         Ok(self

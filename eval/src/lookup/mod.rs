@@ -82,7 +82,7 @@ pub struct Answer {
 impl Environment {
     /// Looks up a key in the node's top scope.
     pub fn lookup(&self, node: &Node, query: &Query) -> crate::Outcome<Answer> {
-        self.run(node, None, |compiler| {
+        self.run(node, |compiler| {
             if query.compile {
                 compiler.compile()?;
             } else {

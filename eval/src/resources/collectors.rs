@@ -49,6 +49,8 @@ enum Search<'e> {
 pub(super) struct QuerySearch<'e> {
     pub(super) type_id: TypeId,
     pub(super) query: Query,
+    /// The same query for PuppetDB, whose rules are others.
+    pub(super) stored_condition: Option<Value>,
     pub(super) scope: ScopeId,
     exported: bool,
     change: Option<Override<'e>>,
@@ -83,10 +85,14 @@ impl<'e> Compiler<'e> {
             .query
             .as_ref()
             .map_or(Ok(Query::All(Vec::new())), |query| self.query(query))?;
+        let is_stored = collector.exported && self.node.puppetdb.is_some();
+        let condition = collector.query.as_ref().filter(|_| is_stored);
+        let stored_condition = condition.map(|query| self.stored_condition(query)).transpose()?;
         *self.collectors.counts.entry(type_id).or_default() += 1;
         let search = QuerySearch {
             type_id,
             query,
+            stored_condition,
             scope: self.scope,
             exported: collector.exported,
             change,
@@ -119,7 +125,9 @@ impl<'e> Compiler<'e> {
             NoStoreconfigs,
             "resources are neither exported nor collected without stored configs"
         );
-        self.warn_once(warning.hint("compile a fleet with --collect-exported to have them"));
+        self.warn_once(
+            warning.hint("give `--facts` a folder with the facts of a fleet to have them"),
+        );
     }
 
     /// Runs every collector, and tells whether any found something new.

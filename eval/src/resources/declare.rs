@@ -253,7 +253,6 @@ impl<'e> Compiler<'e> {
             last_member: None,
             previous_member: None,
             shared_tags: None,
-            imported: None,
         })
     }
 

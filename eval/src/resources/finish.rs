@@ -290,12 +290,8 @@ impl<'e> Compiler<'e> {
             type_name: resource.type_name,
             title,
             tags: mem::take(&mut resource.tags),
-            file: origin
-                .and_then(|site| converter.file(site))
-                .or_else(|| resource.imported?.file.clone()),
-            line: origin
-                .map(|site| site.source.line(site.span.start))
-                .or_else(|| resource.imported?.line),
+            file: origin.and_then(|site| converter.file(site)),
+            line: origin.map(|site| site.source.line(site.span.start)),
             exported: resource.exported,
             kind: resource.kind,
             parameters,

@@ -23,7 +23,6 @@ use bunraku_model::value::each_leaf;
 use bunraku_model::{Name, Value};
 use bunraku_primitives::NameMap;
 pub(crate) use collectors::Collectors;
-pub use exports::Exports;
 use indexmap::{IndexMap, IndexSet};
 pub(crate) use relationships::Relationship;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
@@ -101,8 +100,6 @@ pub(crate) struct Resource<'e> {
     previous_member: Option<ResourceId>,
     /// Its tags as its members share them, until they change.
     shared_tags: Option<Arc<[SmolStr]>>,
-    /// What it was when another node exported it.
-    imported: Option<&'e bunraku_model::catalog::Resource>,
 }
 
 /// An attribute with its value.
@@ -174,6 +171,8 @@ pub(crate) struct TypeState<'e> {
 /// All resources of a compile.
 #[derive(Default)]
 pub(crate) struct Resources<'e> {
+    /// The node that each collected export comes from.
+    exporters: rustc_hash::FxHashMap<ResourceId, SmolStr>,
     pub(crate) all: Vec<Resource<'e>>,
     /// Each pair that an arrow joins, with the attribute that the first got for it.
     pub(crate) arrows: Vec<(ResourceId, Name, ResourceId, Site<'e>)>,

@@ -28,14 +28,11 @@ pub(super) enum Query {
     Exactly(Name, Value, bool),
 }
 
-/// What a query can be asked about: a declared resource, or one that another node exports.
+/// What a query can be asked about.
 pub(super) trait Subject {
     fn attribute(&self, name: Name) -> Value;
     fn has_tag(&self, tag: &str) -> bool;
-
-    fn has_own_tag(&self, tag: &str) -> bool {
-        self.has_tag(tag)
-    }
+    fn has_own_tag(&self, tag: &str) -> bool;
 }
 
 impl Subject for (&Resources<'_>, ResourceId) {

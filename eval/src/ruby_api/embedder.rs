@@ -106,7 +106,8 @@ impl Embedder for Bridge<'_, '_> {
 
     fn random_bytes(&mut self, bytes: &mut [u8]) -> bool {
         let host = self.code.host();
-        self.session().chance.get_or_insert_with(|| Random::new(host.seed())).fill(bytes);
+        let salt = self.node.salt;
+        self.session().chance.get_or_insert_with(|| Random::new(host.seed() ^ salt)).fill(bytes);
         true
     }
 

@@ -1,9 +1,6 @@
-//! Collectors give the same answers with their indexes as without, and across a fleet.
+//! Collectors give the same answers with their indexes as without.
 
-use bunraku_eval::Exports;
-use bunraku_eval::node::Node;
-
-use crate::{compile, environment};
+use crate::compile;
 
 #[test]
 fn many_collectors_find_what_few_do() {
@@ -29,28 +26,4 @@ fn many_collectors_find_what_few_do() {
             Some(&"debug".into())
         );
     }
-}
-
-#[test]
-fn exported_resources_come_from_the_other_nodes() {
-    let code = "
-        @@host { $trusted['certname']: ip => '192.0.2.1', tag => $trusted['certname'][0] }
-        Host <<| tag == 'w' |>> { comment => 'collected' }
-    ";
-    let env = environment(&[("manifests/site.pp", code)]);
-    let mut exports = Exports::default();
-    for name in ["w2", "db", "w1"] {
-        exports.add(&env.compile_with(&Node::new(name), &Exports::default()).result.unwrap());
-    }
-    let hosts = |name: &str| {
-        let catalog = env.compile_with(&Node::new(name), &exports).result.unwrap();
-        let collected =
-            catalog.resources.iter().filter(|resource| resource.parameter("comment").is_some());
-        collected
-            .map(|resource| (resource.title.to_string(), resource.exported))
-            .collect::<Vec<_>>()
-    };
-    assert_eq!(hosts("db"), [("w1".into(), false), ("w2".into(), false)]);
-    assert_eq!(hosts("w2"), [("w2".into(), true), ("w1".into(), false)]);
-    assert!(env.compile(&Node::new("w2")).result.unwrap().resource("Host", "w2").is_none());
 }

@@ -169,7 +169,7 @@ codes! {
         MisplacedApplication = "misplaced-application",
         /// An environment catalog is asked for, and there is no `site`.
         NoSite = "no-site",
-        /// Resources are exported or collected without `--collect-exported`.
+        /// Resources are exported or collected without a [PuppetDB](puppetdb.md).
         NoStoreconfigs = "no-storeconfigs",
         /// A reference names a resource that is not declared.
         UnknownResource = "unknown-resource",

@@ -11,11 +11,20 @@ use bunraku_project::fleet::{Summary, Tally};
 use parking_lot::{Mutex, MutexGuard, RwLock};
 use rustc_hash::FxHashMap;
 
-use crate::agents::{Refused, newly_refused};
+use crate::agents::newly_refused;
 use crate::catalogs::Hidden;
 use crate::report::ReportBuilder;
 use crate::served::ServedFiles;
-use crate::{Comparison, Failure, FileServer, Ignore, Report, Verdict};
+use crate::{Comparison, Difference, Failure, FileServer, Ignore, Report, Verdict};
+
+/// What the change does to one node, with its secrets masked.
+#[derive(Default)]
+pub struct Finding {
+    difference: Option<Difference>,
+    failure: Option<Failure>,
+    faults: Vec<Failure>,
+    cycles: Vec<Vec<String>>,
+}
 
 /// Takes in both catalogs of each node, from any thread, and makes the report.
 pub struct Comparer<'a> {
@@ -46,15 +55,14 @@ impl<'a> Comparer<'a> {
         }
     }
 
-    /// Adds what a node gets before and after the change. With the environment of each side that is
-    /// not a stored catalog, it also finds what the node's agent would newly refuse.
-    pub fn add(
+    /// Compares what a node gets before and after the change. With the environment of each side
+    /// that is not a stored catalog, it also finds what the node's agent would newly refuse.
+    pub fn compare(
         &self,
-        whole_node: &Node,
+        node: &Node,
         [before, after]: [&Outcome<Catalog>; 2],
         environments: &[Option<Arc<Environment>>; 2],
-    ) {
-        let node = &whole_node.name;
+    ) -> Finding {
         let is_marked = |type_name, attribute| self.is_marked(type_name, attribute);
         let comparison = Comparison {
             ignores: self.ignores,
@@ -67,13 +75,18 @@ impl<'a> Comparer<'a> {
         let (verdict, error) = match (&before.result, &after.result) {
             (Ok(before), Ok(after)) => {
                 let difference = comparison.compare(before, after);
+                let mut finding = Finding::default();
                 if difference.is_touched
-                    && let Some(refused) = newly_refused(whole_node, [before, after], environments)
+                    && let Some(refused) = newly_refused(node, [before, after], environments)
                 {
                     let mask = Hidden::new(comparison, vec![before, after]).mask(&[]);
-                    self.add_refusal(node, refused, &mask);
+                    let failure = |fault| Failure::new(Verdict::StartsFailing, fault, &mask);
+                    let steps =
+                        |cycle: &Vec<String>| cycle.iter().map(|it| mask.apply(it)).collect();
+                    finding.faults = refused.faults.iter().map(failure).collect();
+                    finding.cycles = refused.cycles.iter().map(steps).collect();
                 }
-                return self.tally().add_difference(node, difference);
+                return Finding { difference: Some(difference), ..finding };
             }
             (Ok(_), Err(error)) => (Verdict::StartsFailing, error),
             (Err(error), Ok(_)) => (Verdict::StopsFailing, error),
@@ -81,7 +94,24 @@ impl<'a> Comparer<'a> {
         };
         let catalogs = before.result.iter().chain(&after.result).collect();
         let mask = Hidden::new(comparison, catalogs).mask(&[]);
-        self.add_failure(node, Failure::new(verdict, error, &mask));
+        Finding { failure: Some(Failure::new(verdict, error, &mask)), ..Finding::default() }
+    }
+
+    /// Adds to the report what [`Comparer::compare`] found for a node.
+    pub fn add(&self, node: &str, finding: Finding) {
+        let mut tally = self.tally();
+        if let Some(failure) = finding.failure {
+            tally.add_failure(node, &Tally::without_name(&failure.message, node), failure);
+        }
+        for fault in finding.faults {
+            tally.add_fault(node, &Tally::without_name(&fault.message, node), fault);
+        }
+        for cycle in finding.cycles {
+            tally.add_cycle(node, cycle);
+        }
+        if let Some(difference) = finding.difference {
+            tally.add_difference(node, difference);
+        }
     }
 
     /// The report. The failures of the run are the nodes that did not get as far as a compile.
@@ -107,21 +137,6 @@ impl<'a> Comparer<'a> {
         let readable: Vec<_> = sides.flatten().collect();
         let is_known = !readable.is_empty() || self.environments.is_empty();
         marks(self.marked.write().entry(type_name).or_insert(is_known.then(|| readable.concat())))
-    }
-
-    fn add_refusal(&self, node: &str, refused: Refused, mask: &Mask) {
-        for fault in &refused.faults {
-            let failure = Failure::new(Verdict::StartsFailing, fault, mask);
-            self.tally().add_fault(node, &Tally::without_name(&failure.message, node), failure);
-        }
-        for cycle in refused.cycles {
-            self.tally().add_cycle(node, cycle.iter().map(|step| mask.apply(step)).collect());
-        }
-    }
-
-    fn add_failure(&self, node: &str, failure: Failure) {
-        let gist = Tally::without_name(&failure.message, node);
-        self.tally().add_failure(node, &gist, failure);
     }
 
     fn tally(&self) -> MutexGuard<'_, ReportBuilder> {

@@ -150,55 +150,51 @@ impl Diff {
                 [from, to].into_iter().flat_map(|all| catalog_names(all)).collect();
             nodes.default_to(names);
         }
-        let (mut mask, mut warnings) = (self.mask()?, Vec::new());
-        let mut compilers = [0, 1].map(|index| {
+        let mask = self.mask()?;
+        let compilers = [0, 1].map(|index| {
             let environments = &self.code[index].as_ref()?.environments;
-            let mut compiler = NodeCompiler::new(environments, &nodes);
+            let mut compiler = NodeCompiler::new(environments, &nodes, workers);
             compiler.drops_legacy_facts = self.is_upgrade && index == 1;
             Some(compiler)
         });
-        for compiler in compilers.iter_mut().flatten().filter(|_| self.project.collects_exported) {
-            compiler.gather_exports(workers);
-            warnings.append(&mut compiler.warnings);
-            compiler
-                .exported
-                .iter()
-                .flat_map(|all| &all.secrets)
-                .for_each(|secret| mask.add(secret));
-        }
 
         let sides = self.code.iter().flatten();
         let environments = sides.filter_map(|code| code.environments.of(&Node::default()).ok());
         let comparer = Comparer::new(&self.ignores, &mask, environments.collect());
         let placeholders = Mutex::new(Tally::default());
-        let summary = nodes.for_selected(selection, workers, |_: &mut (), node| {
+        let compare = |_: &mut (), node: Node| {
             let [before, after] = [0, 1].map(|index| match &compilers[index] {
                 Some(compiler) => compiler.compile(node.clone()),
                 None => self.stored(index, &node.name),
             });
             let environments =
                 self.code.each_ref().map(|code| code.as_ref()?.environments.of(&node).ok());
-            comparer.add(&node, [&before, &after], &environments);
+            let finding = comparer.compare(&node, [&before, &after], &environments);
             // Other messages are left out, since code can log a secret.
-            for mut message in after
-                .messages
-                .into_iter()
-                .filter(|message| message.code == DiagnosticCode::Placeholder)
-            {
+            let mut messages = after.messages;
+            messages.retain(|message| message.code == DiagnosticCode::Placeholder);
+            Ok((finding, messages))
+        };
+        let keep = |node: &str, (finding, messages): (_, Vec<Diagnostic>)| {
+            comparer.add(node, finding);
+            for mut message in messages {
                 message.place = None;
                 mask.apply_to_diagnostic(&mut message);
-                placeholders.lock().add(&node.name, message);
+                placeholders.lock().add(node, message);
             }
             Ok(())
-        })?;
+        };
+        let compilers: Vec<_> = compilers.iter().flatten().collect();
+        let summary =
+            NodeCompiler::for_selected(&compilers, &nodes, selection, workers, compare, keep)?;
         let (sides, root) = (self.labels.clone(), self.project.options.root.clone());
         let report = Report { sides, root, ..comparer.finish(summary) };
 
         let sides = self.code.iter().flatten();
-        let mut seen = BTreeSet::new();
-        for mut warning in
-            sides.flat_map(|code| code.environments.path_warnings(!report.failures.is_empty()))
-        {
+        let (mut seen, mut warnings) = (BTreeSet::new(), Vec::new());
+        let of_paths =
+            sides.flat_map(|code| code.environments.path_warnings(!report.failures.is_empty()));
+        for mut warning in compilers.iter().flat_map(|it| it.warnings()).chain(of_paths) {
             mask.apply_to_diagnostic(&mut warning);
             if seen.insert(warning.message.clone()) {
                 warnings.push(warning);

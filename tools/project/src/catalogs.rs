@@ -7,12 +7,13 @@ use std::os::unix::fs::DirBuilderExt;
 
 use bunraku_eval::Outcome;
 use bunraku_eval::host::path;
+use bunraku_eval::node::Node;
 use bunraku_model::{Diagnostic, Result, bail};
 use parking_lot::Mutex;
 
-use crate::Workspace;
 use crate::files::{self, unwritable};
 use crate::fleet::{Selection, Summary, Tally, Workers};
+use crate::{NodeCompiler, Workspace};
 
 /// What became of writing a fleet's catalogs.
 #[derive(Debug)]
@@ -43,26 +44,33 @@ impl Workspace {
         }
         let (compiler, lesser) = (self.compiler(workers), Mutex::new(Tally::default()));
         let written = WriteBehind::default();
-        let summary = self.nodes.for_selected(selection, workers, |json: &mut Vec<u8>, node| {
-            let name = node.name.clone();
-            let file = catalog_file(&name)?;
+        let write = |json: &mut Vec<u8>, node: Node| {
+            let file = catalog_file(&node.name)?;
             let target = path::join(&folder, &file);
             if target == inputs {
                 bail!(BadArgument, "the catalog would overwrite the facts in '{target}'");
             }
             let Outcome { result: catalog, messages, .. } = compiler.compile(node);
+            // An earlier catalog would pass for that of the failed compile.
+            let catalog = catalog.inspect_err(|_| _ = fs::remove_file(&target));
+            let result = catalog.and_then(|catalog| {
+                json.clear();
+                catalog.write_json(json);
+                json.push(b'\n');
+                write_private(&folder, &file, json).map(|file| written.push(file))
+            });
+            Ok((result, messages))
+        };
+        let keep = |name: &str, (result, messages): (Result<()>, Vec<Diagnostic>)| {
             if !messages.is_empty() {
                 let mut lesser = lesser.lock();
-                messages.into_iter().for_each(|message| lesser.add(&name, message));
+                messages.into_iter().for_each(|message| lesser.add(name, message));
             }
-            // An earlier run's catalog would pass for that of the failed compile.
-            let catalog = catalog.inspect_err(|_| _ = fs::remove_file(&target))?;
-            json.clear();
-            catalog.write_json(json);
-            json.push(b'\n');
-            write_private(&folder, &file, json).map(|file| written.push(file))
-        })?;
-        let mut warnings = compiler.warnings;
+            result
+        };
+        let summary =
+            NodeCompiler::for_selected(&[&compiler], &self.nodes, selection, workers, write, keep)?;
+        let mut warnings = compiler.warnings();
         warnings.extend(self.environments.path_warnings(summary.failures.total() > 0));
         Ok(Written { folder, summary, messages: lesser.into_inner(), warnings })
     }

@@ -50,6 +50,11 @@ impl Environments {
         }
     }
 
+    /// The time that code sees.
+    pub(crate) fn now(&self) -> std::time::SystemTime {
+        self.sandbox.now()
+    }
+
     /// Takes in the files that have changed, and tells whether any has.
     pub fn refresh(&self) -> bool {
         let by_name = self.by_name.lock();

@@ -1,9 +1,12 @@
 //! A project with its nodes and its open environments.
 
+use std::hash::{BuildHasher, RandomState};
+use std::time::SystemTime;
+
 use bunraku_eval::node::Node;
 use bunraku_eval::{Environment, Outcome};
-use bunraku_model::Result;
 use bunraku_model::catalog::Catalog;
+use bunraku_model::{Result, Value};
 
 use crate::fleet::Workers;
 use crate::watch::Stamp;
@@ -27,45 +30,54 @@ impl Workspace {
     pub fn open(project: Project, nodes: NodeOptions) -> Result<Workspace> {
         let nodes = Nodes::new(&project, nodes)?;
         let options = project.options.clone();
-        let environments =
-            Environments::new(project.sandbox(&options)?, options, project.is_watched);
+        let mut sandbox = project.sandbox(&options)?;
+        if nodes.stores_configs {
+            // A node may be compiled several times, and must come out the same.
+            sandbox.freeze(SystemTime::now(), RandomState::new().hash_one(()));
+        }
+        let environments = Environments::new(sandbox, options, project.is_watched);
         Ok(Workspace { project, nodes, environments })
     }
 
-    /// A compiler for any of the nodes. If they collect, the workers first gather what they export.
+    /// A compiler for any of the nodes. The workers compile the others that its queries need.
     pub fn compiler(&self, workers: &Workers) -> NodeCompiler<'_> {
-        let mut compiler = NodeCompiler::new(&self.environments, &self.nodes);
-        if self.project.collects_exported {
-            compiler.gather_exports(workers);
-        }
+        let mut compiler = NodeCompiler::new(&self.environments, &self.nodes, workers);
+        compiler.varies_chance = true;
         compiler
     }
 
     /// The catalog of the [one node](Nodes::one) that the options mean.
     pub fn compile_one(&self, workers: &Workers) -> Outcome<Catalog> {
-        let node = match self.nodes.one(None) {
-            Ok(node) => node,
-            Err(error) => return outcome_of(Err(error)),
-        };
         let mut compiler = self.compiler(workers);
         compiler.reads_ahead = workers.threads > 1;
-        let mut outcome = compiler.compile(node);
-        outcome.messages.splice(..0, compiler.warnings);
-        self.environments.conclude(outcome)
+        self.conclude(&compiler, self.nodes.one(None).map(|node| compiler.compile(node)))
     }
 
     /// Classifies the one node, which is `localhost` if nothing names it, and puts a question to
     /// its environment, such as [`Environment::evaluate`].
-    pub fn ask<T>(&self, question: impl FnOnce(&Environment, &Node) -> Outcome<T>) -> Outcome<T> {
-        let ask = || {
-            let mut node = self.nodes.one(Some(DEFAULT_NODE))?;
-            let environment = self.environments.of(&node)?;
-            let warning = self.nodes.classify(&mut node, &environment)?;
-            let mut outcome = question(&environment, &node);
-            outcome.messages.splice(..0, warning);
-            Ok(self.environments.conclude(outcome))
-        };
-        ask().unwrap_or_else(|error| outcome_of(Err(error)))
+    pub fn ask<T>(
+        &self,
+        workers: &Workers,
+        question: impl Fn(&Environment, &Node) -> Outcome<T>,
+    ) -> Outcome<T> {
+        let (compiler, node) = (self.compiler(workers), self.nodes.one(Some(DEFAULT_NODE)));
+        self.conclude(&compiler, node.map(|node| compiler.ask(&node, question)))
+    }
+
+    /// The rows that the fleet's PuppetDB gives for PQL, or for an AST in JSON.
+    pub fn query(&self, query: &str, workers: &Workers) -> Outcome<Value> {
+        let compiler = self.compiler(workers);
+        let rows = self.nodes.require_any().and_then(|()| compiler.query(query));
+        self.conclude(&compiler, Ok(outcome_of(rows)))
+    }
+
+    fn conclude<T>(&self, compiler: &NodeCompiler, outcome: Result<Outcome<T>>) -> Outcome<T> {
+        let mut outcome = outcome.unwrap_or_else(|error| outcome_of(Err(error)));
+        let mut warnings = compiler.warnings();
+        warnings
+            .retain(|it| outcome.result.as_ref().err().is_none_or(|error| error.code != it.code));
+        outcome.messages.splice(..0, warnings);
+        self.environments.conclude(outcome)
     }
 
     /// The state of the files that the workspace was opened from. When it changes, open a new one.

@@ -134,9 +134,6 @@ impl Test {
     }
 }
 
-fn any<T>(
-    items: impl IntoIterator<Item = T>,
-    test: impl FnMut(T) -> Result<bool>,
-) -> Result<bool> {
+fn any<T>(items: impl IntoIterator<Item = T>, test: impl FnMut(T) -> Result<bool>) -> Result<bool> {
     items.into_iter().map(test).find(|result| !matches!(result, Ok(false))).unwrap_or(Ok(false))
 }

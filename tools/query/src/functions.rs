@@ -61,7 +61,8 @@ fn sum(values: &[Value]) -> Option<(BigInt, usize)> {
     let texts = values.iter().map(jsonb::text).collect::<Option<Vec<_>>>()?;
     let terms = texts.iter().map(|text| text.split_once('.').unwrap_or((text, "")));
     let decimals = terms.clone().map(|(_, fraction)| fraction.len()).max()?;
-    let digits = |(whole, fraction)| format!("{whole}{fraction:0<decimals$}").parse::<BigInt>().ok();
+    let digits =
+        |(whole, fraction)| format!("{whole}{fraction:0<decimals$}").parse::<BigInt>().ok();
     Some((terms.map(digits).sum::<Option<BigInt>>()?, decimals))
 }
 

@@ -7,9 +7,9 @@ pub(crate) const MOST_ORDERED_KEYS: usize = 8;
 
 /// What to sort the tags of a resource by.
 pub(crate) fn of_tag(tag: &str) -> u32 {
-    let java = tag.encode_utf16().fold(0, |hash: u32, unit| {
-        hash.wrapping_mul(31).wrapping_add(unit.into())
-    });
+    let java = tag
+        .encode_utf16()
+        .fold(0, |hash: u32, unit| hash.wrapping_mul(31).wrapping_add(unit.into()));
     in_trie(if java == 0 { 0 } else { finish(mix(0, java), 4) })
 }
 

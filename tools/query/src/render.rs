@@ -8,7 +8,8 @@ use crate::jsonb;
 pub fn table(rows: &Value) -> String {
     let rows = rows.items().iter().filter_map(Value::as_hash);
     let heading = rows.clone().take(1).map(|row| row.keys().map(cell).collect());
-    let lines: Vec<Vec<_>> = heading.chain(rows.map(|row| row.values().map(cell).collect())).collect();
+    let lines: Vec<Vec<_>> =
+        heading.chain(rows.map(|row| row.values().map(cell).collect())).collect();
     let width = |column: usize| lines.iter().map(|line| line[column].chars().count()).max();
     let columns = lines.first().map_or(0, Vec::len);
     let widths: Vec<_> = (0..columns).filter_map(width).collect();

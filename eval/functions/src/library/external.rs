@@ -1,23 +1,40 @@
-//! `extlookup`, the forerunner of Hiera in dialect 3.2.
+//! PuppetDB, and `extlookup`, the forerunner of Hiera in dialect 3.2.
 
 use bunraku_model::Dialect::V3_2;
 use bunraku_model::{Result, Value, bail, error};
 
 use crate::builtin::{Builtin, Call, function, one, optional, takes};
-use crate::kind::{ANY, Argument, STRING};
+use crate::kind::{ANY, Argument, Kind, STRING, kind};
 use crate::{Flow, Folder};
 
 /// How many `%{name}` one text may hold, counting those in the values of its variables.
 const MAX_SUBSTITUTIONS: usize = 1_000;
 
-pub(super) const FUNCTIONS: &[Builtin] = &[function(
-    "extlookup",
-    "The value of a key in the CSV files of `$extlookup_datadir`: `file` first, then \
+const QUERY: Kind = kind("Variant[String[1], Array[Data, 1]]", |value| match value {
+    Value::String(text) => !text.is_empty(),
+    Value::Array(items) => !items.is_empty() && bunraku_model::Type::DATA.is_instance(value),
+    _ => false,
+});
+
+pub(super) const FUNCTIONS: &[Builtin] = &[
+    function(
+        "puppetdb_query",
+        "The rows that the [fleet's PuppetDB](puppetdb.md) gives for PQL or an AST. It exists only \
+     where there is one.",
+        &[takes(&[one(QUERY, "query")], |call| call.cx.query_puppetdb(&call.args[0]))],
+    ),
+    function(
+        "extlookup",
+        "The value of a key in the CSV files of `$extlookup_datadir`: `file` first, then \
      those of `$extlookup_precedence`.",
-    &[takes(&[one(STRING, "key"), optional(ANY, "default"), optional(STRING, "file")], extlookup)],
-)
-.until(V3_2)
-.legacy()];
+        &[takes(
+            &[one(STRING, "key"), optional(ANY, "default"), optional(STRING, "file")],
+            extlookup,
+        )],
+    )
+    .until(V3_2)
+    .legacy(),
+];
 
 fn extlookup(call: &mut Call<'_>) -> Flow {
     let cx = &mut *call.cx;

@@ -3,7 +3,6 @@
 //! A [`Fleet`] loads each node of a [`Roster`] on the thread that works on it, and keeps nothing
 //! of it but its name, so memory stays flat however many nodes there are.
 
-mod exports;
 mod groups;
 mod parallel;
 mod selection;
@@ -12,7 +11,6 @@ mod tally;
 use bunraku_eval::node::Node;
 use bunraku_eval::threads::catch_panic;
 use bunraku_model::{Diagnostic, Result, error};
-pub use exports::Exported;
 pub use groups::{Group, Groups};
 pub use parallel::{Progress, Workers, for_each_index};
 use parking_lot::Mutex;

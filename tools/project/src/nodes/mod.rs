@@ -1,6 +1,7 @@
 //! From flags, facts files and `bunraku.toml` to nodes.
 
 mod archive;
+mod entries;
 mod overrides;
 mod stored;
 
@@ -40,6 +41,8 @@ pub struct NodeOptions {
 pub struct Nodes {
     /// The file or folder of stored facts.
     pub facts_path: Option<String>,
+    /// Whether the nodes are their own PuppetDB.
+    pub(crate) stores_configs: bool,
     /// The name from `--node`.
     wanted: Option<String>,
     stored: Vec<Stored>,
@@ -102,7 +105,8 @@ impl Nodes {
             (Target::Trusted, &keys.trusted),
             (Target::ServerFacts, &keys.server_facts),
         ];
-        Ok(Nodes {
+        let mut nodes = Nodes {
+            stores_configs: false,
             wanted: chosen.name.clone(),
             stored: stored.transpose()?.unwrap_or_default(),
             listed: listed.collect::<Result<_>>()?,
@@ -112,7 +116,9 @@ impl Nodes {
             sources: chosen.sources,
             dialect: project.options.dialect,
             facts_path,
-        })
+        };
+        nodes.decide_on_stored_configs(project);
+        Ok(nodes)
     }
 
     /// The one node that the options mean. It is called `default_name` if nothing names it.
@@ -235,14 +241,22 @@ impl Nodes {
         let wanted = self.wanted.as_deref().map(|name| self.named(name)).transpose()?;
         let wanted = wanted.map(|node| vec![node]);
         let roster = wanted.as_ref().map_or(self as &dyn Roster, |wanted| wanted);
-        let summary = Fleet { roster, selection, workers, stage: "compiling" }.run(work);
-        match (summary.nodes, roster.entries()) {
-            (0, 0) => Err(error!(NoNode, "there are no nodes").hint(format!(
-                "give `--facts` a folder of facts files, or list nodes in {FILE_NAME}"
-            ))),
-            (0, _) => Err(error!(NoNode, "no node is selected")),
-            _ => Ok(summary),
+        if wanted.is_none() {
+            self.require_any()?;
         }
+        let summary = Fleet { roster, selection, workers, stage: "compiling" }.run(work);
+        if summary.nodes == 0 {
+            bail!(NoNode, "no node is selected");
+        }
+        Ok(summary)
+    }
+
+    pub(crate) fn require_any(&self) -> Result<()> {
+        if self.entries() > 0 {
+            return Ok(());
+        }
+        Err(error!(NoNode, "there are no nodes")
+            .hint(format!("give `--facts` a folder of facts files, or list nodes in {FILE_NAME}")))
     }
 
     /// How many of the stored entries are nodes. One file under listed nodes is only their base.

@@ -42,10 +42,11 @@ fn body(input: &mut Input, depth: usize) -> ModalResult<(Option<Term>, Vec<Term>
 
 fn clause(input: &mut Input) -> ModalResult<Term> {
     let direction = opt(preceded(multispace1, alt(("asc", "desc")).with_span().map(Term::atom)));
-    let ordering = (expect("a field", field), direction).with_span().map(|(pair, span)| match pair {
-        (field, Some(direction)) => Term::list((vec![field, direction], span)),
-        (field, None) => field,
-    });
+    let ordering =
+        (expect("a field", field), direction).with_span().map(|(pair, span)| match pair {
+            (field, Some(direction)) => Term::list((vec![field, direction], span)),
+            (field, None) => field,
+        });
     let orderings = commas(ordering).with_span().map(|list| vec![Term::list(list)]);
     let count = || expect("a number", number).with_span().map(|count| vec![Term::atom(count)]);
     alt((
@@ -106,9 +107,9 @@ fn comparison(input: &mut Input, depth: usize) -> ModalResult<Term> {
         "~>" => expect("a list of strings", preceded(peek('['), literal)).parse_next(input),
         "=" | "!=" | "!~" => nested(input, depth, self::literal),
         "in" => alt((
-            preceded(peek('['), literal).with_span().map(|(list, span)| {
-                Term::call("array", [list], span)
-            }),
+            preceded(peek('['), literal)
+                .with_span()
+                .map(|(list, span)| Term::call("array", [list], span)),
             |input: &mut Input| nested(input, depth, from),
         ))
         .parse_next(input),

@@ -55,7 +55,8 @@ impl Planner<'_> {
                 self.compare(entity, named("tags")?, Comparison { right: &lower, ..it })?
             }
             (["parameter", name], "=") => {
-                let field = Field { steps: vec![Step::Key((*name).into())], ..named("parameters")? };
+                let field =
+                    Field { steps: vec![Step::Key((*name).into())], ..named("parameters")? };
                 Filter::guarded(field.clone(), field, Test::Identical(value))
             }
             (["parameter", name], "~") => {
@@ -126,7 +127,9 @@ impl Planner<'_> {
                     let text = if entity == Entity::FactPaths { whole } else { text };
                     Ok((self.pattern(&text, right)?, is_number))
                 };
-                Test::PathMatches(literal(&value)?.items().iter().map(element).collect::<Result<_>>()?)
+                Test::PathMatches(
+                    literal(&value)?.items().iter().map(element).collect::<Result<_>>()?,
+                )
             }
             ("<" | "<=" | ">" | ">=", Kind::Json) => {
                 let (test, number) = (ordering(operator, value.clone()), "number".into());

@@ -40,13 +40,16 @@ impl Planner<'_> {
             ("in", [fields, query]) if !matches!(query.as_call(), Some(("array", _))) => {
                 Some(self.explicit(entity, fields, query)?)
             }
-            (_, [left, right]) if OPERATORS.contains(&operator) => {
-                self.comparison(entity, Comparison { whole: term, operator, left, right, is_negated })?
-            }
+            (_, [left, right]) if OPERATORS.contains(&operator) => self.comparison(
+                entity,
+                Comparison { whole: term, operator, left, right, is_negated },
+            )?,
             _ if ["and", "or", "not", "subquery"].contains(&operator)
                 || OPERATORS.contains(&operator) =>
             {
-                return Err(self.bad(term, format!("'{operator}' has the wrong number of operands")));
+                return Err(
+                    self.bad(term, format!("'{operator}' has the wrong number of operands"))
+                );
             }
             _ => return Err(self.bad(term, format!("there is no operator '{operator}'"))),
         })
@@ -64,7 +67,9 @@ impl Planner<'_> {
         let Some(join) = entity.join(inner) else {
             let (outer, inner) = (entity.name(), inner.name());
             let error = self.bad(other, format!("'{outer}' has no implicit subquery of '{inner}'"));
-            return Err(error.hint(format!("name the fields, as in `FIELD in {inner}[FIELD] {{ … }}`")));
+            return Err(
+                error.hint(format!("name the fields, as in `FIELD in {inner}[FIELD] {{ … }}`"))
+            );
         };
         let fields = join.iter().map(|(here, _)| Field::from(*here)).collect();
         self.within(fields, term, |planner| {
@@ -77,9 +82,8 @@ impl Planner<'_> {
     fn explicit(&mut self, entity: Entity, fields: &Term, query: &Term) -> Result<Filter> {
         let fields = fields.items().iter().map(|field| self.field(entity, field));
         let fields = fields.collect::<Result<Vec<_>>>()?;
-        let has_extract = |rest: &[Term]| {
-            matches!(rest.get(1).and_then(Term::as_call), Some(("extract", _)))
-        };
+        let has_extract =
+            |rest: &[Term]| matches!(rest.get(1).and_then(Term::as_call), Some(("extract", _)));
         self.within(fields, query, |planner| match query.as_call() {
             Some(("from", rest)) if has_extract(rest) => planner.query(query),
             Some(("extract", [shown, source, grouping @ ..]))
@@ -120,10 +124,11 @@ impl Planner<'_> {
             let is_of_catalogs = mem::replace(&mut self.reads_catalogs, outer);
             let mut set = Set { is_of_catalogs, ..Set::default() };
             for row in rows {
-                let values = row.iter().zip(&fields).map(|(value, field)| match field.column.kind {
-                    Kind::Text => jsonb::text(value.as_ref()?).map(Value::from),
-                    _ => value.as_ref().map(jsonb::normal),
-                });
+                let values =
+                    row.iter().zip(&fields).map(|(value, field)| match field.column.kind {
+                        Kind::Text => jsonb::text(value.as_ref()?).map(Value::from),
+                        _ => value.as_ref().map(jsonb::normal),
+                    });
                 match values.collect::<Option<Vec<_>>>() {
                     Some(mut one) if one.len() == 1 => set.values.extend(one.pop()),
                     Some(several) => set.values.extend([several.into()]),
@@ -143,7 +148,8 @@ impl Planner<'_> {
     ///
     /// PuppetDB asks this of the inventory, so the name is a dotted path.
     pub(super) fn nodes_with_fact(&mut self, name: &str, comparison: Comparison) -> Result<Select> {
-        let field = self.field_named(Entity::Inventory, &format!("facts.{name}"), comparison.left)?;
+        let field =
+            self.field_named(Entity::Inventory, &format!("facts.{name}"), comparison.left)?;
         let filter = self.compare(Entity::Inventory, field, comparison)?;
         // The inventory's first column is the node's name.
         let mut select = Select { filter, ..self.select(Entity::Inventory, None)? };
@@ -162,5 +168,8 @@ fn one_fact(condition: &Term) -> Option<(&str, Comparison<'_>)> {
     let fits = (column.as_str(), left.as_str()) == (Some("name"), Some("value"))
         && OPERATORS.contains(&operator)
         && right.as_list().is_none();
-    fits.then_some((name.as_str()?, Comparison { whole: value, operator, left, right, is_negated: false }))
+    fits.then_some((
+        name.as_str()?,
+        Comparison { whole: value, operator, left, right, is_negated: false },
+    ))
 }

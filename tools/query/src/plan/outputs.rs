@@ -25,9 +25,12 @@ impl Planner<'_> {
                     // A function is known by its name alone.
                     let name = term.as_call().and_then(|(_, call)| call.first()).unwrap_or(term);
                     let shown = outputs.iter().find(|(_, (key, _))| name.as_str() == Some(key));
-                    let key = shown.map_or_else(|| self.output(entity, term), |it| Ok(it.1.clone()));
+                    let key =
+                        shown.map_or_else(|| self.output(entity, term), |it| Ok(it.1.clone()));
                     match key?.1 {
-                        Output::Aggregate(..) => Err(self.bad(term, "rows cannot be grouped by this")),
+                        Output::Aggregate(..) => {
+                            Err(self.bad(term, "rows cannot be grouped by this"))
+                        }
                         key => Ok(key),
                     }
                 };
@@ -74,12 +77,14 @@ impl Planner<'_> {
         let output = match (Aggregate::named(name), arguments.len(), kind) {
             (Some(function @ Aggregate::Count), 0 | 1, _)
             | (Some(function), 1, Some(Kind::Number | Kind::Json))
-            | (Some(function @ (Aggregate::Min | Aggregate::Max)), 1, Some(Kind::Text | Kind::Time)) => {
-                Some(Output::Aggregate(function, field))
-            }
-            (None, 2, Some(Kind::Number | Kind::Time)) if name == "to_string" => {
-                field.zip(arguments[1].as_str()).map(|(it, format)| Output::ToString(it, format.into()))
-            }
+            | (
+                Some(function @ (Aggregate::Min | Aggregate::Max)),
+                1,
+                Some(Kind::Text | Kind::Time),
+            ) => Some(Output::Aggregate(function, field)),
+            (None, 2, Some(Kind::Number | Kind::Time)) if name == "to_string" => field
+                .zip(arguments[1].as_str())
+                .map(|(it, format)| Output::ToString(it, format.into())),
             (None, ..) if name != "to_string" => {
                 let error = self.bad(term, format!("there is no function '{name}'"));
                 return Err(error.hint("there are count, sum, avg, min, max and to_string"));
@@ -96,7 +101,8 @@ impl Planner<'_> {
         for clause in clauses {
             let count = |term: &Term, least| {
                 let count = term.value().as_int().filter(|count| *count >= least);
-                let refusal = || self.bad(term, format!("this must be an integer, {least} or more"));
+                let refusal =
+                    || self.bad(term, format!("this must be an integer, {least} or more"));
                 count.map(|count| count as usize).ok_or_else(refusal)
             };
             match clause.as_call() {

@@ -142,7 +142,8 @@ impl Reader<'_> {
             STRING => self.text().into(),
             ARRAY => (0..self.number()).map(|_| with_stack(|| self.value())).collect(),
             OBJECT => {
-                let entries = (0..self.number()).map(|_| (self.text(), with_stack(|| self.value())));
+                let entries =
+                    (0..self.number()).map(|_| (self.text(), with_stack(|| self.value())));
                 jsonb::object(entries.collect())
             }
             _ => Value::Undef,

@@ -40,7 +40,9 @@ pub(super) fn of(store: &Store, node: usize) -> Result<Vec<Row>> {
     for (position, resource) in resources.iter().enumerate() {
         for (name, relationship, leads_away) in RELATIONSHIPS {
             let references = flatten(parameter(resource, name)?);
-            for (type_name, title) in references.iter().filter_map(|it| split_reference(it.as_str()?)) {
+            for (type_name, title) in
+                references.iter().filter_map(|it| split_reference(it.as_str()?))
+            {
                 let find = |title| positions.get(&(Some(type_name), Some(title))).copied();
                 let folder = || find(title.trim_end_matches('/')).filter(|_| type_name == "File");
                 edges.extend(find(title).or_else(folder).map(|other| match leads_away {

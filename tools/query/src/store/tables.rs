@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use bunraku_model::value::Collection;
 use bunraku_model::{Result, Value};
 use bunraku_primitives::with_stack;
 use indexmap::IndexSet;
@@ -74,7 +75,7 @@ impl Row {
         let mut values = Reader(&shelf.get(*extent)?).value().items().to_vec();
         if let Some(Value::Array(tags)) = values.get_mut(1) {
             let order = |tag: &Value| tag.as_str().map(hash_order::of_tag);
-            Arc::make_mut(tags).sort_by_cached_key(order);
+            Collection::make_mut(tags).sort_by_cached_key(order);
         }
         Ok(tail.get_or_init(|| values.into()).items())
     }

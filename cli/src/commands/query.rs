@@ -1,0 +1,53 @@
+//! `bunraku query`.
+
+use bunraku_model::Result;
+use bunraku_model::catalog::write_value;
+use bunraku_project::files;
+use clap::{Args, ValueEnum};
+
+use super::Context;
+use crate::args::ProjectArgs;
+use crate::{Status, output};
+
+/// Asks the fleet what its PuppetDB would answer once every node has run this code
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  bunraku query --facts facts/ 'resources[certname] { type = \"Class\" and title = \"Ntp\" }'
+  bunraku query --format json 'inventory[facts.os.family, count()] { group by facts.os.family }'")]
+pub struct QueryArgs {
+    /// PQL, an AST in JSON, or `-` for standard input
+    #[arg(value_name = "QUERY")]
+    query: String,
+    /// The form of the rows
+    #[arg(long, default_value = "text")]
+    format: Format,
+    #[command(flatten)]
+    project: ProjectArgs,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    /// A table
+    Text,
+    /// An array of objects, as PuppetDB gives it
+    Json,
+}
+
+pub fn run(context: &Context, args: &QueryArgs) -> Result<Status> {
+    let query = match &*args.query {
+        "-" => files::read_source("-", None)?.text().trim_start_matches('\u{feff}').to_owned(),
+        query => query.to_owned(),
+    };
+    let workspace = args.project.open_with(context, |options| options.collect_exported = true)?;
+    let rows = context.reporter.conclude(workspace.query(&query, &context.workers))?;
+    let mut text = Vec::new();
+    match args.format {
+        Format::Text => text.extend(bunraku_query::table(&rows).bytes()),
+        Format::Json => {
+            write_value(&mut text, &rows);
+            text.push(b'\n');
+        }
+    }
+    output::print(text).map(|()| Status::Success)
+}

@@ -1,0 +1,135 @@
+//! A fleet as its own PuppetDB.
+//!
+//! Answers depend on catalogs, which depend on answers. So the fleet is compiled in rounds. The
+//! first starts with no catalogs, and each later one has those that the round before left. What a
+//! node is told thus depends on neither the order of the nodes nor the threads.
+//!
+//! Catalogs are kept only from the moment that a node asks about any, and then on a [`Shelf`].
+
+mod round;
+mod settle;
+mod visit;
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
+use std::time::SystemTime;
+
+use bunraku_eval::Outcome;
+use bunraku_eval::reads::Reads;
+use bunraku_model::Diagnostic;
+use bunraku_query::{Factsets, Shelf, StoredCatalog};
+use parking_lot::Mutex;
+use round::Round;
+pub use settle::MAX_REPEATS;
+pub(crate) use settle::settle;
+pub(crate) use visit::Visit;
+
+/// What is known of one body of code's fleet.
+pub(crate) struct Store {
+    shelf: Shelf,
+    now: SystemTime,
+    /// Loaded when a query first needs them.
+    pub(crate) facts: OnceLock<bunraku_model::Result<Arc<Factsets>>>,
+    round: Mutex<Arc<Round>>,
+    /// Whether any compile has asked about catalogs.
+    is_asked: AtomicBool,
+    members: Mutex<BTreeMap<String, Member>>,
+    /// Whether [`settle`] is in charge, and will do again what it does with an early answer.
+    pub(crate) is_driven: AtomicBool,
+    /// Set, to the warnings, once no answer will change.
+    pub(crate) settled: OnceLock<Vec<Diagnostic>>,
+}
+
+/// What the last compile of a node left.
+#[derive(Clone, Default)]
+struct Member {
+    catalog: Option<StoredCatalog>,
+    secrets: Arc<[String]>,
+    /// What it read, if it asked about catalogs.
+    reads: Option<Arc<Reads>>,
+    failure: Option<Diagnostic>,
+    /// Whether that failure stands, whatever the answers come to.
+    is_final: bool,
+}
+
+impl Store {
+    pub(crate) fn new(now: SystemTime) -> Store {
+        let round = Mutex::new(Arc::new(Round::new(&BTreeMap::new(), now)));
+        let (shelf, facts, is_asked, members, is_driven, settled) = Default::default();
+        Store { shelf, now, facts, round, is_asked, members, is_driven, settled }
+    }
+
+    pub(crate) fn shelf(&self) -> &Shelf {
+        &self.shelf
+    }
+
+    /// Notes what became of a node's compile.
+    pub(crate) fn record<T>(&self, visit: &Visit, outcome: &mut Outcome<T>) {
+        if visit.has_asked() {
+            self.is_asked.store(true, Relaxed);
+        } else if !visit.is_kept {
+            return;
+        }
+        let catalog = visit.take_catalog().unwrap_or_else(|error| {
+            outcome.result = Err(error);
+            None
+        });
+        let member = Member {
+            // A node may fail only because its answers are early, and others may wait for it.
+            catalog: catalog.filter(|_| outcome.result.is_ok() || visit.has_asked()),
+            secrets: outcome.secrets.as_slice().into(),
+            reads: visit.has_asked().then(|| Arc::new(outcome.reads.clone())),
+            failure: outcome.result.as_ref().err().cloned(),
+            is_final: false,
+        };
+        self.members.lock().insert(visit.node.clone(), member);
+    }
+
+    /// Takes a node's last compile from `other`, if its queries have the same answers here.
+    pub(crate) fn take_over(
+        &self,
+        other: &Store,
+        node: &str,
+        reads: &Reads,
+        facts: round::LoadFacts,
+    ) -> bool {
+        let is_final = |store: &Store| store.final_failure::<()>(node).is_some();
+        let round = self.round.lock().clone();
+        if is_final(self) || is_final(other) || round.changes(facts).reach(reads) {
+            return false;
+        }
+        let member = other.members.lock().get(node).cloned();
+        if let Some(member) = member {
+            self.is_asked.fetch_or(member.reads.is_some(), Relaxed);
+            self.members.lock().insert(node.to_owned(), member);
+        }
+        true
+    }
+
+    pub(crate) fn is_asked(&self) -> bool {
+        self.is_asked.load(Relaxed)
+    }
+
+    /// The failure that a node is left with, and what its last compile read and unwrapped.
+    pub(crate) fn final_failure<T>(&self, node: &str) -> Option<Outcome<T>> {
+        let members = self.members.lock();
+        let member = members.get(node).filter(|member| member.is_final)?;
+        let mut outcome = crate::outcome_of(Err(member.failure.clone()?));
+        outcome.secrets = member.secrets.to_vec();
+        outcome.reads = member.reads.as_deref().cloned().unwrap_or_default();
+        Some(outcome)
+    }
+
+    /// The error of the nodes whose answers never settled, if there are any.
+    pub(crate) fn unsettled(&self) -> Option<Diagnostic> {
+        let members = self.members.lock();
+        let mut failures = members.values().filter_map(|member| member.failure.as_ref());
+        failures.find(|error| error.code == bunraku_model::DiagnosticCode::Unsettled).cloned()
+    }
+
+    /// Whether a node's last compile may have to be done again.
+    fn waits(&self, node: &str) -> bool {
+        self.members.lock().get(node).is_some_and(|member| member.reads.is_some())
+    }
+}

@@ -1,0 +1,182 @@
+//! Going round until no answer changes.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+use bunraku_eval::node::Node;
+use bunraku_eval::reads::{Digest, Read};
+use bunraku_eval::threads::catch_panic;
+use bunraku_model::mask::Mask;
+use bunraku_model::{Diagnostic, DiagnosticCode, Level, error, warning};
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+
+use super::round::Round;
+use super::{Member, Store};
+use crate::NodeCompiler;
+use crate::fleet::Roster;
+use crate::messages::{count, some_of};
+
+/// A fleet has not settled if the very same nodes get new answers in this many rounds.
+pub const MAX_REPEATS: usize = 20;
+
+/// Settles the answers of each compiler whose nodes have asked about catalogs. All have one roster.
+///
+/// A node whose answers have changed is offered to `again`, which tells whether it has compiled it
+/// with all the compilers.
+pub(crate) fn settle<State: Default>(
+    compilers: &[&NodeCompiler],
+    again: impl Fn(&mut State, &Node) -> bool + Sync,
+) -> Vec<Vec<Diagnostic>> {
+    let mut sides: Vec<_> = compilers.iter().filter_map(|compiler| Side::new(compiler)).collect();
+    if let Some(Side { compiler: first, .. }) = sides.first() {
+        let (nodes, workers) = (first.nodes, &first.workers);
+        let entries = Mutex::new(FxHashMap::default());
+        let all: Vec<_> = (0..nodes.entries()).collect();
+        nodes.for_entries(&all, workers, "storing catalogs", |_: &mut (), entry, node| {
+            entries.lock().insert(node.name.clone(), entry);
+            for side in &sides {
+                if !side.store.members.lock().contains_key(&node.name) {
+                    side.compile(&node);
+                }
+            }
+        });
+        let entries = entries.into_inner();
+        loop {
+            let stale: Vec<_> = sides.iter_mut().map(Side::next_round).collect();
+            if stale.iter().all(BTreeSet::is_empty) {
+                break;
+            }
+            let wanted = stale.iter().flatten().filter_map(|name| entries.get(name).copied());
+            let wanted = Vec::from_iter(wanted.collect::<BTreeSet<_>>());
+            let visit = |state: &mut State, _, node: Node| {
+                let sides = sides.iter().zip(&stale).filter(|(_, it)| it.contains(&node.name));
+                let sides: Vec<_> = sides.map(|(side, _)| side).collect();
+                if !sides.is_empty() && !again(state, &node) {
+                    sides.iter().for_each(|side| side.compile(&node));
+                }
+            };
+            nodes.for_entries(&wanted, workers, "settling", visit);
+            // A lone file's facts serve for any name, even one that the roster lacks.
+            let unlisted = stale.iter().flatten().find(|name| !entries.contains_key(*name));
+            if let Some(node) = unlisted.and_then(|_| nodes.one(None).ok()) {
+                visit(&mut State::default(), 0, node);
+            }
+        }
+    }
+    let store = |compiler: &&NodeCompiler| compiler.puppetdb.as_ref().map(Store::warnings);
+    compilers.iter().map(|compiler| store(compiler).unwrap_or_default()).collect()
+}
+
+struct Side<'a> {
+    compiler: &'a NodeCompiler<'a>,
+    store: &'a Store,
+    /// The nodes that got new answers, for each round so far.
+    history: Vec<BTreeSet<String>>,
+    is_done: bool,
+}
+
+impl<'a> Side<'a> {
+    fn new(compiler: &'a NodeCompiler) -> Option<Side<'a>> {
+        let store = compiler.puppetdb.as_ref().filter(|store| store.is_asked.load(Relaxed))?;
+        Some(Side { compiler, store, history: Vec::new(), is_done: false })
+    }
+
+    fn compile(&self, node: &Node) {
+        if let Err(error) = catch_panic(|| Ok(self.compiler.compile_in_round(node, true))) {
+            let member = Member { failure: Some(error), ..Member::default() };
+            self.store.members.lock().insert(node.name.clone(), member);
+        }
+    }
+
+    /// Starts a round, and gives the nodes that have to be compiled in it.
+    fn next_round(&mut self) -> BTreeSet<String> {
+        let facts = || self.compiler.factsets(self.store);
+        let mut members = self.store.members.lock();
+        while !self.is_done {
+            let round = Arc::new(Round::new(&members, self.store.now));
+            *self.store.round.lock() = round.clone();
+            let changes = round.changes(&facts);
+            let is_stale = |member: &Member| {
+                !member.is_final && member.reads.as_ref().is_some_and(|it| changes.reach(it))
+            };
+            let stale = members.iter().filter(|(_, member)| is_stale(member));
+            let stale: BTreeSet<_> = stale.map(|(name, _)| name.clone()).collect();
+            if stale.is_empty() {
+                self.is_done = !withdraw_failures(&mut members);
+                continue;
+            }
+            let repeats = self.history.iter().enumerate().filter(|(_, it)| **it == stale);
+            let Some((last, _)) = repeats.clone().nth(MAX_REPEATS - 2) else {
+                self.history.push(stale.clone());
+                return stale;
+            };
+            let restless: BTreeSet<_> = self.history.drain(..).skip(last).flatten().collect();
+            let witness = stale.first().map(|name| &members[name]);
+            let error = unsettled(&restless, witness, |query| round.digest(query, &facts));
+            for (_, member) in members.iter_mut().filter(|(name, _)| restless.contains(*name)) {
+                (member.failure, member.is_final) = (Some(error.clone()), true);
+            }
+            return restless;
+        }
+        BTreeSet::new()
+    }
+}
+
+/// PuppetDB gets no catalog from a node that fails even with settled answers, so what it had
+/// declared is taken back. Its failure stands, since a new one might only say that it is missing.
+fn withdraw_failures(members: &mut BTreeMap<String, Member>) -> bool {
+    let failed = members.values_mut().filter(|it| it.failure.is_some() && !it.is_final);
+    let withdrawn = failed.filter(|member| member.catalog.is_some());
+    withdrawn.map(|member| (member.catalog, member.is_final) = (None, true)).count() > 0
+}
+
+fn unsettled(
+    nodes: &BTreeSet<String>,
+    witness: Option<&Member>,
+    digest: impl Fn(&str) -> Digest,
+) -> Diagnostic {
+    let (mut queries, mut mask) = (BTreeSet::new(), Mask::default());
+    if let Some(Member { reads: Some(reads), secrets, .. }) = witness {
+        secrets.iter().for_each(|secret| mask.add(secret));
+        reads.for_each(|read, before| match read {
+            Read::Query(query) if digest(query) != before => _ = queries.insert(query.to_owned()),
+            _ => {}
+        });
+    }
+    let query = mask.apply_to_message(queries.first().map_or("", |query| query.trim()));
+    let names = some_of(&nodes.iter().map(|name| name.as_str().into()).collect::<Vec<_>>());
+    error!(
+        Unsettled,
+        "the catalogs of {names} never settle: the answer to `{query}` keeps changing"
+    )
+    .hint("what a node declares depends on an answer that those declarations change")
+}
+
+impl Store {
+    /// Makes the catalogs that are compiled from now on available to queries.
+    pub(crate) fn expect_queries(&self) {
+        self.is_asked.store(true, Relaxed);
+    }
+
+    pub(crate) fn any_waits(compilers: &[&NodeCompiler], node: &str) -> bool {
+        compilers.iter().filter_map(|it| it.puppetdb.as_ref()).any(|store| store.waits(node))
+    }
+
+    fn warnings(&self) -> Vec<Diagnostic> {
+        let members = self.members.lock();
+        let failures = members.iter().filter_map(|(name, it)| Some((name, it.failure.as_ref()?)));
+        let failed = failures.filter(|(_, error)| error.code != DiagnosticCode::Unsettled);
+        let failed: Vec<Arc<str>> = failed.map(|(name, _)| name.as_str().into()).collect();
+        drop(members);
+        let (number, names) = (count(failed.len(), "node"), some_of(&failed));
+        let missing = warning!(Exports, "nothing is collected from {number} that failed: {names}")
+            .hint("queries about resources do not find them either");
+        let unsettled = self.unsettled().map(|mut error| {
+            error.level = Level::Warning;
+            error
+        });
+        (!failed.is_empty()).then_some(missing).into_iter().chain(unsettled).collect()
+    }
+}
