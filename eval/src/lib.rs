@@ -29,24 +29,27 @@
 
 pub mod agent;
 mod compiler;
+mod definitions;
 mod environment;
 mod evaluate;
-mod historic;
+mod frames;
 pub mod host;
+mod ids;
 pub mod limits;
 pub mod lookup;
 mod memo;
+mod messages;
 pub mod node;
 pub mod puppetdb;
 pub mod reads;
 mod resource_types;
 mod resources;
 mod ruby_api;
+mod scopes;
 pub mod threads;
 
 pub use bunraku_model as model;
-pub use compiler::Outcome;
 pub use environment::{
     CustomFunction, Environment, Manifest, Metadata, Module, Options, Reloading,
 };
-pub use historic::{Application, Component, SiteCatalog};
+pub use evaluate::{Application, Component, Outcome, SiteCatalog};

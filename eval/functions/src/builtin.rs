@@ -342,7 +342,7 @@ impl Call<'_> {
 
     /// Reports, once a compile for each function, that this use of it is deprecated.
     pub fn deprecated(&mut self, usage: &str, advice: &str) {
-        let warned = &mut self.cx.memory().warned;
+        let warned = &mut self.cx.state().warned;
         if !warned.contains(&self.name) {
             warned.push(self.name);
             let name = self.name;

@@ -131,7 +131,7 @@ pub enum HieraCall<'a> {
 
 /// What the built-in functions remember during one compile.
 #[derive(Debug, Default)]
-pub struct Memory {
+pub struct FunctionState {
     /// The deprecations that have been reported.
     pub(crate) warned: Vec<&'static str>,
     /// The annotation type, the annotated value and the annotation, from `annotate`.
@@ -139,7 +139,7 @@ pub struct Memory {
     unwrapped: IndexSet<Value, FxBuildHasher>,
 }
 
-impl Memory {
+impl FunctionState {
     /// The level at which the functions called so far give what they do in Puppet.
     pub fn tracking_needed(&self) -> Tracking {
         let mut annotated = self.annotations.iter().map(|(_, value, _)| value);
@@ -184,7 +184,7 @@ pub trait Context {
     }
 
     /// The functions' own state, which starts as its default and lasts for one compile.
-    fn memory(&mut self) -> &mut Memory;
+    fn state(&mut self) -> &mut FunctionState;
 
     /// Whether messages of this level are kept, and so worth making.
     fn keeps(&self, level: Level) -> bool;

@@ -26,7 +26,8 @@ mod unwind;
 
 pub use builtin::Builtin;
 pub use context::{
-    Block, Context, Declaration, Defined, Folder, HieraCall, Inclusion, Lookup, Memory, Template,
+    Block, Context, Declaration, Defined, Folder, FunctionState, HieraCall, Inclusion, Lookup,
+    Template,
 };
 pub use legacy::legacy_argument;
 pub use library::files::without_byte_order_mark;

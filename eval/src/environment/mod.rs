@@ -3,6 +3,8 @@
 mod conf;
 mod files;
 mod functions;
+mod hiera;
+mod imports;
 mod json;
 mod metadata;
 mod modules;
@@ -38,7 +40,7 @@ use crate::limits::{self, Budget};
 use crate::memo::{InlineTemplates, Memo};
 use crate::reads::Reads;
 use crate::resource_types::ResourceType;
-use crate::{lookup, ruby_api};
+use crate::ruby_api;
 
 /// The code and data from which catalogs are compiled.
 ///
@@ -52,7 +54,7 @@ pub struct Environment {
     pub(crate) settings: Settings,
     pub(crate) modulepath: Vec<String>,
     pub(crate) manifest: Manifest,
-    pub(crate) hiera: lookup::Shared,
+    pub(crate) hiera: Arc<bunraku_hiera::Store>,
     pub(crate) ruby: ruby_api::Shared,
     pub(crate) resource_types: Memo<Name, Result<Option<ResourceType>>>,
     pub(crate) ledger: Ledger,
@@ -100,7 +102,7 @@ impl Environment {
         let provider = provider.and_then(Value::as_str).map(str::to_owned);
         Ok(Environment {
             name,
-            hiera: lookup::Shared::new(&options, name, settings.strict, provider),
+            hiera: hiera::open(&options, name, settings.strict, provider),
             settings,
             modules: modules::Modules::find(&*host, &conf.modulepath)?,
             modulepath: conf.modulepath,

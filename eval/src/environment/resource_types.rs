@@ -62,7 +62,7 @@ impl Environment {
     }
 
     fn historic_types(&self) -> Option<&'static str> {
-        crate::historic::resource_types(self.dialect())
+        crate::resource_types::historic(self.dialect())
     }
 
     /// The names of the types that the agent knows.

@@ -1,53 +1,51 @@
 //! Calls of functions and methods.
 
-use std::mem;
-
-use bunraku_functions::{Block, Flow, Unwind};
-use bunraku_model::diagnostic::Label;
+use bunraku_functions::{Block, Flow};
 use bunraku_model::program::Call;
 use bunraku_model::value::Tracking;
-use bunraku_model::{Diagnostic, Name, Span, Value, bail, error};
+use bunraku_model::{Name, Span, Value, bail};
 use smallvec::SmallVec;
 
-use super::Closure;
-use crate::compiler::{Compiler, Site};
+use super::Evaluator;
+use super::closures::Closure;
 use crate::environment::Function;
+use crate::frames::trace;
 
-/// How many of the calls that led to an error are shown.
-const MOST_TRACED: usize = 24;
-
-impl<'e> Compiler<'e> {
+impl<'e> Evaluator<'e> {
     pub(super) fn call(&mut self, call: &'e Call, span: Span) -> Flow {
         let mut arguments = SmallVec::<[Value; 4]>::new();
         self.unfold(&call.arguments, &mut arguments)?;
         if Tracking::current() == Tracking::Strings {
             self.ruby.note_arguments(&call.arguments, &arguments);
         }
-        let site = self.site_of(span);
-        let outer_site = mem::replace(&mut self.site, site);
-        self.calls.push(site);
+        let site = self.frames.site_of(span);
+        let outer_site = self.frames.enter_call(site);
         let result = match &call.lambda {
             None => self.call_with(call, &mut arguments, None).map_err(|unwind| {
                 trace(unwind, site, || format!("in this call of '{}'", call.name))
             }),
             Some(code) => {
-                let closure = Closure::Lambda { code, source: self.source, scope: self.scope };
+                let closure = Closure::Lambda {
+                    code,
+                    source: self.frames.source,
+                    scope: self.scopes.current,
+                };
                 self.with_closure(closure, |this, block| {
                     this.call_with(call, &mut arguments, Some(block))
                 })
             }
         };
-        self.calls.pop();
-        self.site = outer_site;
+        self.frames.leave_call(outer_site);
         result
     }
 
     #[inline]
     fn call_with(&mut self, call: &Call, arguments: &mut [Value], block: Option<Block>) -> Flow {
+        let lookups = self.lookups;
         if call.is_method
             && let [receiver, rest @ ..] = arguments
         {
-            if let Some(result) = self.call_lookup_context(receiver, call.name, rest, block) {
+            if let Some(result) = lookups.call_context(self, receiver, call.name, rest, block) {
                 return result;
             } else if let Some(result) = self.ruby_api().call_member(receiver, call.name, rest) {
                 return result;
@@ -60,7 +58,7 @@ impl<'e> Compiler<'e> {
 
     /// Calls a function, which may take the values out of `arguments`.
     #[inline]
-    pub(crate) fn call_by_name(
+    pub(super) fn call_by_name(
         &mut self,
         name: Name,
         arguments: &mut [Value],
@@ -71,12 +69,12 @@ impl<'e> Compiler<'e> {
             None if self.ruby.has_legacy_function(name) => {
                 self.nested(|this| this.ruby_api().call_defined_legacy(name, arguments))
             }
-            None => Err(self.unknown_function(name).into()),
+            None => Err(self.definitions.unknown_function(name).into()),
         }
     }
 
     /// Calls a function that has been found.
-    pub(crate) fn invoke(
+    pub(super) fn invoke(
         &mut self,
         function: Function<'e>,
         arguments: &mut [Value],
@@ -106,54 +104,4 @@ impl<'e> Compiler<'e> {
             Function::Custom(custom) => Ok((custom.body)(arguments)?),
         }
     }
-
-    #[cold]
-    fn unknown_function(&self, name: Name) -> Diagnostic {
-        let error = error!(UnknownFunction, "unknown function '{name}'");
-        let error = match name.split_once("::") {
-            Some((module, _)) if self.env.module(module).is_none() => {
-                self.env.without_module(error, module)
-            }
-            _ => error.suggest(&name, self.env.function_names_near(&name)),
-        };
-        if !error.hints.is_empty() {
-            return error;
-        }
-        let error = match name.contains("::") {
-            true => error,
-            false => {
-                error.hint("it is not built in: is the module that has it on the module path?")
-            }
-        };
-        error.hint(format!(
-            "if only the server has it, write `function {name}(*$arguments) {{ ... }}` in a folder \
-             given to --stubs"
-        ))
-    }
-}
-
-/// Notes that an error which arose elsewhere came about through the code at `site`.
-#[cold]
-pub(crate) fn trace(unwind: Unwind, site: Site, message: impl FnOnce() -> String) -> Unwind {
-    unwind.map_error(|mut error| {
-        let place = site.place();
-        let is_elsewhere = |other: &bunraku_model::Place| {
-            other.span.start != place.span.start
-                || !std::sync::Arc::ptr_eq(&other.source, &place.source)
-        };
-        if error
-            .trace
-            .last()
-            .map(|label| &label.place)
-            .or(error.place.as_ref())
-            .is_some_and(is_elsewhere)
-        {
-            // The outermost calls are the user's own code, so a long trace loses its middle.
-            if error.trace.len() == MOST_TRACED {
-                error.trace.remove(MOST_TRACED / 2);
-            }
-            error.trace.push(Label { place, message: message() });
-        }
-        error
-    })
 }

@@ -8,15 +8,16 @@ use std::sync::Arc;
 use bunraku_functions::{Block, Flow, Jump};
 use bunraku_model::program::{Code, Definition, Parameter};
 use bunraku_model::types::{Bounds, Kind};
-use bunraku_model::{Name, Source, Type, Value, bail, error};
+use bunraku_model::{Source, Type, Value, bail, error};
 
-use crate::compiler::scope::{Layer, ScopeId};
-use crate::compiler::{Compiler, Site};
+use super::Evaluator;
+use crate::frames::CodeSpan;
+use crate::ids::ScopeId;
 use crate::ruby_api;
 
 /// What a [`Block`] stands for.
 #[derive(Clone)]
-pub(crate) enum Closure<'e> {
+pub(super) enum Closure<'e> {
     Lambda { code: &'e Code, source: &'e Arc<Source>, scope: ScopeId },
     Ruby(ruby_api::RubyBlock),
 }
@@ -53,9 +54,9 @@ fn check_count(code: &Code, callee: &dyn Display, count: usize) -> Flow<()> {
     Ok(())
 }
 
-impl<'e> Compiler<'e> {
+impl<'e> Evaluator<'e> {
     /// Does `work` with a handle on `closure`.
-    pub(crate) fn with_closure(
+    pub(super) fn with_closure(
         &mut self,
         closure: Closure<'e>,
         work: impl FnOnce(&mut Self, Block) -> Flow,
@@ -87,7 +88,7 @@ impl<'e> Compiler<'e> {
     }
 
     /// Runs the lambda of a call.
-    pub(crate) fn call_closure(&mut self, block: Block, arguments: &mut [Value]) -> Flow {
+    pub(super) fn call_closure(&mut self, block: Block, arguments: &mut [Value]) -> Flow {
         match self.closure(block)? {
             Closure::Lambda { code, source, scope } => self.call_code(
                 Frame { code, source, scope, hides_layers: false },
@@ -157,8 +158,10 @@ impl<'e> Compiler<'e> {
                 let expected = this.declared_type(declared)?;
                 expected.check(&result, format_args!("the result of {callee}")).map_err(
                     |error| {
-                        error
-                            .label(this.site_of(declared.span).place(), "the type is declared here")
+                        error.label(
+                            this.frames.site_of(declared.span).place(),
+                            "the type is declared here",
+                        )
                     },
                 )?;
             }
@@ -168,12 +171,11 @@ impl<'e> Compiler<'e> {
 
     /// Takes back the first argument of the code that runs.
     fn first_argument(&mut self, code: &Code) -> Value {
-        let bound = self.locals.get_mut(self.base).and_then(Option::take).unwrap_or_default();
-        match code.parameters.first() {
-            Some(first) if first.captures_rest => {
-                bound.as_array().and_then(<[_]>::first).cloned().unwrap_or_default()
-            }
-            _ => bound,
+        let Some(first) = code.parameters.first() else { return Value::Undef };
+        let bound = self.scopes.local(0).take().unwrap_or_default();
+        match first.captures_rest {
+            true => bound.as_array().and_then(<[_]>::first).cloned().unwrap_or_default(),
+            false => bound,
         }
     }
 
@@ -184,36 +186,12 @@ impl<'e> Compiler<'e> {
         frame: Frame<'e>,
         work: impl FnOnce(&mut Self) -> Flow<T>,
     ) -> Flow<T> {
-        let base = self.locals.len();
-        self.locals.resize(base + frame.code.layout.names().len(), None);
-        let scope = &mut self.scopes[frame.scope];
-        let (layers, hidden_layers) = (scope.layers.len(), scope.hidden_layers);
-        if frame.hides_layers {
-            scope.hidden_layers = layers;
-        }
-        scope.layers.push(Layer::Frame { code: frame.code, base, named: Default::default() });
-        let outer = (self.scope, self.source, self.base);
-        (self.scope, self.source, self.base) = (frame.scope, frame.source, base);
-
+        let outer = self.scopes.enter_frame(frame.code, frame.scope, frame.hides_layers);
+        let source = mem::replace(&mut self.frames.source, frame.source);
         let result = self.nested(work);
-
-        (self.scope, self.source, self.base) = outer;
-        let scope = &mut self.scopes[frame.scope];
-        scope.layers.truncate(layers);
-        scope.hidden_layers = hidden_layers;
-        self.locals.truncate(base);
+        self.frames.source = source;
+        self.scopes.leave_frame(outer);
         result
-    }
-
-    /// Sets a variable of the frame that has just been entered.
-    pub(super) fn bind_local(&mut self, name: Name, value: Value) {
-        if let Some(Layer::Frame { code, base, named }) = self.scopes[self.scope].layers.last_mut()
-        {
-            match code.layout.slot(name) {
-                Some(slot) => self.locals[*base + slot as usize] = Some(value),
-                None => drop(named.insert(name, value)),
-            }
-        }
     }
 
     fn bind_arguments(
@@ -231,7 +209,7 @@ impl<'e> Compiler<'e> {
                     BadParameter,
                     "'${}' is required, but follows an optional parameter", parameter.name
                 );
-                return Err(error.at(self.site_of(parameter.span).place()).into());
+                return Err(error.at(self.frames.site_of(parameter.span).place()).into());
             }
             if parameter.is_reserved {
                 bail!(
@@ -259,16 +237,16 @@ impl<'e> Compiler<'e> {
                 if parameter.captures_rest && !matches!(expected.kind(), Kind::Array(..)) {
                     expected = Cow::Owned(Type::array_of(expected.into_owned(), None));
                 }
-                check_argument(callee, self.source, parameter, &expected, &value)?;
+                check_argument(callee, self.frames.source, parameter, &expected, &value)?;
             }
-            self.locals[self.base + slot] = Some(value);
+            *self.scopes.local(slot) = Some(value);
         }
         Ok(())
     }
 
     /// Checks an argument of a class, defined type or template, which may be `Deferred`.
     #[inline]
-    pub(crate) fn check_named_argument(
+    pub(super) fn check_named_argument(
         &mut self,
         callee: &dyn Display,
         source: &Arc<Source>,
@@ -281,7 +259,7 @@ impl<'e> Compiler<'e> {
                 MissingParameter,
                 "{callee} needs a value for its parameter '{}'", parameter.name
             )
-            .label(Site { source, span: parameter.span }.place(), "it has no default")
+            .label(CodeSpan { source, span: parameter.span }.place(), "it has no default")
             .into()),
             (Some(value), Some(expected)) if expected.takes_named_argument(value) => Ok(()),
             (Some(value), Some(expected)) if !self.may_resolve_to(value, expected)? => {
@@ -292,7 +270,7 @@ impl<'e> Compiler<'e> {
     }
 
     /// The `Callable` type of a lambda.
-    pub(crate) fn closure_type(&mut self, block: Block) -> Flow<Type> {
+    pub(super) fn closure_type(&mut self, block: Block) -> Flow<Type> {
         let size = Bounds {
             min: block.min.into(),
             max: if block.max == Block::ANY { i128::MAX } else { block.max.into() },
@@ -329,7 +307,7 @@ fn check_argument(
     expected: &Type,
     value: &Value,
 ) -> bunraku_model::Result<()> {
-    let declaration = || Site { source, span: parameter.span }.place();
+    let declaration = || CodeSpan { source, span: parameter.span }.place();
     let checked = expected.check(value, format_args!("parameter '{}' of {callee}", parameter.name));
     checked.map_err(|error| error.label(declaration(), "the parameter is declared here"))
 }

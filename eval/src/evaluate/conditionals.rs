@@ -5,17 +5,17 @@ use bunraku_model::program::{Choice, Expr, ExprKind, Pair};
 use bunraku_model::{Value, error};
 use bunraku_primitives::with_stack;
 
-use super::Wanted;
+use super::Evaluator;
+use super::expressions::Wanted;
 use super::operators::spread;
-use crate::compiler::Compiler;
 
-impl<'e> Compiler<'e> {
+impl<'e> Evaluator<'e> {
     /// Does `work`, and then forgets the match variables that it set.
     #[inline]
-    pub(crate) fn guarded(&mut self, work: impl FnOnce(&mut Self) -> Flow) -> Flow {
-        let layers = self.scopes[self.scope].layers.len();
+    pub(super) fn guarded(&mut self, work: impl FnOnce(&mut Self) -> Flow) -> Flow {
+        let mark = self.scopes.mark_matches();
         let result = with_stack(|| work(self));
-        self.scopes[self.scope].layers.truncate(layers);
+        self.scopes.forget_matches(mark);
         result
     }
 
@@ -56,7 +56,7 @@ impl<'e> Compiler<'e> {
             None if choice.must_match => {
                 Err(error!(NoMatch, "no option of the selector matches {}", subject.excerpt())
                     .hint("add `default => …`")
-                    .at(self.site_of(choice.subject.span).place())
+                    .at(self.frames.site_of(choice.subject.span).place())
                     .into())
             }
             None => Ok(Value::Undef),

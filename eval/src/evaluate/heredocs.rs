@@ -4,9 +4,9 @@ use bunraku_functions::Flow;
 use bunraku_model::program::Expr;
 use bunraku_model::{Name, validate};
 
-use crate::compiler::Compiler;
+use super::Evaluator;
 
-impl<'e> Compiler<'e> {
+impl<'e> Evaluator<'e> {
     /// Text without interpolation was checked with the rest of its file.
     pub(super) fn checked_heredoc(&mut self, syntax: Name, text: &'e Expr) -> Flow {
         let value = self.eval(text)?;
@@ -16,7 +16,7 @@ impl<'e> Compiler<'e> {
                 value.as_str().unwrap_or_default(),
                 self.env.dialect(),
             )
-            .map_err(|error| error.at(self.site_of(text.span).place()))?;
+            .map_err(|error| error.at(self.frames.site_of(text.span).place()))?;
         }
         Ok(value)
     }

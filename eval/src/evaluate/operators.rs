@@ -2,22 +2,15 @@
 //! faults.
 
 use std::borrow::Cow;
-use std::rc::Rc;
 
 use bunraku_functions::{Flow, Unwind};
 use bunraku_model::program::{BinaryOp, Expr, ExprKind, Pair};
-use bunraku_model::value::{Collection, Fault, Match, Tracking};
+use bunraku_model::value::{Collection, Fault, Tracking};
 use bunraku_model::{Diagnostic, Result, Span, Value};
-use bunraku_primitives::regex::Regex;
 use smallvec::SmallVec;
 
-use crate::compiler::Compiler;
-use crate::compiler::scope::{Layer, ScopeId};
-
-/// The match of `regex` in `text`, if there is one.
-pub(crate) fn find_match(regex: &Regex, text: &str) -> Result<Option<Match>> {
-    Ok(regex.find(text)?.map(|captures| Match { subject: Value::from(text), captures }))
-}
+use super::Evaluator;
+use crate::ids::ScopeId;
 
 /// What `*value` unfolds to.
 pub(super) fn spread(value: Value) -> Result<Vec<Value>> {
@@ -37,7 +30,7 @@ fn is_chain(expr: &Expr) -> bool {
     matches!(&expr.kind, ExprKind::Binary(_, both) if matches!(both[0].kind, ExprKind::Binary(..)))
 }
 
-impl<'e> Compiler<'e> {
+impl<'e> Evaluator<'e> {
     pub(super) fn binary(&mut self, op: BinaryOp, operands: &'e Pair, span: Span) -> Flow {
         use BinaryOp::*;
         let [left, right] = operands;
@@ -81,7 +74,7 @@ impl<'e> Compiler<'e> {
                 _ => {
                     let right = self.eval(&operands[1])?;
                     self.operate(op, left, &right, operands, span)
-                        .map_err(|unwind| self.locate(unwind, span))
+                        .map_err(|unwind| self.frames.locate(unwind, span))
                 }
             }
         })
@@ -101,7 +94,7 @@ impl<'e> Compiler<'e> {
             }
             _ => a.arithmetic(op, b, &mut |doubt| self.doubt(doubt, span)),
         };
-        self.keep_match(found);
+        self.scopes.keep_match(found);
         result.map_err(|fault| self.place_fault(fault, operands))
     }
 
@@ -114,23 +107,16 @@ impl<'e> Compiler<'e> {
 
     /// Whether an option of a `case` or a selector takes `subject`.
     #[inline]
-    pub(crate) fn matches(&mut self, subject: &Value, option: &Value) -> Flow<bool> {
+    pub(super) fn matches(&mut self, subject: &Value, option: &Value) -> Flow<bool> {
         let mut found = None;
         let matched = subject.matches(option, &mut found)?;
-        self.keep_match(found);
+        self.scopes.keep_match(found);
         Ok(matched)
-    }
-
-    #[inline]
-    fn keep_match(&mut self, found: Option<Match>) {
-        if let Some(found) = found {
-            self.scopes[self.scope].layers.push(Layer::Match(Rc::new(found)));
-        }
     }
 
     #[cold]
     fn doubt(&mut self, doubt: Diagnostic, span: Span) -> Result<()> {
-        let place = self.site_of(span).place();
+        let place = self.frames.site_of(span).place();
         Ok(self.by_strictness(doubt.at(place))?)
     }
 
@@ -141,7 +127,7 @@ impl<'e> Compiler<'e> {
         operands: impl IntoIterator<Item = &'a Expr>,
     ) -> Unwind {
         match fault.operand.and_then(|position| operands.into_iter().nth(position)) {
-            Some(operand) => self.locate(fault.diagnostic.into(), operand.span),
+            Some(operand) => self.frames.locate(fault.diagnostic.into(), operand.span),
             None => fault.diagnostic.into(),
         }
     }
@@ -184,12 +170,10 @@ impl<'e> Compiler<'e> {
         let (mut path, mut expr) = (Vec::new(), expr);
         while let ExprKind::Access(target, keys) = &expr.kind {
             let key = keys.first()?;
-            path.push(
-                self.peek(key).map_or_else(
-                    || self.source.text()[key.span.range()].to_owned(),
-                    Value::to_string,
-                ),
-            );
+            path.push(self.peek(key).map_or_else(
+                || self.frames.source.text()[key.span.range()].to_owned(),
+                Value::to_string,
+            ));
             expr = target;
         }
         match &expr.kind {
@@ -199,7 +183,7 @@ impl<'e> Compiler<'e> {
                 path.push(name.to_string())
             }
             ExprKind::Variable(name, _)
-                if self.unqualified_variable(self.scope, *name).is_none() =>
+                if self.scopes.unqualified_variable(self.scopes.current, *name).is_none() =>
             {
                 path.push(name.to_string())
             }

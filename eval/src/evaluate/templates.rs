@@ -7,20 +7,20 @@ use bunraku_model::program::{Expr, Template};
 use bunraku_model::value::{Map, Text};
 use bunraku_model::{Name, Value, error};
 
+use super::Evaluator;
 use super::closures::Frame;
-use crate::compiler::Compiler;
 
 /// What a template has rendered so far.
 #[derive(Default)]
-pub(crate) struct Output {
+pub(super) struct Output {
     text: Text,
     /// Whether any of it is `Sensitive`, which makes all of it so.
     is_sensitive: bool,
 }
 
-impl<'e> Compiler<'e> {
+impl<'e> Evaluator<'e> {
     /// Renders `epp()` or `inline_epp()`.
-    pub(crate) fn render_epp(&mut self, reference: Reference<'_>, arguments: Option<&Map>) -> Flow {
+    pub(super) fn render_epp(&mut self, reference: Reference<'_>, arguments: Option<&Map>) -> Flow {
         let loaded = match reference {
             Reference::File(name) => self.env.epp_file(name),
             Reference::Inline(text) => {
@@ -32,17 +32,11 @@ impl<'e> Compiler<'e> {
             Some(place) => error.label(place, "in this template"),
             None => error,
         })?;
-        self.messages.extend_from_slice(&loaded.warnings);
+        self.messages.add_all(&loaded.warnings);
         let template = &loaded.content;
 
         let is_inline = matches!(reference, Reference::Inline(_));
-        let mut scope = self.scope;
-        while !is_inline
-            && !self.scopes[scope].is_global()
-            && let Some(outer) = self.scopes[scope].outer()
-        {
-            scope = outer;
-        }
+        let scope = if is_inline { self.scopes.current } else { self.scopes.global() };
         let frame = Frame {
             code: &template.code,
             source: &template.source,
@@ -75,7 +69,7 @@ impl<'e> Compiler<'e> {
         let code = &template.code;
         if !template.declares_parameters {
             for (name, value) in arguments {
-                self.bind_local(Name::new(name.as_str().unwrap_or_default()), value.clone());
+                self.scopes.bind_local(Name::new(name.as_str().unwrap_or_default()), value.clone());
             }
             return Ok(());
         }
@@ -83,12 +77,12 @@ impl<'e> Compiler<'e> {
         for (slot, parameter) in code.parameters.iter().enumerate() {
             let given = arguments.get(parameter.name.as_str());
             known += usize::from(given.is_some());
-            self.locals[self.base + slot] =
+            *self.scopes.local(slot) =
                 given.filter(|value| !value.is_undef() || parameter.default.is_none()).cloned();
         }
         for (slot, parameter) in code.parameters.iter().enumerate() {
-            if let (None, Some(default)) = (&self.locals[self.base + slot], &parameter.default) {
-                self.locals[self.base + slot] = Some(self.guarded(|this| this.eval(default))?);
+            if let (None, Some(default)) = (&*self.scopes.local(slot), &parameter.default) {
+                *self.scopes.local(slot) = Some(self.guarded(|this| this.eval(default))?);
             }
         }
         if known < arguments.len() {
@@ -103,7 +97,7 @@ impl<'e> Compiler<'e> {
             }
         }
         for (slot, parameter) in code.parameters.iter().enumerate() {
-            let value = self.locals[self.base + slot].clone();
+            let value = self.scopes.local(slot).clone();
             let data_type = parameter
                 .data_type
                 .as_ref()

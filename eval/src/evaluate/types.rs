@@ -5,66 +5,34 @@ use std::borrow::Cow;
 use bunraku_functions::Flow;
 use bunraku_model::lower::canonical_name;
 use bunraku_model::program::{ConstantType, DefinitionKind, Expr, ExprKind};
-use bunraku_model::types::{Kind, Resolver, capitalize_type_name};
+use bunraku_model::types::{Kind, capitalize_type_name};
 use bunraku_model::value::flatten;
-use bunraku_model::{Diagnostic, Name, Type, Value, bail, error, name};
+use bunraku_model::{Name, Type, Value, bail, error, name};
 
-use crate::compiler::Compiler;
+use super::Evaluator;
 use crate::environment::Function;
 
-/// The built-in types that are offered for a misspelt name.
-const COMMON_TYPES: &str = "Array Boolean Data Enum Float Hash Integer Numeric Optional Pattern \
-                            Regexp Sensitive String Struct Tuple Undef Variant";
-
-impl<'e> Compiler<'e> {
+impl<'e> Evaluator<'e> {
     /// The type that a name means.
     pub(super) fn named_type(&mut self, written: Name) -> Flow<Type> {
-        let uses = self.loaded.own_type_uses;
-        let mut found = self.resolve(|types| types.find(&written));
-        if self.loaded.own_type_uses != uses {
+        let uses = self.definitions.types.own_uses();
+        let mut found = self.definitions.types.resolve(|types| types.find(&written));
+        if self.definitions.types.own_uses() != uses {
             // Puppet first looks for a defined type, and what that loads may fill the gaps.
             self.find_definition(DefinitionKind::Define, canonical_name(&written))?;
-            found = self.resolve(|types| types.find(&written));
+            found = self.definitions.types.resolve(|types| types.find(&written));
         }
-        found?.ok_or_else(|| self.unknown_data_type(written).into())
-    }
-
-    /// Asks the environment, and if that lacks a name, the aliases of this compile as well.
-    fn resolve<T>(&mut self, ask: impl Fn(&dyn Resolver) -> T) -> T {
-        let shared = self.env.type_resolver();
-        let answer = ask(&shared);
-        if !shared.has_gaps() {
-            return answer;
-        }
-        self.loaded.own_type_uses += 1;
-        if self.loaded.aliases.is_empty() { answer } else { ask(&self.loaded.aliases.resolver()) }
-    }
-
-    #[cold]
-    fn unknown_data_type(&self, written: Name) -> Diagnostic {
-        let mut error = self.unknown_type(written);
-        if let Some(near) = bunraku_primitives::nearest(&written, COMMON_TYPES.split(' ')) {
-            error.hints = vec![format!("did you mean '{near}'?")];
-        }
-        error
+        found?.ok_or_else(|| self.definitions.unknown_data_type(written).into())
     }
 
     /// The type that `text` spells.
-    pub(crate) fn parse_type(&mut self, text: &str) -> Flow<Type> {
-        Ok(self.resolve(|types| Type::parse(text, types))?)
-    }
-
-    /// The value of a type expression, if any compile has evaluated it.
-    #[inline]
-    pub(super) fn known_type<'a>(&self, constant: &'a ConstantType) -> Option<&'a Value> {
-        let (value, reads) = constant.value.get()?;
-        self.env.ledger.replay(*reads);
-        Some(value)
+    pub(super) fn parse_type(&mut self, text: &str) -> Flow<Type> {
+        Ok(self.definitions.types.resolve(|types| Type::parse(text, types))?)
     }
 
     #[inline]
     pub(super) fn constant_type(&mut self, constant: &'e ConstantType) -> Flow<&'e Value> {
-        if let Some(known) = self.known_type(constant) {
+        if let Some(known) = self.definitions.types.shared(constant) {
             return Ok(known);
         }
         self.evaluate_constant_type(constant)
@@ -72,24 +40,23 @@ impl<'e> Compiler<'e> {
 
     #[cold]
     fn evaluate_constant_type(&mut self, constant: &'e ConstantType) -> Flow<&'e Value> {
-        if let Some(&known) = self.loaded.own_types.get(&std::ptr::from_ref(constant)) {
-            self.loaded.own_type_uses += 1;
+        if let Some(known) = self.definitions.types.own(constant) {
             return Ok(known);
         }
-        let uses = self.loaded.own_type_uses;
+        let uses = self.definitions.types.own_uses();
         let (value, trace) = bunraku_reads::traced(|| self.eval(&constant.expr));
         let value = value?;
-        if self.loaded.own_type_uses == uses {
+        if self.definitions.types.own_uses() == uses {
             return Ok(&constant.value.get_or_init(|| (value, self.env.ledger.keep(&trace))).0);
         }
         let value = self.scratch.types.push_get(Box::new(value));
-        self.loaded.own_types.insert(constant, value);
+        self.definitions.types.keep_own(constant, value);
         Ok(value)
     }
 
     /// The type that a parameter or a result is declared to have.
     #[inline]
-    pub(crate) fn declared_type(&mut self, expr: &'e Expr) -> Flow<Cow<'e, Type>> {
+    pub(super) fn declared_type(&mut self, expr: &'e Expr) -> Flow<Cow<'e, Type>> {
         let value = match &expr.kind {
             ExprKind::ConstantType(constant) => Cow::Borrowed(self.constant_type(constant)?),
             _ => Cow::Owned(self.eval(expr)?),
@@ -97,7 +64,7 @@ impl<'e> Compiler<'e> {
         match value {
             Cow::Borrowed(Value::Type(ty)) => Ok(Cow::Borrowed(ty)),
             Cow::Owned(Value::Type(ty)) => Ok(Cow::Owned(ty)),
-            other => Err(self.locate(
+            other => Err(self.frames.locate(
                 error!(TypeMismatch, "{} is not a type", other.describe()).into(),
                 expr.span,
             )),

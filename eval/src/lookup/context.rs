@@ -2,9 +2,9 @@
 
 use bunraku_functions::{Block, Flow};
 use bunraku_hiera::{LookupContext, no_such_key};
-use bunraku_model::{Name, Result, Value, error};
+use bunraku_model::{Name, Value, error};
 
-use crate::compiler::Compiler;
+use super::{Caller, Lookups};
 
 const METHODS: [&str; 11] = [
     "cache",
@@ -20,11 +20,12 @@ const METHODS: [&str; 11] = [
     "not_found",
 ];
 
-impl Compiler<'_> {
+impl Lookups {
     /// Runs `$receiver.method(...)` if the receiver is a lookup context that has the method.
     #[inline]
-    pub(crate) fn call_lookup_context(
-        &mut self,
+    pub(crate) fn call_context(
+        &self,
+        caller: &mut impl Caller,
         receiver: &Value,
         method: Name,
         arguments: &[Value],
@@ -33,11 +34,12 @@ impl Compiler<'_> {
         let context = receiver.as_runtime::<LookupContext>()?;
         METHODS
             .contains(&method.as_str())
-            .then(|| self.context_method(context, &method, arguments, block))
+            .then(|| self.context_method(caller, context, &method, arguments, block))
     }
 
     fn context_method(
-        &mut self,
+        &self,
+        caller: &mut impl Caller,
         context: &LookupContext,
         method: &str,
         arguments: &[Value],
@@ -47,7 +49,7 @@ impl Compiler<'_> {
             ("not_found", [], None) => return Err(no_such_key().into()),
             ("environment_name", [], None) => context.environment_name().into(),
             ("module_name", [], None) => context.module_name().into(),
-            ("interpolate", [value], None) => self.lookup_interpolate(value)?,
+            ("interpolate", [value], None) => self.session().interpolate(caller, value)?,
             ("cache_has_key", [key], None) => context.cache().contains_key(key).into(),
             ("cached_value", [key], None) => context.cache().get(key).cloned().unwrap_or_default(),
             ("cache", [key, value], None) => {
@@ -67,17 +69,19 @@ impl Compiler<'_> {
                 let entries = context.cache().clone();
                 for (key, value) in entries {
                     match block.takes(2) {
-                        true => self.call_closure(block, &mut [key, value])?,
-                        false => self.call_closure(block, &mut [vec![key, value].into()])?,
+                        true => caller.call_block(block, &mut [key, value])?,
+                        false => caller.call_block(block, &mut [vec![key, value].into()])?,
                     };
                 }
                 Value::Undef
             }
-            ("cached_file_data", [Value::String(path)], _) => self.cached_file_data(path, block)?,
+            ("cached_file_data", [Value::String(path)], _) => {
+                self.cached_file_data(caller, path, block)?
+            }
             ("explain", [], Some(block)) => {
-                if self.lookup_is_explaining() {
-                    let text = self.call_closure(block, &mut [])?;
-                    self.lookup_note(text.to_string());
+                if self.session().is_explaining() {
+                    let text = caller.call_block(block, &mut [])?;
+                    self.session().note(text.to_string());
                 }
                 Value::Undef
             }
@@ -91,30 +95,15 @@ impl Compiler<'_> {
         })
     }
 
-    fn cached_file_data(&mut self, path: &str, block: Option<Block>) -> Flow {
-        if let Some(known) = self.hiera.file_data.get(path) {
+    fn cached_file_data(&self, caller: &mut impl Caller, path: &str, block: Option<Block>) -> Flow {
+        if let Some(known) = self.file_data.borrow().get(path) {
             return Ok(known.clone());
         }
-        let mut data = Value::from_bytes(&bunraku_hiera::Host::read(self, path)?);
+        let mut data = Value::from_bytes(&caller.read(path)?);
         if let Some(block) = block {
-            data = self.call_closure(block, &mut [data])?;
+            data = caller.call_block(block, &mut [data])?;
         }
-        self.hiera.file_data.insert(path.to_owned(), data.clone());
+        self.file_data.borrow_mut().insert(path.to_owned(), data.clone());
         Ok(data)
-    }
-
-    /// Fills in the `%{...}` of a value for the back end that is running.
-    pub(crate) fn lookup_interpolate(&mut self, value: &Value) -> Result<Value> {
-        self.lookups().interpolate(self, value)
-    }
-
-    /// Whether anyone will read what a back end has to explain.
-    pub(crate) fn lookup_is_explaining(&self) -> bool {
-        self.lookups().is_explaining()
-    }
-
-    /// Adds a back end's words to the explanation of the lookup under way.
-    pub(crate) fn lookup_note(&self, text: String) {
-        self.lookups().note(text);
     }
 }

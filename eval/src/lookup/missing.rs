@@ -5,7 +5,8 @@
 use bunraku_model::value::Map;
 use bunraku_model::{Diagnostic, Level, Name, Result, Type, Value};
 
-use crate::compiler::{Compiler, Site};
+use super::Lookups;
+use crate::frames::CodeSpan;
 
 /// What stands in for a value of unknown type.
 const PLAIN: &str = "placeholder";
@@ -26,40 +27,50 @@ fn invent(expected: Option<&Type>, merge: &Value) -> Option<Value> {
     candidates.find(|value| expected.is_none_or(|expected| expected.is_instance(value)))
 }
 
-impl Compiler<'_> {
+impl Lookups {
     /// A stand-in for a value that was not found, if stand-ins are allowed and one fits.
     pub(super) fn go_on_without(
-        &mut self,
+        &self,
         mut error: Diagnostic,
         expected: Option<&Type>,
         merge: &Value,
+        site: Option<CodeSpan>,
     ) -> Result<Value> {
-        let Some(value) = self.env.options.placeholders.then(|| invent(expected, merge)).flatten()
-        else {
+        let Some(value) = self.allows_stand_ins.then(|| invent(expected, merge)).flatten() else {
             return Err(error);
         };
-        error.place = self.current_site().map(Site::place);
-        if self.hiera.missing.iter().all(|earlier| earlier.message != error.message) {
-            self.hiera.missing.push(error);
+        error.place = site.map(CodeSpan::place);
+        let mut missing = self.missing.borrow_mut();
+        if missing.iter().all(|earlier| earlier.message != error.message) {
+            missing.push(error);
         }
         Ok(value)
     }
 
     /// A stand-in for a class parameter that has no value, if stand-ins are allowed and one fits.
-    pub(crate) fn stand_in(&mut self, key: Name, expected: Option<&Type>) -> Option<Value> {
-        let error = self.env.options.placeholders.then(|| self.lookups().not_found(&[&key]))?;
-        self.go_on_without(error, expected, &Value::Undef).ok()
+    pub(crate) fn stand_in(
+        &self,
+        key: Name,
+        expected: Option<&Type>,
+        site: Option<CodeSpan>,
+    ) -> Option<Value> {
+        let error = self.allows_stand_ins.then(|| self.session().not_found(&[&key]))?;
+        self.go_on_without(error, expected, &Value::Undef, site).ok()
     }
 
     /// Another stand-in for one that has reached a parameter whose type its lookup did not know.
     pub(crate) fn refit(&self, value: &Value, expected: Option<&Type>) -> Option<Value> {
-        let is_stand_in = !self.hiera.missing.is_empty() && value.as_str() == Some(PLAIN);
+        let is_stand_in = !self.missing.borrow().is_empty() && value.as_str() == Some(PLAIN);
         is_stand_in.then(|| invent(expected, &Value::Undef)).flatten()
     }
 
     /// Fails a run that went past missing keys, at the first. The others become warnings.
-    pub(crate) fn report_missing_keys<T>(&mut self, result: Result<T>) -> Result<T> {
-        let mut missing = std::mem::take(&mut self.hiera.missing).into_iter();
+    pub(crate) fn report_missing_keys<T>(
+        &self,
+        result: Result<T>,
+        messages: &mut Vec<Diagnostic>,
+    ) -> Result<T> {
+        let mut missing = self.missing.take().into_iter();
         let Some(mut first) = missing.next() else { return result };
         let mut last = result.err();
         if last.as_ref().is_some_and(|error| error.code != first.code) {
@@ -68,7 +79,7 @@ impl Compiler<'_> {
         }
         for mut other in missing.chain(last) {
             other.level = Level::Warning;
-            self.messages.push(other);
+            messages.push(other);
         }
         Err(first)
     }

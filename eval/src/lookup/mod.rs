@@ -1,63 +1,28 @@
 //! Hiera, as a compile uses it, and lookups outside a compile.
+//!
+//! It sees the compile only as Hiera and the built-in functions do, through their traits.
 
 mod context;
-mod host;
+
 mod missing;
 #[cfg(test)]
 mod tests;
 
-use std::cell::OnceCell;
-use std::rc::Rc;
+use std::cell::{Cell, OnceCell, RefCell};
 use std::sync::Arc;
 
-use bunraku_functions::{Flow, HieraCall, Lookup};
-pub use bunraku_hiera::{Attempt, Explanation, Layer, Outcome};
-use bunraku_hiera::{Request, Settings, Store, Strictness};
+use bunraku_functions::{Context, Flow, HieraCall, Lookup};
+use bunraku_hiera::{Host, Request, Session, Store};
 use bunraku_model::types::Step;
 use bunraku_model::{Diagnostic, Name, Place, Type, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::compiler::Compiler;
-use crate::compiler::scope::ScopeId;
-use crate::node::Node;
-use crate::{Environment, Options};
+use crate::environment::Environment;
+use crate::frames::CodeSpan;
+use crate::ids::ScopeId;
 
-/// What all compiles of an environment share.
-pub(crate) struct Shared(Arc<Store>);
-
-impl Shared {
-    pub(crate) fn new(
-        options: &Options,
-        name: Name,
-        strictness: Strictness,
-        data_provider: Option<String>,
-    ) -> Shared {
-        Shared(Arc::new(Store::new(Settings {
-            environment_name: name.to_string(),
-            environment_root: Some(options.root.clone()),
-            environment_data_provider: data_provider,
-            global_config: options.hiera_config.clone(),
-            fallback: options.hiera_fallback.clone(),
-            strictness,
-            eyaml_key: options.eyaml_key.as_deref().map(|pem| String::from_utf8_lossy(pem).into()),
-            placeholders: options.placeholders,
-        })))
-    }
-}
-
-/// What belongs to one compile.
-#[derive(Default)]
-pub(crate) struct Session {
-    /// Counted, because a lookup needs it and the compiler at once.
-    lookups: OnceCell<Rc<bunraku_hiera::Session>>,
-    /// The scope of the class whose parameters are being looked up. Data sees none of them yet.
-    unbound_class: Option<ScopeId>,
-    /// What `cached_file_data` has made of each file, for back ends in the Puppet language.
-    file_data: FxHashMap<String, Value>,
-    /// The errors that stand-ins have put off.
-    missing: Vec<Diagnostic>,
-}
+pub use bunraku_hiera::{Attempt, Explanation, Layer, Outcome};
 
 /// A lookup outside a compile.
 #[derive(Clone, Debug, Default)]
@@ -79,69 +44,115 @@ pub struct Answer {
     pub explanations: Vec<Explanation>,
 }
 
-impl Environment {
-    /// Looks up a key in the node's top scope.
-    pub fn lookup(&self, node: &Node, query: &Query) -> crate::Outcome<Answer> {
-        self.run(node, |compiler| {
-            if query.compile {
-                compiler.compile()?;
-            } else {
-                compiler.start()?;
-            }
-            let keys: Vec<&str> = query.keys.iter().map(String::as_str).collect();
-            let request = Request { keys: &keys, merge: query.merge.clone(), ..Request::default() };
-            let session = compiler.lookups();
-            let (found, explanations) = session.explaining(|| session.lookup(compiler, request));
-            Ok(Answer { value: found?.ok_or_else(|| session.not_found(&keys)), explanations })
-        })
-    }
+/// What calls Hiera, and is called back for variables, back ends and lambdas.
+pub(crate) trait Caller: Host + Context {}
+
+impl<T: Host + Context> Caller for T {}
+
+/// The lookups of one compile. They start one another, so this changes behind a shared reference.
+pub(crate) struct Lookups {
+    store: Arc<Store>,
+    allows_stand_ins: bool,
+    session: OnceCell<Session>,
+    /// The scope of the class whose parameters are being looked up. Data sees none of them yet.
+    unbound_class: Cell<Option<ScopeId>>,
+    /// What `cached_file_data` has made of each file, for back ends in the Puppet language.
+    file_data: RefCell<FxHashMap<String, Value>>,
+    /// The errors that stand-ins have put off.
+    missing: RefCell<Vec<Diagnostic>>,
 }
 
-impl Compiler<'_> {
-    #[inline]
-    fn lookups(&self) -> Rc<bunraku_hiera::Session> {
-        let new = || Rc::new(bunraku_hiera::Session::new(Arc::clone(&self.env.hiera.0)));
-        Rc::clone(self.hiera.lookups.get_or_init(new))
+impl Lookups {
+    pub(crate) fn new(env: &Environment) -> Lookups {
+        Lookups {
+            store: Arc::clone(&env.hiera),
+            allows_stand_ins: env.options.placeholders,
+            session: OnceCell::new(),
+            unbound_class: Cell::default(),
+            file_data: RefCell::default(),
+            missing: RefCell::default(),
+        }
     }
 
-    /// The value that Hiera has for a class parameter. The current scope is that of the class.
-    pub(crate) fn class_parameter(&mut self, key: Name) -> Flow<Option<Value>> {
-        let outer = self.hiera.unbound_class.replace(self.scope);
-        let found = self.lookups().parameter(self, &key);
-        self.hiera.unbound_class = outer;
+    #[inline]
+    pub(crate) fn session(&self) -> &Session {
+        self.session.get_or_init(|| Session::new(Arc::clone(&self.store)))
+    }
+
+    /// The value that Hiera has for a parameter of the class whose scope is `class`.
+    pub(crate) fn class_parameter(
+        &self,
+        caller: &mut impl Caller,
+        class: ScopeId,
+        key: Name,
+    ) -> Flow<Option<Value>> {
+        let outer = self.unbound_class.replace(Some(class));
+        let found = self.session().parameter(caller, &key);
+        self.unbound_class.set(outer);
         Ok(found?)
+    }
+
+    /// Whether the parameters of the class with this scope are being looked up.
+    pub(crate) fn is_binding(&self, scope: ScopeId) -> bool {
+        self.unbound_class.get() == Some(scope)
+    }
+
+    /// Answers a lookup outside a compile.
+    pub(crate) fn answer(&self, caller: &mut impl Caller, query: &Query) -> Flow<Answer> {
+        let keys: Vec<&str> = query.keys.iter().map(String::as_str).collect();
+        let request = Request { keys: &keys, merge: query.merge.clone(), ..Request::default() };
+        let session = self.session();
+        let (found, explanations) = session.explaining(|| session.lookup(caller, request));
+        Ok(Answer { value: found?.ok_or_else(|| session.not_found(&keys)), explanations })
+    }
+
+    /// The texts that this compile has decrypted.
+    pub(crate) fn decrypted_texts(&self) -> Vec<String> {
+        self.session.get().map(|session| session.decrypted_texts()).unwrap_or_default()
     }
 
     /// Where the data has the part of the value of `key` that is not of the expected type.
     pub(crate) fn data_place(&self, key: &str, expected: &Type, value: &Value) -> Option<Place> {
         let path: Vec<Value> =
             expected.mismatch(value).path.iter().map_while(Step::selector).collect();
-        self.lookups().origin(key, &path)
+        self.session().origin(key, &path)
     }
 
     /// Runs one of Hiera's functions.
-    pub(crate) fn call_hiera(&mut self, call: HieraCall<'_>) -> Flow {
+    pub(crate) fn call(
+        &self,
+        caller: &mut impl Caller,
+        call: HieraCall<'_>,
+        site: Option<CodeSpan>,
+    ) -> Flow {
         match call {
-            HieraCall::Lookup(lookup) => self.lookup(lookup),
+            HieraCall::Lookup(lookup) => self.lookup(caller, lookup, site),
             HieraCall::Backend { name, arguments } => {
-                Ok(self.lookups().call_built_in(self, name, arguments)?)
+                Ok(self.session().call_built_in(caller, name, arguments)?)
             }
         }
     }
 
-    fn lookup(&mut self, lookup: Lookup<'_>) -> Flow {
+    fn lookup(&self, caller: &mut impl Caller, lookup: Lookup<'_>, site: Option<CodeSpan>) -> Flow {
         let Lookup { name, value_type, merge, default, block, overrides, defaults, legacy } =
             lookup;
         let names = name.items();
         let keys: SmallVec<[&str; 2]> = names.iter().filter_map(Value::as_str).collect();
-        let session = self.lookups();
+        let session = self.session();
         let request = Request { keys: &keys, merge: merge.clone(), overrides, defaults, legacy };
-        let found = session.lookup(self, request)?;
+        let found = session.lookup(caller, request)?;
         let is_found = found.is_some();
         let value = match (found, block, default) {
             (Some(value), ..) | (_, None, Some(value)) => value,
-            (_, Some(block), _) => self.call_closure(block, &mut [name.clone()])?,
-            _ => return Ok(self.go_on_without(session.not_found(&keys), value_type, &merge)?),
+            (_, Some(block), _) => caller.call_block(block, &mut [name.clone()])?,
+            _ => {
+                return Ok(self.go_on_without(
+                    session.not_found(&keys),
+                    value_type,
+                    &merge,
+                    site,
+                )?);
+            }
         };
         let Some(expected) = value_type.filter(|expected| !expected.is_instance(&value)) else {
             return Ok(value);
@@ -160,10 +171,5 @@ impl Compiler<'_> {
             None => error,
         }
         .into())
-    }
-
-    /// The texts that this compile has decrypted.
-    pub(crate) fn decrypted_texts(&mut self) -> Vec<String> {
-        self.hiera.lookups.get().map(|session| session.decrypted_texts()).unwrap_or_default()
     }
 }

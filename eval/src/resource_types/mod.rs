@@ -4,7 +4,8 @@ pub(crate) mod core;
 pub(crate) mod generated;
 
 use bunraku_model::merge::Program;
-use bunraku_model::{Name, Result, error, name};
+use bunraku_model::semantics::ResourceTypes;
+use bunraku_model::{Dialect, Name, Result, Semantics, error, name};
 use bunraku_primitives::NameSet;
 use bunraku_primitives::regex::{Flags, Regex};
 
@@ -128,5 +129,15 @@ impl ResourceType {
         };
         let parameters = parameters.map(Name::new).collect();
         ResourceType { parameters, namevars, titles, isomorphic, is_capability: false }
+    }
+}
+
+/// The table of built-in resource types, in a dialect that has its own.
+pub(crate) fn historic(dialect: Dialect) -> Option<&'static str> {
+    match Semantics::of(dialect).resource_types {
+        ResourceTypes::Original => Some(bunraku_model::validate::TYPES_OF_0_16),
+        ResourceTypes::Classic => Some(include_str!("types-3.2.txt")),
+        ResourceTypes::Extended => Some(include_str!("types-4.5.txt")),
+        _ => None,
     }
 }

@@ -2,237 +2,40 @@
 
 use bunraku_functions::Flow;
 use bunraku_model::catalog::Tags;
-use bunraku_model::lower::canonical_name;
-use bunraku_model::program::DefinitionKind;
 use bunraku_model::types::capitalize_segments;
+use bunraku_model::value::Match;
 use bunraku_model::{Diagnostic, Name, Result, Value, bail, error, name};
 use smallvec::{SmallVec, smallvec};
 use smol_str::SmolStr;
 
-use super::{Implementation, Param, Resource, ResourceId, Resources, TypeId, TypeState, leaves};
-use crate::compiler::{Compiler, Site};
+use super::{Implementation, Param, Resource, Resources, TypeId, TypeState, leaves};
+use crate::frames::CodeSpan;
+use crate::ids::ResourceId;
 use crate::resource_types::{ResourceType, Titles};
 
 /// The attributes that a title gives.
-pub(super) type TitleParts = SmallVec<[(Name, Value); 1]>;
+pub(crate) type TitleParts = SmallVec<[(Name, Value); 1]>;
 
 /// What makes a resource the same as another: the values of its namevars.
 type Key = SmallVec<[Value; 3]>;
 
-impl<'e> Compiler<'e> {
-    /// The resource type of this name, in any case.
-    #[inline]
-    pub(crate) fn find_type(&mut self, name: Name) -> Flow<Option<TypeId>> {
-        match self.resources.type_ids.get(&name) {
-            Some(id) => Ok(Some(*id)),
-            None => self.load_type(name),
-        }
-    }
-
-    fn load_type(&mut self, written: Name) -> Flow<Option<TypeId>> {
-        let name = canonical_name(&written);
-        let id = match self.resources.type_ids.get(&name) {
-            Some(id) => *id,
-            None => {
-                let implementation = match name.as_str() {
-                    "class" => Some(Implementation::Class),
-                    "node" => Some(Implementation::Node),
-                    _ => match self.env.resource_type(name)? {
-                        Some(native) => Some(Implementation::Native(native)),
-                        None => self
-                            .find_definition(DefinitionKind::Define, name)?
-                            .map(Implementation::Defined),
-                    },
-                };
-                let Some(implementation) = implementation else { return Ok(None) };
-                self.resources.add_type(name, implementation)
-            }
-        };
-        self.resources.type_ids.insert(written, id);
-        Ok(Some(id))
-    }
-
-    /// The resource type of this name, or an error.
-    #[inline]
-    pub(crate) fn require_type(&mut self, name: Name) -> Flow<TypeId> {
-        match self.find_type(name)? {
-            Some(id) => Ok(id),
-            None => Err(self.unknown_type(name).into()),
-        }
-    }
-
-    #[cold]
-    pub(crate) fn unknown_type(&self, written: Name) -> Diagnostic {
-        let error = error!(UnknownResourceType, "unknown type '{written}'");
-        self.explain_missing(error, DefinitionKind::Define, &canonical_name(&written))
-    }
-
-    /// A declared resource, by its title or by anything else that identifies it.
-    pub(crate) fn find_resource(
-        &mut self,
-        type_name: Name,
-        title: &str,
-    ) -> Flow<Option<ResourceId>> {
-        match self.find_type(type_name)? {
-            Some(type_id) => self.find_of_type(type_id, title),
-            None => Ok(None),
-        }
-    }
-
-    pub(super) fn find_of_type(
-        &mut self,
-        type_id: TypeId,
-        title: &str,
-    ) -> Flow<Option<ResourceId>> {
-        let state = &self.resources[type_id];
-        match state.implementation {
-            Implementation::Class => Ok(state.by_title.get(&class_title(title)).copied()),
-            Implementation::Native(native) if !state.by_title.contains_key(title) => {
-                let key = self.key(type_id, native, &title.into(), &[])?;
-                Ok(self.resources[type_id].find(&key))
-            }
-            _ => Ok(state.by_title.get(title).copied()),
-        }
-    }
-
-    /// The attributes that `title` gives a resource of a type that the agent applies.
-    pub(super) fn title_parts(
-        &mut self,
-        type_id: TypeId,
-        native: &ResourceType,
-        title: &SmolStr,
-    ) -> Flow<TitleParts> {
-        let patterns = match &native.titles {
-            Titles::Whole => {
-                return Ok(smallvec![(native.namevar(), Value::String(title.clone()))]);
-            }
-            Titles::Path if !title.ends_with('/') => {
-                return Ok(smallvec![(name!("path"), Value::String(title.clone()))]);
-            }
-            Titles::Path => {
-                return Ok(smallvec![(
-                    name!("path"),
-                    Value::from(without_trailing_slashes(title))
-                )]);
-            }
-            Titles::Patterns(patterns) => patterns,
-        };
-        let type_name = self.resources[type_id].name;
-        for (index, pattern) in patterns.iter().enumerate() {
-            let Some(groups) = crate::evaluate::find_match(&pattern.regex, title)? else {
-                continue;
-            };
-            let mut parts = TitleParts::new();
-            for (group, &(attribute, is_converted)) in pattern.captures.iter().enumerate() {
-                let text = groups.group(group + 1);
-                let value = if is_converted {
-                    self.ruby_api().convert_title_part(type_name, index, group, text)?
-                } else {
-                    text
-                };
-                parts.retain(|(earlier, _)| *earlier != attribute);
-                parts.push((attribute, value));
-            }
-            return Ok(parts);
-        }
-        bail!(
-            BadTitle,
-            "'{title}' matches none of the patterns that the type {type_name} has for titles"
-        )
-    }
-
-    /// The attributes that the title of a declared resource gives.
-    pub(crate) fn attributes_from_title(&mut self, id: ResourceId) -> Flow<TitleParts> {
-        self.parts_of_any_title(self.resources[id].type_id, self.resources[id].title.clone())
-    }
-
-    fn parts_of_any_title(&mut self, type_id: TypeId, title: SmolStr) -> Flow<TitleParts> {
-        match self.resources[type_id].implementation {
-            Implementation::Native(native) => self.title_parts(type_id, native, &title),
-            _ => Ok(smallvec![(name!("name"), Value::String(title))]),
-        }
-    }
-
-    /// A reference as Ruby shows it, with what its title gives: `File[/a]{:path=>"/a"}`.
-    pub(crate) fn inspect_reference(&mut self, reference: &bunraku_model::Type) -> Flow<String> {
-        let Some((type_name, title)) = super::reference_parts(reference) else {
-            return Ok(reference.to_string());
-        };
-        let title = if type_name == name!("Class") { class_title(title) } else { title.into() };
-        let parts = match self.find_type(type_name)? {
-            Some(type_id) => self.parts_of_any_title(type_id, title.clone())?,
-            None => smallvec![(name!("name"), Value::String(title.clone()))],
-        };
-        let parts: Vec<_> =
-            parts.iter().map(|(name, value)| format!(":{name}=>{}", value.inspect())).collect();
-        Ok(format!("{type_name}[{title}]{{{}}}", parts.join(", ")))
-    }
-
-    fn key(
-        &mut self,
-        type_id: TypeId,
-        native: &ResourceType,
-        title: &SmolStr,
-        params: &[Param],
-    ) -> Flow<Key> {
-        let parts = self.title_parts(type_id, native, title)?;
-        let get = |name: Name| {
-            let given = params.iter().find(|param| param.name == name && !param.value.is_undef());
-            let value = given
-                .map(|param| &param.value)
-                .or_else(|| Some(&parts.iter().find(|part| part.0 == name)?.1));
-            value.filter(|value| !value.is_undef()).cloned()
-        };
-        let namevar = native.namevar();
-        let name = || {
-            get(namevar)
-                .or_else(|| get(name!("name")))
-                .unwrap_or_else(|| Value::String(title.clone()))
-        };
-        let value = |&attribute: &Name| match get(attribute) {
-            None if attribute == namevar || attribute == name!("name") => name(),
-            found => found.unwrap_or_default(),
-        };
-        Ok(native.namevars.iter().map(value).collect())
-    }
-
-    /// Enters a new resource under its title, its aliases and its namevars.
-    pub(super) fn register(&mut self, id: ResourceId) -> Flow<()> {
-        let (type_id, title) = (self.resources[id].type_id, self.resources[id].title.clone());
-        if let Some(existing) = self.resources[type_id].by_title.insert(title, id) {
-            let message = format!("{} is already declared", self.resources[id]);
-            return Err(self.resources.duplicate(id, existing, message).into());
-        }
-        self.resources.register_aliases(id)?;
-        let resource = &self.resources[id];
-        let (type_id, title) = (resource.type_id, resource.title.clone());
-        let key = match self.resources[type_id].implementation {
-            Implementation::Native(native) if is_known_by_title(native, &self.resources[id]) => {
-                return Ok(());
-            }
-            Implementation::Native(native) if native.isomorphic => {
-                let params = std::mem::take(&mut self.resources[id].params);
-                let key = self.key(type_id, native, &title, &params);
-                self.resources[id].params = params;
-                key?
-            }
-            Implementation::Defined(_) => {
-                self.resources[id].get(name!("name")).cloned().into_iter().collect()
-            }
-            _ => return Ok(()),
-        };
-        if matches!(&key[..], [Value::String(only)] if *only == title)
-            || !key.iter().any(Value::is_truthy)
-        {
-            return Ok(());
-        }
-        let is_flat = key.iter().all(|part| part.as_array().is_none());
-        let key = if is_flat { key } else { leaves(&Value::from(key.into_vec()))?.into() };
-        Ok(self.resources.alias(id, key)?)
-    }
-}
-
 impl TypeState<'_> {
+    /// The resource that has this title, alias or single namevar.
+    #[inline]
+    pub(crate) fn titled(&self, title: &str) -> Option<ResourceId> {
+        self.by_title.get(title).copied()
+    }
+
+    /// The resource whose namevars are the `parts` that `title` gives.
+    pub(crate) fn with_namevars(
+        &self,
+        native: &ResourceType,
+        title: &SmolStr,
+        parts: &TitleParts,
+    ) -> Option<ResourceId> {
+        self.find(&key_of(native, title, parts, &[]))
+    }
+
     fn find(&self, key: &[Value]) -> Option<ResourceId> {
         match key {
             [Value::String(title)] => self.by_title.get(title).copied(),
@@ -242,6 +45,16 @@ impl TypeState<'_> {
 }
 
 impl<'e> Resources<'e> {
+    /// The type that code has already named in this way.
+    #[inline]
+    pub(crate) fn type_id(&self, written: Name) -> Option<TypeId> {
+        self.type_ids.get(&written).copied()
+    }
+
+    pub(crate) fn add_spelling(&mut self, written: Name, type_id: TypeId) {
+        self.type_ids.insert(written, type_id);
+    }
+
     pub(crate) fn add_type(&mut self, name: Name, implementation: Implementation<'e>) -> TypeId {
         // Loading the type's file may have named the type, and so added it.
         *self.type_ids.entry(name).or_insert_with(|| {
@@ -251,13 +64,56 @@ impl<'e> Resources<'e> {
                 name: Name::new(&capitalize_segments(&name)),
                 implementation,
                 tags,
-                has_defaults: false,
+                defaults: Default::default(),
                 by_title: Default::default(),
                 by_key: Default::default(),
                 changes: Vec::new(),
             });
             TypeId(self.types.len() as u32 - 1)
         })
+    }
+
+    /// Enters a new resource under its title and its aliases. If its namevars identify it as well,
+    /// this gives its type, for [`Resources::register_namevars`].
+    #[inline]
+    pub(crate) fn register(&mut self, id: ResourceId) -> Result<Option<&'e ResourceType>> {
+        let (type_id, title) = (self[id].type_id, self[id].title.clone());
+        if let Some(existing) = self.types[type_id].by_title.insert(title, id) {
+            return Err(self.duplicate(id, existing, format!("{} is already declared", self[id])));
+        }
+        self.register_aliases(id)?;
+        match self[type_id].implementation {
+            Implementation::Native(native)
+                if native.isomorphic && !is_known_by_title(native, &self[id]) =>
+            {
+                Ok(Some(native))
+            }
+            Implementation::Defined(_) if let Some(name) = self[id].get(name!("name")) => {
+                self.register_key(id, smallvec![name.clone()]).map(|()| None)
+            }
+            _ => Ok(None),
+        }
+    }
+
+    /// Enters a resource under its namevars, of which its title gives `parts`.
+    pub(crate) fn register_namevars(
+        &mut self,
+        id: ResourceId,
+        native: &ResourceType,
+        parts: &TitleParts,
+    ) -> Result<()> {
+        self.register_key(id, key_of(native, &self[id].title, parts, &self[id].params))
+    }
+
+    fn register_key(&mut self, id: ResourceId, key: Key) -> Result<()> {
+        if matches!(&key[..], [Value::String(only)] if *only == self[id].title)
+            || !key.iter().any(Value::is_truthy)
+        {
+            return Ok(());
+        }
+        let is_flat = key.iter().all(|part| part.as_array().is_none());
+        let key = if is_flat { key } else { leaves(&Value::from(key.into_vec()))?.into() };
+        self.alias(id, key)
     }
 
     /// Enters a resource under the names that its attribute `alias` gives.
@@ -282,8 +138,10 @@ impl<'e> Resources<'e> {
                 ));
             }
             None => match &key[..] {
-                [Value::String(title)] => drop(self[type_id].by_title.insert(title.clone(), id)),
-                _ => drop(self[type_id].by_key.insert(key.into_vec(), id)),
+                [Value::String(title)] => {
+                    self.types[type_id].by_title.insert(title.clone(), id);
+                }
+                _ => drop(self.types[type_id].by_key.insert(key.into_vec(), id)),
             },
         }
         Ok(())
@@ -292,7 +150,7 @@ impl<'e> Resources<'e> {
     #[cold]
     fn duplicate(&self, new: ResourceId, old: ResourceId, message: String) -> Diagnostic {
         let mut error = error!(DuplicateDeclaration, "{message}");
-        error.place = self[new].origin.map(Site::place);
+        error.place = self[new].origin.map(CodeSpan::place);
         if let Some(origin) = self[old].origin {
             error = error.label(origin.place(), "first declared here");
             let container = &self[self[old].container];
@@ -310,6 +168,27 @@ impl<'e> Resources<'e> {
             _ => error,
         }
     }
+
+    #[cold]
+    pub(crate) fn suggest_title(
+        &self,
+        error: Diagnostic,
+        type_name: Name,
+        title: &str,
+    ) -> Diagnostic {
+        let titles =
+            self.type_ids.get(&type_name).into_iter().flat_map(|&id| self[id].by_title.keys());
+        if type_name == name!("Class") {
+            let error =
+                error.suggest(&title.to_lowercase(), titles.map(|title| title.to_lowercase()));
+            return if error.hints.is_empty() {
+                error.hint(format!("add `include {title}`"))
+            } else {
+                error
+            };
+        }
+        error.suggest(title, titles)
+    }
 }
 
 /// Whether the title is all the identity that a resource has, which saves working out its key.
@@ -319,7 +198,7 @@ fn is_known_by_title(native: &ResourceType, resource: &Resource) -> bool {
 }
 
 /// The title that a class has in the catalog.
-pub(super) fn class_title(name: &str) -> SmolStr {
+pub(crate) fn class_title(name: &str) -> SmolStr {
     match name.strip_prefix("::").unwrap_or(name) {
         "" => SmolStr::new_static("main"),
         name => capitalize_segments(name),
@@ -331,4 +210,63 @@ fn without_trailing_slashes(path: &str) -> &str {
     let trimmed = path.trim_end_matches('/');
     let is_root = trimmed.is_empty() || trimmed.len() > 1 && trimmed.ends_with(':');
     &path[..trimmed.len() + usize::from(is_root)]
+}
+
+/// The attributes that `title` gives. `convert` runs the type's Ruby block for the group of a
+/// pattern, both given by position.
+pub(crate) fn split_title(
+    type_name: Name,
+    native: &ResourceType,
+    title: &SmolStr,
+    mut convert: impl FnMut(usize, usize, Value) -> Flow,
+) -> Flow<TitleParts> {
+    let patterns = match &native.titles {
+        Titles::Whole => {
+            return Ok(smallvec![(native.namevar(), Value::String(title.clone()))]);
+        }
+        Titles::Path if !title.ends_with('/') => {
+            return Ok(smallvec![(name!("path"), Value::String(title.clone()))]);
+        }
+        Titles::Path => {
+            return Ok(smallvec![(name!("path"), Value::from(without_trailing_slashes(title)))]);
+        }
+        Titles::Patterns(patterns) => patterns,
+    };
+
+    for (index, pattern) in patterns.iter().enumerate() {
+        let Some(groups) = Match::find(&pattern.regex, title)? else {
+            continue;
+        };
+        let mut parts = TitleParts::new();
+        for (group, &(attribute, is_converted)) in pattern.captures.iter().enumerate() {
+            let text = groups.group(group + 1);
+            let value = if is_converted { convert(index, group, text)? } else { text };
+            parts.retain(|(earlier, _)| *earlier != attribute);
+            parts.push((attribute, value));
+        }
+        return Ok(parts);
+    }
+    bail!(
+        BadTitle,
+        "'{title}' matches none of the patterns that the type {type_name} has for titles"
+    )
+}
+
+fn key_of(native: &ResourceType, title: &SmolStr, parts: &TitleParts, params: &[Param]) -> Key {
+    let get = |name: Name| {
+        let given = params.iter().find(|param| param.name == name && !param.value.is_undef());
+        let value = given
+            .map(|param| &param.value)
+            .or_else(|| Some(&parts.iter().find(|part| part.0 == name)?.1));
+        value.filter(|value| !value.is_undef()).cloned()
+    };
+    let namevar = native.namevar();
+    let name = || {
+        get(namevar).or_else(|| get(name!("name"))).unwrap_or_else(|| Value::String(title.clone()))
+    };
+    let value = |&attribute: &Name| match get(attribute) {
+        None if attribute == namevar || attribute == name!("name") => name(),
+        found => found.unwrap_or_default(),
+    };
+    native.namevars.iter().map(value).collect()
 }

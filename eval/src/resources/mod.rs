@@ -1,13 +1,17 @@
-//! Resources while a compile works on them: declaration, overrides, collectors, relationships.
+//! Resources while a compile works on them: identity, defaults, tags, overrides, collectors,
+//! relationships, and the catalog that they become.
+//!
+//! Other folders read a resource, and change one only through [`Resources`]. Nothing here evaluates
+//! code or loads a type: where a rule needs that, it takes the result as an argument.
 
 mod attributes;
-mod classes;
 mod collectors;
+mod containment;
 mod declare;
-mod exports;
+mod defaults;
 mod finish;
 mod identity;
-mod instances;
+
 mod overrides;
 mod query;
 mod relationships;
@@ -17,45 +21,43 @@ mod wire;
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
-use bunraku_model::catalog::{self, Kind, Tags};
+use bunraku_model::catalog::{Kind, Tags};
 use bunraku_model::program::Definition;
 use bunraku_model::value::each_leaf;
-use bunraku_model::{Name, Value};
+use bunraku_model::{Name, Value, catalog};
 use bunraku_primitives::NameMap;
-pub(crate) use collectors::Collectors;
 use indexmap::{IndexMap, IndexSet};
-pub(crate) use relationships::Relationship;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smol_str::SmolStr;
-pub(crate) use wire::{as_attribute, reference_parts, reference_text};
 
-use crate::compiler::Site;
-use crate::compiler::scope::ScopeId;
+use crate::frames::CodeSpan;
+use crate::ids::{ResourceId, ScopeId};
 use crate::resource_types::ResourceType;
+
+pub(crate) use attributes::check_unique;
+pub(crate) use collectors::{CollectorId, Collectors, QuerySearch};
+pub(crate) use defaults::add_unset;
+pub(crate) use finish::CatalogBuilder;
+pub(crate) use identity::{TitleParts, class_title, split_title};
+pub(crate) use overrides::Override;
+pub(crate) use query::Query;
+pub(crate) use relationships::{End, Links, Relationship, Relationships, Resolved, ends};
+pub(crate) use wire::{
+    as_attribute, as_written, check_attribute, component_refused, reference_parts, reference_text,
+};
 
 /// Whether every resource takes the attribute `name`.
 pub(crate) fn is_metaparameter(name: Name) -> bool {
     catalog::is_metaparameter(&name)
 }
 
-fn is_relationship(name: Name) -> bool {
+pub(crate) fn is_relationship(name: Name) -> bool {
     catalog::is_relationship(&name)
 }
 
 /// Whether a container passes the attribute `name` on to what it contains.
 fn is_inherited(name: Name) -> bool {
     is_metaparameter(name) && !is_relationship(name)
-}
-
-/// The position of a resource in the order of declaration.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct ResourceId(pub(crate) u32);
-
-impl ResourceId {
-    const MAIN_STAGE: ResourceId = ResourceId(0);
-    const SETTINGS: ResourceId = ResourceId(1);
-    /// `Class[main]`, which follows `Stage[main]` and `Class[Settings]`.
-    pub(crate) const MAIN: ResourceId = ResourceId(2);
 }
 
 /// The position of a type in [`Resources::types`].
@@ -72,7 +74,7 @@ pub(crate) struct Resource<'e> {
     pub(crate) type_name: Name,
     pub(crate) title: SmolStr,
     /// The title as `create_resources` got it, if that was not a string.
-    given_title: Option<Box<Value>>,
+    pub(crate) given_title: Option<Box<Value>>,
     /// Whether queries see the title as `name`, as after `create_resources` in dialect 3.2.
     title_is_name: bool,
     pub(crate) params: Vec<Param<'e>>,
@@ -86,14 +88,14 @@ pub(crate) struct Resource<'e> {
     pub(crate) container: ResourceId,
     pub(crate) owner: Owner<'e>,
     /// The code that brought it about. A catalog shows this only for declarations.
-    pub(crate) origin: Option<Site<'e>>,
+    pub(crate) origin: Option<CodeSpan<'e>>,
     pub(crate) is_virtual: bool,
     pub(crate) exported: bool,
     pub(crate) evaluated: bool,
     /// Whether a function has taken it out of the catalog. It then counts as virtual for good.
     pub(crate) is_removed: bool,
     /// Whether an override has changed it, so that earlier checks may no longer hold.
-    overridden: bool,
+    pub(crate) overridden: bool,
     /// The last resource that was declared in its scope. The others follow from there.
     last_member: Option<ResourceId>,
     /// The resource that was declared before it in the same scope.
@@ -108,7 +110,7 @@ pub(crate) struct Param<'e> {
     pub(crate) name: Name,
     pub(crate) value: Value,
     pub(crate) owner: Owner<'e>,
-    pub(crate) site: Option<Site<'e>>,
+    pub(crate) site: Option<CodeSpan<'e>>,
     /// Whether it was given with `+>`.
     pub(crate) appends: bool,
     /// Nonzero and equal for the copies of one array of `before` or `notify`. Puppet shares such
@@ -156,9 +158,9 @@ pub(crate) struct TypeState<'e> {
     pub(crate) name: Name,
     pub(crate) implementation: Implementation<'e>,
     /// The tags that each of its resources starts with.
-    tags: Tags,
-    /// Whether any scope has defaults for it.
-    has_defaults: bool,
+    pub(crate) tags: Tags,
+    /// The defaults that each scope has set for it.
+    defaults: FxHashMap<ScopeId, Vec<Param<'e>>>,
     /// Its resources by title, alias or single namevar.
     by_title: FxHashMap<SmolStr, ResourceId>,
     /// Its resources by any other identity.
@@ -173,22 +175,20 @@ pub(crate) struct TypeState<'e> {
 pub(crate) struct Resources<'e> {
     /// The node that each collected export comes from.
     exporters: rustc_hash::FxHashMap<ResourceId, SmolStr>,
-    pub(crate) all: Vec<Resource<'e>>,
+    all: Vec<Resource<'e>>,
     /// Each pair that an arrow joins, with the attribute that the first got for it.
-    pub(crate) arrows: Vec<(ResourceId, Name, ResourceId, Site<'e>)>,
+    arrows: Vec<(ResourceId, Name, ResourceId, CodeSpan<'e>)>,
     types: Vec<TypeState<'e>>,
     /// The types by every spelling that code has used.
     type_ids: NameMap<TypeId>,
-    /// The scopes of the classes whose evaluation has begun.
-    pub(crate) class_scopes: NameMap<ScopeId>,
     /// The classes and instances of defined types that wait to be evaluated.
-    pub(crate) pending: Vec<ResourceId>,
+    pending: Vec<ResourceId>,
     /// Containers and what they contain.
-    pub(crate) edges: Vec<(ResourceId, ResourceId)>,
+    edges: Vec<(ResourceId, ResourceId)>,
     /// The edges that `contain` has made.
     contained: FxHashSet<(ResourceId, ResourceId)>,
-    pub(crate) classes: Vec<SmolStr>,
-    pub(crate) catalog_tags: IndexSet<SmolStr, FxBuildHasher>,
+    classes: Vec<SmolStr>,
+    catalog_tags: IndexSet<SmolStr, FxBuildHasher>,
     /// The overrides of resources that have not been declared yet.
     early_overrides: IndexMap<(TypeId, SmolStr), Vec<overrides::Override<'e>>, FxBuildHasher>,
     /// The owners that have overridden through a collector. Puppet then lets them override
@@ -215,22 +215,23 @@ impl Resources<'_> {
 
     /// Takes a resource out of the catalog, so that it can be declared again.
     pub(crate) fn remove(&mut self, id: ResourceId) {
-        let resource = &mut self[id];
+        let resource = &mut self.all[id];
         (resource.is_removed, resource.is_virtual) = (true, true);
         (resource.evaluated, resource.exported) = (true, false);
         let type_id = resource.type_id;
-        self[type_id].by_title.retain(|_, other| *other != id);
-        self[type_id].by_key.retain(|_, other| *other != id);
+        self.types[type_id].by_title.retain(|_, other| *other != id);
+        self.types[type_id].by_key.retain(|_, other| *other != id);
         self.edges.retain(|&(container, member)| container != id && member != id);
     }
 
     /// Lets collectors know that a resource is new or has changed.
-    fn touch(&mut self, id: ResourceId) {
+    pub(crate) fn touch(&mut self, id: ResourceId) {
         let type_id = self[id].type_id;
-        self[type_id].changes.push(id);
+        self.types[type_id].changes.push(id);
     }
 }
 
+// Only the tables can be indexed for a change, and those are private.
 macro_rules! index_by {
     ($($id:ident => $field:ident: $output:ident),*) => {$(
         impl<'e> Index<$id> for Resources<'e> {
@@ -238,14 +239,23 @@ macro_rules! index_by {
 
             #[inline]
             fn index(&self, id: $id) -> &$output<'e> {
-                &self.$field[id.0 as usize]
+                &self.$field[id]
             }
         }
 
-        impl<'e> IndexMut<$id> for Resources<'e> {
+        impl<'e> Index<$id> for Vec<$output<'e>> {
+            type Output = $output<'e>;
+
+            #[inline]
+            fn index(&self, id: $id) -> &$output<'e> {
+                &self[id.0 as usize]
+            }
+        }
+
+        impl<'e> IndexMut<$id> for Vec<$output<'e>> {
             #[inline]
             fn index_mut(&mut self, id: $id) -> &mut $output<'e> {
-                &mut self.$field[id.0 as usize]
+                &mut self[id.0 as usize]
             }
         }
     )*};

@@ -4,56 +4,66 @@ use std::iter::successors;
 use std::ptr;
 
 use bunraku_functions::Flow;
-use bunraku_model::program::{Amendment, Definition};
-use bunraku_model::{Diagnostic, Value, bail, error};
+use bunraku_model::program::Definition;
+use bunraku_model::{Diagnostic, Value, error};
+use smol_str::SmolStr;
 
-use super::{Owner, Param, ResourceId, leaves};
-use crate::compiler::{Compiler, Site};
+use super::{Owner, Param, Resources, TypeId, leaves};
+use crate::definitions::Definitions;
+use crate::frames::CodeSpan;
+use crate::ids::ResourceId;
 
 /// Attributes that are to replace or extend those of a resource.
 #[derive(Clone)]
-pub(super) struct Override<'e> {
-    pub(super) params: Vec<Param<'e>>,
-    pub(super) owner: Owner<'e>,
-    pub(super) site: Site<'e>,
+pub(crate) struct Override<'e> {
+    pub(crate) params: Vec<Param<'e>>,
+    pub(crate) owner: Owner<'e>,
+    pub(crate) site: CodeSpan<'e>,
 }
 
 pub(super) fn address(owner: Owner) -> *const Definition {
     owner.map_or(ptr::null(), ptr::from_ref)
 }
 
-impl<'e> Compiler<'e> {
-    /// `File['a'] { mode => '0644' }`.
-    pub(crate) fn override_resources(&mut self, amendment: &'e Amendment) -> Flow {
-        let targets = self.eval(&amendment.target)?;
-        let params = self.attributes(&amendment.attributes)?;
-        let change =
-            Override { params, owner: self.scopes[self.scope].definition, site: self.site };
-        for target in leaves(&targets)? {
-            let Some((type_name, Some(title))) = target.as_type().and_then(|ty| ty.as_resource())
-            else {
-                bail!(
-                    IllegalExpression,
-                    "only a resource can be overridden, not {}",
-                    target.excerpt()
-                );
-            };
-            let type_id = self.require_type(type_name)?;
-            match self.find_of_type(type_id, title)? {
-                Some(id) => self.apply_override(id, &change)?,
-                None => self
-                    .resources
-                    .early_overrides
-                    .entry((type_id, title.clone()))
-                    .or_default()
-                    .push(change.clone()),
-            }
-        }
-        Ok(targets)
+impl<'e> Resources<'e> {
+    /// Keeps an override for a resource that has not been declared yet.
+    pub(crate) fn override_later(&mut self, type_id: TypeId, title: SmolStr, change: Override<'e>) {
+        self.early_overrides.entry((type_id, title)).or_default().push(change);
     }
 
-    pub(super) fn apply_override(&mut self, id: ResourceId, change: &Override<'e>) -> Flow<()> {
-        let resource = &self.resources[id];
+    /// Takes the overrides that came before a resource.
+    #[inline]
+    pub(crate) fn take_early_overrides(&mut self, id: ResourceId) -> Vec<Override<'e>> {
+        if self.early_overrides.is_empty() {
+            return Vec::new();
+        }
+        let key = (self[id].type_id, self[id].title.clone());
+        self.early_overrides.swap_remove(&key).unwrap_or_default()
+    }
+
+    /// Lets `owner` override anything, as Puppet does once it has overridden through a collector.
+    pub(crate) fn privilege(&mut self, owner: Owner<'e>) {
+        self.privileged.insert(address(owner));
+    }
+
+    /// Fails if an override still waits for its resource.
+    pub(crate) fn check_all_overridden(&self) -> Flow<()> {
+        let Some(((type_id, title), changes)) = self.early_overrides.first() else { return Ok(()) };
+        let error = error!(
+            UnknownResource,
+            "{}[{title}] is overridden, but never declared", self[*type_id].name
+        );
+        Err(changes.iter().fold(error, |error, change| error.at(change.site.place())).into())
+    }
+
+    /// Fails if the override is not allowed. If it is only doubtful, this gives the reason.
+    pub(crate) fn check_override(
+        &self,
+        id: ResourceId,
+        change: &Override<'e>,
+        definitions: &Definitions<'e>,
+    ) -> Flow<Option<Diagnostic>> {
+        let resource = &self[id];
         let blame = |error: Diagnostic| match resource.origin {
             Some(origin) => {
                 error.at(change.site.place()).label(origin.place(), "it is declared here")
@@ -61,7 +71,7 @@ impl<'e> Compiler<'e> {
             None => error.at(change.site.place()),
         };
         if address(resource.owner) != address(change.owner)
-            && !self.may_override(change.owner, resource.owner)
+            && !self.may_override(definitions, change.owner, resource.owner)
         {
             let error = error!(
                 IllegalOverride,
@@ -71,22 +81,37 @@ impl<'e> Compiler<'e> {
                 .hint("a collector, `Type <| title == … |> { }`, can override from anywhere")
                 .into());
         }
-        if resource.evaluated && resource.definition.is_some() {
-            self.by_strictness(blame(error!(
-                LateOverride,
-                "{resource} is overridden after it has been evaluated"
-            )))?;
-        }
-        self.resources[id].overridden = true;
-        change.params.iter().try_for_each(|param| self.override_param(id, param))
+        let is_late = resource.evaluated && resource.definition.is_some();
+        Ok(is_late.then(|| {
+            blame(error!(LateOverride, "{resource} is overridden after it has been evaluated"))
+        }))
     }
 
-    fn override_param(&mut self, id: ResourceId, param: &Param<'e>) -> Flow<()> {
-        let is_set = self.resources[id].param(param.name).is_some();
-        let defaults = if is_set { self.defaults_of(id)? } else { Vec::new() };
-        let resource = &self.resources[id];
+    /// Changes the attributes of a resource, which sees these `defaults`.
+    pub(crate) fn apply_override(
+        &mut self,
+        id: ResourceId,
+        change: &Override<'e>,
+        defaults: &[Param<'e>],
+        definitions: &Definitions<'e>,
+    ) -> Flow<()> {
+        self.all[id].overridden = true;
+        change
+            .params
+            .iter()
+            .try_for_each(|param| self.override_param(id, param, defaults, definitions))
+    }
+
+    fn override_param(
+        &mut self,
+        id: ResourceId,
+        param: &Param<'e>,
+        defaults: &[Param<'e>],
+        definitions: &Definitions<'e>,
+    ) -> Flow<()> {
+        let resource = &self[id];
         let Some(current) = resource.param(param.name) else {
-            return self.resources.set_param(id, param.clone());
+            return self.set_param(id, param.clone());
         };
         let is_default = |value: &Value| {
             defaults.iter().any(|default| default.name == param.name && default.value == *value)
@@ -96,7 +121,7 @@ impl<'e> Compiler<'e> {
         }
         let replaces_own_default =
             || address(param.owner) == address(current.owner) && is_default(&current.value);
-        if !self.may_override(param.owner, current.owner) && !replaces_own_default() {
+        if !self.may_override(definitions, param.owner, current.owner) && !replaces_own_default() {
             let error = error!(
                 IllegalOverride,
                 "'{}' of {resource} is already set, and only a subclass can change it", param.name
@@ -109,13 +134,18 @@ impl<'e> Compiler<'e> {
                 Value::from(leaves(&Value::from(vec![current.value.clone(), param.value]))?);
             param.share = 0;
         }
-        self.resources.set_param(id, param)
+        self.set_param(id, param)
     }
 
     /// Whether the code of `owner` may change what that of `other` has set.
-    fn may_override(&self, owner: Owner<'e>, other: Owner<'e>) -> bool {
-        let parent = |heir: &&'e Definition| self.known_parent(heir);
-        let is_privileged = |owner| self.resources.privileged.contains(&address(owner));
+    fn may_override(
+        &self,
+        definitions: &Definitions<'e>,
+        owner: Owner<'e>,
+        other: Owner<'e>,
+    ) -> bool {
+        let parent = |heir: &&'e Definition| definitions.known_parent(heir);
+        let is_privileged = |owner| self.privileged.contains(&address(owner));
         is_privileged(owner)
             || successors(owner, parent).skip(1).any(|ancestor| {
                 address(Some(ancestor)) == address(other) || is_privileged(Some(ancestor))

@@ -2,18 +2,15 @@
 
 use std::hash::BuildHasher;
 
-use bunraku_functions::Flow;
-use bunraku_model::program::{BinaryOp, Expr, ExprKind};
-use bunraku_model::{Name, Value, bail, name};
-use bunraku_primitives::with_stack;
+use bunraku_model::{Name, Value, name};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smol_str::{SmolStr, StrExt, ToSmolStr};
 
-use super::{ResourceId, Resources, TypeId};
-use crate::compiler::Compiler;
+use super::{Resources, TypeId};
+use crate::ids::ResourceId;
 
 /// A query, with its values evaluated.
-pub(super) enum Query {
+pub(crate) enum Query {
     /// Every part must hold. With no parts, everything matches.
     All(Vec<Query>),
     Any(Vec<Query>),
@@ -29,7 +26,7 @@ pub(super) enum Query {
 }
 
 /// What a query can be asked about.
-pub(super) trait Subject {
+pub(crate) trait Subject {
     fn attribute(&self, name: Name) -> Value;
     fn has_tag(&self, tag: &str) -> bool;
     fn has_own_tag(&self, tag: &str) -> bool;
@@ -58,7 +55,7 @@ impl Subject for (&Resources<'_>, ResourceId) {
 
 impl Query {
     /// A comparison in dialect 3.2, where an array stands for its first element.
-    fn exact(attribute: Name, value: Value, is_equal: bool) -> Query {
+    pub(crate) fn exact(attribute: Name, value: Value, is_equal: bool) -> Query {
         let value =
             value.as_array().map_or(Some(&value), <[_]>::first).cloned().unwrap_or_default();
         match is_equal && attribute == name!("tag") {
@@ -67,7 +64,7 @@ impl Query {
         }
     }
 
-    pub(super) fn holds(&self, subject: &impl Subject) -> bool {
+    pub(crate) fn holds(&self, subject: &impl Subject) -> bool {
         match self {
             Query::All(parts) => parts.iter().all(|part| part.holds(subject)),
             Query::Any(parts) => parts.iter().any(|part| part.holds(subject)),
@@ -86,42 +83,6 @@ impl Query {
                     _ => is_wanted(&value) == *is_equal,
                 }
             }
-        }
-    }
-}
-
-impl<'e> Compiler<'e> {
-    pub(super) fn query(&mut self, expr: &'e Expr) -> Flow<Query> {
-        let ExprKind::Binary(op, operands) = &expr.kind else {
-            bail!(BadCollector, "a query must compare attributes with == or !=");
-        };
-        let [left, right] = &**operands;
-        if let BinaryOp::And | BinaryOp::Or = op {
-            // A chain of one operator becomes one list, so that a query is no deeper than its
-            // brackets.
-            let mut parts = match (op, with_stack(|| self.query(left))?) {
-                (BinaryOp::And, Query::All(parts)) | (BinaryOp::Or, Query::Any(parts)) => parts,
-                (_, single) => vec![single],
-            };
-            parts.push(self.query(right)?);
-            return Ok(if *op == BinaryOp::And { Query::All(parts) } else { Query::Any(parts) });
-        }
-        let (attribute, value) = (Name::new(&self.eval(left)?.to_smolstr()), self.eval(right)?);
-        match op {
-            _ if self.semantics.text_values => {
-                Ok(Query::exact(attribute, value, *op == BinaryOp::Equal))
-            }
-            BinaryOp::Equal if attribute == name!("tag") => {
-                let tags = value.items();
-                if tags.iter().any(|tag| tag.to_f64().is_some()) {
-                    bail!(BadCollector, "a tag in a query must be a string, not a number");
-                }
-                Ok(Query::Tagged(
-                    tags.iter().map(|tag| tag.to_smolstr().to_lowercase_smolstr()).collect(),
-                ))
-            }
-            BinaryOp::Equal => Ok(Query::Equal(attribute, value)),
-            _ => Ok(Query::NotEqual(attribute, value)),
         }
     }
 }

@@ -6,10 +6,12 @@ use bunraku_functions::Flow;
 use bunraku_model::catalog::Tags;
 use bunraku_model::value::each_leaf;
 use bunraku_model::{Result, Value, bail};
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
 use smol_str::{SmolStr, ToSmolStr};
 
-use super::{ResourceId, Resources};
-use crate::compiler::Compiler;
+use super::Resources;
+use crate::ids::ResourceId;
 
 /// Calls `add` with each tag that the value of the attribute `tag` names.
 pub(super) fn each_tag(value: &Value, mut add: impl FnMut(&SmolStr)) -> Result<()> {
@@ -59,7 +61,7 @@ impl Resources<'_> {
 
     /// Adds the tags that the value of the attribute `tag` names.
     pub(super) fn add_tags(&mut self, id: ResourceId, value: &Value) -> Result<()> {
-        let resource = &mut self[id];
+        let resource = &mut self.all[id];
         let before = resource.tags.own_count();
         each_tag(value, |tag| resource.tags.add(tag))?;
         if resource.tags.own_count() == before {
@@ -84,11 +86,33 @@ impl Resources<'_> {
         self.classes.push(name);
         Ok(())
     }
-}
 
-impl Compiler<'_> {
     /// Adds one tag to a resource.
-    pub(crate) fn add_tag(&mut self, id: ResourceId, tag: &SmolStr) -> Flow<()> {
-        Ok(self.resources.add_tags(id, &Value::String(tag.clone()))?)
+    pub(crate) fn add_tag(&mut self, id: ResourceId, tag: &str) -> Flow<()> {
+        Ok(self.add_tags(id, &Value::from(tag))?)
+    }
+
+    /// Adds a tag that is known to be valid, to a resource that no collector has seen.
+    pub(crate) fn add_first_tag(&mut self, id: ResourceId, tag: &SmolStr) {
+        self.all[id].tags.add(tag);
+    }
+
+    pub(crate) fn tag_catalog(&mut self, tags: &Tags) {
+        self.catalog_tags.extend(tags.iter().cloned());
+    }
+
+    pub(crate) fn catalog_tags(&self) -> &IndexSet<SmolStr, FxBuildHasher> {
+        &self.catalog_tags
+    }
+
+    /// The classes and nodes that have been listed.
+    pub(crate) fn classes(&self) -> &[SmolStr] {
+        &self.classes
+    }
+
+    /// Empties the catalog's list of classes, and its tags.
+    pub(crate) fn unlist_classes(&mut self) {
+        self.classes.clear();
+        self.catalog_tags.clear();
     }
 }

@@ -12,9 +12,10 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use smol_str::SmolStr;
 
-use super::identity::class_title;
-use crate::compiler::Site;
-use crate::limits::{self, MAX_CATALOG_BYTES, MAX_CATALOG_VALUES};
+use super::class_title;
+use crate::frames::CodeSpan;
+use crate::limits;
+use crate::limits::{MAX_CATALOG_BYTES, MAX_CATALOG_VALUES};
 
 /// The type and title that a reference names. The title of a bare type is empty.
 pub(crate) fn reference_parts(reference: &Type) -> Option<(Name, &str)> {
@@ -35,16 +36,16 @@ pub(crate) fn reference_text(type_name: Name, title: &str) -> SmolStr {
 }
 
 #[cold]
-pub(super) fn iterator_refused(site: Option<Site>) -> Diagnostic {
+pub(super) fn iterator_refused(site: Option<CodeSpan>) -> Diagnostic {
     let mut error = error!(TypeMismatch, "an attribute cannot hold an Iterator")
         .hint("make it an array with `Array(…)`");
-    error.place = site.map(Site::place);
+    error.place = site.map(CodeSpan::place);
     error
 }
 
 /// Refuses what Puppet cannot make the value of an attribute, at any depth.
 #[inline]
-pub(super) fn check_attribute(value: &Value) -> Result<()> {
+pub(crate) fn check_attribute(value: &Value) -> Result<()> {
     match value {
         Value::Type(ty) => match ty.kind() {
             Kind::Class(None) | Kind::Resource { type_name: None, .. } | Kind::CatalogEntry => {
@@ -72,7 +73,7 @@ fn check_parts(value: &Value) -> Result<()> {
 }
 
 #[cold]
-pub(super) fn component_refused() -> Diagnostic {
+pub(crate) fn component_refused() -> Diagnostic {
     error!(Unsupported, "'component' is an internal type, which Puppet turns into another")
         .hint("use a class or a defined type")
 }
@@ -114,14 +115,14 @@ pub(super) struct Converter {
 
 impl Converter {
     /// The name of the file that holds `site`.
-    pub(super) fn file(&mut self, site: Site) -> Option<Arc<str>> {
+    pub(super) fn file(&mut self, site: CodeSpan) -> Option<Arc<str>> {
         let copy = || site.source.path().map(|path| Arc::from(&**path));
         self.files.entry(Arc::as_ptr(site.source)).or_insert_with(copy).clone()
     }
 
     /// Replaces references by their text. An array that holds any is flattened.
     #[inline]
-    pub(super) fn convert(&mut self, mut value: Value, site: Option<Site>) -> Result<Value> {
+    pub(super) fn convert(&mut self, mut value: Value, site: Option<CodeSpan>) -> Result<Value> {
         let is_collection = |value: &Value| matches!(value, Value::Array(_) | Value::Hash(_));
         if !is_collection(&value) {
             return Ok(self.leaf(&value, site)?.unwrap_or(value));
@@ -192,7 +193,7 @@ impl Converter {
     }
 
     #[inline]
-    fn leaf(&mut self, leaf: &Value, site: Option<Site>) -> Result<Option<Value>> {
+    fn leaf(&mut self, leaf: &Value, site: Option<CodeSpan>) -> Result<Option<Value>> {
         self.count(leaf)?;
         self.has_raw_text |= matches!(leaf, Value::RawString(_));
         match leaf {
@@ -222,4 +223,9 @@ impl Converter {
             _ => Ok(None),
         }
     }
+}
+
+/// A value as a catalog would hold it.
+pub(crate) fn as_written(value: Value) -> Result<Value> {
+    Converter::default().convert(value, None)
 }

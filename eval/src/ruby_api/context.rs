@@ -48,7 +48,7 @@ pub(crate) struct Standalone<'e> {
     /// What the code has logged.
     pub(crate) messages: Vec<Diagnostic>,
     /// The content of each `Sensitive` value that the code was given, for reports to mask.
-    pub(crate) secrets: bunraku_functions::Memory,
+    pub(crate) secrets: bunraku_functions::FunctionState,
     session: Session,
 }
 

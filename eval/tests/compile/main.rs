@@ -4,6 +4,7 @@ mod aliases;
 mod collectors;
 mod conf;
 mod language;
+mod layers;
 mod limits;
 mod oddities;
 mod reads;

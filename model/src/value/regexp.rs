@@ -15,6 +15,11 @@ pub struct Match {
 }
 
 impl Match {
+    /// The match of `regex` in `text`, if there is one.
+    pub fn find(regex: &Regex, text: &str) -> Result<Option<Match>> {
+        Ok(regex.find(text)?.map(|captures| Match { subject: Value::from(text), captures }))
+    }
+
     /// The text of a group, or `undef` if it does not exist or took no part.
     pub fn group(&self, number: usize) -> Value {
         match (&self.subject, self.captures.get(number)) {

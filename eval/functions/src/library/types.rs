@@ -69,7 +69,7 @@ pub(super) const FUNCTIONS: &[Builtin] = &[
          for that.",
         &[takes(&[one(ANY, "value")], |call| match call.take(0) {
             Value::Sensitive(secret) => {
-                call.cx.memory().note_unwrapped(&secret);
+                call.cx.state().note_unwrapped(&secret);
                 call.run(&mut [Value::clone(&secret)])
             }
             plain => call.run(&mut [plain]),
@@ -110,7 +110,7 @@ fn instantiate(call: &mut Call<'_>) -> Flow {
     let ty = subject(call)?;
     let made = construct(call.cx, &ty, &call.args[1..])?;
     if let Value::Sensitive(secret) = &made {
-        call.cx.memory().note_unwrapped(secret);
+        call.cx.state().note_unwrapped(secret);
     }
     call.cx.initialize(made)
 }
@@ -177,7 +177,7 @@ fn annotate(call: &mut Call<'_>) -> Flow {
             "the {ty} annotation is part of the declaration of {value}, and cannot change"
         );
     }
-    let annotations = &mut call.cx.memory().annotations;
+    let annotations = &mut call.cx.state().annotations;
     let old = annotations.iter().position(|(known, of, _)| *known == ty && is_same(of, &value));
     let old = old.map(|index| annotations.swap_remove(index).2);
     match given {
@@ -210,7 +210,7 @@ fn annotation(
     if !call.cx.parse_type("Annotation")?.is_assignable_from(ty) {
         bail!(TypeMismatch, "annotate() needs a type that extends Annotation, not {ty}");
     }
-    let mut annotations = call.cx.memory().annotations.iter();
+    let mut annotations = call.cx.state().annotations.iter();
     if let Some((.., found)) = annotations.find(|(known, of, _)| known == ty && is_same(of, value))
     {
         return Ok(found.clone());
@@ -220,6 +220,6 @@ fn annotation(
         return Ok(attributes);
     }
     let made = construct(call.cx, ty, &[attributes])?;
-    call.cx.memory().annotations.push((ty.clone(), value.clone(), made.clone()));
+    call.cx.state().annotations.push((ty.clone(), value.clone(), made.clone()));
     Ok(made)
 }

@@ -1,0 +1,82 @@
+//! Operators, `case`, selectors and calls in dialects 0.16 and 3.2.
+
+use bunraku_functions::Flow;
+use bunraku_model::program::{BinaryOp, Choice, Expr, ExprKind};
+use bunraku_model::{Value, bail, error};
+
+use super::values;
+use crate::environment::Function;
+use crate::evaluate::Evaluator;
+
+impl<'e> Evaluator<'e> {
+    pub(super) fn loose_binary(&mut self, op: BinaryOp, left: &'e Expr, right: &'e Expr) -> Flow {
+        use BinaryOp::*;
+        let (left, right) = (self.eval(left)?, self.eval(right)?);
+        Ok(Value::Bool(match op {
+            Equal | Match => self.loosely_matches(&left, &right)?,
+            NotEqual | NotMatch => !self.loosely_matches(&left, &right)?,
+            Less => values::order(&left, &right)?.is_lt(),
+            LessOrEqual => values::order(&left, &right)?.is_le(),
+            Greater => values::order(&left, &right)?.is_gt(),
+            GreaterOrEqual => values::order(&left, &right)?.is_ge(),
+            In => values::is_in(&left, &right)?,
+            _ => return Ok(values::arithmetic(left, op, &right)?),
+        }))
+    }
+
+    /// A pattern is matched against a value's text. Anything else is compared, even after `=~`.
+    fn loosely_matches(&mut self, subject: &Value, option: &Value) -> Flow<bool> {
+        match option {
+            Value::Regexp(_) if subject.as_array().is_some() => {
+                self.matches(&Value::from(subject.inspect()), option)
+            }
+            Value::Regexp(_) => self.matches(&values::join(std::slice::from_ref(subject))?, option),
+            _ if self.semantics.runs_in_order => Ok(subject.equals_exactly(option)),
+            _ => Ok(values::are_equal(subject, option)),
+        }
+    }
+
+    pub(super) fn loose_choice(&mut self, choice: &'e Choice) -> Flow {
+        let subject = self.eval(&choice.subject)?;
+        let mut chosen = choice.default;
+        'options: for (index, (patterns, _)) in choice.options.iter().enumerate() {
+            for pattern in patterns {
+                let pattern = self.eval(pattern)?;
+                if self.loosely_matches(&subject, &pattern)? {
+                    chosen = Some(index);
+                    break 'options;
+                }
+            }
+        }
+        match chosen.map(|index| &choice.options[index].1) {
+            Some(body) if self.semantics.runs_in_order && !choice.must_match => {
+                self.run_block(body).map(|()| Value::Undef)
+            }
+            Some(body) => self.eval(body),
+            None if choice.must_match => {
+                let error =
+                    error!(NoMatch, "no option of the selector matches {}", subject.excerpt());
+                Err(error.hint("add `default => …`").into())
+            }
+            None => Ok(Value::Undef),
+        }
+    }
+
+    /// In dialect 3.2 a function either gives a value, which must be used, or gives none.
+    pub(super) fn statement_or_value(&mut self, expr: &'e Expr, is_statement: bool) -> Flow {
+        if let ExprKind::Call(call) = &expr.kind
+            && let Some(Function::Builtin(builtin)) = self.find_function(call.name)?
+        {
+            match (builtin.is_statement(), is_statement) {
+                (true, false) => {
+                    bail!(BadCall, "'{}' gives no value, so it can only be a statement", call.name)
+                }
+                (false, true) if call.lambda.is_none() => {
+                    bail!(BadCall, "the value of '{}' is not used", call.name)
+                }
+                _ => {}
+            }
+        }
+        self.eval(expr)
+    }
+}

@@ -1,0 +1,86 @@
+//! The life of an evaluator, from its limits to its outcome.
+
+use bunraku_functions::Flow;
+use bunraku_model::mask::Mask;
+use bunraku_model::value::Tracking;
+use bunraku_model::{Diagnostic, Result, Source};
+use bunraku_primitives::{allowance, with_stack};
+
+use super::{Evaluator, Scratch};
+use crate::environment::Environment;
+use crate::frames::CodeSpan;
+use crate::limits;
+use crate::limits::Budget;
+use crate::lookup::Lookups;
+use crate::node::Node;
+use crate::reads::Reads;
+
+/// The result of a compile or another evaluation, and what it reported on the way.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Outcome<T> {
+    /// What was asked for, or the error that ended the work.
+    pub result: Result<T>,
+    /// The warnings and log messages, in order.
+    pub messages: Vec<Diagnostic>,
+    /// The texts that were decrypted, or put into or taken out of a `Sensitive`, for reports to mask.
+    pub secrets: Vec<String>,
+    /// All that the work read, which tells whether a change can reach it.
+    pub reads: Reads,
+}
+
+impl Evaluator<'_> {
+    /// Does `work` with a new evaluator for the node. It starts over if Ruby code turns out to need
+    /// the identity of objects.
+    pub(crate) fn run_for<T>(
+        env: &Environment,
+        node: &Node,
+        mut work: impl FnMut(&mut Evaluator) -> Flow<T>,
+    ) -> Outcome<T> {
+        env.ruby.tracked(|| Self::attempt(env, node, &mut work))
+    }
+
+    fn attempt<T>(
+        env: &Environment,
+        node: &Node,
+        work: impl FnOnce(&mut Evaluator) -> Flow<T>,
+    ) -> (Outcome<T>, Tracking) {
+        let scratch = Scratch {
+            nowhere: Source::inline(""),
+            templates: Default::default(),
+            types: Default::default(),
+            units: Default::default(),
+            lookups: Lookups::new(env),
+        };
+        let mut evaluator = Evaluator::new(env, node, &scratch);
+        let Budget { memory, time } = env.options.budget;
+        let (result, reads) = env.record(|| {
+            let result = allowance::within(memory, time, || with_stack(|| work(&mut evaluator)));
+            let result = result.unwrap_or_else(|exceeded| {
+                // Unwinding has left the evaluator at the call that went too far.
+                let mut error = limits::exceeded(exceeded.most, exceeded.what);
+                error.place = evaluator.frames.current_site().map(CodeSpan::place);
+                Err(error.into())
+            });
+            result.map_err(Diagnostic::from)
+        });
+        let mut messages = evaluator.messages.take();
+        let result = scratch.lookups.report_missing_keys(result, &mut messages);
+        let mut secrets = scratch.lookups.decrypted_texts();
+        secrets.extend(evaluator.functions.unwrapped_texts());
+        let result = result.map_err(|error| without_secrets(error, &mut secrets));
+
+        let needed = evaluator.ruby.tracking_needed().max(evaluator.functions.tracking_needed());
+        (Outcome { result, messages, secrets, reads }, needed)
+    }
+}
+
+/// An error can quote a value that was decrypted or unwrapped, and errors end up in public logs.
+#[cold]
+fn without_secrets(mut error: Diagnostic, secrets: &mut Vec<String>) -> Diagnostic {
+    secrets.extend(error.secret.take());
+    let mut mask = Mask::default();
+    secrets.iter().for_each(|secret| mask.add(secret));
+    mask.apply_to_diagnostic(&mut error);
+    error
+}
