@@ -13,8 +13,8 @@ const INTERNAL: &str = "<internal:";
 /// The code names its modules from the top, as in `module ::Demo`. It sees two constants that other
 /// code does not:
 ///
-/// - `Native`, with `unsupported(what)`, and the embedder's answers as `request(method, url)` and
-///   `account`.
+/// - `Native`, with `unsupported(what)`, and the embedder's answers as `request(method, url)`,
+///   `account` and `real_folder?(path)`, which is false for a link to one.
 /// - `Partial`. What a class that includes it does not define is unsupported, since the real class
 ///   may have it. A module gets the same from `extend Partial`.
 pub struct Library {
@@ -62,6 +62,9 @@ static PARTIAL: NativeClass =
 methods! {
     static SERVICES for Value;
     "unsupported" (1) => |vm, _, args| vm.to_text(&args[0]).and_then(|what| refuse(vm, what)),
+    "real_folder?" (1) => |vm, _, args| {
+        vm.to_text(&args[0]).map(|path| crate::stdlib::is_real_folder(vm, &path).into())
+    },
     "account" (0) => |vm, _, _| match vm.embedder().account() {
         Some(account) => Ok(Value::pair(account.user, account.group)),
         None => refuse(vm, "the user that the code runs as".to_owned()),

@@ -26,6 +26,7 @@ mod dispatch;
 mod embedder;
 mod environment;
 mod errors;
+mod file_mode;
 mod functions;
 mod http;
 mod legacy;
@@ -85,6 +86,7 @@ static PACKAGE: Package = Package::new(&[
     definitions::CLASSES,
     environment::CLASSES,
     errors::CLASSES,
+    file_mode::CLASSES,
     functions::CLASSES,
     http::CLASSES,
     legacy::CLASSES,

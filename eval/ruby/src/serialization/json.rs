@@ -158,8 +158,15 @@ fn load(vm: &mut Vm<'_>, args: Args<'_>, flavor: Flavor) -> Result {
     if matches!(args.at(1), Value::Proc(_)) {
         return Err(vm.unsupported("`JSON.load` with a proc"));
     }
-    let text = if args.at(0).is_nil() { "".into() } else { source_text(vm, &args.at(0))? };
-    if text.is_empty() && flavor == Flavor::Json {
+    let is_blank_refused = matches!(args.at(2), Value::Hash(options)
+        if options.get_symbol("allow_blank").is_some_and(|allowed| !allowed.is_truthy()));
+    let text = match args.at(0) {
+        Value::Nil if !is_blank_refused => "".into(),
+        source => source_text(vm, &source)?,
+    };
+    if text.bytes().windows(12).any(|word| word == b"\"json_class\"") {
+        return Err(vm.unsupported("`JSON.load` of objects that name their class"));
+    } else if text.is_empty() && flavor == Flavor::Json && !is_blank_refused {
         return Ok(Value::Nil);
     }
     parse(vm, &text.into(), &args.at(2), LENIENT, flavor)
@@ -170,9 +177,12 @@ fn generate(vm: &mut Vm<'_>, generator: Generator, args: Args<'_>) -> Result {
 }
 
 fn dump(vm: &mut Vm<'_>, args: Args<'_>, flavor: Flavor) -> Result {
+    if args[1..].iter().any(|limit| matches!(limit, Value::Int(_))) {
+        return Err(vm.unsupported("`JSON.dump` with a limit"));
+    }
     let text = Generator::lenient(flavor).generate(vm, &args.at(0))?;
     match args.at(1) {
-        Value::Nil | Value::Int(_) => Ok(text),
+        Value::Nil => Ok(text),
         io => vm.call(&io, name!("write"), &[text]).map(|_| io),
     }
 }

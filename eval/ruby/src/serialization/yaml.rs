@@ -55,12 +55,63 @@ methods! {
             vm.call(&io, name!("write"), &[text]).map(|_| io)
         }
     },
+    "to_json" (1) => |vm, _, args| {
+        let mut line = String::new();
+        flow(vm, &args[0], &mut line, &mut Vec::new()).map(|()| (line + "\n").into())
+    },
     "dump_stream" (0..) => |vm, _, args| dump(vm, &args, &Value::Nil),
 }
 
 methods! {
     static CONVERSIONS for Value;
     "to_yaml" (0..=1) => |vm, this, args| dump(vm, std::slice::from_ref(this), &args.at(0)),
+}
+
+/// Writes plain data in the flow style that Psych calls JSON, as long as it fits one line and needs
+/// no anchor.
+fn flow(vm: &mut Vm<'_>, value: &Value, line: &mut String, seen: &mut Vec<usize>) -> Result<()> {
+    const WIDTH: usize = 80;
+    let refusal = |vm: &Vm<'_>| Err(vm.unsupported("`YAML.to_json` of more than a line of plain data"));
+    if line.len() > WIDTH || value.address().is_some_and(|address| seen.contains(&address)) {
+        return refusal(vm);
+    }
+    seen.extend(value.address());
+    let (brackets, items): (_, Vec<Vec<Value>>) = match value {
+        Value::Array(items) => (['[', ']'], items.iter().map(|item| vec![item]).collect()),
+        Value::Hash(hash) => (['{', '}'], hash.iter().map(|(key, item)| vec![key, item]).collect()),
+        Value::Nil | Value::Bool(_) | Value::Int(_) | Value::Str(_) | Value::Symbol(_) => {
+            let text = vm.call(value, name!("to_json"), &[]).and_then(|text| vm.to_text(&text))?;
+            line.push_str(&text);
+            let fits = line.len() <= WIDTH && text.is_ascii() && !text.contains("\\u");
+            return if fits { Ok(()) } else { refusal(vm) };
+        }
+        _ => return refusal(vm),
+    };
+    line.push(brackets[0]);
+    for (index, item) in items.iter().enumerate() {
+        for (part, joint) in item.iter().zip([if index == 0 { "" } else { ", " }, ": "]) {
+            line.push_str(joint);
+            flow(vm, part, line, seen)?;
+        }
+    }
+    line.push(brackets[1]);
+    Ok(())
+}
+
+/// Fails as Ruby does for a keyword that this way of loading does not take.
+fn check_keywords(vm: &mut Vm<'_>, options: &Value, trust: Trust) -> Result<()> {
+    let Value::Hash(options) = options else { return Ok(()) };
+    for (key, _) in options.iter() {
+        match vm.to_name(&key)?.as_str() {
+            "filename" | "fallback" | "symbolize_names" | "freeze" => {}
+            "permitted_classes" | "permitted_symbols" | "aliases" if trust != Trust::Everything => {}
+            _ => {
+                let shown = vm.show(&key);
+                return Err(vm.argument_error(format!("unknown keyword: {shown}")));
+            }
+        }
+    }
+    Ok(())
 }
 
 fn load_file(vm: &mut Vm<'_>, args: Args<'_>, trust: Trust) -> Result {
@@ -73,6 +124,7 @@ fn load(vm: &mut Vm<'_>, source: &Value, args: Args<'_>, trust: Trust) -> Result
     if args.len() > 1 && !matches!(options, Value::Hash(_)) {
         vm.check_arity(args.len(), 1, 1)?;
     }
+    check_keywords(vm, &options, trust)?;
     let fallback =
         if let Value::Hash(options) = &options { options.get_symbol("fallback") } else { None };
     let nothing = if trust == Trust::Everything { false.into() } else { Value::Nil };

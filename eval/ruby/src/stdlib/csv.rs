@@ -1,7 +1,5 @@
 //! `CSV` without headers or converters: rows are arrays of strings.
 
-use std::cell::RefCell;
-
 use super::files;
 use crate::prelude::*;
 
@@ -27,16 +25,11 @@ methods! {
     "generate_line" (1..=2) => |vm, _, args| {
         Format::of(vm, args)?.line(vm, &args[0]).map(Value::from)
     },
-    "generate" (0..=1) => |vm, _, args| {
-        let start = args
-            .positional()
-            .first()
-            .map(|start| vm.to_text(start))
-            .transpose()?
-            .unwrap_or_default();
-        let writer = Value::native(&CSV, Writer(Format::of(vm, args)?, RefCell::new(start)));
+    "generate" (0..=2) => |vm, _, args| {
+        let text = args.positional().given(0).map_or(Ok("".into()), |text| vm.to_str(text))?;
+        let writer = Value::native(&CSV, Writer(Format::of(vm, args)?, text.clone()));
         args.need_block(vm)?.call1(vm, &writer)?;
-        Ok(vm.payload::<Writer>(&writer)?.1.take().into())
+        Ok(text.into())
     },
 }
 
@@ -46,8 +39,7 @@ methods! {
     "<<" | "add_row" | "puts" (1) => |vm, this, args| {
         let Writer(format, text) = vm.payload(this)?;
         let line = format.line(vm, &args[0])?;
-        text.borrow_mut().push_str(&line);
-        vm.check_bytes(text.borrow().len()).map(|()| this.clone())
+        vm.call(&text.into(), name!("<<"), &[line.into()]).map(|_| this.clone())
     },
 }
 
@@ -62,7 +54,7 @@ methods! {
 }
 
 /// What the block of `generate` adds rows to.
-struct Writer(Format, RefCell<String>);
+struct Writer(Format, Str);
 
 struct Format {
     separator: String,

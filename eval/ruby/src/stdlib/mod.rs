@@ -22,6 +22,7 @@ mod uri;
 mod written;
 
 pub(crate) use escapes::escape_html;
+pub(crate) use files::is_real_folder;
 pub(crate) use set::SET;
 pub(crate) use streams::IO;
 pub(crate) use written::require;

@@ -12,6 +12,11 @@ methods! {
     static METHODS for Value;
     "initialize" (0..=1) => |vm, this, args| fill(vm, this, args.given(0)),
     "initialize_copy" (1) => |vm, this, args| fill(vm, this, args.first()),
+    "initialize_clone" (1..=2) => |vm, this, args| {
+        fill(vm, this, args.first())?;
+        let is_frozen = args.keyword("freeze").map_or(args[0].is_frozen(), |it| it.is_truthy());
+        field(vm, this, "@table").map(|table| if is_frozen { table.frozen() } else { table })
+    },
     "[]" (1) => |vm, this, args| get(vm, this, &args[0]),
     "[]=" (2) => |vm, this, args| set(vm, this, &args[0], args.at(1)),
     "dig" (1..) => |vm, this, args| {
@@ -116,7 +121,9 @@ fn set(vm: &mut Vm<'_>, this: &Value, name: &Value, value: Value) -> Result {
     let (table, name) = (table(vm, this)?, vm.to_name(name)?);
     if !table.contains(vm, &name.into())? {
         let (read, written) = (table.clone(), table.clone());
-        let reader = Proc::native(0, move |vm, _| read.index(vm, &name.into()));
+        let reader = Proc::native(0, move |vm, args| {
+            vm.check_arity(args.len(), 0, 0).and_then(|()| read.index(vm, &name.into()))
+        });
         let writer = Proc::native(1, move |vm, args| {
             written.insert(vm, name.into(), args.at(0)).map(|()| args.at(0))
         });

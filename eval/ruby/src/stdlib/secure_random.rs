@@ -45,7 +45,15 @@ methods! {
         let seed = num_bigint::BigInt::from_bytes_le(num_bigint::Sign::Plus, &draw(vm, 32)?);
         let random = vm.call(&OBJECT.value(), name!("const_get"), &["Random".into()])?;
         let generator = vm.call(&random, name!("new"), &[seed.into()])?;
-        let bound = args.given(0).filter(|bound| !matches!(bound, Value::Int(..=0)));
+        let bound = match args.given(0) {
+            None | Some(Value::Int(..=0)) => None,
+            Some(Value::Float(bound)) if *bound <= 0.0 => None,
+            Some(bound) if vm.is_a(bound, &NUMERIC) || vm.is_a(bound, &RANGE) => Some(bound),
+            Some(other) => {
+                let shown = vm.show(other);
+                return Err(vm.argument_error(format!("invalid argument - {shown}")));
+            }
+        };
         vm.call(&generator, name!("rand"), bound.cloned().as_slice())
     },
 }

@@ -172,6 +172,8 @@ fn members(vm: &mut Vm<'_>, source: &Value) -> Result<Vec<Value>> {
         vm.steps(table.len() / 16).map(|()| table.iter().map(|(member, _)| member).collect())
     } else if vm.responds_to(source, name!("each"))? {
         items(vm, source)
+    } else if vm.responds_to(source, name!("each_entry"))? {
+        Err(vm.unsupported("a set of what has only `each_entry`"))
     } else {
         Err(vm.argument_error("value must be enumerable"))
     }

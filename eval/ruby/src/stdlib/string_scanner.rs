@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 
 use bunraku_primitives::regex::{Captures, Regex};
 
-use super::length_of;
+use super::{flag, length_of};
 use crate::core::text::regex_error;
 use crate::prelude::*;
 
@@ -18,6 +18,9 @@ static SCAN_ERROR: NativeClass = NativeClass::class("StringScanner::Error", &STA
 struct Scanner {
     /// A copy of the string, so that each step need not check its encoding again.
     text: RefCell<String>,
+    source: RefCell<Option<Str>>,
+    /// Whether anchors and looking behind see the text before the position.
+    sees_all: bool,
     position: Cell<usize>,
     last: RefCell<Option<Match>>,
 }
@@ -25,8 +28,10 @@ struct Scanner {
 #[derive(Clone)]
 struct Match {
     regex: Option<Regex>,
-    /// Where the scanner stood. The captures count from there.
+    /// Where the scanner stood.
     origin: usize,
+    /// Where the captures count from.
+    base: usize,
     captures: Captures,
 }
 
@@ -54,23 +59,25 @@ impl Scanner {
 
     fn group(&self, number: usize) -> Option<Value> {
         let last = self.last.borrow();
-        let Match { origin, captures, .. } = last.as_ref()?;
-        captures.get(number).map(|range| self.slice(origin + range.start, origin + range.end))
+        let Match { base, captures, .. } = last.as_ref()?;
+        captures.get(number).map(|range| self.slice(base + range.start, base + range.end))
     }
 
     /// Where the last match starts and ends.
     fn bounds(&self) -> Option<(usize, usize)> {
         let last = self.last.borrow();
         last.as_ref().map(|last| {
-            (last.origin + last.captures.range().start, last.origin + last.captures.range().end)
+            (last.base + last.captures.range().start, last.base + last.captures.range().end)
         })
     }
 
     /// Notes the outcome of a search, and gives the number of bytes up to the end of the match.
     fn note(&self, regex: Option<&Regex>, found: Option<Captures>, advance: bool) -> Option<usize> {
-        let (origin, length) =
-            (self.position.get(), found.as_ref().map(|captures| captures.range().end));
-        self.last.replace(found.map(|captures| Match { regex: regex.cloned(), origin, captures }));
+        let origin = self.position.get();
+        let base = if self.sees_all && regex.is_some() { 0 } else { origin };
+        let length = found.as_ref().map(|captures| base + captures.range().end - origin);
+        let regex = regex.cloned();
+        self.last.replace(found.map(|captures| Match { regex, origin, base, captures }));
         self.position.set(origin + length.filter(|_| advance).unwrap_or(0));
         length
     }
@@ -80,25 +87,31 @@ impl Scanner {
         self.last
             .borrow()
             .as_ref()
-            .map(|last| self.slice(last.origin, last.origin + last.captures.range().end))
+            .map(|last| self.slice(last.origin, last.base + last.captures.range().end))
             .into()
     }
 }
 
 methods! {
     static SCANNING for Value;
-    "initialize" | "string=" (1..=2) => |vm, this, args| {
-        this.set_payload(Scanner::default());
-        scanner(vm, this)?.text.take();
-        scanner(vm, this)?.jump(0);
-        append(vm, this, args)
+    "initialize" (1..=2) => |vm, this, args| {
+        this.set_payload(Scanner { sees_all: flag(args, "fixed_anchor"), ..Scanner::default() });
+        start_over(vm, this, args)
     },
+    "string=" (1) => start_over,
+    "fixed_anchor?" (0) => |vm, this, _| Ok(scanner(vm, this)?.sees_all.into()),
+    "inspect" (0) => |vm, _, _| Err(vm.unsupported("the method `StringScanner#inspect`")),
     "initialize_copy" (1) => |vm, this, args| {
         this.set_payload(scanner(vm, &args[0])?.clone());
         Ok(Value::Nil)
     },
-    "concat" | "<<" (1) => append,
-    "string" (0) => |vm, this, _| Ok(scanner(vm, this)?.slice(0, usize::MAX)),
+    "concat" | "<<" (1) => |vm, this, args| {
+        let (it, more) = (scanner(vm, this)?, vm.to_str(&args[0])?.copy());
+        let source = it.source.borrow().clone().into();
+        vm.call(&source, name!("<<"), &[(&more).into()])?;
+        append(vm, it, &more).map(|()| this.clone())
+    },
+    "string" (0) => |vm, this, _| Ok(scanner(vm, this)?.source.borrow().clone().into()),
     "scan" (1) => |vm, this, args| {
         search(vm, this, &args[0], Reach::Here, true).and(scanner(vm, this)).map(Scanner::passed)
     },
@@ -184,7 +197,10 @@ methods! {
         scanner(vm, this).map(|it| it.bounds().map(|(_, end)| it.slice(end, usize::MAX)).into())
     },
     "[]" (1) => |vm, this, args| group(vm, this, &args[0]),
-    "values_at" (0..) => |vm, this, args| args.iter().map(|key| group(vm, this, key)).collect(),
+    "values_at" (0..) => |vm, this, args| match scanner(vm, this)?.bounds() {
+        Some(_) => args.iter().map(|key| group(vm, this, key)).collect(),
+        None => Ok(Value::Nil),
+    },
     "captures" (0) => |vm, this, _| {
         let it = scanner(vm, this)?;
         let count = it.last.borrow().as_ref().map(|last| last.captures.count());
@@ -199,15 +215,27 @@ methods! {
 }
 
 fn scanner<'v>(vm: &mut Vm<'_>, this: &'v Value) -> Result<&'v Scanner> {
-    vm.payload(this)
+    let it: &Scanner = vm.payload(this)?;
+    if it.source.borrow().as_ref().is_some_and(|source| source.len() != it.text.borrow().len()) {
+        return Err(vm.unsupported("changing a string while it is scanned"));
+    }
+    Ok(it)
 }
 
-fn append(vm: &mut Vm<'_>, this: &Value, args: Args<'_>) -> Result {
-    let (it, more) = (scanner(vm, this)?, vm.to_str(&args[0])?);
+fn start_over(vm: &mut Vm<'_>, this: &Value, args: Args<'_>) -> Result {
+    let (it, source) = (vm.payload::<Scanner>(this)?, vm.to_str(&args[0])?);
+    it.text.take();
+    it.jump(0);
+    append(vm, it, &source)?;
+    it.source.replace(Some(source));
+    Ok(args.at(0))
+}
+
+fn append(vm: &mut Vm<'_>, it: &Scanner, more: &Str) -> Result<()> {
     let more = more.as_str().ok_or_else(|| vm.unsupported("scanning text that is not UTF-8"))?;
     vm.check_bytes(it.text.borrow().len() + more.len())?;
     it.text.borrow_mut().push_str(&more);
-    Ok(this.clone())
+    Ok(())
 }
 
 fn search(vm: &mut Vm<'_>, this: &Value, pattern: &Value, reach: Reach, advance: bool) -> Result {
@@ -216,9 +244,10 @@ fn search(vm: &mut Vm<'_>, this: &Value, pattern: &Value, reach: Reach, advance:
     let rest = text
         .get(it.position.get()..)
         .ok_or_else(|| vm.unsupported("scanning from within a character"))?;
+    let (subject, start) = if it.sees_all { (&**text, it.position.get()) } else { (rest, 0) };
     let found = match (pattern.payload::<Regex>(), pattern, reach) {
-        (Some(regex), _, Reach::Here) => regex.match_at(rest, 0),
-        (Some(regex), _, Reach::Ahead) => regex.find(rest),
+        (Some(regex), _, Reach::Here) => regex.match_at(subject, start),
+        (Some(regex), _, Reach::Ahead) => regex.find_from(subject, start),
         (None, Value::Str(prefix), Reach::Here) => Ok(rest
             .as_bytes()
             .starts_with(&prefix.bytes())

@@ -102,9 +102,15 @@ bound! {
     "providify" (0) => |bridge, this, _| {
         bridge.add_attribute(Some(this), Args::new(&[Ruby::symbol("provider")]), false)
     },
-    "provide" (1..=2) => |bridge, this, _| {
+    "provide" (1..=2) => |bridge, this, args| {
         bridge.send(this, "providify", &[])?;
-        Ok(Ruby::Class(bridge.heap.new_class(&PROVIDER)))
+        let parent = match args.keyword("parent") {
+            Some(Ruby::Class(parent)) => parent,
+            _ => (&PROVIDER).into(),
+        };
+        let provider = Ruby::Class(bridge.heap.new_class(parent));
+        bridge.vm().set_instance_variable(&provider, "@resource_type", this.clone())?;
+        Ok(provider)
     },
     // A type's file can name a provider only as the parent of another.
     "provider" (1) => |bridge, _, _| match bridge.session().types.loading {
@@ -195,6 +201,7 @@ methods! {
     "commands" | "confine" | "defaultfor" | "desc" | "has_command" | "has_feature" | "has_features"
     | "initvars" | "mk_resource_methods" | "notdefaultfor"
     | "optional_commands" (0..) => |_, _, _| Ok(Ruby::Nil),
+    "resource_type" (0) => |vm, this, _| Ok(vm.instance_variable(this, "@resource_type")?.into()),
 }
 
 /// The body of methods that only the agent calls. They exist so that a file can alias them.

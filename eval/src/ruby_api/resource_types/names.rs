@@ -13,7 +13,7 @@ macro_rules! names {
         modules { $($module:ident = $module_name:literal;)+ }
     ) => {
         $(static $class: NativeClass = NativeClass::class($class_name, &$parent);)+
-        $(static $module: NativeClass = NativeClass::module($module_name);)+
+        $(pub(in crate::ruby_api) static $module: NativeClass = NativeClass::module($module_name);)+
         pub(in crate::ruby_api) static CLASSES: &[&NativeClass] = &[$(&$class,)+ $(&$module,)+];
     };
 }

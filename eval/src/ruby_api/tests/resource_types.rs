@@ -83,3 +83,11 @@ fn a_type_file_can_name_the_agents_classes() {
     let files = [THING, ("lib/puppet/type/key.rb", key)];
     assert_eq!(outcome("key { a: source => b, mode => c, provider => own }", &files), "compiles");
 }
+
+#[test]
+fn a_provider_in_the_file_of_its_type_has_its_parent() {
+    let file = "class Base < Puppet::Provider; def self.kind = resource_type.name; end
+        type = Puppet::Type.newtype(:thing) { newparam(:name) }
+        type.newparam(type.provide(:one, parent: Base) {}.kind)";
+    compile("thing { a: thing => 1 }", &[("lib/puppet/type/thing.rb", file)]).unwrap();
+}

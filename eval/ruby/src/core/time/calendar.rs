@@ -47,6 +47,9 @@ methods! {
     "hash" (0) => |vm, this, _| Ok((moment(vm, this)?.nanos as i64).into()),
     "<=>" (1) => |vm, this, args| {
         let nanos = moment(vm, this)?.nanos;
+        if vm.is_a(this, &DATE) && vm.is_a(&args[0], &NUMERIC) {
+            return Err(vm.unsupported("comparing a date with a number"));
+        }
         Ok(peer(vm, this, &args[0]).map(|other| nanos.cmp(&other) as i32).into())
     },
 }

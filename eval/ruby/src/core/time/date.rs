@@ -46,6 +46,10 @@ methods! {
     "next_year" (0..=1) => |vm, this, args| add_months(vm, this, &count(args), 12),
     "prev_year" (0..=1) => |vm, this, args| add_months(vm, this, &count(args), -12),
     "===" (1) => |vm, this, args| {
+        if vm.is_a(&args[0], &NUMERIC) {
+            let day = julian_day(&moment(vm, this)?).into();
+            return vm.equal(&day, &args[0]).map(Value::from);
+        }
         let other = peer(vm, this, &args[0]).and_then(|_| moment(vm, &args[0]).ok());
         Ok((other.as_ref().map(julian_day) == Some(julian_day(&moment(vm, this)?))).into())
     },

@@ -34,10 +34,15 @@ methods! {
     },
 
     "parse" (1..=3) => |vm, this, args| {
+        check_reform(vm, args.get(2))?;
         guess(vm, args).and_then(|fields| from_fields(vm, *this, Some(fields)))
     },
     "_parse" (1..=2) => |vm, _, args| guess(vm, args).and_then(|fields| to_hash(vm, &fields)),
-    "strptime" (1..=3) => |vm, this, args| {
+    "strptime" (0..=3) => |vm, this, args| {
+        if args.is_empty() {
+            return construct(vm, *this, args, &CIVIL);
+        }
+        check_reform(vm, args.get(2))?;
         let fields = strptime(vm, *this, args)?;
         from_fields(vm, *this, fields)
     },
@@ -121,14 +126,32 @@ fn present(vm: &mut Vm<'_>) -> Result<Moment> {
 }
 
 fn is_valid(vm: &mut Vm<'_>, args: Args<'_>, notation: &Notation) -> Result {
-    Ok((args.iter().all(|part| Number::of(part).is_some()) && notation.read(vm, args)?.is_some())
-        .into())
+    if !args.iter().all(|part| Number::of(part).is_some()) {
+        return Ok(false.into());
+    }
+    check_reform(vm, args.get(notation.defaults.len()))?;
+    // Each notation but the day's number starts with the year.
+    if notation.defaults.len() == 1 {
+        return Ok(true.into());
+    } else if vm.to_int(&args[0])? <= 1582 {
+        return Err(vm.unsupported("a date in the Julian calendar"));
+    }
+    Ok(notation.read(vm, args)?.is_some().into())
+}
+
+/// Refuses an argument that moves the day on which the Gregorian calendar starts.
+fn check_reform(vm: &Vm<'_>, start: Option<&Value>) -> Result<()> {
+    match start {
+        None | Some(Value::Int(date::ITALY)) => Ok(()),
+        Some(_) => Err(vm.unsupported("another start of the Gregorian calendar")),
+    }
 }
 
 fn construct(vm: &mut Vm<'_>, class: Class, args: Args<'_>, notation: &Notation) -> Result {
     let day = notation.read(vm, args)?.ok_or_else(|| invalid_date(vm))?;
     let has_clock = vm.heap().inherits(class, &DATE_TIME);
     let clock = if has_clock { args.skip(notation.defaults.len()) } else { Args::default() };
+    check_reform(vm, args.get(notation.defaults.len() + if has_clock { 4 } else { 0 }))?;
     let mut nanos = 0;
     for (value, (unit, count)) in
         clock.iter().zip([(3600 * SECOND, 24), (60 * SECOND, 60), (SECOND, 60)])
@@ -154,7 +177,7 @@ fn guess(vm: &mut Vm<'_>, args: Args<'_>) -> Result<Fields> {
 }
 
 fn strict(vm: &mut Vm<'_>, class: Class, text: &Value, shape: &str) -> Result {
-    let fields = reading::shaped(vm, text, shape)?;
+    let fields = if text.is_nil() { None } else { reading::shaped(vm, text, shape)? };
     from_fields(vm, class, fields)
 }
 
@@ -173,13 +196,18 @@ pub(super) fn day_of(vm: &mut Vm<'_>, fields: &Fields) -> Result<i64> {
         Fields { month: None, day: None, day_of_year: Some(day), .. } => {
             (ORDINAL.day)(&[year, day])
         }
-        Fields { day: None, iso_week: Some(week), iso_year, weekday, .. } => {
+        Fields { day: None, iso_week, iso_year, weekday, .. } if iso_week.or(iso_year).is_some() => {
+            // A week belongs to the year that its Thursday is in.
+            let thursday = Moment::utc(i128::from(week_start(today, 1) + 3) * DAY).civil();
+            let year = iso_year.or(fields.year).unwrap_or(thursday.year as i32);
             let weekday = weekday.map_or(1, |day| if day == 0 { 7 } else { day });
-            (COMMERCIAL.day)(&[iso_year.unwrap_or(year), week, weekday])
+            (COMMERCIAL.day)(&[year, iso_week.unwrap_or(1), weekday])
         }
         Fields { day: None, week: Some((week, first)), weekday, .. } => {
-            let start = week_start(days_from_civil(year, 1, 7), first) + 7 * i64::from(week - 1);
-            Some(start + i64::from((weekday.unwrap_or(first) - first).rem_euclid(7)))
+            day_in_week(year, week, first, weekday.unwrap_or(first))
+        }
+        Fields { year: Some(_), month: None, day: None, weekday: Some(weekday), .. } => {
+            day_in_week(year, 0, 0, weekday)
         }
         Fields { year: None, month: None, day: None, weekday, .. } => {
             Some(weekday.map_or(today, |day| week_start(today, 0) + i64::from(day)))
@@ -192,6 +220,13 @@ pub(super) fn day_of(vm: &mut Vm<'_>, fields: &Fields) -> Result<i64> {
     day.ok_or_else(|| invalid_date(vm))
 }
 
+/// A day of a `week`, if it is in the `year`. Week 1 starts on the year's first weekday `first`.
+fn day_in_week(year: i32, week: i32, first: i32, weekday: i32) -> Option<i64> {
+    let start = week_start(days_from_civil(year, 1, 7), first) + 7 * i64::from(week - 1);
+    Some(start + i64::from((weekday - first).rem_euclid(7)))
+        .filter(|day| (days_from_civil(year, 1, 1)..=days_from_civil(year, 12, 31)).contains(day))
+}
+
 fn from_fields(vm: &mut Vm<'_>, class: Class, fields: Option<Fields>) -> Result {
     let fields = fields.ok_or_else(|| invalid_date(vm))?;
     let has_clock = vm.heap().inherits(class, &DATE_TIME);
@@ -202,7 +237,7 @@ fn from_fields(vm: &mut Vm<'_>, class: Class, fields: Option<Fields>) -> Result 
         fields.day,
         fields.day_of_year,
         fields.weekday,
-        fields.iso_week,
+        fields.iso_week.or(fields.iso_year),
     ];
     let clock = [fields.hour, fields.minute, fields.second];
     let moment = match fields.epoch_nanos {

@@ -11,11 +11,13 @@ use crate::prelude::*;
 /// The shapes of text that the strict readers take.
 const XML_SCHEMA: &str = r"\A\s*-?\d+-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d(:?\d\d)?)?\s*\z";
 pub(super) const RFC_2822: &str = concat!(
-    r"\A\s*([a-z]{3}\s*,\s*)?\d{1,2}\s+[a-z]{3}\s+\d{2,}\s+\d\d:\d\d(:\d\d)?",
-    r"\s+([+-]\d{4}|[a-z]{1,3})\b"
+    r"\A\s*((mon|tue|wed|thu|fri|sat|sun)\s*,\s*)?\d{1,2}",
+    r"\s+(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\s+\d{2,}\s+\d\d:\d\d(:\d\d)?",
+    r"\s+([+-]\d{4}|ut|gmt|[ecmp][sd]t|[a-ik-z])\b"
 );
 pub(super) const HTTP: &str = concat!(
-    r"\A\s*[a-z]+(, \d\d[ -][a-z]{3}[ -]\d+ \d\d:\d\d:\d\d GMT",
+    r"\A\s*(mon|tue|wed|thu|fri|sat|sun)(?=.*\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\b)",
+    r"([a-z]*, \d\d[ -][a-z]{3}[ -]\d+ \d\d:\d\d:\d\d GMT",
     r"| [a-z]{3} [ \d]\d \d\d:\d\d:\d\d \d{4})\s*\z"
 );
 
@@ -42,7 +44,8 @@ methods! {
             .and_then(|moment| make(vm, *this, moment))
     },
     "rfc2822" | "rfc822" (1) => |vm, this, args| {
-        strict(vm, args, RFC_2822, "not RFC 2822 compliant date")
+        let text = vm.to_text(&args[0])?.split(':').map(str::trim).collect::<Vec<_>>().join(":");
+        strict(vm, Args::new(&[text.into()]), RFC_2822, "not RFC 2822 compliant date")
             .and_then(|moment| make(vm, *this, moment))
     },
     "httpdate" (1) => |vm, this, args| {

@@ -40,10 +40,11 @@ pub(super) static CLASSES: &[&NativeClass] = &[
 ];
 
 static DIGEST: NativeClass =
-    NativeClass::module("Digest").functions(&[&FUNCTIONS]).lacking("RMD160");
+    NativeClass::module("Digest").functions(&[&FUNCTIONS]).lacking("RMD160 .bubblebabble");
 static DIGEST_CLASS: NativeClass = NativeClass::class("Digest::Class", &OBJECT)
     .class_methods(&[&CLASS_METHODS])
-    .methods(&[&METHODS]);
+    .methods(&[&METHODS])
+    .lacking("bubblebabble .bubblebabble");
 static BASE: NativeClass = NativeClass::class("Digest::Base", &DIGEST_CLASS);
 static MD5: NativeClass = NativeClass::class("Digest::MD5", &BASE);
 static SHA1: NativeClass = NativeClass::class("Digest::SHA1", &BASE);
@@ -109,6 +110,9 @@ methods! {
         let data = super::files::read(vm, &args[0])?;
         update(vm, this, &binary(data))
     },
+    "new" (0) => |vm, this, _| {
+        vm.call(this, name!("dup"), &[]).and_then(|copy| vm.call(&copy, name!("reset"), &[]))
+    },
     "reset" (0) => |vm, this, _| finish(vm, this, None, true).map(|_| this.clone()),
     "digest" (0..=1) => |vm, this, args| finish(vm, this, args.first(), false).map(binary),
     "hexdigest" | "to_s" (0..=1) => |vm, this, args| {
@@ -128,7 +132,10 @@ methods! {
         let ours = vm.payload::<Hasher>(this)?.result();
         match args[0].payload::<Hasher>() {
             Some(other) => Ok((ours == other.result()).into()),
-            None => vm.equal(&hexadecimal(ours), &args[0]).map(Value::from),
+            None => {
+                let text = vm.try_str(&args[0])?.into();
+                vm.equal(&hexadecimal(ours), &text).map(Value::from)
+            }
         }
     },
     "inspect" (0) => |vm, this, _| {

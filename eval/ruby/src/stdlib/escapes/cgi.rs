@@ -6,7 +6,7 @@ use crate::prelude::*;
 use crate::stdlib::bytes_of;
 
 pub(super) static CGI: NativeClass =
-    NativeClass::class("CGI", &OBJECT).class_methods(&[&METHODS]).incomplete();
+    NativeClass::class("CGI", &OBJECT).class_methods(&[&METHODS]).lacking(".new .allocate").incomplete();
 
 const ENTITIES: [(u8, &str); 6] = [
     (b'&', "&amp;"),

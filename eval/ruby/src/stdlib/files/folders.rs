@@ -35,7 +35,10 @@ methods! {
         absolute(vm, Args::new(&[".".into()])).map(|path| names::clean(&path).into())
     },
     "tmpdir" (0) => |_, _, _| Ok("/tmp".into()),
-    "mkdir" (1..=2) => |vm, _, args| scratch::make_folder(vm, &args[0], false).map(|()| 0.into()),
+    "mkdir" (1..=2) => |vm, _, args| {
+        let mode = scratch::masked(vm, args.given(1), 0o777)?;
+        scratch::make_folder(vm, &args[0], false, mode).map(|()| 0.into())
+    },
     "rmdir" | "delete" | "unlink" | "mktmpdir" (0..) => |vm, _, args| {
         refuse(vm, "changing the folder", args)
     },
@@ -57,6 +60,8 @@ pub(super) fn current(vm: &mut Vm<'_>) -> PathBuf {
 
 fn change_folder(vm: &mut Vm<'_>, args: Args<'_>) -> Result {
     let Some(path) = args.first() else { return Err(vm.unsupported("the home folder")) };
+    // The scratch folder is there from when code first names it.
+    scratch::writable(vm, path)?;
     let path = path_of(vm, path)?;
     let function = "dir_chdir";
     match kind_at(vm, &path) {
@@ -97,6 +102,13 @@ fn list(vm: &mut Vm<'_>, path: &str) -> std::io::Result<Vec<Child>> {
     children.sort_by(|one, other| one.name.cmp(&other.name));
     children.dedup_by(|one, other| one.name == other.name);
     Ok(children)
+}
+
+/// Whether `path` is a folder, and no symbolic link to one.
+pub(crate) fn is_real_folder(vm: &mut Vm<'_>, path: &str) -> bool {
+    let is_this_link = |child: &Child| child.is_link && child.name == names::basename(path, "");
+    kind_at(vm, path) == Some(FileKind::Directory)
+        && !list(vm, names::dirname(path)).is_ok_and(|beside| beside.iter().any(is_this_link))
 }
 
 pub(super) fn children(vm: &mut Vm<'_>, path: &Value) -> Result<Vec<String>> {

@@ -11,7 +11,9 @@ use std::path::PathBuf;
 
 use bunraku_primitives::wildcard;
 
-use super::streams::{Buffer, IO, OPENING};
+pub(crate) use folders::is_real_folder;
+
+use super::streams::{Buffer, IO, Mode, OPENING};
 use super::{binary, field, length_of, refuse};
 use crate::FileKind;
 use crate::prelude::*;
@@ -89,7 +91,7 @@ methods! {
     },
     "fnmatch?" | "fnmatch" (2..=3) => |vm, _, args| {
         let (pattern, path) = (vm.to_text(&args[0])?, path_of(vm, &args[1])?);
-        let flags = args.given(2).map_or(Ok(0), |flags| vm.to_int(flags))?;
+        let flags = args.get(2).map_or(Ok(0), |flags| vm.to_int(flags))?;
         let patterns = if flags & wildcard::EXTENDED == 0 {
             vec![pattern]
         } else {
@@ -125,11 +127,11 @@ methods! {
         read_part(vm, args).and_then(|text| vm.call(&text, name!("b"), &[]))
     },
     "readlines" (1..=3) => |vm, _, args| {
-        let file = vm.instantiate(&FILE, Args::new(&args[..1]))?;
+        let file = open_as_told(vm, args, None)?;
         vm.call_with(&file, name!("readlines"), args.skip(1))
     },
     "foreach" (1..=3) => |vm, _, args| {
-        let file = vm.instantiate(&FILE, Args::new(&args[..1]))?;
+        let file = open_as_told(vm, args, None)?;
         let lines = vm.call_with(&file, name!("each_line"), args.skip(1))?;
         Ok(args.block.is_none().then_some(lines).into())
     },
@@ -137,22 +139,21 @@ methods! {
         if args.positional().given(2).is_some() {
             return refuse(vm, "writing into the middle of the file", args);
         }
-        let mode = args.keyword("mode").unwrap_or_else(|| "w".into());
-        let file = vm.instantiate(&FILE, Args::new(&[args.at(0), mode]))?;
+        let file = open_as_told(vm, args, args.keyword("mode").is_none().then_some("w"))?;
         vm.call(&file, name!("write"), &args[1..2])
     },
 }
 
 methods! {
     static CHANGES for Value;
-    "delete" | "unlink" | "rename" | "symlink" | "link" | "truncate" (0..) => |vm, _, args| {
+    "rename" | "symlink" | "link" | "truncate" (0..) => |vm, _, args| {
         refuse(vm, "changing the file", args)
     },
 }
 
 methods! {
     static UTILITIES for Value;
-    "mkdir" | "touch" | "rm" | "rm_f" | "rm_rf" (1..) => {
+    "touch" | "rm" | "rm_f" | "rm_rf" (1..) => {
         |vm, _, args| refuse(vm, "changing the file", args)
     },
     "cp" | "copy" | "cp_r" | "mv" | "move" | "ln_s" (2..) => |vm, _, args| {
@@ -168,16 +169,27 @@ methods! {
 methods! {
     static METHODS for Value;
     "initialize" (1..=4) => |vm, this, args| {
-        let mode = mode_of(vm, args, args.positional().given(1))?;
-        let is_writing = mode.starts_with(['w', 'a']) && !mode.contains([':', 'x']);
-        this.set_payload(match is_writing {
-            true => Buffer::open(scratch::open(vm, &args[0], &mode)?, &mode),
-            false => Buffer::open(open(vm, args, &mode)?, "r"),
-        });
+        let mode = Mode::of(vm, args.positional().given(1), args, Mode::plain(false))?;
+        let text = match mode.writes || mode.creates || mode.truncates {
+            true => {
+                let permissions = args.positional().given(2).cloned().or(args.keyword("perm"));
+                let permissions = scratch::masked(vm, permissions.as_ref(), 0o666)?;
+                scratch::open(vm, &args[0], &mode, permissions)?
+            }
+            false => open(vm, &args[0], &mode)?,
+        };
+        this.set_payload(Buffer::open(text, &mode));
         let path = path_of(vm, &args[0])?;
         vm.set_instance_variable(this, "path", path.into()).map(Value::from)
     },
     "path" | "to_path" (0) => |vm, this, _| field(vm, this, "path"),
+    "stat" (0) => |vm, this, _| field(vm, this, "path").and_then(|path| scratch::stat(vm, &path)),
+    "chmod" (1) => |vm, this, args| {
+        let path = field(vm, this, "path")?;
+        scratch::change(vm, &[path], args.first()).map(|_| 0.into())
+    },
+    // No other process shares these files.
+    "flock" (1) => |_, _, _| Ok(0.into()),
 }
 
 /// An argument that must be a path: a string, or something with `to_path`.
@@ -239,33 +251,21 @@ fn raise(vm: &Vm<'_>, error: &io::Error, function: &str, path: &str) -> Error {
 /// The bytes of the file at `path`.
 pub(super) fn read(vm: &mut Vm<'_>, path: &Value) -> Result<Vec<u8>> {
     let path = path_of(vm, path)?;
+    if path.is_empty() {
+        return Err(raise(vm, &io::ErrorKind::NotFound.into(), "rb_sysopen", ""));
+    }
     let place = locate(vm, &path);
     let bytes = scratch::content(vm, &place).map_or_else(|| vm.embedder().read_file(&place), Ok);
     let bytes = bytes.map_err(|error| raise(vm, &error, "rb_sysopen", &path))?;
     vm.check_bytes(bytes.len()).and(vm.steps(100 + bytes.len() / 64)).map(|()| bytes)
 }
 
-/// The mode in which a file is opened, from its argument or from the keywords.
-fn mode_of(vm: &mut Vm<'_>, args: Args<'_>, mode: Option<&Value>) -> Result<String> {
-    let mode =
-        mode.cloned().or_else(|| args.keyword("mode")).map(|mode| vm.to_s(&mode)).transpose()?;
-    Ok(mode.map_or_else(|| "r".to_owned(), |mode| mode.to_string()))
-}
-
-/// The text of a file in the encoding that the mode or the keywords ask for, if they only ask for
-/// reading.
-fn open(vm: &mut Vm<'_>, args: Args<'_>, mode: &str) -> Result<Str> {
-    let (access, encoding) =
-        mode.split_once(':').map_or((mode, None), |(access, name)| (access, Some(name.into())));
-    if !matches!(access, "r" | "rb" | "rt" | "0") {
-        refuse(vm, "writing the file", args)?;
-    }
-    let text = Str::new(
-        read(vm, &args[0])?,
-        if access == "rb" { Encoding::Binary } else { Encoding::Utf8 },
-    );
-    let Some(encoding) = encoding.or_else(|| args.keyword("encoding")) else { return Ok(text) };
-    let encodings = vm.to_s(&encoding)?.text().to_ascii_lowercase();
+/// The text of a file in the encoding that the mode asks for.
+fn open(vm: &mut Vm<'_>, path: &Value, mode: &Mode) -> Result<Str> {
+    let encoding = if mode.is_binary { Encoding::Binary } else { Encoding::Utf8 };
+    let text = Str::new(read(vm, path)?, encoding);
+    let Some(encodings) = &mode.encodings else { return Ok(text) };
+    let encodings = encodings.to_ascii_lowercase();
     if encodings.starts_with("bom|") && text.bytes().starts_with("\u{feff}".as_bytes()) {
         text.modify(vm)?.drain(..3);
     }
@@ -277,6 +277,12 @@ fn open(vm: &mut Vm<'_>, args: Args<'_>, mode: &str) -> Result<Str> {
     Ok(text)
 }
 
+/// Opens the first argument as the keywords say.
+fn open_as_told(vm: &mut Vm<'_>, args: Args<'_>, mode: Option<&str>) -> Result {
+    let values: Vec<_> = [args.at(0), mode.into()].into_iter().chain(args.keywords().map(Value::from)).collect();
+    vm.instantiate(&FILE, Args { values: &values, has_keywords: args.has_keywords, block: None })
+}
+
 /// Takes a path, and perhaps a length and an offset.
 fn read_part(vm: &mut Vm<'_>, args: Args<'_>) -> Result {
     let mut numbers = [None, None];
@@ -284,7 +290,11 @@ fn read_part(vm: &mut Vm<'_>, args: Args<'_>) -> Result {
         *number =
             args.positional().given(index + 1).map(|number| length_of(vm, number)).transpose()?;
     }
-    let text = mode_of(vm, args, None).and_then(|mode| open(vm, args, &mode))?;
+    let mode = Mode::of(vm, None, args, Mode::plain(false))?;
+    if mode.writes {
+        return refuse(vm, "writing the file", args);
+    }
+    let text = open(vm, &args[0], &mode)?;
     let offset = numbers[1].unwrap_or(0).min(text.len());
     text.modify(vm)?.drain(..offset);
     Ok(match numbers[0] {

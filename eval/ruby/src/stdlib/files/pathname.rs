@@ -16,7 +16,10 @@ struct Path(String);
 
 methods! {
     static KERNEL_FUNCTIONS for Value;
-    "Pathname" (1) => |vm, _, args| path_of(vm, &args[0]).map(pathname),
+    "Pathname" (1) => |vm, _, args| match vm.class_of(&args[0]).is(&PATHNAME) {
+        true => Ok(args.at(0)),
+        false => path_of(vm, &args[0]).map(pathname),
+    },
 }
 
 methods! {

@@ -1,10 +1,13 @@
 //! `IO` and `StringIO`. An open file is a string too, since it is read whole and never written.
 
+mod mode;
 mod reading;
 
 use std::cell::Cell;
 
-use super::{bytes_of, length_of};
+pub(super) use mode::Mode;
+
+use super::character_width;
 use crate::core::runtime::WRITING;
 use crate::prelude::*;
 
@@ -14,17 +17,13 @@ pub(crate) static IO: NativeClass = NativeClass::class("IO", &OBJECT)
     .including(&[&ENUMERABLE])
     .class_methods(&[&super::files::WHOLE_FILES, &super::commands::PIPING])
     .methods(&[&METHODS, &WRITING, &reading::METHODS])
-    .constants(&[
-        ("SEEK_SET", |_| Ok(0.into())),
-        ("SEEK_CUR", |_| Ok(1.into())),
-        ("SEEK_END", |_| Ok(2.into())),
-        ("NULL", |_| Ok("/dev/null".into())),
-        ("RDONLY", |_| Ok(0.into())),
-    ]);
+    .constants(mode::CONSTANTS)
+    .lacking(mode::LACKING);
 static STRING_IO: NativeClass = NativeClass::class("StringIO", &OBJECT)
     .including(&[&ENUMERABLE])
     .class_methods(&[&OPENING])
-    .methods(&[&METHODS, &WRITING, &reading::METHODS, &STRING_METHODS]);
+    .methods(&[&METHODS, &WRITING, &reading::METHODS, &STRING_METHODS])
+    .lacking("getch getpass read_nonblock readpartial sysread write_nonblock");
 
 /// The payload of an open file or a `StringIO`.
 pub(super) struct Buffer {
@@ -33,35 +32,48 @@ pub(super) struct Buffer {
     line: Cell<usize>,
     is_readable: Cell<bool>,
     is_writable: Cell<bool>,
+    is_for_writing: bool,
     appends: bool,
+    /// Whether reading gives bytes, whatever the encoding of the text.
+    is_binary: Cell<bool>,
     /// Whether writing feeds a command, whose fixed answer it cannot change.
     is_pipe: bool,
 }
 
 impl Buffer {
-    /// Opens `text` in a `mode` such as `r` or `w+`.
-    pub(super) fn open(text: Str, mode: &str) -> Self {
-        let mode = mode.split(':').next().unwrap_or_default();
+    pub(super) fn open(text: Str, mode: &Mode) -> Self {
         Self {
             text,
             position: Cell::new(0),
             line: Cell::new(0),
-            is_readable: mode.contains(['r', '+']).into(),
-            is_writable: mode.contains(['w', 'a', '+']).into(),
-            appends: mode.contains('a'),
+            is_readable: mode.reads.into(),
+            is_writable: mode.writes.into(),
+            is_for_writing: mode.writes,
+            appends: mode.appends,
+            is_binary: false.into(),
             is_pipe: false,
         }
     }
 
     /// A stream to and from a command that prints `output`.
     pub(super) fn pipe(output: Vec<u8>) -> Value {
-        Value::native(&IO, Self { is_pipe: true, ..Self::open(output.into(), "r+") })
+        Value::native(&IO, Self { is_pipe: true, ..Self::open(output.into(), &Mode::plain(true)) })
+    }
+
+    fn need_writable(&self, vm: &Vm<'_>) -> Result<()> {
+        match self.is_writable.get() {
+            true => Ok(()),
+            false => Err(vm.error(&IO_ERROR, "not opened for writing")),
+        }
+    }
+
+    fn is_closed(&self) -> bool {
+        !self.is_readable.get() && !self.is_writable.get()
     }
 
     fn write(&self, vm: &mut Vm<'_>, data: &[u8]) -> Result<()> {
-        if !self.is_writable.get() {
-            return Err(vm.error(&IO_ERROR, "not opened for writing"));
-        } else if self.is_pipe {
+        self.need_writable(vm)?;
+        if self.is_pipe {
             return Ok(());
         }
         let start = if self.appends { self.text.len() } else { self.position.get() };
@@ -102,24 +114,35 @@ methods! {
     },
     "close" (0) => |vm, this, _| close(vm, this),
     "close_write" (0) => |vm, this, _| {
-        buffer(vm, this)?.is_writable.set(false);
+        let buffer = buffer(vm, this)?;
+        buffer.is_writable.set(false);
+        if !buffer.is_for_writing {
+            return Err(vm.error(&IO_ERROR, "closing non-duplex IO for writing"));
+        }
         Ok(Value::Nil)
     },
-    "closed?" (0) => |vm, this, _| {
-        buffer(vm, this).map(|it| (!it.is_readable.get() && !it.is_writable.get()).into())
-    },
-    "flush" | "fsync" (0) => |_, this, _| Ok(this.clone()),
+    "closed?" (0) => |vm, this, _| Ok(buffer(vm, this)?.is_closed().into()),
+    "flush" (0) => |_, this, _| Ok(this.clone()),
+    "fsync" (0) => |_, _, _| Ok(0.into()),
     "sync" (0) => |_, _, _| Ok(true.into()),
     "sync=" (1) => |_, _, args| Ok(args.at(0)),
     "tty?" | "isatty" (0) => |_, _, _| Ok(false.into()),
     "binmode" (0) => |vm, this, _| {
-        buffer(vm, this).map(|it| it.text.set_encoding(Encoding::Binary)).map(|()| this.clone())
+        let buffer = buffer(vm, this)?;
+        buffer.is_binary.set(true);
+        if buffer.is_writable.get() && !vm.is_a(this, &IO) {
+            buffer.text.set_encoding(Encoding::Binary);
+        }
+        Ok(this.clone())
     },
     "size" (0) => |vm, this, _| Ok(buffer(vm, this)?.text.len().into()),
     "lineno" (0) => |vm, this, _| Ok(buffer(vm, this)?.line.get().into()),
     "pos" | "tell" (0) => |vm, this, _| Ok(buffer(vm, this)?.position.get().into()),
     "pos=" | "seek" (1..=2) => |vm, this, args| {
         let buffer = buffer(vm, this)?;
+        if buffer.is_closed() {
+            return Err(vm.error(&IO_ERROR, "closed stream"));
+        }
         let origin = match args.at(1) {
             whence if whence.is_same(&1.into()) || whence.is_same(&Value::symbol("CUR")) => {
                 buffer.position.get()
@@ -127,10 +150,21 @@ methods! {
             whence if whence.is_same(&2.into()) || whence.is_same(&Value::symbol("END")) => {
                 buffer.text.len()
             }
-            _ => 0,
+            Value::Nil | Value::Int(0) => 0,
+            whence if whence.is_same(&Value::symbol("SET")) => 0,
+            _ => return Err(vm.error(&EINVAL, "Invalid argument - Invalid whence")),
         };
         let position = origin.checked_add_signed(vm.to_int(&args[0])? as isize);
         buffer.position.set(position.ok_or_else(|| vm.error(&EINVAL, "Invalid argument"))?);
+        Ok(0.into())
+    },
+    "truncate" (1) => |vm, this, args| {
+        let (buffer, length) = (buffer(vm, this)?, vm.to_int(&args[0])?);
+        buffer.need_writable(vm)?;
+        let length = usize::try_from(length)
+            .map_err(|_| vm.error(&EINVAL, "Invalid argument - negative length"))?;
+        vm.check_bytes(length)?;
+        buffer.text.modify(vm)?.resize(length, 0);
         Ok(0.into())
     },
     "rewind" (0) => |vm, this, _| {
@@ -143,27 +177,30 @@ methods! {
 
 methods! {
     static STRING_METHODS for Value;
-    "initialize" (0..=2) => |vm, this, args| {
-        let text = args.first().map_or_else(|| Ok("".into()), |text| vm.to_str(text))?;
-        let usual = if text.is_frozen() { "r" } else { "r+" };
-        let mode = args.given(1).map_or_else(|| Ok(usual.to_owned()), |mode| vm.to_text(mode))?;
-        if mode.starts_with('w') {
+    "initialize" (0..=3) => |vm, this, args| {
+        let given = args.positional();
+        let text = given.first().map_or_else(|| Ok("".into()), |text| vm.to_str(text))?;
+        let mode = Mode::of(vm, given.given(1), args, Mode::plain(!text.is_frozen()))?;
+        if mode.writes && text.is_frozen() {
+            return Err(vm.error(&EACCES, "Permission denied"));
+        } else if mode.encodings.is_some() {
+            return Err(vm.unsupported("a `StringIO` with an encoding of its own"));
+        } else if mode.truncates {
             text.modify(vm)?.clear();
         }
-        this.set_payload(Buffer::open(text, &mode));
+        this.set_payload(Buffer { is_binary: mode.is_binary.into(), ..Buffer::open(text, &mode) });
         Ok(Value::Nil)
     },
     "string" (0) => |vm, this, _| Ok((&buffer(vm, this)?.text).into()),
     "length" (0) => |vm, this, _| Ok(buffer(vm, this)?.text.len().into()),
-    "truncate" (1) => |vm, this, args| {
-        let length = length_of(vm, &args[0])?;
-        vm.check_bytes(length)?;
-        buffer(vm, this)?.text.modify(vm)?.resize(length, 0);
-        Ok(0.into())
-    },
     "putc" (1) => |vm, this, args| {
-        let character =
-            vm.call(&args[0], name!("chr"), &[]).and_then(|character| bytes_of(vm, &character))?;
+        let character = match &args[0] {
+            Value::Str(text) => {
+                let bytes = text.bytes();
+                bytes[..character_width(&bytes, text.encoding())].to_vec()
+            }
+            number => vec![vm.to_int(number)? as u8],
+        };
         buffer(vm, this)?.write(vm, &character).map(|()| args.at(0))
     },
 }

@@ -10,8 +10,11 @@ methods! {
     "eof?" | "eof" (0) => |vm, this, _| {
         readable(vm, this).map(|it| (it.position.get() >= it.text.len()).into())
     },
-    "read" (0..=1) => |vm, this, args| {
+    "read" (0..=2) => |vm, this, args| {
         let buffer = readable(vm, this)?;
+        if args.given(1).is_some() {
+            return Err(vm.unsupported("reading into a given string"));
+        }
         let Some(length) = args.given(0) else {
             return Ok(buffer.string(buffer.take(<[u8]>::len)));
         };
@@ -21,9 +24,13 @@ methods! {
     },
     "getc" (0) => |vm, this, _| Ok(readable(vm, this)?.character().into()),
     "getbyte" (0) => |vm, this, _| Ok(readable(vm, this)?.take(|_| 1).pop().into()),
+    "readchar" (0) => |vm, this, _| readable(vm, this)?.character().ok_or_else(|| at_end(vm)),
+    "readbyte" (0) => |vm, this, _| {
+        readable(vm, this)?.take(|_| 1).pop().map(Value::from).ok_or_else(|| at_end(vm))
+    },
     "gets" (0..=2) => |vm, this, args| Ok(line(vm, this, args)?.into()),
     "readline" (0..=2) => |vm, this, args| {
-        line(vm, this, args)?.ok_or_else(|| vm.error(&EOF_ERROR, "end of file reached"))
+        line(vm, this, args)?.ok_or_else(|| at_end(vm))
     },
     "readlines" (0..=2) => |vm, this, args| {
         std::iter::from_fn(|| line(vm, this, args).transpose()).collect()
@@ -54,14 +61,22 @@ impl Buffer {
         taken.to_vec()
     }
 
+    fn encoding(&self) -> Encoding {
+        if self.is_binary.get() { Encoding::Binary } else { self.text.encoding() }
+    }
+
     fn string(&self, bytes: Vec<u8>) -> Value {
-        Str::new(bytes, self.text.encoding()).into()
+        Str::new(bytes, self.encoding()).into()
     }
 
     fn character(&self) -> Option<Value> {
-        let bytes = self.take(|rest| crate::stdlib::character_width(rest, self.text.encoding()));
+        let bytes = self.take(|rest| crate::stdlib::character_width(rest, self.encoding()));
         (!bytes.is_empty()).then(|| self.string(bytes))
     }
+}
+
+fn at_end(vm: &Vm<'_>) -> Error {
+    vm.error(&EOF_ERROR, "end of file reached")
 }
 
 fn readable<'v>(vm: &Vm<'_>, this: &'v Value) -> Result<&'v Buffer> {
@@ -78,7 +93,10 @@ fn readable<'v>(vm: &Vm<'_>, this: &'v Value) -> Result<&'v Buffer> {
 
 fn line(vm: &mut Vm<'_>, this: &Value, args: Args<'_>) -> Result<Option<Value>> {
     let separator = match args.positional().values {
-        [] => Some(b"\n".to_vec()),
+        [] => match vm.read_global(name!("$/"))? {
+            Value::Str(text) if !text.is_empty() => Some(text.bytes().to_vec()),
+            _ => return Err(vm.unsupported("reading lines while `$/` is empty")),
+        },
         [Value::Nil] => None,
         [separator @ Value::Str(text)] if !text.is_empty() => Some(bytes_of(vm, separator)?),
         _ => return Err(vm.unsupported("reading by paragraphs or up to a limit")),

@@ -44,7 +44,17 @@ methods! {
     "relative?" (0) => |vm, this, _| Ok(field(vm, this, "@scheme")?.is_nil().into()),
     "hierarchical?" (0) => |vm, this, _| Ok(field(vm, this, "@path")?.is_truthy().into()),
     "select" (0..) => |vm, this, args| {
-        args.iter().map(|name| vm.to_name(name).and_then(|name| vm.call(this, name, &[]))).collect()
+        let common = ["scheme", "host", "path"];
+        let more = ["userinfo", "port", "query", "fragment"];
+        let is_web = vm.is_a(this, &HTTP) || vm.class_of(this).is(&super::GENERIC);
+        let component = |name: &Value| match name {
+            Value::Symbol(name) if common.contains(&name.as_str()) && !vm.is_a(this, &MAIL_TO) => {
+                vm.call(this, name.as_str(), &[])
+            }
+            Value::Symbol(name) if is_web && more.contains(&name.as_str()) => vm.call(this, name.as_str(), &[]),
+            _ => Err(vm.unsupported("selecting this component of a URI")),
+        };
+        args.iter().map(component).collect()
     },
     "to_s" (0) => |vm, this, _| text(vm, this).map(Value::from),
     "inspect" (0) => |vm, this, _| {
@@ -101,6 +111,7 @@ methods! {
 
 methods! {
     pub(super) static FTP_METHODS for Value;
+    "path=" (1) => |vm, _, _| Err(vm.unsupported("the method `URI::FTP#path=`")),
     "path" (0) => |vm, this, _| Ok(load(vm, this)?.visible_path().into()),
 }
 

@@ -1,11 +1,11 @@
 //! `URI`: the module's functions, its parser object and its classes.
 
+mod forms;
 mod generic;
 
 use bunraku_primitives::{percent, uri};
 
 use super::{ascii, bytes_of, regexp};
-use crate::core::collections::items;
 use crate::prelude::*;
 
 pub(super) static CLASSES: &[&NativeClass] = &[
@@ -28,7 +28,7 @@ pub(super) static CLASSES: &[&NativeClass] = &[
 ];
 
 static URI: NativeClass =
-    NativeClass::module("URI").class_methods(&[&PARSING, &FORMS, &OPENING]).constants(&[
+    NativeClass::module("URI").class_methods(&[&PARSING, &FUNCTIONS, &forms::FUNCTIONS, &OPENING]).constants(&[
         ("DEFAULT_PARSER", |_| Ok(Value::object(&PARSER))),
         ("Parser", |_| Ok(PARSER.value())),
         ("UNSAFE", |vm| regexp(vm, r"[^\-_.!~*'()a-zA-Z\d;/?:@&=+$,\[\]]")),
@@ -114,37 +114,9 @@ methods! {
 }
 
 methods! {
-    static FORMS for Value;
-    "open" (1..) => |vm, _, _| Err(vm.unsupported("a request with `URI.open`")),
+    static FUNCTIONS for Value;
+    "open" (1..) => |vm, _, _| Err(vm.unsupported("`URI.open` before open-uri is required")),
     "regexp" (0..=1) => |vm, _, args| make_regexp(vm, args.given(0)),
-    "encode_www_form_component" (1..=2) => |vm, _, args| form_component(vm, &args[0]).map(ascii),
-    "decode_www_form_component" (1..=2) => |vm, _, args| {
-        let text = bytes_of(vm, &args[0])?;
-        if (0..text.len())
-            .any(|at| text[at] == b'%' && percent::escaped_byte(&text[at..]).is_none())
-        {
-            return Err(vm.argument_error(format!(
-                "invalid %-encoding ({})",
-                String::from_utf8_lossy(&text)
-            )));
-        }
-        Ok(Str::from(percent::decode(&text, b' ')).into())
-    },
-    "encode_www_form" (1..=2) => encode_form,
-    "decode_www_form" (1) => |vm, _, args| {
-        let text = vm.to_text(&args[0])?;
-        if !text.is_ascii() {
-            return Err(
-                vm.argument_error("the input of URI.decode_www_form must be ASCII only string")
-            );
-        }
-        let decode = |half: &str| {
-            String::from_utf8_lossy(&percent::decode(half.as_bytes(), b' ')).into_owned()
-        };
-        let pairs =
-            text.split_terminator('&').map(|pair| pair.split_once('=').unwrap_or((pair, "")));
-        Ok(pairs.map(|(key, value)| Value::pair(decode(key), decode(value))).collect())
-    },
 }
 
 /// The nine components that `URI::Generic.new` takes.
@@ -173,7 +145,7 @@ fn parse(vm: &mut Vm<'_>, text: &Value) -> Result {
 fn convert(vm: &mut Vm<'_>, value: &Value) -> Result {
     match vm.try_str(value)? {
         _ if vm.is_a(value, &GENERIC) => Ok(value.clone()),
-        Some(_) => parse(vm, value),
+        Some(text) => parse(vm, &text.into()),
         None => Err(vm.argument_error("bad argument (expected URI object or URI string)")),
     }
 }
@@ -220,31 +192,4 @@ fn escape(vm: &mut Vm<'_>, _: &Value, args: Args<'_>) -> Result {
         Ok(percent::encode(&bytes_of(vm, &found.at(0))?, |_| false).into())
     });
     vm.call_with(&args[0], name!("gsub"), Args::new(&[pattern]).with_block(Some(&escaper)))
-}
-
-fn form_component(vm: &mut Vm<'_>, value: &Value) -> Result<String> {
-    let encoded = percent::encode_form(&vm.to_s(value)?.bytes(), b"*-._");
-    vm.check_bytes(encoded.len()).map(|()| encoded)
-}
-
-fn encode_form(vm: &mut Vm<'_>, _: &Value, args: Args<'_>) -> Result {
-    let mut fields = Vec::new();
-    for entry in items(vm, &args[0])? {
-        let entry = vm.try_ary(&entry)?.unwrap_or_else(|| vec![entry].into());
-        let (key, value) = (form_component(vm, &entry.get(0).into())?, Value::from(entry.get(1)));
-        let assign = |vm: &mut Vm<'_>, value: Value| {
-            form_component(vm, &value).map(|value| format!("{key}={value}"))
-        };
-        fields.push(match vm.try_ary(&value)? {
-            Some(values) => {
-                let field = |value: Value| {
-                    if value.is_nil() { Ok(String::new()) } else { assign(vm, value) }
-                };
-                values.iter().map(field).collect::<Result<Vec<_>>>()?.join("&")
-            }
-            None if value.is_nil() => key,
-            None => assign(vm, value)?,
-        });
-    }
-    Ok(ascii(fields.join("&")))
 }

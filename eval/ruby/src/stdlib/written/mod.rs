@@ -10,6 +10,7 @@ static DEEP_MERGE: Library = Library::new("deep_merge/core", &[include_str!("dee
 static HASH_MERGING: Library =
     Library::new("deep_merge", &["::Hash.include(::DeepMerge::DeepMergeHash)"]);
 static ETC: Library = Library::new("etc", &[include_str!("etc.rb")]);
+static FIND: Library = Library::new("find", &[include_str!("find.rb")]);
 static NET: Library =
     Library::new("net/http", &[include_str!("net/messages.rb"), include_str!("net/http.rb")]);
 static OPEN_URI: Library = Library::new("open-uri", &[include_str!("net/open_uri.rb")]);
@@ -29,6 +30,7 @@ static REXML: Library = Library::new(
 static MODULES: NativeClass = NativeClass::reopen(&OBJECT).constants(&[
     ("DeepMerge", |vm| DEEP_MERGE.module(vm, &OBJECT, "DeepMerge")),
     ("Etc", |vm| ETC.module(vm, &OBJECT, "Etc")),
+    ("Find", |vm| FIND.module(vm, &OBJECT, "Find")),
     ("Net", |vm| NET.module(vm, &OBJECT, "Net")),
     ("OpenURI", |vm| OPEN_URI.module(vm, &OBJECT, "OpenURI")),
     ("Racc", |vm| RACC.module(vm, &OBJECT, "Racc")),
