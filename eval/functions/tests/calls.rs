@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use bunraku_eval::host::FunctionState;
+use bunraku_eval::host::Memory;
 use bunraku_eval::node::{Node, read_value};
 use bunraku_eval::{Environment, Options};
 use bunraku_model::{Dialect, Result, Source, Value};
@@ -12,7 +12,7 @@ const DIALECTS: [Dialect; 5] =
 
 /// What evaluates code for one node.
 fn evaluator(dialect: Dialect) -> impl Fn(&str) -> Result<Value> {
-    let host = FunctionState::new().with("/env/manifests/site.pp", "").host();
+    let host = Memory::new().with("/env/manifests/site.pp", "").host();
     let options = Options { dialect, ..Options::new("/env") };
     let environment = Environment::open(Arc::new(host), options).unwrap();
     let facts =

@@ -35,7 +35,7 @@ pub(super) fn all<'e>(
                 (title, key) = (instance.own_title().map(SmolStr::from), core_key(&instance));
             }
             Implementation::Container => {
-                drop(values(view, &view.instance_of(&COMPONENT, index), index, report))
+                values(view, &view.instance_of(&COMPONENT, index), index, report);
             }
             Implementation::Module => {
                 let faults = report.faults.len();

@@ -29,6 +29,13 @@ pub struct Outcome<T> {
     pub reads: Reads,
 }
 
+/// The outcome of work that read nothing, and had nothing to report on its way.
+impl<T> From<Result<T>> for Outcome<T> {
+    fn from(result: Result<T>) -> Outcome<T> {
+        Outcome { result, messages: Vec::new(), secrets: Vec::new(), reads: Reads::default() }
+    }
+}
+
 impl Evaluator<'_> {
     /// Does `work` with a new evaluator for the node. It starts over if Ruby code turns out to need
     /// the identity of objects.

@@ -4,7 +4,8 @@ use bunraku_ruby::prelude::*;
 
 pub(super) static CLASSES: &[&NativeClass] = &[&ARITHMETIC];
 
-static ARITHMETIC: NativeClass = NativeClass::reopen(&super::agent::FILE_MODE).methods(&[&METHODS]);
+static ARITHMETIC: NativeClass =
+    NativeClass::reopen(&super::resource_types::names::FILE_MODE).methods(&[&METHODS]);
 
 methods! {
     static METHODS for Value;

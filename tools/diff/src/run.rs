@@ -11,9 +11,7 @@ use bunraku_model::mask::Mask;
 use bunraku_model::{Diagnostic, DiagnosticCode, Result, Semantics, Source, bail, error};
 use bunraku_project::catalogs::{catalog_file, catalog_names};
 use bunraku_project::fleet::{Selection, Tally, Workers};
-use bunraku_project::{
-    NodeCompiler, NodeOptions, Nodes, Project, ProjectOptions, files, outcome_of,
-};
+use bunraku_project::{NodeCompiler, NodeOptions, Nodes, Project, ProjectOptions, files};
 use parking_lot::Mutex;
 
 use crate::side::{Code, Opener, Origin};
@@ -222,7 +220,7 @@ impl Diff {
             read_catalog(&read_value(&source)?)
                 .map_err(|error| error.at(source.place(Default::default())))
         };
-        outcome_of(read())
+        Outcome::from(read())
     }
 
     /// The secrets at the paths to mask, as the disk and each side have them.

@@ -176,7 +176,7 @@ impl<'a> NodeCompiler<'a> {
         }
         self.visit(node, is_recorded, |environment, node| {
             match self.nodes.require_manifest(node, environment) {
-                Err(error) => outcome_of(Err(error)),
+                Err(error) => Outcome::from(Err(error)),
                 Ok(()) if self.reads_ahead && !is_recorded => {
                     environment.compile_reading_ahead(node)
                 }
@@ -209,11 +209,11 @@ impl<'a> NodeCompiler<'a> {
                 outcome.messages.splice(..0, warning.clone());
                 outcome
             }
-            Err(error) => outcome_of(Err(error.clone())),
+            Err(error) => Outcome::from(Err(error.clone())),
         };
         let Some(store) = &self.puppetdb else { return (ask(None), false) };
         let (outcome, visit) = self.with_facts(store, &name, is_recorded, |visit| ask(Some(visit)));
-        let mut outcome = outcome.unwrap_or_else(|error| outcome_of(Err(error)));
+        let mut outcome = outcome.unwrap_or_else(|error| Outcome::from(Err(error)));
         if is_recorded {
             store.record(&visit, &mut outcome);
         }
@@ -263,9 +263,4 @@ impl<'a> NodeCompiler<'a> {
         };
         store.facts.get_or_init(load).clone()
     }
-}
-
-/// The outcome of work that had nothing to report on its way.
-pub fn outcome_of<T>(result: Result<T>) -> Outcome<T> {
-    Outcome { result, messages: Vec::new(), secrets: Vec::new(), reads: Default::default() }
 }

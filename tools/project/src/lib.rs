@@ -31,7 +31,7 @@ pub mod watch;
 mod workspace;
 
 pub use bounds::Bounds;
-pub use compiler::{NodeCompiler, outcome_of};
+pub use compiler::NodeCompiler;
 pub use environments::Environments;
 pub use nodes::{NodeOptions, Nodes};
 pub use options::ProjectOptions;

@@ -74,7 +74,7 @@ impl Workspace {
             DiagnosticCode::DependencyCycle => 1,
             _ => 2,
         });
-        let mut warnings = compiler.warnings;
+        let mut warnings = compiler.warnings();
         warnings.extend(self.environments.path_warnings(summary.failures.total() > 0));
         Ok(Validated { summary, faults, warnings, ..validated })
     }

@@ -10,7 +10,7 @@ use bunraku_model::{Result, Value};
 
 use crate::fleet::Workers;
 use crate::watch::Stamp;
-use crate::{Environments, NodeCompiler, NodeOptions, Nodes, Project, outcome_of};
+use crate::{Environments, NodeCompiler, NodeOptions, Nodes, Project};
 
 /// The name of a node that nothing names.
 const DEFAULT_NODE: &str = "localhost";
@@ -68,11 +68,11 @@ impl Workspace {
     pub fn query(&self, query: &str, workers: &Workers) -> Outcome<Value> {
         let compiler = self.compiler(workers);
         let rows = self.nodes.require_any().and_then(|()| compiler.query(query));
-        self.conclude(&compiler, Ok(outcome_of(rows)))
+        self.conclude(&compiler, Ok(Outcome::from(rows)))
     }
 
     fn conclude<T>(&self, compiler: &NodeCompiler, outcome: Result<Outcome<T>>) -> Outcome<T> {
-        let mut outcome = outcome.unwrap_or_else(|error| outcome_of(Err(error)));
+        let mut outcome = outcome.unwrap_or_else(|error| Outcome::from(Err(error)));
         let mut warnings = compiler.warnings();
         warnings
             .retain(|it| outcome.result.as_ref().err().is_none_or(|error| error.code != it.code));

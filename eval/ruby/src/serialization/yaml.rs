@@ -71,7 +71,8 @@ methods! {
 /// no anchor.
 fn flow(vm: &mut Vm<'_>, value: &Value, line: &mut String, seen: &mut Vec<usize>) -> Result<()> {
     const WIDTH: usize = 80;
-    let refusal = |vm: &Vm<'_>| Err(vm.unsupported("`YAML.to_json` of more than a line of plain data"));
+    let refusal =
+        |vm: &Vm<'_>| Err(vm.unsupported("`YAML.to_json` of more than a line of plain data"));
     if line.len() > WIDTH || value.address().is_some_and(|address| seen.contains(&address)) {
         return refusal(vm);
     }
@@ -104,7 +105,8 @@ fn check_keywords(vm: &mut Vm<'_>, options: &Value, trust: Trust) -> Result<()> 
     for (key, _) in options.iter() {
         match vm.to_name(&key)?.as_str() {
             "filename" | "fallback" | "symbolize_names" | "freeze" => {}
-            "permitted_classes" | "permitted_symbols" | "aliases" if trust != Trust::Everything => {}
+            "permitted_classes" | "permitted_symbols" | "aliases" if trust != Trust::Everything => {
+            }
             _ => {
                 let shown = vm.show(&key);
                 return Err(vm.argument_error(format!("unknown keyword: {shown}")));

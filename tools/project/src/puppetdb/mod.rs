@@ -115,7 +115,7 @@ impl Store {
     pub(crate) fn final_failure<T>(&self, node: &str) -> Option<Outcome<T>> {
         let members = self.members.lock();
         let member = members.get(node).filter(|member| member.is_final)?;
-        let mut outcome = crate::outcome_of(Err(member.failure.clone()?));
+        let mut outcome = Outcome::from(Err(member.failure.clone()?));
         outcome.secrets = member.secrets.to_vec();
         outcome.reads = member.reads.as_deref().cloned().unwrap_or_default();
         Some(outcome)

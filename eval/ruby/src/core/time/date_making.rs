@@ -196,7 +196,9 @@ pub(super) fn day_of(vm: &mut Vm<'_>, fields: &Fields) -> Result<i64> {
         Fields { month: None, day: None, day_of_year: Some(day), .. } => {
             (ORDINAL.day)(&[year, day])
         }
-        Fields { day: None, iso_week, iso_year, weekday, .. } if iso_week.or(iso_year).is_some() => {
+        Fields { day: None, iso_week, iso_year, weekday, .. }
+            if iso_week.or(iso_year).is_some() =>
+        {
             // A week belongs to the year that its Thursday is in.
             let thursday = Moment::utc(i128::from(week_start(today, 1) + 3) * DAY).civil();
             let year = iso_year.or(fields.year).unwrap_or(thursday.year as i32);

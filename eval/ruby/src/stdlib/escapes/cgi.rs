@@ -5,8 +5,10 @@ use bunraku_primitives::percent;
 use crate::prelude::*;
 use crate::stdlib::bytes_of;
 
-pub(super) static CGI: NativeClass =
-    NativeClass::class("CGI", &OBJECT).class_methods(&[&METHODS]).lacking(".new .allocate").incomplete();
+pub(super) static CGI: NativeClass = NativeClass::class("CGI", &OBJECT)
+    .class_methods(&[&METHODS])
+    .lacking(".new .allocate")
+    .incomplete();
 
 const ENTITIES: [(u8, &str); 6] = [
     (b'&', "&amp;"),

@@ -279,7 +279,8 @@ fn open(vm: &mut Vm<'_>, path: &Value, mode: &Mode) -> Result<Str> {
 
 /// Opens the first argument as the keywords say.
 fn open_as_told(vm: &mut Vm<'_>, args: Args<'_>, mode: Option<&str>) -> Result {
-    let values: Vec<_> = [args.at(0), mode.into()].into_iter().chain(args.keywords().map(Value::from)).collect();
+    let values: Vec<_> =
+        [args.at(0), mode.into()].into_iter().chain(args.keywords().map(Value::from)).collect();
     vm.instantiate(&FILE, Args { values: &values, has_keywords: args.has_keywords, block: None })
 }
 

@@ -139,7 +139,12 @@ fn make_folders(vm: &mut Vm<'_>, args: Args<'_>, with_parents: bool) -> Result {
 }
 
 /// Makes a folder, and `with_parents` those above it.
-pub(super) fn make_folder(vm: &mut Vm<'_>, path: &Value, with_parents: bool, mode: i64) -> Result<()> {
+pub(super) fn make_folder(
+    vm: &mut Vm<'_>,
+    path: &Value,
+    with_parents: bool,
+    mode: i64,
+) -> Result<()> {
     let path = need_writable(vm, path, "making the folder")?;
     if !with_parents {
         need_existing(vm, names::dirname(&path), "dir_s_mkdir", &path)?;
@@ -170,7 +175,9 @@ pub(super) fn open(vm: &mut Vm<'_>, path: &Value, mode: &Mode, permissions: i64)
         }
         Some(FileKind::File) if !mode.truncates => super::read(vm, path)?,
         Some(FileKind::File) => Vec::new(),
-        None => table(vm, modes()).insert(vm, (&*place).into(), permissions.into()).map(|()| Vec::new())?,
+        None => table(vm, modes())
+            .insert(vm, (&*place).into(), permissions.into())
+            .map(|()| Vec::new())?,
     };
     let text = Str::new(kept, if mode.is_binary { Encoding::Binary } else { Encoding::Utf8 });
     insert(vm, &place, (&text).into()).map(|()| text)

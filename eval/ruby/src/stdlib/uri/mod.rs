@@ -27,8 +27,9 @@ pub(super) static CLASSES: &[&NativeClass] = &[
     &WS,
 ];
 
-static URI: NativeClass =
-    NativeClass::module("URI").class_methods(&[&PARSING, &FUNCTIONS, &forms::FUNCTIONS, &OPENING]).constants(&[
+static URI: NativeClass = NativeClass::module("URI")
+    .class_methods(&[&PARSING, &FUNCTIONS, &forms::FUNCTIONS, &OPENING])
+    .constants(&[
         ("DEFAULT_PARSER", |_| Ok(Value::object(&PARSER))),
         ("Parser", |_| Ok(PARSER.value())),
         ("UNSAFE", |vm| regexp(vm, r"[^\-_.!~*'()a-zA-Z\d;/?:@&=+$,\[\]]")),
