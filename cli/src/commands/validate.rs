@@ -48,11 +48,9 @@ pub fn run(context: &Context, args: &ValidateArgs) -> Result<Status> {
         &args.fleet.selection()?,
         &context.workers,
         |node, catalog, verdict| {
-            if args.format == Format::Json {
-                let line = json(&node.name, catalog, verdict);
-                lines.lock().push(line);
-            }
+            (args.format == Format::Json).then(|| json(&node.name, catalog, verdict))
         },
+        |line| lines.lock().extend(line),
     )?;
     let mut lines = lines.into_inner();
     lines.sort_unstable();

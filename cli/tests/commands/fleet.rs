@@ -77,7 +77,8 @@ fn exported_resources_come_from_the_whole_fleet() {
            else { Notify <<| |>> notify { "stored ${settings::storeconfigs}": } }"#,
     );
     let notes = |flag| repo.run(&format!("compile --facts facts --node db1 {flag}")).notes();
-    assert_eq!(notes(""), ["stored false"]);
+    assert_eq!(notes("--setting storeconfigs=false"), ["stored false"]);
+    assert_eq!(notes(""), ["stored true", "web1", "web2"]);
     assert_eq!(notes("--collect-exported"), ["stored true", "web1", "web2"]);
 }
 

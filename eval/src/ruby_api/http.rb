@@ -41,12 +41,12 @@ module ::Puppet::HTTP
     def get(url, **details, &block) = exchange(:Get, url, **details, &block)
     def head(url, **details) = exchange(:Head, url, **details)
     def delete(url, **details) = exchange(:Delete, url, **details)
-    def put(url, _body, **details) = exchange(:Put, url, **details)
-    def post(url, _body, **details, &block) = exchange(:Post, url, **details, &block)
+    def put(url, body, **details) = exchange(:Put, url, body: body, **details)
+    def post(url, body, **details, &block) = exchange(:Post, url, body: body, **details, &block)
 
     private
 
-    def exchange(verb, url, headers: {}, params: {}, options: {})
+    def exchange(verb, url, body: nil, headers: {}, params: {}, options: {})
       if %i[Put Post].include?(verb) && !headers['Content-Type']
         raise ArgumentError, "'#{verb.downcase}' requires a 'content-type' header"
       end
@@ -54,8 +54,7 @@ module ::Puppet::HTTP
       url = url.dup.tap { |copy| copy.query = query(params) unless params.empty? }
       limit = options.fetch(:redirect_limit, 10)
       (limit + 1).times do
-        http = Net::HTTP.new(url.hostname, url.port).tap { |it| it.use_ssl = url.scheme == 'https' }
-        response = Response.new(url, http.request(Net::HTTP.const_get(verb).new(url)))
+        response = Response.new(url, transmit(verb, url, body))
         next url += response['location'] if [301, 302, 307].include?(response.code) && response['location']
 
         Native.unsupported("Puppet's reaction to this HTTP answer") if [301, 302, 307].include?(response.code) || response['retry-after']
@@ -63,6 +62,11 @@ module ::Puppet::HTTP
         return response
       end
       raise TooManyRedirects, "Too many HTTP redirections for #{url}"
+    end
+
+    def transmit(verb, url, _body)
+      http = Net::HTTP.new(url.hostname, url.port).tap { |it| it.use_ssl = url.scheme == 'https' }
+      http.request(Net::HTTP.const_get(verb).new(url))
     end
 
     def query(params)

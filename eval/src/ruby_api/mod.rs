@@ -35,6 +35,7 @@ mod overrides;
 mod pops;
 mod programs;
 mod puppet;
+mod puppetdb;
 mod resource_api;
 mod resource_types;
 mod scope;
@@ -93,6 +94,7 @@ static PACKAGE: Package = Package::new(&[
     lookup::CLASSES,
     pops::CLASSES,
     puppet::CLASSES,
+    puppetdb::CLASSES,
     resource_api::CLASSES,
     resource_types::CLASSES,
     scope::CLASSES,

@@ -257,10 +257,24 @@ codes! {
         NoNode = "no-node",
         /// The classifier or LDAP failed.
         NodeSource = "node-source",
+        /// The catalogs of an export stand in for the nodes that are not selected.
+        StoredCatalogs = "stored-catalogs",
         /// No node definition or node source knows the node.
         UnknownNode = "unknown-node",
         /// The answers to a fleet's queries keep changing each other.
         Unsettled = "unsettled",
+    }
+    "Installing modules" {
+        /// An archive is damaged, has the wrong checksum, or would write outside its folder.
+        BadArchive = "bad-archive",
+        /// A `Puppetfile` or `.fixtures.yml` is invalid.
+        BadModuleList = "bad-module-list",
+        /// A module needs another that is missing, or in a version that is not installed.
+        Dependency = "dependency",
+        /// A module, or the version of it that is named, cannot be fetched.
+        Download = "download",
+        /// A folder has local changes, or was not installed by bunraku, and so is left as it is.
+        FolderKept = "folder-kept",
     }
     "Files and commands" {
         /// A stored catalog is invalid.

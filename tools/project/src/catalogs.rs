@@ -10,6 +10,7 @@ use bunraku_eval::host::path;
 use bunraku_eval::node::Node;
 use bunraku_model::{Diagnostic, Result, bail};
 use parking_lot::Mutex;
+use tempfile::{NamedTempFile, TempPath};
 
 use crate::files::{self, unwritable};
 use crate::fleet::{Selection, Summary, Tally, Workers};
@@ -45,28 +46,31 @@ impl Workspace {
         let (compiler, lesser) = (self.compiler(workers), Mutex::new(Tally::default()));
         let written = WriteBehind::default();
         let write = |json: &mut Vec<u8>, node: Node| {
-            let file = catalog_file(&node.name)?;
-            let target = path::join(&folder, &file);
+            let target = path::join(&folder, &catalog_file(&node.name)?);
             if target == inputs {
                 bail!(BadArgument, "the catalog would overwrite the facts in '{target}'");
             }
             let Outcome { result: catalog, messages, .. } = compiler.compile(node);
-            // An earlier catalog would pass for that of the failed compile.
-            let catalog = catalog.inspect_err(|_| _ = fs::remove_file(&target));
-            let result = catalog.and_then(|catalog| {
+            let draft = catalog.and_then(|catalog| {
                 json.clear();
                 catalog.write_json(json);
                 json.push(b'\n');
-                write_private(&folder, &file, json).map(|file| written.push(file))
+                let draft = write_draft(&folder, json).map_err(|cause| unwritable(&target, cause));
+                let (file, draft) = draft?.into_parts();
+                written.push(file);
+                Ok(draft)
             });
-            Ok((result, messages))
+            Ok((draft, target, messages))
         };
-        let keep = |name: &str, (result, messages): (Result<()>, Vec<Diagnostic>)| {
+        // A catalog gets its name only here, when no answer from PuppetDB can change it any more.
+        let keep = |name: &str, (draft, target, messages): (Result<TempPath>, String, Vec<_>)| {
             if !messages.is_empty() {
                 let mut lesser = lesser.lock();
                 messages.into_iter().for_each(|message| lesser.add(name, message));
             }
-            result
+            // An earlier catalog would pass for that of the failed compile.
+            let draft = draft.inspect_err(|_| _ = fs::remove_file(&target))?;
+            draft.persist(&target).map_err(|failure| unwritable(&target, failure.error))
         };
         let summary =
             NodeCompiler::for_selected(&[&compiler], &self.nodes, selection, workers, write, keep)?;
@@ -98,15 +102,10 @@ fn make_private_folder(folder: &str) -> Result<()> {
     made.map_err(|cause| unwritable(folder, cause))
 }
 
-/// Writes a file that only its owner can read, whole or not at all.
-fn write_private(folder: &str, name: &str, bytes: &[u8]) -> Result<fs::File> {
-    let target = path::join(folder, name);
-    let write = || {
-        let mut file = tempfile::Builder::new().prefix(".bunraku-").tempfile_in(folder)?;
-        file.as_file_mut().write_all(bytes)?;
-        file.persist(&target).map_err(|failure| failure.error)
-    };
-    write().map_err(|cause| unwritable(&target, cause))
+/// Writes a hidden file that only its owner can read, and that goes unless it is given a name.
+fn write_draft(folder: &str, bytes: &[u8]) -> std::io::Result<NamedTempFile> {
+    let mut file = tempfile::Builder::new().prefix(".bunraku-").tempfile_in(folder)?;
+    file.as_file_mut().write_all(bytes).map(|()| file)
 }
 
 /// The files that were written last, on their way out of the page cache.

@@ -17,6 +17,13 @@ pub fn current_folder() -> &'static str {
     FOLDER.get_or_init(|| std::env::current_dir().unwrap_or_default().to_string_lossy().into())
 }
 
+/// Where bunraku keeps what it has downloaded, if the user has a folder for caches.
+pub fn cache_folder() -> Option<String> {
+    let folder = |name| std::env::var(name).ok().filter(|folder| folder.starts_with('/'));
+    let caches = folder("XDG_CACHE_HOME").or_else(|| Some(path::join(&folder("HOME")?, ".cache")));
+    Some(path::join(&caches?, "bunraku"))
+}
+
 /// A path from the command line, made absolute without resolving its symlinks.
 pub fn absolute(given: &str) -> String {
     path::normalize(&path::join(current_folder(), given)).into_owned()

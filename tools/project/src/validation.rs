@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use bunraku_eval::Outcome;
 use bunraku_eval::agent::{Reason, Verdict};
 use bunraku_eval::node::Node;
 use bunraku_model::catalog::Catalog;
@@ -9,8 +10,8 @@ use bunraku_model::mask::Mask;
 use bunraku_model::{Diagnostic, DiagnosticCode, Result};
 use parking_lot::Mutex;
 
-use crate::Workspace;
 use crate::fleet::{Group, Selection, Summary, Tally, Workers};
+use crate::{NodeCompiler, Workspace};
 
 /// What became of validating a fleet.
 #[derive(Debug, Default)]
@@ -30,43 +31,64 @@ pub struct Validated {
     pub warnings: Vec<Diagnostic>,
 }
 
+/// What is kept of one node's verdict until its answers from PuppetDB have settled.
+struct Judged<T> {
+    description: T,
+    faults: Vec<Diagnostic>,
+    skipped: Vec<Reason>,
+}
+
 impl Workspace {
-    /// Compiles and validates the selected nodes. `each` sees every verdict, on the node's thread.
-    pub fn validate(
+    /// Compiles and validates the selected nodes.
+    ///
+    /// `describe` runs on the node's thread for each compile, of which a node that queries PuppetDB
+    /// can have several. `keep` gets the description of the last.
+    pub fn validate<T: Send>(
         &self,
         selection: &Selection,
         workers: &Workers,
-        each: impl Fn(&Node, &Catalog, &Verdict) + Sync,
+        describe: impl Fn(&Node, &Catalog, &Verdict) -> T + Sync,
+        keep: impl Fn(T) + Sync,
     ) -> Result<Validated> {
         let compiler = self.compiler(workers);
-        let gathered = Mutex::new((Validated::default(), Tally::default()));
-        let summary = self.nodes.for_selected(selection, workers, |_: &mut (), node| {
-            let outcome = compiler.compile(node.clone());
+        let judge = |_: &mut (), node: Node| {
+            let Outcome { result, mut messages, secrets, .. } = compiler.compile(node.clone());
             // The verdict has these as errors.
-            for message in outcome
-                .messages
-                .into_iter()
-                .filter(|message| message.code != DiagnosticCode::NotSendable)
-            {
-                gathered.lock().0.messages.add(&node.name, message);
-            }
-            let catalog = outcome.result?;
-            let mut verdict = self.environments.of(&node)?.validate(&node, &catalog);
-            if !verdict.faults.is_empty() {
-                let mut mask = Mask::default();
-                outcome.secrets.iter().for_each(|secret| mask.add(secret));
-                verdict.faults.iter_mut().for_each(|fault| mask.apply_to_diagnostic(fault));
-            }
-            each(&node, &catalog, &verdict);
-            let (validated, faults) = &mut *gathered.lock();
-            validated.refused += usize::from(!verdict.faults.is_empty());
-            verdict.faults.into_iter().for_each(|fault| faults.add(&node.name, fault));
-            verdict
-                .skipped
-                .iter()
-                .for_each(|skipped| *validated.skipped.entry(skipped.reason).or_default() += 1);
+            messages.retain(|message| message.code != DiagnosticCode::NotSendable);
+            let judged = result.and_then(|catalog| {
+                let mut verdict = self.environments.of(&node)?.validate(&node, &catalog);
+                if !verdict.faults.is_empty() {
+                    let mut mask = Mask::default();
+                    secrets.iter().for_each(|secret| mask.add(secret));
+                    verdict.faults.iter_mut().for_each(|fault| mask.apply_to_diagnostic(fault));
+                }
+                Ok(Judged {
+                    description: describe(&node, &catalog, &verdict),
+                    skipped: verdict.skipped.iter().map(|skipped| skipped.reason).collect(),
+                    faults: verdict.faults,
+                })
+            });
+            Ok((judged, messages))
+        };
+        let gathered = Mutex::new((Validated::default(), Tally::default()));
+        let gather = |node: &str, (judged, messages): (Result<Judged<T>>, Vec<Diagnostic>)| {
+            let (validated, all_faults) = &mut *gathered.lock();
+            messages.into_iter().for_each(|message| validated.messages.add(node, message));
+            let Judged { description, faults, skipped } = judged?;
+            keep(description);
+            validated.refused += usize::from(!faults.is_empty());
+            faults.into_iter().for_each(|fault| all_faults.add(node, fault));
+            skipped.into_iter().for_each(|why| *validated.skipped.entry(why).or_default() += 1);
             Ok(())
-        })?;
+        };
+        let summary = NodeCompiler::for_selected(
+            &[&compiler],
+            &self.nodes,
+            selection,
+            workers,
+            judge,
+            gather,
+        )?;
         let (validated, faults) = gathered.into_inner();
         let mut faults = faults.into_groups();
         faults.sort_by_key(|group| match group.item.code {
