@@ -6,7 +6,7 @@ use bunraku_project::files;
 use clap::{Args, ValueEnum};
 
 use super::Context;
-use crate::args::ProjectArgs;
+use crate::args::{FleetArgs, ProjectArgs};
 use crate::{Status, output};
 
 /// Asks the fleet what its PuppetDB would answer once every node has run this code
@@ -24,6 +24,8 @@ pub struct QueryArgs {
     format: Format,
     #[command(flatten)]
     project: ProjectArgs,
+    #[command(flatten)]
+    fleet: FleetArgs,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -40,7 +42,8 @@ pub fn run(context: &Context, args: &QueryArgs) -> Result<Status> {
         query => query.to_owned(),
     };
     let workspace = args.project.open_with(context, |options| options.collect_exported = true)?;
-    let rows = context.reporter.conclude(workspace.query(&query, &context.workers))?;
+    let rows = workspace.query(&query, &args.fleet.selection()?, &context.workers);
+    let rows = context.reporter.conclude(rows)?;
     let mut text = Vec::new();
     match args.format {
         Format::Text => text.extend(bunraku_query::table(&rows).bytes()),

@@ -10,6 +10,7 @@ mod forms;
 mod ldap;
 mod leaks;
 mod mistakes;
+mod puppetdb;
 mod questions;
 mod readme;
 mod repo;

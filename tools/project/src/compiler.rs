@@ -57,7 +57,9 @@ impl<'a> NodeCompiler<'a> {
         let is_driven = self.puppetdb.as_ref().is_some_and(|store| store.is_driven.load(Relaxed));
         match is_driven {
             true => self.compile_in_round(&node, true).0,
-            false => self.when_settled(|| self.compile_in_round(&node, false)),
+            false => {
+                self.when_settled(&Selection::default(), || self.compile_in_round(&node, false))
+            }
         }
     }
 
@@ -67,7 +69,8 @@ impl<'a> NodeCompiler<'a> {
         node: &Node,
         question: impl Fn(&Environment, &Node) -> Outcome<T>,
     ) -> Outcome<T> {
-        let mut outcome = self.when_settled(|| self.visit(node, false, &question));
+        let mut outcome =
+            self.when_settled(&Selection::default(), || self.visit(node, false, &question));
         if let Some(error) = self.puppetdb.as_ref().and_then(Store::unsettled) {
             outcome.result = Err(error);
         }
@@ -75,11 +78,13 @@ impl<'a> NodeCompiler<'a> {
     }
 
     /// The rows that PuppetDB would give for PQL, or for an AST in JSON.
-    pub fn query(&self, query: &str) -> Result<Value> {
+    ///
+    /// All nodes count. Those outside the selection have the catalogs of an export, if there is one.
+    pub fn query(&self, query: &str, selection: &Selection) -> Result<Value> {
         let Some(store) = &self.puppetdb else {
             bail!(BadArgument, "a query needs a fleet, and storeconfigs must not be false");
         };
-        let rows = self.when_settled(|| {
+        let rows = self.when_settled(selection, || {
             let (reply, visit) = self.with_facts(store, "", false, |visit| visit.query(query));
             (reply.and_then(|reply| reply.rows.clone()), visit.has_asked())
         });
@@ -111,7 +116,7 @@ impl<'a> NodeCompiler<'a> {
             waiting.lock().insert(name, result);
             Ok(())
         });
-        let warnings = settle(compilers, |state, node| {
+        let warnings = settle(compilers, selection, |state, node| {
             let waits = waiting.lock().contains_key(&node.name);
             if waits {
                 let result = catch_panic(|| work(state, node.clone()));
@@ -153,14 +158,14 @@ impl<'a> NodeCompiler<'a> {
     }
 
     /// Does `work`, and if that says it asked about catalogs, once more with the fleet settled.
-    fn when_settled<T>(&self, work: impl Fn() -> (T, bool)) -> T {
+    fn when_settled<T>(&self, selection: &Selection, work: impl Fn() -> (T, bool)) -> T {
         let unsettled = self.puppetdb.as_ref().filter(|store| store.settled.get().is_none());
         let (result, has_asked) = work();
         let Some(store) = unsettled.filter(|_| has_asked) else { return result };
         drop(result);
         store.settled.get_or_init(|| {
             store.expect_queries();
-            settle(&[self], |_: &mut (), _| false).concat()
+            settle(&[self], selection, |_: &mut (), _| false).concat()
         });
         work().0
     }

@@ -8,7 +8,7 @@ use bunraku_eval::{Environment, Outcome};
 use bunraku_model::catalog::Catalog;
 use bunraku_model::{Result, Value};
 
-use crate::fleet::Workers;
+use crate::fleet::{Selection, Workers};
 use crate::watch::Stamp;
 use crate::{Environments, NodeCompiler, NodeOptions, Nodes, Project};
 
@@ -64,10 +64,11 @@ impl Workspace {
         self.conclude(&compiler, node.map(|node| compiler.ask(&node, question)))
     }
 
-    /// The rows that the fleet's PuppetDB gives for PQL, or for an AST in JSON.
-    pub fn query(&self, query: &str, workers: &Workers) -> Outcome<Value> {
+    /// The rows that the fleet's PuppetDB gives for PQL, or for an AST in JSON. See
+    /// [`NodeCompiler::query`].
+    pub fn query(&self, query: &str, selection: &Selection, workers: &Workers) -> Outcome<Value> {
         let compiler = self.compiler(workers);
-        let rows = self.nodes.require_any().and_then(|()| compiler.query(query));
+        let rows = self.nodes.require_any().and_then(|()| compiler.query(query, selection));
         self.conclude(&compiler, Ok(Outcome::from(rows)))
     }
 

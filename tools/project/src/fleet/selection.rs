@@ -23,16 +23,21 @@ pub struct Selection {
 impl Selection {
     /// Whether the node is selected.
     pub fn admits(&self, node: &Node) -> bool {
-        self.admits_name(&node.name)
+        self.shard.is_none_or(|shard| shard.holds(&node.name)) && self.chooses(node)
+    }
+
+    /// Whether the node is selected in any shard.
+    pub(crate) fn chooses(&self, node: &Node) -> bool {
+        self.names.as_ref().is_none_or(|names| names.is_match(&*node.name).unwrap_or(false))
             && self.facts.iter().all(|(path, wanted)| match path.below("trusted") {
                 Some(path) => path.get(&node.trusted_data()).is_some_and(|fact| is(fact, wanted)),
                 None => path.get(&node.facts).is_some_and(|fact| is(fact, wanted)),
             })
     }
 
-    fn admits_name(&self, name: &str) -> bool {
-        self.names.as_ref().is_none_or(|names| names.is_match(name).unwrap_or(false))
-            && self.shard.is_none_or(|shard| shard.holds(name))
+    /// Whether every node is selected in one shard or another.
+    pub(crate) fn chooses_all(&self) -> bool {
+        self.names.is_none() && self.facts.is_empty()
     }
 }
 

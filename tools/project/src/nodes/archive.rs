@@ -10,7 +10,7 @@ use flate2::read::MultiGzDecoder;
 use super::stored::Stored;
 use crate::files;
 
-/// The size of the largest facts of one node.
+/// The size of the largest facts or catalog of one node.
 const MAX_ENTRY_BYTES: u64 = 256 << 20;
 
 /// Whether a file's name is that of an archive.
@@ -18,16 +18,17 @@ pub fn is_archive(file: &str) -> bool {
     [".tgz", ".tar.gz", ".tar"].iter().any(|ending| file.ends_with(ending))
 }
 
-/// The facts of each node. They go to a file with no name, so that they are not all in memory.
+/// The facts of each node.
 pub fn index(archive: &str) -> Result<Vec<Stored>> {
-    let parts = unpack(archive).map_err(|cause| files::unreadable(archive, cause))?;
+    let parts = unpack(archive, "facts").map_err(|cause| files::unreadable(archive, cause))?;
     if parts.is_empty() {
         bail!(BadFacts, "'{archive}' has no folder `facts`, as one of `puppetdb export` has");
     }
     Ok(parts)
 }
 
-fn unpack(archive: &str) -> io::Result<Vec<Stored>> {
+/// The files of one folder. They go to a file with no name, so that they are not all in memory.
+pub fn unpack(archive: &str, wanted: &str) -> io::Result<Vec<Stored>> {
     let packed = io::BufReader::new(File::open(archive)?);
     let reader: Box<dyn Read> = match archive.ends_with(".tar") {
         true => Box::new(packed),
@@ -38,8 +39,8 @@ fn unpack(archive: &str) -> io::Result<Vec<Stored>> {
         let mut entry = entry?;
         let name = entry.path()?.to_string_lossy().into_owned();
         let (folder, file) = name.rsplit_once('/').unwrap_or_default();
-        let is_facts = folder.rsplit('/').next() == Some("facts") && file.ends_with(".json");
-        if !is_facts || file.starts_with('.') || !entry.header().entry_type().is_file() {
+        let is_wanted = folder.rsplit('/').next() == Some(wanted) && file.ends_with(".json");
+        if !is_wanted || file.starts_with('.') || !entry.header().entry_type().is_file() {
             continue;
         }
         if entry.size() > MAX_ENTRY_BYTES {

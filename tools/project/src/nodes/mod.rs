@@ -18,7 +18,7 @@ use crate::config::{Config, FILE_NAME, NodeKeys};
 use crate::facts::{FactPath, Facts};
 use crate::fleet::{Fleet, Roster, Selection, Summary, Workers};
 use crate::sources::{Classification, NodeSource};
-use crate::{Project, files};
+use crate::{Bounds, Project, files};
 
 /// Which nodes there are and what is known of them, over and above `bunraku.toml`.
 #[derive(Default)]
@@ -43,6 +43,7 @@ pub struct Nodes {
     pub facts_path: Option<String>,
     /// Whether the nodes are their own PuppetDB.
     pub(crate) stores_configs: bool,
+    bounds: Bounds,
     /// The name from `--node`.
     wanted: Option<String>,
     stored: Vec<Stored>,
@@ -107,6 +108,7 @@ impl Nodes {
         ];
         let mut nodes = Nodes {
             stores_configs: false,
+            bounds: project.bounds.clone(),
             wanted: chosen.name.clone(),
             stored: stored.transpose()?.unwrap_or_default(),
             listed: listed.collect::<Result<_>>()?,

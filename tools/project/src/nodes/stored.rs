@@ -44,7 +44,7 @@ impl Stored {
         let about = fs::metadata(given).ok().filter(|_| given != "-");
         if about.as_ref().is_some_and(fs::Metadata::is_dir) {
             // An unpacked export has the facts one folder down.
-            return match Path::new(given).join("export-metadata.json").exists() {
+            return match is_unpacked_export(given) {
                 true => Stored::index_folder(&bounds.check(&path::join(given, "facts"))?, bounds),
                 false => Stored::index_folder(given, bounds),
             };
@@ -87,24 +87,37 @@ impl Stored {
         Ok(found)
     }
 
-    pub fn read(&self) -> Result<Vec<Facts>> {
+    /// The files of the catalogs that lie beside the facts, if a path is an export of PuppetDB.
+    pub fn catalogs(given: &str, bounds: &Bounds) -> Result<Vec<Stored>> {
+        if archive::is_archive(given) {
+            archive::unpack(given, "catalogs").map_err(|cause| files::unreadable(given, cause))
+        } else if is_unpacked_export(given) {
+            Stored::index_folder(&bounds.check(&path::join(given, "catalogs"))?, bounds)
+        } else {
+            Ok(Vec::new())
+        }
+    }
+
+    pub fn source(&self) -> Result<Arc<Source>> {
         match self {
-            Stored::Given(source) => Facts::read(source),
-            Stored::InFolder(file) => {
-                let mut nodes = Facts::read(&files::read_source(file, None)?)?;
-                if let [only] = &mut nodes[..] {
-                    only.name = only.name.take().or_else(|| self.stem().map(str::to_owned));
-                }
-                Ok(nodes)
-            }
+            Stored::Given(source) => Ok(source.clone()),
+            Stored::InFolder(file) => files::read_source(file, None),
             Stored::Refused(_, refusal) => Err(refusal.clone()),
             Stored::Part(file, range, origin) => {
                 let mut bytes = vec![0; (range.end - range.start) as usize];
                 let read = file.read_exact_at(&mut bytes, range.start);
                 read.map_err(|cause| files::unreadable(origin, cause))?;
-                Facts::read(&Source::decode(origin, bytes)?)
+                Source::decode(origin, bytes)
             }
         }
+    }
+
+    pub fn read(&self) -> Result<Vec<Facts>> {
+        let mut nodes = Facts::read(&self.source()?)?;
+        if let [only] = &mut nodes[..] {
+            only.name = only.name.take().or_else(|| self.stem().map(str::to_owned));
+        }
+        Ok(nodes)
     }
 
     /// The name of a file in a folder without its ending, which is mostly that of its node.
@@ -120,6 +133,10 @@ impl Stored {
             Stored::Part(.., origin) => origin.clone(),
         }
     }
+}
+
+fn is_unpacked_export(folder: &str) -> bool {
+    Path::new(folder).join("export-metadata.json").exists()
 }
 
 /// The elements of a file that is a sound JSON array of objects. Any other is left to the readers,

@@ -49,8 +49,25 @@ struct Member {
     /// What it read, if it asked about catalogs.
     reads: Option<Arc<Reads>>,
     failure: Option<Diagnostic>,
-    /// Whether that failure stands, whatever the answers come to.
-    is_final: bool,
+    standing: Standing,
+}
+
+/// How a member's failures count. It only moves down this list, so that the rounds end.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Standing {
+    /// A failure may be due to early answers, so what the node had declared is offered to others.
+    #[default]
+    Open,
+    /// It failed with settled answers, and offers nothing. It may yet succeed without what other
+    /// failed nodes had offered. A new error might only say that the node itself is missing, so
+    /// the old one is kept.
+    Withdrawn,
+    /// It did succeed then.
+    Restored,
+    /// Its failure stands, whatever the answers come to.
+    Failed,
+    /// It is not compiled: its catalog is that of an export.
+    Exported,
 }
 
 impl Store {
@@ -75,15 +92,29 @@ impl Store {
             outcome.result = Err(error);
             None
         });
-        let member = Member {
+        let mut member = Member {
             // A node may fail only because its answers are early, and others may wait for it.
             catalog: catalog.filter(|_| outcome.result.is_ok() || visit.has_asked()),
             secrets: outcome.secrets.as_slice().into(),
             reads: visit.has_asked().then(|| Arc::new(outcome.reads.clone())),
             failure: outcome.result.as_ref().err().cloned(),
-            is_final: false,
+            standing: Standing::Open,
         };
-        self.members.lock().insert(visit.node.clone(), member);
+        let mut members = self.members.lock();
+        match members.get(&visit.node) {
+            Some(Member { standing: Standing::Withdrawn, failure: Some(failure), .. })
+                if outcome.result.is_err() =>
+            {
+                outcome.result = Err(failure.clone());
+                (member.catalog, member.failure) = (None, Some(failure.clone()));
+                member.standing = Standing::Withdrawn;
+            }
+            Some(Member { standing: Standing::Withdrawn | Standing::Restored, .. }) => {
+                member.standing = Standing::Restored;
+            }
+            _ => {}
+        }
+        members.insert(visit.node.clone(), member);
     }
 
     /// Takes a node's last compile from `other`, if its queries have the same answers here.
@@ -94,9 +125,11 @@ impl Store {
         reads: &Reads,
         facts: round::LoadFacts,
     ) -> bool {
-        let is_final = |store: &Store| store.final_failure::<()>(node).is_some();
+        let is_open = |store: &Store| {
+            store.members.lock().get(node).is_none_or(|it| it.standing == Standing::Open)
+        };
         let round = self.round.lock().clone();
-        if is_final(self) || is_final(other) || round.changes(facts).reach(reads) {
+        if !is_open(self) || !is_open(other) || round.changes(facts).reach(reads) {
             return false;
         }
         let member = other.members.lock().get(node).cloned();
@@ -114,7 +147,7 @@ impl Store {
     /// The failure that a node is left with, and what its last compile read and unwrapped.
     pub(crate) fn final_failure<T>(&self, node: &str) -> Option<Outcome<T>> {
         let members = self.members.lock();
-        let member = members.get(node).filter(|member| member.is_final)?;
+        let member = members.get(node).filter(|member| member.standing == Standing::Failed)?;
         let mut outcome = Outcome::from(Err(member.failure.clone()?));
         outcome.secrets = member.secrets.to_vec();
         outcome.reads = member.reads.as_deref().cloned().unwrap_or_default();

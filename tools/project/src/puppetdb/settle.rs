@@ -13,36 +13,27 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use super::round::Round;
-use super::{Member, Store};
+use super::{Member, Standing, Store};
 use crate::NodeCompiler;
-use crate::fleet::Roster;
+use crate::fleet::{Roster, Selection};
 use crate::messages::{count, some_of};
 
 /// A fleet has not settled if the very same nodes get new answers in this many rounds.
 pub const MAX_REPEATS: usize = 20;
 
-/// Settles the answers of each compiler whose nodes have asked about catalogs. All have one roster.
+/// Settles the answers of each compiler whose nodes have asked about catalogs, and gives the
+/// warnings of each. All have one roster.
 ///
 /// A node whose answers have changed is offered to `again`, which tells whether it has compiled it
 /// with all the compilers.
 pub(crate) fn settle<State: Default>(
     compilers: &[&NodeCompiler],
+    selection: &Selection,
     again: impl Fn(&mut State, &Node) -> bool + Sync,
 ) -> Vec<Vec<Diagnostic>> {
     let mut sides: Vec<_> = compilers.iter().filter_map(|compiler| Side::new(compiler)).collect();
-    if let Some(Side { compiler: first, .. }) = sides.first() {
-        let (nodes, workers) = (first.nodes, &first.workers);
-        let entries = Mutex::new(FxHashMap::default());
-        let all: Vec<_> = (0..nodes.entries()).collect();
-        nodes.for_entries(&all, workers, "storing catalogs", |_: &mut (), entry, node| {
-            entries.lock().insert(node.name.clone(), entry);
-            for side in &sides {
-                if !side.store.members.lock().contains_key(&node.name) {
-                    side.compile(&node);
-                }
-            }
-        });
-        let entries = entries.into_inner();
+    if let Some(&Side { compiler: NodeCompiler { nodes, workers, .. }, .. }) = sides.first() {
+        let entries = gather(&sides, selection);
         loop {
             let stale: Vec<_> = sides.iter_mut().map(Side::next_round).collect();
             if stale.iter().all(BTreeSet::is_empty) {
@@ -67,6 +58,28 @@ pub(crate) fn settle<State: Default>(
     }
     let store = |compiler: &&NodeCompiler| compiler.puppetdb.as_ref().map(Store::warnings);
     compilers.iter().map(|compiler| store(compiler).unwrap_or_default()).collect()
+}
+
+/// Completes the first round: each node that has left no catalog yet is compiled, or has that of an
+/// export stand in for it. Gives the roster's entry for each name.
+fn gather(sides: &[Side], selection: &Selection) -> FxHashMap<String, usize> {
+    let NodeCompiler { nodes, workers, .. } = sides[0].compiler;
+    let exported = nodes.exported_catalogs(selection, sides[0].store.shelf(), workers);
+    let (all, entries) = (Vec::from_iter(0..nodes.entries()), Mutex::new(FxHashMap::default()));
+    nodes.for_entries(&all, workers, "storing catalogs", |_: &mut (), entry, node| {
+        entries.lock().insert(node.name.clone(), entry);
+        let stand_in = exported.get(&node.name).filter(|_| !nodes.is_chosen(&node, selection));
+        for side in sides {
+            if stand_in.is_some() {
+                let (catalog, standing) = (stand_in.cloned(), Standing::Exported);
+                let member = Member { catalog, standing, ..Member::default() };
+                side.store.members.lock().insert(node.name.clone(), member);
+            } else if !side.store.members.lock().contains_key(&node.name) {
+                side.compile(&node);
+            }
+        }
+    });
+    entries.into_inner()
 }
 
 struct Side<'a> {
@@ -99,7 +112,8 @@ impl<'a> Side<'a> {
             *self.store.round.lock() = round.clone();
             let changes = round.changes(&facts);
             let is_stale = |member: &Member| {
-                !member.is_final && member.reads.as_ref().is_some_and(|it| changes.reach(it))
+                member.standing != Standing::Failed
+                    && member.reads.as_ref().is_some_and(|it| changes.reach(it))
             };
             let stale = members.iter().filter(|(_, member)| is_stale(member));
             let stale: BTreeSet<_> = stale.map(|(name, _)| name.clone()).collect();
@@ -116,7 +130,7 @@ impl<'a> Side<'a> {
             let witness = stale.first().map(|name| &members[name]);
             let error = unsettled(&restless, witness, |query| round.digest(query, &facts));
             for (_, member) in members.iter_mut().filter(|(name, _)| restless.contains(*name)) {
-                (member.failure, member.is_final) = (Some(error.clone()), true);
+                (member.failure, member.standing) = (Some(error.clone()), Standing::Failed);
             }
             return restless;
         }
@@ -125,11 +139,18 @@ impl<'a> Side<'a> {
 }
 
 /// PuppetDB gets no catalog from a node that fails even with settled answers, so what it had
-/// declared is taken back. Its failure stands, since a new one might only say that it is missing.
+/// declared is taken back. Tells whether there was any such node.
 fn withdraw_failures(members: &mut BTreeMap<String, Member>) -> bool {
-    let failed = members.values_mut().filter(|it| it.failure.is_some() && !it.is_final);
-    let withdrawn = failed.filter(|member| member.catalog.is_some());
-    withdrawn.map(|member| (member.catalog, member.is_final) = (None, true)).count() > 0
+    let mut has_withdrawn = false;
+    for member in members.values_mut().filter(|it| it.failure.is_some() && it.catalog.is_some()) {
+        member.standing = match member.standing {
+            Standing::Open => Standing::Withdrawn,
+            Standing::Restored => Standing::Failed,
+            _ => continue,
+        };
+        (member.catalog, has_withdrawn) = (None, true);
+    }
+    has_withdrawn
 }
 
 fn unsettled(
@@ -165,18 +186,28 @@ impl Store {
     }
 
     fn warnings(&self) -> Vec<Diagnostic> {
-        let members = self.members.lock();
-        let failures = members.iter().filter_map(|(name, it)| Some((name, it.failure.as_ref()?)));
-        let failed = failures.filter(|(_, error)| error.code != DiagnosticCode::Unsettled);
-        let failed: Vec<Arc<str>> = failed.map(|(name, _)| name.as_str().into()).collect();
-        drop(members);
-        let (number, names) = (count(failed.len(), "node"), some_of(&failed));
-        let missing = warning!(Exports, "nothing is collected from {number} that failed: {names}")
-            .hint("queries about resources do not find them either");
+        let names = |test: fn(&Member) -> bool| {
+            let members = self.members.lock();
+            let found = members.iter().filter(|(_, member)| test(member));
+            let found: Vec<Arc<str>> = found.map(|(name, _)| name.as_str().into()).collect();
+            (!found.is_empty()).then(|| (count(found.len(), "node"), some_of(&found)))
+        };
+        let stored =
+            names(|member| member.standing == Standing::Exported).map(|(number, names)| {
+                warning!(StoredCatalogs, "the export's catalogs stand in for {number}: {names}")
+                    .hint("what this code would give them is not seen: select them to compile them")
+            });
+        let has_failed = |member: &Member| {
+            member.failure.as_ref().is_some_and(|error| error.code != DiagnosticCode::Unsettled)
+        };
+        let missing = names(has_failed).map(|(number, names)| {
+            warning!(Exports, "nothing is collected from {number} that failed: {names}")
+                .hint("queries about resources do not find them either")
+        });
         let unsettled = self.unsettled().map(|mut error| {
             error.level = Level::Warning;
             error
         });
-        (!failed.is_empty()).then_some(missing).into_iter().chain(unsettled).collect()
+        [stored, missing, unsettled].into_iter().flatten().collect()
     }
 }

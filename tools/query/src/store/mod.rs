@@ -3,6 +3,7 @@
 mod cells;
 mod codec;
 mod edges;
+mod export;
 mod spool;
 mod tables;
 
@@ -47,6 +48,13 @@ impl Factsets {
 #[derive(Clone)]
 pub struct StoredCatalog(pub(crate) Arc<Stored>);
 
+impl StoredCatalog {
+    /// The name of its node.
+    pub fn node(&self) -> &str {
+        &self.0.name
+    }
+}
+
 impl PartialEq for StoredCatalog {
     fn eq(&self, other: &StoredCatalog) -> bool {
         self.0.digest == other.0.digest
@@ -72,6 +80,9 @@ struct Group {
 }
 
 type GroupKey = Option<(Name, bool)>;
+
+/// A resource's type, whether it is exported, and its title.
+type Head<'a> = (Name, bool, &'a str);
 
 /// A fact or resource on its way to the shelf, with its place among the bytes written for it.
 struct Item<'a> {
@@ -112,16 +123,31 @@ impl Shelf {
         resources: &[(&Resource, Option<Value>)],
         edges: &[Edge],
     ) -> Result<StoredCatalog> {
-        let mut order: Vec<_> = (0..resources.len()).collect();
-        order.sort_by_key(|&at| (resources[at].0.type_name.as_str(), resources[at].0.exported));
+        let heads = resources.iter().map(|(it, _)| (it.type_name, it.exported, &*it.title));
+        let write = |out: &mut Writer, at: usize| {
+            write_resource(out, resources[at].0, resources[at].1.as_ref());
+        };
+        self.arrange(node, environment, &Vec::from_iter(heads), write, edges)
+    }
+
+    /// Puts resources away in groups. `write` gives the rest of the one at a position in `heads`.
+    fn arrange(
+        &self,
+        node: &str,
+        environment: &str,
+        heads: &[Head],
+        write: impl Fn(&mut Writer, usize),
+        edges: &[Edge],
+    ) -> Result<StoredCatalog> {
+        let mut order: Vec<_> = (0..heads.len()).collect();
+        order.sort_by_key(|&at| (heads[at].0.as_str(), heads[at].1));
         let mut positions = vec![0; order.len()];
         let (mut out, mut items) = (Writer::default(), Vec::with_capacity(order.len()));
         for (position, at) in order.into_iter().enumerate() {
-            let ((resource, alias), start) = (&resources[at], out.0.len());
+            let ((type_name, exported, title), start) = (heads[at], out.0.len());
             positions[at] = position as u64;
-            write_resource(&mut out, resource, alias.as_ref());
-            let key = Some((resource.type_name, resource.exported));
-            items.push(Item { key, title: &resource.title, bytes: start..out.0.len() });
+            write(&mut out, at);
+            items.push(Item { key: Some((type_name, exported)), title, bytes: start..out.0.len() });
         }
         let mut pairs = Writer::default();
         let ends = edges.iter().flat_map(|edge| [edge.source, edge.target]);
