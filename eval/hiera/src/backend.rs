@@ -46,7 +46,7 @@ pub(crate) struct Calls {
 
 impl Calls {
     /// The options of one call. Puppet makes the hash anew only to add a location.
-    fn options(&self, site: Site) -> Value {
+    fn options(&self, site: Candidate) -> Value {
         match Tracking::is_on() {
             true if site.location.address.is_empty() => Value::Hash(site.level.options.clone()),
             true => site.options().into(),
@@ -57,13 +57,13 @@ impl Calls {
 
 /// A location with all that surrounds it.
 #[derive(Clone, Copy)]
-pub(crate) struct Site<'a> {
+pub(crate) struct Candidate<'a> {
     pub provider: &'a Provider,
     pub level: &'a Level,
     pub location: &'a Location,
 }
 
-impl Site<'_> {
+impl Candidate<'_> {
     /// The level's options with the location added.
     fn options(self) -> Map {
         let mut options = (*self.level.options).clone();
@@ -81,7 +81,7 @@ impl Site<'_> {
 impl Search<'_> {
     /// The value that an existing location has for the root of `key`.
     #[inline]
-    pub fn ask(&mut self, site: Site, key: &Key) -> Result<Option<Value>> {
+    pub fn ask(&mut self, site: Candidate, key: &Key) -> Result<Option<Value>> {
         let found = self.ask_backend(site, key)?;
         if let Some(value) = found.as_ref().filter(|_| Tracking::is_on()) {
             self.host.check_found(value)?;
@@ -89,7 +89,7 @@ impl Search<'_> {
         Ok(found)
     }
 
-    fn ask_backend(&mut self, site: Site, key: &Key) -> Result<Option<Value>> {
+    fn ask_backend(&mut self, site: Candidate, key: &Key) -> Result<Option<Value>> {
         let backend = match site.level.backend.get() {
             Some(backend) => *backend,
             None => self.find_backend(site)?,
@@ -124,7 +124,7 @@ impl Search<'_> {
         value.map_err(|fault| data.blame(key.root, fault))
     }
 
-    fn find_backend(&mut self, site: Site) -> Result<Backend> {
+    fn find_backend(&mut self, site: Candidate) -> Result<Backend> {
         let level = &site.level.config;
         let function = level.function;
         let gives_all = matches!(level.kind, Kind::DataHash | Kind::V4DataHash);
@@ -162,7 +162,7 @@ impl Search<'_> {
     }
 
     /// All the keys of a location, unless its function says that it has none.
-    fn load(&mut self, site: Site, backend: Backend) -> Result<Option<Arc<Data>>> {
+    fn load(&mut self, site: Candidate, backend: Backend) -> Result<Option<Arc<Data>>> {
         let level = &site.level.config;
         let data = match backend {
             Backend::Function => {
@@ -215,7 +215,7 @@ impl Search<'_> {
         Ok(data)
     }
 
-    fn calls<'a>(&self, site: Site<'a>) -> &'a Calls {
+    fn calls<'a>(&self, site: Candidate<'a>) -> &'a Calls {
         site.location.calls.get_or_init(|| {
             let context = LookupContext {
                 id: self.session.contexts.replace(self.session.contexts.get() + 1),
@@ -231,7 +231,7 @@ impl Search<'_> {
     /// The location's earlier answer for `key`, or else the one that `find` gives.
     fn remembered(
         &mut self,
-        site: Site,
+        site: Candidate,
         key: &str,
         find: impl FnOnce(&mut Self, &Calls) -> Result<Option<Value>>,
     ) -> Result<Option<Value>> {
@@ -246,7 +246,7 @@ impl Search<'_> {
         Ok(answer)
     }
 
-    fn ask_function(&mut self, site: Site, key: &Key) -> Result<Option<Value>> {
+    fn ask_function(&mut self, site: Candidate, key: &Key) -> Result<Option<Value>> {
         let digs = site.level.config.kind == Kind::DataDig;
         let asked = if digs { key.text } else { key.root };
         let answer = self.remembered(site, asked, |search, calls| {

@@ -4,7 +4,7 @@ use std::fmt;
 
 use bunraku_model::{Result, Value};
 
-use crate::backend::Site;
+use crate::backend::Candidate;
 use crate::search::Search;
 use crate::{Layer, Session};
 
@@ -43,12 +43,12 @@ pub struct Attempt {
     /// The path or URI for this node.
     pub location: String,
     /// What was there.
-    pub outcome: Outcome,
+    pub outcome: Presence,
 }
 
 /// What a location had.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Outcome {
+pub enum Presence {
     /// There is no such file.
     NoFile,
     /// It does not set the key.
@@ -58,7 +58,12 @@ pub enum Outcome {
 }
 
 impl Explanation {
-    pub(crate) fn record(&mut self, site: Site, in_default_hierarchy: bool, found: &Option<Value>) {
+    pub(crate) fn record(
+        &mut self,
+        site: Candidate,
+        in_default_hierarchy: bool,
+        found: &Option<Value>,
+    ) {
         self.attempts.push(Attempt {
             layer: site.provider.layer.clone(),
             in_default_hierarchy,
@@ -67,9 +72,9 @@ impl Explanation {
             declared: site.location.declared.to_string(),
             location: site.location.address.clone(),
             outcome: match found {
-                Some(value) => Outcome::Found(value.clone()),
-                None if site.location.exists => Outcome::NoKey,
-                None => Outcome::NoFile,
+                Some(value) => Presence::Found(value.clone()),
+                None if site.location.exists => Presence::NoKey,
+                None => Presence::NoFile,
             },
         });
     }
@@ -77,7 +82,7 @@ impl Explanation {
     /// Hides what the levels had, where the result is one that must not be shown.
     fn redact(&mut self) {
         for attempt in &mut self.attempts {
-            if let Outcome::Found(value) = &mut attempt.outcome {
+            if let Presence::Found(value) = &mut attempt.outcome {
                 *value = std::mem::take(value).into_sensitive();
             }
         }

@@ -49,7 +49,7 @@ pub enum Function {
 }
 
 /// The compile, seen from the scope in which a lookup starts.
-pub trait Host {
+pub trait Asker {
     /// Whether there is a file or folder at `path`.
     fn exists(&mut self, path: &str) -> bool;
 

@@ -1,11 +1,11 @@
 //! Hiera lookups as Puppet performs them.
 //!
-//! A [`Store`] belongs to an environment. It reads and parses each configuration and data file
+//! A [`Library`] belongs to an environment. It reads and parses each configuration and data file
 //! once, on first use, for all nodes and threads. A [`Session`] belongs to one compile and holds
 //! all that depends on the node: the resolved hierarchies, `lookup_options` and the state of custom
-//! back ends. Both reach files, variables and functions only through a [`Host`].
+//! back ends. Both reach files, variables and functions only through an [`Asker`].
 //!
-//! `bunraku-eval` is such a host, and its `Environment::lookup` answers a lookup for a node. Single
+//! `bunraku-eval` is such an asker, and its `Environment::lookup` answers a lookup for a node. Single
 //! files can be read and checked without one:
 //!
 //! ```
@@ -43,15 +43,15 @@ mod store;
 
 pub use check::{check_config, check_data, data_folders};
 pub use context::{LookupContext, no_such_key};
-pub use explain::{Attempt, Explanation, Outcome};
+pub use explain::{Attempt, Explanation, Presence};
 pub use hierarchy::Layer;
-pub use host::{Function, Host, Settings, Strictness};
+pub use host::{Asker, Function, Settings, Strictness};
 pub use interpolate::{MAX_INTERPOLATED_BYTES, MAX_INTERPOLATIONS};
 pub use key::dotted_path;
 pub use read::{Classes, Format, byte_order_mark_warning, read_data};
 pub use search::MAX_NESTED_LOOKUPS;
 pub use session::{Request, Session};
-pub use store::Store;
+pub use store::Library;
 
 use bunraku_model::Diagnostic;
 

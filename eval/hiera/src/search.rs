@@ -7,7 +7,7 @@ use bunraku_model::{Result, Value, bail};
 use bunraku_primitives::{Name, with_stack};
 use bunraku_reads::{Read, note_name};
 
-use crate::backend::Site;
+use crate::backend::Candidate;
 use crate::config::Kind;
 use crate::hierarchy::{Level, Location, Provider};
 use crate::key::{Key, LOOKUP_OPTIONS, module_of};
@@ -15,7 +15,7 @@ use crate::merge::Merge;
 use crate::options::{Options, Table};
 use crate::read::conceal;
 use crate::session::Namespace;
-use crate::{Host, Session};
+use crate::{Asker, Session};
 
 /// How many lookups may be under way at once, each started by the one before.
 pub const MAX_NESTED_LOOKUPS: usize = 500;
@@ -39,7 +39,7 @@ pub(crate) struct Call {
 /// A lookup under way.
 pub(crate) struct Search<'a> {
     pub session: &'a Session,
-    pub host: &'a mut dyn Host,
+    pub host: &'a mut dyn Asker,
     pub call: Call,
     /// While a hierarchy is resolved, the variables that it reads.
     pub watched: Option<Vec<(Name, Option<Value>)>>,
@@ -95,7 +95,7 @@ impl Pending {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(session: &'a Session, host: &'a mut dyn Host, call: Call) -> Search<'a> {
+    pub fn new(session: &'a Session, host: &'a mut dyn Asker, call: Call) -> Search<'a> {
         Search { session, host, call, watched: None, element: None }
     }
 
@@ -347,7 +347,7 @@ impl<'a> Search<'a> {
             merge.over(key.text, 0..count, |index| {
                 let location =
                     extra.get(index).unwrap_or_else(|| &level.locations[index - extra.len()]);
-                let site = Site { provider, level, location };
+                let site = Candidate { provider, level, location };
                 let found = if location.exists { self.ask(site, key)? } else { None };
                 if found.is_some() && !location.address.is_empty() {
                     note_name(Read::Entry { file: &location.address, key: key.root });

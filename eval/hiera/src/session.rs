@@ -18,7 +18,7 @@ use crate::key::{Key, module_of};
 use crate::options::Options;
 use crate::read::conceal;
 use crate::search::{Call, Pending, Search};
-use crate::{Explanation, Host, Layer, Store};
+use crate::{Asker, Explanation, Layer, Library};
 
 /// The arguments of `lookup` or of a `hiera*` function that steer the search.
 #[derive(Debug, Default)]
@@ -40,7 +40,7 @@ pub struct Request<'a> {
 /// A back end may look up further keys while it runs, so all methods take a shared reference.
 #[derive(Default)]
 pub struct Session {
-    pub(crate) store: Arc<Store>,
+    pub(crate) store: Arc<Library>,
     global: OnceCell<Option<Rc<Provider>>>,
     environment: OnceCell<Option<Rc<Provider>>>,
     fallback: OnceCell<Option<Rc<Provider>>>,
@@ -85,17 +85,17 @@ impl Namespace {
 
 impl Session {
     /// A session in which nothing has been looked up.
-    pub fn new(store: Arc<Store>) -> Session {
+    pub fn new(store: Arc<Library>) -> Session {
         Session { store, ..Session::default() }
     }
 
     /// The value of a key such as `ntp::servers`, as a class parameter gets it.
-    pub fn parameter(&self, host: &mut dyn Host, key: &str) -> Result<Option<Value>> {
+    pub fn parameter(&self, host: &mut dyn Asker, key: &str) -> Result<Option<Value>> {
         self.search(host).lookup(key, &Value::Undef)
     }
 
     /// The search of `lookup` and the `hiera*` functions. Their default and type are the caller's.
-    pub fn lookup(&self, host: &mut dyn Host, request: Request) -> Result<Option<Value>> {
+    pub fn lookup(&self, host: &mut dyn Asker, request: Request) -> Result<Option<Value>> {
         let global_only = request.legacy.is_some() && !self.has_environment_data(host)?;
         let mut search = self.search(host);
         let call = &mut search.call;
@@ -111,7 +111,7 @@ impl Session {
     /// Runs `yaml_data`, `json_data`, `hocon_data` or `eyaml_lookup_key` for code that calls it.
     pub fn call_built_in(
         &self,
-        host: &mut dyn Host,
+        host: &mut dyn Asker,
         name: &str,
         arguments: &[Value],
     ) -> Result<Value> {
@@ -119,7 +119,7 @@ impl Session {
     }
 
     /// Fills in the `%{...}` of a value for the back end that is running.
-    pub fn interpolate(&self, host: &mut dyn Host, value: &Value) -> Result<Value> {
+    pub fn interpolate(&self, host: &mut dyn Asker, value: &Value) -> Result<Value> {
         let call = self.current.borrow().clone();
         Search::new(self, host, call).interpolate(value, Mode::Data)
     }
@@ -228,7 +228,7 @@ impl Session {
 
     /// Starts a lookup, which is part of another if a back end asks for it.
     #[inline]
-    fn search<'a>(&'a self, host: &'a mut dyn Host) -> Search<'a> {
+    fn search<'a>(&'a self, host: &'a mut dyn Asker) -> Search<'a> {
         if self.pending.borrow().is_empty() {
             self.interpolations.set(0);
             return Search::new(self, host, Call::default());
@@ -265,7 +265,11 @@ impl Session {
     }
 
     /// The layers that serve every key, still without options.
-    pub(crate) fn outer_layers(&self, host: &mut dyn Host, global_only: bool) -> Result<Namespace> {
+    pub(crate) fn outer_layers(
+        &self,
+        host: &mut dyn Asker,
+        global_only: bool,
+    ) -> Result<Namespace> {
         let global = self.kept_layer(host, &self.global, Layer::Global)?;
         let environment = self.kept_layer(host, &self.environment, Layer::Environment)?;
         let fallback = self.kept_layer(host, &self.fallback, Layer::Fallback)?;
@@ -274,14 +278,14 @@ impl Session {
     }
 
     /// Whether the environment has data of version 5. If not, Hiera 3 keeps to the global layer.
-    pub(crate) fn has_environment_data(&self, host: &mut dyn Host) -> Result<bool> {
+    pub(crate) fn has_environment_data(&self, host: &mut dyn Asker) -> Result<bool> {
         let environment = self.kept_layer(host, &self.environment, Layer::Environment)?;
         Ok(environment.is_some_and(|provider| provider.config.version == 5))
     }
 
     pub(crate) fn module_layer(
         &self,
-        host: &mut dyn Host,
+        host: &mut dyn Asker,
         name: &str,
     ) -> Result<Option<Rc<Provider>>> {
         let is_name = !name.is_empty()
@@ -291,7 +295,7 @@ impl Session {
 
     fn kept_layer(
         &self,
-        host: &mut dyn Host,
+        host: &mut dyn Asker,
         cell: &OnceCell<Option<Rc<Provider>>>,
         layer: Layer,
     ) -> Result<Option<Rc<Provider>>> {
@@ -302,7 +306,7 @@ impl Session {
         Ok(cell.get_or_init(|| provider).clone())
     }
 
-    fn layer(&self, host: &mut dyn Host, layer: Layer) -> Result<Option<Rc<Provider>>> {
+    fn layer(&self, host: &mut dyn Asker, layer: Layer) -> Result<Option<Rc<Provider>>> {
         let (config, warnings) = self.store.config(host, &layer)?;
         warnings.into_iter().for_each(|warning| host.warn(warning));
         Ok(config.map(|config| Rc::new(Provider { layer, config, resolved: RefCell::default() })))

@@ -11,13 +11,13 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::config::{Config, Kind};
 use crate::data::Data;
 use crate::read::{Classes, Format, read_data};
-use crate::{Host, Layer, Settings, Strictness};
+use crate::{Asker, Layer, Settings, Strictness};
 
 /// The files of one environment that Hiera has read so far.
 ///
 /// Nothing in it depends on a node, so it cannot carry anything from one compile into the next.
 #[derive(Default)]
-pub struct Store {
+pub struct Library {
     pub(crate) settings: Settings,
     configs: Cache<Result<LayerConfig>>,
     /// Data files by path, for each format.
@@ -29,10 +29,10 @@ pub struct Store {
 /// The configuration of a layer if it has one, and the warnings of reading it.
 pub(crate) type LayerConfig = (Option<Arc<Config>>, Vec<Diagnostic>);
 
-impl Store {
+impl Library {
     /// An empty store. It reads nothing before the first lookup.
-    pub fn new(settings: Settings) -> Store {
-        Store { settings, ..Store::default() }
+    pub fn new(settings: Settings) -> Library {
+        Library { settings, ..Library::default() }
     }
 
     /// The settings that the store was made with.
@@ -42,7 +42,7 @@ impl Store {
 
     pub(crate) fn file(
         &self,
-        host: &mut dyn Host,
+        host: &mut dyn Asker,
         path: &str,
         format: Format,
     ) -> Result<Arc<Data>> {
@@ -51,7 +51,7 @@ impl Store {
         })
     }
 
-    pub(crate) fn config(&self, host: &mut dyn Host, layer: &Layer) -> Result<LayerConfig> {
+    pub(crate) fn config(&self, host: &mut dyn Asker, layer: &Layer) -> Result<LayerConfig> {
         // A colon keeps the fixed layers apart from modules.
         let key = match layer {
             Layer::Global => ":global",
@@ -69,7 +69,7 @@ impl Store {
 
     fn load_config(
         &self,
-        host: &mut dyn Host,
+        host: &mut dyn Asker,
         layer: &Layer,
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<Option<Config>> {
@@ -140,12 +140,12 @@ impl Store {
     }
 }
 
-fn read_source(host: &mut dyn Host, path: &str) -> Result<Arc<Source>> {
+fn read_source(host: &mut dyn Asker, path: &str) -> Result<Arc<Source>> {
     Source::decode(path, host.read(path)?)
 }
 
 /// The `data_provider` of a module's metadata. Puppet's loader, not Hiera, reports a broken file.
-fn module_data_provider(host: &mut dyn Host, root: &str) -> Option<String> {
+fn module_data_provider(host: &mut dyn Asker, root: &str) -> Option<String> {
     let path = format!("{root}/metadata.json");
     let source = host.exists(&path).then(|| read_source(host, &path))?.ok()?;
     source.text().find("\"data_provider\"")?;

@@ -27,7 +27,7 @@ const MOST_ANSWERS: usize = 8;
 pub(super) type Print = u128;
 
 #[derive(Default)]
-pub(crate) struct Answers(RwLock<FxHashMap<Print, Vec<Arc<Entry>>>>);
+pub(super) struct Answers(RwLock<FxHashMap<Print, Vec<Arc<Entry>>>>);
 
 pub(super) struct Entry {
     /// `None` if only the machine can tell.
@@ -87,6 +87,12 @@ impl Facts {
 }
 
 impl Answers {
+    /// Those that all nodes of the environment share.
+    pub(super) fn of(env: &crate::Environment) -> &Answers {
+        let kept = env.agent_answers.get_or_init(|| Box::<Answers>::default());
+        kept.downcast_ref().expect("only this function fills the place")
+    }
+
     pub(super) fn find(
         &self,
         question: Print,

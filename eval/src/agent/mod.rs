@@ -37,7 +37,6 @@ mod report;
 mod tests;
 mod view;
 
-pub(crate) use answers::Answers;
 use bunraku_model::catalog::Catalog;
 use bunraku_model::mask::Mask;
 use bunraku_model::{Diagnostic, Name};

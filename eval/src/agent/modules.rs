@@ -6,7 +6,7 @@ use bunraku_model::catalog::Catalog;
 use bunraku_model::{Diagnostic, Value};
 
 use super::Reason;
-use super::answers::{Entry, Facts, Needs, Prints};
+use super::answers::{Answers, Entry, Facts, Needs, Prints};
 use super::build::is_deferred;
 use super::report::Report;
 use super::view::View;
@@ -41,7 +41,7 @@ impl<'e> Modules<'e> {
         step: Step,
         report: &mut Report,
     ) -> Option<Arc<Entry>> {
-        let answers = &view.env.agent_answers;
+        let answers = Answers::of(view.env);
         let question = self.prints.question(view, step);
         let entry = match answers.find(question, view, self.node, &mut self.prints) {
             Some(entry) => entry,

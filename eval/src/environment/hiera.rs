@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use bunraku_hiera::{Settings, Store, Strictness};
+use bunraku_hiera::{Library, Settings, Strictness};
 use bunraku_model::Name;
 
 use super::Options;
@@ -12,8 +12,8 @@ pub(super) fn open(
     name: Name,
     strictness: Strictness,
     data_provider: Option<String>,
-) -> Arc<Store> {
-    Arc::new(Store::new(Settings {
+) -> Arc<Library> {
+    Arc::new(Library::new(Settings {
         environment_name: name.to_string(),
         environment_root: Some(options.root.clone()),
         environment_data_provider: data_provider,

@@ -17,7 +17,8 @@ mod ruby;
 mod settings;
 mod types;
 
-use std::sync::Arc;
+use std::any::Any;
+use std::sync::{Arc, OnceLock};
 
 use bunraku_model::merge::Program;
 use bunraku_model::program::{Definition, Template, Unit};
@@ -54,13 +55,14 @@ pub struct Environment {
     pub(crate) settings: Settings,
     pub(crate) modulepath: Vec<String>,
     pub(crate) manifest: Manifest,
-    pub(crate) hiera: Arc<bunraku_hiera::Store>,
+    pub(crate) hiera: Arc<bunraku_hiera::Library>,
     pub(crate) ruby: ruby_api::Shared,
     pub(crate) resource_types: Memo<Name, Result<Option<ResourceType>>>,
     pub(crate) ledger: Ledger,
     /// What opening read, which every compile rests on.
     opening: Trace,
-    pub(crate) agent_answers: crate::agent::Answers,
+    /// What the agent's checks remember. Its type is theirs, since they stand on this module.
+    pub(crate) agent_answers: OnceLock<Box<dyn Any + Send + Sync>>,
     warnings: Vec<Diagnostic>,
     modules: modules::Modules,
     main: Once<Result<Loaded<Program>>>,

@@ -12,7 +12,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::sync::Arc;
 
 use bunraku_functions::{Context, Flow, HieraCall, Lookup};
-use bunraku_hiera::{Host, Request, Session, Store};
+use bunraku_hiera::{Asker, Library, Request, Session};
 use bunraku_model::types::Step;
 use bunraku_model::{Diagnostic, Name, Place, Type, Value};
 use rustc_hash::FxHashMap;
@@ -22,7 +22,7 @@ use crate::environment::Environment;
 use crate::frames::CodeSpan;
 use crate::ids::ScopeId;
 
-pub use bunraku_hiera::{Attempt, Explanation, Layer, Outcome};
+pub use bunraku_hiera::{Attempt, Explanation, Layer, Presence};
 
 /// A lookup outside a compile.
 #[derive(Clone, Debug, Default)]
@@ -45,13 +45,13 @@ pub struct Answer {
 }
 
 /// What calls Hiera, and is called back for variables, back ends and lambdas.
-pub(crate) trait Caller: Host + Context {}
+pub(crate) trait Caller: Asker + Context {}
 
-impl<T: Host + Context> Caller for T {}
+impl<T: Asker + Context> Caller for T {}
 
 /// The lookups of one compile. They start one another, so this changes behind a shared reference.
 pub(crate) struct Lookups {
-    store: Arc<Store>,
+    store: Arc<Library>,
     allows_stand_ins: bool,
     session: OnceCell<Session>,
     /// The scope of the class whose parameters are being looked up. Data sees none of them yet.

@@ -102,6 +102,7 @@ impl Type {
 
     /// This reference as it is once it has been the value of a resource's attribute. It then
     /// prints as in a catalog, `File[/etc/motd]`, and is the same in all else.
+    #[doc(hidden)]
     pub fn as_attribute(&self) -> Type {
         match &self.0 {
             Handle::Shared(kind) => Type(Handle::Attribute(kind.clone())),
@@ -109,7 +110,8 @@ impl Type {
         }
     }
 
-    /// Whether this came from [`Type::as_attribute`].
+    /// Whether this came from `as_attribute`.
+    #[doc(hidden)]
     pub fn is_attribute(&self) -> bool {
         matches!(self.0, Handle::Attribute(_))
     }

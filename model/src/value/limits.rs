@@ -87,6 +87,7 @@ thread_local!(static SAMPLING: Cell<Sampling> = const { Cell::new(START) });
 
 /// Makes [`Value::check_nesting`] independent of what this thread did before. A compile starts with
 /// it.
+#[doc(hidden)]
 pub fn restart_nesting_checks() {
     SAMPLING.set(START);
 }

@@ -1,12 +1,12 @@
 //! The compile as Hiera sees it.
 
-use bunraku_hiera::{Function as Backend, Host};
+use bunraku_hiera::{Asker, Function as Backend};
 use bunraku_model::{Diagnostic, Dialect, Name, Result, Type, Value, bail};
 
 use crate::environment::Function;
 use crate::evaluate::Evaluator;
 
-impl Host for Evaluator<'_> {
+impl Asker for Evaluator<'_> {
     fn exists(&mut self, path: &str) -> bool {
         self.env.host.kind(path).is_ok()
     }

@@ -1,7 +1,7 @@
 //! Hierarchies, merges and options.
 
 use super::*;
-use crate::lookup::{Layer, Outcome, Query};
+use crate::lookup::{Layer, Presence, Query};
 
 const TWO_LEVELS: &str = "path: 'nodes/%{trusted.certname}.yaml'\npath: common.yaml";
 
@@ -121,13 +121,13 @@ fn an_explanation_lists_each_place_up_to_the_winner() {
     assert_eq!(
         tried,
         [
-            (&Layer::Global, "/global/data/common.yaml", &Outcome::NoKey),
-            (&Layer::Environment, "/env/data/nodes/db1.yaml", &Outcome::NoFile),
-            (&Layer::Environment, "/env/data/common.yaml", &Outcome::NoKey),
+            (&Layer::Global, "/global/data/common.yaml", &Presence::NoKey),
+            (&Layer::Environment, "/env/data/nodes/db1.yaml", &Presence::NoFile),
+            (&Layer::Environment, "/env/data/common.yaml", &Presence::NoKey),
             (
                 &Layer::Module("m".into()),
                 "/env/modules/m/data/common.yaml",
-                &Outcome::Found(80.into())
+                &Presence::Found(80.into())
             ),
         ]
     );

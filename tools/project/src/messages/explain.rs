@@ -1,6 +1,6 @@
 //! The text of `lookup --explain`.
 
-use bunraku_eval::lookup::{Attempt, Explanation, Outcome};
+use bunraku_eval::lookup::{Attempt, Explanation, Presence};
 
 use super::printable;
 use crate::files;
@@ -44,10 +44,12 @@ fn attempt_line(attempt: &Attempt, merge: &str) -> String {
         place += &format!(" (from {})", attempt.declared);
     }
     let (mark, outcome) = match &attempt.outcome {
-        Outcome::NoFile => (' ', "no such file".to_owned()),
-        Outcome::NoKey => (' ', "no such key".to_owned()),
-        Outcome::Found(value) if merge == "first" => ('*', format!("wins with {}", to_text(value))),
-        Outcome::Found(value) => ('*', format!("adds {}", to_text(value))),
+        Presence::NoFile => (' ', "no such file".to_owned()),
+        Presence::NoKey => (' ', "no such key".to_owned()),
+        Presence::Found(value) if merge == "first" => {
+            ('*', format!("wins with {}", to_text(value)))
+        }
+        Presence::Found(value) => ('*', format!("adds {}", to_text(value))),
     };
     format!("    {mark} {place}{}{outcome}", if place.is_empty() { "" } else { ": " })
 }
