@@ -112,6 +112,11 @@ bound! {
 
 fn find_module(bridge: &mut Bridge<'_, '_>, _: &Ruby, args: Args<'_>) -> Raising {
     let name = bridge.text(&args[0])?;
+    if let Some(environment) = args.given(1)
+        && bridge.text(environment)? != *bridge.code.name()
+    {
+        return Err(bridge.heap.unsupported("the modules of another environment"));
+    }
     Ok(bridge.code.module(&name).map(module).into())
 }
 

@@ -63,6 +63,9 @@ bound! {
     },
     "arity" (1..=2) => |bridge, _, args| {
         let name = bridge.name(&args[0])?;
+        if let Some(Target::Builtin(_) | Target::Replacement) = bridge.find_legacy(name)? {
+            return Err(bridge.heap.unsupported(format!("the `arity` of the function '{name}'")));
+        }
         Ok(bridge.session().legacy.get(&name).map_or(-1, |definition| definition.arity).into())
     },
     "autoloader" (0) => |_, _, _| Ok(Ruby::object(&AUTOLOADER)),

@@ -150,6 +150,8 @@ pub(crate) struct Session {
     refusal: Option<Diagnostic>,
     /// The library that the running function asked for in vain, which may be why it fails.
     missing_library: Option<SmolStr>,
+    /// Whether the error that is ending the work names a function to stub.
+    has_named_function: bool,
     chance: Option<Random>,
     /// The keys of the warnings that are given only once.
     warned: FxHashSet<String>,

@@ -312,6 +312,9 @@ bound! {
 bound! {
     static ITERABLE_FUNCTIONS;
     "on" (1..=3) => |bridge, _, args| {
+        if args.given(1).is_some() {
+            return Err(bridge.heap.unsupported("an iterator with a given type of elements"));
+        }
         Ok(bridge.adopt(&args[0])?.iterate().map(|items| values::wrap(&items.into())).into())
     },
     "asserted_iterable" (2..=3) => |bridge, _, args| match bridge.adopt(&args[1])?.iterate() {
@@ -329,7 +332,7 @@ fn items(bridge: &mut Bridge<'_, '_>, this: &Ruby) -> Raising<Iter> {
 }
 
 fn each(bridge: &mut Bridge<'_, '_>, this: &Ruby, args: Args<'_>) -> Raising {
-    let Some(block) = args.block else { return Ok(this.clone()) };
+    let Some(block) = args.block else { return bridge.send(this, "to_enum", &[]) };
     for item in items(bridge, this)? {
         let item = bridge.to_ruby(&item)?;
         block.call1(&mut bridge.vm(), &item)?;
@@ -355,12 +358,13 @@ bound! {
 bound! {
     static SERIALIZATION;
     "convert" (1..=2) => |bridge, _, args| {
-        if util::option(&args, 1, "rich_data").is_some_and(|flag| !flag.is_truthy()) {
-            return Err(bridge.heap.unsupported("`ToDataConverter` without rich data"));
-        }
+        util::only_options(&mut bridge.vm(), &args, 1, &["rich_data", "message_prefix"])?;
         let value = bridge.adopt(&args[0])?;
         let data = bridge.or_raise(value.to_rich_data())?;
-        bridge.to_ruby(&data)
+        if !util::is_on(&args, 1, "rich_data") && data != value {
+            return Err(bridge.heap.unsupported("`ToDataConverter` without rich data"));
+        }
+        bridge.to_ruby(&data.apart())
     },
 }
 

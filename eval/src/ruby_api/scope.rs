@@ -43,6 +43,9 @@ bound! {
         Ok(bridge.compile()?.is_variable_bound(scope, name).into())
     },
     "setvar" | "[]=" (2..=3) => |bridge, this, args| {
+        if ["ephemeral", "privileged"].iter().any(|key| super::util::is_on(&args, 2, key)) {
+            return Err(bridge.heap.unsupported("an ephemeral or privileged variable"));
+        }
         let ((scope, name), value) = (variable(bridge, this, &args[0])?, bridge.adopt_kept(&args[1])?);
         bridge.in_puppet(|compile| compile.assign_variable(scope, name, value))?;
         Ok(args.at(1))
@@ -97,12 +100,15 @@ bound! {
         let scope = bridge.compile()?.class_scope(name);
         Ok(scope.map(|scope| bridge.scope_object(scope)).into())
     },
-    "fail" (0..) => |bridge, _, args| match args.first() {
-        Some(Ruby::Class(_)) => bridge.send(&KERNEL.value(), "raise", &args[..args.len().min(2)]),
-        _ => {
-            let message = bridge.text(&args.at(0))?;
-            Err(bridge.error(&ERROR, message))
-        }
+    "fail" (0..) => |bridge, _, args| {
+        let (class, words) = match &args[..] {
+            [class @ Ruby::Class(_), words @ ..] => (class.clone(), words),
+            words => (ERROR.value(), words),
+        };
+        // The last of several is the error that caused this one.
+        let words = &words[..words.len() - usize::from(words.len() > 1)];
+        let message = bridge.send(&words.to_vec().into(), "join", &[" ".into()])?;
+        bridge.send(&KERNEL.value(), "raise", &[class, message])
     },
     "to_s" | "inspect" (0) => |bridge, this, _| {
         let resource = bridge.send(this, "resource", &[])?;
@@ -193,10 +199,9 @@ fn to_hash(bridge: &mut Bridge<'_, '_>, this: &Ruby, args: Args<'_>) -> Raising 
 /// The error for a method that `method_missing` does not supply either.
 pub(super) fn no_method(bridge: &mut Bridge<'_, '_>, receiver: &Ruby, name: Name) -> Error {
     let class = bridge.vm().class_name(receiver);
-    bridge.error(
-        &NO_METHOD_ERROR,
-        format!("undefined local variable or method `{name}' for #<{class}>"),
-    )
+    let message = format!("undefined local variable or method `{name}' for #<{class}>");
+    let details = [("name", Ruby::from(name)), ("receiver", receiver.clone())];
+    bridge.vm().error_with(&NO_METHOD_ERROR, message, &details)
 }
 
 impl Bridge<'_, '_> {

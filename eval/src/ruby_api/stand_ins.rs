@@ -6,8 +6,6 @@ use bunraku_model::{Diagnostic, DiagnosticCode, Name, Value};
 use super::Context;
 use crate::host::path;
 
-const CANNOT_RUN: &str = " cannot run here: ";
-
 impl dyn Context<'_> + '_ {
     /// Names the innermost function that cannot run here, and the stub that would replace it.
     #[cold]
@@ -18,12 +16,13 @@ impl dyn Context<'_> + '_ {
         arguments: &[Value],
     ) -> Diagnostic {
         // An error with a place comes from Puppet code that the function has called.
-        if error.place.is_some() || error.message.contains(CANNOT_RUN) {
+        if error.place.is_some() || self.session().has_named_function {
             return error;
         }
         match (error.code, self.session().missing_library.take()) {
             (DiagnosticCode::Unsupported, _) => {
-                error.message = format!("the function '{name}'{CANNOT_RUN}{}", error.message);
+                self.session().has_named_function = true;
+                error.message = format!("the function '{name}' cannot run here: {}", error.message);
             }
             (DiagnosticCode::RubyError, Some(library)) => {
                 error =

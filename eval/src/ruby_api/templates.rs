@@ -6,7 +6,7 @@ use std::sync::Arc;
 use bunraku_functions::{Flow, Template};
 use bunraku_model::{Diagnostic, DiagnosticCode, Name, Semantics, Value, name};
 use bunraku_primitives::NameMap;
-use bunraku_ruby::classes::{NOT_IMPLEMENTED_ERROR, OBJECT};
+use bunraku_ruby::classes::{NAME_ERROR, NOT_IMPLEMENTED_ERROR, OBJECT};
 use bunraku_ruby::native::NativeClass;
 use bunraku_ruby::{Args, Program};
 
@@ -22,6 +22,20 @@ static EPP: NativeClass = NativeClass::class("Puppet::Pops::Evaluator::EppEvalua
     .class_methods(&[&EPP_FUNCTIONS.methods]);
 
 pub(super) static CLASSES: &[&NativeClass] = &[&WRAPPER, &EPP];
+
+/// A call of a method that does not exist.
+struct Slip {
+    name: Name,
+    receiver: Receiver,
+    /// The template's instance variables.
+    known: Vec<Name>,
+}
+
+#[derive(PartialEq)]
+enum Receiver {
+    Nil,
+    Template,
+}
 
 /// The `self` of a template.
 #[derive(Clone)]
@@ -159,17 +173,17 @@ impl dyn Context<'_> + '_ {
                 (code.erb_inline(text)?, None)
             }
         };
-        let mut known = Vec::new();
+        let mut slip = None;
         let rendered = self.in_ruby(|bridge| {
             let wrapper = Wrapper { scope: bridge.compile()?.current_scope(), file: file.into() };
             let this = Ruby::with_lazy_variables(&WRAPPER, wrapper);
             let text = render(bridge, &program, &this)
-                .inspect_err(|_| known = bridge.template_variable_names(&this))?;
+                .inspect_err(|error| slip = bridge.slip_behind(error, &this))?;
             Ok(Value::from_bytes(&bridge.vm().to_s(&text)?.bytes()))
         });
         rendered.map_err(|unwind| {
             unwind.map_error(|error| {
-                let error = self.with_variable_hint(error, &known);
+                let error = slip.iter().fold(error, |it, slip| self.with_variable_hint(it, slip));
                 self.offer_other_file(error, file)
             })
         })
@@ -177,19 +191,19 @@ impl dyn Context<'_> + '_ {
 
     /// Explains a template's two common slips: a variable without its `@`, and one that is not set.
     #[cold]
-    fn with_variable_hint(&self, error: Diagnostic, known: &[Name]) -> Diagnostic {
+    fn with_variable_hint(&self, error: Diagnostic, slip: &Slip) -> Diagnostic {
         let is_fresh = error.code == DiagnosticCode::RubyError && error.hints.is_empty();
         let Some(line) = error.labels.first().filter(|_| is_fresh).map(|label| label.place.clone())
         else {
             return error;
         };
+        let Slip { name, receiver, known } = slip;
         let is_known = |name: &str| known.iter().any(|known| &known[1..] == name);
-        let bare = error.message.strip_prefix("undefined local variable or method `");
-        if let Some(name) = bare.and_then(|rest| rest.split('\'').next()).filter(|n| is_known(n)) {
+        if *receiver == Receiver::Template && is_known(name) {
             let hint = format!("write `@{name}` for the Puppet variable");
             return error.hint(hint);
         }
-        if error.message.contains("for nil:NilClass")
+        if *receiver == Receiver::Nil
             && let Some(fact) = self.absent_fact(&line.source.text()[line.span.range()])
         {
             return error.hint(format!("the node '{}' has no fact '{fact}'", self.node().name));
@@ -198,7 +212,7 @@ impl dyn Context<'_> + '_ {
         let mut used = after_ats
             .filter_map(|rest| rest.split(|c: char| !c.is_alphanumeric() && c != '_').next());
         match used.find(|name| !name.is_empty() && !is_known(name)) {
-            Some(name) if error.message.contains("for nil:NilClass") => error
+            Some(name) if *receiver == Receiver::Nil => error
                 .hint(format!("no Puppet variable gives `@{name}` a value"))
                 .suggest(&format!("@{name}"), known.iter().map(|name| name.as_str())),
             _ => error,
@@ -224,6 +238,17 @@ impl dyn Context<'_> + '_ {
 }
 
 impl Bridge<'_, '_> {
+    fn slip_behind(&mut self, error: &bunraku_ruby::Error, this: &Ruby) -> Option<Slip> {
+        let exception = error.exception().filter(|it| self.heap.is_a(it, &NAME_ERROR))?;
+        let receiver = match self.send(exception, "receiver", &[]).ok()? {
+            Ruby::Nil => Receiver::Nil,
+            other if other.is_same(this) => Receiver::Template,
+            _ => return None,
+        };
+        let name = self.send(exception, "name", &[]).and_then(|name| self.name(&name)).ok()?;
+        Some(Slip { name, receiver, known: self.template_variable_names(this) })
+    }
+
     pub(super) fn template_variable_names(&mut self, this: &Ruby) -> Vec<Name> {
         let variables = this
             .payload()

@@ -65,6 +65,28 @@ pub(super) fn option(args: &[Ruby], position: usize, key: &str) -> Option<Ruby> 
     if let Ruby::Hash(options) = args.get(position)? { options.get_symbol(key) } else { None }
 }
 
+/// Whether such an option is given and true.
+pub(super) fn is_on(args: &[Ruby], position: usize, key: &str) -> bool {
+    option(args, position, key).is_some_and(|flag| flag.is_truthy())
+}
+
+/// Refuses a hash of options at `position` that has a key which is not `known`.
+pub(super) fn only_options(
+    vm: &mut Vm<'_>,
+    args: &[Ruby],
+    position: usize,
+    known: &[&str],
+) -> Raising<()> {
+    let Some(options) = args.get(position).filter(|given| !given.is_nil()) else { return Ok(()) };
+    for (key, _) in vm.to_hash(options)?.iter() {
+        if !known.iter().any(|known| key.is_same(&Ruby::symbol(known))) {
+            let key = vm.show(&key);
+            return Err(vm.unsupported(format!("the option {key} of this method")));
+        }
+    }
+    Ok(())
+}
+
 methods! {
     pub(super) static HELPERS for Ruby;
     "absolute_path?" (1..=2) => is_absolute_path,
@@ -81,7 +103,8 @@ methods! {
             .map(Ruby::Hash)
     },
     // No program can be run, so none is found.
-    "which" | "get_env" (1..=2) => |_, _, _| Ok(Ruby::Nil),
+    "which" (1) => |_, _, _| Ok(Ruby::Nil),
+    "get_env" (1..=2) => |vm, _, args| delegate(vm, "ENV", "[]", &args[..1]),
     "benchmark" (1..) => |vm, _, args| args.need_block(vm)?.call(vm, &[]),
     "create_erb" (1) => |vm, _, args| {
         delegate_with(vm, "ERB", "new", &args[0], &[("trim_mode", "-".into())])
@@ -133,7 +156,11 @@ fn uri_encode(vm: &mut Vm<'_>, _: &Ruby, args: Args<'_>) -> Raising {
     let (path, query) =
         rest.split_once('?').map_or((rest, None), |(path, query)| (path, Some(query)));
     let keeps_fragment = args.keyword("allow_fragment").is_some_and(|flag| flag.is_truthy());
-    let query = query.map(|query| format!("?{}", percent_encode(query, "&=")));
+    let query = query.map(|query| {
+        // Puppet splits the query and joins it again, which drops separators at the ends.
+        let pairs = query.trim_end_matches('&').split('&').map(|pair| pair.trim_end_matches('='));
+        format!("?{}", percent_encode(&pairs.collect::<Vec<_>>().join("&"), "&="))
+    });
     let fragment = fragment.map(|text| {
         format!("{}{}", if keeps_fragment { "#" } else { "%23" }, percent_encode(text, ""))
     });
@@ -165,10 +192,14 @@ methods! {
 
 /// Gives the stored answer to a command, as a backquote does. No command is ever run.
 fn execute(vm: &mut Vm<'_>, _: &Ruby, args: Args<'_>) -> Raising {
+    // A stored answer stands for the command as the code runs it, with any user or environment.
+    let known =
+        "failonfail combine squelch uid gid cwd custom_environment override_locale stdinfile";
+    only_options(vm, &args, 1, &Vec::from_iter(known.split(' ')))?;
     let words = Ruby::Array(vm.splat(&args[0])?);
     let command = vm.call(&words, "join", &[" ".into()])?;
     let command = vm.to_text(&command)?;
-    let Some(answer) = vm.embedder().command(&command) else {
+    let Some(mut answer) = vm.embedder().command(&command) else {
         return Err(vm.unsupported(format!("the output of the command `{command}`")));
     };
     let must_succeed = match args.get(1) {
@@ -177,6 +208,11 @@ fn execute(vm: &mut Vm<'_>, _: &Ruby, args: Args<'_>) -> Raising {
         }
         _ => true,
     };
+    if is_on(&args, 1, "squelch") {
+        answer.output.clear();
+    } else if args.len() == 1 || is_on(&args, 1, "combine") {
+        answer.output.append(&mut answer.errors);
+    }
     if must_succeed && answer.status != 0 {
         let output = String::from_utf8_lossy(&answer.output);
         return Err(vm.error(
@@ -217,15 +253,16 @@ methods! {
         load_json(vm, &[text, args.at(1)])
     },
     "dump" (1..=2) => |vm, _, args| {
-        let is_pretty = option(&args, 1, "pretty").is_some_and(|flag| flag.is_truthy());
+        only_options(vm, &args, 1, &["pretty"])?;
+        let is_pretty = is_on(&args, 1, "pretty");
         delegate(vm, "JSON", if is_pretty { "pretty_generate" } else { "generate" }, &args[..1])
     },
 }
 
 fn load_json(vm: &mut Vm<'_>, args: &[Ruby]) -> Raising {
-    let option = |key| option(args, 1, key);
-    let symbolize =
-        option("symbolize_keys").or(option("symbolize_names")).is_some_and(|flag| flag.is_truthy());
+    let spellings = ["symbolize_keys", "symbolize_names"];
+    only_options(vm, args, 1, &spellings)?;
+    let symbolize = spellings.iter().any(|key| is_on(args, 1, key));
     let parsed =
         delegate_with(vm, "JSON", "parse", &args[0], &[("symbolize_names", symbolize.into())]);
     reclassed(vm, parsed, &JSON_ERROR)
@@ -263,7 +300,8 @@ methods! {
     "file?" (1) => |vm, _, args| delegate(vm, "File", "file?", &args),
     "directory?" (1) => |vm, _, args| delegate(vm, "File", "directory?", &args),
     "read" | "read_preserve_line_endings" (1..=2) => |vm, _, args| {
-        delegate(vm, "File", "read", &args[..1])
+        let file = vm.constant_path("File")?;
+        vm.call_with(&file, "read", Args { has_keywords: args.len() == 2, ..args })
     },
     "binread" (1) => |vm, _, args| delegate(vm, "File", "binread", &args),
     "expand_path" (1..=2) => |vm, _, args| delegate(vm, "File", "expand_path", &args),

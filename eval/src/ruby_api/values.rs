@@ -161,7 +161,14 @@ bound! {
 
 bound! {
     static BINARY_CLASS_METHODS;
-    "new" | "from_binary_string" | "from_string" (1) => |bridge, _, args| {
+    "from_string" (1) => |bridge, this, args| {
+        if !bridge.send(&args[0], "valid_encoding?", &[])?.is_truthy() {
+            return Err(bridge.error(&ARGUMENT_ERROR, "the string is invalid in its encoding"));
+        }
+        let text = bridge.send(&args[0], "encode", &["UTF-8".into()])?;
+        bridge.send(this, "new", &[text])
+    },
+    "new" | "from_binary_string" (1) => |bridge, _, args| {
         Ok(wrap(&Value::Binary((*bridge.vm().to_str(&args[0])?.bytes()).into())))
     },
     "from_base64" (1) => |bridge, _, args| {

@@ -63,7 +63,8 @@ fn without_rich_data_only_plain_values_pass() {
         let files = [("environment.conf", "rich_data = false"), ("manifests/site.pp", &code)];
         crate::environment(&files).compile(&Node::new("n")).result.map_err(|error| error.code)
     };
-    assert!(compile("Sensitive([1, {a => Notify[a]}])").is_ok());
+    assert!(compile("[1, {a => Notify[a]}]").is_ok());
+    assert!(compile("Sensitive([1, {a => b}])").is_ok());
     assert_eq!(compile("[Deferred(f)]").unwrap_err(), "unsupported");
 }
 

@@ -99,6 +99,9 @@ impl Bridge<'_, '_> {
     /// Runs the files of the type's providers until one declares a provider. A file that fails
     /// counts only if none does.
     fn load_a_provider(&mut self, type_name: Name) -> Raising<bool> {
+        // Providers extend the server's path, which only the agent would search.
+        let path = ["PATH".into(), "/usr/sbin:/usr/bin:/sbin:/bin".into()];
+        crate::ruby_api::util::delegate(&mut self.vm(), "ENV", "[]=", &path)?;
         let (code, mut failure) = (self.code, None);
         for file in code.provider_files(type_name) {
             let program = self.or_raise(code.ruby_file(file));

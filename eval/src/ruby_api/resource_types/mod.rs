@@ -41,7 +41,7 @@ pub(super) static PROPERTY: NativeClass = NativeClass::class("Puppet::Property",
 pub(super) static LIST: NativeClass = NativeClass::class("Puppet::Property::List", &PROPERTY);
 pub(super) static PROVIDER: NativeClass = NativeClass::class("Puppet::Provider", &OBJECT)
     .including(&[&util::UTIL])
-    .class_methods(&[&PROVIDER_SETTINGS, &util::HELPERS, &puppet::LOGGING.methods])
+    .class_methods(&[&util::HELPERS, &PROVIDER_SETTINGS, &puppet::LOGGING.methods])
     .lacking(".new");
 static FILE: NativeClass = NativeClass::class("Puppet::Type::File", &TYPE).incomplete();
 
