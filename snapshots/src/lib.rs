@@ -1,9 +1,11 @@
 //! The harness that pins each stage of bunraku for the files under `cases/`.
 //!
 //! To add a case, add a `.pp` or `.epp` file and run `cargo insta test --review`. A comment on its
-//! first line can set options, as in `# dialect=3.2 kind=plan`. The node is `web.example.com`, and
-//! its environment is described in [`Case::compile`].
+//! first line can set options, as in `# dialect=3.2 kind=plan`; `show=edges` and `show=wire` pin
+//! more of the catalog. The node is `web.example.com`, and its environment is described in
+//! [`Case::compile`].
 
+pub mod conformance;
 pub mod invariants;
 
 use std::fmt::Write;
@@ -79,7 +81,12 @@ impl Case {
             let outcome = self.compile();
             diagnostics = outcome.messages;
             match outcome.result {
-                Ok(catalog) => stages.push(("catalog", summary(&catalog))),
+                Ok(catalog) => {
+                    let shows = |stage| self.text.lines().take(1).any(|line| line.contains(stage));
+                    stages.push(("catalog", summary(&catalog)));
+                    stages.extend(shows("show=edges").then(|| ("edges", edges(&catalog))));
+                    stages.extend(shows("show=wire").then(|| ("wire", wire(&catalog))));
+                }
                 Err(error) => diagnostics.push(error),
             }
         }
@@ -119,6 +126,22 @@ fn summary(catalog: &Catalog) -> String {
         }
     }
     out + "classes: " + &catalog.classes.join(", ")
+}
+
+/// What contains each resource.
+fn edges(catalog: &Catalog) -> String {
+    let all = &catalog.resources;
+    let lines = catalog.edges.iter().map(|it| format!("{} > {}\n", all[it.source], all[it.target]));
+    lines.collect()
+}
+
+/// The very bytes that `compile` prints, with a line for each resource and edge.
+fn wire(catalog: &Catalog) -> String {
+    let mut json = Vec::new();
+    catalog.write_json(&mut json);
+    String::from_utf8_lossy(&json)
+        .replace("{\"type\"", "\n{\"type\"")
+        .replace("{\"source\"", "\n{\"source\"")
 }
 
 /// A diagnostic as plain text, with the lines that it points at.

@@ -2,15 +2,22 @@
 
 #![no_main]
 
+use std::alloc::System;
 use std::sync::{Arc, LazyLock};
+use std::time::Duration;
 
 use bunraku_eval::host::Memory;
+use bunraku_eval::limits::{Budget, Metered};
 use bunraku_eval::node::Node;
 use bunraku_eval::{Environment, Options};
+use bunraku_hiera::{Classes, Format, read_data};
 use bunraku_lexer::{Dialect, SourceKind, lex};
 use bunraku_model::lower::{lower, lower_template};
 use bunraku_model::validate::check;
 use bunraku_model::{Diagnostic, Source};
+
+#[global_allocator]
+static ALLOCATOR: Metered<System> = Metered(System);
 
 /// Reads a text. The byte is the input's first, and picks among the target's modes.
 type Target = fn(u8, &str);
@@ -21,8 +28,9 @@ static TARGET: LazyLock<Target> =
         "parser" => parser,
         "epp" => epp,
         "erb" => erb,
+        "yaml" => yaml,
         "evaluator" => evaluator,
-        _ => panic!("set FUZZ_TARGET to lexer, parser, epp, erb or evaluator"),
+        _ => panic!("set FUZZ_TARGET to lexer, parser, epp, erb, yaml or evaluator"),
     });
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
@@ -68,13 +76,24 @@ fn erb(mode: u8, text: &str) {
     let _ = bunraku_ruby::Program::erb("fuzz.erb", text.as_bytes(), trim);
 }
 
+/// Reads data as Hiera does. One text in four is JSON, and one HOCON.
+fn yaml(mode: u8, text: &str) {
+    let format = pick(&[Format::Yaml, Format::Yaml, Format::Json, Format::Hocon], mode);
+    if let Err(error) = read_data(&Source::inline(text), format, Classes::Any) {
+        assert_drawable(&error);
+    }
+}
+
 /// A text is a manifest, and after a form feed each: an ERB template, then Hiera data.
 fn evaluator(mode: u8, text: &str) {
     let files =
         ["/site/manifests/site.pp", "/site/modules/m/templates/t.erb", "/site/data/common.yaml"];
     let memory = Memory::new().with("/site/hiera.yaml", "version: 5");
     files.iter().zip(text.split('\x0c')).for_each(|(path, text)| memory.write(path, text));
-    let options = Options { dialect: pick(&Dialect::ALL, mode), ..Options::new("/site") };
+    let mut options = Options::new("/site");
+    options.dialect = pick(&Dialect::ALL, mode);
+    // Far under the fuzzer's own limits, so that only a runaway that escapes these is a finding.
+    options.budget = Budget { memory: 256 << 20, time: Duration::from_millis(500) };
     let environment = Environment::open(Arc::new(memory.host()), options).expect("an environment");
     let outcome = environment.compile(&Node::new("web.example.com"));
     outcome.messages.iter().for_each(assert_drawable);

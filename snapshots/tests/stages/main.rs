@@ -2,6 +2,7 @@
 
 mod depth;
 mod historic;
+mod merged;
 mod mutations;
 
 use std::path::{Path, PathBuf};

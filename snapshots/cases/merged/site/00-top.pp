@@ -1,0 +1,3 @@
+type Port = Integer[1, 65535]
+$datacenter = 'north'
+File { mode => '0644' }

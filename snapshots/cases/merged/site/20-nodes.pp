@@ -1,0 +1,3 @@
+node 'db.example.com', /^db\d+/ {}
+node default { include web }
+notice(label('last'))
