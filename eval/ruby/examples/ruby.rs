@@ -1,5 +1,6 @@
 //! Runs a Ruby file, or prints an ERB template: `cargo run --example ruby FILE`.
 //! With `--together`, each file sees what those before it defined, even if they failed.
+//! With `--4.0` it follows that version of Ruby, and not 3.1.
 //! With `--lacking` it lists what real Ruby has and the evaluator lacks.
 //!
 //! The code can read any file, and so this also shows what an embedder looks like.
@@ -11,18 +12,18 @@ use std::time::SystemTime;
 use std::{env, fs};
 
 use bunraku_primitives::glob::Child;
-use bunraku_ruby::{Embedder, FileKind, Heap, Program, Required, Stream};
+use bunraku_ruby::{Embedder, FileKind, Heap, Program, Required, Stream, Version};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-struct Machine;
+struct Machine(Version);
 
 impl Embedder for Machine {
     fn find_program(&mut self, path: &str) -> Required {
         let file = format!("{path}.rb");
         let Ok(source) = fs::read(&file) else { return Required::Missing };
-        Program::ruby(&file, &source).map_or_else(Required::Invalid, Required::Program)
+        Program::ruby_as(self.0, &file, &source).map_or_else(Required::Invalid, Required::Program)
     }
 
     fn read_file(&mut self, path: &Path) -> io::Result<Vec<u8>> {
@@ -73,10 +74,12 @@ impl Embedder for Machine {
 fn run(heap: &Heap, file: &str) -> Result<(), String> {
     let source = fs::read(file).map_err(|error| format!("{file}: {error}"))?;
     let is_template = file.ends_with(".erb");
-    let program =
-        if is_template { Program::erb(file, &source, "-") } else { Program::ruby(file, &source) };
+    let program = match is_template {
+        true => Program::erb_as(heap.version(), file, &source, "-"),
+        false => Program::ruby_as(heap.version(), file, &source),
+    };
     let program = program.map_err(|error| format!("{file}: {error}"))?;
-    let mut machine = Machine;
+    let mut machine = Machine(heap.version());
     let mut vm = heap.vm(&mut machine);
     let result = vm.run(&program).and_then(|value| {
         if is_template { vm.call(&value, "print", std::slice::from_ref(&value)) } else { Ok(value) }
@@ -85,16 +88,20 @@ fn run(heap: &Heap, file: &str) -> Result<(), String> {
 }
 
 fn main() -> ExitCode {
-    if env::args().any(|argument| argument == "--lacking") {
-        Machine.print(Stream::Out, (Heap::new().lacking_names().join("\n") + "\n").as_bytes());
+    let (flags, files): (Vec<_>, Vec<_>) = env::args().skip(1).partition(|it| it.starts_with("--"));
+    let has = |flag: &str| flags.iter().any(|given| given == flag);
+    let version = if has("--4.0") { Version::V4_0 } else { Version::V3_1 };
+    let new_heap = || Heap::of_version(version, None);
+    if has("--lacking") {
+        Machine(version)
+            .print(Stream::Out, (new_heap().lacking_names().join("\n") + "\n").as_bytes());
         return ExitCode::SUCCESS;
     }
 
-    let (flags, files): (Vec<_>, Vec<_>) = env::args().skip(1).partition(|it| it == "--together");
-    let shared = (!flags.is_empty()).then(Heap::new);
+    let shared = has("--together").then(new_heap);
     let failures = files
         .iter()
-        .filter_map(|file| run(shared.as_ref().unwrap_or(&Heap::new()), file).err())
+        .filter_map(|file| run(&shared.clone().unwrap_or_else(new_heap), file).err())
         .inspect(|failure| eprintln!("{failure}"));
     if failures.count() == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

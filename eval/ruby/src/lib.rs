@@ -1,4 +1,4 @@
-//! An embeddable evaluator for Ruby 3.1 and ERB.
+//! An embeddable evaluator for Ruby and ERB, which follows either [`Version`] 3.1 or 4.0.
 //!
 //! - A [`Program`] is a Ruby file or ERB template, parsed and lowered once for all threads.
 //! - A [`Heap`] holds all that running code changes: constants, globals, classes and patches to
@@ -35,6 +35,7 @@ mod program;
 mod serialization;
 mod stdlib;
 mod value;
+mod version;
 mod vm;
 
 pub use crate::core::classes;
@@ -44,7 +45,8 @@ pub use embedder::{
 pub use error::{Error, Location, Result, Unwind};
 pub use heap::{Class, Heap, Override};
 pub use program::{Program, SyntaxError};
-pub use value::{Array, Encoding, Hash, Object, Proc, Range, Str, Symbol, Value};
+pub use value::{Array, Encoding, Float, Hash, Object, Proc, Range, Str, Symbol, Value};
+pub use version::Version;
 pub use vm::{Args, Vm, limits};
 
 /// What a file of native methods needs.
@@ -53,6 +55,7 @@ pub mod prelude {
 
     pub use crate::classes::*;
     pub use crate::native::{Methods, NativeClass};
+    pub(crate) use crate::version::Change;
     pub use crate::{
         Args, Array, Class, Encoding, Error, Hash, Proc, Range, Result, Str, Symbol, Value, Vm,
         methods,

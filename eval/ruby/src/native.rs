@@ -39,7 +39,7 @@ use rustc_hash::FxHashMap;
 
 use crate::heap::RealNames;
 pub use crate::library::Library;
-use crate::{Args, Array, Class, Hash, Proc, Range, Result, Str, Symbol, Value, Vm};
+use crate::{Args, Array, Class, Float, Hash, Proc, Range, Result, Str, Symbol, Value, Vm};
 
 /// The Rust side of a method: it gets the receiver and the arguments.
 pub type Function = fn(&mut Vm<'_>, &Value, Args<'_>) -> Result;
@@ -135,7 +135,7 @@ macro_rules! receivers {
 receivers!(
     Str(Str),
     Symbol(Symbol),
-    Float(f64),
+    Float(Float),
     Array(Array),
     Hash(Hash),
     Range(Range),
@@ -326,6 +326,7 @@ pub struct Package {
     groups: &'static [&'static [&'static NativeClass]],
     index: OnceLock<Index>,
     pub(crate) real_names: RealNames,
+    pub(crate) hidden: RealNames,
 }
 
 #[derive(Default)]
@@ -338,7 +339,12 @@ struct Index {
 impl Package {
     /// A package of the classes in all `groups`.
     pub const fn new(groups: &'static [&'static [&'static NativeClass]]) -> Package {
-        Package { groups, index: OnceLock::new(), real_names: RealNames::new("") }
+        Package {
+            groups,
+            index: OnceLock::new(),
+            real_names: RealNames::new(""),
+            hidden: RealNames::new(""),
+        }
     }
 
     /// Says what the real classes have, so that the rest is unsupported, and `respond_to?` and
@@ -346,6 +352,13 @@ impl Package {
     /// for [`NativeClass::lacking`].
     pub const fn real_names(mut self, listing: &'static str) -> Package {
         self.real_names.listing = listing;
+        self
+    }
+
+    /// Takes away methods and constants, listed as for [`Package::real_names`]. Code then finds
+    /// that they do not exist.
+    pub const fn hiding(mut self, listing: &'static str) -> Package {
+        self.hidden.listing = listing;
         self
     }
 

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use bunraku_ruby::limits::MAX_STEPS;
 use bunraku_ruby::native::Package;
 use bunraku_ruby::prelude::*;
-use bunraku_ruby::{Caller, Embedder, Heap, Isolated, Program, Required, Stream};
+use bunraku_ruby::{Caller, Embedder, Heap, Isolated, Program, Required, Stream, Version};
 
 /// Keeps what the code prints.
 #[derive(Default)]
@@ -37,17 +37,18 @@ impl Embedder for Recorder {
 
 /// What `source` prints, and then how it fails, if it does.
 fn output(file: &str, source: &str) -> String {
-    let program = match Program::ruby(file, source.as_bytes()) {
+    let version = if file.starts_with("four_") { Version::V4_0 } else { Version::V3_1 };
+    let program = match Program::ruby_as(version, file, source.as_bytes()) {
         Ok(program) => program,
         Err(error) => return error.to_string(),
     };
-    let (heap, mut recorder) = (Heap::new(), Recorder::default());
+    let (heap, mut recorder) = (Heap::of_version(version, None), Recorder::default());
     let mut vm = heap.vm(&mut recorder);
     let failure = vm.run(&program).err().map(|error| vm.describe_error(&error));
     String::from_utf8_lossy(&recorder.0).into_owned() + &failure.unwrap_or_default()
 }
 
-/// Each snapshot is what Ruby 3.1 prints for the script.
+/// Each snapshot is what Ruby 3.1 prints for the script, or Ruby 4.0 if its name starts with `four_`.
 #[test]
 fn scripts() {
     insta::glob!("scripts/*.rb", |path| {
@@ -212,7 +213,7 @@ static HOST: NativeClass = NativeClass::class("Host", &OBJECT)
     .including(&[&ENUMERABLE])
     .methods(&[&HOST_METHODS])
     .lacking("later");
-static PACKAGE: Package = Package::new(&[&[&HOST]]);
+static PACKAGE: Package = Package::new(&[&[&HOST]]).hiding("Object PSON to_pson");
 
 methods! {
     static HOST_METHODS for embedder;
@@ -247,6 +248,7 @@ fn the_embedder_and_ruby_call_each_other() {
             Err(error) => vm.describe_error(&error),
         };
     assert_eq!(render(&source[..source.len() - 12]), "[[1, [2]], [3, [4]]] texttext 105");
+    assert_eq!(render(b"<%= [defined?(PSON), 1.respond_to?(:to_pson)] %>"), "[nil, false]");
     assert_eq!(render(source), "t.erb:2: unsupported: the method `Host#later`");
 }
 

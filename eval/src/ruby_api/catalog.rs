@@ -210,7 +210,7 @@ bound! {
     },
     "valid_parameter?" (1) => |bridge, this, args| {
         let (id, name) = (bridge.payload(this)?, bridge.name(&args[0])?);
-        bridge.in_puppet(|compile| compile.takes_attribute(id, name)).map(Ruby::Bool)
+        bridge.in_puppet(|compile| compile.takes_attribute(id, name)).map(Ruby::from)
     },
     "resource_type" (0) => |bridge, this, _| {
         match resource(bridge, this)?.definition {
@@ -230,7 +230,7 @@ bound! {
         args.iter().try_fold(false, |found, tag| {
             let tag = bridge.text(tag)?.to_lowercase();
             Ok(found || bridge.compile()?.has_tag(id, &tag))
-        }).map(Ruby::Bool)
+        }).map(Ruby::from)
     },
     "tag" (0..) => |bridge, this, args| {
         let id: ResourceHandle = bridge.payload(this)?;

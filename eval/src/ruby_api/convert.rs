@@ -60,10 +60,10 @@ impl Bridge<'_, '_> {
         Ok(match value {
             Value::Undef => Ruby::Nil,
             Value::Default => Ruby::from(name!("default")),
-            Value::Bool(flag) => Ruby::Bool(*flag),
+            Value::Bool(flag) => Ruby::from(*flag),
             Value::Int(number) => Ruby::Int(*number),
             Value::BigInt(number) => (**number).clone().into(),
-            Value::Float(number) => Ruby::Float(*number),
+            Value::Float(number) => Ruby::from(*number),
             Value::String(_) | Value::RawString(_) => match crossing {
                 Crossing::Frozen => self.copy_string(value).frozen(),
                 Crossing::Detached => self.copy_string(value),
@@ -240,10 +240,11 @@ impl Bridge<'_, '_> {
     ) -> Raising<Value> {
         Ok(match value {
             Ruby::Nil => Value::Undef,
-            Ruby::Bool(flag) => Value::Bool(*flag),
+            Ruby::True => Value::Bool(true),
+            Ruby::False => Value::Bool(false),
             Ruby::Int(number) => Value::Int(*number),
             Ruby::BigInt(number) => (**number).clone().into(),
-            Ruby::Float(number) => Value::Float(*number),
+            Ruby::Float(number) => Value::Float(number.get()),
             Ruby::Str(_)
                 if Tracking::current() == Tracking::Strings
                     && let Some(known) = self.session().twins.value_of(value) =>

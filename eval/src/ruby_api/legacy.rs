@@ -55,7 +55,7 @@ bound! {
     },
     "rvalue?" (1..=2) => |bridge, _, args| {
         let name = bridge.name(&args[0])?;
-        Ok(Ruby::Bool(match bridge.find_legacy(name)? {
+        Ok(Ruby::from(match bridge.find_legacy(name)? {
             Some(Target::Ruby(definition)) => definition.returns_value,
             Some(Target::Builtin(builtin)) => !builtin.is_statement(),
             other => other.is_some(),

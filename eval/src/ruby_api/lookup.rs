@@ -132,7 +132,7 @@ bound! {
         Ok(Ruby::Nil)
     },
     "cache_has_key" (1) => |bridge, this, args| {
-        cache(bridge, this)?.contains(&mut bridge.vm(), &args[0]).map(Ruby::Bool)
+        cache(bridge, this)?.contains(&mut bridge.vm(), &args[0]).map(Ruby::from)
     },
     "cached_value" (1) => |bridge, this, args| {
         Ok(cache(bridge, this)?.get(&mut bridge.vm(), &args[0])?.into())

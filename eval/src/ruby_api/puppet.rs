@@ -185,7 +185,7 @@ methods! {
     "method_missing" (1..) => |vm, _, args| {
         let method = vm.to_name(&args[0])?;
         match method.strip_suffix('?') {
-            Some(feature) => has_feature(vm, feature).map(Ruby::Bool),
+            Some(feature) => has_feature(vm, feature).map(Ruby::from),
             None => Err(vm.unsupported(format!("the method `Puppet.features.{method}`"))),
         }
     },

@@ -134,7 +134,7 @@ fn is_absolute_path(vm: &mut Vm<'_>, _: &Ruby, args: Args<'_>) -> Raising {
     let regex = bunraku_primitives::regex::Regex::new(pattern);
     regex
         .and_then(|regex| regex.is_match(&*path.text()))
-        .map(Ruby::Bool)
+        .map(Ruby::from)
         .map_err(|error| vm.limit(error.to_string()))
 }
 

@@ -211,7 +211,7 @@ bound! {
     "to_i" | "to_int" | "total_seconds" (0) => |bridge, this, _| {
         Ok(Ruby::Int(nanoseconds(bridge, this)?.div_euclid(1_000_000_000) as i64))
     },
-    "to_f" (0) => |bridge, this, _| Ok(Ruby::Float(nanoseconds(bridge, this)? as f64 / 1e9)),
+    "to_f" (0) => |bridge, this, _| Ok(Ruby::from(nanoseconds(bridge, this)? as f64 / 1e9)),
     "to_time" (0) => |bridge, this, _| {
         let nanos = nanoseconds(bridge, this)?;
         let parts = [nanos.div_euclid(1_000_000_000), nanos.rem_euclid(1_000_000_000)]

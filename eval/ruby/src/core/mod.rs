@@ -35,5 +35,4 @@ pub(crate) static PACKAGE: Package = Package::new(&[
     collections::CLASSES,
     crate::stdlib::CLASSES,
     crate::serialization::CLASSES,
-])
-.real_names(include_str!("real_ruby.txt"));
+]);

@@ -69,7 +69,8 @@ impl Heap {
     pub fn singleton_class(&self, value: &Value) -> Option<Class> {
         let class = value.class();
         let Some(header) = value.header() else {
-            return matches!(value, Value::Nil | Value::Bool(_) | Value::Class(_)).then_some(class);
+            return matches!(value, Value::Nil | Value::True | Value::False | Value::Class(_))
+                .then_some(class);
         };
         if self.is_singleton(class) {
             return Some(class);

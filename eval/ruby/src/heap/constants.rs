@@ -68,7 +68,7 @@ impl Heap {
         {
             return Some(binding);
         }
-        let native = class.native()?;
+        let native = class.native().filter(|native| !self.is_absent(native, false, &name))?;
         if let Some(nested) =
             self.0.packages.iter().find_map(|package| package.nested(native, name))
         {
@@ -160,6 +160,7 @@ impl Heap {
                     .filter(|name| name.starts_with(char::is_uppercase))
                     .map(Name::new),
             );
+            names.retain(|name| !self.is_absent(native, false, name));
             names.sort_unstable();
         }
         names.extend(self.open(class).constants.borrow().keys());

@@ -37,7 +37,9 @@ pub(crate) enum MethodBody {
     Native(&'static NativeMethod),
     Code(Rc<Scope>, BodyId),
     Block(Proc),
-    /// Made at run time, as by `attr_reader`, with its least and greatest number of arguments.
+    /// Reads an instance variable.
+    Reader(Name),
+    /// Made at run time, as by `attr_writer`, with its least and greatest number of arguments.
     Generated((usize, usize), Rc<Function>),
     /// Real Ruby has it.
     Lacking,
@@ -68,6 +70,7 @@ impl Method {
             }
             MethodBody::Code(scope, body) => scope.program.bodies[*body].parameters.arity(true),
             MethodBody::Block(proc) => proc.to_lambda().arity(),
+            MethodBody::Reader(_) => 0,
             MethodBody::Lacking | MethodBody::Undefined => -1,
         }
     }
@@ -144,6 +147,9 @@ impl Heap {
         let (native, of_class) = native_side(owner)?;
         let &(method, is_private) =
             self.declarations(native).find_map(|part| part.table(of_class).get(&name))?;
+        if self.is_absent(native, of_class, &name) {
+            return None;
+        }
         let visibility = if is_private { Visibility::Private } else { Visibility::Public };
         Some(Rc::new(Method {
             name,
@@ -188,6 +194,7 @@ impl Heap {
         let mut names = Vec::new();
         if let Some((native, of_class)) = native_side(class) {
             names.extend(self.declarations(native).flat_map(|part| part.table(of_class).keys()));
+            names.retain(|name: &Name| !self.is_absent(native, of_class, name));
             let real = self.real_names(native).filter(|name| name.starts_with('.') == of_class);
             names.extend(real.map(|word| Name::new(split_mark(word).1)));
             names.sort_unstable();

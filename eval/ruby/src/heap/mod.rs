@@ -20,14 +20,14 @@ use class::ClassState;
 pub(crate) use constants::{Binding, Search};
 pub use identity::Class;
 pub(crate) use methods::{Method, MethodBody, Visibility};
-pub(crate) use real_names::{RealNames, is_standard_library};
+pub(crate) use real_names::RealNames;
 pub use watching::Override;
 
 use crate::interpreter::Stack;
-use crate::native::Package;
+use crate::native::{Allocator, Package};
 use crate::value::{Container, memory_in_use};
 use crate::vm::Miss;
-use crate::{Embedder, Error, Location, Symbol, Unwind, Value, Vm};
+use crate::{Embedder, Error, Location, Symbol, Unwind, Value, Version, Vm};
 
 /// All that running Ruby code has made or changed. A clone is another handle on the same heap.
 ///
@@ -36,6 +36,7 @@ use crate::{Embedder, Error, Location, Symbol, Unwind, Value, Vm};
 pub struct Heap(pub(crate) Rc<State>);
 
 pub(crate) struct State {
+    version: Version,
     /// The embedder's classes, then Ruby's own.
     packages: [&'static Package; 2],
     classes: RefCell<FxHashMap<Class, Rc<ClassState>>>,
@@ -45,6 +46,8 @@ pub(crate) struct State {
     recent_methods: RefCell<cache::RecentMethods>,
     /// Whether the first class is known to inherit from the second, or known not to.
     kinship: RefCell<FxHashMap<(Class, Class), bool>>,
+    /// How the instances of a class are made, unless they are plain objects.
+    pub(crate) allocators: RefCell<FxHashMap<Class, Option<Allocator>>>,
     /// How often the meaning of a constant may have changed.
     pub(crate) constant_changes: Cell<u64>,
     /// The names that some class has made private constants.
@@ -85,22 +88,29 @@ pub(crate) struct State {
 static NO_PACKAGE: Package = Package::new(&[]);
 
 impl Heap {
-    /// A heap with Ruby's own classes.
+    /// A heap with the classes of Ruby 3.1.
     pub fn new() -> Heap {
-        Heap::with_package(&NO_PACKAGE)
+        Heap::of_version(Version::default(), None)
     }
 
-    /// A heap with Ruby's own classes and those of `package`.
+    /// A heap with the classes of Ruby 3.1 and those of `package`.
     pub fn with_package(package: &'static Package) -> Heap {
+        Heap::of_version(Version::default(), Some(package))
+    }
+
+    /// A heap with the classes of a `version` of Ruby, and those of the embedder's `package`.
+    pub fn of_version(version: Version, package: Option<&'static Package>) -> Heap {
         Symbol::sweep();
         Heap(Rc::new(State {
-            packages: [package, &crate::core::PACKAGE],
+            version,
+            packages: [package.unwrap_or(&NO_PACKAGE), &crate::core::PACKAGE],
             classes: RefCell::default(),
             class_count: Cell::new(0),
             method_cache: RefCell::default(),
             constant_cache: RefCell::default(),
             recent_methods: RefCell::default(),
             kinship: RefCell::default(),
+            allocators: RefCell::default(),
             constant_changes: Cell::new(0),
             private_names: RefCell::default(),
             main: OnceCell::new(),
@@ -128,6 +138,12 @@ impl Heap {
     /// Enters Ruby, for as long as the result is kept. This costs nothing.
     pub fn vm<'a>(&'a self, embedder: &'a mut dyn Embedder) -> Vm<'a> {
         Vm { heap: self, embedder, lent: None }
+    }
+
+    /// The version of Ruby that runs here.
+    #[inline]
+    pub fn version(&self) -> Version {
+        self.0.version
     }
 
     /// The `self` of the top level.

@@ -1,5 +1,5 @@
 //! The names that the real classes have, which tell a gap in the evaluator from a mistake in the
-//! code. Ruby's own are in `core/real_ruby.txt`, which the script beside it writes.
+//! code. Ruby's own are in `version/`.
 
 use std::sync::OnceLock;
 
@@ -46,19 +46,29 @@ impl RealNames {
     }
 }
 
-/// Whether `require library` works in a plain installation of Ruby.
-pub(crate) fn is_standard_library(library: &str) -> bool {
-    crate::core::PACKAGE.real_names.has(LIBRARIES, "", library.split('/').next().unwrap_or(library))
-}
-
 impl Heap {
+    /// Whether `require library` works in a plain installation of Ruby.
+    pub(crate) fn is_standard_library(&self, library: &str) -> bool {
+        let top = library.split('/').next().unwrap_or(library);
+        self.version().release().names.has(LIBRARIES, "", top)
+    }
+
+    /// Whether `name` in `native` is only for another version of Ruby, or hidden by the embedder.
+    pub(super) fn is_absent(&self, native: &NativeClass, of_class: bool, name: &str) -> bool {
+        let listings = [&self.version().release().absent, &self.0.packages[0].hidden];
+        listings.iter().any(|absent| absent.has(native.name, if of_class { "." } else { "" }, name))
+    }
+
+    fn listings(&self) -> [&'static RealNames; 2] {
+        [&self.0.packages[0].real_names, &self.version().release().names]
+    }
+
     /// All that the real class has, each with its mark.
     pub(super) fn real_names(
         &self,
         native: &'static NativeClass,
     ) -> impl Iterator<Item = &'static str> {
-        let listed =
-            self.0.packages.into_iter().filter_map(|package| package.real_names.line(native.name));
+        let listed = self.listings().into_iter().filter_map(|listing| listing.line(native.name));
         listed
             .map(|line| line.words)
             .chain(self.declarations(native).map(|part| part.lacking))
@@ -69,7 +79,7 @@ impl Heap {
     pub(super) fn really_has(&self, native: &'static NativeClass, mark: &str, name: &str) -> bool {
         let mut declared =
             self.declarations(native).flat_map(|part| part.lacking.split_ascii_whitespace());
-        self.0.packages.iter().any(|package| package.real_names.has(native.name, mark, name))
+        self.listings().iter().any(|listing| listing.has(native.name, mark, name))
             || declared.any(|word| split_mark(word) == (mark, name))
     }
 

@@ -26,6 +26,11 @@ impl Vm<'_> {
             frame.set(*slot, value.clone());
             return Ok(value);
         }
+        if let Target::InstanceVariable(name) = target {
+            let value = self.eval(value, frame)?;
+            self.set_instance_variable(&frame.this, *name, value.clone())?;
+            return Ok(value);
+        }
         let mut attributes = Attributes::new();
         self.eval_attributes(target, &mut attributes, frame)?;
         let value = self.eval(value, frame)?;

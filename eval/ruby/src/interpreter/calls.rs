@@ -39,10 +39,11 @@ impl Vm<'_> {
         };
         match &call.arguments.items[..] {
             [Item::One(only)] => {
-                let value = self.eval(only, frame)?;
-                let result = send(self, std::slice::from_ref(&value));
+                let values = [self.eval(only, frame)?];
+                let result = send(self, &values)?;
+                let [value] = values;
                 value.discard();
-                result
+                Ok(result)
             }
             [Item::One(first), Item::One(second)] => {
                 let values = [self.eval(first, frame)?, self.eval(second, frame)?];
@@ -124,7 +125,9 @@ impl Vm<'_> {
         values: &mut Values,
         frame: &Rc<Frame>,
     ) -> Result<bool> {
-        self.eval_items(&arguments.items, values, frame)?;
+        if !arguments.items.is_empty() {
+            self.eval_items(&arguments.items, values, frame)?;
+        }
         if arguments.keywords.is_empty() {
             return Ok(false);
         }

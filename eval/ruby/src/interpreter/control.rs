@@ -15,14 +15,11 @@ impl Vm<'_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn holds(&mut self, condition: &Expr, frame: &Rc<Frame>) -> Result<bool> {
         if let Expr::Call(call) = condition
-            && let Some(Value::Bool(truth)) = self.plain_arithmetic(call, frame)
+            && let Some(value) = self.plain_arithmetic(call, frame)
         {
-            return Ok(truth);
+            return Ok(value.into_truth());
         }
-        let value = self.eval(condition, frame)?;
-        let truth = value.is_truthy();
-        value.discard();
-        Ok(truth)
+        Ok(self.eval(condition, frame)?.into_truth())
     }
 
     /// The first branch whose condition is true.
@@ -44,8 +41,8 @@ impl Vm<'_> {
     #[inline(always)]
     pub(super) fn eval_redoing(&mut self, body: &Expr, frame: &Rc<Frame>) -> Result {
         match self.eval(body, frame) {
+            Ok(value) => Ok(value),
             Err(error) => self.end_turn(error, body, frame),
-            ended => ended,
         }
     }
 

@@ -78,6 +78,8 @@ pub(crate) struct Frame {
     pub(crate) kind: FrameKind,
     pub(crate) this: Value,
     pub(crate) locals: RefCell<Vec<Value>>,
+    /// How many of the slots are variables. The others are `nil`, and left from an earlier use.
+    pub(crate) used: usize,
     /// The frame whose variables a block or `eval` can see.
     pub(crate) parent: Option<Rc<Frame>>,
     pub(crate) method: Option<Rc<Method>>,
@@ -108,6 +110,7 @@ impl Frame {
             kind,
             this,
             locals: RefCell::new((0..body.locals.len()).map(|_| Value::Nil).collect()),
+            used: body.locals.len(),
             parent: None,
             method: None,
             block: None,
@@ -119,15 +122,29 @@ impl Frame {
         }
     }
 
+    /// Makes this the frame of a block.
+    #[inline(always)]
+    pub(super) fn enclose(&mut self, proc: &Proc, closure: &Closure) {
+        self.parent = Some(closure.frame.clone());
+        self.kind = if proc.is_lambda() || self.method.is_some() {
+            FrameKind::Lambda
+        } else {
+            FrameKind::Block(closure.can_break.get().then(|| proc.identity()))
+        };
+    }
+
     /// Lets go of all that the frame holds, so that it can be used again.
     #[inline(always)]
     pub(super) fn clear(&mut self) {
-        while let Some(local) = self.locals.get_mut().pop() {
-            local.discard();
+        for local in self.locals.get_mut().iter_mut().take(self.used) {
+            local.put(Value::Nil);
         }
         self.this.put(Value::Nil);
         self.last_match.get_mut().put(Value::Nil);
-        (self.parent, self.method, self.block, self.definee) = (None, None, None, None);
+        self.parent = None;
+        self.method = None;
+        self.block = None;
+        self.definee = None;
         self.mode.set(Mode::Visible(Visibility::Public));
     }
 
@@ -186,12 +203,12 @@ impl Frame {
         (0..depth).fold(self, |frame, _| frame.parent.as_deref().unwrap_or(frame))
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn get(&self, slot: Slot) -> Value {
         self.outer(slot.depth).locals.borrow().get(slot.index as usize).cloned().unwrap_or_default()
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn set(&self, slot: Slot, value: Value) {
         if let Some(local) = self.outer(slot.depth).locals.borrow_mut().get_mut(slot.index as usize)
         {

@@ -71,7 +71,7 @@ impl Vm<'_> {
                     &sides[1]
                 }
                 Expr::Nil => return Ok(Value::Nil),
-                Expr::Bool(truth) => return Ok(Value::Bool(*truth)),
+                Expr::Bool(truth) => return Ok(Value::from(*truth)),
                 Expr::Int(number) => return Ok(Value::Int(*number)),
                 Expr::Local(_) | Expr::Call(_) => return self.eval(expr, frame),
                 Expr::Assign(assignment) => {
@@ -89,7 +89,7 @@ impl Vm<'_> {
         match expr {
             Expr::This => Ok(frame.this.clone()),
             Expr::BigInt(number) => Ok((**number).clone().into()),
-            Expr::Float(number) => Ok(Value::Float(*number)),
+            Expr::Float(number) => Ok(Value::from(*number)),
             Expr::Symbol(name) => Ok((*name).into()),
             Expr::Str(text) => Ok(values::string(text)),
             Expr::Interpolation(parts) => self.interpolate(parts, frame),

@@ -38,7 +38,7 @@ impl Parameters {
 }
 
 impl Vm<'_> {
-    #[inline]
+    #[inline(never)]
     pub(super) fn bind_arguments(&mut self, args: Args<'_>, frame: &Rc<Frame>) -> Result<()> {
         let parameters = &frame.body().parameters;
         let is_strict = !matches!(frame.kind, FrameKind::Block(_));

@@ -77,49 +77,47 @@ impl Vm<'_> {
         rebinding: Rebinding,
     ) -> Result {
         match &proc.0.body {
-            ProcBody::Code(closure) => self.call_closure(proc, closure, args, Some(rebinding)),
+            ProcBody::Code(_) if !self.has_room() => {
+                self.with_room(|vm| vm.call_rebound(proc, args, rebinding))
+            }
+            ProcBody::Code(closure) => {
+                self.call_body(&closure.frame.scope, closure.body, &args, |frame| {
+                    Rebinding { this: frame.this, definee: frame.definee, method: frame.method } =
+                        rebinding;
+                    frame.enclose(proc, closure);
+                })
+            }
             _ => self.call_proc(proc, args),
         }
     }
 
-    #[inline]
+    #[inline(never)]
     pub(crate) fn call_closure(
         &mut self,
         proc: &Proc,
         closure: &Closure,
-        args: Args<'_>,
-        rebinding: Option<Rebinding>,
+        args: &Args<'_>,
     ) -> Result {
         if !self.has_room() {
-            return self.with_room(|vm| vm.call_closure(proc, closure, args, rebinding));
+            return self.with_room(move |vm| vm.call_closure(proc, closure, args));
         }
-        let outer = &closure.frame;
-        self.call_body(&outer.scope, closure.body, args, |frame| {
-            match rebinding {
-                Some(Rebinding { this, definee, method }) => {
-                    (frame.this, frame.definee, frame.method) = (this, definee, method)
-                }
-                None => frame.this.put(outer.this.clone()),
-            }
-            frame.parent = Some(outer.clone());
-            frame.kind = if proc.is_lambda() || frame.method.is_some() {
-                FrameKind::Lambda
-            } else {
-                FrameKind::Block(closure.can_break.get().then(|| proc.identity()))
-            };
+        self.call_body(&closure.frame.scope, closure.body, args, |frame| {
+            frame.this.put(closure.frame.this.clone());
+            frame.enclose(proc, closure);
         })
     }
 
+    #[inline(never)]
     pub(crate) fn call_code(
         &mut self,
         method: &Rc<Method>,
         scope: &Rc<Scope>,
         body: BodyId,
         this: &Value,
-        args: Args<'_>,
+        args: &Args<'_>,
     ) -> Result {
         if !self.has_room() {
-            return self.with_room(|vm| vm.call_code(method, scope, body, this, args));
+            return self.with_room(move |vm| vm.call_code(method, scope, body, this, args));
         }
         self.call_body(scope, body, args, |frame| {
             frame.kind = FrameKind::Method;
@@ -135,7 +133,7 @@ impl Vm<'_> {
         &mut self,
         scope: &Rc<Scope>,
         id: BodyId,
-        args: Args<'_>,
+        args: &Args<'_>,
         fill: impl FnOnce(&mut Frame),
     ) -> Result {
         let body = &scope.program.bodies[id];
@@ -144,16 +142,17 @@ impl Vm<'_> {
             fill(frame);
             frame.line.set(body.line);
             let locals = frame.locals.get_mut();
-            for value in if fits { args.values } else { &[] } {
-                locals.push(value.clone());
+            if locals.len() < body.locals.len() {
+                locals.resize(body.locals.len(), Value::Nil);
             }
-            while locals.len() < body.locals.len() {
-                locals.push(Value::Nil);
+            for (local, value) in locals.iter_mut().zip(if fits { args.values } else { &[] }) {
+                local.put(value.clone());
             }
+            frame.used = body.locals.len();
         });
         let result = self.one_deeper(|vm| {
             if !fits {
-                vm.bind_arguments(args, &frame)?;
+                vm.bind_arguments(*args, &frame)?;
             }
             vm.eval_redoing(&body.code, &frame)
         });
@@ -178,8 +177,8 @@ impl Vm<'_> {
             self.heap.track(&kept);
         }
         match result {
+            Ok(value) => Ok(value),
             Err(error) => error.land(end),
-            ended => ended,
         }
     }
 
@@ -209,8 +208,9 @@ impl Vm<'_> {
         let mut enclosing: Vec<_> =
             outer.chain().map(|frame| frame.body().locals.clone()).collect();
         enclosing.reverse();
-        let program = lower(source, &Setting { file, line, enclosing })
-            .map_err(|error| self.syntax_error(file, &error))?;
+        let program =
+            lower(source, &Setting { version: self.heap.version(), file, line, enclosing })
+                .map_err(|error| self.syntax_error(file, &error))?;
         self.inner_frame(outer, program)
     }
 

@@ -107,7 +107,7 @@ impl Vm<'_> {
                 Ok(array.get(usize::try_from(*index).ok()?).unwrap_or_default())
             }
             (Shortcut::HasKey, Value::Hash(hash), _) => {
-                hash.contains(self, operand).map(Value::Bool)
+                hash.contains(self, operand).map(Value::from)
             }
             (Shortcut::Append, Value::Array(array), _) => {
                 array.push(self, operand.clone()).map(|()| {
@@ -176,8 +176,8 @@ fn arithmetic(shortcut: Shortcut, a: i64, b: i64) -> Option<Value> {
 fn equality(a: &Value, b: &Value) -> Option<bool> {
     match (a, b) {
         (Value::Str(a), Value::Str(b)) => Some(a == b),
-        (Value::Nil | Value::Bool(_) | Value::Symbol(_), _) => Some(a.is_same(b)),
-        (_, Value::Nil | Value::Bool(_) | Value::Symbol(_)) => Some(false),
+        (Value::Nil | Value::True | Value::False | Value::Symbol(_), _) => Some(a.is_same(b)),
+        (_, Value::Nil | Value::True | Value::False | Value::Symbol(_)) => Some(false),
         _ => None,
     }
 }

@@ -7,6 +7,7 @@ use super::calls::Forwarded;
 use super::exits::without_exits;
 use super::{Lowerer, at, line, name, names};
 use crate::program::tree::{BodyId, Def, Expr, Jump, Opening, Parameters, Slot, Subject, Target};
+use crate::version::Change;
 
 impl Lowerer {
     pub(super) fn definition(&mut self, node: &Node<'_>) -> Option<Expr> {
@@ -67,14 +68,19 @@ impl Lowerer {
         parameters: Option<Node<'_>>,
         code: Option<Node<'_>>,
     ) -> BodyId {
-        self.body(node, names(locals), true, |this| {
+        let takes_it =
+            parameters.as_ref().is_some_and(|list| list.as_it_parameters_node().is_some());
+        let locals = takes_it.then(|| name!("%it")).into_iter().chain(names(locals)).collect();
+        self.body(node, locals, true, |this| {
             let parameters = match parameters.as_ref().and_then(Node::as_numbered_parameters_node) {
                 Some(numbered) => {
                     let slot = |number| Target::Local(this.slot(Name::new(&format!("_{number}"))));
-                    finish(Parameters {
-                        required: (1..=numbered.maximum()).map(slot).collect(),
-                        ..Parameters::default()
-                    })
+                    let required = (1..=numbered.maximum()).map(slot).collect();
+                    this.finish(Parameters { required, ..Parameters::default() })
+                }
+                None if takes_it => {
+                    let required = vec![Target::Local(this.slot(name!("%it")))];
+                    this.finish(Parameters { required, ..Parameters::default() })
                 }
                 None => this.parameters(
                     parameters.and_then(|list| list.as_block_parameters_node()?.parameters()),
@@ -97,7 +103,7 @@ impl Lowerer {
     }
 
     fn parameters(&mut self, node: Option<ParametersNode<'_>>) -> Parameters {
-        let Some(node) = node else { return finish(Parameters::default()) };
+        let Some(node) = node else { return self.finish(Parameters::default()) };
         let mut parameters = Parameters {
             required: self.targets(&node.requireds()),
             trailing: self.targets(&node.posts()),
@@ -142,28 +148,31 @@ impl Lowerer {
                 _ => {}
             });
         }
-        finish(parameters)
+        self.finish(parameters)
     }
-}
 
-/// Works out the summary flags.
-fn finish(parameters: Parameters) -> Parameters {
-    let Parameters { required, optional, rest, trailing, keywords, keyword_rest, block, .. } =
-        &parameters;
-    let positional = required.len() + optional.len() + trailing.len();
-    let is_in_place = |(at, target): (usize, &Target)| match target {
-        Target::Local(slot) => slot.index as usize == at,
-        _ => false,
-    };
-    let is_simple = positional == required.len()
-        && keywords.is_empty()
-        && !parameters.refuses_keywords
-        && [rest, keyword_rest, block].iter().all(|slot| slot.is_none())
-        && required.iter().enumerate().all(is_in_place);
-    let spreads = parameters.spreads
-        || positional > 1
-        || positional == 1 && (rest.is_some() || !keywords.is_empty() || keyword_rest.is_some());
-    Parameters { is_simple, spreads, ..parameters }
+    /// Works out the summary flags.
+    fn finish(&self, parameters: Parameters) -> Parameters {
+        let Parameters {
+            required, optional, rest, trailing, keywords, keyword_rest, block, ..
+        } = &parameters;
+        let positional = required.len() + optional.len() + trailing.len();
+        let is_in_place = |(at, target): (usize, &Target)| match target {
+            Target::Local(slot) => slot.index as usize == at,
+            _ => false,
+        };
+        let is_simple = positional == required.len()
+            && keywords.is_empty()
+            && !parameters.refuses_keywords
+            && [rest, keyword_rest, block].iter().all(|slot| slot.is_none())
+            && required.iter().enumerate().all(is_in_place);
+        let has_keywords = !keywords.is_empty() || keyword_rest.is_some();
+        let keywords_spread = has_keywords && !self.version.has(Change::KeywordsKeepArraysWhole);
+        let spreads = parameters.spreads
+            || positional > 1
+            || positional == 1 && optional.is_empty() && (rest.is_some() || keywords_spread);
+        Parameters { is_simple, spreads, ..parameters }
+    }
 }
 
 fn forwarded(parameters: &Parameters) -> Vec<Forwarded> {

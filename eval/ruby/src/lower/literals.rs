@@ -11,6 +11,7 @@ use ruby_prism::{Location, Node, NodeList, StringNode};
 use super::{Lowerer, at, line};
 use crate::Encoding;
 use crate::program::tree::{Constant, Expr, Item, Pair, Parent, Text};
+use crate::version::Change;
 
 impl Lowerer {
     pub(super) fn literal(&mut self, node: &Node<'_>) -> Option<Expr> {
@@ -138,7 +139,9 @@ impl Lowerer {
     pub(super) fn or_anonymous(&mut self, node: Option<Node<'_>>, sigil: Name) -> Expr {
         match node {
             Some(node) => self.expr(&node),
-            None if sigil == name!("&") => Expr::Local(self.slot(sigil)),
+            None if sigil == name!("&") || self.version.has(Change::NamelessSplats) => {
+                Expr::Local(self.slot(sigil))
+            }
             None => Expr::Unsupported("a splat without a name, which is newer than Ruby 3.1"),
         }
     }

@@ -23,12 +23,12 @@ mod patterns;
 mod variables;
 
 use bunraku_primitives::{Name, with_stack};
-use ruby_prism::{ConstantId, ConstantList, Location, Node, Options, StatementsNode, Version};
+use ruby_prism::{ConstantId, ConstantList, Location, Node, Options, StatementsNode};
 
 use crate::core::text::encoding_named;
 use crate::limits::MAX_NESTING;
 use crate::program::tree::{Body, BodyId, Expr, Parameters, Slot};
-use crate::{Encoding, Program, SyntaxError};
+use crate::{Encoding, Program, SyntaxError, Version};
 
 /// The interpreter checks its stack once in this many levels of nesting.
 const LEVELS_PER_STACK_CHECK: usize = 16;
@@ -38,6 +38,7 @@ const PRISM_MAX_LEVELS: usize = 10_000;
 
 /// Where source code stands.
 pub(crate) struct Setting {
+    pub(crate) version: Version,
     pub(crate) file: Name,
     /// The number of the first line.
     pub(crate) line: i32,
@@ -46,13 +47,15 @@ pub(crate) struct Setting {
 }
 
 impl Setting {
-    pub(crate) fn file(file: Name) -> Setting {
-        Setting { file, line: 1, enclosing: Vec::new() }
+    pub(crate) fn file(version: Version, file: Name) -> Setting {
+        Setting { version, file, line: 1, enclosing: Vec::new() }
     }
 
     fn options(&self) -> Options {
-        let options =
-            Options::default().line(self.line).version(Version::CRuby3_3).partial_script(true);
+        let options = Options::default()
+            .line(self.line)
+            .version(self.version.release().syntax)
+            .partial_script(true);
         if self.enclosing.is_empty() {
             return options;
         }
@@ -78,6 +81,7 @@ pub(crate) fn lower(source: &[u8], setting: &Setting) -> Result<Program, SyntaxE
         let encoding = source_encoding(source, &parsed);
         let enclosing = setting.enclosing.iter().map(|locals| Scope::new(locals.clone(), true));
         let mut lowerer = Lowerer {
+            version: setting.version,
             file: setting.file,
             encoding: encoding.unwrap_or_default(),
             scopes: enclosing.collect(),
@@ -124,6 +128,7 @@ fn source_encoding(source: &[u8], parsed: &ruby_prism::ParseResult<'_>) -> Optio
 }
 
 struct Lowerer {
+    version: Version,
     file: Name,
     encoding: Encoding,
     scopes: Vec<Scope>,

@@ -29,6 +29,7 @@ impl Lowerer {
     pub(super) fn variable(&mut self, node: &Node<'_>) -> Option<Expr> {
         Some(by_kind!(match node {
             as_local_variable_read_node(n) => Expr::Local(self.slot(name(n.name()))),
+            as_it_local_variable_read_node(_) => Expr::Local(self.slot(name!("%it"))),
             as_instance_variable_read_node(n) => Expr::InstanceVariable(name(n.name())),
             as_class_variable_read_node(n) => at(node, Expr::ClassVariable(name(n.name()))),
             as_global_variable_read_node(n) => Expr::Global(name(n.name())),

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use bunraku_primitives::Name;
 
+use crate::Version;
 use crate::erb::{self, Trim};
 use crate::lower::{Setting, lower};
 use tree::Body;
@@ -39,17 +40,36 @@ impl fmt::Display for SyntaxError {
 impl std::error::Error for SyntaxError {}
 
 impl Program {
-    /// Parses a Ruby file. `file` is what `__FILE__` and error locations give.
+    /// Parses a file of Ruby 3.1. `file` is what `__FILE__` and error locations give.
     pub fn ruby(file: &str, source: &[u8]) -> Result<Arc<Program>, SyntaxError> {
-        lower(source, &Setting::file(Name::new(file))).map(Arc::new)
+        Program::ruby_as(Version::default(), file, source)
     }
 
     /// Parses an ERB template, whose value is the text. `trim_mode` is that of `ERB.new`, or empty.
     pub fn erb(file: &str, source: &[u8], trim_mode: &str) -> Result<Arc<Program>, SyntaxError> {
+        Program::erb_as(Version::default(), file, source, trim_mode)
+    }
+
+    /// Like [`Program::ruby`], with the syntax of `version`.
+    pub fn ruby_as(
+        version: Version,
+        file: &str,
+        source: &[u8],
+    ) -> Result<Arc<Program>, SyntaxError> {
+        lower(source, &Setting::file(version, Name::new(file))).map(Arc::new)
+    }
+
+    /// Like [`Program::erb`], with the syntax of `version`.
+    pub fn erb_as(
+        version: Version,
+        file: &str,
+        source: &[u8],
+        trim_mode: &str,
+    ) -> Result<Arc<Program>, SyntaxError> {
         let code = erb::compile(source, Trim::new(trim_mode), erb::BUFFER);
         let last_line = memchr::memchr_iter(b'\n', source.trim_ascii_end()).count() as u32 + 1;
         // The first line of the code names the encoding.
-        lower(&code, &Setting { line: 0, ..Setting::file(Name::new(file)) })
+        lower(&code, &Setting { line: 0, ..Setting::file(version, Name::new(file)) })
             .map(Arc::new)
             .map_err(|error| SyntaxError { line: error.line.min(last_line), ..error })
     }

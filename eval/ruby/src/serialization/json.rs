@@ -10,7 +10,7 @@ use crate::prelude::*;
 
 pub(super) static JSON: NativeClass =
     NativeClass::module("JSON").functions(&[&JSON_FUNCTIONS]).incomplete().constants(&[
-        ("VERSION", |_| Ok("2.6.1".into())),
+        ("VERSION", |vm| Ok(vm.heap.version().release().json.into())),
         ("State", |_| Ok(STATE.value())),
         ("UnparserError", |_| Ok(GENERATOR_ERROR.value())),
         ("PRETTY_STATE_PROTOTYPE", |_| Ok(Generator::pretty(Flavor::Json).into_state())),

@@ -1,11 +1,11 @@
-//! Writing Ruby values as JSON, spaced as version 2.6 of the library does.
+//! Writing Ruby values as JSON.
 
 use std::io::Write;
 
 use bunraku_primitives::float;
 
 use super::json::{GENERATOR_ERROR, STATE, max_nesting, too_deep};
-use super::option;
+use super::{flag, json_float, option};
 use crate::prelude::*;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -25,6 +25,8 @@ pub(super) struct Generator {
     flags: [bool; 3],
     /// Whether closing brackets are indented even where no line ends before them.
     is_pretty: bool,
+    /// Whether values that JSON has no form for are refused.
+    is_strict: bool,
     max_nesting: usize,
     depth: usize,
 }
@@ -39,6 +41,7 @@ impl Generator {
             spacing: Default::default(),
             flags: [false; 3],
             is_pretty: false,
+            is_strict: false,
             max_nesting: 100,
             depth: 0,
         }
@@ -68,6 +71,13 @@ impl Generator {
         }
         for (slot, name) in self.flags.iter_mut().zip(FLAGS) {
             *slot = option(options, name).map_or(*slot, |given| given.is_truthy());
+        }
+        if vm.has(Change::SaferJsonOptions) {
+            if flag(options, "as_json") {
+                return Err(vm.unsupported("the option `as_json` of JSON's generator"));
+            }
+            self.flags[2] |= flag(options, "script_safe");
+            self.is_strict = flag(options, "strict");
         }
         self.max_nesting = max_nesting(options).unwrap_or(self.max_nesting);
         if let Some(Value::Int(depth @ 0..=0xffff)) = option(options, "depth") {
@@ -127,6 +137,10 @@ impl Generator {
         if is_plain {
             return self.plain_value(vm, value, out);
         }
+        if self.is_strict {
+            let message = format!("{} not allowed in JSON", vm.class_name(value));
+            return Err(vm.error(&GENERATOR_ERROR, message));
+        }
         let method = if self.flavor == Flavor::Json { name!("to_json") } else { name!("to_pson") };
         let text = vm.call(value, method, &[self.clone().into_state()])?;
         out.extend_from_slice(&vm.to_str(&text)?.bytes());
@@ -139,16 +153,20 @@ impl Generator {
         let [allow_nan, ..] = self.flags;
         match value {
             Value::Nil => out.extend(b"null"),
-            Value::Bool(truth) => out.extend(if *truth { "true" } else { "false" }.bytes()),
+            Value::True => out.extend(b"true"),
+            Value::False => out.extend(b"false"),
             Value::Int(number) => out.extend(itoa::Buffer::new().format(*number).bytes()),
             Value::BigInt(number) => out.extend(number.to_string().bytes()),
-            Value::Float(number) if number.is_finite() || allow_nan => {
-                out.extend(float::to_s(*number).bytes())
+            Value::Float(number) if number.get().is_finite() && vm.has(Change::OwnJsonFloats) => {
+                out.extend(json_float::text(number.get()).bytes())
+            }
+            Value::Float(number) if number.get().is_finite() || allow_nan => {
+                out.extend(float::to_s(number.get()).bytes())
             }
             Value::Float(number) => {
                 return Err(vm.error(
                     &GENERATOR_ERROR,
-                    format!("{} not allowed in JSON", float::to_s(*number)),
+                    format!("{} not allowed in JSON", float::to_s(number.get())),
                 ));
             }
             Value::Array(items) => self.deeper(vm, |this, vm| this.array(vm, items, out))?,
@@ -181,6 +199,10 @@ impl Generator {
     fn array(&mut self, vm: &mut Vm<'_>, items: &Array, out: &mut Vec<u8>) -> Result<()> {
         const NEW_LINE: usize = 4;
         out.push(b'[');
+        if items.is_empty() && vm.has(Change::CompactEmptyJson) {
+            out.push(b']');
+            return Ok(());
+        }
         out.extend(self.spacing[NEW_LINE].bytes());
         for (index, item) in items.iter().enumerate() {
             if index > 0 {
@@ -196,6 +218,10 @@ impl Generator {
     fn hash(&mut self, vm: &mut Vm<'_>, entries: &Hash, out: &mut Vec<u8>) -> Result<()> {
         const NEW_LINE: usize = 3;
         out.push(b'{');
+        if entries.is_empty() && vm.has(Change::CompactEmptyJson) {
+            out.push(b'}');
+            return Ok(());
+        }
         for (index, (key, value)) in entries.iter().enumerate() {
             if index > 0 {
                 out.push(b',');
@@ -214,7 +240,7 @@ impl Generator {
     }
 
     fn close(&self, vm: &Vm<'_>, new_line: &str, bracket: u8, out: &mut Vec<u8>) -> Result<()> {
-        if self.is_pretty || !new_line.is_empty() {
+        if self.is_pretty && !vm.has(Change::CompactEmptyJson) || !new_line.is_empty() {
             out.extend(new_line.bytes());
             self.indent(vm, self.depth - 1, out)?;
         }
@@ -230,12 +256,14 @@ impl Generator {
             string = vm.to_str(&recoded)?;
         }
         let [_, ascii_only, escape_slash] = self.flags;
+        let escapes_separators = escape_slash && vm.has(Change::SaferJsonOptions);
         out.push(b'"');
         for chunk in string.bytes().utf8_chunks() {
             let mut rest = chunk.valid();
             let needs_escape = |char: char| {
                 matches!(char, '"' | '\\' | ..' ')
                     || escape_slash && char == '/'
+                    || escapes_separators && matches!(char, '\u{2028}' | '\u{2029}')
                     || ascii_only && !char.is_ascii()
             };
             while let Some((at, char)) = rest.char_indices().find(|(_, char)| needs_escape(*char)) {

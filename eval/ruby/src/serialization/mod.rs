@@ -3,6 +3,7 @@
 mod builder;
 mod hocon;
 mod json;
+mod json_float;
 mod json_generator;
 mod yaml;
 mod yaml_dumper;
@@ -26,6 +27,8 @@ pub(crate) static CLASSES: &[&NativeClass] = &[
     &yaml::PSYCH_EXCEPTION,
     &yaml::PSYCH_SYNTAX_ERROR,
     &yaml::BAD_ALIAS,
+    &yaml::ALIASES_NOT_ENABLED,
+    &yaml::ANCHOR_NOT_DEFINED,
     &yaml::DISALLOWED_CLASS,
     &yaml::OBJECT_AS_YAML,
     &hocon::HOCON,

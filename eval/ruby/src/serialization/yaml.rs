@@ -10,7 +10,10 @@ use crate::prelude::*;
 
 pub(super) static PSYCH: NativeClass = NativeClass::module("Psych")
     .class_methods(&[&FUNCTIONS])
-    .constants(&[("VERSION", |_| Ok("4.0.3".into())), ("LIBYAML_VERSION", |_| Ok("0.2.5".into()))])
+    .constants(&[
+        ("VERSION", |vm| Ok(vm.heap.version().release().psych.into())),
+        ("LIBYAML_VERSION", |_| Ok("0.2.5".into())),
+    ])
     .incomplete();
 pub(super) static PSYCH_EXCEPTION: NativeClass =
     NativeClass::class("Psych::Exception", &RUNTIME_ERROR);
@@ -18,6 +21,10 @@ pub(super) static PSYCH_SYNTAX_ERROR: NativeClass =
     NativeClass::class("Psych::SyntaxError", &PSYCH_EXCEPTION)
         .lacking("file line column offset problem context");
 pub(super) static BAD_ALIAS: NativeClass = NativeClass::class("Psych::BadAlias", &PSYCH_EXCEPTION);
+pub(super) static ALIASES_NOT_ENABLED: NativeClass =
+    NativeClass::class("Psych::AliasesNotEnabled", &BAD_ALIAS);
+pub(super) static ANCHOR_NOT_DEFINED: NativeClass =
+    NativeClass::class("Psych::AnchorNotDefined", &BAD_ALIAS);
 pub(super) static DISALLOWED_CLASS: NativeClass =
     NativeClass::class("Psych::DisallowedClass", &PSYCH_EXCEPTION);
 pub(super) static OBJECT_AS_YAML: NativeClass = NativeClass::reopen(&OBJECT)
@@ -80,7 +87,12 @@ fn flow(vm: &mut Vm<'_>, value: &Value, line: &mut String, seen: &mut Vec<usize>
     let (brackets, items): (_, Vec<Vec<Value>>) = match value {
         Value::Array(items) => (['[', ']'], items.iter().map(|item| vec![item]).collect()),
         Value::Hash(hash) => (['{', '}'], hash.iter().map(|(key, item)| vec![key, item]).collect()),
-        Value::Nil | Value::Bool(_) | Value::Int(_) | Value::Str(_) | Value::Symbol(_) => {
+        Value::Nil
+        | Value::True
+        | Value::False
+        | Value::Int(_)
+        | Value::Str(_)
+        | Value::Symbol(_) => {
             let text = vm.call(value, name!("to_json"), &[]).and_then(|text| vm.to_text(&text))?;
             line.push_str(&text);
             let fits = line.len() <= WIDTH && text.is_ascii() && !text.contains("\\u");
@@ -107,6 +119,9 @@ fn check_keywords(vm: &mut Vm<'_>, options: &Value, trust: Trust) -> Result<()> 
             "filename" | "fallback" | "symbolize_names" | "freeze" => {}
             "permitted_classes" | "permitted_symbols" | "aliases" if trust != Trust::Everything => {
             }
+            "strict_integer" | "parse_symbols" if vm.has(Change::NewerYamlOptions) => {
+                return Err(vm.unsupported("an option that changes how YAML's scalars are read"));
+            }
             _ => {
                 let shown = vm.show(&key);
                 return Err(vm.argument_error(format!("unknown keyword: {shown}")));
@@ -114,6 +129,13 @@ fn check_keywords(vm: &mut Vm<'_>, options: &Value, trust: Trust) -> Result<()> 
         }
     }
     Ok(())
+}
+
+/// The name in the alias that starts at `offset`.
+fn alias_at(text: &str, offset: usize) -> &str {
+    let is_in_name = |letter: char| letter.is_ascii_alphanumeric() || "_-".contains(letter);
+    let after_star = text.get(offset + 1..).unwrap_or_default();
+    after_star.split(|letter| !is_in_name(letter)).next().unwrap_or_default()
 }
 
 fn load_file(vm: &mut Vm<'_>, args: Args<'_>, trust: Trust) -> Result {
@@ -164,6 +186,18 @@ fn documents(
         ErrorKind::DisallowedClass(class) => {
             vm.error(&DISALLOWED_CLASS, format!("Tried to load unspecified class: {class}"))
         }
+        ErrorKind::BadAlias if vm.has(Change::AliasErrorsApart) && aliases => {
+            let anchor = alias_at(&text, fault.offset);
+            vm.error(
+                &ANCHOR_NOT_DEFINED,
+                format!("An alias referenced an unknown anchor: {anchor}"),
+            )
+        }
+        ErrorKind::BadAlias if vm.has(Change::AliasErrorsApart) => vm.error(
+            &ALIASES_NOT_ENABLED,
+            "Alias parsing was not enabled. \
+             To enable it, pass `aliases: true` to `Psych::load` or `Psych::safe_load`.",
+        ),
         ErrorKind::BadAlias => vm.error(&BAD_ALIAS, &fault.message),
         ErrorKind::Limit => vm.limit(&fault.message),
         _ => vm.error(&PSYCH_SYNTAX_ERROR, format!("({file}): {fault}")),

@@ -20,10 +20,21 @@ pub(super) fn dump(vm: &mut Vm<'_>, values: &[Value], options: &Value) -> Result
         return Err(vm.argument_error(message));
     }
     let header = flag(options, "header") || flag(options, "version");
-    let options =
-        WriteOptions { indentation, line_width, canonical: flag(options, "canonical"), header };
-    let mut dumper =
-        Dumper { writer: Writer::new(options), written: FxHashMap::default(), bytes: 0 };
+    let stringifies_names = vm.has(Change::NewerYamlOptions) && flag(options, "stringify_names");
+    let quotes_capitals = vm.has(Change::QuotedCapitalBooleans);
+    let options = WriteOptions {
+        indentation,
+        line_width,
+        canonical: flag(options, "canonical"),
+        header,
+        quotes_capitals,
+    };
+    let mut dumper = Dumper {
+        writer: Writer::new(options),
+        written: FxHashMap::default(),
+        bytes: 0,
+        stringifies_names,
+    };
     for value in values {
         dumper.writer.start_document();
         dumper.value(vm, value)?;
@@ -37,6 +48,7 @@ struct Dumper {
     /// The objects so far by address, each kept alive so that no other gets its address.
     written: FxHashMap<usize, (Mark, Value)>,
     bytes: usize,
+    stringifies_names: bool,
 }
 
 impl Dumper {
@@ -63,12 +75,14 @@ impl Dumper {
             }
             Value::Str(string) => return self.string(vm, string),
             Value::Symbol(name) => format!(":{name}"),
-            Value::Float(number) if number.is_nan() => ".nan".into(),
-            Value::Float(number) if number.is_infinite() => {
-                if *number > 0.0 { ".inf" } else { "-.inf" }.into()
+            Value::Float(number) if number.get().is_nan() => ".nan".into(),
+            Value::Float(number) if number.get().is_infinite() => {
+                if number.get() > 0.0 { ".inf" } else { "-.inf" }.into()
             }
-            Value::Float(number) => float::to_s(*number).to_string(),
-            Value::Bool(_) | Value::Int(_) | Value::BigInt(_) => vm.to_s(value)?.to_string(),
+            Value::Float(number) => float::to_s(number.get()).to_string(),
+            Value::True | Value::False | Value::Int(_) | Value::BigInt(_) => {
+                vm.to_s(value)?.to_string()
+            }
             _ => return vm.nested(|vm| self.compound(vm, value)),
         };
         self.writer.plain(&text, None);
@@ -102,7 +116,10 @@ impl Dumper {
         let mark = self.writer.start_mapping(tag);
         self.remember(value, mark);
         for (key, value) in entries {
-            self.value(vm, &key)?;
+            match key {
+                Value::Symbol(name) if self.stringifies_names => self.writer.string(&name),
+                key => self.value(vm, &key)?,
+            }
             self.value(vm, &value)?;
         }
         self.writer.end();
@@ -157,8 +174,9 @@ impl Dumper {
                 )?,
                 None,
             )
+        } else if class == "Date" && vm.has(Change::AliasesOfDates) {
+            (vm.to_s(value)?.into(), None)
         } else if class == "Date" {
-            // Psych makes no alias of a date.
             self.writer.plain(&vm.to_s(value)?.text(), None);
             return Ok(());
         } else {

@@ -30,10 +30,7 @@ methods! {
                 set(vm, this, &name.into(), args.at(1))
             }
             (None, []) => get(vm, this, &args[0]),
-            (None, _) => {
-                let shown = vm.show(this);
-                Err(vm.error(&NO_METHOD_ERROR, format!("undefined method `{name}' for {shown}")))
-            }
+            (None, _) => Err(vm.no_method(this, name, crate::vm::Miss::Undefined)),
         }
     },
     "to_h" (0) => |vm, this, args| {
@@ -52,7 +49,7 @@ methods! {
         let name = vm.to_name(&args[0])?;
         let Some(value) = table(vm, this)?.remove(vm, &name.into())? else {
             let shown = vm.show(this);
-            return Err(vm.error(&NAME_ERROR, format!("no field `{name}' in {shown}")));
+            return Err(vm.error(&NAME_ERROR, format!("no field {} in {shown}", vm.quote(name))));
         };
         vm.call(
             &singleton_class(vm, this),

@@ -2,6 +2,7 @@
 
 use bunraku_primitives::with_stack;
 
+use crate::core::text::symbol;
 use crate::prelude::*;
 
 pub(super) static CLASSES: &[&NativeClass] = &[&PP, &KERNEL_ADDITIONS];
@@ -82,8 +83,13 @@ fn layout(vm: &mut Vm<'_>, value: &Value) -> Result<Piece> {
         }
         Value::Hash(hash) => {
             let entry = |(key, value): (Value, Value)| {
-                let value = Piece::group(1, vec![Piece::Break(""), layout(vm, &value)?]);
-                Ok(Piece::group(0, vec![layout(vm, &key)?, Piece::Text("=>".into()), value]))
+                let (key, arrow, gap) = match (key, vm.has(Change::SpacedHashes)) {
+                    (Value::Symbol(name), true) => (Piece::Text(symbol::label(&name)), "", " "),
+                    (key, true) => (layout(vm, &key)?, " =>", " "),
+                    (key, false) => (layout(vm, &key)?, "=>", ""),
+                };
+                let value = Piece::group(1, vec![Piece::Break(gap), layout(vm, &value)?]);
+                Ok(Piece::group(0, vec![key, Piece::Text(arrow.into()), value]))
             };
             Ok(Piece::list(1, ["{", ",", "}"], hash.iter().map(entry).collect::<Result<_>>()?))
         }

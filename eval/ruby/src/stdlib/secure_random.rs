@@ -47,7 +47,7 @@ methods! {
         let generator = vm.call(&random, name!("new"), &[seed.into()])?;
         let bound = match args.given(0) {
             None | Some(Value::Int(..=0)) => None,
-            Some(Value::Float(bound)) if *bound <= 0.0 => None,
+            Some(Value::Float(bound)) if bound.get() <= 0.0 => None,
             Some(bound) if vm.is_a(bound, &NUMERIC) || vm.is_a(bound, &RANGE) => Some(bound),
             Some(other) => {
                 let shown = vm.show(other);

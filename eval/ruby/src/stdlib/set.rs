@@ -105,6 +105,10 @@ methods! {
         let listed = vm
             .visiting("inspect", this, |vm| vm.inspect(&members))?
             .map_or("[...]".into(), |text| text.to_string());
+        // A subclass keeps the older form.
+        if vm.has(Change::SetsInBrackets) && vm.class_of(this).is(&SET) {
+            return Ok(format!("Set{listed}").into());
+        }
         let listed = listed
             .strip_prefix('[')
             .and_then(|listed| listed.strip_suffix(']'))

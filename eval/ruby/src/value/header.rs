@@ -56,7 +56,10 @@ impl Container for Extra {
 
 impl Drop for Extra {
     fn drop(&mut self) {
-        with_stack(|| self.variables.get_mut().clear());
+        let variables = self.variables.get_mut();
+        if variables.iter().any(|(_, value)| value.header().is_some()) {
+            with_stack(|| variables.clear());
+        }
     }
 }
 

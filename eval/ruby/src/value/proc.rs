@@ -21,6 +21,9 @@ pub(crate) struct Data {
 impl Drop for Data {
     fn drop(&mut self) {
         // Procs can hold each other in a chain of any length, through their frames.
+        if matches!(&self.body, ProcBody::Code(closure) if Rc::strong_count(&closure.frame) > 1) {
+            return;
+        }
         let body = std::mem::replace(&mut self.body, ProcBody::Lent(0));
         with_stack(|| drop(body));
     }
@@ -46,6 +49,7 @@ pub(crate) enum ProcBody {
 }
 
 impl Proc {
+    #[inline]
     pub(crate) fn of(body: ProcBody, is_lambda: bool) -> Proc {
         Proc(Rc::new(Data { header: Header::default(), body, is_lambda }))
     }

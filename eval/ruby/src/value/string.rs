@@ -136,7 +136,7 @@ impl Str {
         Str::of(Bytes::Inline(bytes.len() as u8, inline), encoding)
     }
 
-    #[inline]
+    #[inline(always)]
     fn of(bytes: Bytes, encoding: Encoding) -> Str {
         Str(Rc::new(Data {
             header: Header::weighing(bytes.as_slice().len()),
@@ -295,6 +295,9 @@ impl Str {
 impl PartialEq for Str {
     #[inline]
     fn eq(&self, other: &Str) -> bool {
+        if Rc::ptr_eq(&self.0, &other.0) {
+            return true;
+        }
         let bytes = self.bytes();
         spend_on_text(bytes.len());
         *bytes == *other.bytes() && (self.encoding() == other.encoding() || bytes.is_ascii())

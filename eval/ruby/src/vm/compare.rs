@@ -23,9 +23,10 @@ pub(crate) fn plain_hash(value: &Value) -> Option<u64> {
         Value::Symbol(symbol) => symbol.text_hash(),
         Value::Int(number) => FxBuildHasher.hash_one(number),
         Value::Nil => 8,
-        Value::Bool(truth) => 20 * u64::from(*truth),
+        Value::False => 0,
+        Value::True => 20,
         // Adding zero makes -0.0 hash as 0.0.
-        Value::Float(number) => FxBuildHasher.hash_one((number + 0.0).to_bits()),
+        Value::Float(number) => FxBuildHasher.hash_one((number.get() + 0.0).to_bits()),
         Value::BigInt(number) => FxBuildHasher.hash_one(number),
         Value::Class(class) => FxBuildHasher.hash_one(class),
         _ => return None,
@@ -38,7 +39,7 @@ pub(crate) fn plain_eql(a: &Value, b: &Value) -> bool {
     match (a, b) {
         (Value::Str(a), Value::Str(b)) => a == b,
         (Value::BigInt(a), Value::BigInt(b)) => a == b,
-        (Value::Float(x), Value::Float(y)) => x == y || a.is_same(b),
+        (Value::Float(x), Value::Float(y)) => x.get() == y.get() || a.is_same(b),
         _ => a.is_same(b),
     }
 }
@@ -58,10 +59,11 @@ impl Vm<'_> {
         match (a, b) {
             (Value::Str(a), Value::Str(b)) => Ok(a == b),
             (Value::Int(a), Value::Int(b)) => Ok(a == b),
-            (Value::Nil | Value::Bool(_) | Value::Symbol(_), _) => Ok(a.is_same(b)),
-            (Value::Str(_), Value::Nil | Value::Bool(_) | Value::Symbol(_) | Value::Int(_)) => {
-                Ok(false)
-            }
+            (Value::Nil | Value::True | Value::False | Value::Symbol(_), _) => Ok(a.is_same(b)),
+            (
+                Value::Str(_),
+                Value::Nil | Value::True | Value::False | Value::Symbol(_) | Value::Int(_),
+            ) => Ok(false),
             _ => {
                 Ok(a.is_same(b) || self.call(a, name!("=="), std::slice::from_ref(b))?.is_truthy())
             }
@@ -79,9 +81,12 @@ impl Vm<'_> {
     /// Ruby's `pattern === value`.
     pub fn case_equal(&mut self, pattern: &Value, value: &Value) -> Result<bool> {
         match pattern {
-            Value::Nil | Value::Bool(_) | Value::Symbol(_) | Value::Int(_) | Value::Str(_) => {
-                self.equal(pattern, value)
-            }
+            Value::Nil
+            | Value::True
+            | Value::False
+            | Value::Symbol(_)
+            | Value::Int(_)
+            | Value::Str(_) => self.equal(pattern, value),
             Value::Class(class) if self.heap.has_native(pattern.class(), name!("===")) => {
                 Ok(self.is_a(value, *class))
             }
@@ -141,9 +146,12 @@ impl Vm<'_> {
     /// "comparison of Integer with String failed".
     pub fn comparison_error(&mut self, a: &Value, b: &Value) -> Error {
         let other = match b {
-            Value::Nil | Value::Bool(_) | Value::Int(_) | Value::Float(_) | Value::Symbol(_) => {
-                self.show(b)
-            }
+            Value::Nil
+            | Value::True
+            | Value::False
+            | Value::Int(_)
+            | Value::Float(_)
+            | Value::Symbol(_) => self.show(b),
             _ => self.class_name(b),
         };
         self.argument_error(format!("comparison of {} with {other} failed", self.class_name(a)))

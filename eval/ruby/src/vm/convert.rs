@@ -57,7 +57,7 @@ impl Vm<'_> {
 
     /// The name of the class of `value`, but `nil`, `true` and `false` as such.
     pub fn kind_name(&self, value: &Value) -> String {
-        if matches!(value, Value::Nil | Value::Bool(_)) {
+        if matches!(value, Value::Nil | Value::True | Value::False) {
             format!("{value:?}")
         } else {
             self.class_name(value)
@@ -151,12 +151,13 @@ impl Vm<'_> {
     fn other_to_int(&mut self, value: &Value) -> Result<i64> {
         match value {
             Value::Nil => Err(self.type_error("no implicit conversion from nil to integer")),
-            Value::BigInt(_) => {
-                Err(self.error(&RANGE_ERROR, "bignum too big to convert into `long'"))
-            }
-            Value::Float(number) => number.to_i64().ok_or_else(|| {
+            Value::BigInt(_) => Err(self.error(
+                &RANGE_ERROR,
+                format!("bignum too big to convert into {}", self.quote("long")),
+            )),
+            Value::Float(number) => number.get().to_i64().ok_or_else(|| {
                 let text = self.show(value);
-                if number.is_finite() {
+                if number.get().is_finite() {
                     self.error(&RANGE_ERROR, format!("float {text} out of range of integer"))
                 } else {
                     self.error(&FLOAT_DOMAIN_ERROR, text)
@@ -172,7 +173,7 @@ impl Vm<'_> {
     /// An argument that must be a number, as a float.
     pub fn to_float(&mut self, value: &Value) -> Result<f64> {
         match value {
-            Value::Float(number) => return Ok(*number),
+            Value::Float(number) => return Ok(number.get()),
             Value::Int(number) => return Ok(*number as f64),
             Value::BigInt(number) => return Ok(number.to_f64().unwrap_or(f64::INFINITY)),
             _ => {}
@@ -180,7 +181,7 @@ impl Vm<'_> {
         if self.heap.is_a(value, &NUMERIC)
             && let Some(number) = self.try_convert(value, name!("to_f"), "Float")?
         {
-            return Ok(number);
+            return Ok(crate::Float::get(number));
         }
         Err(self.type_error(format!("can't convert {} into Float", self.kind_name(value))))
     }

@@ -12,7 +12,7 @@ use crate::{Class, Proc, Result, Value, Vm};
 
 /// What can happen to a method.
 #[derive(Clone, Copy)]
-pub(crate) enum Change {
+pub(crate) enum MethodEvent {
     Added,
     Removed,
     Undefined,
@@ -53,7 +53,7 @@ impl Vm<'_> {
         };
         let method = Method { name, owner, visibility, body, alias: None };
         self.heap.store_method(owner, name, Some(method.clone()));
-        self.announce(owner, Change::Added, name)?;
+        self.announce(owner, MethodEvent::Added, name)?;
         if let Mode::ModuleFunction = mode {
             self.copy_to_module(owner, name, method.body)?;
         }
@@ -73,15 +73,17 @@ impl Vm<'_> {
             name,
             Some(Method { name, owner, visibility, body, alias: None }),
         );
-        self.announce(owner, Change::Added, name)
+        self.announce(owner, MethodEvent::Added, name)
     }
 
     /// Calls the hook for a change to the methods of `class`.
-    pub(crate) fn announce(&mut self, class: Class, change: Change, name: Name) -> Result<()> {
+    pub(crate) fn announce(&mut self, class: Class, change: MethodEvent, name: Name) -> Result<()> {
         let (of_class, of_object) = match change {
-            Change::Added => (name!("method_added"), name!("singleton_method_added")),
-            Change::Removed => (name!("method_removed"), name!("singleton_method_removed")),
-            Change::Undefined => (name!("method_undefined"), name!("singleton_method_undefined")),
+            MethodEvent::Added => (name!("method_added"), name!("singleton_method_added")),
+            MethodEvent::Removed => (name!("method_removed"), name!("singleton_method_removed")),
+            MethodEvent::Undefined => {
+                (name!("method_undefined"), name!("singleton_method_undefined"))
+            }
         };
         let (receiver, hook) = self
             .heap
@@ -100,8 +102,9 @@ impl Vm<'_> {
                 let kind = if is_module { "module" } else { "class" };
                 self.name_error(
                     format!(
-                        "undefined method `{name}' for {kind} `{}'",
-                        self.heap.describe_class(class)
+                        "undefined method {} for {kind} {}",
+                        self.quote(name),
+                        self.quote(self.heap.describe_class(class))
                     ),
                     name,
                 )
@@ -118,7 +121,7 @@ impl Vm<'_> {
             new,
             Some(Method { visibility, alias: Some((class, new)), ..(*method).clone() }),
         );
-        self.announce(class, Change::Added, new)
+        self.announce(class, MethodEvent::Added, new)
     }
 
     pub(crate) fn undefine_method(&mut self, class: Class, name: Name) -> Result<()> {
@@ -129,7 +132,7 @@ impl Vm<'_> {
             name,
             Some(Method { body: MethodBody::Undefined, ..(*method).clone() }),
         );
-        self.announce(class, Change::Undefined, name)
+        self.announce(class, MethodEvent::Undefined, name)
     }
 
     pub(crate) fn set_visibility(

@@ -9,6 +9,7 @@ use crate::heap::{Method, MethodBody, Visibility};
 use crate::interpreter::Rebinding;
 use crate::native::{Body, NativeMethod};
 use crate::program::tree::Style;
+use crate::version::Change;
 use crate::{Args, Error, Result, Value, Vm};
 
 /// The longest `inspect` that the message about a missing method shows.
@@ -33,8 +34,31 @@ impl Vm<'_> {
         args: Args<'_>,
         style: Style,
     ) -> Result {
-        let miss = match self.heap.find_method(receiver.class(), name) {
-            Some(method) if style != Style::Public || self.is_visible(&method) => {
+        self.send(receiver, name, &args, style)
+    }
+
+    // The arguments go by reference, since copying what was just written stalls the processor.
+    #[inline(never)]
+    fn send(&mut self, receiver: &Value, name: Name, args: &Args<'_>, style: Style) -> Result {
+        match self.heap.find_method(receiver.class(), name) {
+            Some(method) if style != Style::Public || method.visibility == Visibility::Public => {
+                self.run_method(&method, receiver, args)
+            }
+            found => self.send_unless_hidden(found, receiver, name, *args, style),
+        }
+    }
+
+    #[cold]
+    fn send_unless_hidden(
+        &mut self,
+        found: Option<Rc<Method>>,
+        receiver: &Value,
+        name: Name,
+        args: Args<'_>,
+        style: Style,
+    ) -> Result {
+        let miss = match found {
+            Some(method) if self.is_visible(&method) => {
                 return self.invoke(&method, receiver, args);
             }
             Some(method) => Miss::Hidden(method.visibility),
@@ -65,37 +89,45 @@ impl Vm<'_> {
         }
     }
 
-    #[inline(always)]
     pub(crate) fn invoke(
         &mut self,
         method: &Rc<Method>,
         receiver: &Value,
         args: Args<'_>,
     ) -> Result {
+        self.run_method(method, receiver, &args)
+    }
+
+    #[inline(always)]
+    fn run_method(&mut self, method: &Rc<Method>, receiver: &Value, args: &Args<'_>) -> Result {
         match &method.body {
             MethodBody::Native(native) => self.call_native(native, receiver, args),
             MethodBody::Code(scope, body) => self.call_code(method, scope, *body, receiver, args),
-            _ => self.invoke_other(method, receiver, args),
+            MethodBody::Reader(variable) if args.is_empty() => {
+                self.instance_variable(receiver, *variable).map(Value::from)
+            }
+            _ => self.invoke_other(method, receiver, *args),
         }
     }
 
     #[inline(never)]
-    fn call_native(&mut self, native: &NativeMethod, receiver: &Value, args: Args<'_>) -> Result {
+    fn call_native(&mut self, native: &NativeMethod, receiver: &Value, args: &Args<'_>) -> Result {
         if !self.has_room() {
-            return self.with_room(|vm| vm.call_native(native, receiver, args));
+            return self.with_room(move |vm| vm.call_native(native, receiver, args));
         }
         self.check_arity(args.len(), native.arity.0, native.arity.1)?;
+        let args = Args { values: args.values, has_keywords: args.has_keywords, block: args.block };
         let result = self.one_deeper(|vm| match native.body {
             Body::Function(function) => function(vm, receiver, args),
             Body::Embedded(id) => vm.embedder.call(vm.caller(), id, receiver, args),
-        });
+        })?;
         receiver.reweigh();
         // Strings and arrays are weighed when they are made, but a hash is filled afterwards.
-        if let Ok(hash @ Value::Hash(_)) = &result {
-            hash.reweigh();
+        if let Value::Hash(_) = result {
+            result.reweigh();
         }
         self.check_memory()?;
-        result
+        Ok(result)
     }
 
     #[inline(never)]
@@ -106,6 +138,7 @@ impl Vm<'_> {
                 args,
                 Rebinding { this: receiver.clone(), definee: None, method: Some(method.clone()) },
             ),
+            MethodBody::Reader(_) => Err(self.arity_error(args.len(), 0, 0, "")),
             MethodBody::Generated((least, most), function) => {
                 self.check_arity(args.len(), *least, *most)?;
                 self.nested(|vm| function(vm, receiver, args))
@@ -153,23 +186,34 @@ impl Vm<'_> {
         if !matches!(miss, Miss::Hidden(_)) && self.heap.is_incomplete(receiver.class()) {
             return self.lacking_method(receiver, name);
         }
-        let shown = self.describe_receiver(receiver);
-        let (class, message) = match miss {
-            Miss::Undefined => (&NO_METHOD_ERROR, format!("undefined method `{name}' for {shown}")),
-            Miss::Word => {
-                (&NAME_ERROR, format!("undefined local variable or method `{name}' for {shown}"))
-            }
+        let (class, fault, joint) = match miss {
+            Miss::Undefined => (&NO_METHOD_ERROR, "undefined method", "for"),
+            Miss::Word => (&NAME_ERROR, "undefined local variable or method", "for"),
             Miss::Hidden(Visibility::Protected) => {
-                (&NO_METHOD_ERROR, format!("protected method `{name}' called for {shown}"))
+                (&NO_METHOD_ERROR, "protected method", "called for")
             }
-            Miss::Hidden(_) => {
-                (&NO_METHOD_ERROR, format!("private method `{name}' called for {shown}"))
-            }
-            Miss::Super => {
-                (&NO_METHOD_ERROR, format!("super: no superclass method `{name}' for {shown}"))
-            }
+            Miss::Hidden(_) => (&NO_METHOD_ERROR, "private method", "called for"),
+            Miss::Super => (&NO_METHOD_ERROR, "super: no superclass method", "for"),
         };
+        let shown = match self.has(Change::ReceiverByClass) {
+            true => self.classify_receiver(receiver),
+            false => self.describe_receiver(receiver),
+        };
+        let message = format!("{fault} {} {joint} {shown}", self.quote(name));
         self.error_with(class, message, &[("name", name.into()), ("receiver", receiver.clone())])
+    }
+
+    fn classify_receiver(&self, receiver: &Value) -> String {
+        match *receiver {
+            Value::Nil | Value::True | Value::False => self.kind_name(receiver),
+            Value::Class(class) => {
+                let kind = if self.heap.is_module(class) { "module" } else { "class" };
+                format!("{kind} {}", self.heap.describe_class(class))
+            }
+            _ if receiver.is_same(&self.heap.main_object()) => "main".to_owned(),
+            _ if self.heap.is_singleton(receiver.class()) => self.default_to_s(receiver),
+            _ => format!("an instance of {}", self.class_name(receiver)),
+        }
     }
 
     fn describe_receiver(&mut self, receiver: &Value) -> String {

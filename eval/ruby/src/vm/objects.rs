@@ -4,6 +4,7 @@ use bunraku_primitives::{Name, name};
 
 use super::Miss;
 use crate::classes::{FLOAT, INTEGER, SYMBOL};
+use crate::native::Allocator;
 use crate::{Args, Class, Result, Value, Vm};
 
 impl Vm<'_> {
@@ -21,15 +22,22 @@ impl Vm<'_> {
     /// Ruby's `allocate`.
     pub fn allocate(&mut self, class: Class) -> Result {
         let heap = self.heap;
-        let mut lineage = std::iter::successors(Some(class), |&class| heap.superclass(class));
-        match lineage.find_map(|class| class.native()?.allocator) {
+        let search = || {
+            let mut lineage = std::iter::successors(Some(class), |&class| heap.superclass(class));
+            let allocator = lineage.find_map(|class| class.native()?.allocator);
+            if heap.is_singleton(class) {
+                Some(no_singleton_instances as Allocator)
+            } else {
+                allocator
+            }
+        };
+        let allocator = *heap.0.allocators.borrow_mut().entry(class).or_insert_with(search);
+        match allocator {
             Some(allocator) => Ok(allocator(self, class)?.with_class(class)),
             None if [&INTEGER, &FLOAT, &SYMBOL].iter().any(|immediate| class.is(immediate)) => {
                 Err(self.no_method(&class.into(), name!("new"), Miss::Undefined))
             }
-            None if heap.is_singleton(class) => {
-                Err(self.type_error("can't create instance of singleton class"))
-            }
+
             None => Ok(Value::object(class)),
         }
     }
@@ -129,4 +137,8 @@ impl Vm<'_> {
     pub fn set_global(&self, name: impl Into<Name>, value: Value) {
         self.heap.0.globals.borrow_mut().insert(name.into(), value);
     }
+}
+
+fn no_singleton_instances(vm: &mut Vm<'_>, _: Class) -> Result {
+    Err(vm.type_error("can't create instance of singleton class"))
 }

@@ -33,6 +33,7 @@ match = text.match(/é/)
 text.prepend('üü')
 p text.size, text[101, 3], text =~ /é/, match.pre_match, text.b.size, text.force_encoding('binary').size
 p 'é'.end_with?("\xA9"), 'é'.delete_prefix("\xC3"), 'é' <=> 'é'.b, "ɤ\u2C5F".upcase.codepoints
+p 'ẞıᏸ'.downcase(:fold), 'ᾲ'.capitalize.codepoints, 'ᾼ'.swapcase, 'a_b'.tr('_', '-')
 fails { 'a'.upcase(:ascii, :fold) }
 fails { 'a'.encode(xml: :other) }
 fails { (+'ab').then { |s| s.gsub(/a/) { s << 'x' } } }

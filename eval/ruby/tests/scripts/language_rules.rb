@@ -19,6 +19,7 @@ p [found('b'), found(nil)]
 
 # Arguments.
 fails { [[1, 2]].map { |a, **rest| a } }
+fails { [[1, 2]].map { |a = 0, **rest| a } }
 fails { ->(a, **nil) { a }.call(b: 1) }
 listed = Class.new { def to_ary = [1, 2] }.new
 fails { [[*listed].size, Array(listed).size] }

@@ -19,6 +19,8 @@ pub struct WriteOptions {
     pub canonical: bool,
     /// Whether to start with `%YAML 1.1`.
     pub header: bool,
+    /// Whether `Y` and `N` get quotes as `y` and `n` do, which they have since Psych 5.
+    pub quotes_capitals: bool,
 }
 
 /// A node that was written, for an alias to name.
@@ -138,7 +140,8 @@ impl Writer {
             chars.next().is_some_and(|first| !first.is_alphanumeric() && first != '_');
         if line.strip_suffix('\n').unwrap_or(line).contains('\n') {
             Style::Literal
-        } else if matches!(text, "y" | "n") {
+        } else if matches!((text, self.options.quotes_capitals), ("y" | "n", _) | ("Y" | "N", true))
+        {
             Style::DoubleQuoted
         } else if self.options.line_width.is_some_and(is_too_long) {
             Style::Folded

@@ -1,5 +1,6 @@
 //! Regular expressions with Ruby's syntax and meaning. All offsets count bytes.
 
+mod class;
 mod display;
 mod engine;
 mod replace;
@@ -13,7 +14,7 @@ use std::ops::{BitOr, Range};
 use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 use smol_str::SmolStr;
 
 pub use display::escape;
@@ -149,8 +150,9 @@ pub struct Captures(SmallVec<[(i32, i32); 4]>);
 
 impl Captures {
     /// A match without groups.
+    #[inline]
     pub fn whole(range: Range<usize>) -> Captures {
-        Captures(smallvec![(range.start as i32, range.end as i32)])
+        Captures(SmallVec::from_buf_and_len([(range.start as i32, range.end as i32); 4], 1))
     }
 
     /// The number of groups, with the whole match.
@@ -159,11 +161,13 @@ impl Captures {
     }
 
     /// Where the whole match lies.
+    #[inline]
     pub fn range(&self) -> Range<usize> {
         self.get(0).unwrap_or(0..0)
     }
 
     /// Where a group lies, if it exists and took part.
+    #[inline]
     pub fn get(&self, group: usize) -> Option<Range<usize>> {
         let &(start, end) = self.0.get(group)?;
         (start >= 0).then(|| start.min(end) as usize..end as usize)
@@ -191,6 +195,7 @@ struct Pattern {
     flags: Flags,
     /// The text to look for, if the pattern is so plain that it needs no engine.
     literal: OnceLock<Option<Box<[u8]>>>,
+    class: OnceLock<Option<class::Class>>,
     for_text: OnceLock<Result<Program, RegexError>>,
     for_bytes: OnceLock<Result<Program, RegexError>>,
     names: OnceLock<Names>,
@@ -230,6 +235,7 @@ impl Regex {
             source: source.into(),
             flags,
             literal: OnceLock::new(),
+            class: OnceLock::new(),
             for_text: OnceLock::new(),
             for_bytes: OnceLock::new(),
             names: OnceLock::new(),
@@ -342,7 +348,13 @@ impl Regex {
         }
         crate::allowance::spend(WORK_PER_SEARCH);
         let Some(text) = self.literal() else {
-            return self.program(subject.utf8)?.search(bytes, at, anchored, capture);
+            let program = self.program(subject.utf8)?;
+            let has = |byte| matches!(program.search(&[byte], 0, true, false), Ok(Some(_)));
+            let class = self.0.class.get_or_init(|| class::Class::of(self.source(), has));
+            return match class.as_ref().filter(|_| !anchored).map(|class| class.find(bytes, at)) {
+                Some(Ok(found)) => Ok(found.map(Captures::whole)),
+                _ => program.search(bytes, at, anchored, capture),
+            };
         };
         let start = if anchored {
             bytes[at..].starts_with(text).then_some(at)

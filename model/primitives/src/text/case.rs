@@ -46,6 +46,12 @@ impl Case {
                 (Case::Swap, 'ǈ') => out.push_str("lJ"),
                 (Case::Swap, 'ǋ') => out.push_str("nJ"),
                 (Case::Swap, 'ǲ') => out.push_str("dZ"),
+                (Case::Swap, '\u{1F80}'..='\u{1FFC}')
+                    if !c.is_lowercase() && c.to_uppercase().len() > 1 =>
+                {
+                    let mut upper = c.to_uppercase();
+                    out.extend(upper.next().into_iter().flat_map(char::to_lowercase).chain(upper));
+                }
                 (Case::Swap, _) if c.is_lowercase() => out.extend(c.to_uppercase()),
                 (Case::Upper, _) => out.extend(c.to_uppercase()),
                 _ => out.extend(c.to_lowercase()),
@@ -74,6 +80,10 @@ fn push_title(out: &mut String, c: char) {
         '\u{1F80}'..='\u{1FAF}' => out.extend(char::from_u32(u32::from(c) | 8)),
         '\u{1FB3}' | '\u{1FC3}' | '\u{1FF3}' => out.extend(char::from_u32(u32::from(c) + 9)),
         '\u{1FBC}' | '\u{1FCC}' | '\u{1FFC}' => out.push(c),
+        '\u{1FB2}' | '\u{1FB4}' | '\u{1FB7}' | '\u{1FC2}' | '\u{1FC4}' | '\u{1FC7}'
+        | '\u{1FF2}' | '\u{1FF4}' | '\u{1FF7}' => {
+            out.extend(c.to_uppercase().map(|part| if part == 'Ι' { '\u{345}' } else { part }));
+        }
         'ŉ' => out.extend(c.to_uppercase()),
         _ => {
             let mut upper = c.to_uppercase();
@@ -101,4 +111,17 @@ pub fn capitalize(text: &str) -> String {
 /// Ruby's `swapcase`.
 pub fn swapcase(text: &str) -> String {
     Case::Swap.apply(text)
+}
+
+/// Ruby's `downcase(:fold)`, which makes texts equal that differ only in case.
+pub fn fold(text: &str) -> String {
+    let folded = |c: char| match c {
+        'ı' => c.to_string(),
+        'ẞ' => "ss".to_owned(),
+        // Cherokee had only capitals at first.
+        '\u{13A0}'..='\u{13FD}' | '\u{AB70}'..='\u{ABBF}' => c.to_uppercase().collect(),
+        // By way of capitals, `ß` folds to `ss` and a final sigma to the usual one.
+        _ => downcase(&upcase(c.encode_utf8(&mut [0; 4]))),
+    };
+    text.chars().map(folded).collect()
 }

@@ -36,10 +36,11 @@ impl Origin {
         Origin(lines.collect())
     }
 
-    fn to_backtrace(&self) -> Vec<Value> {
+    fn to_backtrace(&self, vm: &Vm<'_>) -> Vec<Value> {
         let text = |Line { location, is_block, method }: &Line| {
             let prefix = if *is_block { "block in " } else { "" };
-            format!("{location}:in `{prefix}{}'", method.map_or("<main>", Name::as_str)).into()
+            let label = vm.quote(format_args!("{prefix}{}", method.map_or("<main>", Name::as_str)));
+            format!("{location}:in {label}").into()
         };
         self.0.iter().map(text).collect()
     }
@@ -98,6 +99,9 @@ methods! {
     "message" (0) => |vm, this, _| vm.to_s(this).map(Value::from),
     "inspect" (0) => |vm, this, _| {
         let (class, message) = (vm.class_name(this), vm.to_s(this)?);
+        if vm.has(Change::QuotedLongMessages) && message.bytes().contains(&b'\n') {
+            return Ok(format!("#<{class}:{}>", vm.inspect(&message.into())?).into());
+        }
         Ok(if message.is_empty() { class } else { format!("#<{class}: {message}>") }.into())
     },
     "exception" (0..=1) => |vm, this, args| {
@@ -107,7 +111,7 @@ methods! {
         Ok(copy)
     },
     "backtrace" (0) => |vm, this, _| {
-        let lines = backtrace(this);
+        let lines = backtrace(vm, this);
         set_hidden(vm, this, "backtrace", lines.clone());
         Ok(lines)
     },
@@ -125,7 +129,7 @@ methods! {
     "==" (1) => |vm, this, args| {
         let is_alike = vm.class_of(this) == vm.class_of(&args[0])
             && vm.exception_message(this) == vm.exception_message(&args[0]);
-        Ok((is_alike && vm.equal(&backtrace(this), &backtrace(&args[0]))?).into())
+        Ok((is_alike && vm.equal(&backtrace(vm, this), &backtrace(vm, &args[0]))?).into())
     },
 }
 
@@ -158,9 +162,12 @@ fn detail(vm: &mut Vm<'_>, exception: &Value, name: &str) -> Result {
     })
 }
 
-fn backtrace(exception: &Value) -> Value {
+fn backtrace(vm: &Vm<'_>, exception: &Value) -> Value {
     match hidden(exception, "backtrace") {
-        Value::Nil => hidden(exception, "origin").payload().map(Origin::to_backtrace).into(),
+        Value::Nil => hidden(exception, "origin")
+            .payload()
+            .map(|origin: &Origin| origin.to_backtrace(vm))
+            .into(),
         lines => lines,
     }
 }
@@ -206,8 +213,8 @@ methods! {
     "raise" | "fail" (0..=4) => raise,
     "exit" (0..=1) => |vm, _, args| {
         let status = match args.at(0) {
-            Value::Nil | Value::Bool(true) => Value::Int(0),
-            Value::Bool(false) => Value::Int(1),
+            Value::Nil | Value::True => Value::Int(0),
+            Value::False => Value::Int(1),
             status => status,
         };
         Err(vm.error_with(&SYSTEM_EXIT, "exit", &[("status", status)]))

@@ -7,7 +7,8 @@ methods! {
     pub(super) static SYSTEM_EXIT_METHODS for Value;
     "initialize" (0..) => |vm, this, args| {
         let (status, rest) = match args.first() {
-            Some(&Value::Bool(is_success)) => (i64::from(!is_success), args.skip(1)),
+            Some(Value::True) => (0, args.skip(1)),
+            Some(Value::False) => (1, args.skip(1)),
             Some(&Value::Int(status)) => (status, args.skip(1)),
             _ => (0, args),
         };

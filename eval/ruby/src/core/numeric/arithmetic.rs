@@ -29,7 +29,7 @@ methods! {
             }
             _ => apply(vm, Operator::Quotient, this, &args[0])
                 .and_then(|exact| vm.to_float(&exact))
-                .map(Value::Float),
+                .map(Value::from),
         }
     },
     "-@" (0) => |vm, this, _| negate(vm, this),
@@ -94,7 +94,7 @@ impl Operator {
     }
 
     fn on_floats(self, vm: &Vm<'_>, a: f64, b: f64) -> Result {
-        Ok(Value::Float(match self {
+        Ok(Value::from(match self {
             Operator::Add => a + b,
             Operator::Subtract => a - b,
             Operator::Multiply => a * b,
@@ -181,6 +181,7 @@ fn divmod(vm: &mut Vm<'_>, this: &Value, divisor: &Value) -> Result {
         return Ok(Value::pair(apply(vm, Operator::FloorDivide, this, divisor)?, rest));
     };
     // The multiple is worked out from the rest, so that the two fit together.
+    let float_rest = float_rest.get();
     let (dividend, divisor) = (vm.to_float(this)?, vm.to_float(divisor)?);
     let multiple = match (dividend.is_finite(), divisor.is_infinite()) {
         (false, _) => dividend,
@@ -196,7 +197,7 @@ fn bits(fraction: &Fraction) -> u64 {
 
 pub(super) fn negate(vm: &mut Vm<'_>, this: &Value) -> Result {
     match this {
-        Value::Float(number) => Ok((-number).into()),
+        Value::Float(number) => Ok((-number.get()).into()),
         _ => apply(vm, Operator::Subtract, &Value::Int(0), this),
     }
 }

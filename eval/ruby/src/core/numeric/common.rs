@@ -18,7 +18,7 @@ methods! {
     "real?" | "finite?" (0) => |_, _, _| Ok(true.into()),
     "infinite?" (0) => |_, _, _| Ok(Value::Nil),
     "integer?" (0) => |_, this, _| Ok(matches!(this, Value::Int(_) | Value::BigInt(_)).into()),
-    "zero?" (0) => |vm, this, _| vm.equal(this, &0.into()).map(Value::Bool),
+    "zero?" (0) => |vm, this, _| vm.equal(this, &0.into()).map(Value::from),
     "nonzero?" (0) => |vm, this, _| {
         Ok((!vm.call(this, name!("zero?"), &[])?.is_truthy()).then_some(this).into())
     },
@@ -52,7 +52,7 @@ methods! {
 methods! {
     pub(super) static METHODS for Value;
     "abs" | "magnitude" (0) => |vm, this, _| match this {
-        Value::Float(number) => Ok(number.abs().into()),
+        Value::Float(number) => Ok(number.get().abs().into()),
         _ if sign(vm, this)? == Some(Ordering::Less) => negate(vm, this),
         _ => Ok(this.clone()),
     },
@@ -100,7 +100,10 @@ fn sign(vm: &mut Vm<'_>, this: &Value) -> Result<Option<Ordering>> {
 fn round(vm: &mut Vm<'_>, this: &Value, args: Args<'_>, rounding: Rounding) -> Result {
     let digits = args.first().map_or(Ok(0), |digits| vm.to_int(digits))?;
     if i32::try_from(digits).is_err() {
-        return Err(vm.error(&RANGE_ERROR, format!("integer {digits} too big to convert to `int'")));
+        return Err(vm.error(
+            &RANGE_ERROR,
+            format!("integer {digits} too big to convert to {}", vm.quote("int")),
+        ));
     }
     let places = u32::try_from(digits.unsigned_abs()).unwrap_or(u32::MAX);
     let number = match (Number::receiver(vm, this)?, digits) {

@@ -31,7 +31,9 @@ methods! {
 
 /// Turns an exception into `nil` if the call has `exception: false`.
 fn unless_quiet(vm: &mut Vm<'_>, args: Args<'_>, result: Result) -> Result {
-    if let Some(odd) = args.keyword("exception").filter(|raise| !matches!(raise, Value::Bool(_))) {
+    if let Some(odd) =
+        args.keyword("exception").filter(|raise| !matches!(raise, Value::True | Value::False))
+    {
         let shown = vm.show(&odd);
         return Err(vm.argument_error(format!("expected true or false as exception: {shown}")));
     }
@@ -80,7 +82,7 @@ pub(crate) fn to_integer(vm: &mut Vm<'_>, value: &Value, base: Option<&Value>) -
 /// Ruby's `Float()`.
 pub(crate) fn to_float(vm: &mut Vm<'_>, value: &Value) -> Result {
     let converted = match value {
-        Value::Str(text) => number::parse_float(&*text.bytes()).map(Value::Float),
+        Value::Str(text) => number::parse_float(&*text.bytes()).map(Value::from),
         Value::Nil => None,
         _ => vm.try_call(value, name!("to_f"), &[])?,
     };

@@ -2,6 +2,7 @@
 
 use bunraku_primitives::float;
 
+use crate::Float;
 use crate::core::text::ascii;
 use crate::native::Constant;
 use crate::prelude::*;
@@ -22,12 +23,14 @@ pub(super) const CONSTANTS: &[Constant] = &[
 ];
 
 methods! {
-    pub(super) static METHODS for f64;
-    "to_s" | "inspect" (0) => |_, this, _| Ok(ascii(&float::to_s(*this))),
-    "nan?" (0) => |_, this, _| Ok(this.is_nan().into()),
-    "finite?" (0) => |_, this, _| Ok(this.is_finite().into()),
-    "infinite?" (0) => |_, this, _| Ok(this.is_infinite().then_some(this.signum() as i32).into()),
-    "next_float" (0) => |_, this, _| Ok(this.next_up().into()),
-    "prev_float" (0) => |_, this, _| Ok(this.next_down().into()),
-    "hash" (0) => |vm, this, _| Ok((vm.hash_of(&(*this).into())? >> 2).into()),
+    pub(super) static METHODS for Float;
+    "to_s" | "inspect" (0) => |_, this, _| Ok(ascii(&float::to_s(this.get()))),
+    "nan?" (0) => |_, this, _| Ok(this.get().is_nan().into()),
+    "finite?" (0) => |_, this, _| Ok(this.get().is_finite().into()),
+    "infinite?" (0) => |_, this, _| {
+        Ok(this.get().is_infinite().then_some(this.get().signum() as i32).into())
+    },
+    "next_float" (0) => |_, this, _| Ok(this.get().next_up().into()),
+    "prev_float" (0) => |_, this, _| Ok(this.get().next_down().into()),
+    "hash" (0) => |vm, this, _| Ok((vm.hash_of(&this.get().into())? >> 2).into()),
 }

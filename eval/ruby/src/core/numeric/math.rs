@@ -21,8 +21,8 @@ methods! {
         Ok((natural / args.get(1).map_or(Ok(1.0), |base| logarithm(vm, base, "log", f64::ln))?)
             .into())
     },
-    "log2" (1) => |vm, _, args| logarithm(vm, &args[0], "log2", f64::log2).map(Value::Float),
-    "log10" (1) => |vm, _, args| logarithm(vm, &args[0], "log10", f64::log10).map(Value::Float),
+    "log2" (1) => |vm, _, args| logarithm(vm, &args[0], "log2", f64::log2).map(Value::from),
+    "log10" (1) => |vm, _, args| logarithm(vm, &args[0], "log10", f64::log10).map(Value::from),
     "sin" (1) => |vm, _, args| Ok(vm.to_float(&args[0])?.sin().into()),
     "cos" (1) => |vm, _, args| Ok(vm.to_float(&args[0])?.cos().into()),
     "tan" (1) => |vm, _, args| Ok(vm.to_float(&args[0])?.tan().into()),

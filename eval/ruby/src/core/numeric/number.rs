@@ -32,7 +32,7 @@ impl Number {
     pub(crate) fn of(value: &Value) -> Option<Number> {
         match value {
             Value::Int(number) => Some(Number::Int(*number)),
-            Value::Float(number) => Some(Number::Float(*number)),
+            Value::Float(number) => Some(Number::Float(number.get())),
             Value::BigInt(number) => Some(Number::Big(BigInt::clone(number))),
             _ => value.payload().cloned().map(Number::Fraction),
         }

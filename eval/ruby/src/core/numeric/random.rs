@@ -54,7 +54,7 @@ methods! {
     static DRAWING for Value;
     "rand" (0..=1) => |vm, this, args| {
         let Some(bound) = args.first() else {
-            return with_generator(vm, Some(this), Random::float).map(Value::Float);
+            return with_generator(vm, Some(this), Random::float).map(Value::from);
         };
         draw(vm, Some(this), bound)?.ok_or_else(|| {
             let shown = if bound.is_nil() { String::new() } else { vm.show(bound) };
@@ -63,7 +63,7 @@ methods! {
     },
     "random_number" (0..=1) => |vm, this, args| match draw(vm, Some(this), &args.at(0))? {
         Some(number) => Ok(number),
-        None => with_generator(vm, Some(this), Random::float).map(Value::Float),
+        None => with_generator(vm, Some(this), Random::float).map(Value::from),
     },
     "bytes" (1) => |vm, this, args| {
         let mut bytes = blank(vm, &args[0])?;
@@ -101,7 +101,7 @@ methods! {
     "rand" (0..=1) => |vm, _, args| {
         let bound = match args.at(0) {
             range @ Value::Range(_) => return Ok(draw(vm, None, &range)?.into()),
-            Value::Nil | Value::Bool(false) => BigInt::ZERO,
+            Value::Nil | Value::False => BigInt::ZERO,
             other => to_big(vm, &other)?.abs(),
         };
         with_generator(vm, None, |random| {

@@ -62,7 +62,8 @@ pub(super) fn simplest_near(
     let margin = match (this, tolerance) {
         (Value::Int(_) | Value::BigInt(_), _) => Fraction::zero(),
         (_, Some(tolerance)) => exact(vm, tolerance)?.abs(),
-        (Value::Float(number), None) if number.fract() != 0.0 => {
+        (Value::Float(number), None) if number.get().fract() != 0.0 => {
+            let number = number.get();
             exact(vm, &(number.abs().next_up() - number.abs()).into())? / BigInt::from(2)
         }
         _ => Fraction::zero(),

@@ -44,7 +44,7 @@ methods! {
             frame.variables().find(|(known, _)| *known == name).map(|(_, slot)| frame.get(slot));
         value.ok_or_else(|| {
             vm.name_error(
-                format!("local variable `{name}' is not defined for {}", vm.default_to_s(this)),
+                format!("local variable {} is not defined for {}", vm.quote(name), vm.default_to_s(this)),
                 name,
             )
         })
@@ -78,7 +78,13 @@ pub(crate) fn set_in_binding(
 /// Parses `source` to run inside `outer`. `place` may have a file name and a line.
 fn prepare(vm: &mut Vm<'_>, outer: &Rc<Frame>, source: &Value, place: Args<'_>) -> Result<Frame> {
     let source = vm.to_str(source)?.copy();
-    let file = place.given(0).map_or(Ok(name!("(eval)")), |file| vm.to_name(file))?;
+    let file = match (place.given(0), vm.heap.location()) {
+        (Some(file), _) => vm.to_name(file)?,
+        (None, Some(caller)) if vm.has(Change::EvalNamesItsCaller) => {
+            Name::new(&format!("(eval at {caller})"))
+        }
+        (None, _) => name!("(eval)"),
+    };
     let line = place.given(1).map_or(Ok(1), |line| vm.to_int(line))?;
     vm.eval_frame(outer, &source.bytes(), file, line.clamp(-1_000_000, 1_000_000) as i32)
 }

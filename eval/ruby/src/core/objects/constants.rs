@@ -195,6 +195,6 @@ fn class_variable_name(vm: &mut Vm<'_>, value: &Value) -> Result<Name> {
     {
         return Ok(name);
     }
-    let message = format!("`{name}' is not allowed as a class variable name");
+    let message = format!("{} is not allowed as a class variable name", vm.quote(name));
     Err(vm.error_with(&NAME_ERROR, message, &[("name", value.clone())]))
 }

@@ -35,9 +35,7 @@ impl Reflected {
                 std::ptr::from_ref(&scope.program.bodies[*body]).addr()
             }
             MethodBody::Block(block) => block.identity(),
-            MethodBody::Generated(..) | MethodBody::Lacking | MethodBody::Undefined => {
-                self.method.name.as_ptr().addr()
-            }
+            _ => self.method.name.as_ptr().addr(),
         }
     }
 

@@ -29,11 +29,11 @@ pub static KERNEL: NativeClass = NativeClass::module("Kernel")
 /// `Object`.
 pub static OBJECT: NativeClass =
     NativeClass::class("Object", &BASIC_OBJECT).including(&[&KERNEL]).constants(&[
-        ("RUBY_VERSION", |_| Ok(Value::from("3.1.2").frozen())),
-        ("RUBY_ENGINE_VERSION", |_| Ok(Value::from("3.1.2").frozen())),
+        ("RUBY_VERSION", version_number),
+        ("RUBY_ENGINE_VERSION", version_number),
         ("RUBY_ENGINE", |_| Ok(Value::from("ruby").frozen())),
-        ("RUBY_PLATFORM", |_| Ok(Value::from("x86_64-linux-gnu").frozen())),
-        ("RUBY_PATCHLEVEL", |_| Ok(20.into())),
+        ("RUBY_PLATFORM", |vm| Ok(Value::from(vm.heap.version().release().platform).frozen())),
+        ("RUBY_PATCHLEVEL", |vm| Ok(vm.heap.version().release().patch_level.into())),
         ("ARGV", |_| Ok(Array::new().into())),
         ("TOPLEVEL_BINDING", |vm| Ok(blank_binding(vm.blank_frame()))),
         ("Fixnum", |_| Ok(INTEGER.value())),
@@ -99,6 +99,10 @@ pub(super) static CLASSES: &[&NativeClass] = &[
 
 pub(crate) fn no_instances(vm: &mut Vm<'_>, class: Class) -> Result {
     Err(vm.no_method(&class.into(), name!("new"), crate::vm::Miss::Undefined))
+}
+
+fn version_number(vm: &mut Vm<'_>) -> Result {
+    Ok(Value::from(vm.heap.version().number()).frozen())
 }
 
 fn nothing<T>(_: &mut Vm<'_>, _: &T, _: Args<'_>) -> Result {

@@ -5,7 +5,7 @@ use super::nothing;
 use crate::heap::{MethodBody, Visibility};
 use crate::interpreter::{Definee, Mode};
 use crate::prelude::*;
-use crate::vm::Change;
+use crate::vm::MethodEvent;
 
 methods! {
     pub(super) static METHODS for Class;
@@ -45,8 +45,8 @@ methods! {
     "define_method" (1..=2) => define_method,
     "attr_reader" (0..) => |vm, this, args| define_attributes(vm, *this, args, true, false),
     "attr" (0..) => |vm, this, args| match args.values {
-        [_, Value::Bool(writes)] => {
-            define_attributes(vm, *this, Args::new(&args[..1]), true, *writes)
+        [_, writes @ (Value::True | Value::False)] => {
+            define_attributes(vm, *this, Args::new(&args[..1]), true, writes.is_truthy())
         }
         _ => define_attributes(vm, *this, args, true, false),
     },
@@ -201,12 +201,12 @@ pub(super) fn for_names(
 fn remove_method(vm: &mut Vm<'_>, class: Class, name: Name) -> Result<()> {
     vm.check_frozen(&class.into())?;
     if vm.heap.store_method(class, name, None) {
-        vm.announce(class, Change::Removed, name)
+        vm.announce(class, MethodEvent::Removed, name)
     } else if vm.heap.own_method(class, name).is_some() {
         Err(vm.unsupported("removing a built-in method"))
     } else {
         Err(vm.name_error(
-            format!("method `{name}' not defined in {}", vm.heap.describe_class(class)),
+            format!("method {} not defined in {}", vm.quote(name), vm.heap.describe_class(class)),
             name,
         ))
     }
@@ -262,19 +262,13 @@ fn define_attributes(
     for name in names.iter() {
         let name = vm.to_name(name)?;
         let variable = Name::new(&format!("@{name}"));
-        defined.extend(reads.then(|| (name, reader(variable))));
+        defined.extend(reads.then(|| (name, MethodBody::Reader(variable))));
         defined.extend(writes.then(|| (Name::new(&format!("{name}=")), writer(variable))));
     }
     defined
         .into_iter()
         .map(|(name, body)| vm.add_method(this, name, body, mode).map(|()| name))
         .collect()
-}
-
-pub(super) fn reader(variable: Name) -> MethodBody {
-    MethodBody::generated((0, 0), move |vm, this, _| {
-        vm.instance_variable(this, variable).map(Value::from)
-    })
 }
 
 pub(super) fn writer(variable: Name) -> MethodBody {

@@ -100,10 +100,10 @@ methods! {
         vm.check_arity(args.positional().len(), 0, 0)?;
         let freezes = match args.keyword("freeze").unwrap_or_default() {
             Value::Nil => this.is_frozen(),
-            Value::Bool(false) if is_one_of_a_kind(vm, this) => {
+            Value::False if is_one_of_a_kind(vm, this) => {
                 return Err(vm.argument_error(format!("can't unfreeze {}", vm.class_name(this))));
             }
-            Value::Bool(freezes) => freezes,
+            freezes @ (Value::True | Value::False) => freezes.is_truthy(),
             other => {
                 let class = vm.class_name(&other);
                 return Err(vm.argument_error(format!("unexpected value for freeze: {class}")));
@@ -173,7 +173,8 @@ fn object_id(vm: &mut Vm<'_>, this: &Value, _: Args<'_>) -> Result {
     vm.heap.rely_on_identity(this);
     Ok(match this {
         Value::Nil => 8.into(),
-        Value::Bool(truth) => (20 * i64::from(*truth)).into(),
+        Value::False => 0.into(),
+        Value::True => 20.into(),
         Value::Int(number) => (num_bigint::BigInt::from(*number) * 2_u8 + 1_u8).into(),
         _ => (identity_hash(this) >> 8 << 3).into(),
     })
@@ -212,7 +213,7 @@ fn variable_name(vm: &mut Vm<'_>, value: &Value) -> Result<Name> {
     if name.strip_prefix('@').is_some_and(is_word) {
         return Ok(name);
     }
-    let message = format!("`{name}' is not allowed as an instance variable name");
+    let message = format!("{} is not allowed as an instance variable name", vm.quote(name));
     Err(vm.error_with(&NAME_ERROR, message, &[("name", value.clone())]))
 }
 

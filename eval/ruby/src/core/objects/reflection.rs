@@ -34,7 +34,7 @@ methods! {
         if vm.heap.is_singleton(class) && vm.heap.own_method(class, name).is_some() {
             return method(vm, this, args);
         }
-        let message = format!("undefined singleton method `{name}' for {}", vm.show(this));
+        let message = format!("undefined singleton method {} for {}", vm.quote(name), vm.show(this));
         Err(vm.name_error(message, name))
     },
 }
@@ -127,7 +127,11 @@ fn method(vm: &mut Vm<'_>, this: &Value, args: Args<'_>) -> Result {
         }
         None => {
             return Err(vm.name_error(
-                format!("undefined method `{name}' for class `{}'", vm.class_name(this)),
+                format!(
+                    "undefined method {} for class {}",
+                    vm.quote(name),
+                    vm.quote(vm.class_name(this))
+                ),
                 name,
             ));
         }
@@ -146,6 +150,6 @@ fn refuse_hidden(vm: &Vm<'_>, class: Class, name: Name) -> Result<()> {
         Some(Visibility::Protected) => "protected",
         _ => return Ok(()),
     };
-    let class = vm.heap.describe_class(class);
-    Err(vm.name_error(format!("method `{name}' for class `{class}' is {visibility}"), name))
+    let (method, class) = (vm.quote(name), vm.quote(vm.heap.describe_class(class)));
+    Err(vm.name_error(format!("method {method} for class {class} is {visibility}"), name))
 }

@@ -9,8 +9,8 @@ methods! {
     "^" (1) => |_, this, args| Ok((this.is_truthy() != args[0].is_truthy()).into()),
     "to_s" | "inspect" (0) => |_, this, _| {
         Ok(ascii(match this {
-            Value::Bool(true) => "true",
-            Value::Bool(false) => "false",
+            Value::True => "true",
+            Value::False => "false",
             _ => "nil",
         }))
     },

@@ -1,6 +1,6 @@
 //! Struct. Each member is a hidden instance variable.
 
-use super::module::{reader, run_body, writer};
+use super::module::{run_body, writer};
 use crate::core::collections::dig;
 use crate::heap::Visibility;
 use crate::interpreter::Mode;
@@ -98,7 +98,8 @@ methods! {
     "eql?" (1) => |vm, this, args| compare(vm, this, &args[0], "eql?"),
     "hash" (0) => |vm, this, _| {
         let hash = vm.visiting("hash", this, |vm| {
-            values(vm, this).and_then(|values| vm.call(&values, name!("hash"), &[]))
+            let parts = Value::pair(vm.class_of(this), values(vm, this)?);
+            vm.call(&parts, name!("hash"), &[])
         })?;
         Ok(hash.unwrap_or(Value::Int(0)))
     },
@@ -120,7 +121,12 @@ fn define(vm: &mut Vm<'_>, this: &Class, args: Args<'_>) -> Result {
         if members[..position].contains(&member) {
             return Err(vm.argument_error(format!("duplicate member: {member}")));
         }
-        vm.add_method(class, member, reader(member), Mode::Visible(Visibility::Public))?;
+        vm.add_method(
+            class,
+            member,
+            crate::heap::MethodBody::Reader(member),
+            Mode::Visible(Visibility::Public),
+        )?;
         vm.add_method(
             class,
             Name::new(&format!("{member}=")),
@@ -210,7 +216,7 @@ fn compare(vm: &mut Vm<'_>, this: &Value, other: &Value, method: &'static str) -
     let (ours, theirs) = (values(vm, this)?, values(vm, other)?);
     Ok(vm
         .visiting_pair(method, this, other, |vm| vm.call(&ours, method, &[theirs]))?
-        .unwrap_or(Value::Bool(true)))
+        .unwrap_or(Value::True))
 }
 
 fn inspect(vm: &mut Vm<'_>, this: &Value, _: Args<'_>) -> Result {

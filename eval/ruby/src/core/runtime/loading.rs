@@ -3,7 +3,6 @@
 use std::path::{Component, Path, PathBuf};
 
 use crate::Required;
-use crate::heap::is_standard_library;
 use crate::prelude::*;
 
 methods! {
@@ -56,7 +55,7 @@ fn library_name(path: &Path) -> String {
 fn find(vm: &mut Vm<'_>, path: &Path) -> Result<Required> {
     // Functions often require a library on each call, so Ruby's own are settled first.
     let name = library_name(path);
-    if !name.contains('/') && is_standard_library(&name) {
+    if !name.contains('/') && vm.heap.is_standard_library(&name) {
         return Ok(Required::Provided);
     }
     let found = vm.embedder().find_program(&name);
@@ -78,7 +77,7 @@ fn find(vm: &mut Vm<'_>, path: &Path) -> Result<Required> {
             found => return Ok(found),
         }
     }
-    Ok(if is_standard_library(&name) { Required::Provided } else { Required::Missing })
+    Ok(if vm.heap.is_standard_library(&name) { Required::Provided } else { Required::Missing })
 }
 
 fn load(vm: &mut Vm<'_>, path: &Path, only_once: bool) -> Result {
@@ -106,6 +105,9 @@ fn load(vm: &mut Vm<'_>, path: &Path, only_once: bool) -> Result {
             Err(vm.syntax_error(Name::new(&format!("{}.rb", library_name(path))), &error))
         }
         Required::Unsupported => Err(vm.unsupported(format!("the library `{name}`"))),
+        Required::Missing if path.starts_with(".") || path.starts_with("..") => {
+            Err(vm.unsupported("a library that is found from the working folder"))
+        }
         Required::Missing => Err(vm.error_with(
             &LOAD_ERROR,
             format!("cannot load such file -- {name}"),

@@ -98,7 +98,8 @@ impl Writer {
         vm.check_bytes(self.bytes.len())?;
         match *value {
             Value::Nil => self.bytes.push(b'0'),
-            Value::Bool(truth) => self.bytes.push(if truth { b'T' } else { b'F' }),
+            Value::True => self.bytes.push(b'T'),
+            Value::False => self.bytes.push(b'F'),
             Value::Symbol(ref symbol) => self.symbol(symbol),
             Value::Int(number) if (-1 << 30..1 << 30).contains(&number) => {
                 self.bytes.push(b'i');
@@ -107,7 +108,7 @@ impl Writer {
             _ => {
                 let next = self.objects.len();
                 let identity = match value {
-                    Value::Float(number) => Identity::Float(number.to_bits()),
+                    Value::Float(number) => Identity::Float(number.get().to_bits()),
                     _ => value.address().map_or(Identity::Unshared(next), Identity::Address),
                 };
                 match *self.objects.entry(identity).or_insert(next) {
@@ -128,10 +129,14 @@ impl Writer {
         match value {
             Value::Int(number) => self.big_number(&(*number).into()),
             Value::BigInt(number) => self.big_number(number),
-            Value::Float(number) if number.is_normal() && !(1e-4..1e16).contains(&number.abs()) => {
-                self.text(b'f', format!("{number:e}").as_bytes())
+            Value::Float(number)
+                if number.get().is_normal() && !(1e-4..1e16).contains(&number.get().abs()) =>
+            {
+                self.text(b'f', format!("{:e}", number.get()).as_bytes())
             }
-            Value::Float(number) => self.text(b'f', number.to_string().to_lowercase().as_bytes()),
+            Value::Float(number) => {
+                self.text(b'f', number.get().to_string().to_lowercase().as_bytes())
+            }
             Value::Str(string) if is_plain && string.encoding() == Encoding::Binary => {
                 self.text(b'"', &string.bytes())
             }

@@ -113,6 +113,16 @@ fn squeeze(vm: &mut Vm<'_>, this: &Str, args: Args<'_>) -> Result<Str> {
 fn translate<const SQUEEZE: bool>(vm: &mut Vm<'_>, this: &Str, args: Args<'_>) -> Result<Str> {
     let (from, to) = (compatible_str(vm, this, &args[0])?, vm.to_str(&args[1])?);
     let encoding = encoding::joined(vm, this, &to)?;
+    if let ([from], [to], false) = (&*from.bytes(), &*to.bytes(), SQUEEZE)
+        && from.is_ascii()
+        && to.is_ascii()
+        && this.is_ascii()
+    {
+        return Ok(Str::new(
+            this.bytes().iter().map(|byte| *if byte == from { to } else { byte }).collect(),
+            encoding,
+        ));
+    }
     let (from, to) = (Set::parse(vm, &from, true)?, Set::parse(vm, &to, false)?);
     let mut codes = codes(vm, this)?;
     let mut previous = None;

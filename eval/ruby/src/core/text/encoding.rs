@@ -46,7 +46,10 @@ methods! {
     static METHODS for Value;
     "name" | "to_s" (0) => |vm, this, _| Ok(ascii(name(*vm.payload(this)?))),
     "names" (0) => |vm, this, _| Ok(names(*vm.payload(this)?).iter().copied().map(ascii).collect()),
-    "inspect" (0) => |vm, this, _| Ok(ascii(&format!("#<Encoding:{}>", name(*vm.payload(this)?)))),
+    "inspect" (0) => |vm, this, _| {
+        let encoding = *vm.payload(this)?;
+        Ok(ascii(&format!("#<Encoding:{}>", shown_name(vm, encoding))))
+    },
     "ascii_compatible?" (0) => |vm, this, _| Ok(extends_ascii(*vm.payload(this)?).into()),
     "dummy?" (0) => |_, _, _| Ok(false.into()),
 }
@@ -81,6 +84,14 @@ fn names(encoding: Encoding) -> &'static [&'static str] {
 
 pub(super) fn name(encoding: Encoding) -> &'static str {
     names(encoding)[0]
+}
+
+/// The name that `inspect` and messages use.
+pub(super) fn shown_name(vm: &Vm<'_>, encoding: Encoding) -> &'static str {
+    match encoding {
+        Encoding::Binary if vm.has(Change::BinaryByName) => "BINARY (ASCII-8BIT)",
+        _ => name(encoding),
+    }
 }
 
 /// The one object that stands for `encoding` in this heap.
@@ -127,7 +138,7 @@ fn common(a: &Str, b: &Str) -> Option<Encoding> {
 #[inline]
 pub(super) fn joined(vm: &mut Vm<'_>, a: &Str, b: &Str) -> Result<Encoding> {
     common(a, b).ok_or_else(|| {
-        let (a, b) = (name(a.encoding()), name(b.encoding()));
+        let (a, b) = (shown_name(vm, a.encoding()), shown_name(vm, b.encoding()));
         vm.error(&COMPATIBILITY_ERROR, format!("incompatible character encodings: {a} and {b}"))
     })
 }

@@ -77,7 +77,8 @@ impl Pattern {
         {
             let (wanted, given) = (super::regexp::encoding_of(regex), string.encoding());
             if wanted != Encoding::Ascii && wanted != given {
-                let (wanted, given) = (encoding::name(wanted), encoding::name(given));
+                let (wanted, given) =
+                    (encoding::shown_name(vm, wanted), encoding::shown_name(vm, given));
                 let message = format!(
                     "incompatible encoding regexp match ({wanted} regexp with {given} string)"
                 );

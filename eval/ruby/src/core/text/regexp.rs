@@ -261,5 +261,5 @@ pub(super) fn is_match(
         0 => regex.is_match(haystack.subject()),
         _ => regex.find_from(haystack.subject(), offset).map(|found| found.is_some()),
     };
-    matched.map(Value::Bool).map_err(|error| regex_error(vm, error))
+    matched.map(Value::from).map_err(|error| regex_error(vm, error))
 }

@@ -91,9 +91,8 @@ pub(super) fn change_case(
         return Err(vm.unsupported(format!("case mapping in {}", encoding::name(this.encoding()))));
     }
     let text = this.as_str().ok_or_else(|| vm.argument_error("input string invalid"))?;
-    // By way of capitals, `ß` folds to `ss` and a final sigma to the usual one.
-    Ok(if option == Some("fold") { case.apply(&text::upcase(&text)) } else { case.apply(&text) }
-        .into())
+
+    Ok(if option == Some("fold") { text::fold(&text) } else { case.apply(&text) }.into())
 }
 
 fn strip<const LEFT: bool, const RIGHT: bool>(

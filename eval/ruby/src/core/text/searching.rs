@@ -122,7 +122,10 @@ fn scan(vm: &mut Vm<'_>, this: &Str, args: Args<'_>) -> Result {
 fn split(vm: &mut Vm<'_>, this: &Str, args: Args<'_>) -> Result {
     let limit = args.get(1).map_or(Ok(0), |limit| vm.to_int(limit))?;
     if i32::try_from(limit).is_err() {
-        return Err(vm.error(&RANGE_ERROR, format!("integer {limit} too big to convert to `int'")));
+        return Err(vm.error(
+            &RANGE_ERROR,
+            format!("integer {limit} too big to convert to {}", vm.quote("int")),
+        ));
     }
     let pattern =
         args.given(0).map_or_else(|| Ok(Pattern::Text(" ".into())), |p| Pattern::of(vm, p))?;

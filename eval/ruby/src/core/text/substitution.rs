@@ -51,6 +51,7 @@ fn substitute(vm: &mut Vm<'_>, this: &Str, args: Args<'_>, all: bool) -> Result<
     };
     let pattern = Pattern::of(vm, &args[0])?;
     let runs_code = !matches!(replacement, Replacement::Template(_));
+    let is_plain = matches!(&replacement, Replacement::Template(text) if text.is_ascii() && !text.bytes().contains(&b'\\'));
     let string = if runs_code { this.snapshot() } else { this.clone() };
     let (mut out, mut copied, mut encoding) = (Vec::new(), 0, this.encoding());
     let matched = pattern.each_match(vm, &string, all, |vm, captures| {
@@ -58,6 +59,12 @@ fn substitute(vm: &mut Vm<'_>, this: &Str, args: Args<'_>, all: bool) -> Result<
         out.reserve(string.len().saturating_sub(out.len()));
         out.extend_from_slice(&string.bytes()[copied..range.start.max(copied)]);
         copied = range.end;
+        if let Replacement::Template(template) = &replacement
+            && is_plain
+        {
+            out.extend_from_slice(&template.bytes());
+            return vm.check_bytes(out.len());
+        }
         let value = match &replacement {
             Replacement::Template(template) => template.into(),
             Replacement::Table(table) => table.index(vm, &part(&string, range).into())?,

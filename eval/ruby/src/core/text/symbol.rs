@@ -62,6 +62,17 @@ pub(crate) fn inspect(name: &Symbol) -> String {
     out
 }
 
+/// A symbol as the key of a hash, as in `name:` and `"a b":`.
+pub(crate) fn label(name: &Symbol) -> String {
+    let is_word =
+        name.starts_with(|first: char| first == '_' || first.is_alphabetic() || !first.is_ascii());
+    let literal = inspect(name);
+    match &literal[1..] {
+        bare if bare.starts_with('"') || is_word && !bare.ends_with('=') => format!("{bare}:"),
+        bare => format!("{}:", text::inspect(bare)),
+    }
+}
+
 fn needs_no_quotes(name: &str) -> bool {
     const OPERATORS: &str =
         "+ - * / % ** +@ -@ ! != !~ == === =~ < <= << > >= >> <=> & | ^ ~ [] []= `";

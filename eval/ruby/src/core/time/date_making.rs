@@ -51,7 +51,9 @@ methods! {
     },
     "iso8601" | "xmlschema" (1) => |vm, this, args| strict(vm, *this, &args[0], ISO_8601),
     "rfc3339" (1) => |vm, this, args| strict(vm, *this, &args[0], RFC_3339),
-    "rfc2822" | "rfc822" (1) => |vm, this, args| strict(vm, *this, &args[0], RFC_2822),
+    "rfc2822" | "rfc822" (1) => |vm, this, args| {
+        strict(vm, *this, &args[0], &format!(r"{RFC_2822}\s*\z"))
+    },
     "httpdate" (1) => |vm, this, args| strict(vm, *this, &args[0], HTTP),
 }
 

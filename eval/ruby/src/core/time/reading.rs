@@ -13,7 +13,7 @@ const XML_SCHEMA: &str = r"\A\s*-?\d+-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\
 pub(super) const RFC_2822: &str = concat!(
     r"\A\s*((mon|tue|wed|thu|fri|sat|sun)\s*,\s*)?\d{1,2}",
     r"\s+(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\s+\d{2,}\s+\d\d:\d\d(:\d\d)?",
-    r"\s+([+-]\d{4}|ut|gmt|[ecmp][sd]t|[a-ik-z])\b"
+    r"\s+([+-]\d{4}|ut|gmt|[ecmp][sd]t|[a-ik-z])"
 );
 pub(super) const HTTP: &str = concat!(
     r"\A\s*(mon|tue|wed|thu|fri|sat|sun)(?=.*\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\b)",
@@ -34,7 +34,7 @@ methods! {
         let (text, format) = (vm.to_text(&args[0])?, vm.to_text(&args[1])?);
         let fields = time::strptime(&text, &format);
         let Some(fields) = fields else {
-            let message = format!("invalid date or strptime format - `{text}' `{format}'");
+            let message = format!("invalid date or strptime format - {} {}", vm.quote(text), vm.quote(format));
             return Err(vm.argument_error(message));
         };
         complete(vm, fields, args, 2).and_then(|moment| make(vm, *this, moment))
@@ -63,9 +63,9 @@ pub(super) fn guess(vm: &mut Vm<'_>, text: &Value) -> Result<Fields> {
 /// The fields of `text`, if it has the `shape` of a standard.
 pub(super) fn shaped(vm: &mut Vm<'_>, text: &Value, shape: &str) -> Result<Option<Fields>> {
     let string = vm.to_text(text)?;
-    let fits =
-        Regex::with_flags(shape, Flags::IGNORE_CASE).and_then(|regex| regex.is_match(&*string));
-    (fits == Ok(true)).then(|| guess(vm, text)).transpose()
+    let found = Regex::with_flags(shape, Flags::IGNORE_CASE).and_then(|regex| regex.find(&*string));
+    // What follows the shape is ignored.
+    found.ok().flatten().map(|found| guess(vm, &string[found.range()].into())).transpose()
 }
 
 fn strict(vm: &mut Vm<'_>, args: Args<'_>, shape: &str, complaint: &str) -> Result<Moment> {

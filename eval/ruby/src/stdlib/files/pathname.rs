@@ -87,7 +87,8 @@ methods! {
     "expand_path" (0..=1) => |vm, this, args| derive(vm, this, "expand_path", args),
     "extname" (0) => |vm, this, args| ask(vm, this, "extname", args),
     "fnmatch?" | "fnmatch" (1..=2) => |vm, this, args| {
-        vm.call(&FILE.value(), name!("fnmatch?"), &[args.at(0), this.clone(), args.at(1)])
+        let values = [args.at(0), this.clone(), args.at(1)];
+        vm.call(&FILE.value(), name!("fnmatch?"), &values[..=args.len()])
     },
     "each_filename" (0) => |vm, this, args| {
         block_or_enumerator!(vm, this, args, "each_filename");

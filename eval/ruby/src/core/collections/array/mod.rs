@@ -6,6 +6,7 @@ mod combining;
 mod indexing;
 mod random;
 
+use std::cmp::Ordering;
 use std::hash::{Hash as _, Hasher};
 
 use rustc_hash::FxHasher;
@@ -202,6 +203,13 @@ fn pairwise(
 
 fn compare(vm: &mut Vm<'_>, this: &Array, args: Args<'_>) -> Result {
     let Some(other) = vm.try_ary(&args[0])? else { return Ok(Value::Nil) };
+    // Sorting pairs by their keys ends here, without the guard against arrays within themselves.
+    if let (Some(Value::Str(a)), Some(Value::Str(b))) =
+        (this.items().first(), other.items().first())
+        && let order @ (Ordering::Less | Ordering::Greater) = a.order(b)
+    {
+        return Ok(ordering_value(Some(order)));
+    }
     let difference = vm.visiting_pair("Array#<=>", &this.into(), &args[0], |vm| {
         for (a, b) in this.iter().zip(other.iter()) {
             let order = match (&a, &b) {

@@ -80,7 +80,7 @@ impl Sum {
     fn take(&mut self) -> Value {
         match std::mem::take(&mut self.total) {
             Value::Float(total) if self.lost != 0.0 => {
-                (total + std::mem::take(&mut self.lost)).into()
+                (total.get() + std::mem::take(&mut self.lost)).into()
             }
             total => total,
         }

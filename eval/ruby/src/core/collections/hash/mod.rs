@@ -7,6 +7,7 @@ use std::hash::BuildHasher;
 use rustc_hash::FxBuildHasher;
 
 use super::{dig, hash_value};
+use crate::core::text::symbol;
 use crate::prelude::*;
 
 /// `Hash`.
@@ -284,10 +285,15 @@ fn inspect(vm: &mut Vm<'_>, this: &Hash, _: Args<'_>) -> Result {
     let text = vm.visiting("inspect", &this.into(), |vm| {
         let mut text = b"{".to_vec();
         for (index, (key, value)) in this.iter().enumerate() {
-            for (before, part) in [(if index > 0 { ", " } else { "" }, key), ("=>", value)] {
-                text.extend_from_slice(before.as_bytes());
-                text.extend_from_slice(&vm.inspect(&part)?.bytes());
+            text.extend_from_slice(if index > 0 { b", " } else { b"" });
+            match (key, vm.has(Change::SpacedHashes)) {
+                (Value::Symbol(name), true) => text.extend((symbol::label(&name) + " ").bytes()),
+                (key, is_spaced) => {
+                    text.extend_from_slice(&vm.inspect(&key)?.bytes());
+                    text.extend_from_slice(if is_spaced { b" => " } else { b"=>" });
+                }
             }
+            text.extend_from_slice(&vm.inspect(&value)?.bytes());
             vm.check_bytes(text.len())?;
         }
         text.push(b'}');

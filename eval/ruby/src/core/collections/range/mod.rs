@@ -119,7 +119,9 @@ pub(super) fn integers(range: &Range) -> Option<RangeInclusive<i64>> {
             Some(*start..=end.checked_sub(range.is_exclusive().into())?)
         }
         // The limit on steps ends the walk long before the integers do.
-        (Value::Int(start), Value::Nil | Value::Float(f64::INFINITY)) if *start < i64::MAX / 2 => {
+        (Value::Int(start), end)
+            if *start < i64::MAX / 2 && (end.is_nil() || end.is_same(&f64::INFINITY.into())) =>
+        {
             Some(*start..=i64::MAX)
         }
         _ => None,

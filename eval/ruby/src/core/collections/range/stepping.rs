@@ -235,11 +235,11 @@ pub(in crate::core::collections) fn bisect(
         let middle = positions.start + (positions.end - positions.start) / 2;
         let answer = block.call1(vm, &item(middle))?;
         let direction = match &answer {
-            Value::Bool(true) => {
+            Value::True => {
                 found = Some(middle);
                 Ordering::Less
             }
-            Value::Bool(false) | Value::Nil => Ordering::Greater,
+            Value::False | Value::Nil => Ordering::Greater,
             number if is_number(number) => vm.compare(number, &0.into())?,
             other => {
                 let class = vm.class_name(other);

@@ -1,4 +1,4 @@
-# Lists what Ruby 3.1 has. Run: ruby real_ruby.rb > real_ruby.txt
+# Lists what the running Ruby has. Run: ruby names.rb > names_3_1.txt
 
 %w[base64 benchmark bigdecimal cgi csv date delegate digest digest/md5 digest/sha1 digest/sha2 erb etc fileutils find
    forwardable io/console ipaddr json logger monitor net/http open3 openssl optparse ostruct pathname pp rbconfig resolv
@@ -24,4 +24,8 @@ end
 
 folders = RbConfig::CONFIG.values_at('rubylibdir', 'rubyarchdir')
 libraries = folders.flat_map { |folder| Dir.children(folder) }.map { |file| File.basename(file, '.*') }
-puts ['require', *(libraries + %w[enumerator thread rational complex fiber rubygems]).uniq.sort].join(' ')
+built_in = %w[enumerator thread rational complex fiber rubygems set]
+# Newer versions bring these as gems.
+bundled = %w[abbrev base64 benchmark bigdecimal csv drb fiddle getoptlong irb kconv logger mutex_m nkf observer ostruct pstore
+             racc rdoc readline reline resolv-replace rinda syslog]
+puts ['require', *(libraries + built_in + bundled).uniq.sort].join(' ')
