@@ -2,7 +2,8 @@
 //!
 //! [`parse`] gives a typed [`tree`] in which every node has a span. Parsing goes on after a fault,
 //! and the first error is the one that Puppet reports. Walk the tree with a [`visit::Visitor`], or
-//! print it as `puppet parser dump` does with [`pn`].
+//! print it as `puppet parser dump` does with [`pn`]. [`parse_written`] adds the comments, and the
+//! form in which each literal was written.
 //!
 //! ```
 //! use bunraku_syntax::tree::ExprKind;
@@ -22,9 +23,14 @@ mod parser;
 pub mod pn;
 pub mod tree;
 pub mod visit;
+mod written;
 
 pub use bunraku_allowance::with_stack;
-pub use bunraku_lexer::{Dialect, Feature, SourceKind, Span, SyntaxCode, SyntaxError};
+pub use bunraku_lexer::{
+    Dialect, Feature, SourceKind, Span, SyntaxCode, SyntaxError, Token, TokenKind,
+};
+use bunraku_lexer::{Lexed, Options, lex};
+pub use written::{Literal, LiteralForm, Written};
 
 /// How deep brackets, blocks and operators that take a value to their right may nest.
 pub const MAX_NESTING: usize = 500;
@@ -35,7 +41,8 @@ pub const MAX_ERRORS: usize = 20;
 /// The result of parsing.
 #[derive(Debug)]
 pub struct Parsed {
-    /// The tree. If there are errors, it lacks the statements that hold them.
+    /// The tree. If there are errors, it lacks the statements, parameters and attributes that hold
+    /// them.
     pub tree: tree::Tree,
     /// The faults, starting with the one that Puppet reports.
     pub errors: Vec<SyntaxError>,
@@ -55,5 +62,21 @@ pub fn parse_epp(text: &str, dialect: Dialect) -> Parsed {
 
 /// Parses a manifest, a template or a plan.
 pub fn parse_as(text: &str, kind: SourceKind, dialect: Dialect) -> Parsed {
-    parser::parse(text, kind, dialect)
+    parser::parse(text, lex(text, Options { dialect, kind, trivia: false }), kind, dialect)
+}
+
+/// Like [`parse_as`], but keeps the tokens and the comments.
+pub fn parse_written(text: &str, kind: SourceKind, dialect: Dialect) -> Written<'_> {
+    let Lexed { tokens, mut errors } = lex(text, Options { dialect, kind, trivia: true });
+    let trivia: Vec<_> = (0..tokens.len()).filter(|&at| written::is_trivia(&tokens[at])).collect();
+    for (token, _) in &mut errors {
+        *token -= trivia.partition_point(|at| at < token);
+    }
+    let mut code = tokens.clone();
+    code.retain(|token| !written::is_trivia(token));
+    let comments = trivia.iter().map(|&at| tokens[at]).filter(|it| it.kind == TokenKind::Comment);
+    let mut comments: Vec<_> = comments.map(|comment| comment.span).collect();
+    comments.sort_by_key(|comment| comment.start);
+    let parsed = parser::parse(text, Lexed { tokens: code, errors }, kind, dialect);
+    Written { text, parsed, tokens, comments }
 }

@@ -41,20 +41,40 @@ pub fn check(source: &Arc<Source>, kind: SourceKind, dialect: Dialect) -> Checke
     check_embedded(source, kind, dialect, 0)
 }
 
+/// What [`check`] says of a source that the caller has parsed.
+pub fn check_parsed(
+    source: &Arc<Source>,
+    parsed: &Parsed,
+    kind: SourceKind,
+    dialect: Dialect,
+) -> Vec<Diagnostic> {
+    diagnose(source, parsed, kind, dialect, 0)
+}
+
 /// `depth` counts the heredocs of Puppet code that hold this source.
 fn check_embedded(source: &Arc<Source>, kind: SourceKind, dialect: Dialect, depth: u8) -> Checked {
-    let Parsed { tree, mut errors, warnings } = parse_as(source.text(), kind, dialect);
-    let is_whole = errors.is_empty();
+    let parsed = parse_as(source.text(), kind, dialect);
+    Checked { diagnostics: diagnose(source, &parsed, kind, dialect, depth), tree: parsed.tree }
+}
+
+fn diagnose(
+    source: &Arc<Source>,
+    parsed: &Parsed,
+    kind: SourceKind,
+    dialect: Dialect,
+    depth: u8,
+) -> Vec<Diagnostic> {
+    let mut errors = parsed.errors.clone();
     if let Some(first) = errors.first_mut().filter(|error| error.code == SyntaxCode::Syntax) {
         first.hints.extend(newer_dialect(source.text(), kind, dialect));
     }
     let errors = errors.into_iter().map(|error| diagnostic(source, Level::Error, error));
-    let warnings = warnings.into_iter().map(|warning| diagnostic(source, Level::Warning, warning));
+    let warnings = parsed.warnings.iter().map(|it| diagnostic(source, Level::Warning, it.clone()));
     let mut diagnostics: Vec<_> = errors.chain(warnings).collect();
-    if is_whole {
-        diagnostics.append(&mut checker::validate(&tree, source, kind, dialect, depth));
+    if parsed.errors.is_empty() {
+        diagnostics.append(&mut checker::validate(&parsed.tree, source, kind, dialect, depth));
     }
-    Checked { tree, diagnostics }
+    diagnostics
 }
 
 /// Names the first dialect after a historic one in which the text has no syntax error.

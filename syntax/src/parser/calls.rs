@@ -78,24 +78,45 @@ impl Parser<'_> {
             LeftBrace if self.second() == Pipe => {
                 self.require(Feature::BraceLambdas)?;
                 let open = self.bump();
-                (self.lambda_parameters()?, None, self.rest_of_block(open)?)
+                (self.lambda_parameters()?, None, self.rest_of_block(open))
             }
             _ => return Ok(None),
         };
         Ok(Some(Box::new(Lambda { parameters, return_type, body, span: self.since(start) })))
     }
 
-    pub(super) fn lambda_parameters(&mut self) -> Step<Vec<Parameter>> {
-        let open = self.bump();
-        self.parameters(open, Pipe)
+    fn lambda_parameters(&mut self) -> Step<Vec<Parameter>> {
+        let (open, mut parameters) = (self.bump(), Vec::new());
+        self.parameters(open, Pipe, &mut parameters).map(|()| parameters)
     }
 
-    /// Parameters and `close`, after `open` was taken.
-    pub(super) fn parameters(&mut self, open: Token, close: TokenKind) -> Step<Vec<Parameter>> {
-        match self.eat(close) {
-            true => Ok(Vec::new()),
-            false => self.list(open, close, self.has(Feature::Expressions), Self::parameter),
+    /// Parameters and `close`, after `open` was taken. Those that have an error are left out, and
+    /// this fails only if the list has no end.
+    pub(super) fn parameters(
+        &mut self,
+        open: Token,
+        close: TokenKind,
+        parameters: &mut Vec<Parameter>,
+    ) -> Step<()> {
+        let mut may_end = true;
+        while !(may_end && self.eat(close)) {
+            let first = self.index();
+            let step = self.parameter().and_then(|parameter| {
+                parameters.push(parameter);
+                match self.kind() == close {
+                    true => Ok(true),
+                    false if self.eat(Comma) => Ok(self.has(Feature::Expressions)),
+                    false => Err(self.unfinished_list(open, close)),
+                }
+            });
+            may_end = step.or_else(|stop| {
+                let is_next = |parser: &Self| matches!(parser.kind(), TypeName | Variable | Star);
+                self.recover_item(open, first, |kind| kind == close, is_next)
+                    .then_some(true)
+                    .ok_or(stop)
+            })?;
         }
+        Ok(())
     }
 
     /// `[Type] [*]$name [= default]`. Dialect 0.16 has no `$`.

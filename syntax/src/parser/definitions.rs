@@ -1,6 +1,6 @@
 //! Classes, defined types, functions, nodes and type aliases.
 
-use bunraku_lexer::TokenKind::*;
+use bunraku_lexer::TokenKind::{self, *};
 use winnow::Parser as _;
 use winnow::combinator::{alt, cond, not, opt, preceded, repeat_till, separated, terminated};
 
@@ -13,21 +13,15 @@ impl Parser<'_> {
     pub(super) fn definition(&mut self) -> Step<ExprKind> {
         let keyword = self.bump().kind;
         let name = self.definition_name()?;
-        let mut parameters = Vec::new();
-        if matches!(self.kind(), LeftParen | LineParen)
-            && (keyword != Class || self.has(Feature::Expressions))
-        {
-            let open = self.bump();
-            parameters = self.parameters(open, RightParen)?;
-        }
-        let mut parent = None;
-        if keyword == Class && self.eat(Inherits) {
-            let is_default = self.kind() == Default && self.has(Feature::Expressions);
-            parent = Some(if is_default { self.word() } else { self.definition_name()? });
-        }
-        let return_type = if keyword == Function { self.return_type()? } else { None };
-        let body = self.block("to start the body")?;
-        let definition = Box::new(Definition { name, parameters, parent, return_type, body });
+        let (parameters, body) = (Vec::new(), tree::Block::default());
+        let mut definition =
+            Box::new(Definition { name, parameters, parent: None, return_type: None, body });
+        // What follows the name may be half-typed, and the definition is still of use.
+        definition.body =
+            match self.heading(keyword, &mut definition).is_ok() || self.recover_body() {
+                true => self.block("")?,
+                false => tree::Block { statements: Vec::new(), span: self.since(self.end) },
+            };
         Ok(match keyword {
             Class => ExprKind::Class(definition),
             Define => ExprKind::Define(definition),
@@ -35,6 +29,27 @@ impl Parser<'_> {
             Plan => ExprKind::Plan(definition),
             _ => ExprKind::Application(definition),
         })
+    }
+
+    /// All that stands between a definition's name and the `{` of its body.
+    fn heading(&mut self, keyword: TokenKind, definition: &mut Definition) -> Step<()> {
+        if matches!(self.kind(), LeftParen | LineParen)
+            && (keyword != Class || self.has(Feature::Expressions))
+        {
+            let open = self.bump();
+            self.parameters(open, RightParen, &mut definition.parameters)?;
+        }
+        if keyword == Class && self.eat(Inherits) {
+            let is_default = self.kind() == Default && self.has(Feature::Expressions);
+            definition.parent =
+                Some(if is_default { self.word() } else { self.definition_name()? });
+        } else if keyword == Function {
+            definition.return_type = self.return_type()?;
+        }
+        match self.kind() {
+            LeftBrace => Ok(()),
+            _ => Err(self.missing_token(LeftBrace, "to start the body")),
+        }
     }
 
     /// Validation refuses more names than the grammar does.

@@ -1,8 +1,7 @@
-//! The wording of syntax errors, and how parsing goes on after one.
+//! The wording of syntax errors.
 
 use bunraku_lexer::Token;
 use bunraku_lexer::TokenKind::{self, *};
-use winnow::stream::Stream;
 
 use super::expressions::starts_expression;
 use super::{Parser, Stop};
@@ -125,13 +124,6 @@ impl Parser<'_> {
         })
     }
 
-    /// The indentation of a token that is the first on its line.
-    fn indentation(&self, token: Token) -> Option<usize> {
-        let before = &self.text[..token.span.start as usize];
-        let rest = before.trim_end_matches([' ', '\t']);
-        (rest.is_empty() || rest.ends_with('\n')).then_some(before.len() - rest.len())
-    }
-
     pub(super) fn previous(&self) -> Token {
         self.tokens[self.index().saturating_sub(1)]
     }
@@ -203,32 +195,6 @@ impl Parser<'_> {
             _ => return None,
         };
         Some(hint.to_owned())
-    }
-
-    /// Skips the rest of the statement that began with the token at `first`: up to a line that
-    /// starts a statement outside the brackets that were open, or to the end of the block.
-    #[cold]
-    pub(super) fn recover(&mut self, first: usize) {
-        if self.finished {
-            self.input.next_slice(self.input.len() - 1);
-            return;
-        } else if self.index() == first {
-            self.bump();
-        }
-        // Only braces count, since a `(` or `[` that is never closed is a common fault.
-        let step = |kind| i32::from(kind == LeftBrace) - i32::from(kind == RightBrace);
-        let taken = || self.tokens[first..self.index()].iter();
-        let mut braces = taken().map(|token| step(token.kind)).sum::<i32>().max(0);
-        let own_indentation = self.indentation(self.tokens[first]).unwrap_or(usize::MAX);
-        while self.kind() != End {
-            let starts_statement = starts_expression(self.kind())
-                && self.indentation(self.token()).is_some_and(|depth| depth <= own_indentation);
-            if braces == 0 && (starts_statement || self.kind() == RightBrace) {
-                return;
-            }
-            braces += step(self.bump().kind);
-        }
-        self.finished = true;
     }
 }
 

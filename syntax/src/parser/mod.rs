@@ -11,13 +11,14 @@ mod definitions;
 mod errors;
 mod expressions;
 mod plain;
+mod recovery;
 mod resources;
 mod statements;
 mod stream;
 mod strings;
 
 use bunraku_lexer::TokenKind::{self, *};
-use bunraku_lexer::{Lexed, Options, Token, lex};
+use bunraku_lexer::{Lexed, Token};
 use winnow::Parser as _;
 use winnow::combinator::{alt, cond, not, opt, separated, terminated};
 use winnow::stream::{Accumulate, Stream, TokenSlice};
@@ -28,8 +29,9 @@ use crate::{
     Dialect, Feature, MAX_ERRORS, MAX_NESTING, Parsed, SourceKind, Span, SyntaxError, with_stack,
 };
 
-pub(crate) fn parse(text: &str, kind: SourceKind, dialect: Dialect) -> Parsed {
-    let Lexed { tokens, mut errors } = lex(text, Options { dialect, kind, trivia: false });
+/// Parses tokens that have no comments among them.
+pub(crate) fn parse(text: &str, lexed: Lexed, kind: SourceKind, dialect: Dialect) -> Parsed {
+    let Lexed { tokens, mut errors } = lexed;
     let mut parser = Parser {
         text,
         dialect,

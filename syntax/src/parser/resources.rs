@@ -3,7 +3,7 @@
 use bunraku_lexer::Token;
 use bunraku_lexer::TokenKind::{self, *};
 use winnow::Parser as _;
-use winnow::combinator::{cond, not, opt, preceded, separated, terminated};
+use winnow::combinator::{cond, not, opt, separated, terminated};
 
 use super::expressions::starts_expression;
 use super::{Parser, Step, expect, leaf, name_of};
@@ -121,20 +121,21 @@ impl Parser<'_> {
 
     /// `title: attributes (; title: attributes)* [;] }`
     fn declaration(&mut self, type_name: Expr, open: Token) -> Step<Expr> {
-        let bodies = separated(1.., Self::resource_body, (Semicolon, not(RightBrace)));
+        let body = |parser: &mut Self| parser.resource_body(open);
+        let bodies = separated(1.., body, (Semicolon, not(RightBrace)));
         let bodies = terminated(bodies, opt(Semicolon)).parse_next(self)?;
         self.end_of_attributes(open)?;
         Ok(self.regular_resource(type_name, bodies))
     }
 
-    fn resource_body(&mut self) -> Step<ResourceBody> {
+    fn resource_body(&mut self, open: Token) -> Step<ResourceBody> {
         let start = self.start();
         let title = match self.has(Feature::Expressions) {
             true => self.expression()?,
             false => self.nested(Self::plain_title)?,
         };
-        let colon = expect(Colon, "after the title");
-        let attributes = preceded(colon, Self::attributes).parse_next(self)?;
+        self.expect(Colon, "after the title")?;
+        let attributes = self.attributes(open)?;
         Ok(ResourceBody { title, attributes, span: self.since(start) })
     }
 
@@ -178,21 +179,32 @@ impl Parser<'_> {
     }
 
     fn attributes_and_brace(&mut self, open: Token) -> Step<Vec<Attribute>> {
-        let attributes = self.attributes()?;
+        let attributes = self.attributes(open)?;
         self.end_of_attributes(open)?;
         Ok(attributes)
     }
 
-    /// `[attribute] (, attribute)* [,]`
-    fn attributes(&mut self) -> Step<Vec<Attribute>> {
+    /// `[attribute] (, attribute)* [,]`, inside the brace `open`. Those that have an error are left
+    /// out.
+    fn attributes(&mut self, open: Token) -> Step<Vec<Attribute>> {
         let mut attributes = Vec::new();
         self.eat(Comma);
         while self.kind() == Star || self.is_attribute_name(self.kind()) {
-            attributes.push(self.attribute()?);
+            let first = self.index();
+            match self.attribute() {
+                Ok(attribute) => attributes.push(attribute),
+                Err(stop) => {
+                    let ends = |kind| matches!(kind, RightBrace | Semicolon);
+                    match self.recover_item(open, first, ends, Self::at_attribute) {
+                        true => continue,
+                        false => return Err(stop),
+                    }
+                }
+            }
             if self.eat(Comma) {
                 continue;
             }
-            if !(self.is_attribute_name(self.kind()) && self.second() == FatArrow) {
+            if !self.at_attribute() {
                 break;
             }
             let message = format!("a comma is missing before '{}'", self.source(self.token().span));
@@ -217,6 +229,10 @@ impl Parser<'_> {
         }
         let value = self.expression()?;
         Ok(Attribute { span: self.since(name.span.start), name, op, value })
+    }
+
+    fn at_attribute(&self) -> bool {
+        self.is_attribute_name(self.kind()) && self.second() == FatArrow
     }
 
     #[inline]

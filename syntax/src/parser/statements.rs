@@ -14,8 +14,8 @@ impl Parser<'_> {
     pub(super) fn file(&mut self, is_template: bool) -> Tree {
         let mut parameters = None;
         if is_template && self.kind() == Pipe {
-            parameters = self.lambda_parameters().ok();
-            if parameters.is_none() {
+            let open = self.bump();
+            if self.parameters(open, Pipe, parameters.insert(Vec::new())).is_err() {
                 self.recover(0);
             }
         }
@@ -35,15 +35,17 @@ impl Parser<'_> {
     /// `{ statements }`. `place` says where the brace belongs.
     pub(super) fn block(&mut self, place: &str) -> Step<Block> {
         let open = self.expect(LeftBrace, place)?;
-        self.rest_of_block(open)
+        Ok(self.rest_of_block(open))
     }
 
-    pub(super) fn rest_of_block(&mut self, open: Token) -> Step<Block> {
+    /// A block that is never closed reaches to the end of the file.
+    pub(super) fn rest_of_block(&mut self, open: Token) -> Block {
         let statements = self.statements();
-        match self.eat(RightBrace) {
-            true => Ok(Block { statements, span: self.since(open.span.start) }),
-            false => Err(self.unclosed_block(open)),
+        if !self.eat(RightBrace) {
+            self.unclosed_block(open);
+            self.end = self.start();
         }
+        Block { statements, span: self.since(open.span.start) }
     }
 
     /// Statements up to a `}` or the end of the file. Those that have an error are left out.
