@@ -35,6 +35,7 @@ mod evaluate;
 mod frames;
 pub mod host;
 mod ids;
+pub mod inspection;
 pub mod limits;
 pub mod lookup;
 mod memo;
@@ -53,3 +54,4 @@ pub use environment::{
     CustomFunction, Environment, Manifest, Metadata, Module, Options, Reloading,
 };
 pub use evaluate::{Application, Component, Outcome, SiteCatalog};
+pub use resource_types::described::{BuiltInAttribute, BuiltInType, built_in_types};

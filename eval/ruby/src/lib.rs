@@ -44,6 +44,7 @@ pub use embedder::{
 };
 pub use error::{Error, Location, Result, Unwind};
 pub use heap::{Class, Heap, Override};
+pub use lower::with_parser_stack;
 pub use program::{Program, SyntaxError};
 pub use value::{Array, Encoding, Float, Hash, Object, Proc, Range, Str, Symbol, Value};
 pub use version::Version;

@@ -13,6 +13,7 @@ use bunraku_model::value::Map;
 use self::phases::compile;
 use crate::environment::Environment;
 use crate::evaluate::{Evaluator, Outcome, SiteCatalog};
+use crate::inspection::Inspection;
 use crate::lookup::{Answer, Query};
 use crate::node::Node;
 use crate::threads::spawn_helper;
@@ -41,6 +42,15 @@ impl Environment {
                 catalog.unwrap_or_else(|panic| resume_unwind(panic))
             })
         })
+    }
+
+    /// Like [`Environment::compile`], but also tells what the code came to, as far as it ran.
+    pub fn inspect(&self, node: &Node) -> (Outcome<Catalog>, Inspection) {
+        let mut inspection = Inspection::default();
+        let outcome = Evaluator::run_for(self, node, |evaluator| {
+            evaluator.inspecting(&mut inspection, compile)
+        });
+        (outcome, inspection)
     }
 
     /// The value of `code` in the node's top scope.

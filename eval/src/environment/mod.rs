@@ -145,6 +145,11 @@ impl Environment {
         &self.options
     }
 
+    /// Where the main manifest comes from.
+    pub fn manifest(&self) -> &Manifest {
+        &self.manifest
+    }
+
     /// The host through which it reads.
     pub fn host(&self) -> &Arc<dyn Host> {
         &self.host

@@ -190,6 +190,9 @@ impl<'e> Evaluator<'e> {
         let source = mem::replace(&mut self.frames.source, frame.source);
         let result = self.nested(work);
         self.frames.source = source;
+        if self.kept.is_some() {
+            self.keep_frame(frame);
+        }
         self.scopes.leave_frame(outer);
         result
     }

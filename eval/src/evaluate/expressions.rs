@@ -73,6 +73,7 @@ impl<'e> Evaluator<'e> {
                 None => self.read_by_name(*name, *slot, expr.span),
             },
             ExprKind::LastUse(name, slot) => match self.scopes.local(*slot as usize) {
+                Some(value) if self.kept.is_some() => Ok(value.clone()),
                 Some(value) => Ok(mem::take(value)),
                 None => self.read_by_name(*name, Slot::ByName, expr.span),
             },

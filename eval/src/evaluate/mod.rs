@@ -11,6 +11,7 @@ mod declarations;
 mod expressions;
 mod heredocs;
 mod historic;
+mod inspecting;
 mod loading;
 mod operators;
 mod run;
@@ -79,6 +80,8 @@ pub(crate) struct Evaluator<'e> {
     output: Output,
     /// Buffers for interpolation, kept for their capacity.
     spare_text: Vec<Text>,
+    /// Set if the compile is inspected.
+    kept: Option<Box<inspecting::Kept>>,
 }
 
 impl<'e> Evaluator<'e> {
@@ -103,6 +106,7 @@ impl<'e> Evaluator<'e> {
             closures: Vec::new(),
             output: Output::default(),
             spare_text: Vec::new(),
+            kept: None,
         }
     }
 

@@ -1,6 +1,7 @@
 //! What a compile needs to know of the resource types that the agent applies.
 
 pub(crate) mod core;
+pub(crate) mod described;
 pub(crate) mod generated;
 
 use bunraku_model::merge::Program;

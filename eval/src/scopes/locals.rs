@@ -68,6 +68,19 @@ impl<'e> Scopes<'e> {
         &mut self.locals[self.base + slot]
     }
 
+    /// The variables of the innermost frame.
+    pub(crate) fn frame_variables(&self) -> impl Iterator<Item = (Name, &Value)> {
+        let frame = self.here().visible_layers().find_map(|layer| match layer {
+            Layer::Frame { code, base, named } => Some((code, *base, named)),
+            Layer::Match(_) => None,
+        });
+        frame.into_iter().flat_map(|(code, base, named)| {
+            let slots = code.layout.names().iter().zip(&self.locals[base..]);
+            let set = slots.filter_map(|(name, slot)| Some((*name, slot.as_ref()?)));
+            set.chain(named.iter().map(|(name, value)| (*name, value)))
+        })
+    }
+
     /// Sets a variable of the frame that has just been entered.
     pub(crate) fn bind_local(&mut self, name: Name, value: Value) {
         if let Some(Layer::Frame { code, named, .. }) = self.here_mut().layers.last_mut() {

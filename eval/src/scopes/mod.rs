@@ -79,6 +79,11 @@ impl<'e> Scopes<'e> {
         ScopeId(self.all.len() as u32 - 1)
     }
 
+    /// All scopes, in the order of opening.
+    pub(crate) fn all(&self) -> &[Scope<'e>] {
+        &self.all
+    }
+
     /// `scope` and its parents, innermost first.
     pub(crate) fn with_parents(&self, scope: ScopeId) -> impl Iterator<Item = ScopeId> {
         successors(Some(scope), |&id| self[id].parent)

@@ -3,6 +3,7 @@
 mod aliases;
 mod collectors;
 mod conf;
+mod inspection;
 mod language;
 mod layers;
 mod limits;

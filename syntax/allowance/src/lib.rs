@@ -6,8 +6,10 @@
 
 mod stack;
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 pub use stack::with_stack;
@@ -26,6 +28,10 @@ thread_local! {
     static ROOM: Cell<isize> = const { Cell::new(UNLIMITED) };
     static WORK: Cell<isize> = const { Cell::new(UNLIMITED) };
     static LIMITS: Cell<Option<Limits>> = const { Cell::new(None) };
+}
+
+thread_local! {
+    static CANCELLED: RefCell<Option<Arc<AtomicBool>>> = const { RefCell::new(None) };
 }
 
 #[derive(Clone, Copy)]
@@ -56,6 +62,11 @@ pub fn within<T>(memory: usize, time: Duration, work: impl FnOnce() -> T) -> Res
     WORK.set(outer.1);
     LIMITS.set(outer.2);
     result.map_err(|panic| *panic.downcast().unwrap_or_else(|other| resume_unwind(other)))
+}
+
+/// Lets another thread end this one's work: from now on, [`within`] fails soon after `flag` is set.
+pub fn stop_when(flag: Arc<AtomicBool>) {
+    CANCELLED.set(Some(flag));
 }
 
 /// Counts memory that this thread has freed and taken.
@@ -91,6 +102,10 @@ pub fn check() {
         exceed(memory as f64, "bytes of memory for one compile");
     } else if started.elapsed() >= time {
         exceed(time.as_secs_f64(), "seconds for one compile");
+    } else if CANCELLED
+        .with_borrow(|flag| flag.as_ref().is_some_and(|it| it.load(Ordering::Relaxed)))
+    {
+        exceed(0.0, "steps after a compile is cancelled");
     }
 }
 
@@ -118,5 +133,9 @@ mod tests {
         let time = within(usize::MAX, Duration::ZERO, || (0..u64::MAX).for_each(|_| spend(1)));
         assert_eq!(time.unwrap_err().what, "seconds for one compile");
         assert_eq!(within(1, Duration::MAX, || 7), Ok(7));
+        stop_when(Arc::new(AtomicBool::new(true)));
+        assert!(
+            within(usize::MAX, Duration::MAX, || (0..u64::MAX).for_each(|_| spend(1))).is_err()
+        );
     }
 }

@@ -65,9 +65,14 @@ impl Setting {
     }
 }
 
-pub(crate) fn lower(source: &[u8], setting: &Setting) -> Result<Program, SyntaxError> {
+/// Does `work` on a stack that is large enough for Prism to parse `source`.
+pub fn with_parser_stack<T>(source: &[u8], work: impl FnOnce() -> T) -> T {
     let stack = source.len().clamp(128, PRISM_MAX_LEVELS) * PRISM_STACK_PER_LEVEL;
-    stacker::maybe_grow(stack, stack, || {
+    stacker::maybe_grow(stack, stack, work)
+}
+
+pub(crate) fn lower(source: &[u8], setting: &Setting) -> Result<Program, SyntaxError> {
+    with_parser_stack(source, || {
         let options = setting.options().build();
         let parsed = ruby_prism::parse_with_options(source, &options);
         if let Some(error) = parsed.errors().next() {

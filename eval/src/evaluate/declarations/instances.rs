@@ -42,6 +42,9 @@ impl<'e> Evaluator<'e> {
                 );
             }
         }
+        if self.kept.is_some() {
+            self.keep_passed(id);
+        }
         let scope = self.scopes.open(definition, id, self.resources[id].scope, inherited);
         let outer = (self.scopes.current, self.frames.source);
         (self.scopes.current, self.frames.source) = (scope, &definition.place.source);

@@ -132,6 +132,11 @@ impl Attribute {
         self.all_words().filter(|_| self.rule.is_none()).map(|word| word.text)
     }
 
+    /// The words that it takes, beside what its rule allows.
+    pub(crate) fn known_words(&self) -> impl Iterator<Item = &'static str> {
+        self.all_words().map(|word| word.text)
+    }
+
     fn word_for(&self, value: &Value) -> Option<Word> {
         let text = (!self.words.is_empty()).then(|| word(value))?;
         self.all_words().find(|word| word.text == text)
