@@ -60,7 +60,7 @@ impl Layout {
 }
 
 /// The name of the module in a folder, unless that is an environment or nothing tells.
-fn module_name(folder: &str) -> Option<String> {
+pub(crate) fn module_name(folder: &str) -> Option<String> {
     let has = |name: &str| Path::new(folder).join(name).exists();
     let (above, name) = path::split(folder)?;
     if has("environment.conf") || has("manifests/site.pp") && !has("manifests/init.pp") {

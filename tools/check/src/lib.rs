@@ -10,6 +10,7 @@
 mod checker;
 mod file;
 mod find;
+pub mod index;
 mod layout;
 
 pub use checker::{Checked, Checker};
