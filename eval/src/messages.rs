@@ -7,7 +7,7 @@ use bunraku_model::{Diagnostic, Level};
 use bunraku_primitives::allowance;
 use rustc_hash::FxHashSet;
 
-use crate::environment::Strict;
+use crate::environment::{Options, Strict};
 use crate::frames::CodeSpan;
 use crate::limits::{MAX_MESSAGE_BYTES, MAX_MESSAGES};
 
@@ -17,11 +17,13 @@ pub(crate) struct Messages {
     bytes: usize,
     warned: FxHashSet<String>,
     is_quiet: bool,
+    surveys: bool,
 }
 
 impl Messages {
-    pub(crate) fn new(is_quiet: bool) -> Messages {
-        Messages { all: Vec::new(), bytes: 0, warned: FxHashSet::default(), is_quiet }
+    pub(crate) fn new(options: &Options) -> Messages {
+        let (is_quiet, surveys) = (options.quiet, options.surveys);
+        Messages { all: Vec::new(), bytes: 0, warned: FxHashSet::default(), is_quiet, surveys }
     }
 
     /// Whether messages of this level are kept.
@@ -59,6 +61,25 @@ impl Messages {
         }
     }
 
+    /// Records a message, unless its place has one with the same words.
+    #[cold]
+    pub(crate) fn add_once_here(&mut self, mut message: Diagnostic, site: Option<CodeSpan>) {
+        message.place = message.place.take().or_else(|| site.map(CodeSpan::place));
+        let place = message.place.as_ref().map(|place| (place.source.path(), place.span.start));
+        if self.warned.insert(format!("{place:?} {}", message.message)) {
+            self.add(message, None);
+        }
+    }
+
+    /// Fails with a fault that only `strict` makes one. A survey records it, and goes on.
+    pub(crate) fn refuse(&mut self, fault: Diagnostic, site: Option<CodeSpan>) -> Flow<()> {
+        if !self.surveys {
+            return Err(fault.into());
+        }
+        self.add_once_here(fault, site);
+        Ok(())
+    }
+
     /// Fails, warns or goes on, as the setting `strict` says.
     pub(crate) fn doubt(
         &mut self,
@@ -69,7 +90,7 @@ impl Messages {
         match strict {
             Strict::Error => {
                 doubt.level = Level::Error;
-                return Err(doubt.into());
+                self.refuse(doubt, site)?;
             }
             Strict::Warning => {
                 doubt.level = Level::Warning;

@@ -15,20 +15,31 @@ pub enum Dialect {
     V4_5,
     /// Puppet 7.
     V7,
-    /// Puppet 8 and OpenVox 8.
+    /// Puppet 8.
     #[default]
     V8,
+    /// OpenVox 8, which has moved on from Puppet 8.
+    OpenVox8,
+    /// OpenVox 9.
+    V9,
 }
 
 impl Dialect {
     /// Every dialect, oldest first.
-    pub const ALL: [Dialect; 5] =
-        [Dialect::V0_16, Dialect::V3_2, Dialect::V4_5, Dialect::V7, Dialect::V8];
+    pub const ALL: [Dialect; 7] = [
+        Dialect::V0_16,
+        Dialect::V3_2,
+        Dialect::V4_5,
+        Dialect::V7,
+        Dialect::V8,
+        Dialect::OpenVox8,
+        Dialect::V9,
+    ];
 
     /// The last of [`Dialect::ALL`], where a run of dialects has no end.
     pub const NEWEST: Dialect = Dialect::ALL[Dialect::ALL.len() - 1];
 
-    /// The version number, such as `8` or `4.5`.
+    /// What `--dialect` calls it, such as `8` or `4.5`.
     pub fn as_str(self) -> &'static str {
         match self {
             Dialect::V0_16 => "0.16",
@@ -36,6 +47,8 @@ impl Dialect {
             Dialect::V4_5 => "4.5",
             Dialect::V7 => "7",
             Dialect::V8 => "8",
+            Dialect::OpenVox8 => "openvox8",
+            Dialect::V9 => "9",
         }
     }
 }
@@ -60,7 +73,7 @@ pub struct UnknownDialect;
 
 impl fmt::Display for UnknownDialect {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("the dialects are 8, 7, 4.5, 3.2 and 0.16")
+        f.write_str("the dialects are 9, openvox8, 8, 7, 4.5, 3.2 and 0.16")
     }
 }
 

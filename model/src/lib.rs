@@ -33,6 +33,7 @@
 
 pub mod catalog;
 pub mod diagnostic;
+pub mod legacy_facts;
 pub mod lower;
 pub mod mask;
 pub mod merge;

@@ -10,6 +10,14 @@ use crate::Dialect;
 pub struct Semantics {
     /// What `$serverversion` says.
     pub version: &'static str,
+    /// What `$serverimplementation` and the fact `implementation` say, if they exist.
+    pub implementation: Option<&'static str>,
+    /// Templates, functions and types run on Ruby 4.0. Otherwise that is Ruby 3.1.
+    pub runs_ruby_4: bool,
+    /// The settings of Puppet 8 that it lacks.
+    pub absent_settings: &'static [&'static str],
+    /// The settings whose defaults are not Puppet 8's, each with its own as JSON.
+    pub other_defaults: &'static [(&'static str, &'static str)],
     /// The data types that need no definition.
     pub data_types: DataTypes,
     /// The resource types that need no module.
@@ -36,8 +44,8 @@ pub struct Semantics {
     /// There are applications, a site and capabilities.
     pub applications: bool,
 
-    /// The title of a node with a pattern spells out the punctuation of its `(?…)` groups.
-    pub spells_lookarounds: bool,
+    /// How the title of a node with a pattern spells each of `(?<>!=)` in a `(?…)` group.
+    pub lookaround_names: Option<[&'static str; 7]>,
     /// A node is also tried by its name with labels dropped from the right.
     pub short_node_names: bool,
     /// The parent that a node source gives is a node definition of the manifest.
@@ -128,6 +136,8 @@ impl Semantics {
     #[inline]
     pub const fn of(dialect: Dialect) -> &'static Semantics {
         match dialect {
+            Dialect::V9 => &V9,
+            Dialect::OpenVox8 => &OPENVOX_8,
             Dialect::V8 => &V8,
             Dialect::V7 => &V7,
             Dialect::V4_5 => &V4_5,
@@ -137,8 +147,32 @@ impl Semantics {
     }
 }
 
+const V9: Semantics = Semantics {
+    version: "9.0.0",
+    runs_ruby_4: true,
+    absent_settings: &[
+        "configprint",
+        "data_binding_terminus",
+        "environment_data_provider",
+        "pluginsync",
+    ],
+    other_defaults: &[("preprocess_deferred", "true"), ("reports", "\"none\"")],
+    ..OPENVOX_8
+};
+
+const OPENVOX_8: Semantics = Semantics {
+    version: "8.28.1",
+    implementation: Some("openvox"),
+    lookaround_names: Some(["lp", "qu", "lt", "gt", "ex", "eq", "rp"]),
+    ..V8
+};
+
 const V8: Semantics = Semantics {
     version: "8.10.0",
+    implementation: None,
+    runs_ruby_4: false,
+    absent_settings: &[],
+    other_defaults: &[],
     data_types: DataTypes::Rich,
     resource_types: ResourceTypes::Core,
     strict_by_default: true,
@@ -151,7 +185,7 @@ const V8: Semantics = Semantics {
     joins_classes: false,
     reserved_variables: true,
     applications: false,
-    spells_lookarounds: true,
+    lookaround_names: Some(["LP", "QU", "LT", "GT", "EX", "EQ", "RP"]),
     short_node_names: false,
     manifest_parents: false,
     late_defaults: false,
@@ -177,9 +211,23 @@ const V8: Semantics = Semantics {
 
 const V7: Semantics = Semantics {
     version: "7.23.0",
+    absent_settings: &[
+        "allow_pson_serialization",
+        "ca_refresh_interval",
+        "hostcert_renewal_interval",
+        "report_configured_environmentpath",
+        "skip_logging_catalog_request_destination",
+    ],
+    other_defaults: &[
+        ("crl_refresh_interval", "null"),
+        ("exclude_unchanged_resources", "false"),
+        ("include_legacy_facts", "true"),
+        ("number_of_facts_soft_limit", "2048"),
+        ("preprocess_deferred", "true"),
+    ],
     sends_only_json: false,
     strict_by_default: false,
-    spells_lookarounds: false,
+    lookaround_names: None,
     strict_deferred_variables: false,
     orders_rich_values: false,
     deprecates_regsubst_encoding: false,

@@ -40,7 +40,7 @@ pub struct Cli {
 #[derive(Args)]
 #[command(next_help_heading = "Options of every command")]
 pub struct Common {
-    /// The version of the language: 8 (the default), 7, 4.5, 3.2 or 0.16
+    /// The version of the language: 9, openvox8, 8 (the default), 7, 4.5, 3.2 or 0.16
     #[arg(long, global = true)]
     pub dialect: Option<Dialect>,
     /// The form of the messages on standard error

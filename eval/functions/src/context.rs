@@ -210,6 +210,9 @@ pub trait Context {
     /// The value of a variable such as `x`, `::x` or `a::x`. An unset one is no fault.
     fn variable(&mut self, name: &str) -> Option<Value>;
 
+    /// Tells that a function reads a key of a hash for the code, which may be a legacy fact.
+    fn note_key(&mut self, _hash: &Value, _key: &Value) {}
+
     /// The type that `text` spells, with aliases resolved as for the calling code.
     fn parse_type(&mut self, text: &str) -> Flow<Type>;
 

@@ -11,7 +11,7 @@ modules' own source.
 
 In a signature, `$x?` may be left out, `*$x` takes any number of arguments and `+$x` at least one.
 `|$a, $b|` is a lambda, which `?` makes optional; `|...|` is one with any parameters. A call runs
-the first signature that fits. A function is in the dialects 3.2 to 8 unless a comment says \
+the first signature that fits. A function is in the dialects 3.2 to 9 unless a comment says \
                             otherwise.
 
 This page is made from the declarations in `eval/functions`. After a change there, run
@@ -43,6 +43,7 @@ fn comment(dialects: Dialects) -> String {
     match dialects {
         Dialects::ALL => String::new(),
         Dialects { first, last } if first == last => format!("  # only in {first}"),
+        Dialects { first, last } if first == Dialects::ALL.first => format!("  # until {last}"),
         Dialects { first, .. } => format!("  # since {first}"),
     }
 }

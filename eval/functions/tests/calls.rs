@@ -7,9 +7,6 @@ use bunraku_eval::node::{Node, read_value};
 use bunraku_eval::{Environment, Options};
 use bunraku_model::{Dialect, Result, Source, Value};
 
-const DIALECTS: [Dialect; 5] =
-    [Dialect::V0_16, Dialect::V3_2, Dialect::V4_5, Dialect::V7, Dialect::V8];
-
 /// What evaluates code for one node.
 fn evaluator(dialect: Dialect) -> impl Fn(&str) -> Result<Value> {
     let host = Memory::new().with("/env/manifests/site.pp", "").host();
@@ -39,7 +36,7 @@ fn calls_give_what_they_give_in_puppet() {
 
 #[test]
 fn no_dialect_has_a_name_twice_or_a_function_without_a_signature() {
-    for dialect in DIALECTS {
+    for dialect in Dialect::ALL {
         for builtin in bunraku_functions::all(dialect) {
             let found = bunraku_functions::find(builtin.name(), dialect).unwrap();
             assert!(std::ptr::eq(found, builtin), "{} in {dialect}", builtin.name());
@@ -50,10 +47,11 @@ fn no_dialect_has_a_name_twice_or_a_function_without_a_signature() {
 
 #[test]
 fn dialects_have_their_own_functions() {
-    let dialects = |name| DIALECTS.map(|dialect| bunraku_functions::find(name, dialect).is_some());
-    assert_eq!(dialects("collect"), [false, true, false, false, false]);
-    assert_eq!(dialects("map"), [false, false, true, true, true]);
-    assert_eq!(dialects("join"), [false, false, false, true, true]);
+    let dialects =
+        |name| Dialect::ALL.map(|dialect| bunraku_functions::find(name, dialect).is_some());
+    assert_eq!(dialects("collect"), [false, true, false, false, false, false, false]);
+    assert_eq!(dialects("map"), [false, false, true, true, true, true, true]);
+    assert_eq!(dialects("join"), [false, false, false, true, true, true, true]);
     assert!(evaluator(Dialect::V8)("split(Sensitive('a b'), ' ')").is_ok());
     assert!(evaluator(Dialect::V7)("split(Sensitive('a b'), ' ')").is_err());
 }

@@ -115,13 +115,14 @@ impl Search<'_> {
         if is_ready && !Tracking::is_on() {
             return Ok(Some(value.clone()));
         }
-        let value = validate(key.root, value).and_then(|()| match backend {
-            Backend::Eyaml => self.remembered(site, key.root, |search, _| {
+        let blame = |fault| data.blame(key.root, fault);
+        validate(key.root, value).map_err(blame)?;
+        self.placing(blame, |search| match backend {
+            Backend::Eyaml => search.remembered(site, key.root, |search, _| {
                 search.decrypt_value(value, &site.level.options, data, key.root).map(Some)
             }),
-            _ => self.interpolate(value, Mode::Data).map(Some),
-        });
-        value.map_err(|fault| data.blame(key.root, fault))
+            _ => search.interpolate(value, Mode::Data).map(Some),
+        })
     }
 
     fn find_backend(&mut self, site: Candidate) -> Result<Backend> {

@@ -147,7 +147,8 @@ impl Search<'_> {
                 }
             }
             Locations::Mapped { variable, element, template } => {
-                for value in self.mapped_elements(variable)? {
+                let place = |fault| config.fault_near(variable, fault);
+                for value in self.placing(place, |search| search.mapped_elements(variable))? {
                     self.element = Some((*element, value));
                     locations.push(self.path(config, level, &datadir, template)?);
                 }
@@ -164,8 +165,11 @@ impl Search<'_> {
         let mut options = Collection::default();
         if !level.options.is_empty() {
             let written = Value::Hash(Collection::clone(&level.options));
-            let filled = self.interpolate(&written, Mode::Setting);
-            if let Value::Hash(filled) = filled.map_err(|fault| config.fault_near("%{", fault))? {
+            let filled = self.placing(
+                |it| config.fault_near("%{", it),
+                |it| it.interpolate(&written, Mode::Setting),
+            );
+            if let Value::Hash(filled) = filled? {
                 options = filled;
             }
         }
@@ -199,10 +203,8 @@ impl Search<'_> {
 
     /// Interpolates one string of `hiera.yaml`.
     fn setting(&mut self, config: &Config, text: &str, mode: Mode) -> Result<String> {
-        self.interpolate_text(text, mode).map_err(|fault| {
-            let written = text.find("%{").map_or(text, |start| &text[start..]);
-            config.fault_near(written, fault)
-        })
+        let written = || text.find("%{").map_or(text, |start| &text[start..]);
+        self.placing(|it| config.fault_near(written(), it), |it| it.interpolate_text(text, mode))
     }
 
     fn mapped_elements(&mut self, variable: &str) -> Result<Vec<Value>> {

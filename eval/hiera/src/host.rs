@@ -65,6 +65,21 @@ pub trait Asker {
     /// The value of a variable such as `x`, `::x` or `a::x`, if it is set.
     fn variable(&mut self, name: Name) -> Option<Value>;
 
+    /// What there is to say about interpolating a variable, or a `key` of its value.
+    fn remark_on(
+        &mut self,
+        _variable: &str,
+        _value: &Value,
+        _key: Option<&Value>,
+    ) -> Option<Diagnostic> {
+        None
+    }
+
+    /// Whether an unknown variable that `strict` refuses is to be reported, and then taken as empty.
+    fn surveys(&self) -> bool {
+        false
+    }
+
     /// The setting `strict`, if code has changed it for this compile.
     fn changed_strictness(&self) -> Option<Strictness> {
         None

@@ -171,6 +171,7 @@ impl Search<'_> {
     pub fn variable_path(&mut self, path: &str, mode: Mode) -> Result<Value> {
         let key = Key::parse(path)?;
         let root = self.variable(key.root, mode)?;
+        self.remarks.extend(self.host.remark_on(key.root, &root, key.segments.first()));
         Ok(key.dig(&root)?.cloned().unwrap_or_default())
     }
 
@@ -209,7 +210,11 @@ impl Search<'_> {
             Diagnostic::new(level, DiagnosticCode::UnknownVariable, message)
         };
         if strictness == Strictness::Error && mode != Mode::Path {
-            return Err(describe(Level::Error));
+            if !self.host.surveys() {
+                return Err(describe(Level::Error));
+            }
+            self.remarks.push(describe(Level::Error));
+            return Ok(());
         }
         if strictness != Strictness::Off && self.session.unknown_variables.borrow_mut().insert(name)
         {

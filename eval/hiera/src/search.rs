@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use bunraku_model::value::flatten;
-use bunraku_model::{Result, Value, bail};
+use bunraku_model::{Diagnostic, Result, Value, bail};
 use bunraku_primitives::{Name, with_stack};
 use bunraku_reads::{Read, note_name};
 
@@ -45,6 +45,8 @@ pub(crate) struct Search<'a> {
     pub watched: Option<Vec<(Name, Option<Value>)>>,
     /// While a mapped path is resolved, its variable.
     pub element: Option<(Name, Value)>,
+    /// What there is to say about interpolations, until a caller knows their place.
+    pub remarks: Vec<Diagnostic>,
 }
 
 /// Something that must not be needed to find its own value.
@@ -96,7 +98,23 @@ impl Pending {
 
 impl<'a> Search<'a> {
     pub fn new(session: &'a Session, host: &'a mut dyn Asker, call: Call) -> Search<'a> {
-        Search { session, host, call, watched: None, element: None }
+        Search { session, host, call, watched: None, element: None, remarks: Vec::new() }
+    }
+
+    /// Does `work`, and has `place` locate its error and the remarks on its interpolations.
+    pub fn placing<T>(
+        &mut self,
+        place: impl Fn(Diagnostic) -> Diagnostic,
+        work: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        let earlier = self.remarks.len();
+        let result = work(self);
+        for mut remark in self.remarks.drain(earlier..).map(&place) {
+            // It concerns the data, and not the lookup that led there.
+            remark.place = remark.place.take().or_else(|| Some(remark.labels.pop()?.place));
+            self.host.warn(remark);
+        }
+        result.map_err(place)
     }
 
     /// A search that resolves a hierarchy, where the caller's overrides do not count.

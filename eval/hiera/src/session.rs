@@ -121,7 +121,7 @@ impl Session {
     /// Fills in the `%{...}` of a value for the back end that is running.
     pub fn interpolate(&self, host: &mut dyn Asker, value: &Value) -> Result<Value> {
         let call = self.current.borrow().clone();
-        Search::new(self, host, call).interpolate(value, Mode::Data)
+        Search::new(self, host, call).placing(|it| it, |it| it.interpolate(value, Mode::Data))
     }
 
     /// The texts that eyaml values were decrypted to so far, which a report should hide.

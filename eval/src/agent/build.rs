@@ -11,7 +11,8 @@ use super::modules::Modules;
 use super::report::{Report, holds};
 use super::view::{Implementation, View};
 use crate::resource_types::core::{
-    Attribute, COMPONENT, CoreType, Instance, METAPARAMETERS, Objection, Provider, Setting,
+    self, Attribute, COMPONENT, CoreType, Instance, METAPARAMETERS, Objection, Provider, Setting,
+    Surroundings,
 };
 use crate::ruby_api::Step;
 
@@ -102,7 +103,7 @@ fn provider<'e>(
         return Some(None);
     }
     let name = value.items().first().and_then(Value::as_str).unwrap_or_default();
-    let found = core.provider(name).or_else(|| {
+    let found = core.provider(name, view.platform()).or_else(|| {
         let name = Name::new(name);
         let entry = modules.ask(
             view,
@@ -114,7 +115,7 @@ fn provider<'e>(
             .as_ref()
             .and_then(|entry| entry.answer())
             .map_or(Some("?"), |answer| answer.text.as_deref());
-        Some(Provider { name: name.as_str(), features: Name::new(features?).as_str() })
+        Some(core::provider(name.as_str(), Name::new(features?).as_str()))
     });
     if found.is_none() && view.knows_rules {
         let known = core.providers.iter().map(|provider| provider.name);

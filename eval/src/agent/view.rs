@@ -50,7 +50,7 @@ impl<'a> View<'a> {
             knows_rules: Semantics::of(env.dialect()).resource_types == ResourceTypes::Core,
             index: Index::default(),
             providers: vec![None; catalog.resources.len()],
-            platform: Platform::of(&node.facts),
+            platform: Platform::of(&node.facts, env.dialect()),
             groups: NameMap::default(),
         };
         for resource in &catalog.resources {

@@ -47,6 +47,9 @@ pub struct Options {
     pub functions: Vec<CustomFunction>,
     /// Whether `info()` and `debug()` log nothing, and so cost nothing.
     pub quiet: bool,
+    /// Whether a compile goes on past each legacy fact and each fault that only `strict` makes one,
+    /// and logs it as an error. That gives all the work of an upgrade at once.
+    pub surveys: bool,
     /// The memory and time that each compile gets.
     pub budget: Budget,
 }

@@ -17,7 +17,7 @@ impl Environment {
             return Ok(None);
         }
         let found = self.resource_types.get_or_init(&name, || {
-            let core = CoreType::named(&name);
+            let core = CoreType::named(&name).filter(|core| core.until >= self.dialect());
             if !core.is_some_and(CoreType::is_own) {
                 let file = format!("{}/.resource_types/{name}.pp", self.options.root);
                 if let Some(source) = self.read_source(&file)? {
@@ -31,7 +31,7 @@ impl Environment {
             // Every catalog starts with a stage, also in a dialect whose code cannot name one.
             Ok(match self.historic_types().filter(|_| name != name!("stage")) {
                 Some(table) => ResourceType::listed(table, &name),
-                None => core.map(ResourceType::core),
+                None => core.map(|core| ResourceType::core(core, self.dialect())),
             })
         });
         lend(found).map(Option::as_ref)
@@ -73,7 +73,10 @@ impl Environment {
                 .filter_map(|line| line.split(' ').next())
                 .filter(|name| *name != "#")
                 .collect(),
-            None => CoreType::all().map(|core| core.name).collect(),
+            None => CoreType::all()
+                .filter(|core| core.until >= self.dialect())
+                .map(|core| core.name)
+                .collect(),
         };
         built_in.into_iter().chain(self.plugin_names(Plugin::ResourceType))
     }

@@ -16,6 +16,9 @@ pub(crate) struct Settings {
     pub(crate) strict: Strict,
     pub(crate) strict_variables: bool,
     pub(crate) storeconfigs: bool,
+    /// Whether the agents send legacy facts.
+    pub(crate) include_legacy_facts: bool,
+    semantics: &'static Semantics,
     /// What differs from the defaults. Later entries win.
     changed: Vec<(String, Value)>,
     all: OnceLock<Collection<Map>>,
@@ -25,12 +28,15 @@ pub(crate) struct Settings {
 
 impl Settings {
     pub(super) fn new(options: &Options, name: &str) -> Result<Settings> {
-        let strict = Semantics::of(options.dialect).strict_by_default;
+        let semantics = Semantics::of(options.dialect);
+        let strict = semantics.strict_by_default;
         let mut changed = vec![
             ("strict".to_owned(), Value::from(if strict { "error" } else { "warning" })),
             ("strict_variables".to_owned(), Value::Bool(strict)),
             ("environment".to_owned(), Value::from(name)),
         ];
+        let others = semantics.other_defaults.iter();
+        changed.extend(others.map(|(name, text)| ((*name).to_owned(), json::read(text))));
         if let Some((folder, _)) = path::split(&options.root) {
             changed.push(("environmentpath".to_owned(), Value::from(folder)));
         }
@@ -45,7 +51,7 @@ impl Settings {
                 .map(|file| ("hiera_config".to_owned(), Value::from(file.as_str()))),
         );
         for (name, text) in &options.settings {
-            changed.push((name.clone(), parse(name, text)?));
+            changed.push((name.clone(), parse(semantics, name, text)?));
         }
 
         let get = |name: &str| last(&changed, name);
@@ -55,10 +61,20 @@ impl Settings {
             Some("error") => Strict::Error,
             _ => bail!(BadSetting, "the setting 'strict' must be off, warning or error"),
         };
-        let [strict_variables, storeconfigs] = ["strict_variables", "storeconfigs"]
-            .map(|name| get(name).is_some_and(Value::is_truthy));
+        let [strict_variables, storeconfigs, include_legacy_facts] =
+            ["strict_variables", "storeconfigs", "include_legacy_facts"]
+                .map(|name| get(name).is_some_and(Value::is_truthy));
         let (own, all) = Default::default();
-        Ok(Settings { strict, strict_variables, storeconfigs, changed, own, all })
+        Ok(Settings {
+            strict,
+            strict_variables,
+            storeconfigs,
+            include_legacy_facts,
+            semantics,
+            changed,
+            own,
+            all,
+        })
     }
 
     /// A setting of the server, unless it has its default.
@@ -85,7 +101,8 @@ impl Settings {
     /// Every setting by name.
     pub(crate) fn all(&self) -> &Collection<Map> {
         self.all.get_or_init(|| {
-            let defaults = defaults().map(|(name, text)| (Value::from(name), json::read(text)));
+            let defaults =
+                defaults(self.semantics).map(|(name, text)| (Value::from(name), json::read(text)));
             let changed = self
                 .changed
                 .iter()
@@ -100,15 +117,22 @@ fn last<'a>(settings: &'a [(String, Value)], name: &str) -> Option<&'a Value> {
     settings.iter().rfind(|(known, _)| known == name).map(|(_, value)| value)
 }
 
-fn defaults() -> impl Iterator<Item = (&'static str, &'static str)> {
-    DEFAULTS.lines().skip(1).filter_map(|line| line.split_once(' '))
+/// The settings that a dialect has, each with Puppet 8's default.
+fn defaults(semantics: &Semantics) -> impl Iterator<Item = (&'static str, &'static str)> {
+    let all = DEFAULTS.lines().skip(1).filter_map(|line| line.split_once(' '));
+    all.filter(|(name, _)| !semantics.absent_settings.contains(name))
 }
 
 /// Reads `text` as the kind of value that the setting has by default.
-fn parse(name: &str, text: &str) -> Result<Value> {
-    let Some((_, default)) = defaults().find(|(known, _)| *known == name) else {
-        let names = defaults().map(|(known, _)| known);
-        return Err(error!(BadSetting, "Puppet has no setting '{name}'").suggest(name, names));
+fn parse(semantics: &Semantics, name: &str, text: &str) -> Result<Value> {
+    let Some((_, default)) = defaults(semantics).find(|(known, _)| *known == name) else {
+        let names = defaults(semantics).map(|(known, _)| known);
+        let version = semantics.version;
+        let error = match semantics.absent_settings.contains(&name) {
+            true => error!(BadSetting, "version {version} has no setting '{name}'"),
+            false => error!(BadSetting, "Puppet has no setting '{name}'").suggest(name, names),
+        };
+        return Err(error);
     };
     let wrong =
         |kind: &str| error!(BadSetting, "the setting '{name}' must be {kind}, not '{text}'");

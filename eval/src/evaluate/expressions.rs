@@ -11,6 +11,7 @@ use bunraku_primitives::{allowance, with_stack};
 use super::Evaluator;
 use super::operators::spread;
 use crate::environment::Strict;
+use crate::ids::ScopeId;
 
 /// How many bytes of work one expression counts as.
 const WORK_PER_EXPRESSION: usize = 64;
@@ -77,8 +78,12 @@ impl<'e> Evaluator<'e> {
                 Some(value) => Ok(mem::take(value)),
                 None => self.read_by_name(*name, Slot::ByName, expr.span),
             },
-            ExprKind::TopVariable(name) => match self.scopes.top_variable(*name) {
-                Some(value) => Ok(value.clone()),
+            ExprKind::TopVariable(name) => match self.scopes.top_variable(*name).cloned() {
+                Some(value) => {
+                    let remark = self.legacy_variable(ScopeId::TOP, name);
+                    self.remark(remark, Some(expr.span));
+                    Ok(value)
+                }
                 None => self.unset_variable(Some(name!("")), *name, expr.span),
             },
             ExprKind::ClassVariable(class, name) => match self.scopes.class_variable(*class, *name)
@@ -157,6 +162,8 @@ impl<'e> Evaluator<'e> {
                 .fold(error, |error, call| error.at(call.place()))
                 .into());
         }
+        let remark = self.legacy_variable(self.scopes.current, &name);
+        self.remark(remark, Some(span));
         match self.scopes.unqualified_variable(self.scopes.current, name) {
             Some(value) => Ok(value.clone()),
             None => self.unset_variable(None, name, span),
@@ -262,9 +269,8 @@ impl<'e> Evaluator<'e> {
             .at(self.frames.site_of(span).place());
         let is_strict = self.ruby.strict_variables().unwrap_or(self.env.settings.strict_variables);
         if is_strict || self.strictness() == Strict::Error {
-            return Err(self.scopes.explain_unset(error, class, name, exists).into());
-        }
-        if self.strictness() == Strict::Warning {
+            self.messages.refuse(self.scopes.explain_unset(error, class, name, exists), None)?;
+        } else if self.strictness() == Strict::Warning {
             error.level = Level::Warning;
             self.log(error);
         }

@@ -12,6 +12,7 @@ mod expressions;
 mod heredocs;
 mod historic;
 mod inspecting;
+mod legacy_facts;
 mod loading;
 mod operators;
 mod run;
@@ -73,6 +74,8 @@ pub(crate) struct Evaluator<'e> {
     functions: FunctionState,
     ruby: ruby_api::Session,
     historic: historic::State<'e>,
+    /// The legacy facts that code has read.
+    legacy_facts: Vec<String>,
 
     /// The lambdas of the active calls.
     closures: Vec<Closure<'e>>,
@@ -93,7 +96,7 @@ impl<'e> Evaluator<'e> {
             semantics: Semantics::of(env.dialect()),
             scratch,
             frames: Frames::new(&scratch.nowhere),
-            messages: Messages::new(env.options().quiet),
+            messages: Messages::new(env.options()),
             scopes: Scopes::new(env, node, node.puppetdb.is_some() || env.settings.storeconfigs),
             definitions: Definitions::new(env, node.puppetdb.is_some()),
             resources: Resources::new(),
@@ -103,6 +106,7 @@ impl<'e> Evaluator<'e> {
             functions: FunctionState::default(),
             ruby: Default::default(),
             historic: Default::default(),
+            legacy_facts: Vec::new(),
             closures: Vec::new(),
             output: Output::default(),
             spare_text: Vec::new(),

@@ -137,10 +137,15 @@ impl<'e> Evaluator<'e> {
         let subject = self.eval(target)?;
         if let (Value::Hash(entries), [key]) = (&subject, keys)
             && let Some(key) = self.peek(key)
+            && !self.may_be_legacy_key(entries, key)
         {
             return Ok(entries.get(key).cloned().unwrap_or_default());
         }
         let values = keys.iter().map(|key| self.eval(key)).collect::<Flow<SmallVec<[_; 2]>>>()?;
+        for (key, value) in keys.iter().zip(&values) {
+            let remark = self.legacy_key(&subject, value);
+            self.remark(remark, Some(key.span));
+        }
         if let Value::Type(ty) = &subject
             && let Some(result) = self.access_reference(ty, &values)?
         {

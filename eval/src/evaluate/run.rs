@@ -27,12 +27,15 @@ pub struct Outcome<T> {
     pub secrets: Vec<String>,
     /// All that the work read, which tells whether a change can reach it.
     pub reads: Reads,
+    /// The legacy facts that the code asked for by name, unless the agents are said to send them.
+    pub legacy_facts: Vec<String>,
 }
 
 /// The outcome of work that read nothing, and had nothing to report on its way.
 impl<T> From<Result<T>> for Outcome<T> {
     fn from(result: Result<T>) -> Outcome<T> {
-        Outcome { result, messages: Vec::new(), secrets: Vec::new(), reads: Reads::default() }
+        let (messages, secrets, reads, legacy_facts) = Default::default();
+        Outcome { result, messages, secrets, reads, legacy_facts }
     }
 }
 
@@ -78,7 +81,8 @@ impl Evaluator<'_> {
         let result = result.map_err(|error| without_secrets(error, &mut secrets));
 
         let needed = evaluator.ruby.tracking_needed().max(evaluator.functions.tracking_needed());
-        (Outcome { result, messages, secrets, reads }, needed)
+        let legacy_facts = std::mem::take(&mut evaluator.legacy_facts);
+        (Outcome { result, messages, secrets, reads, legacy_facts }, needed)
     }
 }
 

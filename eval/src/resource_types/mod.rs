@@ -85,10 +85,10 @@ impl ResourceType {
         if let [only] = self.namevars[..] { only } else { name!("name") }
     }
 
-    pub(crate) fn core(core: &CoreType) -> ResourceType {
+    pub(crate) fn core(core: &CoreType, dialect: Dialect) -> ResourceType {
         ResourceType::built_in(
             core.name,
-            core.attribute_names(),
+            core.attribute_names(dialect),
             core.namevars.iter().copied(),
             core.isomorphic,
         )

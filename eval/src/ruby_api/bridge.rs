@@ -1,7 +1,7 @@
 //! Methods that need the context, and the handle through which they reach it.
 
 use bunraku_functions::{Flow, Unwind};
-use bunraku_model::Name;
+use bunraku_model::{Name, Place};
 use bunraku_ruby::native::{Body, Methods, NativeClass, NativeMethod};
 use bunraku_ruby::{Args, Caller, Class, Error, Heap, Vm};
 
@@ -33,7 +33,17 @@ impl<'e> dyn Context<'e> + '_ {
     }
 }
 
-impl<'e> Bridge<'_, 'e> {
+impl<'a, 'e> Bridge<'a, 'e> {
+    /// What finds the line of Ruby that is running, if it is in a file.
+    pub(super) fn running_line(&self) -> impl Fn() -> Option<Place> + use<'a, 'e> {
+        let (heap, code) = (self.heap, self.code);
+        move || {
+            let location = heap.location()?;
+            let source = code.ruby_source(&location.file)?;
+            Some(source.place(source.line_span(location.line)))
+        }
+    }
+
     /// The bridge for a call that Ruby code makes.
     pub(super) fn called_by<'b>(&'b mut self, caller: Caller<'b>) -> Bridge<'b, 'e> {
         let (code, node) = (self.code, self.node);

@@ -3,7 +3,7 @@
 use bunraku_functions::{Block, Builtin, Flow};
 use bunraku_model::program::{Definition, DefinitionKind};
 use bunraku_model::value::Map;
-use bunraku_model::{Diagnostic, Name, Source, Span, Type, Value};
+use bunraku_model::{Diagnostic, Name, Place, Source, Span, Type, Value};
 use smol_str::SmolStr;
 
 use super::RubyBlock;
@@ -81,6 +81,17 @@ pub(crate) trait Scopes<'e> {
 
     /// Like [`Scopes::variable`], for a name that is known to be plain.
     fn unqualified_variable(&self, scope: ScopeHandle, name: Name) -> Option<Value>;
+
+    /// Tells that Ruby reads a variable at `place`, which may be a legacy fact.
+    fn note_variable(
+        &mut self,
+        scope: ScopeHandle,
+        written: &str,
+        place: &dyn Fn() -> Option<Place>,
+    );
+
+    /// Fails with a fault that only `strict` makes one. A survey records it at `place`, and goes on.
+    fn refuse(&mut self, fault: Diagnostic, place: &dyn Fn() -> Option<Place>) -> Flow<()>;
 
     /// Whether `defined` would find the variable.
     fn is_variable_set(&mut self, scope: ScopeHandle, written: &str) -> bool;

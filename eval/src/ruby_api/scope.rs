@@ -173,7 +173,10 @@ fn lookupvar(bridge: &mut Bridge<'_, '_>, this: &Ruby, args: Args<'_>) -> Raisin
     }
     let mut unknown = error!(UnknownVariable, "unknown variable '${name}'");
     match bridge.session().strictness().unwrap_or(bridge.code.strictness()) {
-        Strictness::Error => return Err(bridge.raise(unknown.into())),
+        Strictness::Error => {
+            let place = bridge.running_line();
+            bridge.compile()?.refuse(unknown, &place).map_err(|fault| bridge.raise(fault))?;
+        }
         Strictness::Warning => {
             unknown.level = Level::Warning;
             bridge.compile()?.warn_once(unknown);

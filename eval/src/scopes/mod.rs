@@ -133,9 +133,9 @@ impl<'e> Scopes<'e> {
             let own = named.map(|(name, value)| (Name::new(name), value.clone().apart()));
             self[ScopeId::TOP].named.extend(own);
         }
-        let version = self.semantics.version;
-        let mut server_facts =
-            Map::from_iter([(Value::from("serverversion"), Value::from(version))]);
+        let implementation = self.semantics.implementation.map(|it| ("serverimplementation", it));
+        let own = implementation.into_iter().chain([("serverversion", self.semantics.version)]);
+        let mut server_facts: Map = own.map(|(name, text)| (name.into(), text.into())).collect();
         server_facts.extend(node.server_facts.clone());
         for (name, value) in &server_facts {
             if let Some(name) =

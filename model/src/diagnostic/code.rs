@@ -111,6 +111,8 @@ codes! {
         Fail = "fail",
         /// `break()`, `next()` or `return()` has nothing to leave.
         IllegalJump = "illegal-jump",
+        /// Code reads a legacy fact, which the stored facts have and agents no longer send.
+        LegacyFact = "legacy-fact",
         /// The code logged a message.
         Log = "log",
         /// A parameter has neither a value nor a default.

@@ -204,10 +204,8 @@ fn pattern_title(pattern: &str, semantics: &Semantics) -> String {
     let mut in_group = false;
     for (at, c) in pattern.char_indices() {
         in_group |= pattern[at..].starts_with("(?") && pattern[at..].contains(')');
-        match "(?<>!=)".find(c) {
-            Some(index) if in_group && semantics.spells_lookarounds => {
-                title.push_str(["LP", "QU", "LT", "GT", "EX", "EQ", "RP"][index])
-            }
+        match "(?<>!=)".find(c).zip(semantics.lookaround_names) {
+            Some((index, names)) if in_group => title.push_str(names[index]),
             _ if c.is_ascii_alphanumeric() || "-_:.".contains(c) => title.push(c),
             _ => {}
         }

@@ -3,6 +3,7 @@
 mod depth;
 mod historic;
 mod merged;
+mod modern;
 mod mutations;
 
 use std::path::{Path, PathBuf};

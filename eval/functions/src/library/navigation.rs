@@ -20,6 +20,7 @@ pub(super) const FUNCTIONS: &[Builtin] = &[
         "The value at a path of keys and indexes, or `undef` if one of them is missing.",
         &[takes(&[one(MAYBE_COLLECTION, "data"), many(ANY, "path")], |call| {
             let path = &call.args[1..];
+            path.iter().take(1).for_each(|key| call.cx.note_key(&call.args[0], key));
             dig(&call.args[0], path).map_err(|stuck| stuck.diagnostic(path).into())
         })],
     )
@@ -117,6 +118,7 @@ fn get(call: &mut Call<'_>, data: Value, dotted: &str, default: Value) -> Flow {
     }
     let path = bunraku_hiera::dotted_path(dotted)
         .ok_or_else(|| error!(BadArgument, "'{dotted}' is not a dotted path"))?;
+    path.iter().take(1).for_each(|key| call.cx.note_key(&data, key));
     match dig(&data, &path) {
         Ok(Value::Undef) => Ok(default),
         Ok(found) => Ok(found),

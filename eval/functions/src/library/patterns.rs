@@ -1,6 +1,6 @@
 //! Functions that take a regular expression.
 
-use bunraku_model::Dialect::{V4_5, V8};
+use bunraku_model::Dialect::{OpenVox8, V4_5, V8, V9};
 use bunraku_model::types::Kind as TypeKind;
 use bunraku_model::{Result, Type, Value, bail};
 use bunraku_primitives::regex::{self, Flags, Regex, RegexError, Separator};
@@ -26,13 +26,19 @@ const GLOBAL: Kind = kind("Pattern[/^G?$/]", |value| matches!(value.as_str(), So
 const ENCODING: Kind =
     kind("Enum[N, E, S, U]", |value| matches!(value.as_str(), Some("N" | "E" | "S" | "U")));
 const SECRET: Kind = kind("Sensitive[String]", is_sensitive_string);
+const TEXTS: Kind =
+    kind("Variant[String, Array[Variant[String, Sensitive[String]]], Sensitive]", |value| {
+        let is_text = |value: &Value| is_string(value) || is_sensitive_string(value);
+        let list = if let Value::Sensitive(secret) = value { secret } else { value };
+        is_text(value) || list.as_array().is_some_and(|items| items.iter().all(is_text))
+    });
 
 pub(super) const FUNCTIONS: &[Builtin] = &[
     function(
         "match",
         "The match and its groups for the first of the patterns that matches, or `undef`.",
         &[takes(&[one(STRINGS, "text"), one(ANY, "pattern")], |call| {
-            Ok(each_text(&call.args[0], |text| first_match(text, &call.args[1]))?)
+            Ok(each_text(&call.args[0], &|text| first_match(text, &call.args[1]))?)
         })],
     )
     .since(V4_5),
@@ -50,7 +56,8 @@ pub(super) const FUNCTIONS: &[Builtin] = &[
                     optional(ENCODING, "encoding"),
                 ],
                 regsubst,
-            ),
+            )
+            .until(V8),
             takes(
                 &[
                     one(STRINGS, "text"),
@@ -59,7 +66,40 @@ pub(super) const FUNCTIONS: &[Builtin] = &[
                     optional(GLOBAL, "flags"),
                 ],
                 regsubst,
-            ),
+            )
+            .until(V8),
+            takes(
+                &[
+                    one(TEXTS, "text"),
+                    one(STRING, "pattern"),
+                    one(REPLACEMENT, "replacement"),
+                    optional(FLAGS, "flags"),
+                    optional(ENCODING, "encoding"),
+                ],
+                regsubst,
+            )
+            .since(OpenVox8)
+            .until(OpenVox8),
+            takes(
+                &[
+                    one(TEXTS, "text"),
+                    one(STRING, "pattern"),
+                    one(REPLACEMENT, "replacement"),
+                    optional(FLAGS, "flags"),
+                ],
+                regsubst,
+            )
+            .since(V9),
+            takes(
+                &[
+                    one(TEXTS, "text"),
+                    one(REGEXP, "pattern"),
+                    one(REPLACEMENT, "replacement"),
+                    optional(GLOBAL, "flags"),
+                ],
+                regsubst,
+            )
+            .since(OpenVox8),
         ],
     ),
     function(
@@ -96,16 +136,18 @@ fn compile(pattern: &Value, flags: Flags) -> Result<Regex> {
     })
 }
 
-/// Applies `change` to a string, or to each string of an array.
-fn each_text(subject: &Value, change: impl Fn(&str) -> Result<Value>) -> Result<Value> {
-    let change = |item: &Value| {
-        let text = item.text()?;
-        allowance::spend_on_text(text.len());
-        change(text)
-    };
-    match subject.as_array() {
-        Some(items) => items.iter().map(change).collect(),
-        None => change(subject),
+/// Applies `change` to a string, or to each string of an array. A sensitive string stays so. A
+/// sensitive array does not, as in OpenVox.
+fn each_text(subject: &Value, change: &dyn Fn(&str) -> Result<Value>) -> Result<Value> {
+    match subject {
+        Value::Array(items) => items.iter().map(|item| each_text(item, change)).collect(),
+        Value::Sensitive(list) if list.as_array().is_some() => each_text(list, change),
+        Value::Sensitive(secret) => each_text(secret, change).map(Value::into_sensitive),
+        _ => {
+            let text = subject.text()?;
+            allowance::spend_on_text(text.len());
+            change(text)
+        }
     }
 }
 
@@ -156,7 +198,7 @@ fn regsubst(call: &mut Call<'_>) -> Flow {
         regex = Regex::new(&regex::escape(regex.source()))?;
     }
     let (replacement, all) = (&call.args[2], letters.contains('G'));
-    Ok(each_text(&call.args[0], |text| {
+    Ok(each_text(&call.args[0], &|text| {
         let Some(table) = replacement.as_hash() else {
             return Ok(regex.replace(text, replacement.text()?, all)?.into());
         };

@@ -2,7 +2,7 @@
 
 mod syntax;
 
-use bunraku_model::{Diagnostic, Result, Source, Value, error, warning};
+use bunraku_model::{Diagnostic, Result, Semantics, Source, Value, error, warning};
 use bunraku_primitives::glob;
 use bunraku_primitives::text::is_word_byte;
 use syntax::Setting;
@@ -47,7 +47,7 @@ impl Conf {
             ("manifest".to_owned(), Value::from(manifest.as_str())),
             ("modulepath".to_owned(), Value::from(modulepath.join(":"))),
         ];
-        for key in &KNOWN[2..] {
+        for key in KNOWN[2..].iter().filter(|key| reader.is_known(key)) {
             let value = reader.read(key, |text| reader.convert(key, text))?;
             own_settings.extend(value.map(|value| ((*key).to_owned(), value)));
         }
@@ -56,6 +56,10 @@ impl Conf {
 }
 
 impl Reader<'_> {
+    fn is_known(&self, key: &str) -> bool {
+        KNOWN.contains(&key) && !Semantics::of(self.options.dialect).absent_settings.contains(&key)
+    }
+
     /// Puppet takes the first line that has a key.
     fn first(&self, key: &str) -> Option<&Setting> {
         self.written.iter().find(|setting| setting.is_in_main && setting.key == key)
@@ -73,6 +77,7 @@ impl Reader<'_> {
             let warning = warning.at(setting.place.clone());
             match self.first(key) {
                 _ if !KNOWN.contains(&key.as_str()) => Some(warning.suggest(key, KNOWN)),
+                _ if !self.is_known(key) => Some(warning.hint("this dialect has removed it")),
                 _ if !setting.is_in_main => Some(warning.hint("Puppet ignores sections")),
                 Some(first) if !std::ptr::eq(first, setting) => {
                     Some(warning.label(first.place.clone(), "Puppet takes the first"))

@@ -47,7 +47,14 @@ impl Context for Evaluator<'_> {
     }
 
     fn variable(&mut self, name: &str) -> Option<Value> {
+        let remark = self.legacy_variable(self.scopes.current, name);
+        self.remark(remark, None);
         self.scopes.variable(self.scopes.current, name)
+    }
+
+    fn note_key(&mut self, hash: &Value, key: &Value) {
+        let remark = self.legacy_key(hash, key);
+        self.remark(remark, None);
     }
 
     fn parse_type(&mut self, text: &str) -> Flow<Type> {

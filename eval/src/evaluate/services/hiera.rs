@@ -40,6 +40,20 @@ impl Asker for Evaluator<'_> {
             .cloned()
     }
 
+    fn remark_on(
+        &mut self,
+        variable: &str,
+        value: &Value,
+        key: Option<&Value>,
+    ) -> Option<Diagnostic> {
+        let of_variable = self.legacy_variable(self.scopes.current, variable);
+        of_variable.or_else(|| self.legacy_key(value, key?))
+    }
+
+    fn surveys(&self) -> bool {
+        self.env.options.surveys
+    }
+
     fn calling_class(&mut self) -> Option<Name> {
         self.scopes.calling_class()
     }
@@ -90,6 +104,6 @@ impl Asker for Evaluator<'_> {
     }
 
     fn warn(&mut self, warning: Diagnostic) {
-        self.log(warning);
+        self.remark(Some(warning), None);
     }
 }

@@ -1,8 +1,8 @@
 //! The declaration of one attribute.
 
-use bunraku_model::Value;
 use bunraku_model::catalog::Tags;
 use bunraku_model::value::flatten;
+use bunraku_model::{Dialect, Value};
 
 use super::Instance;
 use super::rules::{Check, Objection, boolean, demand, refuse, string, word};
@@ -18,6 +18,8 @@ pub(crate) struct Attribute {
     pub(crate) is_sensitive: bool,
     /// What the provider must be able to do, or the agent ignores the attribute.
     pub(crate) feature: Option<&'static str>,
+    /// The first of today's dialects that has it.
+    pub(super) since: Dialect,
     /// The words that it takes. `a=b` makes `a` another word for `b`, and `a:f` needs the feature `f`.
     words: &'static str,
     /// Whether its words become `true` and `false`.
@@ -40,6 +42,7 @@ pub(super) const fn parameter(name: &'static str) -> Attribute {
         is_property: false,
         is_sensitive: false,
         feature: None,
+        since: Dialect::V7,
         words: "",
         is_flag: false,
         rule: None,
@@ -102,6 +105,10 @@ impl Attribute {
 
     pub(super) const fn needs(self, feature: &'static str) -> Attribute {
         Attribute { feature: Some(feature), ..self }
+    }
+
+    pub(super) const fn since(self, since: Dialect) -> Attribute {
+        Attribute { since, ..self }
     }
 
     pub(super) const fn sensitive(self) -> Attribute {

@@ -1,6 +1,6 @@
 //! The type `file`.
 
-use bunraku_model::Value;
+use bunraku_model::{Dialect, Value};
 use bunraku_primitives::time;
 
 use super::attribute::{flag, parameter, property, switch};
@@ -76,6 +76,9 @@ pub(super) static FILE: CoreType = CoreType {
     ..CoreType::PLAIN
 };
 
+/// The first dialect with `checksum => etag`.
+const ETAG_SINCE: Dialect = Dialect::OpenVox8;
+
 fn link_target(value: &Value, _: &Instance) -> Check {
     demand(word(value).contains(|character| character != '\n'), "it cannot be empty")
 }
@@ -150,6 +153,9 @@ fn validate(file: &Instance) -> WholeCheck {
     let kind = match file.given("checksum") {
         Some(Value::Bool(false)) => return Ok(()),
         Some(Value::Array(_)) => None,
+        Some(kind) if kind.as_str() == Some("etag") => {
+            (file.platform().dialect >= ETAG_SINCE).then_some("etag")
+        }
         Some(_) => file.meaning("checksum"),
         None => Some("sha256"),
     };
@@ -171,6 +177,7 @@ fn validate(file: &Instance) -> WholeCheck {
         "sha256" => is_hex(64),
         "sha384" => is_hex(96),
         "sha512" => is_hex(128),
+        "etag" => (32..=64).any(is_hex),
         "ctime" | "mtime" => sum.as_str().is_some_and(|text| time::parse(text).is_ok()),
         "none" => sum.as_str() == Some(""),
         _ => false,

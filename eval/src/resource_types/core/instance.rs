@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
-use bunraku_model::Value;
 use bunraku_model::catalog::Resource;
+use bunraku_model::{Dialect, Value};
 
 use super::rules::{Check, Objection, refuse, word};
 use super::{CoreType, METAPARAMETERS, Platform, Setting};
@@ -15,13 +15,19 @@ pub(crate) struct Provider {
     /// What it can do, parted by spaces. A `?` before one leaves that to the machine, and a `?`
     /// alone leaves all others to it.
     pub(crate) features: &'static str,
+    /// The first of today's dialects in which it is so. A later entry of its name takes over.
+    pub(super) since: Dialect,
 }
 
-pub(super) const fn provider(name: &'static str, features: &'static str) -> Provider {
-    Provider { name, features }
+pub(crate) const fn provider(name: &'static str, features: &'static str) -> Provider {
+    Provider { name, features, since: Dialect::V7 }
 }
 
 impl Provider {
+    pub(super) const fn since(self, since: Dialect) -> Provider {
+        Provider { since, ..self }
+    }
+
     fn has(self, feature: &str) -> Option<bool> {
         for known in self.features.split(' ') {
             match known.strip_prefix('?') {

@@ -22,9 +22,9 @@ mod task;
 mod yumrepo;
 
 pub(crate) use attribute::{Attribute, METAPARAMETERS, Setting};
-use bunraku_model::Value;
+use bunraku_model::{Dialect, Value};
 pub(crate) use file::served_path;
-pub(crate) use instance::{Instance, Provider, Surroundings, Wanted};
+pub(crate) use instance::{Instance, Provider, Surroundings, Wanted, provider};
 pub(crate) use platform::{Platform, fact};
 pub(crate) use rules::Objection;
 use rules::WholeCheck;
@@ -70,6 +70,8 @@ type Relate = fn(&Instance, &mut dyn FnMut(Wanted));
 #[derive(Debug)]
 pub(crate) struct CoreType {
     pub(crate) name: &'static str,
+    /// The last dialect whose packages have it.
+    pub(crate) until: Dialect,
     /// All but `provider` and the metaparameters.
     pub(crate) attributes: &'static [Attribute],
     /// The attributes that identify a resource, sorted by name.
@@ -94,6 +96,7 @@ impl CoreType {
     /// What a type is like, unless it says otherwise.
     const PLAIN: CoreType = CoreType {
         name: "",
+        until: Dialect::NEWEST,
         attributes: &[attribute::parameter("name")],
         namevars: &["name"],
         isomorphic: true,
@@ -122,9 +125,10 @@ impl CoreType {
         self.attributes.iter().find(|attribute| attribute.name == name)
     }
 
-    pub(crate) fn attribute_names(&self) -> impl Iterator<Item = &'static str> {
+    pub(crate) fn attribute_names(&self, dialect: Dialect) -> impl Iterator<Item = &'static str> {
         let provider = (!self.providers.is_empty()).then_some("provider");
-        self.attributes.iter().map(|attribute| attribute.name).chain(provider)
+        let attributes = self.attributes.iter().filter(move |attribute| attribute.since <= dialect);
+        attributes.map(|attribute| attribute.name).chain(provider)
     }
 
     /// The attribute that the title stands for.
@@ -132,15 +136,15 @@ impl CoreType {
         if let [only] = self.namevars { only } else { "name" }
     }
 
-    pub(crate) fn provider(&self, name: &str) -> Option<Provider> {
-        self.providers.iter().find(|provider| provider.name == name).copied()
+    pub(crate) fn provider(&self, name: &str, platform: &Platform) -> Option<Provider> {
+        self.providers.iter().rfind(|it| it.name == name && it.since <= platform.dialect).copied()
     }
 
     /// The provider of a resource that names none, unless only the machine can tell.
     pub(crate) fn provider_on(&self, platform: &Platform) -> Option<Provider> {
         match self.providers {
             [only] => Some(*only),
-            _ => self.provider((self.default_provider)(platform)?),
+            _ => self.provider((self.default_provider)(platform)?, platform),
         }
     }
 }

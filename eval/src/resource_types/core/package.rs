@@ -1,5 +1,6 @@
 //! The type `package`.
 
+use bunraku_model::Dialect::{OpenVox8, V8};
 use bunraku_model::Value;
 
 use super::attribute::{flag, loose_flag, parameter, property, switch};
@@ -35,6 +36,10 @@ pub(super) static PACKAGE: CoreType = CoreType {
         parameter("configfiles").words("keep replace").default("keep"),
         switch("allowcdrom"),
         switch("reinstall_on_refresh").default("false"),
+        parameter("environment").since(OpenVox8).rule(|value, _| {
+            let is_valid = value.items().iter().all(|setting| is_like(setting, pattern!(r"\A\w+=")));
+            demand(is_valid, "each setting must be a string of the form NAME=VALUE")
+        }),
         parameter("adminfile"),
         parameter("responsefile"),
         parameter("category"),
@@ -60,13 +65,16 @@ pub(super) static PACKAGE: CoreType = CoreType {
         provider("dpkg", "holdable purgeable upgradeable virtual_packages"),
         provider("fink", "holdable purgeable upgradeable versionable"),
         provider("freebsd", "purgeable upgradeable"),
+        provider("freebsd", "purgeable").since(OpenVox8),
         provider("gem", "install_options targetable uninstall_options upgradeable versionable"),
         provider("hpux", ""),
         provider("macports", "upgradeable versionable"),
         provider("nim", "upgradeable versionable"),
         provider("openbsd", "install_options purgeable supports_flavors uninstall_options upgradeable versionable"),
+        provider("openbsd", "install_options purgeable supports_flavors uninstall_options").since(OpenVox8),
         provider("opkg", "upgradeable"),
-        provider("pacman", "install_options ?purgeable uninstall_options upgradeable virtual_packages"),
+        provider("pacman", "install_options uninstall_options upgradeable virtual_packages"),
+        provider("pacman", "install_options purgeable uninstall_options upgradeable virtual_packages").since(V8),
         provider("pip", "install_options targetable upgradeable versionable"),
         provider("pip2", "install_options targetable upgradeable versionable"),
         provider("pip3", "install_options targetable upgradeable versionable"),
@@ -88,7 +96,7 @@ pub(super) static PACKAGE: CoreType = CoreType {
         provider("up2date", "upgradeable"),
         provider("urpmi", "purgeable upgradeable versionable"),
         provider("windows", "install_options uninstall_options versionable"),
-        provider("xbps", "holdable install_options uninstall_options upgradeable virtual_packages"),
+        provider("xbps", "holdable install_options uninstall_options upgradeable virtual_packages").since(V8),
         provider("yum", "install_only install_options purgeable upgradeable versionable virtual_packages"),
         provider("zypper", "install_options upgradeable versionable virtual_packages"),
     ],
@@ -99,7 +107,7 @@ pub(super) static PACKAGE: CoreType = CoreType {
 };
 
 fn default_provider(platform: &Platform) -> Option<&'static str> {
-    if let Some(reported) = PACKAGE.provider(&platform.package_provider) {
+    if let Some(reported) = PACKAGE.provider(&platform.package_provider, platform) {
         return Some(reported.name);
     }
     Some(match (&*platform.family, &*platform.name, platform.major) {
@@ -119,7 +127,7 @@ fn default_provider(platform: &Platform) -> Option<&'static str> {
         (_, "darwin", _) => "pkgdmg",
         (_, "aix", _) => "aix",
         (_, "photonos", _) => "tdnf",
-        (_, "openwrt", _) => "opkg",
+        (_, "openwrt" | "turrisos", _) => "opkg",
         _ => return platform.is_windows().then_some("windows"),
     })
 }

@@ -1,7 +1,7 @@
 //! The node's operating system, by its facts, and how that reads paths.
 
-use bunraku_model::Value;
 use bunraku_model::value::Map;
+use bunraku_model::{Dialect, Value};
 
 use super::rules::{matches, word};
 
@@ -21,6 +21,8 @@ pub(crate) fn fact<'a>(facts: &'a Map, name: &str) -> Option<&'a Value> {
 /// Each text is in lower case, and empty if the facts do not say.
 #[derive(Debug, Default, Hash)]
 pub(crate) struct Platform {
+    /// The version of the agent.
+    pub(crate) dialect: Dialect,
     pub(super) kernel: String,
     pub(super) family: String,
     pub(super) name: String,
@@ -31,13 +33,14 @@ pub(crate) struct Platform {
 }
 
 impl Platform {
-    pub(crate) fn of(facts: &Map) -> Platform {
+    pub(crate) fn of(facts: &Map, dialect: Dialect) -> Platform {
         let text = |names: &[&str]| {
             let value = names.iter().find_map(|name| fact(facts, name));
             value.map(|value| word(value).to_ascii_lowercase()).unwrap_or_default()
         };
         let major = text(&["os.release.major", "operatingsystemmajrelease"]);
         Platform {
+            dialect,
             kernel: text(&["kernel"]),
             family: text(&["os.family", "osfamily"]),
             name: text(&["os.name", "operatingsystem"]),

@@ -76,7 +76,7 @@ pub(super) static SERVICE: CoreType = CoreType {
 };
 
 fn default_provider(platform: &Platform) -> Option<&'static str> {
-    if let Some(reported) = SERVICE.provider(&platform.service_provider) {
+    if let Some(reported) = SERVICE.provider(&platform.service_provider, platform) {
         return Some(reported.name);
     }
     Some(match (&*platform.family, &*platform.name, platform.major) {

@@ -2,7 +2,7 @@
 
 use std::net::Ipv4Addr;
 
-use bunraku_model::Value;
+use bunraku_model::{Dialect, Value};
 
 use super::attribute::{ENSURE, parameter, property};
 use super::instance::provider;
@@ -101,6 +101,7 @@ pub(super) static ZPOOL: CoreType = CoreType {
 
 pub(super) static ZONE: CoreType = CoreType {
     name: "zone",
+    until: Dialect::OpenVox8,
     attributes: &[
         parameter("name"),
         property("ensure").words("absent configured installed running").default("running"),

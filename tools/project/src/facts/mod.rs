@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use bunraku_eval::node::{Node, read_value};
 use bunraku_model::value::{Collection, Map};
-use bunraku_model::{Dialect, Result, Source, Value, error};
+use bunraku_model::{Dialect, Result, Semantics, Source, Value, error};
 use forms::Unwrapped;
 pub use legacy::drop_legacy_facts;
 pub use path::FactPath;
@@ -88,7 +88,10 @@ impl Facts {
     /// The node that sends these facts.
     pub fn into_node(mut self, name: String, dialect: Dialect) -> Node {
         if self.is_bare {
-            let version = bunraku_model::Semantics::of(dialect).version;
+            let &Semantics { version, implementation, .. } = Semantics::of(dialect);
+            if let Some(name) = implementation {
+                self.values.entry("implementation".into()).or_insert_with(|| name.into());
+            }
             self.values.insert("clientcert".into(), Value::from(&name));
             self.values.entry("clientversion".into()).or_insert_with(|| version.into());
             self.values.entry("puppetversion".into()).or_insert_with(|| version.into());

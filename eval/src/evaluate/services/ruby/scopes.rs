@@ -2,7 +2,7 @@
 
 use bunraku_functions::Flow;
 use bunraku_model::value::Map;
-use bunraku_model::{Name, Value};
+use bunraku_model::{Diagnostic, Name, Place, Value};
 
 use crate::evaluate::Evaluator;
 use crate::ids::ScopeId;
@@ -48,6 +48,22 @@ impl<'e> ruby_api::Scopes<'e> for Evaluator<'e> {
 
     fn unqualified_variable(&self, scope: ScopeHandle, name: Name) -> Option<Value> {
         self.scopes.unqualified_variable(scope.into(), name).cloned()
+    }
+
+    fn note_variable(
+        &mut self,
+        scope: ScopeHandle,
+        written: &str,
+        place: &dyn Fn() -> Option<Place>,
+    ) {
+        let mut remark = self.legacy_variable(scope.into(), written);
+        remark.iter_mut().for_each(|remark| remark.place = place());
+        self.remark(remark, None);
+    }
+
+    fn refuse(&mut self, mut fault: Diagnostic, place: &dyn Fn() -> Option<Place>) -> Flow<()> {
+        fault.place = self.env.options.surveys.then(place).flatten();
+        self.messages.refuse(fault, self.frames.current_site())
     }
 
     fn is_variable_set(&mut self, scope: ScopeHandle, written: &str) -> bool {

@@ -1,0 +1,64 @@
+//! Noticing where code reads a legacy fact, which stored facts may have and agents no longer send.
+
+use bunraku_model::value::Map;
+use bunraku_model::{Diagnostic, Level, Name, Span, Value, legacy_facts, warning};
+
+use super::Evaluator;
+use crate::ids::ScopeId;
+
+impl Evaluator<'_> {
+    /// What to say to code in `scope` that reads the variable `written`, if that is a legacy fact.
+    #[inline]
+    pub(super) fn legacy_variable(&mut self, scope: ScopeId, written: &str) -> Option<Diagnostic> {
+        if self.env.settings.include_legacy_facts {
+            return None;
+        }
+        let name = written.trim_start_matches("::");
+        let fact = self.node.facts.get(name)?;
+        let scope = if name.len() < written.len() { ScopeId::TOP } else { scope };
+        let found = self.scopes.unqualified_variable(scope, Name::new(name))?;
+        std::ptr::eq(found, fact).then(|| self.legacy_fact(name))?
+    }
+
+    /// Likewise for code that reads a key of a hash, which may be `$facts`.
+    #[inline]
+    pub(super) fn legacy_key(&mut self, hash: &Value, key: &Value) -> Option<Diagnostic> {
+        let is_facts = std::ptr::eq(hash.as_hash()?, &*self.node.facts);
+        is_facts.then(|| self.legacy_fact(key.as_str()?))?
+    }
+
+    /// Whether [`Evaluator::legacy_key`] can have anything to say.
+    #[inline]
+    pub(super) fn may_be_legacy_key(&self, hash: &Map, key: &Value) -> bool {
+        std::ptr::eq(hash, &*self.node.facts)
+            && !self.env.settings.include_legacy_facts
+            && key.as_str().and_then(legacy_facts::find).is_some()
+    }
+
+    /// Likewise for code that reads the fact `name` in any way.
+    pub(super) fn legacy_fact(&mut self, name: &str) -> Option<Diagnostic> {
+        if self.env.settings.include_legacy_facts {
+            return None;
+        }
+        let facts = &self.node.facts;
+        let fact = legacy_facts::find_among(name, facts).filter(|_| facts.contains_key(name))?;
+        if !self.legacy_facts.iter().any(|known| known == name) {
+            self.legacy_facts.push(name.to_owned());
+        }
+        let mut remark = warning!(LegacyFact, "agents no longer send the legacy fact '{name}'");
+        remark.hints.extend(fact.replacement().map(|code| format!("use {code}")));
+        if self.env.options.surveys {
+            remark.level = Level::Error;
+            return Some(remark);
+        }
+        Some(remark.hint("if yours still do, set `settings.include_legacy_facts = true`"))
+    }
+
+    /// Records a remark once for its place, which is `span` or else the innermost call.
+    #[inline]
+    pub(super) fn remark(&mut self, remark: Option<Diagnostic>, span: Option<Span>) {
+        let Some(remark) = remark else { return };
+        let site = span.map(|span| self.frames.site_of(span)).or(self.frames.current_site());
+        self.messages.add_once_here(remark, site);
+    }
+}
