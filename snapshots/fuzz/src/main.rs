@@ -28,9 +28,10 @@ static TARGET: LazyLock<Target> =
         "parser" => parser,
         "epp" => epp,
         "erb" => erb,
+        "format" => format,
         "yaml" => yaml,
         "evaluator" => evaluator,
-        _ => panic!("set FUZZ_TARGET to lexer, parser, epp, erb, yaml or evaluator"),
+        _ => panic!("set FUZZ_TARGET to lexer, parser, epp, erb, yaml, format or evaluator"),
     });
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
@@ -81,6 +82,19 @@ fn yaml(mode: u8, text: &str) {
     let format = pick(&[Format::Yaml, Format::Yaml, Format::Json, Format::Hocon], mode);
     if let Err(error) = read_data(&Source::inline(text), format, Classes::Any) {
         assert_drawable(&error);
+    }
+}
+
+/// The formatter checks its own result, and that check must fail only for a string or comment that
+/// runs on into the lines of a heredoc.
+fn format(mode: u8, text: &str) {
+    let dialect = pick(&Dialect::ALL, mode);
+    let format = |text: &str| bunraku_format::format(text, SourceKind::Manifest, dialect);
+    match format(text) {
+        Ok(ref once) => assert_eq!(format(once).as_ref(), Ok(once)),
+        Err(bunraku_format::Refusal::Syntax(_)) => {}
+        Err(bunraku_format::Refusal::Changed(_)) if text.contains("@(") => {}
+        Err(refusal) => panic!("{refusal}"),
     }
 }
 
