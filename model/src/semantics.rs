@@ -14,6 +14,8 @@ pub struct Semantics {
     pub implementation: Option<&'static str>,
     /// Templates, functions and types run on Ruby 4.0. Otherwise that is Ruby 3.1.
     pub runs_ruby_4: bool,
+    /// Ruby code has `PSON` and `to_pson`.
+    pub has_pson: bool,
     /// The settings of Puppet 8 that it lacks.
     pub absent_settings: &'static [&'static str],
     /// The settings whose defaults are not Puppet 8's, each with its own as JSON.
@@ -171,6 +173,7 @@ const V8: Semantics = Semantics {
     version: "8.10.0",
     implementation: None,
     runs_ruby_4: false,
+    has_pson: false,
     absent_settings: &[],
     other_defaults: &[],
     data_types: DataTypes::Rich,
@@ -211,6 +214,7 @@ const V8: Semantics = Semantics {
 
 const V7: Semantics = Semantics {
     version: "7.23.0",
+    has_pson: true,
     absent_settings: &[
         "allow_pson_serialization",
         "ca_refresh_interval",

@@ -145,7 +145,7 @@ fn wire(catalog: &Catalog) -> String {
 }
 
 /// A diagnostic as plain text, with the lines that it points at.
-fn render(diagnostic: &Diagnostic) -> String {
+pub fn render(diagnostic: &Diagnostic) -> String {
     let mut out =
         format!("{}[{}]: {}\n", diagnostic.level.as_str(), diagnostic.code, diagnostic.message);
     let mut point = |place: &Place, message: &str| {

@@ -17,4 +17,5 @@ mod repo;
 mod report;
 mod safety;
 mod stand_ins;
+mod validate;
 mod watch;

@@ -137,6 +137,9 @@ pub trait Embedder {
         Vec::new()
     }
 
+    /// Learns that code reads `key` of an [observed](crate::Hash::observe) hash.
+    fn note_key(&mut self, key: &Value) {}
+
     /// Finds a library by its name or absolute path, without `.rb`.
     fn find_program(&mut self, path: &str) -> Required {
         Required::Missing

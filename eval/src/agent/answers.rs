@@ -177,6 +177,7 @@ impl Prints {
         match step {
             Step::Build(index) => self.of(view, index),
             Step::Relate(index) => !self.of(view, index),
+            Step::Changes { type_name } => xxh3_128_with_seed(type_name.as_bytes(), self.seed),
             Step::Features { type_name, provider } => {
                 xxh3_128_with_seed(format!("{type_name} {provider}").as_bytes(), self.seed)
             }

@@ -32,15 +32,15 @@ pub(super) fn all<'e>(
                 view.providers[index] =
                     provider(view, modules, core, index, report).unwrap_or(default);
                 let instance = view.instance_of(core, index);
-                are_sound[index] = values(view, &instance, index, report);
+                are_sound[index] = values(view, modules, &instance, index, report);
                 (title, key) = (instance.own_title().map(SmolStr::from), core_key(&instance));
             }
             Implementation::Container => {
-                values(view, &view.instance_of(&COMPONENT, index), index, report);
+                values(view, modules, &view.instance_of(&COMPONENT, index), index, report);
             }
             Implementation::Module => {
                 let faults = report.faults.len();
-                values(view, &view.instance_of(&COMPONENT, index), index, report);
+                values(view, modules, &view.instance_of(&COMPONENT, index), index, report);
                 if let Some(entry) = modules.ask(view, index, Step::Build(index), report)
                     && let Some(answer) = entry.answer()
                 {
@@ -126,7 +126,13 @@ fn provider<'e>(
 }
 
 /// Checks each attribute by itself, and says whether the rules of the whole type can be tried.
-fn values(view: &View, instance: &Instance, index: usize, report: &mut Report) -> bool {
+fn values<'e>(
+    view: &View<'e>,
+    modules: &mut Modules<'e>,
+    instance: &Instance,
+    index: usize,
+    report: &mut Report,
+) -> bool {
     if !view.knows_rules {
         report.skip(index, None, Reason::Dialect);
         return false;
@@ -139,16 +145,25 @@ fn values(view: &View, instance: &Instance, index: usize, report: &mut Report) -
     for (name, value) in title.as_deref().map(|title| (namevar, title)).into_iter().chain(given) {
         let common = || METAPARAMETERS.iter().find(|attribute| attribute.name == name);
         let Some(attribute) = of.attribute(name).or_else(common) else { continue };
-        is_sound &= check(instance, attribute, value, index, report);
+        let is_changed = |report: &mut Report| {
+            let step = Step::Changes { type_name: of.name };
+            let has_providers = !view.env.ruby_code().provider_files(Name::new(of.name)).is_empty();
+            let entry = has_providers.then(|| modules.ask(view, index, step, report)).flatten();
+            let changed = entry.as_ref().and_then(|entry| entry.answer()?.text.as_deref());
+            changed.is_some_and(|names| names.split(' ').any(|changed| changed == name))
+        };
+        is_sound &= check(instance, attribute, value, index, is_changed, report);
     }
     is_sound
 }
 
+/// `is_changed` says whether a module has changed the attribute, so that its rule is not known.
 fn check(
     instance: &Instance,
     attribute: &Attribute,
     value: &Value,
     index: usize,
+    is_changed: impl FnOnce(&mut Report) -> bool,
     report: &mut Report,
 ) -> bool {
     let name = || Name::new(attribute.name);
@@ -161,6 +176,10 @@ fn check(
     {
         (Some(false), _) => {}
         (Some(true), Objection::Refused(reason)) => {
+            if is_changed(report) {
+                report.skip(index, Some(name()), Reason::Machine);
+                return true;
+            }
             report.refuse_value(index, name(), item, &reason, attribute.choices());
             return false;
         }

@@ -33,13 +33,11 @@ mod index;
 mod modules;
 mod relate;
 mod report;
-#[cfg(test)]
-mod tests;
 mod view;
 
 use bunraku_model::catalog::Catalog;
-use bunraku_model::mask::Mask;
-use bunraku_model::{Diagnostic, Name};
+use bunraku_model::value::HashStyle;
+use bunraku_model::{Diagnostic, Name, Semantics};
 use bunraku_primitives::{allowance, with_stack};
 pub use cycles::Cycle;
 pub(crate) use files::unsendable;
@@ -112,10 +110,12 @@ impl Environment {
         let mut view = View::new(self, node, catalog);
         let Budget { memory, time } = self.options.budget;
         let edges = allowance::within(memory, time, || {
-            with_stack(|| {
-                let mut modules = Modules::new(node, &view);
-                let sound = build::all(&mut view, &mut modules, &mut report);
-                relate::all(&view, &sound, &mut modules, &mut report)
+            HashStyle::of(Semantics::of(self.dialect())).during(|| {
+                with_stack(|| {
+                    let mut modules = Modules::new(node, &view);
+                    let sound = build::all(&mut view, &mut modules, &mut report);
+                    relate::all(&view, &sound, &mut modules, &mut report)
+                })
             })
         });
         let edges = edges.unwrap_or_else(|exceeded| {
@@ -125,11 +125,7 @@ impl Environment {
         let graph = Graph::new(edges, view.containers(), view.index);
         graph.cycles().iter().for_each(|cycle| report.cycle(cycle, &graph));
         files::check(self, catalog, &graph, &mut report);
-        if !report.faults.is_empty() {
-            let mut mask = Mask::default();
-            mask.add_sensitive_values(catalog);
-            report.faults.iter_mut().for_each(|fault| mask.apply_to_diagnostic(fault));
-        }
+        report.hide_secrets();
         Verdict { faults: report.faults, skipped: report.skipped, graph }
     }
 }

@@ -1,7 +1,9 @@
 //! The wording of faults, and their places.
 
-use bunraku_model::catalog::Catalog;
-use bunraku_model::{Diagnostic, Name, Place, Value, error};
+use bunraku_model::catalog::{Catalog, Resource};
+use bunraku_model::mask::Mask;
+use bunraku_model::{Diagnostic, Name, Place, Value, error, name};
+use bunraku_primitives::NameMap;
 
 use super::{Cause, Cycle, Edge, Graph, Reason, Skipped};
 use crate::Environment;
@@ -26,10 +28,23 @@ pub(super) fn holds(value: &Value, test: &impl Fn(&Value) -> bool) -> bool {
     }
 }
 
+/// Whether the agent keeps an attribute out of its reports, as far as Puppet's own types say.
+fn is_redacted(resource: &Resource, attribute: Name) -> bool {
+    // If one command of an exec is sensitive, all are.
+    let is_command = |name: &Name| matches!(name.as_str(), "command" | "onlyif" | "unless");
+    resource.sensitive_parameters.contains(&attribute)
+        || super::is_sensitive(&resource.type_name, &attribute)
+        || resource.type_name == name!("Exec")
+            && is_command(&attribute)
+            && resource.sensitive_parameters.iter().any(is_command)
+}
+
 pub(super) struct Report<'a> {
     env: &'a Environment,
     catalog: &'a Catalog,
     failed_types: rustc_hash::FxHashSet<String>,
+    /// The resources that a fault is about.
+    blamed: Vec<usize>,
     pub(super) faults: Vec<Diagnostic>,
     pub(super) skipped: Vec<Skipped>,
 }
@@ -40,6 +55,7 @@ impl<'a> Report<'a> {
             env,
             catalog,
             failed_types: Default::default(),
+            blamed: Vec::new(),
             faults: Vec::new(),
             skipped: Vec::new(),
         }
@@ -68,6 +84,7 @@ impl<'a> Report<'a> {
             fault = fault.label(declaration.clone(), "the resource is declared here");
         }
         fault.place = own.or(declaration);
+        self.blamed.push(resource);
         self.faults.push(fault);
     }
 
@@ -89,8 +106,7 @@ impl<'a> Report<'a> {
         choices: impl IntoIterator<Item = &'c str>,
     ) {
         let declared = &self.catalog.resources[resource];
-        let is_secret = declared.sensitive_parameters.contains(&attribute)
-            || super::is_sensitive(&declared.type_name, &attribute);
+        let is_secret = is_redacted(declared, attribute);
         let is_title = declared.parameter(&attribute).is_none();
         let quoted = match value {
             _ if is_secret || is_title => None,
@@ -119,7 +135,7 @@ impl<'a> Report<'a> {
         let declared = &self.catalog.resources[resource];
         match finding.attribute {
             // The reason is the module's own text, and may quote the value in any form.
-            Some(name) if refusal.is_secret || declared.sensitive_parameters.contains(&name) => {
+            Some(name) if refusal.is_secret || is_redacted(declared, name) => {
                 self.refuse(resource, Some(name), &format!("its type does not take that {name}"));
             }
             Some(name) => {
@@ -144,6 +160,26 @@ impl<'a> Report<'a> {
         if self.failed_types.insert(error.message.clone()) {
             self.add(resource, None, error);
         }
+    }
+
+    /// Masks the faults, since a source line or a module's own words can hold any attribute.
+    pub(super) fn hide_secrets(&mut self) {
+        if self.faults.is_empty() {
+            return;
+        }
+        let mut mask = Mask::default();
+        mask.add_sensitive_values(self.catalog);
+        let mut marked = NameMap::default();
+        for resource in self.blamed.iter().map(|index| &self.catalog.resources[*index]) {
+            let of_type = || self.env.sensitive_attributes(&resource.type_name).unwrap_or_default();
+            let marked = marked.entry(resource.type_name).or_insert_with(of_type);
+            for (name, value) in &resource.parameters {
+                if marked.contains(name) || is_redacted(resource, *name) {
+                    mask.add_values(value);
+                }
+            }
+        }
+        self.faults.iter_mut().for_each(|fault| mask.apply_to_diagnostic(fault));
     }
 
     pub(super) fn duplicate(&mut self, resource: usize, twin: usize) {

@@ -9,7 +9,9 @@ use bunraku_primitives::NameMap;
 use super::index::Index;
 use crate::Environment;
 use crate::node::Node;
-use crate::resource_types::core::{CoreType, Instance, Platform, Provider, Surroundings};
+use crate::resource_types::core::{
+    CoreType, Instance, Platform, Provider, Relatives, Surroundings,
+};
 
 /// What implements a type on the agent.
 #[derive(Clone)]
@@ -39,6 +41,7 @@ pub(super) struct View<'a> {
     /// The provider of each resource of a core type, once it is built.
     pub(super) providers: Vec<Option<Provider>>,
     platform: Platform,
+    relatives: Relatives,
     groups: NameMap<Group<'a>>,
 }
 
@@ -51,6 +54,7 @@ impl<'a> View<'a> {
             index: Index::default(),
             providers: vec![None; catalog.resources.len()],
             platform: Platform::of(&node.facts, env.dialect()),
+            relatives: Relatives::default(),
             groups: NameMap::default(),
         };
         for resource in &catalog.resources {
@@ -125,6 +129,10 @@ impl Surroundings for View<'_> {
     fn resources(&self, type_name: &str) -> &[&Resource] {
         let group = self.index.type_named(type_name).and_then(|name| self.groups.get(&name));
         group.map_or(&[], |group| &group.resources)
+    }
+
+    fn relatives(&self) -> &Relatives {
+        &self.relatives
     }
 
     fn has(&self, type_name: &str, title: &str) -> bool {

@@ -1,7 +1,7 @@
 //! Noticing where code reads a legacy fact, which stored facts may have and agents no longer send.
 
 use bunraku_model::value::Map;
-use bunraku_model::{Diagnostic, Level, Name, Span, Value, legacy_facts, warning};
+use bunraku_model::{Diagnostic, Level, Name, Place, Span, Value, legacy_facts, warning};
 
 use super::Evaluator;
 use crate::ids::ScopeId;
@@ -60,5 +60,19 @@ impl Evaluator<'_> {
         let Some(remark) = remark else { return };
         let site = span.map(|span| self.frames.site_of(span)).or(self.frames.current_site());
         self.messages.add_once_here(remark, site);
+    }
+
+    /// Records a remark at a line of Ruby. If that has the name from its caller, as stdlib's
+    /// `fact()` does, the call is the place to change.
+    #[inline]
+    pub(super) fn remark_on_ruby(
+        &mut self,
+        remark: Option<Diagnostic>,
+        name: &str,
+        line: &dyn Fn() -> Option<Place>,
+    ) {
+        let Some(mut remark) = remark else { return };
+        remark.place = line().filter(|line| line.source.text()[line.span.range()].contains(name));
+        self.remark(Some(remark), None);
     }
 }

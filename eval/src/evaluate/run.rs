@@ -2,8 +2,8 @@
 
 use bunraku_functions::Flow;
 use bunraku_model::mask::Mask;
-use bunraku_model::value::Tracking;
-use bunraku_model::{Diagnostic, Result, Source};
+use bunraku_model::value::{HashStyle, Tracking};
+use bunraku_model::{Diagnostic, Result, Semantics, Source};
 use bunraku_primitives::{allowance, with_stack};
 
 use super::{Evaluator, Scratch};
@@ -47,7 +47,8 @@ impl Evaluator<'_> {
         node: &Node,
         mut work: impl FnMut(&mut Evaluator) -> Flow<T>,
     ) -> Outcome<T> {
-        env.ruby.tracked(|| Self::attempt(env, node, &mut work))
+        let style = HashStyle::of(Semantics::of(env.dialect()));
+        style.during(|| env.ruby.tracked(|| Self::attempt(env, node, &mut work)))
     }
 
     fn attempt<T>(

@@ -27,7 +27,10 @@ pub struct BuiltInAttribute {
 
 /// The built-in resource types of a dialect.
 pub fn built_in_types(dialect: Dialect) -> Vec<BuiltInType> {
-    let Some(table) = historic(dialect) else { return CoreType::all().map(describe).collect() };
+    let Some(table) = historic(dialect) else {
+        let present = CoreType::all().filter(|core| core.until >= dialect);
+        return present.map(|core| describe(core, dialect)).collect();
+    };
     let listed = |line: &'static str| {
         let name = line.split(' ').next().filter(|name| *name != "#")?;
         let mut names = Vec::from_iter(ResourceType::listed(table, name)?.parameters);
@@ -39,13 +42,15 @@ pub fn built_in_types(dialect: Dialect) -> Vec<BuiltInType> {
     table.lines().filter_map(listed).collect()
 }
 
-fn describe(core: &CoreType) -> BuiltInType {
-    let declared = core.attributes.iter().chain(&METAPARAMETERS);
+fn describe(core: &CoreType, dialect: Dialect) -> BuiltInType {
+    let declared = core.attributes.iter().chain(&METAPARAMETERS).filter(|it| it.since <= dialect);
     let mut attributes: Vec<_> = declared
         .map(|it| BuiltInAttribute { name: it.name, words: it.known_words().collect() })
         .collect();
     if !core.providers.is_empty() {
-        let words = core.providers.iter().map(|provider| provider.name).collect();
+        let present = core.providers.iter().filter(|provider| provider.since <= dialect);
+        let mut words: Vec<_> = present.map(|provider| provider.name).collect();
+        words.dedup();
         attributes.push(BuiltInAttribute { name: "provider", words });
     }
     BuiltInType { name: core.name, attributes }

@@ -5,7 +5,7 @@ use bunraku_model::{Name, Place};
 use bunraku_ruby::native::{Body, Methods, NativeClass, NativeMethod};
 use bunraku_ruby::{Args, Caller, Class, Error, Heap, Vm};
 
-use super::{Codebase, Compile, Context, PACKAGE, Raising, Ruby, Session};
+use super::{Codebase, Compile, Context, Raising, Ruby, Session, new_heap};
 use crate::node::Node;
 
 /// A context and its Ruby heap, for the length of one call in either direction.
@@ -25,7 +25,7 @@ impl<'e> dyn Context<'e> + '_ {
         work: impl FnOnce(&mut Bridge<'_, 'e>) -> Raising<T>,
     ) -> Flow<T> {
         let (code, node, session) = (self.code(), self.node(), self.session());
-        let heap = session.heap.get_or_insert_with(|| Heap::with_package(&PACKAGE)).clone();
+        let heap = session.heap.get_or_insert_with(|| new_heap(code.dialect())).clone();
         let mut bridge = Bridge { context: self, code, node, heap: &heap, caller: None };
         let result = work(&mut bridge);
         let settled = bridge.catch_up();

@@ -148,7 +148,8 @@ bound! {
         let native = bridge.or_raise(bridge.code.resource_type(canonical_name(&type_name)))?;
         let namevar = native.map_or(name!("name"), |native| native.namevar());
         Ok(format!(
-            "{type_name}[{title}]{{:{namevar}=>{}}}",
+            "{type_name}[{title}]{{{}{}}}",
+            bunraku_model::value::HashStyle::symbol_key(&namevar),
             bunraku_primitives::text::inspect(&title)
         )
         .into())

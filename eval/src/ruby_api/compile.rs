@@ -90,6 +90,12 @@ pub(crate) trait Scopes<'e> {
         place: &dyn Fn() -> Option<Place>,
     );
 
+    /// Whether the node has legacy facts that its agent no longer sends.
+    fn has_stale_facts(&self) -> bool;
+
+    /// Tells that Ruby reads a key of `$facts` at `place`.
+    fn note_fact(&mut self, name: &str, place: &dyn Fn() -> Option<Place>);
+
     /// Fails with a fault that only `strict` makes one. A survey records it at `place`, and goes on.
     fn refuse(&mut self, fault: Diagnostic, place: &dyn Fn() -> Option<Place>) -> Flow<()>;
 

@@ -116,7 +116,13 @@ impl Bridge<'_, '_> {
                 self.lend(item, crossing, true).map(|item| pairs.push((key, item)))
             })
         })?;
-        Hash::from_pairs(&mut self.vm(), pairs).map(Ruby::Hash)
+        let hash = Hash::from_pairs(&mut self.vm(), pairs)?;
+        if std::ptr::eq::<Map>(&**entries, &*self.node.facts)
+            && self.context.compile().is_some_and(|compile| compile.has_stale_facts())
+        {
+            hash.observe();
+        }
+        Ok(Ruby::Hash(hash))
     }
 
     fn pair(&mut self, value: &Value, twin: &Ruby) {

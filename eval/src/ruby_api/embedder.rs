@@ -59,6 +59,13 @@ impl Embedder for Bridge<'_, '_> {
         self.called_by(caller).to_ruby(&entries.into()).map(Some)
     }
 
+    fn note_key(&mut self, key: &Ruby) {
+        let place = self.running_line();
+        if let (Ruby::Str(name), Some(compile)) = (key, self.context.compile()) {
+            compile.note_fact(&name.text(), &place);
+        }
+    }
+
     fn instance_variable_names(&mut self, this: &Ruby) -> Vec<Name> {
         self.template_variable_names(this)
     }

@@ -54,11 +54,11 @@ use std::rc::Rc;
 
 pub(crate) use agent::{Agent, Answer, Finding, Step};
 use bunraku_functions::Block;
-use bunraku_model::{Diagnostic, Value};
+use bunraku_model::{Diagnostic, Dialect, Semantics, Value};
 use bunraku_primitives::random::Random;
 use bunraku_primitives::{NameMap, NameSet};
-use bunraku_ruby::Heap;
 use bunraku_ruby::native::{NativeClass, Package};
+use bunraku_ruby::{Heap, Version};
 pub(crate) use codebase::{Codebase, ModuleFolder};
 pub(crate) use compile::{
     Attribute, Calls, Catalog, Compile, Lambda, ResourceHandle, ResourceView, ScopeHandle,
@@ -78,7 +78,7 @@ type Ruby = bunraku_ruby::Value;
 /// The result of work that can end in a Ruby exception.
 type Raising<T = Ruby> = bunraku_ruby::Result<T>;
 
-static PACKAGE: Package = Package::new(&[
+static CLASSES: &[&[&NativeClass]] = &[
     agent::CLASSES,
     resource_types::names::CLASSES,
     catalog::CLASSES,
@@ -101,8 +101,23 @@ static PACKAGE: Package = Package::new(&[
     templates::CLASSES,
     util::CLASSES,
     values::CLASSES,
-])
-.real_names(include_str!("real_puppet.txt"));
+];
+
+const REAL_NAMES: &str = include_str!("real_puppet.txt");
+static WITH_PSON: Package = Package::new(CLASSES).real_names(REAL_NAMES);
+static WITHOUT_PSON: Package =
+    Package::new(CLASSES).real_names(REAL_NAMES).hiding("Object PSON to_pson");
+
+/// The Ruby that a dialect's templates, functions and types run on.
+fn ruby_version(dialect: Dialect) -> Version {
+    if Semantics::of(dialect).runs_ruby_4 { Version::V4_0 } else { Version::V3_1 }
+}
+
+/// A heap with the Ruby and the Puppet of a dialect.
+fn new_heap(dialect: Dialect) -> Heap {
+    let package = if Semantics::of(dialect).has_pson { &WITH_PSON } else { &WITHOUT_PSON };
+    Heap::of_version(ruby_version(dialect), Some(package))
+}
 
 /// The classes whose methods Puppet calls during a compile. The others are the agent's.
 static COMPILERS_OWN: &[&[&NativeClass]] = &[

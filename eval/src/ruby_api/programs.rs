@@ -7,7 +7,7 @@ use bunraku_functions::without_byte_order_mark;
 use bunraku_model::{Diagnostic, DiagnosticCode, Name, Result, Source};
 use bunraku_ruby::{Program, Required, SyntaxError};
 
-use super::Codebase;
+use super::{Codebase, ruby_version};
 use crate::host::path;
 use crate::memo::{InlineTemplates, Memo};
 
@@ -56,8 +56,8 @@ pub(crate) struct Shared {
     /// Each folder of providers: its type, and the folder that it is in.
     pub(super) provider_folders: Memo<(), Vec<(String, String)>>,
     pub(super) provider_files: Memo<Name, Vec<String>>,
-    /// Whether each resource type has a provider.
-    pub(super) provided: Memo<Name, Result<bool>>,
+    /// Whether the providers of a resource type give it an attribute.
+    pub(super) provided: Memo<(Name, Name), Result<bool>>,
     /// What the `valid_parameter?` of a type has said of an attribute.
     pub(super) accepted: Memo<(Name, Name), Result<bool>>,
 }
@@ -66,7 +66,9 @@ impl dyn Codebase + '_ {
     fn parsed_ruby(&self, file: &str) -> &Result<Parsed> {
         self.shared().files.get_or_init(file, || {
             let text = self.read_bytes(file)?;
-            Ok(self.parse_ruby(file, "ruby", &text, &|| Program::ruby(file, &text)))
+            Ok(self.parse_ruby(file, "ruby", &text, &|| {
+                Program::ruby_as(ruby_version(self.dialect()), file, &text)
+            }))
         })
     }
 
@@ -84,15 +86,18 @@ impl dyn Codebase + '_ {
         let parse = || {
             let text = self.read_bytes(file)?;
             let text = without_byte_order_mark(&text, self.dialect())?;
-            Ok(self.parse_ruby(file, "erb", text, &|| Program::erb(file, text, "-")))
+            Ok(self.parse_ruby(file, "erb", text, &|| {
+                Program::erb_as(ruby_version(self.dialect()), file, text, "-")
+            }))
         };
         self.checked(self.shared().templates.get_or_init(file, parse), file)
     }
 
     /// The program of ERB text.
     pub(super) fn erb_inline(&self, text: &str) -> Result<Arc<Program>> {
-        let parsed =
-            self.shared().inline.get_or_make(text, || Program::erb(INLINE, text.as_bytes(), "-"));
+        let parsed = self.shared().inline.get_or_make(text, || {
+            Program::erb_as(ruby_version(self.dialect()), INLINE, text.as_bytes(), "-")
+        });
         parsed.map_err(|fault| syntax_error(&fault, Some(Source::inline(text))))
     }
 

@@ -202,7 +202,12 @@ fn to_hash(bridge: &mut Bridge<'_, '_>, this: &Ruby, args: Args<'_>) -> Raising 
 /// The error for a method that `method_missing` does not supply either.
 pub(super) fn no_method(bridge: &mut Bridge<'_, '_>, receiver: &Ruby, name: Name) -> Error {
     let class = bridge.vm().class_name(receiver);
-    let message = format!("undefined local variable or method `{name}' for #<{class}>");
+    let message = match bridge.heap.version() {
+        bunraku_ruby::Version::V3_1 => {
+            format!("undefined local variable or method `{name}' for #<{class}>")
+        }
+        _ => format!("undefined local variable or method '{name}' for an instance of {class}"),
+    };
     let details = [("name", Ruby::from(name)), ("receiver", receiver.clone())];
     bridge.vm().error_with(&NO_METHOD_ERROR, message, &details)
 }

@@ -105,6 +105,7 @@ methods! {
     // No program can be run, so none is found.
     "which" (1) => |_, _, _| Ok(Ruby::Nil),
     "get_env" (1..=2) => |vm, _, args| delegate(vm, "ENV", "[]", &args[..1]),
+    "set_env" (1..=3) => |vm, _, args| delegate(vm, "ENV", "[]=", &[args.at(0), args.at(1)]),
     "benchmark" (1..) => |vm, _, args| args.need_block(vm)?.call(vm, &[]),
     "create_erb" (1) => |vm, _, args| {
         delegate_with(vm, "ERB", "new", &args[0], &[("trim_mode", "-".into())])

@@ -1,10 +1,54 @@
 //! Values as Ruby's `to_s` and `inspect` show them, where Puppet leaves the showing to Ruby.
 
+use std::cell::Cell;
+
 use bunraku_primitives::text::{Quoting, write_quoted};
 use bunraku_primitives::{MAX_TEXT_BYTES, allowance, with_stack};
 
 use super::Value;
-use crate::Type;
+use crate::{Semantics, Type};
+
+/// How Ruby's `inspect` writes the entries of a hash. Functions, types and Hiera all leave that to
+/// Ruby somewhere deep down, so the style belongs to the thread.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum HashStyle {
+    /// `{"a"=>1, :b=>2}`, as up to Ruby 3.3.
+    #[default]
+    Tight,
+    /// `{"a" => 1, b: 2}`.
+    Spaced,
+}
+
+thread_local! {
+    static STYLE: Cell<HashStyle> = const { Cell::new(HashStyle::Tight) };
+}
+
+impl HashStyle {
+    /// The style of a dialect's Ruby.
+    pub fn of(semantics: &Semantics) -> HashStyle {
+        if semantics.runs_ruby_4 { HashStyle::Spaced } else { HashStyle::Tight }
+    }
+
+    /// Does `work` in this style.
+    pub fn during<T>(self, work: impl FnOnce() -> T) -> T {
+        struct Restore(HashStyle);
+        impl Drop for Restore {
+            fn drop(&mut self) {
+                STYLE.set(self.0);
+            }
+        }
+        let _outer = Restore(STYLE.replace(self));
+        work()
+    }
+
+    /// What stands before the value of a key that is a plain symbol, in the style of this thread.
+    pub fn symbol_key(name: &str) -> String {
+        match STYLE.get() {
+            HashStyle::Tight => format!(":{name}=>"),
+            HashStyle::Spaced => format!("{name}: "),
+        }
+    }
+}
 
 impl Value {
     /// Ruby's `to_s`. It differs from interpolation for collections, as in `{"a"=>[1, nil]}`, and
@@ -50,8 +94,14 @@ impl Value {
                 out.push('{');
                 for (index, (key, value)) in entries.iter().enumerate() {
                     out.push_str(if index == 0 { "" } else { ", " });
-                    with_stack(|| key.inspect_into(out, show));
-                    out.push_str("=>");
+                    if matches!(key, Value::Default)
+                        || matches!(key, Value::Runtime(runtime) if runtime.is_symbol())
+                    {
+                        *out += &HashStyle::symbol_key(&key.to_string());
+                    } else {
+                        with_stack(|| key.inspect_into(out, show));
+                        out.push_str(if STYLE.get() == HashStyle::Tight { "=>" } else { " => " });
+                    }
                     with_stack(|| value.inspect_into(out, show));
                 }
                 out.push('}');

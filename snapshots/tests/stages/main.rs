@@ -1,5 +1,6 @@
 //! Pins each stage for each case, and tries the front end on inputs made from the cases.
 
+mod agent;
 mod depth;
 mod historic;
 mod merged;

@@ -94,6 +94,17 @@ fn each_has_its_own_types() {
     assert_eq!(last_titles("node /^a(?!b)/ { }")[2], "__node_regexp__alpquexbrp");
 }
 
+#[test]
+fn openvox_9_runs_on_ruby_4() {
+    let (tight, spaced) = (r#"{"a"=>1, :default=>2}"#, r#"{"a" => 1, default: 2}"#);
+    for code in ["sprintf('%p', $hash)", "[$hash].join", "inline_template('<%= @hash %>')"] {
+        let code = format!("$hash = {{ a => 1, default => 2 }} {code}");
+        assert_eq!(values(&code), [tight, tight, tight, spaced], "{code}");
+    }
+    let pson = "inline_template('<%= [1].respond_to?(:to_pson) %>')";
+    assert_eq!(values(pson), ["true", "false", "false", "false"]);
+}
+
 const OLD_SITE: [(&str, &str); 5] = [
     (
         "manifests/site.pp",
@@ -104,7 +115,10 @@ const OLD_SITE: [(&str, &str); 5] = [
     ),
     ("hiera.yaml", "version: 5\nhierarchy:\n- { name: os, path: '%{facts.osfamily}.yaml' }\n"),
     ("data/Debian.yaml", "other: 1\nmotd: 'on %{::hostname}'\n"),
-    ("modules/m/templates/t.erb", "<%= @fqdn %>\n<%= scope['::osfamily'] %>\n"),
+    (
+        "modules/m/templates/t.erb",
+        "<%= @fqdn %>\n<%= scope['::osfamily'] %>\n<%= @facts['hostname'] %>",
+    ),
     ("modules/m/manifests/init.pp", "class m { }"),
 ];
 

@@ -6,6 +6,7 @@ use bunraku_hiera::{Format, Strictness, check_config, check_data};
 use bunraku_model::validate::{self, SourceKind};
 use bunraku_model::{Diagnostic, DiagnosticCode, Dialect, Level, Semantics, Source};
 use bunraku_project::files;
+use bunraku_ruby::{Program, Version};
 
 /// A file to check.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -70,7 +71,7 @@ impl Target {
         let strictness = if is_strict { Strictness::Error } else { Strictness::Warning };
         match self.kind {
             FileKind::Puppet(kind) => self.check_puppet(source, kind, dialect),
-            FileKind::Erb => check_erb(source).into_iter().collect(),
+            FileKind::Erb => check_erb(source, dialect).into_iter().collect(),
             FileKind::HieraConfig => check_config(source),
             FileKind::Yaml => check_data(source, Format::Yaml, strictness),
             FileKind::Json => check_data(source, Format::Json, strictness),
@@ -96,8 +97,9 @@ impl Target {
     }
 }
 
-fn check_erb(source: &Arc<Source>) -> Option<Diagnostic> {
-    let fault = bunraku_ruby::Program::erb("template", source.text().as_bytes(), "-").err()?;
+fn check_erb(source: &Arc<Source>, dialect: Dialect) -> Option<Diagnostic> {
+    let version = if Semantics::of(dialect).runs_ruby_4 { Version::V4_0 } else { Version::V3_1 };
+    let fault = Program::erb_as(version, "template", source.text().as_bytes(), "-").err()?;
     let code = if fault.is_limit { DiagnosticCode::Limit } else { DiagnosticCode::Syntax };
     let error = Diagnostic::error(code, fault.message);
     Some(error.at(source.place(source.line_span(fault.line))))

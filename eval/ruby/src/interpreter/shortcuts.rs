@@ -127,7 +127,7 @@ impl Vm<'_> {
 fn with_literal(shortcut: Shortcut, receiver: &Value, text: &Text) -> Option<Value> {
     match (shortcut, receiver) {
         _ if !text.bytes.is_ascii() => None,
-        (_, Value::Hash(hash)) if hash.compares_by_identity() => None,
+        (_, Value::Hash(hash)) if hash.compares_by_identity() || hash.is_observed() => None,
         (Shortcut::Index, Value::Hash(hash)) => {
             let default = || hash.default_proc().is_none().then(|| hash.default_value());
             hash.get_ascii(&text.bytes).or_else(default)

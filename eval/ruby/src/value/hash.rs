@@ -22,6 +22,7 @@ pub struct Hash(Rc<Data>);
 struct Data {
     header: Header,
     by_identity: Cell<bool>,
+    is_observed: Cell<bool>,
     iterations: Cell<u32>,
     table: RefCell<Table>,
     fallback: RefCell<Fallback>,
@@ -220,7 +221,20 @@ impl Hash {
     /// The value of `key`, without regard to the default.
     #[inline]
     pub fn get(&self, vm: &mut Vm<'_>, key: &Value) -> Result<Option<Value>> {
+        if self.is_observed() {
+            vm.embedder.note_key(key);
+        }
         Ok(self.value_at(self.locate(vm, key)?.1))
+    }
+
+    /// Has [`Embedder::note_key`](crate::Embedder::note_key) told of each key that is read.
+    pub fn observe(&self) {
+        self.0.is_observed.set(true);
+    }
+
+    #[inline]
+    pub(crate) fn is_observed(&self) -> bool {
+        self.0.is_observed.get()
     }
 
     /// The value of the string key `key`.

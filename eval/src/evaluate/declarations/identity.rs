@@ -3,6 +3,7 @@
 use bunraku_functions::Flow;
 use bunraku_model::lower::canonical_name;
 use bunraku_model::program::DefinitionKind;
+use bunraku_model::value::HashStyle;
 use bunraku_model::{Name, Type, Value, name};
 use smallvec::smallvec;
 use smol_str::SmolStr;
@@ -123,8 +124,10 @@ impl<'e> Evaluator<'e> {
             Some(type_id) => self.parts_of_any_title(type_id, title.clone())?,
             None => smallvec![(name!("name"), Value::String(title.clone()))],
         };
-        let parts: Vec<_> =
-            parts.iter().map(|(name, value)| format!(":{name}=>{}", value.inspect())).collect();
+        let parts: Vec<_> = parts
+            .iter()
+            .map(|(name, value)| HashStyle::symbol_key(name) + &value.inspect())
+            .collect();
         Ok(format!("{type_name}[{title}]{{{}}}", parts.join(", ")))
     }
 }

@@ -177,10 +177,10 @@ fn key_files(value: &Value, user: &Instance) -> Check {
     )
 }
 
-fn numeric_id(value: &Value) -> Option<f64> {
+pub(super) fn numeric_id(value: &Value) -> Option<i64> {
     match value {
-        Value::String(text) => is_digits(text).then(|| integer(text).ok())?,
-        _ => value.as_int().map(|number| number as f64),
+        Value::String(text) => is_digits(text).then(|| integer(text).ok())?.map(|id| id as i64),
+        _ => value.as_int(),
     }
 }
 
@@ -191,11 +191,7 @@ fn relate(user: &Instance, want: &mut dyn FnMut(Wanted)) {
             Instance::want_each(std::slice::from_ref(gid), "Group", role, want);
             continue;
         };
-        let mut groups = user.around.resources("Group").iter();
-        let gid_of = |group: &bunraku_model::catalog::Resource| {
-            numeric_id(group.parameter("gid")?.items().first()?)
-        };
-        if let Some(group) = groups.find(|group| gid_of(group) == Some(number)) {
+        if let Some(group) = user.around.group_with(number) {
             want(Wanted::first("Group", &group.title, role));
         }
     }

@@ -19,7 +19,7 @@ pub(crate) struct Attribute {
     /// What the provider must be able to do, or the agent ignores the attribute.
     pub(crate) feature: Option<&'static str>,
     /// The first of today's dialects that has it.
-    pub(super) since: Dialect,
+    pub(crate) since: Dialect,
     /// The words that it takes. `a=b` makes `a` another word for `b`, and `a:f` needs the feature `f`.
     words: &'static str,
     /// Whether its words become `true` and `false`.

@@ -6,7 +6,7 @@ use bunraku_model::catalog::Resource;
 use bunraku_model::{Dialect, Value};
 
 use super::rules::{Check, Objection, refuse, word};
-use super::{CoreType, METAPARAMETERS, Platform, Setting};
+use super::{CoreType, METAPARAMETERS, Platform, Relatives, Setting};
 
 /// A way of managing a type.
 #[derive(Clone, Copy, Debug)]
@@ -16,7 +16,7 @@ pub(crate) struct Provider {
     /// alone leaves all others to it.
     pub(crate) features: &'static str,
     /// The first of today's dialects in which it is so. A later entry of its name takes over.
-    pub(super) since: Dialect,
+    pub(crate) since: Dialect,
 }
 
 pub(crate) const fn provider(name: &'static str, features: &'static str) -> Provider {
@@ -45,6 +45,7 @@ pub(crate) trait Surroundings {
     fn platform(&self) -> &Platform;
     /// The resources of a type, which is named as in a reference.
     fn resources(&self, type_name: &str) -> &[&Resource];
+    fn relatives(&self) -> &Relatives;
     /// Whether the catalog has a resource with that title or alias.
     fn has(&self, type_name: &str, title: &str) -> bool;
     /// Whether the type has that attribute, or `None` if the agent has no such type.

@@ -91,21 +91,13 @@ fn space_only_on_linux(value: &Value, mount: &Instance) -> Check {
 }
 
 fn mounts_and_files(mount: &Instance, want: &mut dyn FnMut(Wanted)) {
-    let (name, platform) = (mount.munged_name(), mount.platform());
+    let name = mount.munged_name();
     let point = name.as_str().unwrap_or_default();
-    for parent in platform.parents(point) {
-        want(Wanted::first("Mount", parent, "a mount above it"));
+    for (end, _) in point.match_indices('/').filter(|_| point != "/") {
+        want(Wanted::first("Mount", &point[..end.max(1)], "a mount above it"));
     }
-    for file in mount.around.resources("File") {
-        let path = file.parameter("path").and_then(Value::as_str).unwrap_or(&file.title);
-        let clean = platform.clean(path);
-        let below = clean.as_deref().unwrap_or(path).strip_prefix(point);
-        if below.is_some_and(|rest| rest.len() > 1 && rest.starts_with('/')) {
-            want(Wanted {
-                comes_first: false,
-                ..Wanted::first("File", &file.title, "a file on it")
-            });
-        }
+    for file in mount.around.files_below(point) {
+        want(Wanted { comes_first: false, ..Wanted::first("File", &file.title, "a file on it") });
     }
 }
 

@@ -73,6 +73,10 @@ pub(crate) trait Agent<'e> {
 pub(crate) enum Step {
     Build(usize),
     Relate(usize),
+    /// Which attributes of a core type the files of modules' providers have changed.
+    Changes {
+        type_name: &'static str,
+    },
     /// What a provider of a core type can do.
     Features {
         type_name: &'static str,
@@ -84,7 +88,7 @@ pub(crate) enum Step {
 #[derive(Debug, Default)]
 pub(crate) struct Answer {
     pub(crate) findings: Vec<Finding>,
-    /// The resource's title, or the provider's features.
+    /// The resource's title, or the features or attributes that were asked for, parted by spaces.
     pub(crate) text: Option<String>,
     /// The values of the namevars.
     pub(crate) key: Vec<Setting>,
@@ -158,13 +162,23 @@ impl Bridge<'_, '_> {
 
     fn step(&mut self, step: Step) -> Raising<Answer> {
         if !std::mem::replace(&mut self.session().agent.is_ready, true) {
-            PRELUDE.iter().try_for_each(|program| self.vm().run(program).map(drop))?;
+            self.offer_search_path()?;
+            for program in PRELUDE.iter() {
+                self.vm().run(program)?;
+                // What it replaces of the compile's classes is meant so.
+                self.heap.take_overrides();
+            }
         }
         let agent = natives::AGENT.value();
         let mut answer = Answer::default();
         let (method, index) = match step {
             Step::Build(index) => ("build", index),
             Step::Relate(index) => ("relate", index),
+            Step::Changes { type_name } => {
+                let names = self.send(&agent, "changed_attributes", &[Ruby::symbol(type_name)])?;
+                answer.text = Some(self.text(&names)?);
+                return Ok(answer);
+            }
             Step::Features { type_name, provider } => {
                 let features = self.send(
                     &agent,

@@ -96,22 +96,28 @@ impl Bridge<'_, '_> {
         Ok(ResourceType { parameters, namevars, titles, isomorphic, is_capability })
     }
 
-    /// Runs the files of the type's providers until one declares a provider. A file that fails
-    /// counts only if none does.
-    fn load_a_provider(&mut self, type_name: Name) -> Raising<bool> {
-        // Providers extend the server's path, which only the agent would search.
-        let path = ["PATH".into(), "/usr/sbin:/usr/bin:/sbin:/bin".into()];
-        crate::ruby_api::util::delegate(&mut self.vm(), "ENV", "[]=", &path)?;
+    /// Runs the files of the type's providers until they have given it the attribute. Each gives
+    /// `provider`, and a few add more. A file that fails counts only if no provider is declared.
+    fn load_providers_for(&mut self, type_name: Name, attribute: Name) -> Raising<bool> {
+        self.offer_search_path()?;
+        self.type_class(type_name)?;
+        self.session().types.loading = Some(type_name);
         let (code, mut failure) = (self.code, None);
         for file in code.provider_files(type_name) {
             let program = self.or_raise(code.ruby_file(file));
             let outcome = program.and_then(|program| self.vm().run(program));
-            if self.session().types.of(type_name).any(|own| own.name == name!("provider")) {
+            if self.session().types.of(type_name).any(|own| own.name == attribute) {
                 return Ok(true);
             }
             failure = failure.or(outcome.err());
         }
-        failure.map_or(Ok(false), Err)
+        failure.filter(|_| attribute == name!("provider")).map_or(Ok(false), Err)
+    }
+
+    /// Providers extend the search path, which only an agent would use.
+    pub(in crate::ruby_api) fn offer_search_path(&mut self) -> Raising<()> {
+        let path = ["PATH".into(), "/usr/sbin:/usr/bin:/sbin:/bin".into()];
+        crate::ruby_api::util::delegate(&mut self.vm(), "ENV", "[]=", &path).map(drop)
     }
 
     fn accepts(&mut self, class: &Ruby, attribute: Name) -> Raising<bool> {
@@ -156,7 +162,7 @@ impl dyn Codebase + '_ {
             self.shared().accepted.get_or_init(&key, || self.on_server(test)).clone()
         };
         Ok(in_use.any(|name| extras(name).additions.iter().any(is_added))
-            || attribute == name!("provider") && self.has_provider(type_name)?
+            || self.providers_add(type_name, attribute)?
             || extras(type_name).has_own_test && passes_test()?)
     }
 
@@ -209,10 +215,13 @@ impl dyn Codebase + '_ {
         })
     }
 
-    /// Whether any module declares a provider of the type.
-    fn has_provider(&self, type_name: Name) -> Result<bool> {
-        let find = || self.on_server(|bridge| bridge.load_a_provider(type_name));
-        self.shared().provided.get_or_init(&type_name, find).clone()
+    /// Whether the files of the type's providers give it the attribute.
+    fn providers_add(&self, type_name: Name, attribute: Name) -> Result<bool> {
+        if self.provider_files(type_name).is_empty() {
+            return Ok(false);
+        }
+        let find = || self.on_server(|bridge| bridge.load_providers_for(type_name, attribute));
+        self.shared().provided.get_or_init(&(type_name, attribute), find).clone()
     }
 }
 

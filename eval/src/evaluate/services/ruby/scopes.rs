@@ -2,7 +2,7 @@
 
 use bunraku_functions::Flow;
 use bunraku_model::value::Map;
-use bunraku_model::{Diagnostic, Name, Place, Value};
+use bunraku_model::{Diagnostic, Name, Place, Value, legacy_facts};
 
 use crate::evaluate::Evaluator;
 use crate::ids::ScopeId;
@@ -56,9 +56,19 @@ impl<'e> ruby_api::Scopes<'e> for Evaluator<'e> {
         written: &str,
         place: &dyn Fn() -> Option<Place>,
     ) {
-        let mut remark = self.legacy_variable(scope.into(), written);
-        remark.iter_mut().for_each(|remark| remark.place = place());
-        self.remark(remark, None);
+        let remark = self.legacy_variable(scope.into(), written);
+        self.remark_on_ruby(remark, written, place);
+    }
+
+    fn has_stale_facts(&self) -> bool {
+        let mut names = self.node.facts.keys().filter_map(Value::as_str);
+        !self.env.settings.include_legacy_facts
+            && names.any(|name| legacy_facts::find(name).is_some())
+    }
+
+    fn note_fact(&mut self, name: &str, place: &dyn Fn() -> Option<Place>) {
+        let remark = self.legacy_fact(name);
+        self.remark_on_ruby(remark, name, place);
     }
 
     fn refuse(&mut self, mut fault: Diagnostic, place: &dyn Fn() -> Option<Place>) -> Flow<()> {

@@ -73,7 +73,7 @@ class Puppet::Provider
     def bunraku_fact_is?(fact, values)
       return BunrakuAgent.system_feature(values) if fact == :feature
 
-      actual = Facter.value(fact).to_s.downcase
+      actual = Facter.value(fact.to_s).to_s.downcase
       !actual.empty? && [values].flatten.any? { |value| value.is_a?(Regexp) ? value.match?(actual) : value.to_s.downcase == actual }
     end
 

@@ -133,6 +133,8 @@ class Puppet::Type
     self.class.bunraku_rules[rule].flat_map do |type, block|
       next [] unless BunrakuAgent.type?(type)
 
+      # The block may name the class of that type.
+      Puppet::Type.bunraku_shell(type.to_s.downcase.to_sym)
       named = instance_eval(&block) || []
       (named.is_a?(Array) ? named : [named]).compact.map do |other|
         other = [type, other] unless other.is_a?(Puppet::Type)

@@ -86,7 +86,7 @@ module BunrakuAgent
       rescue StandardError, Unknown
         [nil, nil]
       end
-      [trial.findings, *names, trial.aliases + (resource.parameter(:alias)&.value || [])]
+      [trial.findings, *names, trial.aliases + [resource.parameter(:alias)&.value].flatten.compact]
     end
 
     # Gives the findings, the automatic relationships, and the references that the type's code added.
@@ -112,6 +112,17 @@ module BunrakuAgent
     def added_references(resource, rule)
       references = resource.parameter(rule)&.value or return []
       references.map(&:to_s) - [resource.original_parameters[rule]].flatten.compact.map { |given| Declaration.of(given.to_s).to_s }
+    end
+
+    # The attributes of a core type to which a provider's file gives words or rules of its own.
+    def changed_attributes(type)
+      kind = Puppet::Type.type(type)
+      kind.bunraku_load_providers
+      changed = (kind.allattrs - kind.metaparams - [:provider]).select do |name|
+        attribute = kind.attrclass(name)
+        !attribute.value_collection.empty? || attribute.instance_methods(false).include?(:unsafe_validate)
+      end
+      changed.join(' ')
     end
 
     # What a module's provider of a core type can do, or `nil` if there is none of that name.

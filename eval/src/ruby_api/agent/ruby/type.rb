@@ -27,6 +27,9 @@ class Puppet::Type
       BunrakuAgent::LOADED.fetch(name) { BunrakuAgent.load_type(name) }
     end
 
+    # An agent has the class of each type that the catalog or a type's rules have named.
+    def const_missing(constant) = Puppet::Type.type(constant) || super
+
     def newtype(name, options = {}, &block)
       made = BunrakuAgent::LOADED[name.to_sym] = bunraku_shell(name.to_sym)
       made.bunraku_start(name.to_sym)
