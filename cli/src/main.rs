@@ -51,7 +51,9 @@ fn main() -> ExitCode {
             let workers = Workers { threads: common.threads(), progress: reporter.clone() };
             let matches = matches.subcommand().map_or(&matches, |(_, matches)| matches);
             let context = Context { common: &common, reporter: &reporter, workers, matches };
-            reporter.status_of(catch_panic(|| command.run(&context)))
+            let status = reporter.status_of(catch_panic(|| command.run(&context)));
+            reporter.finish();
+            status
         }
         // Clap would exit with 2, which `diff` uses for "there are changes".
         Err(error) => {

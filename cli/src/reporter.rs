@@ -6,7 +6,7 @@ use std::sync::Arc;
 use bunraku_eval::Outcome;
 use bunraku_model::{Diagnostic, DiagnosticCode, Level, Result};
 use bunraku_project::fleet::{Progress, Tally};
-use bunraku_project::messages::{self, count};
+use bunraku_project::messages::{self, Sarif, count};
 use clap::ColorChoice;
 use indicatif::{ProgressBar, ProgressStyle};
 use parking_lot::Mutex;
@@ -19,6 +19,7 @@ pub struct Reporter {
     color: ColorChoice,
     is_verbose: bool,
     bar: Mutex<Option<ProgressBar>>,
+    sarif: Mutex<Sarif>,
 }
 
 impl Reporter {
@@ -28,6 +29,7 @@ impl Reporter {
             color: common.color,
             is_verbose: common.verbose,
             bar: Mutex::default(),
+            sarif: Mutex::default(),
         }
     }
 
@@ -68,7 +70,16 @@ impl Reporter {
     pub fn status(&self, code: DiagnosticCode, text: &str) -> bool {
         match self.format {
             MessageFormat::Json => self.emit_for(&Diagnostic::new(Level::Info, code, text), &[]),
+            MessageFormat::Sarif => true,
             _ => writeln!(io::stderr(), "{text}").is_ok(),
+        }
+    }
+
+    /// Ends a run: a format that is one document is written now.
+    pub fn finish(&self) {
+        if self.format == MessageFormat::Sarif {
+            let log = std::mem::take(&mut *self.sarif.lock()).finish(|_| None);
+            let _ = io::stderr().write_all(log.as_bytes());
         }
     }
 
@@ -91,6 +102,10 @@ impl Reporter {
             MessageFormat::Json => messages::json(diagnostic, nodes).into_bytes(),
             _ if diagnostic.level < Level::Notice && !self.is_verbose => return true,
             MessageFormat::Github => messages::github(diagnostic, nodes).into_bytes(),
+            MessageFormat::Sarif => {
+                self.sarif.lock().add(diagnostic, nodes);
+                return true;
+            }
             MessageFormat::Human => {
                 messages::human(diagnostic, nodes, self.uses_color(&io::stderr()))
             }

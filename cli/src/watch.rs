@@ -11,6 +11,7 @@ pub fn wait(reporter: &Reporter, watch: &Watch, has_changed: impl FnMut() -> boo
     let is_read = !output::is_pipe_closed()
         && reporter.status(DiagnosticCode::Watching, "waiting for a change");
     if is_read {
+        reporter.finish();
         watch.wait(has_changed);
     }
     is_read

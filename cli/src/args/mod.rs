@@ -1,6 +1,7 @@
 //! The arguments that commands share. The doc comments here are the text of `--help`.
 
 mod environment;
+mod files;
 #[cfg(feature = "ldap")]
 mod ldap;
 mod nodes;
@@ -9,9 +10,10 @@ use std::num::NonZeroUsize;
 
 use bunraku_model::{Diagnostic, Dialect};
 use bunraku_project::config::{Config, ConfigChoice};
-use bunraku_project::files;
+use bunraku_project::files::absolute;
 use clap::{Args, ColorChoice, Parser, ValueEnum};
 pub use environment::ProjectArgs;
+pub use files::FileArgs;
 pub use nodes::FleetArgs;
 
 use crate::commands::Command;
@@ -75,7 +77,7 @@ impl Common {
 
     /// The dialect of the flag, or else of the `bunraku.toml` that governs a path.
     pub fn dialect_at(&self, path: &str) -> Result<Dialect, Diagnostic> {
-        Config::load(&self.config_choice(), &files::absolute(path))?.dialect(self.dialect)
+        Config::load(&self.config_choice(), &absolute(path))?.dialect(self.dialect)
     }
 }
 
@@ -87,6 +89,8 @@ pub enum MessageFormat {
     Json,
     /// Annotations for GitHub Actions
     Github,
+    /// One SARIF document at the end, for code scanning
+    Sarif,
 }
 
 /// Splits `NAME=VALUE`.

@@ -8,7 +8,7 @@ use bunraku_project::messages::count;
 use clap::Args;
 
 use super::Context;
-use crate::args::MessageFormat;
+use crate::args::{FileArgs, MessageFormat};
 use crate::{Status, watch};
 
 /// Parses and validates manifests, templates and Hiera data
@@ -19,21 +19,17 @@ Examples:
   bunraku check --watch site/profile
   git show HEAD:manifests/site.pp | bunraku check -")]
 pub struct CheckArgs {
-    /// Files and folders, or `-` for standard input
-    #[arg(value_name = "PATH", default_value = ".")]
-    paths: Vec<String>,
-    /// The name of standard input in messages; its ending tells the kind of file
-    #[arg(long, value_name = "NAME")]
-    stdin_name: Option<String>,
+    #[command(flatten)]
+    files: FileArgs,
     /// Check again whenever a file is saved
     #[arg(long)]
     watch: bool,
 }
 
 pub fn run(context: &Context, args: &CheckArgs) -> Result<Status> {
-    let dialect = context.common.dialect_at(args.paths.first().map_or(".", |first| first))?;
-    let mut checker = Checker::new(args.paths.clone(), dialect);
-    checker.stdin_name = args.stdin_name.clone();
+    let common = context.common;
+    let (selection, dialect) = args.files.open(&common.config_choice(), common.dialect)?;
+    let mut checker = Checker::new(selection, dialect);
     if !args.watch {
         return Ok(report(context, &checker.check(&context.workers), false));
     }

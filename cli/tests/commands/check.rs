@@ -103,3 +103,51 @@ fn parse_shows_each_stage() {
 fn completions_know_the_flags() {
     Repo::new(&[]).run("completions bash").exits(0).says("--hiera-fallback");
 }
+
+#[test]
+fn files_are_excluded_by_flag_and_by_the_configuration() {
+    let repo = Repo::new(&[
+        ("bunraku.toml", "exclude = ['/old', '*.gen.pp']"),
+        ("a.pp", "{"),
+        ("new/old/b.pp", "{"),
+        ("new/c.gen.pp", "{"),
+        ("old/d.pp", "{"),
+    ]);
+    assert_eq!(findings(&repo, "."), ["error a.pp", "error new/old/b.pp"]);
+    assert_eq!(findings(&repo, ". --exclude ./new"), ["error a.pp"]);
+    // A hook names the files that changed, which may all be excluded.
+    repo.run("check old/d.pp new/c.gen.pp").exits(0);
+    repo.run("check . --exclude a{").fails("cannot exclude");
+}
+
+#[test]
+fn data_of_a_back_end_in_ruby_is_not_judged() {
+    let levels = "version: 5\nhierarchy:\n- {name: a, lookup_key: m::a, paths: [re.yaml, tree]}\n\
+                  - {name: b, path: '%{facts.role}.yaml'}";
+    let ruby = "a: !ruby/regexp /a/";
+    let repo = Repo::new(&[
+        ("hiera.yaml", levels),
+        ("data/re.yaml", ruby),
+        ("data/tree/a.yaml", ruby),
+        ("data/web.yaml", ruby),
+    ]);
+    assert_eq!(findings(&repo, "."), ["error data/web.yaml"]);
+    repo.run("check data/re.yaml").exits(0);
+}
+
+#[test]
+fn sarif_is_one_document() {
+    let repo = Repo::new(&[("a b.pp", "\n$é = 1"), ("good.pp", "")]);
+    let log = |paths| {
+        let run = repo.run(&format!("check --message-format sarif {paths}"));
+        serde_json::from_str::<Json>(&run.err).unwrap()["runs"][0].take()
+    };
+    let run = log(". missing.pp");
+    assert_eq!(run["tool"]["driver"]["rules"], json!([{"id": "syntax"}]));
+    let location = &run["results"][0]["locations"][0]["physicalLocation"];
+    assert_eq!(location["artifactLocation"]["uri"], "a%20b.pp");
+    let region = json!({"startLine": 2, "startColumn": 2, "endLine": 2, "endColumn": 3});
+    assert_eq!(location["region"], region);
+    assert_eq!(run["invocations"][0]["executionSuccessful"], false);
+    assert_eq!(log("good.pp")["results"], json!([]));
+}

@@ -25,7 +25,7 @@ pub(crate) enum Backend {
 }
 
 impl Backend {
-    fn built_in(function: &str) -> Option<Backend> {
+    pub fn built_in(function: &str) -> Option<Backend> {
         Some(match function {
             "yaml_data" => Backend::File(Format::Yaml),
             "json_data" => Backend::File(Format::Json),

@@ -32,7 +32,7 @@ pub(crate) enum Mode {
 }
 
 /// The text before the first `%{...}`, the expression in it, and the text after it.
-fn next_expression(mut text: &str) -> Option<(&str, &str, &str)> {
+pub(crate) fn next_expression(mut text: &str) -> Option<(&str, &str, &str)> {
     let before = take_until::<_, _, EmptyError>(0.., "%{");
     let expression = delimited("%{", take_until(0.., '}'), '}');
     let (before, expression) = (before, expression).parse_next(&mut text).ok()?;
@@ -40,12 +40,48 @@ fn next_expression(mut text: &str) -> Option<(&str, &str, &str)> {
 }
 
 /// The name and argument of an expression such as `lookup('a')`.
-fn function_call(expression: &str) -> Option<(&str, &str)> {
+pub(crate) fn function_call(expression: &str) -> Option<(&str, &str)> {
     let name = take_while(1.., (AsChar::is_alphanum, '_'));
     (name, delimited('(', quoted, ')')).parse(expression).ok()
 }
 
-fn has_interpolation(value: &Value) -> bool {
+/// What stands between `%{` and `}`.
+pub(crate) enum Expression<'a> {
+    Empty,
+    Variable(&'a str),
+    Lookup(&'a str),
+    Literal(&'a str),
+}
+
+impl Expression<'_> {
+    /// Reads anything but an `alias` that is a whole string.
+    #[inline]
+    pub fn parse(expression: &str, mode: Mode) -> Result<Expression<'_>> {
+        if matches!(expression, "" | "::" | "\"\"" | "''" | "\"::\"" | "'::'") {
+            return Ok(Expression::Empty);
+        }
+        let call = function_call(expression);
+        if call.is_some() && mode != Mode::Data {
+            bail!(
+                BadInterpolation,
+                "hiera.yaml can interpolate only variables, not '{expression}'"
+            );
+        }
+        match call.unwrap_or(("scope", expression)) {
+            ("scope", path) => Ok(Expression::Variable(path)),
+            ("lookup" | "hiera", key) => Ok(Expression::Lookup(key)),
+            ("literal", text) => Ok(Expression::Literal(text)),
+            ("alias", _) => {
+                Err(error!(BadInterpolation, "'%{{{expression}}}' must be the whole string")
+                    .hint("use 'lookup' to put a value inside a string"))
+            }
+            (function, _) => Err(error!(BadInterpolation, "Hiera has no function '{function}'")
+                .suggest(function, ["lookup", "hiera", "alias", "literal", "scope"])),
+        }
+    }
+}
+
+pub(crate) fn has_interpolation(value: &Value) -> bool {
     find_part(value, &|part, _| part.as_str().is_some_and(|text| text.contains("%{"))).is_some()
 }
 
@@ -114,36 +150,18 @@ impl Search<'_> {
     }
 
     fn expression(&mut self, expression: &str, mode: Mode) -> Result<Value> {
-        if matches!(expression, "" | "::" | "\"\"" | "''" | "\"::\"" | "'::'") {
-            return Ok(Value::Undef);
+        let expression = Expression::parse(expression, mode)?;
+        if !matches!(expression, Expression::Empty) {
+            self.count_interpolation()?;
         }
-        self.count_interpolation()?;
-        let call = function_call(expression);
-        if call.is_some() && mode != Mode::Data {
-            bail!(
-                BadInterpolation,
-                "hiera.yaml can interpolate only variables, not '{expression}'"
-            );
-        }
-        let (function, argument) = call.unwrap_or(("scope", expression));
-        let (value, guard) = match function {
-            "scope" => (self.variable_path(argument, mode)?, Guard::Variable(argument)),
-            "lookup" | "hiera" => (self.interpolated_lookup(argument)?, Guard::Key(argument)),
-            "literal" => (argument.into(), Guard::Key(argument)),
-            "alias" => {
-                let error =
-                    error!(BadInterpolation, "'%{{{expression}}}' must be the whole string");
-                return Err(error.hint("use 'lookup' to put a value inside a string"));
-            }
-            _ => {
-                let error = error!(BadInterpolation, "Hiera has no function '{function}'");
-                return Err(
-                    error.suggest(function, ["lookup", "hiera", "alias", "literal", "scope"])
-                );
-            }
+        let (value, guard) = match expression {
+            Expression::Empty => return Ok(Value::Undef),
+            Expression::Variable(path) => (self.variable_path(path, mode)?, Guard::Variable(path)),
+            Expression::Lookup(key) => (self.interpolated_lookup(key)?, Guard::Key(key)),
+            Expression::Literal(text) => (text.into(), Guard::Key(text)),
         };
         // What an expression gives is interpolated again, even if it is a fact.
-        match function == "literal" || has_interpolation(&value) {
+        match matches!(expression, Expression::Literal(_)) || has_interpolation(&value) {
             true => self.guarded(guard, |search| search.interpolate(&value, mode)),
             false => Ok(value),
         }

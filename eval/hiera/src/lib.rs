@@ -41,7 +41,9 @@ mod search;
 mod session;
 mod store;
 
-pub use check::{check_config, check_data, data_folders};
+pub use check::{
+    DataPattern, check_config, check_data, data_folders, data_patterns, interpolated_variables,
+};
 pub use context::{LookupContext, no_such_key};
 pub use explain::{Attempt, Explanation, Presence};
 pub use hierarchy::Layer;

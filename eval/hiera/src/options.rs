@@ -2,12 +2,14 @@
 
 use std::rc::Rc;
 
+use bunraku_model::types::Builtins;
 use bunraku_model::value::{Collection, Map};
-use bunraku_model::{Result, Value, bail};
+use bunraku_model::{Diagnostic, Level, Result, Type, Value, bail, error};
 use bunraku_primitives::name;
 use bunraku_primitives::regex::Regex;
 
-use crate::data::is_data;
+use crate::data::{Data, is_data};
+use crate::interpolate::has_interpolation;
 use crate::key::{LOOKUP_OPTIONS, module_of};
 use crate::merge::Merge;
 use crate::regex_error;
@@ -149,6 +151,42 @@ impl Entry {
             ),
         }
     }
+}
+
+/// The faults of the `lookup_options` of a file. One that fails every lookup is an error.
+pub(crate) fn check(options: &Value, data: &Data) -> Vec<Diagnostic> {
+    let placed = |mut fault: Diagnostic, path: &[&str], level| {
+        (fault.level, fault.place) = (level, data.place(path));
+        fault
+    };
+    let is_alias = options.as_str().is_some() && has_interpolation(options);
+    if !is_alias && let Err(fault) = Table::new(options.clone(), None) {
+        return vec![placed(fault, &[LOOKUP_OPTIONS], Level::Error)];
+    }
+    let entries = options.as_hash().into_iter().flatten();
+    let faults =
+        entries.filter(|(_, entry)| !has_interpolation(entry)).filter_map(|(key, entry)| {
+            let key = key.as_str()?;
+            Some(placed(check_entry(key, entry).err()?, &[LOOKUP_OPTIONS, key], Level::Warning))
+        });
+    faults.collect()
+}
+
+fn check_entry(key: &str, entry: &Value) -> Result<()> {
+    const KNOWN: [&str; 2] = ["merge", "convert_to"];
+    let Entry { merge, convert_to } = Entry::new(key, entry)?;
+    if let Some(text) = entry.as_str() {
+        return Err(error!(BadData, "Hiera ignores the options for '{key}', which are no hash")
+            .hint(format!("write `merge: {text}` below the key")));
+    }
+    let mut names = entry.as_hash().into_iter().flat_map(|options| options.keys());
+    if let Some(name) = names.find(|name| !name.as_str().is_some_and(|it| KNOWN.contains(&it))) {
+        return Err(error!(BadData, "Hiera ignores the option '{name}' for '{key}'")
+            .hint("the options are 'merge' and 'convert_to'"));
+    }
+    Merge::parse(&merge)?;
+    let target = convert_to.items().first().and_then(Value::as_str);
+    target.map_or(Ok(()), |text| Type::parse(text, &Builtins).map(drop))
 }
 
 impl Search<'_> {

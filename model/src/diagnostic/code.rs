@@ -13,6 +13,8 @@ macro_rules! codes {
         #[non_exhaustive]
         pub enum DiagnosticCode {
             $($($(#[doc = $meaning])+ $variant,)+)+
+            /// A finding of the `lint` check that has this name.
+            Lint(&'static str),
         }
 
         impl DiagnosticCode {
@@ -20,6 +22,7 @@ macro_rules! codes {
             pub fn as_str(self) -> &'static str {
                 match self {
                     $($(DiagnosticCode::$variant => $name,)+)+
+                    DiagnosticCode::Lint(check) => check,
                 }
             }
         }
@@ -193,7 +196,7 @@ codes! {
         BadHieraConfig = "bad-hiera-config",
         /// A `%{...}` is invalid here.
         BadInterpolation = "bad-interpolation",
-        /// A key is malformed.
+        /// A key is malformed, or can never reach a class.
         BadLookupKey = "bad-lookup-key",
         /// A merge is unknown, or does not fit the values.
         BadMerge = "bad-merge",
@@ -233,7 +236,7 @@ codes! {
         BadAnswers = "bad-answers",
         /// A node source's answer has the wrong shape.
         BadClassification = "bad-classification",
-        /// `bunraku.toml` is invalid.
+        /// `bunraku.toml` or `.puppet-lint.rc` is invalid.
         BadConfig = "bad-config",
         /// `environment.conf` has a fault, or a setting without effect.
         BadEnvironment = "bad-environment",
@@ -295,7 +298,7 @@ codes! {
         Limit = "limit",
         /// A folder of stored catalogs lacks a node.
         NoCatalog = "no-catalog",
-        /// `check` found nothing to check.
+        /// A command found no file to work on.
         NoFiles = "no-files",
         /// A path leads outside [what code can reach](limits.md#what-code-can-reach).
         Outside = "outside",

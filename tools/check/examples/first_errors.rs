@@ -1,12 +1,13 @@
 //! Shows the first ten messages about some files: `cargo run --example first_errors PATH...`
 
-use bunraku_check::Checker;
+use bunraku_check::{Checker, Selection};
 use bunraku_model::Dialect;
 use bunraku_project::fleet::Workers;
 use bunraku_project::messages;
 
 fn main() {
-    let checker = Checker::new(std::env::args().skip(1).collect(), Dialect::default());
+    let selection = Selection::of(std::env::args().skip(1).collect());
+    let checker = Checker::new(selection, Dialect::default());
     let checked = checker.check(&Workers::default());
     for message in checked.messages.iter().take(10) {
         print!("{}", String::from_utf8_lossy(&messages::human(message, &[], false)));

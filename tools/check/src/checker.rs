@@ -1,25 +1,24 @@
 //! The check of many files, once or again and again.
 
 use std::collections::HashMap;
-use std::sync::{LazyLock, OnceLock};
+use std::sync::{Arc, LazyLock};
 
 use bunraku_eval::threads::catch_panic;
-use bunraku_model::{Diagnostic, Dialect, Level, error};
+use bunraku_model::{Diagnostic, Dialect, Level, Result, Source, error};
 use bunraku_project::fleet::{Workers, for_each_index};
 use bunraku_project::watch::{Stamp, Watch};
 use bunraku_project::{Bounds, files};
+use parking_lot::Mutex;
 
-use crate::{Target, targets};
+use crate::{Selected, Selection, Target};
 
 /// A file in one of its states.
 type Version = (Option<Stamp>, Target);
 
 /// Checks the files at and below some paths.
 pub struct Checker {
-    paths: Vec<String>,
+    selection: Selection,
     dialect: Dialect,
-    /// What standard input, the path `-`, is called. Its ending tells the kind of file.
-    pub stdin_name: Option<String>,
     /// The files that [`Checker::recheck`] saw last, in order.
     versions: Vec<Version>,
     known: HashMap<Version, Vec<Diagnostic>>,
@@ -36,13 +35,10 @@ pub struct Checked {
 }
 
 impl Checked {
-    fn new(files: usize, messages: impl Iterator<Item = Diagnostic>) -> Checked {
-        let mut checked = Checked { files, messages: messages.collect() };
-        if files == 0 && checked.errors() == 0 {
-            let error = error!(NoFiles, "there is no manifest, template or Hiera data to check");
-            checked.messages.push(error);
-        }
-        checked
+    fn new(selected: Selected, messages: impl Iterator<Item = Diagnostic>) -> Checked {
+        let no_files = selected.no_files();
+        let messages = selected.remarks.into_iter().chain(messages).chain(no_files).collect();
+        Checked { files: selected.targets.len(), messages }
     }
 
     /// How many of the messages are errors.
@@ -51,22 +47,32 @@ impl Checked {
     }
 }
 
+impl Selected {
+    /// The error for finding nothing, unless that has a known cause.
+    pub fn no_files(&self) -> Option<Diagnostic> {
+        let has_failed = self.remarks.iter().any(|remark| remark.level == Level::Error);
+        (self.targets.is_empty() && !self.has_skipped && !has_failed)
+            .then(|| error!(NoFiles, "there is no manifest, template or Hiera data to check"))
+    }
+}
+
 impl Checker {
     /// A checker of files and folders.
-    pub fn new(paths: Vec<String>, dialect: Dialect) -> Checker {
-        Checker { paths, dialect, stdin_name: None, versions: Vec::new(), known: HashMap::new() }
+    pub fn new(selection: Selection, dialect: Dialect) -> Checker {
+        Checker { selection, dialect, versions: Vec::new(), known: HashMap::new() }
     }
 
     /// Checks every file.
     pub fn check(&self, workers: &Workers) -> Checked {
-        let (targets, remarks) = targets(&self.paths, self.stdin_name.as_deref());
-        let by_file = self.check_each(&targets, workers);
-        Checked::new(targets.len(), remarks.into_iter().chain(by_file.into_iter().flatten()))
+        let selected = self.selection.find();
+        let by_file = self.check_each(&selected.targets, workers);
+        Checked::new(selected, by_file.into_iter().flatten())
     }
 
     /// Like [`Checker::check`], but reads only the files that changed since the last call.
     pub fn recheck(&mut self, workers: &Workers) -> Checked {
-        let (versions, remarks) = self.look();
+        let selected = self.selection.find();
+        let versions = versions(&selected);
         let mut earlier = std::mem::take(&mut self.known);
         self.known.extend(versions.iter().filter_map(|version| earlier.remove_entry(version)));
         let new: Vec<_> = versions.iter().filter(|one| !self.known.contains_key(one)).collect();
@@ -74,43 +80,58 @@ impl Checker {
         self.known.extend(new.into_iter().cloned().zip(self.check_each(&targets, workers)));
         self.versions = versions;
         let messages = self.versions.iter().flat_map(|version| &self.known[version]).cloned();
-        Checked::new(self.versions.len(), remarks.into_iter().chain(messages))
+        Checked::new(selected, messages)
     }
 
     /// Whether a file has come, gone or changed since the last [`Checker::recheck`].
     pub fn has_changed(&self) -> bool {
-        self.look().0 != self.versions
+        versions(&self.selection.find()) != self.versions
     }
 
     /// What can make [`Checker::has_changed`] true.
     pub fn watch(&self) -> Watch {
         let mut watch = Watch::of(self.versions.iter().map(|(_, it)| it.path.clone()).collect());
-        watch.trees.clone_from(&self.paths);
+        watch.trees.clone_from(&self.selection.paths);
         watch
     }
 
-    fn look(&self) -> (Vec<Version>, Vec<Diagnostic>) {
-        let (targets, remarks) = targets(&self.paths, self.stdin_name.as_deref());
-        (targets.into_iter().map(|target| (Stamp::of(&target.path), target)).collect(), remarks)
-    }
-
     fn check_each(&self, targets: &[Target], workers: &Workers) -> Vec<Vec<Diagnostic>> {
-        let results: Vec<_> = targets.iter().map(|_| OnceLock::new()).collect();
+        let results = self.selection.map_files(targets, workers, |target, source, admit| {
+            let messages = target.check(source, self.dialect);
+            if !messages.is_empty() {
+                admit()?;
+            }
+            Ok(messages)
+        });
+        results.into_iter().map(|result| result.unwrap_or_else(|error| vec![error])).collect()
+    }
+}
+
+fn versions(selected: &Selected) -> Vec<Version> {
+    selected.targets.iter().map(|target| (Stamp::of(&target.path), target.clone())).collect()
+}
+
+impl Selection {
+    /// Reads the files on all cores, and gives what `work` makes of each.
+    ///
+    /// A symlink can lead to a secret outside the repository. So before `work` shows or writes
+    /// anything of a file, it calls its last argument, which refuses such a link.
+    pub fn map_files<T: Send>(
+        &self,
+        targets: &[Target],
+        workers: &Workers,
+        work: impl Fn(&Target, &Arc<Source>, &dyn Fn() -> Result<()>) -> Result<T> + Sync,
+    ) -> Vec<Result<T>> {
+        let results: Vec<_> = targets.iter().map(|_| Mutex::new(None)).collect();
         let bounds = LazyLock::new(|| Bounds::around(files::current_folder()));
         for_each_index(targets.len(), workers.threads, |_: &mut (), index| {
-            let check = || {
-                let source = files::read_source(&targets[index].path, self.stdin_name.as_deref())?;
-                Ok(targets[index].check(&source, self.dialect))
-            };
-            let mut messages = catch_panic(check).unwrap_or_else(|error| vec![error]);
-            // A message shows lines of its file, which must not be a secret from elsewhere.
-            if !messages.is_empty()
-                && let Err(refusal) = bounds.check(&targets[index].path)
-            {
-                messages = vec![refusal];
-            }
-            results[index].get_or_init(|| messages);
+            let target = &targets[index];
+            let admit = || bounds.check(&target.path).map(drop);
+            let result = catch_panic(|| {
+                work(target, &files::read_source(&target.path, self.stdin_name.as_deref())?, &admit)
+            });
+            *results[index].lock() = Some(result.map_err(|error| admit().err().unwrap_or(error)));
         });
-        results.into_iter().filter_map(OnceLock::into_inner).collect()
+        results.into_iter().filter_map(Mutex::into_inner).collect()
     }
 }

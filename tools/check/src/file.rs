@@ -50,6 +50,11 @@ impl FileKind {
         })
     }
 
+    /// Whether this is Hiera data.
+    pub fn is_data(self) -> bool {
+        matches!(self, FileKind::Yaml | FileKind::Json)
+    }
+
     /// A file that the user names is a manifest unless its name says otherwise.
     pub fn of_given(name: &str) -> FileKind {
         FileKind::of(name).unwrap_or(FileKind::Puppet(SourceKind::Manifest))

@@ -6,8 +6,10 @@ use std::sync::Arc;
 
 use bunraku_eval::Metadata;
 use bunraku_eval::host::path;
+use bunraku_hiera::DataPattern;
 use bunraku_model::Source;
 use bunraku_model::validate::namespace_of_file;
+use bunraku_primitives::wildcard;
 use bunraku_project::files;
 
 use crate::file::{FileKind, Target};
@@ -23,14 +25,14 @@ pub fn is_served(folder: &Path) -> bool {
 pub struct Layout {
     module_names: HashMap<String, Option<String>>,
     data_folders: HashMap<String, Vec<String>>,
+    data_patterns: HashMap<String, Vec<DataPattern>>,
 }
 
 impl Layout {
     /// The file at `path`, or `full` in its absolute form, if it is anything to check.
     pub fn target(&mut self, path: &str, full: &str) -> Option<Target> {
         let kind = FileKind::of(full)?;
-        let is_other_data =
-            matches!(kind, FileKind::Yaml | FileKind::Json) && !self.is_hiera_file(full);
+        let is_other_data = kind.is_data() && !self.is_hiera_file(full);
         (!is_other_data).then(|| Target {
             path: path.to_owned(),
             kind,
@@ -47,6 +49,21 @@ impl Layout {
             let name = name.or_insert_with(|| module_name(module)).as_deref()?;
             namespace_of_file(name, path::below(file, module)?)
         })
+    }
+
+    /// Whether the level that names a data file most closely has a back end in Ruby, which may
+    /// read it in any way.
+    pub fn has_custom_back_end(&mut self, file: &str) -> bool {
+        let above = std::iter::successors(path::split(file), |(folder, _)| path::split(folder));
+        let closest = above.filter_map(|(folder, _)| {
+            let patterns = self.data_patterns.entry(folder.to_owned());
+            let patterns = patterns.or_insert_with(|| data_patterns(folder)).iter();
+            let matching =
+                patterns.filter(|it| wildcard::matches(&it.wildcard, file, wildcard::DOT_MATCH));
+            let closeness = |wildcard: &str| (wildcard.find('*'), wildcard.replace('*', "").len());
+            matching.map(|it| (closeness(&it.wildcard), it.is_built_in)).max()
+        });
+        closest.max().is_some_and(|(_, is_built_in)| !is_built_in)
     }
 
     fn is_hiera_file(&mut self, file: &str) -> bool {
@@ -85,7 +102,17 @@ fn data_folders(folder: &str) -> Vec<String> {
     all.filter(|data| path::below(folder, data).is_none()).collect()
 }
 
-fn read(folder: &str, name: &str) -> Option<Arc<Source>> {
+/// What the `hiera.yaml` of a folder reads, if any of it is for a back end in Ruby.
+fn data_patterns(folder: &str) -> Vec<DataPattern> {
+    let patterns = read(folder, "hiera.yaml").and_then(|it| bunraku_hiera::data_patterns(&it).ok());
+    let mut patterns = patterns.filter(|all| all.iter().any(|it| !it.is_built_in));
+    for pattern in patterns.iter_mut().flatten() {
+        pattern.wildcard = path::normalize(&pattern.wildcard).into_owned();
+    }
+    patterns.unwrap_or_default()
+}
+
+pub(crate) fn read(folder: &str, name: &str) -> Option<Arc<Source>> {
     let file = path::join(folder, name);
     files::read_source(Path::new(&file).is_file().then_some(&file)?, None).ok()
 }

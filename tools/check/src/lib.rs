@@ -12,7 +12,9 @@ mod file;
 mod find;
 pub mod index;
 mod layout;
+mod selection;
 
 pub use checker::{Checked, Checker};
 pub use file::{FileKind, Target};
 pub use find::targets;
+pub use selection::{Exclude, Selected, Selection};

@@ -66,6 +66,7 @@ pub(crate) struct Keys {
     pub trusted: Table,
     pub server_facts: Table,
     pub collect_exported: bool,
+    exclude: Vec<String>,
     pub nodes: IndexMap<String, NodeKeys>,
     pub diff: DiffKeys,
 }
@@ -128,6 +129,11 @@ impl Config {
                 .map_err(|fault| self.error(written.span(), &fault.to_string())),
             (flag, _) => Ok(flag.unwrap_or_default()),
         }
+    }
+
+    /// The patterns of the files that `check`, `lint` and `fmt` leave out.
+    pub fn excludes(&self) -> &[String] {
+        &self.keys.exclude
     }
 
     /// The patterns of what a diff leaves out.

@@ -1,7 +1,7 @@
 //! The files that the user names, which no sandbox stands before.
 
 use std::fs;
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
@@ -81,6 +81,27 @@ pub fn read_source(file: &str, stdin_name: Option<&str>) -> Result<Arc<Source>> 
 /// The error for a file that cannot be written.
 pub fn unwritable(target: &str, cause: io::Error) -> Diagnostic {
     error!(Unwritable, "cannot write {target}: {cause}")
+}
+
+/// Gives a file new content, whole or not at all. It keeps its mode and owner, and a symlink to it
+/// stays one. A file that is read-only is refused.
+pub fn replace(file: &str, bytes: &[u8]) -> Result<()> {
+    use std::os::unix::fs::{MetadataExt, fchown};
+    let write = || {
+        let real = fs::canonicalize(file)?;
+        let old = fs::metadata(&real)?;
+        if old.permissions().readonly() || !old.is_file() {
+            return Err(io::Error::other("it is read-only, or no regular file"));
+        }
+        let folder = real.parent().unwrap_or(&real);
+        let mut new = tempfile::Builder::new().prefix(".bunraku-").tempfile_in(folder)?;
+        new.write_all(bytes)?;
+        // Only root may give a file away, and only root needs to.
+        let _ = fchown(new.as_file(), Some(old.uid()), Some(old.gid()));
+        new.as_file().set_permissions(old.permissions())?;
+        new.persist(&real).map(drop).map_err(|failure| failure.error)
+    };
+    write().map_err(|cause| unwritable(file, cause))
 }
 
 /// Whether a path is in a folder and not in its `.git`, both as written and as it resolves.

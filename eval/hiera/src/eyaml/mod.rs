@@ -52,6 +52,12 @@ fn next_token(text: &str) -> Option<(&str, Token<'_>, &str)> {
     })
 }
 
+/// Whether an encrypted part of a string is cut off or not in base 64.
+pub(crate) fn is_damaged(text: &str) -> bool {
+    let mut parts = text.split("ENC[").skip(1).map(|part| format!("ENC[{part}"));
+    parts.any(|part| next_token(&part).is_none_or(|(_, it, _)| it.ciphertext.len() % 4 != 0))
+}
+
 /// Drops one line ending, as Ruby's `chomp`.
 fn chomp(text: &[u8]) -> &[u8] {
     let text = text.strip_suffix(b"\n").unwrap_or(text);

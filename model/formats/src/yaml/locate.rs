@@ -30,6 +30,14 @@ pub fn locate_keys(text: &str) -> Vec<(String, Range<usize>)> {
     std::iter::from_fn(next_key).collect()
 }
 
+/// The value and the bytes of each scalar, key or not, as far as `text` can be read.
+pub fn locate_scalars(text: &str) -> impl Iterator<Item = (String, Range<usize>)> {
+    let mut parser = Parser::new(text);
+    std::iter::from_fn(move || parser.next().ok().filter(|event| event.kind != Kind::StreamEnd))
+        .filter(|event| matches!(event.kind, Kind::Scalar | Kind::Quoted))
+        .map(|event| (event.text().to_owned(), event.start..event.end))
+}
+
 /// Reads the node that `event` starts. The outer `None` is a syntax error.
 fn descend(parser: &mut Parser, event: &Event, path: &[&str]) -> Option<Option<Range<usize>>> {
     let is_collection = matches!(event.kind, Kind::MappingStart | Kind::SequenceStart);

@@ -1,11 +1,12 @@
 //! Messages for people: the source line, labels, the way there, and hints.
 
 use std::io::Write;
+use std::ops::Range;
 use std::sync::Arc;
 
 use bunraku_model::{Diagnostic, Level, Place, Source};
 use codespan_reporting::diagnostic::{self as drawn, LabelStyle, Severity};
-use codespan_reporting::files::SimpleFiles;
+use codespan_reporting::files::{Error, Files, SimpleFile};
 use codespan_reporting::term::termcolor::Buffer;
 use codespan_reporting::term::{self, Config};
 
@@ -39,7 +40,8 @@ pub fn human(diagnostic: &Diagnostic, nodes: &[Arc<str>], uses_color: bool) -> V
     for label in &diagnostic.labels {
         drawing.label(LabelStyle::Secondary, &label.place, &label.message);
     }
-    let Drawing { files, labels, mut notes, .. } = drawing;
+    let (files, labels) = drawing.excerpts();
+    let mut notes = drawing.notes;
     let hidden = TRACE_END..diagnostic.trace.len().saturating_sub(TRACE_END);
     for (depth, step) in diagnostic.trace.iter().enumerate() {
         if !hidden.contains(&depth) {
@@ -64,9 +66,8 @@ pub fn human(diagnostic: &Diagnostic, nodes: &[Arc<str>], uses_color: bool) -> V
 
 #[derive(Default)]
 struct Drawing<'a> {
-    /// The sources in `files`, at the index that is their id there.
+    /// The sources, at the index that is their id in the labels.
     sources: Vec<&'a Arc<Source>>,
-    files: SimpleFiles<String, String>,
     labels: Vec<drawn::Label<usize>>,
     notes: Vec<String>,
 }
@@ -80,7 +81,7 @@ impl<'a> Drawing<'a> {
         let known = self.sources.iter().position(|known| Arc::ptr_eq(known, source));
         let file = known.unwrap_or_else(|| {
             self.sources.push(source);
-            self.files.add(printable(name(source)), printable(text))
+            self.sources.len() - 1
         });
         let [start, end] =
             [place.span.start, place.span.end].map(|at| text.floor_char_boundary(at as usize));
@@ -88,6 +89,54 @@ impl<'a> Drawing<'a> {
         let first_line = text[start..end.max(start)].lines().next().unwrap_or("");
         let label = drawn::Label::new(style, file, start..start + first_line.len());
         self.labels.push(label.with_message(printable(message)));
+    }
+
+    /// The lines that the labels need, and the labels with their places in those lines.
+    fn excerpts(&mut self) -> (Excerpts, Vec<drawn::Label<usize>>) {
+        let mut labels = std::mem::take(&mut self.labels);
+        let excerpts = self.sources.iter().enumerate().map(|(file, source)| {
+            let own = labels.iter_mut().filter(|label| label.file_id == file);
+            let ranges: Vec<_> = own.map(|label| &mut label.range).collect();
+            let first = ranges.iter().map(|range| range.start).min().unwrap_or(0);
+            let last = ranges.iter().map(|range| range.end).max().unwrap_or(0);
+            let text = source.text();
+            let start = text[..first].rfind('\n').map_or(0, |at| at + 1);
+            let end = text[last..].find('\n').map_or(text.len(), |at| last + at + 1);
+            ranges.into_iter().for_each(|it| *it = it.start - start..it.end - start);
+            let lines = SimpleFile::new(printable(name(source)), printable(&text[start..end]));
+            (source.line(start as u32) as usize, lines)
+        });
+        (Excerpts(excerpts.collect()), labels)
+    }
+}
+
+/// Some lines of each file, with the number of the first. Drawing from whole files would take
+/// quadratic time for a file with many messages.
+struct Excerpts(Vec<(usize, SimpleFile<String, String>)>);
+
+impl<'a> Files<'a> for Excerpts {
+    type FileId = usize;
+    type Name = &'a str;
+    type Source = &'a str;
+
+    fn name(&'a self, file: usize) -> Result<&'a str, Error> {
+        Ok(self.0[file].1.name())
+    }
+
+    fn source(&'a self, file: usize) -> Result<&'a str, Error> {
+        Ok(self.0[file].1.source())
+    }
+
+    fn line_index(&'a self, file: usize, byte: usize) -> Result<usize, Error> {
+        self.0[file].1.line_index((), byte)
+    }
+
+    fn line_number(&'a self, file: usize, line: usize) -> Result<usize, Error> {
+        Ok(self.0[file].0 + line)
+    }
+
+    fn line_range(&'a self, file: usize, line: usize) -> Result<Range<usize>, Error> {
+        self.0[file].1.line_range((), line)
     }
 }
 

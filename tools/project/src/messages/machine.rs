@@ -37,14 +37,22 @@ pub fn github(diagnostic: &Diagnostic, nodes: &[Arc<str>]) -> String {
         && let Some(file) = place.source.path()
     {
         let (line, column) = (place.line(), place.column());
-        // Annotations name files from the root of the checkout.
-        let file = files::absolute(file);
-        let checkout = std::env::var("GITHUB_WORKSPACE").ok();
-        let file = checkout
-            .and_then(|root| bunraku_eval::host::path::below(&file, &root))
-            .unwrap_or(files::shorten(&file));
-        properties = format!("file={},line={line},col={column},", property(file));
+        properties = format!("file={},line={line},col={column},", property(&in_checkout(file)));
     }
+    let text = data(&full_text(diagnostic, nodes));
+    printable(&format!("::{command} {properties}title={}::{text}\n", diagnostic.code))
+}
+
+/// A path from the root of the checkout, which is how a CI system names files.
+pub(super) fn in_checkout(file: &str) -> String {
+    let file = files::absolute(file);
+    let checkout = std::env::var("GITHUB_WORKSPACE").ok();
+    let below = checkout.and_then(|root| bunraku_eval::host::path::below(&file, &root));
+    below.unwrap_or(files::shorten(&file)).to_owned()
+}
+
+/// The message, with a line for each further place and hint.
+pub(super) fn full_text(diagnostic: &Diagnostic, nodes: &[Arc<str>]) -> String {
     let steps = diagnostic.labels.iter().chain(&diagnostic.trace);
     let mut lines = vec![diagnostic.message.clone()];
     lines.extend(steps.map(|step| format!("{} at {}", step.message, locate(&step.place))));
@@ -52,6 +60,5 @@ pub fn github(diagnostic: &Diagnostic, nodes: &[Arc<str>]) -> String {
     if !nodes.is_empty() {
         lines.push(format!("{}: {}", count(nodes.len(), "node"), some_of(nodes)));
     }
-    let text = data(&lines.join("\n"));
-    printable(&format!("::{command} {properties}title={}::{text}\n", diagnostic.code))
+    lines.join("\n")
 }

@@ -5,12 +5,14 @@
 mod explain;
 mod human;
 mod machine;
+mod sarif;
 
 use std::sync::Arc;
 
 pub use explain::explain;
 pub use human::human;
 pub use machine::{github, json};
+pub use sarif::Sarif;
 
 /// How many nodes a message names before it only counts them.
 const NAMES_SHOWN: usize = 5;
