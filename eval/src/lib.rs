@@ -33,6 +33,7 @@ mod definitions;
 mod environment;
 mod evaluate;
 mod frames;
+pub mod harness;
 pub mod host;
 mod ids;
 pub mod inspection;

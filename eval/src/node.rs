@@ -28,6 +28,8 @@ pub struct Node {
     pub parent: Option<String>,
     /// The PuppetDB of its server. With one, stored configs are on.
     pub puppetdb: Option<Arc<dyn crate::puppetdb::PuppetDb>>,
+    /// Code that takes the place of the main manifest, for this node alone.
+    pub manifest: Option<String>,
     /// Mixed into the host's seed, so that nodes can get different random numbers from one seed.
     pub salt: u64,
 }

@@ -118,7 +118,12 @@ impl Search<'_> {
 
     fn level(&mut self, config: &Config, level: &Arc<LevelConfig>) -> Result<Level> {
         let datadir = match config.version {
-            3 => join(&config.root, &self.setting(config, &level.datadir, Mode::Setting)?),
+            3 => {
+                // Puppet takes this one from the folder that it runs in.
+                let start =
+                    self.session.store.settings.working_folder.as_ref().unwrap_or(&config.root);
+                join(start, &self.setting(config, &level.datadir, Mode::Setting)?)
+            }
             4 => join(&config.root, &level.datadir),
             _ => self.setting(config, &join(&config.root, &level.datadir), Mode::Setting)?,
         };

@@ -24,6 +24,8 @@ pub struct Settings {
     pub environment_root: Option<String>,
     /// The `environment_data_provider` of `environment.conf`.
     pub environment_data_provider: Option<String>,
+    /// Where a relative `datadir` of version 3 starts, if not beside its `hiera.yaml`.
+    pub working_folder: Option<String>,
     /// The `hiera.yaml` of the global layer.
     pub global_config: Option<String>,
     /// The folder of a last layer: its `hiera.yaml` if it has one, or else its YAML files.

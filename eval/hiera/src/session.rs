@@ -4,6 +4,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
+use bunraku_model::diagnostic::Raised;
 use bunraku_model::value::{Collection, Map};
 use bunraku_model::{Diagnostic, Place, Result, Value, error};
 use bunraku_primitives::NameSet;
@@ -152,7 +153,10 @@ impl Session {
         /// More than this many files are better seen in an explanation.
         const MOST_FILES: usize = 6;
         let error = match keys {
-            [key] => error!(LookupNotFound, "Hiera has no value for '{key}'"),
+            [key] => error!(LookupNotFound, "Hiera has no value for '{key}'").in_puppet(
+                Raised::Bare,
+                format!("Function lookup() did not find a value for the name '{key}'"),
+            ),
             _ => {
                 error!(LookupNotFound, "Hiera has no value for any of '{}'", keys.join("', '"))
             }

@@ -45,6 +45,11 @@ impl Reads {
         walk([self], |Answered(read, answer)| visit(read, answer));
     }
 
+    /// Adds all of it to the work that runs on this thread.
+    pub fn replay(&self) {
+        self.steps().for_each(|step| crate::recording::replay(&step));
+    }
+
     pub(crate) fn steps(&self) -> impl Iterator<Item = Step> {
         let numbers = self.words.iter().flat_map(|&(position, word)| numbers_in(position, word));
         numbers.map(|number| self.ledger.step(number)).chain(self.unnumbered.iter().cloned())

@@ -94,7 +94,7 @@ pub(crate) fn record<T>(ledger: &Ledger, work: impl FnOnce() -> T) -> (T, Reads)
     };
     let reads = Reads::new(ledger, &numbers, unnumbered);
     if CURRENT.with_borrow(|current| !matches!(current, Recording::Nothing)) {
-        reads.steps().for_each(|step| replay(&step));
+        reads.replay();
     }
     (result, reads)
 }

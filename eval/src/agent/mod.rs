@@ -55,6 +55,8 @@ use crate::node::Node;
 pub struct Verdict {
     /// The values and references that it refuses, then the cycles, then the files that it cannot get.
     pub faults: Vec<Diagnostic>,
+    /// For each resource that it cannot build, its index and that of the fault.
+    pub refused: Vec<(usize, usize)>,
     /// The checks that could not be made here.
     pub skipped: Vec<Skipped>,
     /// The relationships between the resources.
@@ -126,7 +128,7 @@ impl Environment {
         graph.cycles().iter().for_each(|cycle| report.cycle(cycle, &graph));
         files::check(self, catalog, &graph, &mut report);
         report.hide_secrets();
-        Verdict { faults: report.faults, skipped: report.skipped, graph }
+        Verdict { faults: report.faults, refused: report.refused, skipped: report.skipped, graph }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use bunraku_model::catalog::{Catalog, Resource};
 use bunraku_model::mask::Mask;
-use bunraku_model::{Diagnostic, Name, Place, Value, error, name};
+use bunraku_model::{Diagnostic, DiagnosticCode, Name, Place, Value, error, name};
 use bunraku_primitives::NameMap;
 
 use super::{Cause, Cycle, Edge, Graph, Reason, Skipped};
@@ -46,6 +46,7 @@ pub(super) struct Report<'a> {
     /// The resources that a fault is about.
     blamed: Vec<usize>,
     pub(super) faults: Vec<Diagnostic>,
+    pub(super) refused: Vec<(usize, usize)>,
     pub(super) skipped: Vec<Skipped>,
 }
 
@@ -57,6 +58,7 @@ impl<'a> Report<'a> {
             failed_types: Default::default(),
             blamed: Vec::new(),
             faults: Vec::new(),
+            refused: Vec::new(),
             skipped: Vec::new(),
         }
     }
@@ -85,6 +87,9 @@ impl<'a> Report<'a> {
         }
         fault.place = own.or(declaration);
         self.blamed.push(resource);
+        if fault.code == DiagnosticCode::AgentRefuses {
+            self.refused.push((resource, self.faults.len()));
+        }
         self.faults.push(fault);
     }
 

@@ -1,6 +1,6 @@
 //! What can be asked of an environment about a node, and the order of a compile.
 
-mod phases;
+pub(crate) mod phases;
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::mpsc;
@@ -25,6 +25,11 @@ impl Environment {
     /// Compiles the catalog of a node.
     pub fn compile(&self, node: &Node) -> Outcome<Catalog> {
         Evaluator::run_for(self, node, compile)
+    }
+
+    /// Like [`Environment::compile`], with each `Deferred` value replaced by its result here.
+    pub fn compile_resolved(&self, node: &Node) -> Outcome<Catalog> {
+        Evaluator::run_for(self, node, phases::compile_resolved)
     }
 
     /// Like [`Environment::compile`], with a second thread that reads the files which the code is

@@ -2,6 +2,7 @@
 
 use bunraku_functions::{Context, Flow};
 use bunraku_model::catalog::Catalog;
+use bunraku_model::merge::Program;
 
 use crate::evaluate::{Evaluator, make_plain};
 
@@ -12,11 +13,33 @@ pub(super) fn compile(evaluator: &mut Evaluator) -> Flow<Catalog> {
     catalog
 }
 
+/// Compiles the catalog, and calls its `Deferred` values.
+pub(crate) fn compile_resolved(evaluator: &mut Evaluator) -> Flow<Catalog> {
+    let mut catalog = compile(evaluator)?;
+    evaluator.resolve_deferred(&mut catalog).map(|()| catalog)
+}
+
+/// Does all of a compile but make its catalog, which would empty the resources.
+pub(crate) fn check(evaluator: &mut Evaluator) -> Flow<()> {
+    let program = evaluator.start()?;
+    run_code(evaluator, program)
+}
+
 fn run_phases(evaluator: &mut Evaluator) -> Flow<Catalog> {
     let (program, semantics) = (evaluator.start()?, evaluator.semantics());
     if semantics.runs_in_order {
         return evaluator.compile_in_order(program);
     }
+    run_code(evaluator, program)?;
+    let mut catalog = evaluator.finish()?;
+    if !semantics.rich_catalog {
+        make_plain(&mut catalog, semantics.unwraps_single_arrays);
+    }
+    Ok(catalog)
+}
+
+fn run_code<'e>(evaluator: &mut Evaluator<'e>, program: &'e Program) -> Flow<()> {
+    let semantics = evaluator.semantics();
     evaluator.evaluate_main(program)?;
     if semantics.applications {
         evaluator.evaluate_site()?;
@@ -34,9 +57,5 @@ fn run_phases(evaluator: &mut Evaluator) -> Flow<Catalog> {
     if semantics.applications {
         evaluator.finish_capabilities()?;
     }
-    let mut catalog = evaluator.finish()?;
-    if !semantics.rich_catalog {
-        make_plain(&mut catalog, semantics.unwraps_single_arrays);
-    }
-    Ok(catalog)
+    evaluator.check_resources()
 }

@@ -1,5 +1,6 @@
 //! What to tell the user about a name that nothing defines.
 
+use bunraku_model::diagnostic::Raised;
 use bunraku_model::lower::canonical_name;
 use bunraku_model::program::DefinitionKind;
 use bunraku_model::{Diagnostic, Name, error};
@@ -51,13 +52,18 @@ impl Definitions<'_> {
 
     #[cold]
     pub(crate) fn unknown_type(&self, written: Name) -> Diagnostic {
-        let error = error!(UnknownResourceType, "unknown type '{written}'");
+        let error = error!(UnknownResourceType, "unknown type '{written}'").in_puppet(
+            Raised::Parse,
+            format!("Unknown resource type: '{}'", canonical_name(&written)),
+        );
         self.explain_missing(error, DefinitionKind::Define, &canonical_name(&written))
     }
 
     #[cold]
     pub(crate) fn unknown_data_type(&self, written: Name) -> Diagnostic {
-        let mut error = self.unknown_type(written);
+        let mut error = self
+            .unknown_type(written)
+            .in_puppet(Raised::Issue, format!("Resource type not found: {written}"));
         if let Some(near) = bunraku_primitives::nearest(&written, COMMON_TYPES.split(' ')) {
             error.hints = vec![format!("did you mean '{near}'?")];
         }
@@ -66,7 +72,8 @@ impl Definitions<'_> {
 
     #[cold]
     pub(crate) fn unknown_function(&self, name: Name) -> Diagnostic {
-        let error = error!(UnknownFunction, "unknown function '{name}'");
+        let error = error!(UnknownFunction, "unknown function '{name}'")
+            .in_puppet(Raised::Issue, format!("Unknown function: '{name}'."));
         let error = match name.split_once("::") {
             Some((module, _)) if self.env.module(module).is_none() => {
                 self.env.without_module(error, module)

@@ -24,7 +24,7 @@ impl<'e> DataTypes<'e> {
         DataTypes { env, aliases: Aliases::new(env), own: FxHashMap::default(), own_uses: 0 }
     }
 
-    pub(super) fn add_aliases(&mut self, unit: &'e Unit) -> Result<()> {
+    pub(crate) fn add_aliases(&mut self, unit: &'e Unit) -> Result<()> {
         self.aliases.add(unit)
     }
 

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use bunraku_model::diagnostic::Raised;
 use bunraku_model::lower::{lower, lower_template};
 use bunraku_model::merge::{Program, merge};
 use bunraku_model::program::{Template, Unit};
@@ -224,6 +225,11 @@ impl Environment {
     pub(crate) fn missing_file(&self, folder: &str, reference: &str) -> Diagnostic {
         let error =
             error!(FileNotFound, "there is no {} '{reference}'", folder.trim_end_matches('s'));
+        let words = match folder {
+            "templates" => format!("Could not find template '{reference}'"),
+            _ => format!("Could not find any files from {reference}"),
+        };
+        let error = error.in_puppet(Raised::Parse, words);
         let Some((name, rest)) = reference.split_once('/').filter(|(name, _)| !name.is_empty())
         else {
             return error;

@@ -19,6 +19,7 @@ pub(super) fn open(
         environment_data_provider: data_provider,
         global_config: options.hiera_config.clone(),
         fallback: options.hiera_fallback.clone(),
+        working_folder: options.working_folder.clone(),
         strictness,
         eyaml_key: options.eyaml_key.as_deref().map(|pem| String::from_utf8_lossy(pem).into()),
         placeholders: options.placeholders,

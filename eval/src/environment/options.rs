@@ -50,6 +50,8 @@ pub struct Options {
     /// Whether a compile goes on past each legacy fact and each fault that only `strict` makes one,
     /// and logs it as an error. That gives all the work of an upgrade at once.
     pub surveys: bool,
+    /// The folder that relative paths in Ruby start from, if not `/`.
+    pub working_folder: Option<String>,
     /// The memory and time that each compile gets.
     pub budget: Budget,
 }

@@ -57,6 +57,15 @@ impl Reloading {
         self.generation.lock().environment.clone()
     }
 
+    /// Opens another environment on the same files. It shares their parses, and what it reads
+    /// counts for [`Reloading::refresh`].
+    pub fn open_beside(&self, options: Options) -> Result<Environment> {
+        let files = Some(Arc::clone(&self.generation.lock().files));
+        let environment =
+            Environment::open_on(Recorded { inner: Arc::clone(&self.host), files }, options)?;
+        Ok(Environment { parsed: Some(Arc::clone(&self.parsed)), ..environment })
+    }
+
     /// Checks the files now, and tells whether any that has been used has changed.
     pub fn refresh(&self) -> bool {
         let mut generation = self.generation.lock();

@@ -37,6 +37,13 @@ impl Environment {
         lend(found).map(Option::as_ref)
     }
 
+    /// The attribute for which `name` is another word in a type that the agent applies, and
+    /// whether that alone identifies a resource.
+    pub fn namevar(&self, type_name: &str) -> Result<Option<(Name, bool)>> {
+        let found = self.resource_type(Name::new(&type_name.to_ascii_lowercase()))?;
+        Ok(found.map(|found| (found.namevar(), found.namevars.len() == 1)))
+    }
+
     /// The attributes that a module's resource type marks as sensitive, which the agent keeps out
     /// of its reports.
     pub fn sensitive_attributes(&self, type_name: &str) -> Result<Vec<Name>> {

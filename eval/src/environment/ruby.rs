@@ -43,6 +43,10 @@ impl Codebase for Environment {
         &self.modulepath
     }
 
+    fn working_folder(&self) -> &str {
+        self.options.working_folder.as_deref().unwrap_or("/")
+    }
+
     fn host(&self) -> &dyn Host {
         &*self.host
     }

@@ -6,8 +6,9 @@ use std::mem;
 use std::sync::Arc;
 
 use bunraku_functions::{Block, Flow, Jump};
+use bunraku_model::diagnostic::Raised;
 use bunraku_model::program::{Code, Definition, Parameter};
-use bunraku_model::types::{Bounds, Kind};
+use bunraku_model::types::{Bounds, Kind, wording};
 use bunraku_model::{Source, Type, Value, bail, error};
 
 use super::Evaluator;
@@ -33,7 +34,7 @@ pub(super) struct Frame<'e> {
 }
 
 /// The least and the most arguments that code takes.
-fn arity(code: &Code) -> (usize, Option<usize>) {
+pub(super) fn arity(code: &Code) -> (usize, Option<usize>) {
     let required =
         code.parameters.iter().filter(|p| p.default.is_none() && !p.captures_rest).count();
     let takes_any = code.parameters.last().is_some_and(|last| last.captures_rest);
@@ -115,6 +116,7 @@ impl<'e> Evaluator<'e> {
         };
         self.call_code(frame, &format_args!("'{}'", function.name), arguments)
             .or_else(|unwind| unwind.catch(Jump::Return))
+            .map_err(|unwind| self.with_call_faults(unwind, function, arguments))
     }
 
     /// The type that a function declares for its result. It must take the arguments.
@@ -157,11 +159,21 @@ impl<'e> Evaluator<'e> {
             if let Some(declared) = &code.return_type {
                 let expected = this.declared_type(declared)?;
                 expected.check(&result, format_args!("the result of {callee}")).map_err(
-                    |error| {
-                        error.label(
-                            this.frames.site_of(declared.span).place(),
-                            "the type is declared here",
-                        )
+                    |mut error| {
+                        let subject = format!(
+                            "value returned from {} has wrong type,",
+                            callee.to_string().trim_matches('\'')
+                        );
+                        error.original.during = Some("a Function Call");
+                        error
+                            .in_puppet(
+                                Raised::Assertion,
+                                wording::mismatch(&subject, &expected, &Type::detailed(&result)),
+                            )
+                            .label(
+                                this.frames.site_of(declared.span).place(),
+                                "the type is declared here",
+                            )
                     },
                 )?;
             }
@@ -222,6 +234,7 @@ impl<'e> Evaluator<'e> {
                 );
             }
             seen_optional |= !is_required;
+            let is_given = !parameter.captures_rest && slot < arguments.len();
             let given = arguments.get_mut(slot..).unwrap_or_default();
             let value = match (given, &parameter.default) {
                 ([first, ..], _) if !parameter.captures_rest => mem::take(first),
@@ -240,11 +253,27 @@ impl<'e> Evaluator<'e> {
                 if parameter.captures_rest && !matches!(expected.kind(), Kind::Array(..)) {
                     expected = Cow::Owned(Type::array_of(expected.into_owned(), None));
                 }
-                check_argument(callee, self.frames.source, parameter, &expected, &value)?;
+                if let Err(error) =
+                    check_argument(callee, self.frames.source, parameter, &expected, &value)
+                {
+                    if is_given {
+                        self.give_back(arguments, slot, value);
+                    }
+                    return Err(error.into());
+                }
             }
             *self.scopes.local(slot) = Some(value);
         }
         Ok(())
+    }
+
+    /// Puts the arguments up to `slot` back, so that the caller can say what is wrong with them.
+    #[cold]
+    fn give_back(&mut self, arguments: &mut [Value], slot: usize, value: Value) {
+        arguments[slot] = value;
+        for (earlier, argument) in arguments[..slot].iter_mut().enumerate() {
+            *argument = self.scopes.local(earlier).take().unwrap_or_default();
+        }
     }
 
     /// Checks an argument of a class, defined type or template, which may be `Deferred`.

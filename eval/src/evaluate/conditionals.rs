@@ -1,6 +1,7 @@
 //! `if`, `unless`, `case` and selectors.
 
 use bunraku_functions::Flow;
+use bunraku_model::diagnostic::Raised;
 use bunraku_model::program::{Choice, Expr, ExprKind, Pair};
 use bunraku_model::{Value, error};
 use bunraku_primitives::with_stack;
@@ -56,6 +57,13 @@ impl<'e> Evaluator<'e> {
             None if choice.must_match => {
                 Err(error!(NoMatch, "no option of the selector matches {}", subject.excerpt())
                     .hint("add `default => …`")
+                    .in_puppet(
+                        Raised::Issue,
+                        format!(
+                            "No matching entry for selector parameter with value '{}'",
+                            subject.to_ruby_string()
+                        ),
+                    )
                     .at(self.frames.site_of(choice.subject.span).place())
                     .into())
             }

@@ -3,6 +3,7 @@
 use std::mem;
 
 use bunraku_functions::Flow;
+use bunraku_model::diagnostic::Raised;
 use bunraku_model::program::{DefinitionKind, Expr, ExprKind, Pair, Slot, Target};
 use bunraku_model::value::{Collection, Map};
 use bunraku_model::{Level, Name, Span, Value, bail, error, name};
@@ -62,7 +63,8 @@ impl<'e> Evaluator<'e> {
     /// Evaluates an expression, and gives an error its place if it has none.
     pub(super) fn run(&mut self, expr: &'e Expr, wanted: Wanted) -> Flow {
         allowance::spend(WORK_PER_EXPRESSION);
-        self.dispatch(expr, wanted).map_err(|unwind| self.frames.locate(unwind, expr.span))
+        self.dispatch(expr, wanted)
+            .map_err(|unwind| self.frames.locate(super::wording::during(unwind, expr), expr.span))
     }
 
     #[inline]
@@ -266,6 +268,7 @@ impl<'e> Evaluator<'e> {
         };
         let written = class.map_or_else(|| name.to_string(), |class| format!("{class}::{name}"));
         let mut error = error!(UnknownVariable, "unknown variable '${written}'")
+            .in_puppet(Raised::Issue, format!("Unknown variable: '{written}'."))
             .at(self.frames.site_of(span).place());
         let is_strict = self.ruby.strict_variables().unwrap_or(self.env.settings.strict_variables);
         if is_strict || self.strictness() == Strict::Error {

@@ -8,6 +8,7 @@ mod calls;
 mod closures;
 mod conditionals;
 mod declarations;
+mod deferred;
 mod expressions;
 mod heredocs;
 mod historic;
@@ -20,10 +21,12 @@ mod services;
 mod templates;
 mod top_level;
 mod types;
+mod wording;
 
 use std::sync::Arc;
 
 use bunraku_functions::{Flow, FunctionState};
+use bunraku_model::merge::Program;
 use bunraku_model::program::{Template, Unit};
 use bunraku_model::value::Text;
 use bunraku_model::{Diagnostic, Semantics, Source, Value};
@@ -47,13 +50,29 @@ pub use historic::{Application, Component, SiteCatalog};
 pub use run::Outcome;
 
 /// What is made during a compile, and borrowed until its end.
-struct Scratch {
+pub(crate) struct Scratch {
     /// Stands for the source while no code runs.
     nowhere: Arc<Source>,
     templates: FrozenVec<Arc<Loaded<Template>>>,
     types: FrozenVec<Box<Value>>,
-    units: FrozenVec<Box<Unit>>,
+    units: FrozenVec<Arc<Unit>>,
     lookups: Lookups,
+    /// The main manifest of a node that has its own.
+    main: FrozenVec<Box<Program>>,
+}
+
+impl Scratch {
+    pub(crate) fn new(env: &Environment) -> Scratch {
+        let (templates, types, units, main) = Default::default();
+        Scratch {
+            nowhere: Source::inline(""),
+            templates,
+            types,
+            units,
+            lookups: Lookups::new(env),
+            main,
+        }
+    }
 }
 
 /// Runs code for one node. It stays on one thread, and borrows all that it shares with others.
@@ -88,7 +107,7 @@ pub(crate) struct Evaluator<'e> {
 }
 
 impl<'e> Evaluator<'e> {
-    fn new(env: &'e Environment, node: &'e Node, scratch: &'e Scratch) -> Self {
+    pub(crate) fn new(env: &'e Environment, node: &'e Node, scratch: &'e Scratch) -> Self {
         bunraku_model::value::restart_nesting_checks();
         Evaluator {
             env,

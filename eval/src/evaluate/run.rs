@@ -3,7 +3,7 @@
 use bunraku_functions::Flow;
 use bunraku_model::mask::Mask;
 use bunraku_model::value::{HashStyle, Tracking};
-use bunraku_model::{Diagnostic, Result, Semantics, Source};
+use bunraku_model::{Diagnostic, Result, Semantics};
 use bunraku_primitives::{allowance, with_stack};
 
 use super::{Evaluator, Scratch};
@@ -11,7 +11,7 @@ use crate::environment::Environment;
 use crate::frames::CodeSpan;
 use crate::limits;
 use crate::limits::Budget;
-use crate::lookup::Lookups;
+
 use crate::node::Node;
 use crate::reads::Reads;
 
@@ -56,13 +56,7 @@ impl Evaluator<'_> {
         node: &Node,
         work: impl FnOnce(&mut Evaluator) -> Flow<T>,
     ) -> (Outcome<T>, Tracking) {
-        let scratch = Scratch {
-            nowhere: Source::inline(""),
-            templates: Default::default(),
-            types: Default::default(),
-            units: Default::default(),
-            lookups: Lookups::new(env),
-        };
+        let scratch = Scratch::new(env);
         let mut evaluator = Evaluator::new(env, node, &scratch);
         let Budget { memory, time } = env.options.budget;
         let (result, reads) = env.record(|| {

@@ -1,10 +1,11 @@
 //! The steps at the top level of a compile: the main manifest, the node and what they leave.
 
+use std::sync::Arc;
 use std::sync::mpsc::Sender;
 
 use bunraku_functions::{Flow, Template};
 use bunraku_model::lower::{canonical_name, lower};
-use bunraku_model::merge::Program;
+use bunraku_model::merge::{Program, merge};
 use bunraku_model::program::{Definition, DefinitionKind, Mention};
 use bunraku_model::validate::SourceKind;
 use bunraku_model::value::{Map, Match};
@@ -23,17 +24,29 @@ type MatchedNode<'e> = (&'e Definition, Option<Match>);
 impl<'e> Evaluator<'e> {
     /// Sets up the top scope and the first resources, and takes in the main manifest's definitions.
     pub(crate) fn start(&mut self) -> Flow<&'e Program> {
-        let main = self.env.main()?;
-        self.messages.add_all(&main.warnings);
-        self.definitions.add_main(&main.content);
+        let main = self.main_manifest()?;
+        self.definitions.add_main(main);
         self.scopes.set_top_variables(self.env.name);
         self.declare_first_resources()?;
-        self.take_in_directives(main.content.directives())?;
-        main.content
-            .definitions
-            .iter()
-            .try_for_each(|definition| self.check_signature(definition))?;
-        Ok(&main.content)
+        self.take_in_directives(main.directives())?;
+        main.definitions.iter().try_for_each(|definition| self.check_signature(definition))?;
+        Ok(main)
+    }
+
+    fn main_manifest(&mut self) -> Flow<&'e Program> {
+        let Some(code) = &self.node.manifest else {
+            let main = self.env.main()?;
+            self.messages.add_all(&main.warnings);
+            return Ok(&main.content);
+        };
+        let Loaded { content, warnings } =
+            self.env.lower_manifest(&Source::inline(code.as_str()))?;
+        self.messages.add_all(&warnings);
+        let (unit, scratch) = (Arc::new(content), self.scratch);
+        let program = scratch.main.push_get(Box::new(merge([Arc::clone(&unit)])?));
+        // The environment does not know these aliases, so they are this compile's own.
+        self.definitions.types.add_aliases(scratch.units.push_get(unit))?;
+        Ok(program)
     }
 
     pub(crate) fn evaluate_main(&mut self, program: &'e Program) -> Flow<()> {
@@ -124,7 +137,7 @@ impl<'e> Evaluator<'e> {
         let Loaded { content: tree, warnings } = self.env.parse(&source, SourceKind::Manifest)?;
         self.messages.add_all(&warnings);
         let scratch = self.scratch;
-        let unit = scratch.units.push_get(Box::new(lower(
+        let unit = scratch.units.push_get(Arc::new(lower(
             &source,
             &tree,
             Some(Name::new("")),

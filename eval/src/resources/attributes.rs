@@ -1,6 +1,7 @@
 //! Setting the attributes of resources, and reading them back.
 
 use bunraku_functions::Flow;
+use bunraku_model::diagnostic::Raised;
 use bunraku_model::{Diagnostic, Name, Value, bail, error, name};
 use bunraku_primitives::NameSet;
 
@@ -120,8 +121,9 @@ impl<'e> Resources<'e> {
                 definition.iter().flat_map(|d| &d.code.parameters).map(|p| p.name.as_str()),
             ),
         }
-        let error =
-            error!(UnknownParameter, "{resource} has no parameter '{name}'").suggest(&name, known);
+        let error = error!(UnknownParameter, "{resource} has no parameter '{name}'")
+            .in_puppet(Raised::Bare, format!("no parameter named '{name}' on {resource}"))
+            .suggest(&name, known);
         match resource.param(name).and_then(|param| param.site) {
             Some(site) => error.label(site.place(), "it is given here"),
             None => error,

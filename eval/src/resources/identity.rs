@@ -2,6 +2,7 @@
 
 use bunraku_functions::Flow;
 use bunraku_model::catalog::Tags;
+use bunraku_model::diagnostic::Raised;
 use bunraku_model::types::capitalize_segments;
 use bunraku_model::value::Match;
 use bunraku_model::{Diagnostic, Name, Result, Value, bail, error, name};
@@ -151,6 +152,18 @@ impl<'e> Resources<'e> {
     fn duplicate(&self, new: ResourceId, old: ResourceId, message: String) -> Diagnostic {
         let mut error = error!(DuplicateDeclaration, "{message}");
         error.place = self[new].origin.map(CodeSpan::place);
+        let first = self[old].origin.map(CodeSpan::place).map(|place| match place.source.path() {
+            Some(file) => format!(" at (file: {file}, line: {})", place.line()),
+            None => format!(" at (line: {})", place.line()),
+        });
+        if self[new].title == self[old].title {
+            let words = format!(
+                "Duplicate declaration: {} is already declared{}; cannot redeclare",
+                self[new],
+                first.unwrap_or_default()
+            );
+            error = error.in_puppet(Raised::Parse, words);
+        }
         if let Some(origin) = self[old].origin {
             error = error.label(origin.place(), "first declared here");
             let container = &self[self[old].container];

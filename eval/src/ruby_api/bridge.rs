@@ -46,7 +46,8 @@ impl<'a, 'e> Bridge<'a, 'e> {
 
     /// The bridge for a call that Ruby code makes.
     pub(super) fn called_by<'b>(&'b mut self, caller: Caller<'b>) -> Bridge<'b, 'e> {
-        let (code, node) = (self.code, self.node);
+        // A test may have started a compile since.
+        let (code, node) = (self.context.code(), self.context.node());
         Bridge {
             context: &mut *self.context,
             code,
@@ -199,6 +200,7 @@ tables! {
     environment: COMPILER_METHODS, CONFIGURATION_METHODS, ENVIRONMENT_METHODS, FILE_FUNCTIONS,
         MODULE_CLASS_METHODS, MODULE_METHODS, NODE_METHODS;
     functions: CREATION, DISPATCHER_METHODS, FUNCTION_METHODS, HANDLE_METHODS, INTERNAL_METHODS;
+    harness: SERVICES;
     legacy: AUTOLOADER_METHODS, LEGACY_FUNCTIONS, SCOPE_CALLS;
     lookup: CONFIG_FUNCTIONS, CONTEXT_METHODS, INVOCATION_METHODS;
     pops: ITERABLE_FUNCTIONS, ITERATOR_METHODS, LOADER_METHODS, SERIALIZATION, STACK_FUNCTIONS,

@@ -28,6 +28,9 @@ pub(crate) trait Codebase {
 
     fn modulepath(&self) -> &[String];
 
+    /// The folder that relative paths in Ruby start from.
+    fn working_folder(&self) -> &str;
+
     /// The only way to files, programs, DNS, the clock and chance.
     fn host(&self) -> &dyn Host;
 

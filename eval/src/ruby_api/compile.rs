@@ -6,7 +6,7 @@ use bunraku_model::value::Map;
 use bunraku_model::{Diagnostic, Name, Place, Source, Span, Type, Value};
 use smol_str::SmolStr;
 
-use super::RubyBlock;
+use super::{RubyBlock, RubyFunction};
 
 /// A compile. Errors and messages need no place: it knows the call and adds it.
 pub(crate) trait Compile<'e>: Scopes<'e> + Catalog<'e> + Calls<'e> {}
@@ -187,6 +187,9 @@ pub(crate) trait Catalog<'e> {
 /// Calls back into Puppet code. A callee may take the values out of its `arguments`.
 pub(crate) trait Calls<'e> {
     fn has_function(&mut self, name: Name) -> Flow<bool>;
+
+    /// The function `name`, if it is written in Ruby.
+    fn ruby_function(&mut self, name: Name) -> Flow<Option<&'e RubyFunction>>;
 
     /// Calls any function, as code in `scope` would.
     fn call_function(

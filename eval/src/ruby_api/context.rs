@@ -24,6 +24,11 @@ pub(crate) trait Context<'e> {
         None
     }
 
+    /// The way to start a compile, if the work is a test.
+    fn restartable(&mut self) -> Option<&mut dyn super::harness::Restart> {
+        None
+    }
+
     /// A setting of the server.
     fn setting(&self, name: &str) -> Option<Value> {
         self.code().setting(name)

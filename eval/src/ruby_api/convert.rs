@@ -49,6 +49,16 @@ impl Bridge<'_, '_> {
         self.lend(value, crossing, false)
     }
 
+    /// A copy that has nothing in common with the value.
+    pub(super) fn copy_to_ruby(&mut self, value: &Value) -> Raising {
+        self.lend(value, Crossing::Detached, false)
+    }
+
+    /// Like [`Bridge::copy_to_ruby`], the other way.
+    pub(super) fn copy_from_ruby(&mut self, value: &Ruby) -> Raising<Value> {
+        self.adopt_whole(value, Crossing::Detached)
+    }
+
     /// Like [`Bridge::to_ruby`], for an argument of the 3.x API.
     pub(super) fn to_legacy(&mut self, value: &Value) -> Raising {
         self.catch_up()?;

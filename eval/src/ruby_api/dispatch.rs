@@ -5,6 +5,8 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use bunraku_functions::amount;
+use bunraku_model::diagnostic::Raised;
+use bunraku_model::types::wording;
 use bunraku_model::{Diagnostic, Name, Type, Value, error, name};
 use bunraku_ruby::classes::OBJECT;
 use bunraku_ruby::native::NativeClass;
@@ -444,6 +446,16 @@ impl Dispatcher {
                 )
             }
         };
+        let worded = all().map(|(dispatch, signature)| {
+            let names = dispatch.parameters.iter().map(|(_, name)| name.as_str());
+            wording::Signature {
+                parameters: names.zip(signature.parameters.iter().cloned()).collect(),
+                arity: (dispatch.least, dispatch.most),
+                block: signature.block.clone().zip(dispatch.block.as_ref().map(|block| block.1)),
+            }
+        });
+        let words = wording::call(&name, &worded.collect::<Vec<_>>(), arguments, block.is_some());
+        let error = error.in_puppet(Raised::Argument, words);
         let described = all().filter(|(dispatch, _)| !dispatch.parameters.is_empty());
         described.fold(error, |error, (dispatch, _)| error.hint(dispatch.usage(name)))
     }

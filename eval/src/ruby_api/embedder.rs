@@ -107,6 +107,10 @@ impl Embedder for Bridge<'_, '_> {
         Some(self.context.setting("vardir")?.as_str()?.into())
     }
 
+    fn current_directory(&mut self) -> PathBuf {
+        self.code.working_folder().into()
+    }
+
     fn now(&mut self) -> SystemTime {
         self.code.host().now()
     }

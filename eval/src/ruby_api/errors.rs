@@ -5,13 +5,14 @@
 
 use bunraku_functions::{Jump, Unwind};
 use bunraku_model::diagnostic::Label;
+use bunraku_model::diagnostic::Raised;
 use bunraku_model::{Diagnostic, DiagnosticCode, Name, error, name};
 use bunraku_ruby::classes::{
     ARGUMENT_ERROR, LOAD_ERROR, OBJECT, RUNTIME_ERROR, STANDARD_ERROR, STOP_ITERATION,
     SYSTEM_STACK_ERROR,
 };
 use bunraku_ruby::native::NativeClass;
-use bunraku_ruby::{Error, Location, Unwind as RubyUnwind, methods};
+use bunraku_ruby::{Error, Location, Unwind as RubyUnwind, Vm, methods};
 
 use super::Ruby;
 use super::bridge::Bridge;
@@ -86,6 +87,12 @@ fn origin_key() -> Name {
     name!("puppet_origin")
 }
 
+/// What an exception stands for, if it was made from a Puppet error or from `break()`.
+pub(super) fn origin(vm: &mut Vm<'_>, exception: &Ruby) -> Option<Option<Diagnostic>> {
+    let origin = vm.instance_variable(exception, origin_key()).ok()??;
+    origin.payload().map(|Origin(origin)| origin.clone())
+}
+
 impl Bridge<'_, '_> {
     /// Turns a Puppet error or jump into a Ruby one.
     pub(super) fn raise(&mut self, unwind: Unwind) -> Error {
@@ -108,19 +115,37 @@ impl Bridge<'_, '_> {
         if let Some(Escaped { error, .. }) = escaped.filter(is_unchanged) {
             return error;
         }
+        let raised = diagnostic.original.words.as_ref().map(|(raised, _)| *raised);
         let class = match diagnostic.code {
             DiagnosticCode::Unsupported | DiagnosticCode::Limit | DiagnosticCode::Internal => {
                 return RubyUnwind::Embedder(Box::new(unwind)).into();
             }
             DiagnosticCode::LookupNotFound => &LOOKUP_ERROR,
             _ if diagnostic.place.is_some() => &PREFORMATTED,
+            _ if raised == Some(Raised::Assertion) => &TYPE_ASSERTION_ERROR,
+            _ if raised == Some(Raised::Argument) => &ARGUMENT_ERROR,
             DiagnosticCode::BadArgument
             | DiagnosticCode::TypeMismatch
             | DiagnosticCode::UnknownFunction
             | DiagnosticCode::UnknownVariable => &ARGUMENT_ERROR,
             _ => &PARSE_ERROR,
         };
-        self.exception(class, &diagnostic.message, Some(diagnostic.clone()))
+        self.exception(class, &diagnostic.original_message(), Some(diagnostic.clone()))
+    }
+
+    /// The exception with which the compile of `node` ends.
+    pub(super) fn raise_for_node(&mut self, error: Diagnostic, node: &str) -> Error {
+        let message = format!("{} on node {node}", error.original_message());
+        let class = match (error.code, &error.original.words) {
+            (DiagnosticCode::Unsupported | DiagnosticCode::Limit | DiagnosticCode::Internal, _) => {
+                return self.raise(error.into());
+            }
+            (DiagnosticCode::LookupNotFound, _) => &LOOKUP_ERROR,
+            (DiagnosticCode::AgentRefuses, _) => &RESOURCE_ERROR,
+            (_, Some((Raised::Bare, _))) => &ERROR,
+            _ => &PREFORMATTED,
+        };
+        self.exception(class, &message, Some(error))
     }
 
     /// An exception that turns back into `origin` if nothing rescues it.
@@ -172,10 +197,10 @@ impl Bridge<'_, '_> {
     /// The diagnostic for an exception, unless it stands for `break()`.
     fn describe(&mut self, exception: &Ruby) -> Option<Diagnostic> {
         let mut vm = self.vm();
-        let origin = vm.instance_variable(exception, origin_key()).ok().flatten();
+
         let locations = vm.exception_locations(exception);
-        if let Some(Origin(origin)) = origin.as_ref().and_then(Ruby::payload) {
-            return Some(self.with_lines(origin.clone()?, &locations[..locations.len().min(1)]));
+        if let Some(origin) = origin(&mut vm, exception) {
+            return Some(self.with_lines(origin?, &locations[..locations.len().min(1)]));
         }
         let message = vm.exception_message(exception);
         let diagnostic = if vm.is_a(exception, &LOAD_ERROR) {
@@ -187,7 +212,7 @@ impl Bridge<'_, '_> {
         } else {
             error!(RubyError, "{message} ({})", vm.class_name(exception))
         };
-        Some(self.with_lines(diagnostic, &locations))
+        Some(self.with_lines(diagnostic.in_puppet(Raised::Parse, message), &locations))
     }
 
     /// Labels the lines of Ruby that were running, innermost first.

@@ -4,7 +4,9 @@ use std::rc::Rc;
 use std::sync::{Arc, OnceLock};
 
 use bunraku_functions::{Block, Flow};
+use bunraku_model::diagnostic::Raised;
 use bunraku_model::lower::canonical_name;
+use bunraku_model::types::wording;
 use bunraku_model::{Name, Result, Type, Value, error, name};
 use bunraku_ruby::classes::{ARGUMENT_ERROR, OBJECT};
 use bunraku_ruby::native::NativeClass;
@@ -98,7 +100,7 @@ pub(super) enum Loaded {
 
 pub(super) struct Modern {
     /// The function's object, which holds its [`Dispatcher`].
-    instance: Ruby,
+    pub(super) instance: Ruby,
     /// Whether the class puts its own `call` before dispatch, usually to get at the scope.
     overrides_call: bool,
 }
@@ -239,7 +241,7 @@ impl dyn Context<'_> + '_ {
 }
 
 impl Bridge<'_, '_> {
-    fn load_function(&mut self, function: &RubyFunction) -> Raising<Rc<Loaded>> {
+    pub(super) fn load_function(&mut self, function: &RubyFunction) -> Raising<Rc<Loaded>> {
         let key = std::ptr::from_ref(function).addr();
         if let Some(loaded) = self.session().functions.get(&key) {
             return Ok(Rc::clone(loaded));
@@ -314,14 +316,19 @@ impl Bridge<'_, '_> {
             false => self.vm().call_with(instance, dispatch.method, args)?,
         };
         if dispatch.is_mismatch {
-            let error = error!(BadArgument, "'{}' {}", dispatcher.name, self.text(&result)?);
+            let words = format!("'{}' {}", dispatcher.name, self.text(&result)?);
+            let error = error!(BadArgument, "{words}").in_puppet(Raised::Argument, words);
             return Err(self.raise(error.into()));
         }
         if let Some(expected) = &signature.result {
             let subject = format_args!("the result of '{}'", dispatcher.name);
-            expected
-                .check(&self.adopt(&result)?, subject)
-                .map_err(|error| self.raise(error.into()))?;
+            let value = self.adopt(&result)?;
+            expected.check(&value, subject).map_err(|error| {
+                let subject =
+                    format!("value returned from function '{}' has wrong type,", dispatch.method);
+                let words = wording::mismatch(&subject, expected, &Type::detailed(&value));
+                self.raise(error.in_puppet(Raised::Assertion, words).into())
+            })?;
         }
         Ok(result)
     }

@@ -3,7 +3,8 @@
 use std::rc::Rc;
 
 use bunraku_functions::{Builtin, Flow, amount, find};
-use bunraku_model::{Name, Semantics, Value, name};
+use bunraku_model::diagnostic::Raised;
+use bunraku_model::{Name, Semantics, Value, error, name};
 use bunraku_ruby::classes::{ARGUMENT_ERROR, OBJECT};
 use bunraku_ruby::native::NativeClass;
 use bunraku_ruby::{Args, Proc};
@@ -225,8 +226,11 @@ impl Bridge<'_, '_> {
         let least = if function.arity < 0 { -function.arity - 1 } else { function.arity } as usize;
         let most = if function.arity < 0 { usize::MAX } else { least };
         if !(least..=most).contains(&count) {
-            let message = format!("{}() takes {}, not {count}", function.name, amount(least, most));
-            return Err(self.error(&ARGUMENT_ERROR, message));
+            let (name, bound) = (function.name, if least == most { "" } else { "minimum " });
+            let words =
+                format!("{name}(): Wrong number of arguments given ({count} for {bound}{least})");
+            let error = error!(RubyError, "{name}() takes {}, not {count}", amount(least, most));
+            return Err(self.raise(error.in_puppet(Raised::Argument, words).into()));
         }
         let result = self.send(scope, function.method, std::slice::from_ref(arguments))?;
         Ok(if function.returns_value { result } else { Ruby::Nil })

@@ -28,6 +28,7 @@ mod environment;
 mod errors;
 mod file_mode;
 mod functions;
+pub(crate) mod harness;
 mod http;
 mod legacy;
 mod lookup;
@@ -48,7 +49,6 @@ mod tests;
 mod twins;
 mod util;
 mod values;
-mod wording;
 
 use std::rc::Rc;
 
@@ -184,6 +184,8 @@ pub(crate) struct Session {
     /// The resource types that Ruby code has defined or asked for.
     types: resource_types::Registry,
     agent: agent::State,
+    /// Whether code may replace what a compile calls, as the mocks of a test do.
+    allows_overrides: bool,
     /// Last, so that all values are dropped before it.
     heap: Option<Heap>,
 }

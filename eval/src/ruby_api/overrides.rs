@@ -63,6 +63,9 @@ impl Bridge<'_, '_> {
                 self.session().own_defaults.insert(scope.unwrap_or(super::ScopeHandle::TOP));
                 continue;
             }
+            if self.session().allows_overrides {
+                continue;
+            }
             let joint = if found.is_class_method { '.' } else { '#' };
             let method = format!("{}{joint}{}", self.heap.describe_class(found.class), found.name);
             return Err(self.heap.unsupported(format!("a compiler that calls its own `{method}`")));

@@ -1,6 +1,7 @@
 //! `Puppet::Pops`: data types, iterators and the other parts of the language that functions touch.
 
 use bunraku_model::types::Kind;
+use bunraku_model::types::wording;
 use bunraku_model::value::Iter;
 use bunraku_model::{Source, Type, Value, name};
 use bunraku_ruby::Args;
@@ -271,7 +272,7 @@ bound! {
     "describe_mismatch" (3) => |bridge, _, args| {
         let (subject, expected, actual) =
             (bridge.text(&args[0])?, type_in(bridge, &args[1])?, type_in(bridge, &args[2])?);
-        Ok(super::wording::mismatch(&subject, &expected, &actual).into())
+        Ok(wording::mismatch(&subject, &expected, &actual).into())
     },
     "assert_instance_of" (3..=4) => |bridge, _, args| {
         if args[2].is_nil() && args.at(3).is_truthy() {
@@ -279,9 +280,10 @@ bound! {
         }
         let (subject, expected, value) =
             (bridge.text(&args[0])?, type_in(bridge, &args[1])?, bridge.adopt(&args[2])?);
-        expected
-            .check(&value, subject)
-            .map_err(|error| bridge.error(&TYPE_ASSERTION_ERROR, &error.message))?;
+        expected.check(&value, &subject).map_err(|error| {
+let subject = format!("{subject} has wrong type,");
+let words = wording::mismatch(&subject, &expected, &Type::detailed(&value));
+bridge.exception(&TYPE_ASSERTION_ERROR, &words, Some(error)) })?;
         Ok(args.at(2))
     },
 }

@@ -1,6 +1,7 @@
 //! `Puppet::Parser::Scope`: the `scope` of templates, and the `self` of 3.x functions.
 
 use bunraku_hiera::Strictness;
+use bunraku_model::diagnostic::Raised;
 use bunraku_model::lower::canonical_name;
 use bunraku_model::program::DefinitionKind;
 use bunraku_model::{Level, Name, error, name};
@@ -171,7 +172,8 @@ fn lookupvar(bridge: &mut Bridge<'_, '_>, this: &Ruby, args: Args<'_>) -> Raisin
         Err(error) if bridge.vm().is_error(&error, &UNCAUGHT_THROW_ERROR) => {}
         thrown => return thrown,
     }
-    let mut unknown = error!(UnknownVariable, "unknown variable '${name}'");
+    let mut unknown = error!(UnknownVariable, "unknown variable '${name}'")
+        .in_puppet(Raised::Argument, format!("Undefined variable '{name}'"));
     match bridge.session().strictness().unwrap_or(bridge.code.strictness()) {
         Strictness::Error => {
             let place = bridge.running_line();

@@ -183,6 +183,7 @@ impl dyn Context<'_> + '_ {
         });
         rendered.map_err(|unwind| {
             unwind.map_error(|error| {
+                let error = as_template_failure(error, file);
                 let error = slip.iter().fold(error, |it, slip| self.with_variable_hint(it, slip));
                 self.offer_other_file(error, file)
             })
@@ -286,4 +287,19 @@ impl Bridge<'_, '_> {
             Some(value) => self.lend_variable(scope, name, &value).map(Some),
         }
     }
+}
+
+/// Puppet puts words of its own before those of what a template raises.
+#[cold]
+fn as_template_failure(mut error: Diagnostic, file: Option<Name>) -> Diagnostic {
+    let line = error.labels.first().map_or(0, |label| label.place.line());
+    if let Some((_, words)) = error.original.words.as_mut() {
+        *words = match file {
+            Some(file) => format!(
+                "Failed to parse template {file}:\n  Filepath: {file}\n  Line: {line}\n  Detail: {words}\n"
+            ),
+            None => format!("Failed to parse inline template: {words}"),
+        };
+    }
+    error
 }

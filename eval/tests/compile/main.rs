@@ -11,6 +11,7 @@ mod oddities;
 mod reads;
 mod reloading;
 mod sharing;
+mod wording;
 
 use std::sync::Arc;
 

@@ -1,11 +1,13 @@
 //! Errors, warnings and log messages, as data.
 
 mod code;
+mod original;
 
 use std::fmt;
 use std::ops::{Deref, DerefMut};
 
 pub use code::DiagnosticCode;
+pub use original::{Original, Raised};
 
 use crate::Place;
 
@@ -81,6 +83,8 @@ pub struct Details {
     pub hints: Vec<String>,
     /// A secret that it is about, which a compile takes out and masks in the lines that it shows.
     pub secret: Option<String>,
+    /// The same error as Puppet has it.
+    pub original: Original,
 }
 
 /// An error, warning or log message. It is one word wide, so that results stay small.
@@ -91,7 +95,7 @@ impl Diagnostic {
     /// A diagnostic with no place yet.
     #[cold]
     pub fn new(level: Level, code: DiagnosticCode, message: impl Into<String>) -> Diagnostic {
-        let (labels, trace, hints, secret) = Default::default();
+        let (labels, trace, hints, secret, original) = Default::default();
         let message = message.into();
         Diagnostic(Box::new(Details {
             level,
@@ -102,6 +106,7 @@ impl Diagnostic {
             trace,
             hints,
             secret,
+            original,
         }))
     }
 

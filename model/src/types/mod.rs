@@ -28,6 +28,7 @@ pub(crate) mod print;
 mod table;
 mod type_set;
 mod verdict;
+pub mod wording;
 
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;

@@ -32,6 +32,13 @@ pub(crate) struct Printer {
 }
 
 impl Type {
+    /// The type with the definition of each alias in it.
+    pub(super) fn expanded(&self) -> String {
+        let mut printer = Printer { limit: MAX_LENGTH, expands: true, ..Printer::default() };
+        printer.ty(self);
+        printer.out
+    }
+
     /// The type as it would be written, with aliases by name alone.
     pub fn brief(&self) -> String {
         Printer::literal(&self.clone().into(), None)

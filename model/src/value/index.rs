@@ -50,9 +50,12 @@ impl Value {
         let keys: Vec<_> = keys.iter().map(Value::excerpt).collect();
         let fault = error!(BadOperand, "cannot take [{}] of {}", keys.join(", "), self.describe());
         match self {
-            Value::Undef => {
-                fault.hint("dig() and get() give undef when a step on the way is missing")
-            }
+            Value::Undef => fault
+                .hint("dig() and get() give undef when a step on the way is missing")
+                .in_puppet(
+                    crate::diagnostic::Raised::Issue,
+                    "Operator '[]' is not applicable to an Undef Value.",
+                ),
             Value::Sensitive(_) => fault.hint("unwrap() gives the value inside"),
             _ => fault,
         }

@@ -148,6 +148,8 @@ fn read_first(call: &mut Call<'_>) -> Flow<Vec<u8>> {
     }
     let paths = join(call.args, b"' or '")?;
     let error = error!(FileNotFound, "{}() cannot find '{paths}'", call.name);
+    let words = format!("Could not find any files from {}", join(call.args, b", ")?);
+    let error = error.in_puppet(bunraku_model::diagnostic::Raised::Parse, words);
     Err(error.hint("'module/name' stands for the file 'files/name' of that module").into())
 }
 

@@ -5,6 +5,8 @@ use std::sync::Arc;
 use std::time::UNIX_EPOCH;
 
 use bunraku_model::Dialect::{self, V4_5, V7};
+use bunraku_model::diagnostic::Raised;
+use bunraku_model::types::wording;
 use bunraku_model::types::{Kind as TypeKind, Resolver};
 use bunraku_model::value::Timestamp;
 use bunraku_model::{Result, Type, Value, bail, error};
@@ -90,7 +92,10 @@ fn subject(call: &mut Call<'_>) -> Flow<Type> {
 fn assert_type(call: &mut Call<'_>) -> Flow {
     let (expected, value) = (subject(call)?, call.take(1));
     if call.block.is_none() {
-        expected.check(&value, "the value given to assert_type()")?;
+        expected.check(&value, "the value given to assert_type()").map_err(|error| {
+            let words = wording::mismatch("assert_type():", &expected, &Type::detailed(&value));
+            error.in_puppet(Raised::Assertion, words)
+        })?;
     } else if !expected.try_is_instance(&value)? {
         return call.run(&mut [expected.into(), Type::detailed(&value).into()]);
     }

@@ -73,6 +73,8 @@ pub(crate) struct State {
     pub(crate) visiting: RefCell<FxHashSet<(&'static str, usize, usize)>>,
     pub(crate) depth: Cell<usize>,
     pub(crate) steps: Cell<u64>,
+    /// The steps that no longer count towards the limit.
+    pub(crate) forgiven_steps: Cell<u64>,
     /// The seconds that `sleep` has skipped, and their number at which a timeout would fire.
     pub(crate) slept: Cell<f64>,
     pub(crate) timeout: Cell<f64>,
@@ -126,6 +128,7 @@ impl Heap {
             visiting: RefCell::default(),
             depth: Cell::new(0),
             steps: Cell::new(0),
+            forgiven_steps: Cell::new(0),
             slept: Cell::new(0.0),
             timeout: Cell::new(f64::INFINITY),
             started: Cell::new(None),
@@ -149,6 +152,11 @@ impl Heap {
     /// The `self` of the top level.
     pub fn main_object(&self) -> Value {
         self.0.main.get_or_init(|| Value::object(&crate::core::objects::MAIN)).clone()
+    }
+
+    /// Starts the count towards [`MAX_STEPS`](crate::limits::MAX_STEPS) anew.
+    pub fn renew_steps(&self) {
+        self.0.forgiven_steps.set(self.0.steps.get());
     }
 
     /// The line that is running.

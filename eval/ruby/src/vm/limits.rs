@@ -81,7 +81,7 @@ impl Vm<'_> {
         state.started.set(Some(started));
         if self.is_out_of_memory() {
             Err(self.limit(format!("Ruby objects take up more than {MAX_MEMORY} bytes")))
-        } else if state.steps.get() > MAX_STEPS {
+        } else if state.steps.get() - state.forgiven_steps.get() > MAX_STEPS {
             Err(self.limit(format!("Ruby code ran for more than {MAX_STEPS} steps")))
         } else if now - started > MAX_TIME {
             Err(self.limit(format!("a call of Ruby code ran for more than {MAX_TIME:?}")))

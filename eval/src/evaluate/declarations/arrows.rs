@@ -2,6 +2,7 @@
 
 use bunraku_functions::Flow;
 use bunraku_model::catalog::split_reference;
+use bunraku_model::diagnostic::Raised;
 use bunraku_model::program::{Arrow, Expr, ExprKind};
 use bunraku_model::value::each_leaf;
 use bunraku_model::{Name, Value, bail, error};
@@ -99,11 +100,13 @@ impl<'e> Evaluator<'e> {
             bail!(IllegalRelationship, "an arrow cannot lead from or to {reference}");
         };
         self.find_resource(type_name, title)?.ok_or_else(|| {
-            let error = error!(
-                UnknownResource,
-                "this arrow names {}, which is not declared",
-                reference_text(type_name, title)
-            );
+            let reference = reference_text(type_name, title);
+            let error =
+                error!(UnknownResource, "this arrow names {reference}, which is not declared")
+                    .in_puppet(
+                        Raised::Bare,
+                        format!("Could not find resource '{reference}' for relationship"),
+                    );
             self.resources.suggest_title(error, type_name, title).into()
         })
     }
@@ -149,6 +152,10 @@ impl<'e> Evaluator<'e> {
             let error = error!(
                 UnknownResource,
                 "'{attribute}' of {resource} names {target}, which is not declared"
+            )
+            .in_puppet(
+                Raised::Bare,
+                format!("Could not find resource '{target}' in parameter '{attribute}'"),
             );
             return Err(self.resources.suggest_title(error, type_name, title).into());
         }

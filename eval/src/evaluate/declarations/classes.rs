@@ -2,9 +2,10 @@
 
 use bunraku_functions::{Flow, Inclusion};
 use bunraku_model::catalog::{Kind, Tags};
+use bunraku_model::diagnostic::Raised;
 use bunraku_model::program::{Definition, DefinitionKind};
 use bunraku_model::value::{Map, Match};
-use bunraku_model::{Name, Value, bail, error, name};
+use bunraku_model::{DiagnosticCode, Name, Value, bail, error, name};
 use smallvec::SmallVec;
 
 use crate::evaluate::Evaluator;
@@ -38,7 +39,10 @@ impl<'e> Evaluator<'e> {
         self.find_definition(DefinitionKind::Class, name)?.ok_or_else(|| {
             self.definitions
                 .explain_missing(
-                    error!(UnknownClass, "unknown class '{name}'"),
+                    error!(UnknownClass, "unknown class '{name}'").in_puppet(
+                        Raised::Parse,
+                        format!("Could not find class ::{name} for {}", self.node.name),
+                    ),
                     DefinitionKind::Class,
                     &name,
                 )
@@ -82,7 +86,14 @@ impl<'e> Evaluator<'e> {
             let class = &self.resources[id];
             bail!(DuplicateDeclaration, "{class} is already declared in every catalog");
         }
-        let class = self.require_class(name)?;
+        let class = self.require_class(name).map_err(|unwind| {
+            unwind.map_error(|error| match error.code {
+                DiagnosticCode::UnknownClass if error.place.is_none() => {
+                    error.in_puppet(Raised::Parse, format!("Could not find declared class {name}"))
+                }
+                _ => error,
+            })
+        })?;
         let id = self.add_container(class, params, Kind::Class)?;
         self.evaluate_resource(id, None).map(|()| id)
     }

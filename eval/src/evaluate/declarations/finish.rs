@@ -9,8 +9,8 @@ use crate::ids::ResourceId;
 use crate::resources::{CatalogBuilder, TitleParts};
 
 impl<'e> Evaluator<'e> {
-    /// Applies what had to wait until all resources were known, checks them, and makes the catalog.
-    pub(crate) fn finish(&mut self) -> Flow<Catalog> {
+    /// Applies what had to wait until all resources were known, and checks them.
+    pub(crate) fn check_resources(&mut self) -> Flow<()> {
         for id in self.resources.declared() {
             self.finish_resource(id)
                 .map_err(|unwind| self.resources.trace_containers(unwind, id))?;
@@ -29,6 +29,11 @@ impl<'e> Evaluator<'e> {
                 result => result?,
             }
         }
+        Ok(())
+    }
+
+    /// Makes the catalog of the checked resources.
+    pub(crate) fn finish(&mut self) -> Flow<Catalog> {
         let catalog = self.catalog()?;
         self.env.check_plain_data(&catalog)?;
         Ok(catalog)

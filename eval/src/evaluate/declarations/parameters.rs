@@ -94,10 +94,11 @@ impl<'e> Evaluator<'e> {
         }
         self.resources.touch(id);
 
-        if let Some(name) = unknown {
-            return Err(self.resources.unknown_parameter(id, name).into());
-        }
-        self.check_parameters(id, definition, &from_hiera)
+        let checked = match unknown {
+            Some(name) => Err(self.resources.unknown_parameter(id, name).into()),
+            None => self.check_parameters(id, definition, &from_hiera),
+        };
+        checked.map_err(|unwind| self.with_parameter_faults(unwind, id, definition))
     }
 
     fn bind_title_and_name(&mut self, id: ResourceId, definition: &'e Definition) {

@@ -8,11 +8,13 @@ use std::mem;
 use bunraku_functions::{Block, Builtin, Flow};
 use bunraku_model::{Diagnostic, Name, Source, Type, Value};
 
-use crate::environment::Strict;
+use crate::environment::{Function, Strict};
 use crate::evaluate::Evaluator;
 use crate::evaluate::closures::Closure;
 use crate::node::Node;
-use crate::ruby_api::{Calls, Codebase, Compile, Context, Lambda, ScopeHandle, Session};
+use crate::ruby_api::{
+    Calls, Codebase, Compile, Context, Lambda, RubyFunction, ScopeHandle, Session,
+};
 
 impl<'e> Evaluator<'e> {
     /// The way to run Ruby functions and templates for this compile.
@@ -73,6 +75,13 @@ impl<'e> Compile<'e> for Evaluator<'e> {}
 impl<'e> Calls<'e> for Evaluator<'e> {
     fn has_function(&mut self, name: Name) -> Flow<bool> {
         Ok(self.find_function(name)?.is_some())
+    }
+
+    fn ruby_function(&mut self, name: Name) -> Flow<Option<&'e RubyFunction>> {
+        Ok(match self.find_function(name)? {
+            Some(Function::Ruby(function)) => Some(function),
+            _ => None,
+        })
     }
 
     fn call_function(
