@@ -87,6 +87,7 @@ features! {
     ControlFlowCalls V7 NEWEST "`break`, `next` and `return`";
     LooseSelectors V7 NEWEST "a selector's `?` that binds looser than comparisons";
     LineParentheses V7 NEWEST "a `(` at the start of a line that starts a statement";
+    SpacedComments V7 NEWEST "EPP comments that keep the blanks before them";
     MultilineRegexes V7 NEWEST "regular expressions that span lines";
     ObjectTypes V7 NEWEST "object types written `type A = { ... }`";
     Plans V7 NEWEST "Bolt plans";

@@ -66,6 +66,27 @@ pub struct Semantics {
     /// In the catalog, an array of one element becomes that element.
     pub unwraps_single_arrays: bool,
 
+    /// What besides its title identifies a resource during a compile.
+    pub identity: Identity,
+    /// Integers can be of any size, which is more than bunraku's can.
+    pub unbounded_numbers: bool,
+    /// Including `undef` or `''` does nothing.
+    pub includes_nothing: bool,
+    /// `$class::name` goes on to the node's scope and the top scope.
+    pub open_class_variables: bool,
+    /// There is `$server_facts`.
+    pub has_server_facts: bool,
+    /// The default of a parameter sees the defaults before it.
+    pub chained_defaults: bool,
+    /// A virtual instance needs all its parameters even if it is never realised.
+    pub checks_unrealized: bool,
+    /// `filter` keeps an element only for `true` itself.
+    pub filters_by_true: bool,
+    /// `String(…)` quotes as Ruby does, and has other formats than today.
+    pub early_formats: bool,
+    /// Strings are ordered as if in capitals, which puts `_` after the letters.
+    pub orders_as_capitals: bool,
+
     /// Every function gets its arguments as the 3.x API gives them, and can be called from Ruby
     /// as `function_name`.
     pub only_legacy_functions: bool,
@@ -93,6 +114,18 @@ pub struct Semantics {
     pub variables_as_methods: bool,
     /// In ERB, `tags` gives the tags of the scope.
     pub template_tags: bool,
+}
+
+/// The other names by which a compile knows a resource.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Identity {
+    /// Its namevars, if it has the attribute `name`.
+    GivenName,
+    /// Its namevars, as far as they are attributes.
+    GivenNamevars,
+    /// Its namevars, also those that its title gives, and its `alias`.
+    Full,
 }
 
 /// The sets of built-in data types.
@@ -197,6 +230,16 @@ const V8: Semantics = Semantics {
     rich_catalog: true,
     sends_only_json: true,
     unwraps_single_arrays: false,
+    identity: Identity::Full,
+    unbounded_numbers: false,
+    includes_nothing: false,
+    open_class_variables: false,
+    has_server_facts: true,
+    chained_defaults: true,
+    checks_unrealized: true,
+    filters_by_true: false,
+    early_formats: false,
+    orders_as_capitals: false,
     only_legacy_functions: false,
     forbids_legacy_methods: true,
     inclusion_has_value: true,
@@ -251,6 +294,14 @@ const V4_5: Semantics = Semantics {
     loose_relationships: true,
     bridges_empty_links: false,
     rich_catalog: false,
+    identity: Identity::GivenNamevars,
+    unbounded_numbers: true,
+    includes_nothing: true,
+    open_class_variables: true,
+    has_server_facts: false,
+    filters_by_true: true,
+    early_formats: true,
+    orders_as_capitals: true,
     forbids_legacy_methods: false,
     inclusion_has_value: false,
     digest_by_setting: false,
@@ -271,6 +322,10 @@ const V3_2: Semantics = Semantics {
     reserved_variables: false,
     applications: false,
     unwraps_single_arrays: true,
+    identity: Identity::GivenName,
+    chained_defaults: false,
+    checks_unrealized: false,
+    filters_by_true: false,
     only_legacy_functions: true,
     defined_sees_variables: false,
     random_seed: RandomSeed::Name,

@@ -226,3 +226,21 @@ fn ruby_reaches_puppetdb_as_its_terminus_does() {
     }
     ask("get('reports')").fails("error[unsupported]");
 }
+
+#[test]
+fn a_capability_is_made_with_the_facts_of_its_node() {
+    let repo = Repo::with_site(
+        "define db() { }
+         define web($host) { notify { \"uses ${host}\": } }
+         Db produces Endpoint { host => $::role }
+         Web consumes Endpoint { }
+         application stack() { db { a: export => Endpoint[a] } web { a: consume => Endpoint[a] } }
+         site { stack { one: nodes => { Node[db1] => Db[a], Node[web1] => Web[a] } } }",
+    );
+    repo.add_nodes("db1 web1");
+    repo.write(
+        "modules/net/lib/puppet/type/endpoint.rb",
+        "Puppet::Type.newtype(:endpoint, :is_capability => true) { newparam(:name); newparam(:host) }",
+    );
+    assert_eq!(notes(&repo, "--dialect 4.5 --node web1"), ["uses db"]);
+}

@@ -4,13 +4,16 @@ use bunraku_functions::{Context, Flow};
 use bunraku_model::catalog::Catalog;
 use bunraku_model::merge::Program;
 
-use crate::evaluate::{Evaluator, make_plain};
+use crate::evaluate::{Evaluator, beyond_our_numbers, make_plain};
 
 /// Compiles the catalog of the evaluator's node.
 pub(super) fn compile(evaluator: &mut Evaluator) -> Flow<Catalog> {
     let catalog = run_phases(evaluator);
     evaluator.submit(catalog.as_ref().ok());
-    catalog
+    match evaluator.semantics().unbounded_numbers {
+        true => catalog.map_err(|unwind| unwind.map_error(beyond_our_numbers)),
+        false => catalog,
+    }
 }
 
 /// Compiles the catalog, and calls its `Deferred` values.
@@ -56,6 +59,9 @@ fn run_code<'e>(evaluator: &mut Evaluator<'e>, program: &'e Program) -> Flow<()>
     }
     if semantics.applications {
         evaluator.finish_capabilities()?;
+    }
+    if semantics.older_constructs {
+        evaluator.check_corners()?;
     }
     evaluator.check_resources()
 }

@@ -151,7 +151,9 @@ impl<'e> Evaluator<'e> {
 
     #[inline(never)]
     fn read_by_name(&mut self, name: Name, slot: Slot, span: Span) -> Flow {
-        if self.scopes.is_parameter(slot) {
+        if self.scopes.is_parameter(slot)
+            || self.semantics.older_constructs && self.scopes.awaits_parameter(name)
+        {
             let error = error!(
                 BadParameter,
                 "'${name}' has no value yet: a default can use only the parameters before it"

@@ -45,8 +45,8 @@ use crate::resources::{Collectors, Relationships, Resources};
 use crate::ruby_api;
 use crate::scopes::Scopes;
 
-pub(crate) use historic::make_plain;
 pub use historic::{Application, Component, SiteCatalog};
+pub(crate) use historic::{beyond_our_numbers, make_plain};
 pub use run::Outcome;
 
 /// What is made during a compile, and borrowed until its end.
@@ -118,7 +118,7 @@ impl<'e> Evaluator<'e> {
             messages: Messages::new(env.options()),
             scopes: Scopes::new(env, node, node.puppetdb.is_some() || env.settings.storeconfigs),
             definitions: Definitions::new(env, node.puppetdb.is_some()),
-            resources: Resources::new(),
+            resources: Resources::new(Semantics::of(env.dialect()).identity),
             collectors: Collectors::default(),
             relationships: Relationships::default(),
             lookups: &scratch.lookups,

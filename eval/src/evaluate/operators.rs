@@ -89,6 +89,13 @@ impl<'e> Evaluator<'e> {
                 a.is_match(b, &mut found).map(|matched| Value::Bool(matched == (op == Match)))
             }
             In => Ok(Value::Bool(b.contains(&a, &mut found)?)),
+            Less | LessOrEqual | Greater | GreaterOrEqual
+                if self.semantics.orders_as_capitals
+                    && let (Some(a), Some(b)) = (a.as_str(), b.as_str()) =>
+            {
+                let order = a.to_ascii_uppercase().cmp(&b.to_ascii_uppercase());
+                Ok(Value::Int(order as i64).compare(op, &Value::Int(0))?)
+            }
             Equal | NotEqual | Less | LessOrEqual | Greater | GreaterOrEqual => {
                 Ok(a.compare(op, b)?)
             }

@@ -85,7 +85,8 @@ impl<'e> Resources<'e> {
         self.register_aliases(id)?;
         match self[type_id].implementation {
             Implementation::Native(native)
-                if native.isomorphic && !is_known_by_title(native, &self[id]) =>
+                if native.isomorphic
+                    && (self.is_named_apart(id) || !is_known_by_title(native, &self[id])) =>
             {
                 Ok(Some(native))
             }
@@ -94,6 +95,11 @@ impl<'e> Resources<'e> {
             }
             _ => Ok(None),
         }
+    }
+
+    /// In the historic dialects, `name` stands in for the namevar even if the title gives that.
+    fn is_named_apart(&self, id: ResourceId) -> bool {
+        self.ignores_aliases && self[id].get(name!("name")).is_some()
     }
 
     /// Enters a resource under its namevars, of which its title gives `parts`.
@@ -119,7 +125,9 @@ impl<'e> Resources<'e> {
 
     /// Enters a resource under the names that its attribute `alias` gives.
     pub(super) fn register_aliases(&mut self, id: ResourceId) -> Result<()> {
-        let Some(aliases) = self[id].get(name!("alias")) else { return Ok(()) };
+        let Some(aliases) = self[id].get(name!("alias")).filter(|_| !self.ignores_aliases) else {
+            return Ok(());
+        };
         let mut aliases = leaves(aliases)?.into_iter().filter(|alias| !alias.is_undef());
         aliases.try_for_each(|alias| self.alias(id, smallvec![alias]))
     }

@@ -23,6 +23,7 @@ use std::sync::Arc;
 
 use bunraku_model::catalog::{Kind, Tags};
 use bunraku_model::program::Definition;
+use bunraku_model::semantics::Identity;
 use bunraku_model::value::each_leaf;
 use bunraku_model::{Name, Value, catalog};
 use bunraku_primitives::NameMap;
@@ -176,6 +177,8 @@ pub(crate) struct Resources<'e> {
     /// The node that each collected export comes from.
     exporters: rustc_hash::FxHashMap<ResourceId, SmolStr>,
     all: Vec<Resource<'e>>,
+    /// Only the agent reads the attribute `alias`, in the historic dialects.
+    ignores_aliases: bool,
     /// Each pair that an arrow joins, with the attribute that the first got for it.
     arrows: Vec<(ResourceId, Name, ResourceId, CodeSpan<'e>)>,
     types: Vec<TypeState<'e>>,
@@ -199,8 +202,9 @@ pub(crate) struct Resources<'e> {
 
 impl Resources<'_> {
     /// Has room for a typical catalog, since resources are large and slow to move.
-    pub(crate) fn new() -> Self {
-        Resources { all: Vec::with_capacity(2048), ..Resources::default() }
+    pub(crate) fn new(identity: Identity) -> Self {
+        let ignores_aliases = identity != Identity::Full;
+        Resources { all: Vec::with_capacity(2048), ignores_aliases, ..Resources::default() }
     }
 
     /// All resources, in the order of declaration.

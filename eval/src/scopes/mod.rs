@@ -158,6 +158,8 @@ impl<'e> Scopes<'e> {
             self.forget_top_variables(|_| true);
         } else if !self.semantics.reserved_variables {
             self.forget_top_variables(is_reserved_variable);
+        } else if !self.semantics.has_server_facts {
+            self.forget_top_variables(|name| name == "server_facts");
         }
     }
 

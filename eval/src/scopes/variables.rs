@@ -51,6 +51,18 @@ impl<'e> Scopes<'e> {
         self.lookup_chain(scope).find_map(|id| self.find_in(id, name)).map(|(value, _)| value)
     }
 
+    /// Whether `name` is a parameter of the code that runs, and has no value yet.
+    pub(crate) fn awaits_parameter(&self, name: Name) -> bool {
+        let scope = self.here();
+        let frames = scope.layers[scope.hidden_layers..].iter().filter_map(|layer| match layer {
+            Layer::Frame { code, .. } => Some(*code),
+            _ => None,
+        });
+        let mut codes = frames.chain(scope.definition.map(|definition| &*definition.code));
+        codes.any(|code| code.parameter_slot(name).is_some())
+            && self.find_in(self.current, name).is_none()
+    }
+
     /// `$::name`. Facts stay in the node, so that a compile does not start by copying them.
     pub(crate) fn top_variable(&self, name: Name) -> Option<&Value> {
         let (top, node) = (&self[ScopeId::TOP], self.node);
@@ -64,6 +76,9 @@ impl<'e> Scopes<'e> {
     #[inline]
     pub(crate) fn class_variable(&self, class: Name, name: Name) -> Option<Value> {
         let found = match self.class_scopes.get(&class) {
+            Some(&scope) if self.semantics.open_class_variables => {
+                self.unqualified_variable(scope, name).cloned()
+            }
             Some(&scope) => self.find_inherited(scope, name).map(|(value, _)| value.clone()),
             None if class == name!("settings") => self.setting_variable(name),
             None => None,

@@ -64,7 +64,11 @@ impl Scanner<'_> {
     pub(super) fn pieces(&mut self, delimiting: Delimiting) -> usize {
         loop {
             let start = self.at;
-            self.at = self.text_end(start, delimiting);
+            // Right after an interpolation, Puppet takes the quote of `"$` for text.
+            let skips = delimiting == Delimiting::Quoted
+                && (self.peek(0), self.peek(1)) == (b'"', b'$')
+                && self.has(Feature::Expressions);
+            self.at = self.text_end(start + usize::from(skips), delimiting);
             if self.at > start {
                 self.emit(Text, start);
             }

@@ -68,13 +68,14 @@ impl Scanner<'_> {
                     self.emit(Text, start);
                     self.at += 1;
                 }
-                Some(b'#') => {
-                    trims = self.template_comment(start, marker);
-                    if self.at == self.text.len() {
-                        return self.drop_empty_text(marker, previous);
-                    }
-                }
+                Some(b'#') => trims = self.template_comment(start, marker),
                 Some(_) => break start,
+            }
+            if self.at == self.text.len() {
+                // Puppet loses the last text of a template that ends in a comment or in `<%%`.
+                let last = self.out.tokens.split_off(marker);
+                self.out.tokens.extend(last.into_iter().filter(|token| token.kind != Text));
+                return self.drop_empty_text(marker, previous);
             }
         };
         if self.peek(0) == b'-' {
@@ -129,7 +130,7 @@ impl Scanner<'_> {
             self.give_up(start, error.hint("end it with `%>`"));
             return false;
         };
-        if self.peek(1) == b'-' {
+        if self.peek(1) == b'-' || !self.has(Feature::SpacedComments) {
             self.trim_text(marker);
         }
         self.at = end + 2;

@@ -62,7 +62,15 @@ impl Lowering<'_> {
             };
             self.definitions.push(Arc::new(Definition {
                 pattern,
-                parent: node.parent.as_ref().map(|parent| node_name(parent, semantics)),
+                parent: node.parent.as_ref().map(|parent| match &parent.kind {
+                    // Dialect 3.2 looks for a node whose name has the quotes.
+                    tree::ExprKind::String(name)
+                        if semantics.relative_names && parent.span.range().len() > name.len() =>
+                    {
+                        Name::new(&format!("\"{name}\""))
+                    }
+                    _ => node_name(parent, semantics),
+                }),
                 ..self.definition(
                     DefinitionKind::Node,
                     node_name(host, semantics),
@@ -88,6 +96,7 @@ impl Lowering<'_> {
             title: name,
             pattern: None,
             parent: None,
+            may_share_name: self.semantics.joins_classes,
             code,
             module,
             is_application: false,

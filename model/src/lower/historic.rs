@@ -3,6 +3,7 @@
 //! Most constructs are lowered as they are today, and then marked where their meaning differs.
 //! No variable gets a slot, since a class may have several bodies and a scope many callers.
 
+use std::iter::successors;
 use std::mem;
 use std::sync::{Arc, OnceLock};
 
@@ -99,6 +100,13 @@ impl Lowering<'_> {
             _ => None,
         };
         match &expr.kind {
+            // The release reads `0` as an octal number, and a capitalised word as a type's name.
+            Tree::Integer { value: 0, radix: 10 } => Some(ExprKind::string(&"00".into())),
+            Tree::TypeName(word) => Some(ExprKind::string(&word.to_lowercase().into())),
+            // It drops the `else` of an empty `unless`.
+            Tree::Unless(unless) if unless.branches[0].body.statements.is_empty() => {
+                Some(ExprKind::Block([self.expr(&unless.branches[0].test)].into()))
+            }
             Tree::Resource(resource) => {
                 let is_class =
                     matches!(&resource.type_name.kind, Tree::Name(name) if name == "class");
@@ -167,6 +175,19 @@ impl Lowering<'_> {
         let historic = match &expr.kind {
             Tree::Class(class) => Historic::Bind(self.bound(DefinitionKind::Class, class)),
             Tree::Define(define) => Historic::Bind(self.bound(DefinitionKind::Define, define)),
+            // The parser adds further elements to an array that stands first.
+            Tree::Array(items)
+                if items.first().is_some_and(|it| matches!(it.kind, Tree::Array(_))) =>
+            {
+                let leading = successors(Some(items), |items| match &items.first()?.kind {
+                    Tree::Array(inner) => Some(inner),
+                    _ => None,
+                });
+                let leading: Vec<_> = leading.collect();
+                let parts = leading.iter().rev().enumerate();
+                let items = parts.flat_map(|(at, items)| &items[usize::from(at > 0)..]);
+                return Some(ExprKind::Array(items.map(|item| self.expr(item)).collect()));
+            }
             Tree::Node(node) => {
                 let code = Arc::new(self.scoped_code(&[], &node.body));
                 let name = |host: &tree::Expr| match &host.kind {
@@ -243,7 +264,7 @@ impl Lowering<'_> {
                 return Some(ExprKind::Constant(Value::Type(Type::resource(name!("Node"), None))));
             }
             Tree::TypeName(name) if LATER_TYPES.contains(&name.as_str()) => {
-                return Some(ExprKind::Refused("this data type came after dialect 4.5"));
+                return Some(Historic::LaterType(Name::new(name)).into());
             }
             _ => return None,
         }

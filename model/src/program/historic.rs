@@ -30,6 +30,8 @@ pub enum Historic {
     Choice(Choice),
     /// A resource type, which is looked for in the enclosing namespaces first.
     ResourceType(Name),
+    /// The name of a data type that came after dialect 4.5.
+    LaterType(Name),
     /// References to the resources of a type that have these titles.
     References(Name, Expr),
     /// The titles of a body, as strings.
@@ -111,7 +113,7 @@ impl Display for Historic {
             Historic::Index(both) => write!(f, "(index{})", Each(both)),
             Historic::Text(parts) => write!(f, "(text{})", Each(parts)),
             Historic::Choice(choice) => write!(f, "(loose {choice})"),
-            Historic::ResourceType(name) => write!(f, "(type {name})"),
+            Historic::ResourceType(name) | Historic::LaterType(name) => write!(f, "(type {name})"),
             Historic::References(name, titles) => write!(f, "(references {name} {titles})"),
             Historic::Titles(titles) => write!(f, "(titles {titles})"),
             Historic::Classes(names) => write!(f, "(classes {names})"),

@@ -49,6 +49,11 @@ impl<D: Deref<Target = Definition>> Index<D> {
         };
         match rivals.iter().find_map(|&kind| self.get(kind, new.name)) {
             None => Ok(()),
+            Some(old) if new.may_share_name && (old.kind == Node) != (new.kind == Node) => {
+                let error = error!(Unsupported, "a node and a class are both named '{}'", new.name);
+                let error = error.at(new.place.clone()).label(old.place.clone(), "the other one");
+                Err(error.hint("this Puppet would skip the class on that node: rename one"))
+            }
             Some(old) => Err(error!(
                 DuplicateDefinition,
                 "'{}' is already defined as a {}",

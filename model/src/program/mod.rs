@@ -107,6 +107,8 @@ pub struct Definition {
     pub module: Option<Name>,
     /// Whether it is an `application` of dialect 4.5, which is a kind of defined type.
     pub is_application: bool,
+    /// Whether its dialect lets a node and a class have one name.
+    pub may_share_name: bool,
     /// Where its name stands.
     pub place: Place,
     /// Set by the evaluator once all of the parameters' types are known for all nodes, to its

@@ -81,17 +81,11 @@ fn a_faulty_site_is_refused() {
 fn a_capability_comes_from_its_node() {
     assert_eq!(notices(STACK, "n1").unwrap(), ["db"]);
     assert_eq!(notices(STACK, "n2").unwrap(), ["web uses n1:5432"]);
-    assert_eq!(
-        notices(
-            &STACK.replace(
-                "Node['n1'] => Db['one'], Node['n2'] => Web['one']",
-                "Node['n1'] => [Db['one'], Web['one']]"
-            ),
-            "n1"
-        )
-        .unwrap(),
-        ["db", "web uses n1:5432"]
-    );
+    let together = STACK.replace("Db['one'], Node['n2'] => Web['one']", "[Db['one'], Web['one']]");
+    assert_eq!(notices(&together, "n1"), Err("unknown-resource"), "the consumer stands first");
+    let consumer = "web { $name: consume => Endpoint[$name] }";
+    let ordered = together.replace(consumer, "").replace("\n}\n", &format!("{consumer} }}\n"));
+    assert_eq!(notices(&ordered, "n1").unwrap(), ["db", "web uses n1:5432"]);
     let required = open(Dialect::V4_5, &STACK.replace("consume =>", "require =>"), &[]);
     assert_eq!(titles(&required, &Node::new("n2"), "Endpoint").unwrap(), ["one"]);
 }
@@ -313,4 +307,35 @@ fn extlookup_reads_csv_files_in_order() {
     assert_eq!(look_up("loop"), Err("limit"));
     assert_eq!(look_up("unset"), Err("unknown-variable"));
     assert!(look_up("near, fallback, broken").is_err());
+}
+
+#[test]
+fn old_defects_are_repeated_or_refused() {
+    use Dialect::{V0_16, V3_2, V4_5};
+    let cases: &[(Dialect, &str, Result<&str, &str>)] = &[
+        (V3_2, r#"$z = 0 + 0 notify { "$z ${[0]} ${[Big]}": }"#, Ok("0 00 big")),
+        (V3_2, "unless true { } else { notify { a: } } notify { b: }", Ok("b")),
+        (V3_2, "node a { } node n inherits 'a' { }", Err("unknown-parent")),
+        (V3_2, r#"class c($a = x, $b = "<$a>") { notify { $b: } } include c"#, Ok("<>")),
+        (V3_2, "define d($p) { } @d { x: } notify { a: }", Ok("a")),
+        (V3_2, "notify { true: }", Err("unsupported")),
+        (V4_5, "class c($a = $b, $b = 1) { } include c", Err("bad-parameter")),
+        (V4_5, "include undef notify { a: }", Ok("a")),
+        (V4_5, r#"$v = top class c { } include c notify { "$c::v": }"#, Ok("top")),
+        (V4_5, r#"file { '/a': alias => b } notify { "${defined(File[b])}": }"#, Ok("false")),
+        (V4_5, "notify { String([a, 1, 2].filter |$x| { $x == a or $x }): }", Ok(r#"["a", 1, 2]"#)),
+        (V4_5, "notify { String([a].filter |$x| { $x }): }", Ok("[]")),
+        (V4_5, "notify { a: require => b }", Err("illegal-relationship")),
+        (V4_5, "notify { a: message => 1 << 64 }", Err("unsupported")),
+        (V4_5, "class n { } node n { }", Err("unsupported")),
+        (V4_5, "define task() { } task { a: } notify { b: require => Task[a] }", Ok("b")),
+        (V4_5, "notify { inline_epp('a<%= 1 %>b<%# c %>'): }", Ok("a1")),
+        (V0_16, r#"$a = x case $a { p, q: { file { "/p": mode => 1 } } }"#, Ok("/p")),
+        (V0_16, r#"$a = '$b' file { "/$a": mode => 1 }"#, Err("unsupported")),
+    ];
+    for (dialect, code, expected) in cases {
+        let type_name = if *dialect == V0_16 { "File" } else { "Notify" };
+        let found = titles(&open(*dialect, code, &[]), &Node::new("n"), type_name);
+        assert_eq!(found.map(|all| all.join(" ")), expected.map(str::to_owned), "{code}");
+    }
 }

@@ -125,6 +125,9 @@ fn include(call: &mut Call<'_>, how: Inclusion) -> Flow {
     let semantics = call.cx.semantics();
     let mut names = Vec::with_capacity(call.args.len());
     each_leaf(call.args, &mut |value| {
+        if semantics.includes_nothing && (value.is_undef() || value.as_str() == Some("")) {
+            return Ok(());
+        }
         class_name(value, semantics.relative_names).map(|name| names.push(name))
     })?;
     call.cx.include_classes(&names.iter().map(|name| &**name).collect::<Vec<_>>(), how)?;
@@ -215,6 +218,11 @@ fn search(call: &mut Call<'_>) -> Flow {
 }
 
 fn tag(call: &mut Call<'_>) -> Flow {
+    if call.cx.semantics().only_legacy_functions
+        && call.args.iter().any(|it| it.as_array().is_some())
+    {
+        bail!(BadArgument, "in this dialect, tag() takes no array");
+    }
     let mut tags = Vec::new();
     each_leaf(call.args, &mut |tag| {
         tags.extend(Some(tag).filter(|tag| !tag.is_undef()).map(Value::to_ruby_string));

@@ -36,7 +36,7 @@ pub(super) const FUNCTIONS: &[Builtin] = &[
     function(
         "collect",
         "The lambda's result for each element.",
-        &[takes(&[one(COLLECTION, "items")], map).lambda(ITEM)],
+        &[takes(&[one(COLLECTION, "items")], collect).lambda(ITEM)],
     )
     .until(V3_2),
     function(
@@ -250,12 +250,25 @@ fn map(call: &mut Call<'_>) -> Flow {
     nested(results.into())
 }
 
+/// Dialect 3.2 turns a lambda's `false` into Ruby's `nil`, which no value of ours behaves like.
+fn collect(call: &mut Call<'_>) -> Flow {
+    let results = map(call)?;
+    if results.items().contains(&Value::Bool(false)) {
+        bail!(Unsupported, "the lambda of collect() gives false, which this dialect loses");
+    }
+    Ok(results)
+}
+
 fn filter(call: &mut Call<'_>, wanted: bool) -> Flow {
-    let items = call.take(0);
+    let (items, needs_true) = (call.take(0), call.cx.semantics().filters_by_true);
+    let is_kept = |verdict: &Value| match needs_true {
+        true => matches!(verdict, Value::Bool(true)),
+        false => verdict.is_truthy() == wanted,
+    };
     if items.as_hash().is_some() || has_entries(&items) && call.block_takes(2) {
         let mut kept = Map::default();
         apply(call, &items, |entry, verdict| {
-            if verdict.is_truthy() == wanted {
+            if is_kept(&verdict) {
                 kept.insert(entry.key(), entry.value().clone());
             }
         })?;
@@ -263,7 +276,7 @@ fn filter(call: &mut Call<'_>, wanted: bool) -> Flow {
     }
     let mut kept = Vec::new();
     breakable(apply(call, &items, |item, verdict| {
-        if verdict.is_truthy() == wanted {
+        if is_kept(&verdict) {
             kept.push(item.whole());
         }
     }))?;

@@ -61,7 +61,8 @@ impl<'e> Evaluator<'e> {
                 return Err(self.resources.unknown_parameter(id, param.name).into());
             }
         }
-        let Some(definition) = definition else { return Ok(()) };
+        let is_checked = self.semantics.checks_unrealized || !self.resources[id].is_virtual;
+        let Some(definition) = definition.filter(|_| is_checked) else { return Ok(()) };
         for parameter in &definition.code.parameters {
             let value = self.resources[id].param(parameter.name).map(|param| param.value.clone());
             if value.is_some() || parameter.default.is_none() {

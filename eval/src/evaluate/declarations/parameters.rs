@@ -67,6 +67,7 @@ impl<'e> Evaluator<'e> {
 
         self.resources
             .edit_params(id, |all| all.reserve(code.parameters.len().saturating_sub(given)));
+        let mut held_back = Vec::new();
         for (slot, parameter) in code.parameters.iter().enumerate() {
             let Some(default) = parameter
                 .default
@@ -90,6 +91,12 @@ impl<'e> Evaluator<'e> {
             } else if !value.is_undef() {
                 self.resources.edit_params(id, |all| all.push(param));
             }
+            match self.semantics.chained_defaults {
+                true => self.scopes[scope_id].set_parameter(slot, value),
+                false => held_back.push((slot, value)),
+            }
+        }
+        for (slot, value) in held_back {
             self.scopes[scope_id].set_parameter(slot, value);
         }
         self.resources.touch(id);

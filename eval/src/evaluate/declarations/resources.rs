@@ -6,6 +6,7 @@ use bunraku_functions::Flow;
 use bunraku_model::catalog::Kind;
 use bunraku_model::lower::canonical_name;
 use bunraku_model::program::{Declaration, DeclaredType, Definition, DefinitionKind, Expr, Form};
+use bunraku_model::semantics::Identity;
 use bunraku_model::value::Map;
 use bunraku_model::{Name, Type, Value, bail, error, name};
 use rustc_hash::FxHashSet;
@@ -15,7 +16,9 @@ use smol_str::SmolStr;
 use crate::evaluate::Evaluator;
 use crate::evaluate::expressions::Wanted;
 use crate::ids::ResourceId;
-use crate::resources::{Implementation, Param, Resource, TypeId, component_refused, leaves};
+use crate::resources::{
+    Implementation, Param, Resource, TitleParts, TypeId, component_refused, leaves,
+};
 
 /// The titles of one body. `default` is `None`.
 type Titles = SmallVec<[Option<SmolStr>; 1]>;
@@ -235,7 +238,14 @@ impl<'e> Evaluator<'e> {
         let id = self.resources.push(resource)?;
         if let Some(native) = self.resources.register(id)? {
             let (type_id, title) = (self.resources[id].type_id, self.resources[id].title.clone());
-            let parts = self.title_parts(type_id, native, &title)?;
+            let has = |name| self.resources[id].get(name).is_some();
+            let parts = match self.semantics.identity {
+                Identity::Full => self.title_parts(type_id, native, &title)?,
+                Identity::GivenName if !has(name!("name")) => {
+                    return self.resources.attach(id).map(|()| id);
+                }
+                _ => TitleParts::new(),
+            };
             self.resources.register_namevars(id, native, &parts)?;
         }
         self.resources.attach(id).map(|()| id)

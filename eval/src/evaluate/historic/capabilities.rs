@@ -6,6 +6,7 @@ use bunraku_functions::Flow;
 use bunraku_model::catalog::Kind;
 use bunraku_model::lower::canonical_name;
 use bunraku_model::program::{Definition, DefinitionKind, Mapping};
+use bunraku_model::value::{Collection, Map};
 use bunraku_model::{DiagnosticCode, Name, Value, bail, error, name};
 use smol_str::{SmolStr, format_smolstr};
 
@@ -200,14 +201,16 @@ impl<'e> Evaluator<'e> {
         self.declare_capability(capability, values)
     }
 
-    /// Finds a capability of this node, and evaluates its producer first if that still waits.
+    /// Finds a capability of this node. For another node, it first evaluates a producer that waits.
     fn produce_here(&mut self, capability: &Capability) -> Flow<Option<ResourceId>> {
         let (type_name, title, reference) =
             (capability.type_name, &capability.title, capability.reference());
         if let Some(id) = self.find_resource(type_name, title)? {
             return Ok(Some(id));
         }
-        for id in self.resources.declared() {
+        // A node's own compile goes in order, and does not look ahead.
+        let looks_ahead = matches!(self.historic.site.purpose, Purpose::Capabilities);
+        for id in self.resources.declared().filter(|_| looks_ahead) {
             let waits = !self.resources[id].evaluated && !self.resources[id].is_virtual;
             if waits
                 && self
@@ -222,7 +225,22 @@ impl<'e> Evaluator<'e> {
         Ok(None)
     }
 
-    /// Evaluates the producer's parameters as its own node would, but without that node's facts.
+    /// The facts that the fleet has for another node.
+    fn facts_of(&mut self, name: &SmolStr) -> Flow<Option<Collection<Map>>> {
+        if self.node.puppetdb.is_none() {
+            return Ok(None);
+        }
+        let list = |items: [Value; 3]| Value::from(items.to_vec());
+        let is_named = list(["=".into(), "certname".into(), Value::String(name.clone())]);
+        let rows = self.ask_puppetdb(&list(["from".into(), "inventory".into(), is_named]))?;
+        Ok(match rows.items().first().and_then(|row| row.as_hash()?.get("facts")) {
+            Some(Value::Hash(facts)) => Some(facts.clone()),
+            _ => None,
+        })
+    }
+
+    /// Evaluates the producer's parameters as its own node would. If the fleet lacks that node's
+    /// facts, they must not be read.
     fn produce_on(&mut self, name: &SmolStr, capability: &Capability) -> Flow<Vec<(Name, Value)>> {
         let reference = capability.reference();
         let mut waiting = self.historic.site.waiting.clone();
@@ -236,13 +254,16 @@ impl<'e> Evaluator<'e> {
         waiting.push(reference.clone());
         let mut node = Node::new(name.as_str());
         node.parameters.insert(Value::from("clientcert"), Value::String(name.clone()));
+        let facts = self.facts_of(name)?;
+        let has_facts = facts.is_some();
+        (node.facts, node.puppetdb) = (facts.unwrap_or_default(), self.node.puppetdb.clone());
         let producers = self.historic.site.producers.clone();
         let outcome = Evaluator::run_for(self.env, &node, |other| {
             let site = &mut other.historic.site;
             (site.purpose, site.waiting, site.producers) =
                 (Purpose::Capabilities, waiting.clone(), producers.clone());
             other.evaluate_up_to_site()?;
-            other.scopes.forget_top_variables(|name| name == "facts");
+            other.scopes.forget_top_variables(|name| name == "facts" && !has_facts);
             other.messages.take();
             other.evaluate_applications()?;
             let id = other.produce_here(capability)?;
@@ -255,15 +276,14 @@ impl<'e> Evaluator<'e> {
         if let Some(mut unset) = outcome
             .messages
             .into_iter()
-            .find(|message| message.code == DiagnosticCode::UnknownVariable)
+            .find(|message| message.code == DiagnosticCode::UnknownVariable && !has_facts)
         {
             let error = error!(
                 Unsupported,
                 "{reference} may depend on facts of '{name}', which are not known here: {}",
                 unset.message
             );
-            let mut error =
-                error.hint("use `$trusted['certname']`, or pass the value from the site");
+            let mut error = error.hint("give `--facts` a folder that has them");
             error.place = unset.place.take();
             return Err(error.into());
         }

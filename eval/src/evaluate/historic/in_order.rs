@@ -28,6 +28,8 @@ pub(super) struct State<'e> {
     nodes: NameMap<(&'e Definition, ScopeId)>,
     /// The attributes that each scope has given each resource.
     pub(super) given: FxHashSet<(ScopeId, ResourceId, Name)>,
+    /// The scopes of subclasses that stand on their parent's. One that is included later does not.
+    pub(super) heirs: FxHashSet<ScopeId>,
     /// The names in the list of classes.
     listed: FxHashSet<SmolStr>,
     /// How many instances have had each type and title.
@@ -191,8 +193,7 @@ impl<'e> Evaluator<'e> {
         }
         self.scopes.current = outer;
         let short = name.split('.').next().unwrap_or(name);
-        check_listed_name(&short.replace('-', "_"))
-            .map_err(|unwind| unwind.at(node.place.clone()))?;
+        check_listed_name(short).map_err(|unwind| unwind.at(node.place.clone()))?;
         if self.historic.in_order.listed.insert(short.into()) {
             self.resources.list_class(short.into())?;
         }
@@ -204,14 +205,12 @@ impl<'e> Evaluator<'e> {
         found.ok_or_else(|| error!(UnknownParent, "the parent node '{name}' is not defined").into())
     }
 
-    /// `tag a, b`.
+    /// `tag a, b`, which lists only the last name.
     pub(super) fn list_names(&mut self, names: &'e [Expr]) -> Flow<()> {
-        for name in names {
-            for name in super::values::titles(&self.eval(name)?)? {
-                self.list_name(&name)?;
-            }
-        }
-        Ok(())
+        let names = names.iter().map(|name| self.eval(name)).collect::<Flow<Value>>()?;
+        let names = super::values::titles(&names)?;
+        names.iter().try_for_each(|name| check_listed_name(name))?;
+        names.last().map_or(Ok(()), |last| self.list_name(last))
     }
 
     pub(super) fn list_name(&mut self, name: &str) -> Flow<()> {

@@ -5,9 +5,8 @@
 
 mod applications;
 mod capabilities;
-
+mod corners;
 mod in_order;
-
 mod namespaces;
 mod objects;
 mod operators;
@@ -25,6 +24,7 @@ use super::Evaluator;
 use crate::ids::{ResourceId, ScopeId};
 use crate::resources::Param;
 
+pub(crate) use corners::beyond_our_numbers;
 pub use site::{Application, Component, SiteCatalog};
 pub(crate) use values::make_plain;
 
@@ -55,12 +55,10 @@ impl<'e> Evaluator<'e> {
             Historic::Index([target, key]) => {
                 Ok(values::index(&self.eval(target)?, &self.eval(key)?)?)
             }
-            Historic::Text(parts) => {
-                let parts = parts.iter().map(|part| self.eval(part)).collect::<Flow<Vec<_>>>()?;
-                Ok(values::join(&parts)?)
-            }
+            Historic::Text(parts) => self.loose_text(parts),
             Historic::Choice(choice) => self.guarded(|this| this.loose_choice(choice)),
             Historic::ResourceType(name) => self.relative_type(*name),
+            Historic::LaterType(name) => self.later_type(*name),
             Historic::References(type_name, titles) => self.references(*type_name, titles),
             Historic::Titles(titles) => {
                 let titles = values::titles(&self.eval(titles)?)?;

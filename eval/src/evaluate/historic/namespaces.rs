@@ -4,7 +4,7 @@ use bunraku_functions::Flow;
 use bunraku_model::lower::canonical_name;
 use bunraku_model::program::{Definition, DefinitionKind, Expr};
 use bunraku_model::types::capitalize_type_name;
-use bunraku_model::{Name, Type, Value, name};
+use bunraku_model::{Name, Type, Value, bail, error, name};
 
 use super::values;
 use crate::environment::namespaces;
@@ -71,13 +71,22 @@ impl<'e> Evaluator<'e> {
         let mut classes = Vec::new();
         for name in leaves(&self.eval(names)?)? {
             classes.push(match name.as_type().and_then(reference_parts) {
-                Some(_) => name,
+                Some(_) => bail!(BadArgument, "dialect 3.2 takes the name of a class, not {name}"),
                 None => Value::String(
                     self.relative_name(DefinitionKind::Class, &name.to_string())?.into(),
                 ),
             });
         }
         Ok(Value::from(classes))
+    }
+
+    /// The name of one of today's data types, which in dialect 4.5 can only be a resource type.
+    pub(super) fn later_type(&mut self, written: Name) -> Flow {
+        if self.find_type(written)?.is_none() {
+            let error = error!(UnknownResourceType, "unknown resource type '{written}'");
+            return Err(error.hint("the data type of this name came after dialect 4.5").into());
+        }
+        self.relative_type(written)
     }
 
     pub(super) fn references(&mut self, written: Name, titles: &'e Expr) -> Flow {
@@ -110,12 +119,7 @@ impl<'e> Evaluator<'e> {
             return Ok(self.scopes.variable(self.scopes.current, &written).unwrap_or_default());
         };
         let (class, name) = (self.relative_name(DefinitionKind::Class, class)?, Name::new(name));
-        // Unlike today, `$class::name` goes on to the node's scope and the top scope.
-        let value = match self.scopes.of_class(class) {
-            Some(scope) => self.scopes.unqualified_variable(scope, name).cloned(),
-            None => self.scopes.class_variable(class, name),
-        };
-        Ok(value.unwrap_or_default())
+        Ok(self.scopes.class_variable(class, name).unwrap_or_default())
     }
 
     /// The full name of the parent that any definition of `class` names.

@@ -105,16 +105,14 @@ impl<'e> Evaluator<'e> {
             );
         };
         let type_id = self.require_type(type_name)?;
-        let heir = |&id: &ScopeId| {
-            self.scopes[id]
-                .definition
-                .filter(|it| it.kind == DefinitionKind::Class)?
-                .parent
-                .and(self.scopes[id].parent)
-        };
+        let is_heir = |id: &ScopeId| self.historic.in_order.heirs.contains(id);
+        let heir = |id: &ScopeId| self.scopes[*id].parent.filter(|_| is_heir(id));
         let family: Vec<_> = successors(Some(self.scopes.current), heir).collect();
         let id = match self.find_resource(type_name, &title)? {
             Some(id) if family.contains(&self.resources[id].scope) => id,
+            Some(_) if type_name == name!("exec") => {
+                bail!(Unsupported, "two scopes declare Exec[{title}], and a catalog can hold one")
+            }
             _ => {
                 let resource = self.new_resource(
                     type_id,
@@ -169,10 +167,15 @@ impl<'e> Evaluator<'e> {
         }
         let (outer, site) = ((self.scopes.current, self.frames.source), self.frames.current_site());
         let result = self.nested(|this| {
-            if let Some(parent) = definition.parent {
-                this.scopes.current = this.run_parent(definition, parent, title.clone(), params)?;
-            }
+            let inherited = match definition.parent {
+                Some(parent) => this.run_parent(definition, parent, title.clone(), params)?,
+                None => None,
+            };
+            this.scopes.current = inherited.unwrap_or(this.scopes.current);
             this.scopes.current = this.bind_instance(key, title, params, defaults)?;
+            if inherited.is_some() {
+                this.historic.in_order.heirs.insert(this.scopes.current);
+            }
             this.frames.source = &definition.place.source;
             this.run_block(&definition.code.body).map(|()| this.scopes.current)
         });
@@ -184,17 +187,19 @@ impl<'e> Evaluator<'e> {
         })
     }
 
+    /// Evaluates the parent of a class and gives its scope, unless it has been evaluated before.
     fn run_parent(
         &mut self,
         heir: &Definition,
         parent: Name,
         title: Option<SmolStr>,
         params: &[Param<'e>],
-    ) -> Flow<ScopeId> {
+    ) -> Flow<Option<ScopeId>> {
         let is_class =
             |key: &_| self.historic.in_order.bound[key].definition.kind == DefinitionKind::Class;
         match self.find_binding(parent).filter(is_class) {
-            Some(key) => self.run_instance(key, title, params),
+            Some(key) if self.historic.in_order.bound[&key].evaluated.is_some() => Ok(None),
+            Some(key) => self.run_instance(key, title, params).map(Some),
             None => Err(error!(
                 UnknownParent,
                 "'{}' inherits '{parent}', which is no class here", heir.name

@@ -24,6 +24,19 @@ impl<'e> Evaluator<'e> {
         }))
     }
 
+    pub(super) fn loose_text(&mut self, parts: &'e [Expr]) -> Flow {
+        let mut texts = Vec::new();
+        for part in parts {
+            let text = values::join(&[self.eval(part)?])?;
+            let is_read_again = self.semantics.runs_in_order && part.constant().is_none();
+            if is_read_again && text.as_str().is_some_and(|text| text.contains(['$', '\\'])) {
+                bail!(Unsupported, "dialect 0.16 would expand {} again", text.excerpt());
+            }
+            texts.push(text);
+        }
+        Ok(values::join(&texts)?)
+    }
+
     /// A pattern is matched against a value's text. Anything else is compared, even after `=~`.
     fn loosely_matches(&mut self, subject: &Value, option: &Value) -> Flow<bool> {
         match option {
@@ -40,6 +53,12 @@ impl<'e> Evaluator<'e> {
         let subject = self.eval(&choice.subject)?;
         let mut chosen = choice.default;
         'options: for (index, (patterns, _)) in choice.options.iter().enumerate() {
+            // In dialect 0.16, an option with several values matches everything.
+            let count = patterns.len() + usize::from(choice.default == Some(index));
+            if self.semantics.runs_in_order && count > 1 {
+                chosen = Some(index);
+                break;
+            }
             for pattern in patterns {
                 let pattern = self.eval(pattern)?;
                 if self.loosely_matches(&subject, &pattern)? {

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use bunraku_model::catalog::Catalog;
 use bunraku_model::program::BinaryOp;
 use bunraku_model::value::{Collection, Text};
-use bunraku_model::{Result, Value, bail, error};
+use bunraku_model::{Result, Value, bail, error, name};
 use bunraku_primitives::{number, with_stack};
 use smol_str::{SmolStr, ToSmolStr};
 
@@ -18,6 +18,11 @@ pub(super) fn is_true(value: &Value) -> bool {
 /// The number that a value is or spells. Only decimal numbers can have a sign.
 fn number(value: &Value) -> Option<Value> {
     let Some(text) = value.as_str() else { return value.to_f64().map(|_| value.clone()) };
+    if let Some((first, _)) = text.split_once('\n') {
+        // One line that is a number is enough, and the value is then what the text starts with.
+        text.split('\n').find_map(|line| number(&line.into()))?;
+        return number(&first.into()).or_else(|| number::to_i(text, 10).to_i64().map(Value::Int));
+    }
     let is_digits = |text: &str, radix| !text.is_empty() && text.chars().all(|c| c.is_digit(radix));
     let unsigned = text.strip_prefix('-').unwrap_or(text);
     let radix = match text.as_bytes() {
@@ -170,10 +175,9 @@ pub(super) fn join(values: &[Value]) -> Result<Value> {
 pub(super) fn titles(value: &Value) -> Result<Vec<SmolStr>> {
     let title = |leaf: Value| match leaf {
         Value::String(title) => Ok(title),
-        Value::Undef | Value::Hash(_) => {
-            bail!(BadTitle, "a title must be a string, not {}", leaf.type_name())
-        }
-        other => Ok(join(&[other])?.to_smolstr()),
+        Value::Undef if value.is_undef() => bail!(BadTitle, "a title must be a string, not undef"),
+        Value::Int(_) | Value::Float(_) => Ok(leaf.to_smolstr()),
+        _ => bail!(Unsupported, "{} as a title, which stays a Ruby object", leaf.excerpt()),
     };
     leaves(value)?.into_iter().map(title).collect()
 }
@@ -203,10 +207,17 @@ pub(super) fn one_or_many(mut values: Vec<Value>) -> Value {
 /// Makes every attribute of a catalog [`plain`].
 pub(crate) fn make_plain(catalog: &mut Catalog, unwraps_single_arrays: bool) {
     let resources = catalog.resources.iter_mut().chain(&mut catalog.exports);
-    for (_, value) in resources.flat_map(|resource| &mut resource.parameters) {
-        *value = plain(match value.as_array() {
-            Some([only]) if unwraps_single_arrays => only,
-            _ => value,
-        });
+    for resource in resources {
+        // The root loses its slash as any other path does.
+        let is_root = resource.type_name == name!("File") && resource.title == "/";
+        if is_root && resource.parameter("path").is_none() {
+            resource.parameters.insert(0, (name!("path"), Value::from("")));
+        }
+        for (_, value) in &mut resource.parameters {
+            *value = plain(match value.as_array() {
+                Some([only]) if unwraps_single_arrays => only,
+                _ => value,
+            });
+        }
     }
 }

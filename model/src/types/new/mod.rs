@@ -10,7 +10,7 @@ use super::alias::Trail;
 use super::kind::{tuple_element, tuple_sizes};
 use super::{Bounds, Kind, Resolver, Type};
 use crate::value::Timestamp;
-use crate::{Diagnostic, Result, Value, error};
+use crate::{Diagnostic, Result, Value, bail, error};
 
 /// Gives the present time, for `Timestamp()`.
 pub type Clock<'a> = &'a dyn Fn() -> Result<Timestamp>;
@@ -80,6 +80,16 @@ impl Type {
                 if !matches!(self.kind(), Kind::Init(..)) && self.try_is_instance(only)? =>
             {
                 return Ok(only.clone());
+            }
+            (Kind::String(_), [value, formats @ ..])
+                if formats.len() < 2 && crate::Semantics::of(resolver.dialect()).early_formats =>
+            {
+                value.format_early(formats.first().unwrap_or(&Value::Default))?
+            }
+            (Kind::Regexp(_) | Kind::Type(_), _)
+                if crate::Semantics::of(resolver.dialect()).early_formats =>
+            {
+                bail!(BadArgument, "dialect 4.5 cannot make a new {}", self.name())
             }
             // By far the most common calls, which need no signature read.
             (Kind::Sensitive(_), [secret]) => {

@@ -25,8 +25,12 @@ pub(super) fn array(
     indentation: Indentation,
 ) -> Result<String> {
     let [open, close] = format.delimiters.unwrap_or(["[", "]"]);
-    let inner =
-        Indentation { level: indentation.level + 1, is_on: format.alternate, is_element: true };
+    let inner = Indentation {
+        level: indentation.level + 1,
+        is_on: format.alternate,
+        is_element: true,
+        ..indentation
+    };
     let mut length = 0;
     let mut convert = |item| {
         let text = convert_part(item, format, formats, inner)?;
@@ -67,7 +71,12 @@ pub(super) fn hash(
     indentation: Indentation,
 ) -> Result<String> {
     let [open, close] = format.delimiters.unwrap_or(["{", "}"]);
-    let inner = Indentation { level: indentation.level + 1, ..Indentation::default() };
+    let inner = Indentation {
+        level: indentation.level + 1,
+        is_on: false,
+        is_element: false,
+        ..indentation
+    };
     let separator = format.separator.as_deref().unwrap_or(", ");
     let (separator, line_break, padding) = match format.alternate {
         true if separator.ends_with('\n') => (separator, "\n", inner.padding()),

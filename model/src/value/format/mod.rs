@@ -7,9 +7,9 @@ mod spec;
 use bunraku_primitives::with_stack;
 use spec::{Format, Formats};
 
-use super::Value;
 use super::limits::check_bytes;
-use crate::Result;
+use super::{Value, for_each_leaf};
+use crate::{Result, bail};
 
 /// How far the lines of a collection are indented.
 #[derive(Clone, Copy, Default)]
@@ -19,6 +19,8 @@ struct Indentation {
     is_on: bool,
     /// Whether the value is an element of an array, and so starts a new line if indentation is on.
     is_element: bool,
+    /// Whether `%p` quotes a string as Ruby does. Like the rest, all parts of a value inherit it.
+    inspects: bool,
 }
 
 impl Indentation {
@@ -40,6 +42,27 @@ impl Value {
             }
         }
     }
+
+    /// `String(self, formats)` in dialect 4.5, for the formats that mean what they do today.
+    pub(crate) fn format_early(&self, formats: &Value) -> Result<Value> {
+        let is_same = match (self, formats.as_str()) {
+            (_, None) => matches!(formats, Value::Default),
+            (Value::Int(_) | Value::Float(_), Some(format)) => {
+                !format.ends_with(['s', 'p', 'c']) || format.len() == 2
+            }
+            (Value::String(_), Some(format)) if format.ends_with('s') => true,
+            (_, Some(format)) => format.len() == 2,
+        };
+        let mut is_plain = true;
+        for_each_leaf(std::slice::from_ref(self), |leaf| {
+            is_plain &= !matches!(leaf, Value::Regexp(_) | Value::Iterator(_))
+        });
+        if !is_same || !is_plain {
+            bail!(Unsupported, "dialect 4.5 formats {} in a way of its own here", self.type_name());
+        }
+        let start = Indentation { inspects: true, ..Indentation::default() };
+        Ok(convert(self, &Formats::for_value(self, formats)?, start)?.into())
+    }
 }
 
 fn convert(value: &Value, formats: &Formats, indentation: Indentation) -> Result<String> {
@@ -47,6 +70,7 @@ fn convert(value: &Value, formats: &Formats, indentation: Indentation) -> Result
     let inherited = indentation;
     let indentation = Indentation { is_on: inherited.is_on || format.alternate, ..inherited };
     let text = with_stack(|| match (value, format.letter) {
+        (Value::String(_), 'p') if indentation.inspects => Ok(value.inspect()),
         (Value::Array(items), 'a' | 's' | 'p') => {
             collection::array(items, format, formats, indentation)
         }
