@@ -78,7 +78,7 @@ impl Reporter {
     /// Ends a run: a format that is one document is written now.
     pub fn finish(&self) {
         if self.format == MessageFormat::Sarif {
-            let log = std::mem::take(&mut *self.sarif.lock()).finish(|_| None);
+            let log = std::mem::take(&mut *self.sarif.lock()).finish(bunraku_check::lint::explain);
             let _ = io::stderr().write_all(log.as_bytes());
         }
     }

@@ -15,6 +15,7 @@ mod compile;
 mod completions;
 mod diff;
 mod eval;
+mod lint;
 mod lookup;
 mod parse;
 mod query;
@@ -24,6 +25,7 @@ mod validate;
 #[derive(Subcommand)]
 pub enum Command {
     Check(check::CheckArgs),
+    Lint(lint::LintArgs),
     Parse(parse::ParseArgs),
     Compile(Box<compile::CompileArgs>),
     Validate(Box<validate::ValidateArgs>),
@@ -48,6 +50,7 @@ impl Command {
     pub fn run(&self, context: &Context) -> Result<Status> {
         match self {
             Command::Check(args) => check::run(context, args),
+            Command::Lint(args) => lint::run(context, args),
             Command::Parse(args) => parse::run(context, args),
             Command::Compile(args) => compile::run(context, args),
             Command::Validate(args) => validate::run(context, args),

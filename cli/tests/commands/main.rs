@@ -9,6 +9,7 @@ mod forms;
 #[cfg(feature = "ldap")]
 mod ldap;
 mod leaks;
+mod lint;
 mod mistakes;
 mod puppetdb;
 mod questions;

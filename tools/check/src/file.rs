@@ -102,7 +102,7 @@ impl Target {
     }
 }
 
-fn check_erb(source: &Arc<Source>, dialect: Dialect) -> Option<Diagnostic> {
+pub(crate) fn check_erb(source: &Arc<Source>, dialect: Dialect) -> Option<Diagnostic> {
     let version = if Semantics::of(dialect).runs_ruby_4 { Version::V4_0 } else { Version::V3_1 };
     let fault = Program::erb_as(version, "template", source.text().as_bytes(), "-").err()?;
     let code = if fault.is_limit { DiagnosticCode::Limit } else { DiagnosticCode::Syntax };

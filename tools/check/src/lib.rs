@@ -12,6 +12,7 @@ mod file;
 mod find;
 pub mod index;
 mod layout;
+pub mod lint;
 mod selection;
 
 pub use checker::{Checked, Checker};

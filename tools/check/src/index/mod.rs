@@ -21,7 +21,7 @@ mod outline;
 mod places;
 mod puppet;
 mod resolve;
-mod ruby;
+pub(crate) mod ruby;
 #[cfg(test)]
 mod tests;
 
@@ -32,7 +32,7 @@ use bunraku_eval::Environment;
 use bunraku_eval::host::path;
 use bunraku_model::{Dialect, Place, Result, Source};
 use bunraku_project::Project;
-use bunraku_syntax::parse_written;
+use bunraku_syntax::{Written, parse_written};
 pub use outline::{Binding, Definition, Kind, Origin, Outline, Parameter, Scope, Use};
 use parking_lot::{Mutex, RwLock};
 use places::{Places, Plugins};
@@ -127,6 +127,35 @@ impl Index {
         self.places.modules.get(name).map(String::as_str)
     }
 
+    /// The folder of the module that holds a file.
+    pub fn module_of(&self, file: &str) -> Option<&str> {
+        let above = std::iter::successors(path::split(file), |(folder, _)| path::split(folder));
+        let named = above.filter_map(|(_, name)| self.module(name));
+        // A module's own checkout can have any name, and comes first.
+        let mut folders = named.chain(self.modules().map(|(_, folder)| folder).take(1));
+        folders.find(|folder| path::below(file, folder).is_some())
+    }
+
+    /// The folder of the environment, or of the module that is checked out alone.
+    pub fn root(&self) -> &str {
+        &self.places.root
+    }
+
+    /// Whether a file belongs to the main manifest.
+    pub fn is_main(&self, file: &str) -> bool {
+        self.places.is_main(file)
+    }
+
+    /// The text of a file, if the project's code may see it.
+    pub fn read(&self, file: &str) -> Option<Arc<Source>> {
+        self.places.read(file)
+    }
+
+    /// What Puppet itself defines.
+    pub fn built_in(&self) -> &Outline {
+        &self.built_in
+    }
+
     /// The name and the folder of each module.
     pub fn modules(&self) -> impl Iterator<Item = (&str, &str)> {
         self.places.modules.iter().map(|(name, folder)| (name.as_str(), folder.as_str()))
@@ -190,6 +219,16 @@ impl Index {
         let outline = self.places.read(file).map(|source| Arc::new(self.outline_of(&source)));
         // If a text has been put there meanwhile, it is the newer one.
         self.files.write().entry(file.to_owned()).or_insert(outline).clone()
+    }
+
+    /// The outline of a text that the caller has parsed, which spares the index reading that file.
+    pub fn outline_of_parsed(&self, file: &str, written: &Written) -> Arc<Outline> {
+        let known = self.files.read().get(file).cloned().flatten();
+        known.filter(|known| known.source.text() == written.text).unwrap_or_else(|| {
+            let outline = Arc::new(Outline::of_puppet(&Source::file(file, written.text), written));
+            self.files.write().entry(file.to_owned()).or_insert_with(|| Some(Arc::clone(&outline)));
+            outline
+        })
     }
 
     fn outline_of(&self, source: &Arc<Source>) -> Outline {

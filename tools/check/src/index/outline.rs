@@ -153,7 +153,7 @@ pub struct Use {
 }
 
 impl Outline {
-    pub(super) fn empty(source: &Arc<Source>) -> Outline {
+    pub(crate) fn empty(source: &Arc<Source>) -> Outline {
         let whole = Scope { span: Span::new(0, source.text().len() as u32), ..Scope::default() };
         let (definitions, uses) = Default::default();
         Outline {

@@ -249,6 +249,6 @@ fn text_of(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes).into_owned()
 }
 
-fn span(location: &Location) -> Span {
+pub(crate) fn span(location: &Location) -> Span {
     Span::new(location.start(), location.end())
 }
