@@ -7,7 +7,6 @@ use std::time::SystemTime;
 use bunraku_model::value::Map;
 use bunraku_model::{Diagnostic, DiagnosticCode, Level, Name};
 use bunraku_primitives::glob::Child;
-use bunraku_primitives::random::Random;
 use bunraku_ruby::{
     Account, Args, Caller, CommandOutput, Embedder, FileKind, Required, Response, Stream,
 };
@@ -116,9 +115,7 @@ impl Embedder for Bridge<'_, '_> {
     }
 
     fn random_bytes(&mut self, bytes: &mut [u8]) -> bool {
-        let host = self.code.host();
-        let salt = self.node.salt;
-        self.session().chance.get_or_insert_with(|| Random::new(host.seed() ^ salt)).fill(bytes);
+        self.draw(bytes);
         true
     }
 

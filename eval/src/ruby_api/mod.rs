@@ -15,6 +15,7 @@ mod bridge;
 mod agent;
 mod binary_strings;
 mod catalog;
+mod chance;
 mod codebase;
 mod compile;
 mod context;
@@ -55,7 +56,6 @@ use std::rc::Rc;
 pub(crate) use agent::{Agent, Answer, Finding, Step};
 use bunraku_functions::Block;
 use bunraku_model::{Diagnostic, Dialect, Semantics, Value};
-use bunraku_primitives::random::Random;
 use bunraku_primitives::{NameMap, NameSet};
 use bunraku_ruby::native::{NativeClass, Package};
 use bunraku_ruby::{Heap, Version};
@@ -167,7 +167,7 @@ pub(crate) struct Session {
     missing_library: Option<SmolStr>,
     /// Whether the error that is ending the work names a function to stub.
     has_named_function: bool,
-    chance: Option<Random>,
+    chance: chance::Chance,
     /// The keys of the warnings that are given only once.
     warned: FxHashSet<String>,
     /// What functions with a `cache_param` get.

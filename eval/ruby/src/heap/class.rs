@@ -155,7 +155,7 @@ impl Heap {
             }
             (None, Some(object)) => {
                 let class = self.describe_class(self.class_of(&object));
-                format!("#<Class:#<{class}:0x{:016x}>>", object.address().unwrap_or(0))
+                format!("#<Class:#<{class}:0x{:016x}>>", self.number_of(&object).unwrap_or(0))
             }
             (None, None) if self.is_module(class) => {
                 format!("{class:?}").replace("Class", "Module")

@@ -53,6 +53,8 @@ pub(crate) struct State {
     /// The names that some class has made private constants.
     pub(crate) private_names: RefCell<NameSet>,
     main: OnceCell<Value>,
+    /// The objects that have shown a number, by address. They are kept, so no other gets theirs.
+    numbered: RefCell<FxHashMap<usize, (Value, u64)>>,
     /// The values of regular expression literals.
     pub(crate) evaluated_once: RefCell<FxHashMap<u64, Value>>,
     /// The files that `require` is running, and the built-in libraries that have run.
@@ -116,6 +118,7 @@ impl Heap {
             constant_changes: Cell::new(0),
             private_names: RefCell::default(),
             main: OnceCell::new(),
+            numbered: RefCell::default(),
             evaluated_once: RefCell::default(),
             required: RefCell::default(),
             catching: RefCell::default(),
@@ -157,6 +160,13 @@ impl Heap {
     /// Starts the count towards [`MAX_STEPS`](crate::limits::MAX_STEPS) anew.
     pub fn renew_steps(&self) {
         self.0.forgiven_steps.set(self.0.steps.get());
+    }
+
+    /// What code gets to see in place of an object's address. It is the same in every run.
+    pub(crate) fn number_of(&self, value: &Value) -> Option<u64> {
+        let mut numbered = self.0.numbered.borrow_mut();
+        let next = 0x7f00_0000_0000 + 40 * numbered.len() as u64;
+        Some(numbered.entry(value.address()?).or_insert_with(|| (value.clone(), next)).1)
     }
 
     /// The line that is running.

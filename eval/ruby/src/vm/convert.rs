@@ -28,7 +28,7 @@ impl Vm<'_> {
 
     /// `#<Class:0x…>`, as `Kernel#to_s` gives it.
     pub fn default_to_s(&self, value: &Value) -> String {
-        format!("#<{}:0x{:016x}>", self.class_name(value), value.address().unwrap_or(0))
+        format!("#<{}:0x{:016x}>", self.class_name(value), self.heap.number_of(value).unwrap_or(0))
     }
 
     /// Ruby's `inspect`.

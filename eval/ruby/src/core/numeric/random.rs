@@ -80,6 +80,9 @@ methods! {
     },
     "seed" (0) => |vm, this, _| {
         let source = source(vm, Some(this))?;
+        if matches!(this, Value::Class(_)) {
+            vm.set_global(name!("random"), source.clone());
+        }
         Ok(vm.payload::<Generator>(&source)?.seed.clone().into())
     },
 }
@@ -154,11 +157,12 @@ fn source(vm: &mut Vm<'_>, given: Option<&Value>) -> Result {
         Some(_) => return Err(vm.unsupported("a source of random numbers other than Random")),
         None => {}
     }
-    if vm.global(name!("random")).is_nil() {
-        let default = Value::native(&RANDOM, Generator::new(vm, None)?);
-        vm.set_global(name!("random"), default);
+    // Until code sets or reads the seed, each draw asks the embedder, which can so keep the numbers
+    // of one place in the code apart from those of another.
+    match vm.global(name!("random")) {
+        Value::Nil => Ok(Value::native(&RANDOM, Generator::new(vm, None)?)),
+        seeded => Ok(seeded),
     }
-    Ok(vm.global(name!("random")))
 }
 
 /// Runs `work` on the generator that `given` stands for, or on the default one.

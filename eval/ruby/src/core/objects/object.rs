@@ -176,7 +176,7 @@ fn object_id(vm: &mut Vm<'_>, this: &Value, _: Args<'_>) -> Result {
         Value::False => 0.into(),
         Value::True => 20.into(),
         Value::Int(number) => (num_bigint::BigInt::from(*number) * 2_u8 + 1_u8).into(),
-        _ => (identity_hash(this) >> 8 << 3).into(),
+        _ => vm.heap.number_of(this).unwrap_or_else(|| identity_hash(this) >> 8 << 3).into(),
     })
 }
 
