@@ -31,6 +31,7 @@ mod files;
 mod graph;
 mod index;
 mod modules;
+mod reach;
 mod relate;
 mod report;
 mod view;

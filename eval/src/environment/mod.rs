@@ -164,6 +164,11 @@ impl Environment {
         })
     }
 
+    /// Whether code finds a file or folder at an absolute path.
+    pub fn has_path(&self, path: &str) -> bool {
+        self.find_file("", path).is_some()
+    }
+
     /// The path of the file that `puppet:///modules/REFERENCE` serves, if it exists.
     pub fn module_file(&self, reference: &str) -> Option<&str> {
         self.find_file("files", reference.trim_start_matches('/'))

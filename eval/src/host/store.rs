@@ -32,6 +32,15 @@ pub trait Store: Send + Sync {
     fn target(&self, path: &str) -> HostResult<String>;
     /// The names in a folder, in any order.
     fn list(&self, path: &str) -> HostResult<Vec<(String, Item)>>;
+    /// Whether the owner of a file may run it.
+    fn is_executable(&self, _path: &str) -> bool {
+        false
+    }
+    /// Whether the file at a path is the very one that the disk has there, and so need not be read
+    /// to be compared with it.
+    fn is_from_disk(&self, _path: &str) -> bool {
+        false
+    }
 }
 
 /// The file system.
@@ -80,5 +89,15 @@ impl Store for Disk {
             }
         }
         Ok(names)
+    }
+
+    fn is_from_disk(&self, _: &str) -> bool {
+        true
+    }
+
+    #[cfg(unix)]
+    fn is_executable(&self, path: &str) -> bool {
+        use std::os::unix::fs::MetadataExt;
+        fs::symlink_metadata(path).is_ok_and(|about| about.mode() & 0o100 != 0)
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 /// The length of the longest escape, `&#x10FFFF;`.
-const LONGEST_ESCAPE: usize = 10;
+pub(super) const LONGEST_ESCAPE: usize = 10;
 
 /// A byte, and the range of the original text that it stands for.
 type Traced = (u8, [u32; 2]);

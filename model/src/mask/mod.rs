@@ -3,6 +3,7 @@
 mod fold;
 mod matcher;
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
@@ -33,6 +34,8 @@ pub struct Mask<'a> {
     secrets: FxHashSet<String>,
     /// The values that are secret only where nothing else stands with them.
     whole_values: FxHashSet<String>,
+    /// The length of the longest secret.
+    longest: usize,
     matcher: OnceLock<Matcher>,
     outer: Option<&'a Mask<'a>>,
 }
@@ -52,6 +55,7 @@ impl<'a> Mask<'a> {
         let lines = secret.lines().map(str::trim).filter(|line| line.len() >= TELLING_LENGTH);
         self.secrets.extend(lines.map(str::to_owned));
         self.secrets.insert(secret.to_owned());
+        self.longest = self.longest.max(secret.len());
         self.matcher.take();
     }
 
@@ -70,6 +74,22 @@ impl<'a> Mask<'a> {
             };
             Folded::views(text).any(|view| is_part(view.text.trim()))
         })
+    }
+
+    /// How far from a part of a text a secret that touches it can reach, blanks aside.
+    pub fn reach(&self) -> usize {
+        self.nested().map(|mask| mask.longest).max().unwrap_or(0) * fold::LONGEST_ESCAPE
+    }
+
+    /// Stands for this mask's own secrets, so that what it has covered once can serve again.
+    pub fn fingerprint(&self) -> u64 {
+        let digest = |secret| BuildHasherDefault::<DefaultHasher>::new().hash_one(secret);
+        self.secrets.iter().map(digest).fold(0, u64::wrapping_add)
+    }
+
+    /// This mask, and those that it is within.
+    fn nested(&self) -> impl Iterator<Item = &Mask<'a>> {
+        std::iter::successors(Some(self), |mask| mask.outer)
     }
 
     /// Adds each string and number in a value, but not the keys of its hashes.
@@ -204,10 +224,7 @@ impl<'a> Mask<'a> {
 
     /// Where the text has a secret, or the start of one if it may cut them short.
     fn find(&self, text: &str, may_cut: bool) -> Vec<Range<usize>> {
-        let masks = || {
-            let all = std::iter::successors(Some(self), |mask| mask.outer);
-            all.filter(|mask| !mask.secrets.is_empty())
-        };
+        let masks = || self.nested().filter(|mask| !mask.secrets.is_empty());
         let mut found = Vec::new();
         for view in masks().next().into_iter().flat_map(|_| Folded::views(text)) {
             for mask in masks() {

@@ -29,6 +29,8 @@ pub struct NodeCompiler<'a> {
     pub(crate) puppetdb: Option<Store>,
     /// Whether the agents send no legacy facts.
     pub drops_legacy_facts: bool,
+    /// The nodes that [`NodeCompiler::compile`] is for. An export's catalogs stand in for the rest.
+    pub selection: Selection,
     /// Whether a core is free to read files before they are needed.
     pub reads_ahead: bool,
     /// Whether each node gets other random numbers, although the sandbox's seed is fixed.
@@ -47,6 +49,7 @@ impl<'a> NodeCompiler<'a> {
             workers,
             puppetdb,
             drops_legacy_facts,
+            selection: Selection::default(),
             reads_ahead,
             varies_chance,
         }
@@ -57,9 +60,7 @@ impl<'a> NodeCompiler<'a> {
         let is_driven = self.puppetdb.as_ref().is_some_and(|store| store.is_driven.load(Relaxed));
         match is_driven {
             true => self.compile_in_round(&node, true).0,
-            false => {
-                self.when_settled(&Selection::default(), || self.compile_in_round(&node, false))
-            }
+            false => self.when_settled(&self.selection, || self.compile_in_round(&node, false)),
         }
     }
 

@@ -99,13 +99,19 @@ impl Config {
             ConfigChoice::Nearest => find(start, &mut candidates),
         };
         let Some(file) = file else { return Ok(Config { candidates, ..Config::default() }) };
-        let folder = path::split(&file).map_or("/", |(folder, _)| folder).to_owned();
-        if matches!(choice, ConfigChoice::Nearest) && !stays_inside(&file, &folder) {
+        let folder = path::split(&file).map_or("/", |(folder, _)| folder);
+        if matches!(choice, ConfigChoice::Nearest) && !stays_inside(&file, folder) {
             return Err(error!(BadConfig, "{file} is a symlink that leaves the repository"));
         }
-        let source = files::read_source(&file, None)?;
+        Ok(Config { candidates, ..Config::parse(&file, files::read(&file)?)? })
+    }
+
+    /// Takes `bytes` for the content of the file at an absolute path, as a revision may have it.
+    pub fn parse(file: &str, bytes: Vec<u8>) -> Result<Config> {
+        let folder = path::split(file).map_or("/", |(folder, _)| folder).to_owned();
+        let source = Source::decode(file, bytes)?;
         let keys = toml::from_str(source.text());
-        let config = Config { origin: Some((source, folder)), keys: Keys::default(), candidates };
+        let config = Config { origin: Some((source, folder)), ..Config::default() };
         match keys {
             Ok(keys) => Ok(Config { keys, ..config }),
             Err(fault) => Err(config.error(fault.span().unwrap_or_default(), fault.message())),
@@ -120,6 +126,22 @@ impl Config {
     /// The folder of the file, from which its paths start.
     pub fn folder(&self) -> Option<&str> {
         self.origin.as_ref().map(|(_, folder)| &**folder)
+    }
+
+    /// The text of the file, which is empty if there is none.
+    pub fn text(&self) -> &str {
+        self.origin.as_ref().map_or("", |(source, _)| source.text())
+    }
+
+    /// Whether two files say the same of all but a diff, in whatever words.
+    pub fn compiles_like(&self, other: &Config) -> bool {
+        let table = |config: &Config| {
+            let mut table = toml::from_str::<Table>(config.text()).unwrap_or_default();
+            table.remove("diff");
+            // As text, since the order of keys can reach a catalog.
+            format!("{table:?}")
+        };
+        self.folder() == other.folder() && table(self) == table(other)
     }
 
     /// The given dialect, or else that of the file.
@@ -144,6 +166,14 @@ impl Config {
     /// The files and folders of secrets that a diff masks.
     pub fn diff_masks(&self) -> Result<Vec<String>> {
         self.paths(&self.keys.diff.mask)
+    }
+
+    /// The files and folders that stand in for what only the server has.
+    pub fn fakes(&self) -> Result<Vec<String>> {
+        let Keys { overlay, stubs, hiera_fallback, answers, map, .. } = &self.keys;
+        let all = overlay.iter().chain(stubs).chain(hiera_fallback).chain(answers);
+        let paths = all.chain(map.values()).map(|written| self.path(written));
+        Ok([paths.collect::<Result<_>>()?, self.eyaml_keys()?].concat())
     }
 
     /// The private keys for eyaml values: one path, or an array of them.

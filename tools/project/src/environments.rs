@@ -50,6 +50,11 @@ impl Environments {
         }
     }
 
+    /// What the code may see.
+    pub fn sandbox(&self) -> &Sandbox {
+        &self.sandbox
+    }
+
     /// The time that code sees.
     pub(crate) fn now(&self) -> std::time::SystemTime {
         self.sandbox.now()

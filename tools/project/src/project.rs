@@ -1,11 +1,12 @@
 //! From options and `bunraku.toml` to an open environment.
 
 use std::path::Path;
+use std::sync::Arc;
 
-use bunraku_eval::host::{Answers, Sandbox, path};
+use bunraku_eval::host::{Answers, Host, HostError, Kind, Sandbox, path};
 use bunraku_eval::node::read_value;
 use bunraku_eval::{Manifest, Options};
-use bunraku_model::{Diagnostic, Result, bail, error};
+use bunraku_model::{Diagnostic, Result, Source, bail, error};
 
 use crate::config::{self, Config};
 use crate::{Bounds, ProjectOptions, files};
@@ -32,13 +33,63 @@ pub struct Project {
     readable: Vec<String>,
     hidden: Vec<String>,
     allows_exec: bool,
+    version: Version,
+}
+
+/// The repository's files as a revision or a copy has them, if they are not just the disk's.
+struct Version(Option<(String, Arc<dyn Host>)>);
+
+impl Version {
+    fn host_of(&self, full: &str) -> Option<&dyn Host> {
+        let (top, host) = self.0.as_ref()?;
+        let has_it = path::below(full, top).is_some() && host.kind(full) != Err(HostError::Absent);
+        has_it.then_some(&**host)
+    }
+
+    fn read(&self, file: &str) -> Result<Vec<u8>> {
+        match self.host_of(file) {
+            Some(host) => host.read(file).map_err(|cause| cause.to_error(file)),
+            None => files::read(file),
+        }
+    }
+
+    fn exists(&self, full: &str) -> bool {
+        self.host_of(full).is_some() || Path::new(full).exists()
+    }
+
+    fn is_folder(&self, full: &str) -> bool {
+        self.host_of(full).is_some_and(|host| host.kind(full) == Ok(Kind::Folder))
+            || Path::new(full).is_dir()
+    }
 }
 
 impl Project {
     /// Reads `bunraku.toml`, lays the options over it, and checks that their paths exist.
     pub fn open(chosen: &ProjectOptions) -> Result<Project> {
         let start = files::absolute(chosen.environment.as_deref().unwrap_or("."));
-        let config = Config::load(&chosen.config, &start)?;
+        Project::with(chosen, Config::load(&chosen.config, &start)?, Version(None), None)
+    }
+
+    /// This project under the `config` of another version, whose files `host` has. What that lacks
+    /// of the paths which are named comes from the disk.
+    pub fn version(
+        &self,
+        chosen: &ProjectOptions,
+        config: Config,
+        host: Arc<dyn Host>,
+    ) -> Result<Project> {
+        // A flag's keys may have come through a pipe, which cannot be read again.
+        let given_key = self.options.eyaml_key.clone().filter(|_| !chosen.eyaml_keys.is_empty());
+        Project::with(chosen, config, Version(Some((self.repository.clone(), host))), given_key)
+    }
+
+    fn with(
+        chosen: &ProjectOptions,
+        config: Config,
+        version: Version,
+        given_key: Option<Arc<[u8]>>,
+    ) -> Result<Project> {
+        let start = files::absolute(chosen.environment.as_deref().unwrap_or("."));
         let keys = &config.keys;
         let root = config.either(&chosen.environment, &keys.environment)?;
         let governed = config.folder().filter(|folder| path::below(&start, folder).is_some());
@@ -64,8 +115,11 @@ impl Project {
             given if given.is_empty() => config.eyaml_keys()?,
             given => given,
         };
-        let key_texts =
-            key_files.iter().map(|file| files::read(file)).collect::<Result<Vec<_>>>()?;
+        let key_texts = key_files
+            .iter()
+            .filter(|_| given_key.is_none())
+            .map(|file| version.read(file))
+            .collect::<Result<Vec<_>>>()?;
         let settings =
             keys.settings.iter().map(|(key, value)| (key.clone(), config::text_of(value)));
         let options = Options {
@@ -82,7 +136,7 @@ impl Project {
             },
             hiera_config: config.either(&chosen.hiera_config, &keys.hiera_config)?,
             hiera_fallback: config.either(&chosen.hiera_fallback, &keys.hiera_fallback)?,
-            eyaml_key: (!key_texts.is_empty()).then(|| key_texts.join(&b'\n').into()),
+            eyaml_key: (!key_texts.is_empty()).then(|| key_texts.join(&b'\n').into()).or(given_key),
             placeholders: chosen.placeholders || keys.placeholders,
             stubs: both(&keys.stubs, &chosen.stubs)?,
             settings: settings.chain(chosen.settings.iter().cloned()).collect(),
@@ -110,6 +164,7 @@ impl Project {
             hidden: absolute(&chosen.hidden),
             options,
             config,
+            version,
         };
         project.check_paths()?;
         Ok(project)
@@ -125,15 +180,16 @@ impl Project {
             ("Hiera fallback", options.hiera_fallback.as_slice()),
         ];
         for (role, folders) in folders {
-            if let Some(missing) = folders.iter().find(|folder| !Path::new(folder).is_dir()) {
+            if let Some(missing) = folders.iter().find(|folder| !self.version.is_folder(folder)) {
                 bail!(FileNotFound, "the {role} '{missing}' is not a folder");
             }
         }
-        if let Some((seen, local)) = self.maps.iter().find(|(_, local)| !Path::new(local).exists())
+        if let Some((seen, local)) = self.maps.iter().find(|(_, local)| !self.version.exists(local))
         {
             bail!(FileNotFound, "'{seen}' is mapped to '{local}', which does not exist");
         }
-        if let Some(file) = options.hiera_config.as_ref().filter(|file| !Path::new(file).exists()) {
+        if let Some(file) = options.hiera_config.as_ref().filter(|file| !self.version.exists(file))
+        {
             bail!(FileNotFound, "the global Hiera file '{file}' does not exist");
         }
         Ok(())
@@ -186,7 +242,8 @@ impl Project {
             sandbox.hide(&secret);
         }
         if let Some(file) = &self.answers_file {
-            let answers = Answers::from_value(&read_value(&files::read_source(file, None)?)?);
+            let answers =
+                Answers::from_value(&read_value(&Source::decode(file, self.version.read(file)?)?)?);
             sandbox.answers(answers.map_err(|fault| {
                 Diagnostic::error(fault.code, format!("{file}: {}", fault.message))
             })?);

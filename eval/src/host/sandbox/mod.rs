@@ -1,5 +1,6 @@
 //! The host that decides what code may see.
 
+mod inspect;
 mod misses;
 mod resolve;
 

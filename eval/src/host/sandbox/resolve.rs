@@ -25,7 +25,7 @@ impl Sandbox {
         found
     }
 
-    fn locate_in_layers(&self, seen: &str) -> HostResult<(String, Kind)> {
+    pub(super) fn locate_in_layers(&self, seen: &str) -> HostResult<(String, Kind)> {
         if seen.is_empty() || seen.len() > MAX_PATH_BYTES {
             return Err(HostError::Absent);
         }

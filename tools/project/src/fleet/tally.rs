@@ -48,13 +48,18 @@ impl Tally {
 
     /// A message with a stand-in wherever the node's name is a whole word of it.
     pub fn without_name(message: &str, node: &str) -> String {
+        Tally::replace_word(message, node, "<node>")
+    }
+
+    /// A message with `stand_in` wherever `word` is a whole word of it.
+    pub fn replace_word(message: &str, word: &str, stand_in: &str) -> String {
         let is_word = |char: char| char.is_alphanumeric() || char == '_';
         let (mut result, mut done) = (String::new(), 0);
-        for (at, _) in message.match_indices(node).filter(|_| !node.is_empty()) {
-            if !message[..at].ends_with(is_word) && !message[at + node.len()..].starts_with(is_word)
+        for (at, _) in message.match_indices(word).filter(|_| !word.is_empty()) {
+            if !message[..at].ends_with(is_word) && !message[at + word.len()..].starts_with(is_word)
             {
-                result.extend([&message[done..at], "<node>"]);
-                done = at + node.len();
+                result.extend([&message[done..at], stand_in]);
+                done = at + word.len();
             }
         }
         result + &message[done..]

@@ -2,6 +2,7 @@
 //!
 //! Only commands that read are used, so the checkout and the index are never touched.
 
+mod submodules;
 mod tree;
 
 use std::io::{self, Write};
@@ -9,6 +10,7 @@ use std::process::{Command, Stdio};
 
 use bunraku_eval::host::path;
 use bunraku_model::{Diagnostic, Result, error};
+pub use submodules::Submodule;
 pub use tree::GitTree;
 
 /// A repository with a working tree.
@@ -16,19 +18,55 @@ pub use tree::GitTree;
 pub struct Repository {
     /// The top of the working tree, with symlinks resolved.
     pub root: String,
+    /// Where the objects are, for a submodule that is not checked out at `root`.
+    git_folder: Option<String>,
+    /// The tree whose `.gitattributes` count, in place of the working tree's.
+    attributes: Option<String>,
 }
 
 impl Repository {
+    fn at(root: &str) -> Repository {
+        Repository { root: root.to_owned(), git_folder: None, attributes: None }
+    }
+
     /// The repository that holds a folder.
     pub fn of(folder: &str) -> Result<Repository> {
-        let top = Repository { root: folder.to_owned() }.line(&["rev-parse", "--show-toplevel"]);
-        Ok(Repository { root: top? })
+        Ok(Repository::at(&Repository::at(folder).line(&["rev-parse", "--show-toplevel"])?))
     }
 
     /// The id of the tree that a revision names.
     pub fn resolve(&self, revision: &str) -> Option<String> {
         let tree = format!("{revision}^{{tree}}");
         self.line(&["rev-parse", "--verify", "--quiet", "--end-of-options", &tree]).ok()
+    }
+
+    /// The id of the last commit that two revisions have in common.
+    pub fn merge_base(&self, one: &str, other: &str) -> Option<String> {
+        self.line(&["merge-base", "--end-of-options", one, other]).ok()
+    }
+
+    /// Whether `old` is a commit that has changes which `new` lacks.
+    pub fn is_ahead(&self, old: &str, new: &str) -> bool {
+        let range = format!("{new}^{{commit}}..{old}^{{commit}}");
+        let ahead = self.line(&["rev-list", "--max-count=1", "--end-of-options", &range]);
+        ahead.is_ok_and(|commit| !commit.is_empty())
+    }
+
+    /// The files and submodules that may differ between a tree and another, or else the working
+    /// tree. One that has only been touched can be among them.
+    pub fn changed(&self, tree: &str, other: Option<&str>) -> Result<Vec<String>> {
+        let flags = ["--name-only", "-z", "--no-renames", "--ignore-submodules=none", tree];
+        let Some(other) = other else {
+            let tracked = self.paths(&[&["diff-index"], &flags[..], &["--"]].concat())?;
+            return Ok([tracked, self.list_files(&["--others", "--exclude-standard"])?].concat());
+        };
+        self.paths(&[&["diff-tree", "-r"], &flags[..], &[other, "--"]].concat())
+    }
+
+    /// The content of a file in a revision, as git stores it.
+    pub fn stored(&self, revision: &str, file: &str) -> Option<Vec<u8>> {
+        let name = format!("{revision}:{}", path::below(file, &self.root)?);
+        self.run(&["cat-file", "blob", &name], b"").ok()
     }
 
     /// The files and folders of the working tree that git ignores.
@@ -42,7 +80,11 @@ impl Repository {
     }
 
     fn list_files(&self, flags: &[&str]) -> Result<Vec<String>> {
-        let output = self.run(&[&["ls-files", "-z"], flags].concat(), b"")?;
+        self.paths(&[&["ls-files", "-z"], flags].concat())
+    }
+
+    fn paths(&self, arguments: &[&str]) -> Result<Vec<String>> {
+        let output = self.run(arguments, b"")?;
         Ok(records(&output)
             .map(|name| path::join(&self.root, name.trim_end_matches('/')))
             .collect())
@@ -50,7 +92,12 @@ impl Repository {
 
     fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new("git");
-        command.args(["--no-optional-locks", "-C", &self.root]).args(arguments);
+        match &self.git_folder {
+            Some(folder) => command.args(["-C", folder, "--git-dir=.", "--work-tree=."]),
+            None => command.args(["-C", &self.root]),
+        };
+        command.arg("--no-optional-locks").args(arguments);
+        command.envs(self.attributes.iter().map(|tree| ("GIT_ATTR_SOURCE", tree)));
         // A hook that runs bunraku has these set for its own repository and folder.
         command.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());

@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::path::Path;
 use std::process::{Child, ChildStdout};
 
 use bunraku_eval::host::{Disk, HostError, HostResult, Item, Store, path};
-use bunraku_model::Result;
+use bunraku_model::{Result, bail};
 use parking_lot::Mutex;
 
-use super::{Repository, cannot_run, records};
+use super::submodules::GITLINK;
+use super::{Repository, Submodule, cannot_run, records};
 
 /// A store that has a revision's files where the working tree is, and the disk's elsewhere.
 pub struct GitTree {
@@ -20,12 +20,14 @@ pub struct GitTree {
     folders: HashMap<String, BTreeMap<String, Item>>,
     /// The files and folders of the working tree that stay, as ignored ones would in a checkout.
     shared: HashSet<String>,
+    absent: Vec<Submodule>,
 }
 
 struct Blob {
     source: usize,
     id: String,
     item: Item,
+    is_executable: bool,
     /// Whether a checkout would convert it, as for line endings or git-crypt.
     is_filtered: bool,
 }
@@ -44,18 +46,34 @@ impl GitTree {
             sources: Vec::new(),
             blobs: HashMap::new(),
             folders: HashMap::from([(repository.root.clone(), BTreeMap::new())]),
-            shared: shared.iter().cloned().collect(),
+            shared: HashSet::new(),
+            absent: Vec::new(),
         };
-        for kept in shared {
-            if let Ok(item) = Disk.item(kept) {
-                tree.enter(kept, item);
-            }
-        }
-        tree.add(repository, id)?;
+        shared.iter().for_each(|kept| tree.share(kept));
+        tree.add(repository, id, &repository.vacant_submodules()?)?;
         Ok(tree)
     }
 
-    fn add(&mut self, repository: &Repository, id: &str) -> Result<()> {
+    /// The submodules that are empty folders here, since their commits are not on this machine or
+    /// the working tree has not checked them out.
+    pub fn absent_submodules(&self) -> &[Submodule] {
+        &self.absent
+    }
+
+    fn share(&mut self, kept: &str) {
+        self.shared.insert(kept.to_owned());
+        if let Ok(item) = Disk.item(kept) {
+            self.enter(kept, item);
+        }
+    }
+
+    fn add(&mut self, repository: &Repository, id: &str, vacant: &[Submodule]) -> Result<()> {
+        // Code may read which commit is checked out, and that is no change to it.
+        self.share(&path::join(&repository.root, ".git"));
+        require_own_attributes(repository, id)?;
+        let repository = &Repository { attributes: Some(id.to_owned()), ..repository.clone() };
+        // Where the file system has no run bits, git's are not those of a checkout.
+        let has_modes = setting(repository, "core.fileMode") != "false";
         let listing = repository.run(&["ls-tree", "-r", "-z", "--full-tree", id], b"")?;
         let entries: Vec<_> =
             records(&listing).filter_map(|entry| entry.split_once('\t')).collect();
@@ -68,18 +86,24 @@ impl GitTree {
         });
         for (about, name) in entries {
             let full = path::join(&repository.root, name);
-            let id = about.rsplit(' ').next().unwrap_or_default().to_owned();
-            if about.contains(" commit ") {
-                // A submodule that is not checked out is empty on both sides.
-                if Path::new(&full).join(".git").exists() {
-                    self.add(&Repository { root: full }, &id)?;
+            let object = about.rsplit(' ').next().unwrap_or_default().to_owned();
+            if about.starts_with(GITLINK) {
+                self.enter(&full, Item::Folder);
+                self.folders.entry(full.clone()).or_default();
+                let is_vacant = vacant.iter().any(|other| other.path == full);
+                let submodule = Submodule { path: full, commit: object };
+                match (!is_vacant).then(|| repository.holder_of(&submodule, id)).flatten() {
+                    Some(holder) => self.add(&holder, &submodule.commit, vacant)?,
+                    None => self.absent.push(submodule),
                 }
                 continue;
             }
             let item = if about.starts_with("120000") { Item::Link } else { Item::File };
             let is_filtered = item == Item::File && filtered.contains(name);
+            let is_executable =
+                if has_modes { about.starts_with("100755") } else { Disk.is_executable(&full) };
             self.enter(&full, item);
-            self.blobs.insert(full, Blob { source, id, item, is_filtered });
+            self.blobs.insert(full, Blob { source, id: object, item, is_executable, is_filtered });
         }
         Ok(())
     }
@@ -115,12 +139,29 @@ impl GitTree {
     }
 }
 
+/// An older git knows only the working tree's attributes, which must then be the revision's too.
+fn require_own_attributes(repository: &Repository, id: &str) -> Result<()> {
+    let is_new_enough = repository.line(&["--attr-source=HEAD", "version"]).is_ok();
+    if is_new_enough || repository.git_folder.is_some() {
+        return Ok(());
+    }
+    let names = ["diff", "--name-only", id, "--", ".gitattributes", "*/.gitattributes"];
+    if !repository.line(&names)?.is_empty() {
+        bail!(Git, "the sides differ in their .gitattributes, and that needs git 2.41 or later");
+    }
+    Ok(())
+}
+
+fn setting(repository: &Repository, name: &str) -> String {
+    repository.line(&["config", "--get", name]).unwrap_or_default()
+}
+
 /// The names among these that git converts when it checks them out.
 fn filtered<'a>(
     repository: &Repository,
     names: impl Iterator<Item = &'a str>,
 ) -> Result<HashSet<String>> {
-    let setting = |name| repository.line(&["config", "--get", name]).unwrap_or_default();
+    let setting = |name| setting(repository, name);
     if setting("core.autocrlf") == "true" || setting("core.eol") == "crlf" {
         return Ok(names.map(str::to_owned).collect());
     }
@@ -190,5 +231,13 @@ impl Store for GitTree {
         let mut names: BTreeMap<_, _> = kept.into_iter().flatten().collect();
         names.extend(own.clone());
         Ok(names.into_iter().collect())
+    }
+
+    fn is_from_disk(&self, full: &str) -> bool {
+        !self.blobs.contains_key(full) && self.is_on_disk(full)
+    }
+
+    fn is_executable(&self, full: &str) -> bool {
+        self.blobs.get(full).map_or_else(|| Disk.is_executable(full), |blob| blob.is_executable)
     }
 }

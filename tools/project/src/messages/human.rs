@@ -10,7 +10,7 @@ use codespan_reporting::files::{Error, Files, SimpleFile};
 use codespan_reporting::term::termcolor::Buffer;
 use codespan_reporting::term::{self, Config};
 
-use super::{count, printable, some_of};
+use super::{count, printable, some_of, without_commands};
 use crate::files;
 
 /// A longer line, such as that of a minified JSON file, is named but not shown.
@@ -20,6 +20,10 @@ const TRACE_END: usize = 8;
 
 /// A diagnostic for a terminal, with its source lines.
 pub fn human(diagnostic: &Diagnostic, nodes: &[Arc<str>], uses_color: bool) -> Vec<u8> {
+    without_commands(&String::from_utf8_lossy(&draw(diagnostic, nodes, uses_color))).into_bytes()
+}
+
+fn draw(diagnostic: &Diagnostic, nodes: &[Arc<str>], uses_color: bool) -> Vec<u8> {
     let mut out = if uses_color { Buffer::ansi() } else { Buffer::no_color() };
     let message = printable(&diagnostic.message);
     let nodes = (!nodes.is_empty())

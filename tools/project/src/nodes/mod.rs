@@ -1,9 +1,9 @@
 //! From flags, facts files and `bunraku.toml` to nodes.
 
-mod archive;
+pub(crate) mod archive;
 mod entries;
 mod overrides;
-mod stored;
+pub(crate) mod stored;
 
 use bunraku_eval::Environment;
 use bunraku_eval::node::Node;

@@ -135,13 +135,13 @@ impl Stored {
     }
 }
 
-fn is_unpacked_export(folder: &str) -> bool {
+pub fn is_unpacked_export(folder: &str) -> bool {
     Path::new(folder).join("export-metadata.json").exists()
 }
 
 /// The elements of a file that is a sound JSON array of objects. Any other is left to the readers,
 /// which explain faults.
-fn parts(file: &str) -> Option<Vec<Stored>> {
+pub fn parts(file: &str) -> Option<Vec<Stored>> {
     let opened = Arc::new(File::open(file).ok()?);
     let (mut reader, mut parts) = (BufReader::new(&*opened), Vec::new());
     let mut expected = b'[';

@@ -6,6 +6,7 @@
 //!
 //! Catalogs are kept only from the moment that a node asks about any, and then on a [`Shelf`].
 
+mod inherit;
 mod round;
 mod settle;
 mod visit;
