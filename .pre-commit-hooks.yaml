@@ -5,5 +5,6 @@
   entry: bunraku check
   language: system
   files: '\.(pp|epp|erb)$|(^|/)hiera\.yaml$|(^|/)(data|hieradata)/.*\.(e?yaml|yml|json)$'
-  exclude: '(^|/)files/'
+  # What a module serves from files/ is no code. A module of that name is, and so is manifests/files/.
+  exclude: '(?x) ^( (modules|site|site-modules)/[^/]+/ | (?!(modules|site|site-modules|manifests|functions|types|plans|templates|data|hieradata)/)[^/]+/ )* files/'
   require_serial: true

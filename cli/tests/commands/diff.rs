@@ -15,7 +15,7 @@ pub fn site(code: &str, files: &[(&str, &str)]) -> Repo {
 
 /// One line for each group of the report: its nodes, and what happens to them.
 #[track_caller]
-fn groups(repo: &Repo, flags: &str, status: i32) -> Vec<String> {
+pub fn groups(repo: &Repo, flags: &str, status: i32) -> Vec<String> {
     let report =
         repo.run(&format!("diff --facts facts --format json {flags}")).exits(status).json();
     let words = |json: &Json| json.to_string().replace(['"', '[', ']'], "");
@@ -62,14 +62,31 @@ fn failures_come_first_and_then_cycles() {
                 Notify[a] -> Notify[b] -> Notify[a]";
     repo.write("manifests/site.pp", code);
     let expected = [
+        "db1,web2 starts-failing dependency-cycle",
         "web1 starts-failing unknown-class",
-        "web2 starts-failing dependency-cycle",
-        "db1 stops-failing fail",
-        "web2 Notifya,Notifyb",
+        "db1,web2 Notifya,Notifyb",
         "web2 changed a before",
         "web2 changed b before",
     ];
     assert_eq!(groups(&repo, "", 1), expected);
+}
+
+#[test]
+fn old_failures_pass_on_request_and_other_errors_do_not() {
+    let code = |error, title| format!("if $role == db {{ fail({error}) }} notify {{ {title}: }}");
+    let repo = site(&code("old", "a"), &[]);
+    repo.write("manifests/site.pp", format!("\n{}", code("old", "a")));
+    repo.run("diff --facts facts").fails("0 newly failing, 2 unchanged, 1 failing as before");
+    repo.run("diff --facts facts --allow-old-failures").exits(0);
+    repo.run("diff --facts facts --allow-old-failures --where role=db").exits(1);
+    repo.write("manifests/site.pp", "notify { a: }");
+    repo.run("diff --facts facts --allow-old-failures").exits(2).says("1 no longer failing");
+    repo.write("manifests/site.pp", code("other", "a"));
+    repo.run("diff --facts facts --allow-old-failures")
+        .fails("1 newly failing")
+        .says("before: old");
+    repo.write("manifests/site.pp", "if $role == db { file { relative: } } notify { a: }");
+    repo.run("diff --facts facts --allow-old-failures").fails("1 newly failing");
 }
 
 #[test]
@@ -99,7 +116,7 @@ fn both_sides_have_one_name_path_clock_and_seed() {
     repo.write("../old/modules/m/files/a", "hunter2");
     repo.write("../old/manifests/more.pp", "notify { file('m/a'): }");
     let run = repo.run("diff --facts facts --from ../old --eyaml-key modules/m/files/a");
-    run.fails("stop failing").omits("hunter2");
+    run.fails("no longer failing").omits("hunter2");
 }
 
 #[test]
@@ -109,7 +126,7 @@ fn the_file_behind_a_source_counts() {
                 file { '/tree': source => 'puppet:///modules/m/tree', recurse => true }
                 file { '/other': source => 'puppet:///private/key' }";
     let repo = site(code, &[("modules/m/files/all", "a\n"), ("modules/m/files/tree/x/y", "a\n")]);
-    repo.run("diff --facts facts").exits(0).says("1 puppet:// source was not compared");
+    repo.run("diff --facts facts").exits(0).says("Not compared: 1 puppet:// source");
     repo.write("modules/m/files/db", "b\n");
     repo.write("modules/m/files/tree/x/y", "c\n");
     assert_eq!(
@@ -134,6 +151,8 @@ fn ignored_modules_serve_both_sides_unless_the_puppetfile_differs() {
             ("../none/.keep", ""),
         ],
     );
+    assert!(groups(&repo, "", 0).is_empty());
+    repo.write("Puppetfile", "# The modules\r\n\r\nmod 'm',  '1.0.0' # isn't pinned for long");
     assert!(groups(&repo, "", 0).is_empty());
     repo.write("Puppetfile", "mod 'm', '2.0.0'");
     repo.run("diff --facts facts").fails("--from-modulepath");
@@ -163,7 +182,7 @@ fn a_symlink_in_a_revision_allows_nothing() {
     repo.git("tag stranger");
     repo.git("checkout -q HEAD~");
     repo.run("diff --facts facts --map /srv=private --to stranger")
-        .fails("start failing")
+        .fails("3 newly failing")
         .omits("hunter2");
 }
 

@@ -4,6 +4,8 @@ mod away;
 mod check;
 mod compile;
 mod diff;
+mod diff_agents;
+mod diff_sides;
 mod fleet;
 mod forms;
 #[cfg(feature = "ldap")]
@@ -14,6 +16,7 @@ mod mistakes;
 mod puppetdb;
 mod questions;
 mod readme;
+mod recipe;
 mod repo;
 mod report;
 mod safety;

@@ -16,9 +16,11 @@ struct Watcher {
 
 impl Watcher {
     fn start(repo: &Repo, line: &str) -> Watcher {
-        let mut child = repo.command(line).spawn().unwrap();
+        let (reader, writer) = std::io::pipe().unwrap();
+        let child =
+            repo.command(line).stdout(writer.try_clone().unwrap()).stderr(writer).spawn().unwrap();
         let (sender, lines) = mpsc::channel();
-        let messages = BufReader::new(child.stderr.take().unwrap()).lines().map_while(Result::ok);
+        let messages = BufReader::new(reader).lines().map_while(Result::ok);
         std::thread::spawn(move || {
             messages.take_while(|line| sender.send(line.clone()).is_ok()).count()
         });
@@ -58,4 +60,22 @@ fn compile_follows_code_and_facts() {
     watcher.expect("notice: role db");
     repo.write("bunraku.toml", "fact.role = 'new'");
     watcher.expect("notice: role new");
+}
+
+#[test]
+fn diff_follows_code_served_files_configuration_and_commits() {
+    let code = "file { '/a': source => 'puppet:///modules/m/a' } notify { \"$role\": }";
+    let repo = crate::diff::site(code, &[("modules/m/files/a", "old\n")]);
+    let watcher = Watcher::start(&repo, "diff --watch --facts facts");
+    watcher.expect("3 unchanged");
+    repo.write("manifests/more.pp", "if $role == db { notify { more: } }");
+    watcher.expect("1 changed, 2 unchanged");
+    repo.write("modules/m/files/a", "new\n");
+    watcher.expect("+new");
+    repo.write("bunraku.toml", "fact.role =");
+    watcher.expect("bad-config");
+    repo.write("bunraku.toml", "");
+    watcher.expect("3 changed");
+    repo.commit();
+    watcher.expect("3 unchanged");
 }

@@ -12,7 +12,7 @@ fn main() -> bunraku_model::Result<()> {
     let report = diff.run(nodes, &Selection::default(), &Workers::default())?.report;
     for group in &report.changes {
         let (change, nodes) = (&group.item, group.nodes.len());
-        eprintln!("{} is {} on {nodes} nodes", change.reference(), change.action.as_str());
+        eprintln!("{} is {} on {nodes} nodes", change.resource, change.action.as_str());
     }
     print!("{}", report.render(Format::Markdown));
     Ok(())

@@ -1,129 +1,174 @@
-//! What a change to the code does to a fleet.
+//! What a change does to one node, given what it compiles to on each side.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use bunraku_eval::host::path;
 use bunraku_eval::node::Node;
-use bunraku_eval::{Environment, Outcome};
-use bunraku_model::Name;
+use bunraku_eval::{Environment, Outcome, agent};
 use bunraku_model::catalog::Catalog;
 use bunraku_model::mask::Mask;
-use bunraku_project::fleet::{Summary, Tally};
-use parking_lot::{Mutex, MutexGuard, RwLock};
+use bunraku_model::{Diagnostic, DiagnosticCode, Name, Value};
+use bunraku_project::files;
+use parking_lot::RwLock;
 use rustc_hash::FxHashMap;
 
-use crate::agents::newly_refused;
-use crate::catalogs::Hidden;
-use crate::report::ReportBuilder;
-use crate::served::ServedFiles;
-use crate::{Comparison, Difference, Failure, FileServer, Ignore, Report, Verdict};
+use crate::catalogs::{Agent, Comparison, Hidden};
+use crate::files::{Fetched, ServedFiles};
+use crate::report::{Keyed, NodeFindings, OwnNames};
+use crate::sides::Sides;
+use crate::{Cycle, Failure, Verdict};
 
-/// What the change does to one node, with its secrets masked.
-#[derive(Default)]
-pub struct Finding {
-    difference: Option<Difference>,
-    failure: Option<Failure>,
-    faults: Vec<Failure>,
-    cycles: Vec<Vec<String>>,
+/// A node on one side.
+#[derive(Clone, Copy)]
+pub(crate) struct Compiled<'a> {
+    pub(crate) node: &'a Node,
+    pub(crate) outcome: &'a Outcome<Catalog>,
+    /// What its agent makes of the catalog, once that is needed.
+    pub(crate) verdict: &'a OnceLock<agent::Verdict>,
 }
 
-/// Takes in both catalogs of each node, from any thread, and makes the report.
-pub struct Comparer<'a> {
-    ignores: &'a [Ignore],
+/// Compares nodes from any thread.
+pub(crate) struct Comparer<'a> {
+    sides: &'a Sides,
     mask: &'a Mask<'a>,
-    files: Option<ServedFiles>,
-    environments: Vec<Arc<Environment>>,
+    pub(crate) files: Option<ServedFiles<'a>>,
+    /// Whether the agents may make something else of the very same catalog.
+    agents_differ: bool,
     /// The attributes that each type marks as sensitive, or `None` if it cannot be read.
     marked: RwLock<FxHashMap<Name, Option<Vec<Name>>>>,
-    tally: Mutex<ReportBuilder>,
 }
 
 impl<'a> Comparer<'a> {
-    /// `environments` are those of the sides that are not stored catalogs.
-    pub fn new(
-        ignores: &'a [Ignore],
-        mask: &'a Mask<'a>,
-        environments: Vec<Arc<Environment>>,
-    ) -> Comparer<'a> {
-        let files = environments.clone().try_into().ok().map(ServedFiles::new);
+    pub(crate) fn new(sides: &'a Sides, mask: &'a Mask<'a>, types_differ: bool) -> Comparer<'a> {
+        let code = sides.both_code();
         Comparer {
-            ignores,
+            sides,
             mask,
-            files,
-            environments,
+            files: code.map(ServedFiles::new),
+            agents_differ: types_differ || code.is_some() && !sides.compile_alike(),
             marked: RwLock::default(),
-            tally: Mutex::default(),
         }
     }
 
-    /// Compares what a node gets before and after the change. With the environment of each side
-    /// that is not a stored catalog, it also finds what the node's agent would newly refuse.
-    pub fn compare(
+    /// What the change does to a node, and the served files that this rests on.
+    pub(crate) fn compare(
         &self,
-        node: &Node,
-        [before, after]: [&Outcome<Catalog>; 2],
-        environments: &[Option<Arc<Environment>>; 2],
-    ) -> Finding {
+        sides @ [before, after]: [Compiled; 2],
+    ) -> (NodeFindings, Fetched) {
         let is_marked = |type_name, attribute| self.is_marked(type_name, attribute);
         let comparison = Comparison {
-            ignores: self.ignores,
+            ignores: &self.sides.ignores,
             mask: Some(self.mask),
-            secrets: [&before.secrets, &after.secrets],
+            secrets: [&before.outcome.secrets, &after.outcome.secrets],
             is_marked: Some(&is_marked),
-            files: self.files.as_ref().map(|files| files as &dyn FileServer),
+            files: self.files.as_ref(),
             has_unknown_secrets: self.files.is_none(),
+            agents_differ: self.agents_differ,
+            root: self.root(),
         };
-        let (verdict, error) = match (&before.result, &after.result) {
-            (Ok(before), Ok(after)) => {
-                let difference = comparison.compare(before, after);
-                let mut finding = Finding::default();
-                if difference.is_touched
-                    && let Some(refused) = newly_refused(node, [before, after], environments)
-                {
-                    let mask = Hidden::new(comparison, vec![before, after]).mask(&[]);
-                    let failure = |fault| Failure::new(Verdict::StartsFailing, fault, &mask);
-                    let steps =
-                        |cycle: &Vec<String>| cycle.iter().map(|it| mask.apply(it)).collect();
-                    finding.faults = refused.faults.iter().map(failure).collect();
-                    finding.cycles = refused.cycles.iter().map(steps).collect();
+        let environments = self.environments(sides.map(|side| side.node));
+        let agents = [0, 1].map(|side| {
+            let Compiled { node, outcome, verdict } = sides[side];
+            // A stored catalog has the types of the other side.
+            let environment = environments[side].as_deref().or(environments[1 - side].as_deref());
+            outcome.result.as_ref().map(|catalog| Agent { environment, node, catalog, verdict })
+        });
+        let mut found = NodeFindings { names: own_names(after.node), ..NodeFindings::default() };
+        let mut fetched = Fetched::default();
+        let errors = match agents {
+            [Ok(old), Ok(new)] => {
+                let difference = comparison.compare(&[old, new]);
+                found.changes = difference.changes.into_iter().map(Keyed::new).collect();
+                found.ordering = difference.ordering.into_iter().map(Keyed::new).collect();
+                (found.ignored, found.not_compared) = (difference.ignored, difference.not_compared);
+                fetched = difference.fetched;
+                if difference.is_touched { self.new_faults(Some(old), new) } else { Vec::new() }
+            }
+            [Ok(_), Err(error)] => vec![(Verdict::StartsFailing, error)],
+            [Err(error), Ok(new)] => {
+                // A catalog that was never stored says nothing of what the agent refused before.
+                let has_code = environments[0].is_some();
+                let faults =
+                    has_code.then(|| self.new_faults(None, new)).filter(|it| !it.is_empty());
+                faults.unwrap_or_else(|| vec![(Verdict::StopsFailing, error)])
+            }
+            // A change can leave the message as it is, and move its line.
+            [Err(old), Err(new)] if (old.code, &old.message) == (new.code, &new.message) => {
+                vec![(Verdict::KeepsFailing, new)]
+            }
+            [Err(_), Err(error)] => vec![(Verdict::StartsFailing, error)],
+        };
+        let faults = after.verdict.get().into_iter().flat_map(|verdict| &verdict.faults);
+        let unchecked: Vec<_> = faults.filter(|fault| is_unchecked(fault)).collect();
+        if !errors.is_empty() || !unchecked.is_empty() {
+            let catalogs = agents.iter().flatten().map(|agent| agent.catalog).collect();
+            let mask = Hidden::new(comparison, catalogs).mask_for_errors();
+            found.gaps.extend(
+                unchecked.iter().map(|fault| {
+                    format!("For the agent, {}.", mask.apply_to_message(&fault.message))
+                }),
+            );
+            for &(verdict, error) in &errors {
+                let mut failure = self.failure(verdict, error, &mask);
+                if let (Verdict::StartsFailing, Err(old)) = (verdict, agents[0]) {
+                    let message = mask.apply_to_message(&old.message);
+                    failure.hints.push(format!("it failed in another way before: {message}"));
                 }
-                return Finding { difference: Some(difference), ..finding };
+                found.failures.push(Keyed::new(failure));
             }
-            (Ok(_), Err(error)) => (Verdict::StartsFailing, error),
-            (Err(error), Ok(_)) => (Verdict::StopsFailing, error),
-            (Err(_), Err(error)) => (Verdict::KeepsFailing, error),
+            found.cycles = agents[1].map(|new| cycles(new, &errors, &mask)).unwrap_or_default();
+        }
+        (found, fetched)
+    }
+
+    /// The findings of a node that did not get as far as a comparison.
+    pub(crate) fn lost(&self, error: &Diagnostic) -> NodeFindings {
+        // Nothing says that a bug would have struck without the change.
+        let is_bug = error.code == DiagnosticCode::Internal;
+        let verdict = if is_bug { Verdict::StartsFailing } else { Verdict::KeepsFailing };
+        let failures = vec![Keyed::new(self.failure(verdict, error, self.mask))];
+        NodeFindings { failures, ..NodeFindings::default() }
+    }
+
+    fn root(&self) -> &'a str {
+        &self.sides.latest_project().options.root
+    }
+
+    fn environments(&self, nodes: [&Node; 2]) -> [Option<Arc<Environment>>; 2] {
+        [0, 1].map(|side| self.sides.code()[side]?.environments.of(nodes[side]).ok())
+    }
+
+    /// What only the new agent refuses. Of a stored catalog, only the cycles can be known.
+    fn new_faults<'f>(
+        &self,
+        old: Option<Agent<'f>>,
+        new: Agent<'f>,
+    ) -> Vec<(Verdict, &'f Diagnostic)> {
+        let after = new.verdict();
+        let mut faults: Vec<_> = match old.filter(|_| !after.faults.is_empty()) {
+            Some(old) => after.faults_since(old.verdict()).collect(),
+            None => after.faults.iter().collect(),
         };
-        let catalogs = before.result.iter().chain(&after.result).collect();
-        let mask = Hidden::new(comparison, catalogs).mask(&[]);
-        Finding { failure: Some(Failure::new(verdict, error, &mask)), ..Finding::default() }
+        faults.retain(|fault| !is_unchecked(fault));
+        faults.retain(|fault| self.sides.code()[1].is_some() || is_cycle(fault));
+        faults.into_iter().map(|fault| (Verdict::StartsFailing, fault)).collect()
     }
 
-    /// Adds to the report what [`Comparer::compare`] found for a node.
-    pub fn add(&self, node: &str, finding: Finding) {
-        let mut tally = self.tally();
-        if let Some(failure) = finding.failure {
-            tally.add_failure(node, &Tally::without_name(&failure.message, node), failure);
+    fn failure(&self, verdict: Verdict, error: &Diagnostic, mask: &Mask) -> Failure {
+        let edges = error.labels.iter().filter(|_| is_cycle(error)).map(|label| {
+            let file = label.place.source.path().map_or("", |path| files::shorten(path));
+            format!("{} ({file}:{})", label.message, label.place.line())
+        });
+        let place = error.place.as_ref().and_then(|it| Some((&**it.source.path()?, it.line())));
+        let (file, line) = place.unzip();
+        Failure {
+            verdict,
+            code: error.code.as_str().to_owned(),
+            message: mask.apply_to_message(&error.message),
+            file: file.map(|file| path::below(file, self.root()).unwrap_or(file).to_owned()),
+            line,
+            hints: edges.chain(error.hints.clone()).map(|it| mask.apply_to_message(&it)).collect(),
         }
-        for fault in finding.faults {
-            tally.add_fault(node, &Tally::without_name(&fault.message, node), fault);
-        }
-        for cycle in finding.cycles {
-            tally.add_cycle(node, cycle);
-        }
-        if let Some(difference) = finding.difference {
-            tally.add_difference(node, difference);
-        }
-    }
-
-    /// The report. The failures of the run are the nodes that did not get as far as a compile.
-    pub fn finish(self, run: Summary) -> Report {
-        for group in run.failures.into_groups() {
-            let failure = Failure::new(Verdict::KeepsFailing, &group.item, self.mask);
-            let gist = Tally::without_name(&failure.message, &group.nodes[0]);
-            for node in &group.nodes {
-                self.tally().add_failure(node, &gist, failure.clone());
-            }
-        }
-        self.tally.into_inner().finish()
     }
 
     /// Whether the type marks the attribute on either side. One that cannot be read may mark any.
@@ -133,13 +178,46 @@ impl<'a> Comparer<'a> {
         if let Some(known) = self.marked.read().get(&type_name) {
             return marks(known);
         }
-        let sides = self.environments.iter().map(|side| side.sensitive_attributes(&type_name).ok());
-        let readable: Vec<_> = sides.flatten().collect();
-        let is_known = !readable.is_empty() || self.environments.is_empty();
+        let environments = self.environments([&Node::default(); 2]);
+        let sides = environments.iter().flatten();
+        let readable: Vec<_> =
+            sides.flat_map(|side| side.sensitive_attributes(&type_name)).collect();
+        let is_known = !readable.is_empty() || environments.iter().all(Option::is_none);
         marks(self.marked.write().entry(type_name).or_insert(is_known.then(|| readable.concat())))
     }
+}
 
-    fn tally(&self) -> MutexGuard<'_, ReportBuilder> {
-        self.tally.lock()
+/// Whether a fault says only that a type's Ruby cannot run here, and nothing of the node.
+fn is_unchecked(fault: &Diagnostic) -> bool {
+    fault.code == DiagnosticCode::Unsupported
+}
+
+fn is_cycle(fault: &Diagnostic) -> bool {
+    fault.code == DiagnosticCode::DependencyCycle
+}
+
+/// The cycles whose faults are among the `errors`.
+fn cycles(agent: Agent, errors: &[(Verdict, &Diagnostic)], mask: &Mask) -> Vec<Keyed<Cycle>> {
+    if !errors.iter().any(|(_, error)| is_cycle(error)) {
+        return Vec::new();
     }
+    let agent::Verdict { graph, faults, .. } = agent.verdict();
+    let all = graph.cycles().into_iter().zip(faults.iter().filter(|fault| is_cycle(fault)));
+    let new = all.filter(|(_, fault)| errors.iter().any(|(_, new)| std::ptr::eq(*new, *fault)));
+    let describe = |(cycle, _): (agent::Cycle, _)| {
+        let steps = cycle.steps(graph, agent.catalog).into_iter();
+        let names =
+            steps.map(|(resource, _)| mask.apply(&graph.reference(agent.catalog, resource)));
+        Keyed::new(Cycle { resources: names.collect() })
+    };
+    new.map(describe).collect()
+}
+
+fn own_names(node: &Node) -> OwnNames {
+    let fact = |name: &str, legacy: &str| {
+        let networking = node.facts.get("networking").and_then(Value::as_hash);
+        let value = networking.and_then(|it| it.get(name)).or(node.facts.get(legacy))?;
+        value.as_str().map(str::to_owned)
+    };
+    OwnNames { host: fact("hostname", "hostname"), address: fact("ip", "ipaddress") }
 }

@@ -1,229 +1,216 @@
-//! Comparing two catalogs.
+//! Comparing two catalogs, resource by resource.
 
 use std::cell::LazyCell;
-use std::sync::Arc;
 
-use bunraku_model::catalog::{Catalog, Kind, Resource};
-use bunraku_model::mask::{Mask, is_sensitive, tagged};
-use bunraku_model::{Name, Value, name};
-use rustc_hash::FxHashMap;
+use bunraku_eval::host::path;
+use bunraku_model::Name;
+use bunraku_model::catalog::{Resource, is_relationship};
+use bunraku_model::mask::Mask;
 
-use super::{
-    Action, Attribute, Change, Detail, Difference, Hidden, Ignore, Pair, RELATIONSHIPS, diff_lines,
-    each_flat, plain,
-};
+use super::containers::{Surroundings, set_tags};
+use super::pairs::{Pair, Pairs};
+use super::values::{detail, plain_value};
+use super::{Agent, Comparison, Difference, Hidden, order, placement};
+use crate::files::Request;
+use crate::{Attribute, Change, Detail};
 
-/// Knows the files behind `puppet:///modules/` sources on both sides.
-pub trait FileServer {
-    /// How the content differs that these sources, each as `module/path`, give a resource.
-    fn compare(&self, sources: &[&str], takes_all: bool) -> Served;
+/// The name by which an ignore rule means a resource's place in the order and in its class.
+const POSITION: &str = "position";
+
+/// One comparison under way.
+pub(super) struct Work<'w, 'a> {
+    rules: Comparison<'a>,
+    agents: &'w [Agent<'a>; 2],
+    pub(super) pairs: &'w Pairs<'a>,
+    /// Most nodes have no change, and then nothing is searched for secrets.
+    secrecy: &'w dyn Fn() -> (&'w Hidden<'a>, &'w Mask<'a>),
+    difference: Difference,
 }
 
-/// The files that differ behind a source, which can be a folder.
-pub type Served = Arc<[ServedFile]>;
-
-/// A served file that differs.
-#[derive(Clone, Debug)]
-pub struct ServedFile {
-    /// The file, as `module/path`.
-    pub reference: String,
-    /// Its content on each side that has it.
-    pub contents: [Option<Vec<u8>>; 2],
+impl<'a> Comparison<'a> {
+    /// How what the second agent gets differs from what the first does.
+    pub(crate) fn compare(self, agents: &[Agent<'a>; 2]) -> Difference {
+        let pairs = Pairs::new(agents.map(|agent| agent.catalog));
+        let hidden = LazyCell::new(|| Hidden::new(self, pairs.catalogs.to_vec()));
+        let mask = LazyCell::new(|| hidden.mask(&pairs.all));
+        let (secrecy, difference) = (&|| (&*hidden, &*mask), Difference::default());
+        let mut work = Work { rules: self, agents, pairs: &pairs, secrecy, difference };
+        work.compare_resources();
+        // With the same shape and agent, each other edge comes from an attribute that is reported.
+        if self.agents_differ || !pairs.have_same_shape() {
+            work.difference.is_touched = true;
+            let graphs = agents.map(|agent| &agent.verdict().graph);
+            let mut ordering = placement::compare(&mut work, graphs);
+            ordering.extend(order::compare(&mut work, graphs, !ordering.is_empty()));
+            work.difference.ordering = ordering;
+        }
+        work.difference
+    }
 }
 
-/// The rules of a comparison.
-///
-/// Tags, the order of resources, and the places that declare them are never compared, and
-/// relationships are compared as sets.
-#[derive(Clone, Copy, Default)]
-pub struct Comparison<'a> {
-    /// The resources and attributes to leave out.
-    pub ignores: &'a [Ignore],
-    /// The secrets to mask, besides the `Sensitive` values of the two catalogs.
-    pub mask: Option<&'a Mask<'a>>,
-    /// The secrets that each side's compile met.
-    pub secrets: [&'a [String]; 2],
-    /// Whether a module's resource type, the first name, marks an attribute as sensitive.
-    pub is_marked: Option<&'a (dyn Fn(Name, Name) -> bool + Sync)>,
-    /// The files behind sources. Without it, all sources count as not compared.
-    pub files: Option<&'a dyn FileServer>,
-    /// Whether one side has secrets that the mask cannot know, as a stored catalog does. A value
-    /// that holds a secret on either side is then hidden whole.
-    pub has_unknown_secrets: bool,
-}
+impl<'w, 'a> Work<'w, 'a> {
+    pub(super) fn mask(&self) -> &'w Mask<'a> {
+        (self.secrecy)().1
+    }
 
-impl Comparison<'_> {
-    /// How `after` differs from `before`.
-    pub fn compare(&self, before: &Catalog, after: &Catalog) -> Difference {
-        let pair = |(old, new)| Pair { sides: [old, new], differing: differing(old, new) };
-        let pairs: Vec<_> = pair_up(before, after).into_iter().map(pair).collect();
-        // Most nodes have no change, and then nothing is searched for secrets.
-        let hidden = LazyCell::new(|| Hidden::new(*self, vec![before, after]));
-        let mask = LazyCell::new(|| hidden.mask(&pairs));
-        let mut difference = Difference::default();
-        let mut is_reordered = before.edges != after.edges;
-        for pair @ Pair { sides: [old, new], differing: names } in &pairs {
-            let (action, resource) = match (*old, *new) {
-                (Some(_), Some(new)) => (Action::Changed, new),
-                (None, Some(new)) => (Action::Added, new),
-                (Some(old), None) => (Action::Removed, old),
-                (None, None) => continue,
-            };
-            is_reordered |= action != Action::Changed || !names.is_empty();
-            let is_ignored = |name| self.ignores.iter().any(|rule| rule.matches(resource, name));
-            if is_ignored(None) {
+    /// The masked reference to the resource of a pair.
+    pub(super) fn reference(&self, number: usize) -> String {
+        let resource = self.pairs.all[number].latest();
+        format!("{}[{}]", resource.type_name, self.mask().apply(&resource.title))
+    }
+
+    /// Whether a rule drops a change of a resource's position, which is then counted.
+    pub(super) fn drops_position(&mut self, number: usize) -> bool {
+        self.drops(self.pairs.all[number].latest(), Some(POSITION))
+    }
+
+    fn drops(&mut self, resource: &Resource, attribute: Option<&str>) -> bool {
+        let rule = self.rules.ignores.iter().find(|rule| rule.matches(resource, attribute));
+        self.difference.ignored.extend(rule.map(|rule| rule.text().clone()));
+        rule.is_some()
+    }
+
+    fn compare_resources(&mut self) {
+        let pairs = self.pairs;
+        let (mut applied, mut containers) = (Vec::new(), Vec::new());
+        for (number, pair) in pairs.all.iter().enumerate() {
+            if pair.is_container() {
+                let tags = set_tags(pair, pairs);
+                containers.extend((pair.differs() || tags.is_some()).then_some((number, tags)));
+            } else {
+                let served = self.served(pair);
+                applied.extend((pair.differs() || !served.is_empty()).then_some((number, served)));
+            }
+        }
+        if applied.is_empty() && containers.is_empty() {
+            return;
+        }
+        self.difference.is_touched = true;
+        let mut around = Surroundings::new(pairs, containers.iter().map(|(number, _)| *number));
+        for (number, served) in applied {
+            // What is dropped still takes its containers' changes with it.
+            let outer = around.take(number);
+            if let Some(mut change) = self.change(number, |_| true, served) {
+                change.with = outer.into_iter().filter_map(|it| self.in_brief(it)).collect();
+                self.difference.changes.push(change);
+            }
+        }
+        for (number, tags) in containers {
+            let (pair, is_folded) = (&pairs.all[number], around.is_taken(number));
+            // Relationships change what the agent does even if no resource in the container changes.
+            let is_related = pair.differing.iter().any(|name| is_relationship(name));
+            if is_folded && !(is_related && pair.is_kept()) {
                 continue;
             }
-            let mut attributes = Vec::new();
-            for name in names.iter().filter(|name| !is_ignored(Some(name.as_str()))) {
-                let detail = match pair.present().any(|side| hidden.hides(side, *name)) {
-                    true => Detail::Sensitive,
-                    false => self.detail(pair.sides.map(|side| plain_value(side?, *name)), &mask),
-                };
-                attributes.push(Attribute { name: name.to_string(), served: None, detail });
-            }
-            let source = name!("source");
-            if action == Action::Changed && !names.contains(&source) && !is_ignored(Some("source"))
-            {
-                let is_secret = resource.sensitive_parameters.contains(&source);
-                let served = self.served(resource, &mut |url| {
-                    let url = if is_secret { "[sensitive]".to_owned() } else { mask.apply(url) };
-                    difference.not_compared.push(url);
-                });
-                attributes.extend(served.iter().flat_map(|files| files.iter()).map(|file| {
-                    let sides =
-                        file.contents.each_ref().map(|side| side.as_deref().map(Value::from_bytes));
-                    let is_quiet = pair.present().any(|side| hidden.hides_content(side));
-                    let url = format!("puppet:///modules/{}", file.reference);
-                    Attribute {
-                        name: source.to_string(),
-                        served: (!is_secret).then(|| mask.apply(&url)),
-                        detail: if is_secret || is_quiet {
-                            Detail::Sensitive
-                        } else {
-                            self.detail(sides, &mask)
-                        },
-                    }
-                }));
-            }
-            if action != Action::Changed || !attributes.is_empty() {
-                difference.changes.push(Change {
-                    action,
-                    type_name: resource.type_name.to_string(),
-                    title: mask.apply(&resource.title),
-                    declared: resource.file.clone().zip(resource.line),
-                    attributes,
-                });
-            }
-        }
-        difference.is_touched =
-            is_reordered || !difference.changes.is_empty() || !has_same_order(before, after);
-        difference
-    }
-
-    fn detail(&self, sides: [Option<Value>; 2], mask: &Mask) -> Detail {
-        let present = || sides.iter().flatten();
-        if present().any(is_sensitive)
-            || self.has_unknown_secrets && present().any(|value| mask.finds_secret_in(value))
-        {
-            return Detail::Sensitive;
-        }
-        let is_binary = |value: &Value| {
-            matches!(value, Value::RawString(_))
-                || tagged(value, "Binary").is_some()
-                || value.as_str().is_some_and(|text| text.contains('\0'))
-        };
-        if present().any(is_binary) {
-            return Detail::Binary;
-        }
-        let texts = sides.each_ref().map(|side| side.as_ref().map_or(Some(""), Value::as_str));
-        match texts {
-            [Some(old), Some(new)] if old.contains('\n') || new.contains('\n') => {
-                Detail::Lines(diff_lines([old, new], |text| mask.apply(text)))
-            }
-            _ => {
-                let [old, new] = sides.map(|side| side.map(|value| mask.apply_to_value(&value)));
-                if old == new { Detail::Sensitive } else { Detail::Values(old, new) }
-            }
+            let tags = tags.filter(|_| !is_folded).map(|sides| Attribute {
+                name: "tags".to_owned(),
+                served: None,
+                detail: detail(sides, self.mask(), false),
+            });
+            let is_shown = |name: Name| !is_folded || is_relationship(&name);
+            let change = self.change(number, is_shown, tags.into_iter().collect());
+            self.difference.changes.extend(change.map(|it| Change { inert: !is_related, ..it }));
         }
     }
 
-    fn served(&self, resource: &Resource, skip: &mut dyn FnMut(&str)) -> Option<Served> {
-        if matches!(resource.kind, Kind::DefinedType) || resource.type_name == name!("Class") {
+    /// The change of a pair with `further` attributes, unless the rules leave nothing of it.
+    fn change(
+        &mut self,
+        number: usize,
+        is_shown: impl Fn(Name) -> bool,
+        further: Vec<Attribute>,
+    ) -> Option<Change> {
+        let pair = &self.pairs.all[number];
+        let resource = pair.latest();
+        if self.drops(resource, None) {
             return None;
         }
-        let mut sources = Vec::new();
-        each_flat(value_of(resource, name!("source"))?, &mut |source| {
-            let Some(url) = source.as_str() else { return };
-            let Some(rest) = url.strip_prefix("puppet://") else { return };
-            let path = rest.split_once('/').and_then(|(_, path)| path.strip_prefix("modules/"));
-            match path.filter(|_| self.files.is_some()) {
-                Some(path) => sources.push(path),
-                None => skip(url),
+        let mut attributes = Vec::new();
+        for &name in &pair.differing {
+            if is_shown(name) && !self.drops(resource, Some(&name)) {
+                let detail = self.detail(pair, name);
+                attributes.push(Attribute { name: name.to_string(), served: None, detail });
             }
-        });
-        let takes_all = resource.parameter("sourceselect").and_then(Value::as_str) == Some("all");
-        Some(self.files.filter(|_| !sources.is_empty())?.compare(&sources, takes_all))
+        }
+        attributes.extend(further.into_iter().filter(|it| !self.drops(resource, Some(&it.name))));
+        attributes.sort_by(|a, b| a.name.cmp(&b.name));
+        let file =
+            resource.file.as_deref().map(|it| path::below(it, self.rules.root).unwrap_or(it));
+        (!pair.is_kept() || !attributes.is_empty()).then(|| Change {
+            action: pair.action(),
+            resource: self.reference(number),
+            type_name: resource.type_name.to_string(),
+            title: self.mask().apply(&resource.title),
+            file: resource.line.and(file).map(str::to_owned),
+            line: file.and(resource.line),
+            attributes,
+            with: Vec::new(),
+            inert: false,
+        })
     }
-}
 
-fn key(resource: &Resource) -> (Name, &str) {
-    (resource.type_name, &resource.title)
-}
-
-fn has_same_order(before: &Catalog, after: &Catalog) -> bool {
-    before.resources.iter().map(key).eq(after.resources.iter().map(key))
-}
-
-fn pair_up<'a>(
-    before: &'a Catalog,
-    after: &'a Catalog,
-) -> Vec<(Option<&'a Resource>, Option<&'a Resource>)> {
-    let (olds, news) = (&before.resources, &after.resources);
-    if has_same_order(before, after) {
-        return olds.iter().map(Some).zip(news.iter().map(Some)).collect();
+    fn detail(&self, pair: &Pair, name: Name) -> Detail {
+        let (hidden, mask) = (self.secrecy)();
+        if pair.present().any(|side| hidden.hides(side, name)) {
+            return Detail::Sensitive;
+        }
+        let sides = pair.sides.map(|side| plain_value(side?, name));
+        detail(sides, mask, self.rules.has_unknown_secrets)
     }
-    let mut left: FxHashMap<_, _> = olds.iter().map(|old| (key(old), old)).collect();
-    let mut pairs: Vec<_> = news.iter().map(|new| (left.remove(&key(new)), Some(new))).collect();
-    pairs.extend(
-        olds.iter().filter(|old| left.contains_key(&key(old))).map(|old| (Some(old), None)),
-    );
-    pairs
-}
 
-fn value_of(resource: &Resource, name: Name) -> Option<&Value> {
-    resource.parameters.iter().find(|(known, _)| *known == name).map(|(_, value)| value)
-}
+    /// The change of a container in a few words, unless a rule drops it.
+    fn in_brief(&self, number: usize) -> Option<String> {
+        let pair = &self.pairs.all[number];
+        let is_kept = |name| !self.rules.ignores.iter().any(|it| it.matches(pair.latest(), name));
+        let names = pair.differing.iter().filter(|name| is_kept(Some(name.as_str())));
+        let parts: Vec<_> = if pair.is_kept() {
+            names.map(|name| name.to_string()).collect()
+        } else {
+            let related = names.filter(|name| is_relationship(name)).map(|&name| {
+                match self.detail(pair, name) {
+                    Detail::Values(old, new) => {
+                        format!("{name} => {}", if new.is_null() { old } else { new })
+                    }
+                    _ => name.to_string(),
+                }
+            });
+            [pair.action().as_str().to_owned()].into_iter().chain(related).collect()
+        };
+        (is_kept(None) && !parts.is_empty())
+            .then(|| format!("{} {}", self.reference(number), parts.join(", ")))
+    }
 
-/// The names of the attributes that differ, sorted.
-fn differing(old: Option<&Resource>, new: Option<&Resource>) -> Vec<Name> {
-    if let (Some(old), Some(new)) = (old, new)
-        && old.parameters == new.parameters
-        && old.sensitive_parameters == new.sensitive_parameters
-    {
-        return Vec::new();
+    /// The files that differ behind the `puppet://` URLs of a resource that the new side has.
+    fn served(&mut self, pair: &Pair) -> Vec<Attribute> {
+        let mut attributes = Vec::new();
+        let Some(resource) = pair.sides[1] else { return attributes };
+        for name in Request::attributes(resource) {
+            let is_secret = pair.present().any(|side| side.sensitive_parameters.contains(&name));
+            let requests = pair.sides.map(|side| Request::of(side?, name));
+            let environments = self.agents.map(|agent| agent.environment);
+            let (served, mut unknown) = match self.rules.files {
+                Some(files) => files.compare(&requests, environments, &mut self.difference.fetched),
+                None => (None, requests[1].iter().flat_map(Request::urls).collect()),
+            };
+            unknown.extend(served.iter().flat_map(|served| served.unknown()).cloned());
+            for url in unknown {
+                let url = if is_secret { "[sensitive]".into() } else { self.mask().apply(&url) };
+                self.difference.not_compared.push(url);
+            }
+            for file in served.iter().flat_map(|served| served.files()) {
+                let (hidden, mask) = (self.secrecy)();
+                let hides = |side| hidden.hides_content(side) || hidden.hides(side, name);
+                let details = match pair.present().any(hides) {
+                    true => vec![Detail::Sensitive],
+                    false => file.details(mask),
+                };
+                attributes.extend(details.into_iter().map(|detail| Attribute {
+                    name: name.to_string(),
+                    served: (!is_secret).then(|| mask.apply(&file.name)),
+                    detail,
+                }));
+            }
+        }
+        attributes
     }
-    let parameters = old.into_iter().chain(new).flat_map(|resource| &resource.parameters);
-    let mut names: Vec<_> = parameters.map(|(name, _)| *name).collect();
-    names.sort_unstable();
-    names.dedup();
-    let value = |side: Option<&Resource>, name| plain_value(side?, name);
-    names.retain(|name| *name != name!("tag") && value(old, *name) != value(new, *name));
-    names
-}
-
-/// An attribute as the wire format has it, with a relationship as a sorted set.
-fn plain_value(resource: &Resource, name: Name) -> Option<Value> {
-    let mut value = value_of(resource, name).filter(|value| !value.is_undef())?.clone();
-    if RELATIONSHIPS.iter().any(|(relationship, _)| **relationship == *name) {
-        let mut targets = Vec::new();
-        each_flat(&value, &mut |target| targets.push(target.clone()));
-        targets.sort_by(|a, b| a.as_str().cmp(&b.as_str()));
-        targets.dedup();
-        value = Some(targets).filter(|targets| !targets.is_empty())?.into();
-    }
-    if resource.sensitive_parameters.contains(&name) {
-        value = value.into_sensitive();
-    }
-    Some(plain(&value))
 }

@@ -1,12 +1,13 @@
 //! What a report hides: all that Puppet's own reports do, and the plain values that went into it.
 
-use bunraku_model::catalog::{Catalog, Kind, Resource};
+use bunraku_model::catalog::{Catalog, Resource};
 use bunraku_model::mask::{Mask, is_sensitive};
 use bunraku_model::{Name, Value, name};
 use bunraku_primitives::with_stack;
 use rustc_hash::FxHashSet;
 
-use super::{Comparison, Pair};
+use super::Comparison;
+use super::pairs::{Pair, takes_arguments};
 
 /// The attributes whose changes `show_diff => false` keeps out of the agent's log.
 const CONTENT: [&str; 3] = ["content", "changes", "value"];
@@ -51,7 +52,7 @@ impl<'a> Hidden<'a> {
 
     fn holds_secret(&self, resource: &Resource, name: Name) -> bool {
         let is_marked = |is_marked: &(dyn Fn(Name, Name) -> bool + Sync)| {
-            !is_container(resource) && is_marked(resource.type_name, name)
+            !takes_arguments(resource) && is_marked(resource.type_name, name)
         };
         resource.sensitive_parameters.contains(&name)
             || bunraku_eval::agent::is_sensitive(&resource.type_name, &name)
@@ -60,7 +61,7 @@ impl<'a> Hidden<'a> {
     }
 
     /// The node's secrets, and the plain values that are part of one.
-    pub(crate) fn mask(&self, pairs: &[Pair]) -> Mask<'a> {
+    pub(super) fn mask(&self, pairs: &[Pair]) -> Mask<'a> {
         let mut mask = Mask::within(self.comparison.mask);
         self.comparison.secrets.iter().copied().flatten().for_each(|secret| mask.add(secret));
         self.catalogs.iter().for_each(|catalog| mask.add_sensitive_values(catalog));
@@ -83,6 +84,16 @@ impl<'a> Hidden<'a> {
         mask
     }
 
+    /// The mask for errors, which can quote any attribute, also one that is only hidden whole.
+    pub(crate) fn mask_for_errors(&self) -> Mask<'a> {
+        let mut mask = self.mask(&[]);
+        for resource in self.resources().filter(|it| !it.sensitive_parameters.is_empty()) {
+            let hidden = resource.parameters.iter().filter(|(name, _)| self.hides(resource, *name));
+            hidden.for_each(|(_, value)| mask.add_values(value));
+        }
+        mask
+    }
+
     fn resources(&self) -> impl Iterator<Item = &'a Resource> {
         self.catalogs.iter().flat_map(|catalog| &catalog.resources)
     }
@@ -91,7 +102,7 @@ impl<'a> Hidden<'a> {
     /// values that change, and the words that change in a secret.
     fn suspects(&self, pairs: &[Pair]) -> FxHashSet<String> {
         let is_telling = |text: &String| text.len() >= TELLING_LENGTH;
-        let containers = self.resources().filter(|resource| is_container(resource));
+        let containers = self.resources().filter(|resource| takes_arguments(resource));
         let arguments = containers.flat_map(|resource| &resource.parameters);
         let mut suspects: FxHashSet<_> =
             arguments.flat_map(|(_, value)| texts(value)).filter(is_telling).collect();
@@ -102,7 +113,7 @@ impl<'a> Hidden<'a> {
                 let is_secret = pair.present().any(|side| self.holds_secret(side, *name))
                     || values.into_iter().flatten().any(is_sensitive);
                 if !is_secret {
-                    let is_argument = pair.present().any(is_container);
+                    let is_argument = pair.present().any(takes_arguments);
                     let all = old.into_iter().chain(new);
                     suspects.extend(all.filter(|text| is_argument || is_telling(text)));
                 } else if !old.is_empty() && !new.is_empty() {
@@ -133,13 +144,6 @@ fn shows_no_diff(resource: &Resource) -> bool {
     resource.type_name != name!("Class")
         && (resource.parameter("show_diff").is_some_and(|value| !is_on(value))
             || resource.parameter("secret").is_some_and(|value| value.to_string() == "true"))
-}
-
-/// Whether this may be a class or an instance of a defined type. An old catalog does not tell.
-fn is_container(resource: &Resource) -> bool {
-    resource.kind == Kind::DefinedType
-        || resource.type_name == name!("Class")
-        || resource.type_name.contains("::")
 }
 
 /// The strings and numbers in a value.

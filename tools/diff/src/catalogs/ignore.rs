@@ -1,6 +1,7 @@
 //! Patterns for what a comparison leaves out.
 
 use std::str::FromStr;
+use std::sync::Arc;
 
 use bunraku_model::catalog::Resource;
 use wildmatch::WildMatchPattern;
@@ -11,12 +12,18 @@ type Pattern = WildMatchPattern<'*', '\0'>;
 /// Resources to leave out, as in `File[/tmp/*]`, or an attribute of them, as in `File[*].owner`.
 #[derive(Clone, Debug)]
 pub struct Ignore {
+    text: Arc<str>,
     type_name: Pattern,
     title: Pattern,
     attribute: Option<Pattern>,
 }
 
 impl Ignore {
+    /// The rule as it was written.
+    pub fn text(&self) -> &Arc<str> {
+        &self.text
+    }
+
     /// Whether this covers one attribute of a resource or, given `None`, all of it.
     pub(super) fn matches(&self, resource: &Resource, attribute: Option<&str>) -> bool {
         self.attribute.as_ref().is_none_or(|own| attribute.is_some_and(|name| own.matches(name)))
@@ -42,7 +49,8 @@ impl FromStr for Ignore {
                 true => Pattern::new_case_insensitive(title),
                 false => Pattern::new(title),
             };
-            Some(Ignore { type_name: Pattern::new_case_insensitive(type_name), title, attribute })
+            let type_name = Pattern::new_case_insensitive(type_name);
+            Some(Ignore { text: text.into(), type_name, title, attribute })
         };
         parse().ok_or("expected Type[title] or Type[title].attribute, where * is any text")
     }

@@ -1,136 +1,107 @@
 //! The difference of two catalogs.
 
 mod compare;
+mod containers;
 mod hidden;
 mod ignore;
-mod lines;
+mod order;
+mod pairs;
+mod placement;
 mod stored;
 #[cfg(test)]
 mod tests;
+mod values;
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock, OnceLock};
 
-use bunraku_model::catalog::Resource;
-use bunraku_model::{Name, Value};
-use bunraku_primitives::with_stack;
-pub use compare::{Comparison, FileServer, Served, ServedFile};
+use bunraku_eval::agent::Verdict;
+use bunraku_eval::host::Memory;
+use bunraku_eval::node::Node;
+use bunraku_eval::{Environment, Options};
+use bunraku_model::Name;
+use bunraku_model::catalog::Catalog;
+use bunraku_model::mask::Mask;
 pub(crate) use hidden::Hidden;
 pub use ignore::Ignore;
-pub use lines::{Hunk, Mark, diff_lines};
 pub use stored::read_catalog;
+pub(crate) use stored::{NOT_IN_PUPPETDB, fill_in, is_from_puppetdb};
+pub(crate) use values::{each_flat, text_detail};
+
+use crate::files::{Fetched, ServedFiles};
+use crate::{Change, Ordering};
 
 /// How the catalogs of one node differ.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Difference {
     /// The resources that were added, removed or changed.
     pub changes: Vec<Change>,
-    /// Whether the catalogs differ at all, also in what is ignored or is no change.
-    pub is_touched: bool,
+    /// The changes of order and refreshes that no attribute shows.
+    pub ordering: Vec<Ordering>,
+    /// The rule that dropped it, for each change that one did.
+    pub ignored: Vec<Arc<str>>,
     /// The `puppet://` sources whose content could not be compared.
     pub not_compared: Vec<String>,
+    /// Whether the agent gets anything else at all, also in what is ignored.
+    pub(crate) is_touched: bool,
+    pub(crate) fetched: Fetched,
 }
 
-/// What happened to one resource.
-#[derive(Clone, Debug)]
-pub struct Change {
-    /// Whether it came, went or changed.
-    pub action: Action,
-    /// Its type.
-    pub type_name: String,
-    /// Its title.
-    pub title: String,
-    /// The file and line that declare it, or that did if it was removed.
-    pub declared: Option<(Arc<str>, u32)>,
-    /// The attributes that differ, sorted by name. That is all of them if it came or went.
-    pub attributes: Vec<Attribute>,
-}
-
-impl Change {
-    /// The reference to the resource, as in `File[/etc]`.
-    pub fn reference(&self) -> String {
-        format!("{}[{}]", self.type_name, self.title)
+impl Difference {
+    /// Whether there is nothing to report.
+    pub fn is_empty(&self) -> bool {
+        self.changes.is_empty() && self.ordering.is_empty()
     }
 }
 
-/// Whether a resource came, went or changed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Action {
-    /// Only the second catalog has it.
-    Added,
-    /// Only the first catalog has it.
-    Removed,
-    /// Both have it, with other attributes or another file behind its source.
-    Changed,
+/// How `after` differs from `before`. With no code at hand, only Puppet's own types add automatic
+/// relationships, and no file behind a source is compared.
+pub fn compare_catalogs(before: &Catalog, after: &Catalog, ignores: &[Ignore]) -> Difference {
+    let (node, verdicts) = (Node::default(), [OnceLock::new(), OnceLock::new()]);
+    let agent = |catalog, verdict| Agent { environment: None, node: &node, catalog, verdict };
+    let agents = [agent(before, &verdicts[0]), agent(after, &verdicts[1])];
+    Comparison { ignores, ..Comparison::default() }.compare(&agents)
 }
 
-impl Action {
-    /// The action's name in lower case.
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Action::Added => "added",
-            Action::Removed => "removed",
-            Action::Changed => "changed",
-        }
+/// The rules of a comparison.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Comparison<'a> {
+    pub(crate) ignores: &'a [Ignore],
+    /// The secrets to mask, besides the `Sensitive` values of the two catalogs.
+    pub(crate) mask: Option<&'a Mask<'a>>,
+    /// The secrets that each side's compile met.
+    pub(crate) secrets: [&'a [String]; 2],
+    /// Whether a module's resource type, the first name, marks an attribute as sensitive.
+    pub(crate) is_marked: Option<&'a (dyn Fn(Name, Name) -> bool + Sync)>,
+    /// The files behind sources. Without it, all sources count as not compared.
+    pub(crate) files: Option<&'a ServedFiles<'a>>,
+    /// Whether one side has secrets that the mask cannot know, as a stored catalog does. A value
+    /// that holds a secret on either side is then hidden whole.
+    pub(crate) has_unknown_secrets: bool,
+    /// Whether the agents may make something else of the very same catalog, as with other types.
+    pub(crate) agents_differ: bool,
+    /// The folder from which files are named.
+    pub(crate) root: &'a str,
+}
+
+/// A node's agent on one side, and the catalog that it gets.
+#[derive(Clone, Copy)]
+pub(crate) struct Agent<'a> {
+    /// Where its types come from.
+    pub(crate) environment: Option<&'a Environment>,
+    pub(crate) node: &'a Node,
+    pub(crate) catalog: &'a Catalog,
+    pub(crate) verdict: &'a OnceLock<Verdict>,
+}
+
+impl<'a> Agent<'a> {
+    /// What it makes of the catalog. That costs about as much as a compile.
+    pub(crate) fn verdict(&self) -> &'a Verdict {
+        static BARE: LazyLock<Environment> = LazyLock::new(|| {
+            let opened = Environment::open(Arc::new(Memory::new().host()), Options::new("/"));
+            opened.expect("an environment without files has no fault")
+        });
+        let environment = || self.environment.unwrap_or_else(|| &BARE);
+        self.verdict.get_or_init(|| environment().validate(self.node, self.catalog))
     }
-}
-
-/// An attribute that differs.
-#[derive(Clone, Debug)]
-pub struct Attribute {
-    /// The attribute's name.
-    pub name: String,
-    /// For a `source` that stayed the same, the URL of the file behind it that changed.
-    pub served: Option<String>,
-    /// How it differs.
-    pub detail: Detail,
-}
-
-/// How an attribute differs.
-#[derive(Clone, Debug)]
-pub enum Detail {
-    /// The values, as plain data. `None` stands for a side on which it is not set.
-    Values(Option<Value>, Option<Value>),
-    /// The lines that differ in a text.
-    Lines(Vec<Hunk>),
-    /// A value that must not be shown.
-    Sensitive,
-    /// Bytes that are not text.
-    Binary,
-}
-
-/// A resource on each side that has it.
-pub(crate) struct Pair<'a> {
-    sides: [Option<&'a Resource>; 2],
-    /// The names of the attributes that differ, sorted.
-    differing: Vec<Name>,
-}
-
-impl<'a> Pair<'a> {
-    fn present(&self) -> impl Iterator<Item = &'a Resource> {
-        self.sides.into_iter().flatten()
-    }
-}
-
-/// The attributes that order resources, with whether the resource that has them comes first.
-const RELATIONSHIPS: [(&str, bool); 4] =
-    [("before", true), ("notify", true), ("require", false), ("subscribe", false)];
-
-/// Visits a value, or the elements of nested arrays, unless they are `undef`.
-fn each_flat<'a>(value: &'a Value, visit: &mut impl FnMut(&'a Value)) {
-    bunraku_model::value::for_each_leaf(value.items(), |leaf| {
-        if !leaf.is_undef() {
-            visit(leaf);
-        }
-    });
-}
-
-/// A value as the wire format has it. That of a stored catalog is so already, and stays as it is.
-fn plain(value: &Value) -> Value {
-    with_stack(|| match value {
-        Value::Array(items) => items.iter().map(plain).collect(),
-        Value::Hash(entries) if entries.keys().all(|key| key.as_str().is_some()) => {
-            entries.iter().map(|(key, item)| (key.clone(), plain(item))).collect()
-        }
-        _ => value.to_rich_data().unwrap_or_else(|_| value.to_string().into()),
-    })
 }

@@ -1,78 +1,59 @@
 //! A report for programs.
 
-use std::sync::Arc;
+use std::io::{self, Write};
 
-use bunraku_project::values::from_plain;
-use serde_json::{Value as Json, json};
+use bunraku_project::messages::is_invisible;
+use serde::Serialize;
+use serde_json::ser::{Formatter, Serializer};
 
-use crate::{Attribute, Detail, Hunk, Report, Verdict};
-
-pub(super) fn render(report: &Report) -> String {
-    let names = |nodes: &[Arc<str>]| nodes.iter().map(|node| &**node).collect::<Json>();
-    let place = |place: &Option<(Arc<str>, u32)>| {
-        place.as_ref().map(|(file, line)| (report.file(file).to_owned(), *line)).unzip()
-    };
-    let failures = report.failures.iter().map(|group| {
-        let (failure, (file, line)) = (&group.item, place(&group.item.place));
-        let state = match failure.verdict {
-            Verdict::StartsFailing => "starts-failing",
-            Verdict::StopsFailing => "stops-failing",
-            Verdict::KeepsFailing => "keeps-failing",
-        };
-        json!({
-            "state": state, "code": failure.code.as_str(), "message": failure.message, "file": file,
-            "line": line, "hints": failure.hints, "nodes": names(&group.nodes),
-        })
-    });
-    let cycles = (report.cycles.iter())
-        .map(|group| json!({ "resources": group.item, "nodes": names(&group.nodes) }));
-    let changes = report.changes.iter().map(|group| {
-        let (change, (file, line)) = (&group.item, place(&group.item.declared));
-        json!({
-            "action": change.action.as_str(), "resource": change.reference(),
-            "type": change.type_name, "title": change.title, "file": file, "line": line,
-            "attributes": change.attributes.iter().map(attribute).collect::<Json>(),
-            "nodes": names(&group.nodes),
-        })
-    });
-    let head = json!({
-        "from": report.sides[0], "to": report.sides[1], "node_count": report.nodes,
-        "changed_nodes": names(&report.changed_nodes), "not_compared": report.not_compared,
-    });
-    // One group at a time becomes a tree, and takes one line, however many groups there are.
-    let head = head.to_string();
-    let lists = [list("failures", failures), list("cycles", cycles), list("changes", changes)];
-    format!("{},\n{}}}\n", &head[..head.len() - 1], lists.join(",\n"))
+pub(super) fn render(data: &impl Serialize) -> String {
+    let mut bytes = Vec::new();
+    let written = data.serialize(&mut Serializer::with_formatter(&mut bytes, Layout::default()));
+    written.expect("plain data with strings for keys is valid JSON");
+    String::from_utf8_lossy(&bytes).into_owned() + "\n"
 }
 
-fn list(key: &str, items: impl Iterator<Item = Json>) -> String {
-    let lines: Vec<_> = items.map(|item| format!("\n{item}")).collect();
-    format!("\"{key}\":[{}]", lines.join(","))
+/// Gives each group a line, and writes as escapes what a log or a page would take for more than text.
+#[derive(Default)]
+struct Layout {
+    depth: usize,
 }
 
-fn attribute(attribute: &Attribute) -> Json {
-    let mut json = json!({ "name": attribute.name });
-    if let Some(url) = &attribute.served {
-        json["served"] = url.as_str().into();
+impl Formatter for Layout {
+    fn begin_object<W: ?Sized + Write>(&mut self, out: &mut W) -> io::Result<()> {
+        self.depth += 1;
+        out.write_all(if self.depth == 3 { b"\n{" } else { b"{" })
     }
-    match &attribute.detail {
-        Detail::Values(before, after) => {
-            json["before"] = before.as_ref().map(from_plain).into();
-            json["after"] = after.as_ref().map(from_plain).into();
+
+    fn begin_array<W: ?Sized + Write>(&mut self, out: &mut W) -> io::Result<()> {
+        self.depth += 1;
+        out.write_all(b"[")
+    }
+
+    fn end_array<W: ?Sized + Write>(&mut self, out: &mut W) -> io::Result<()> {
+        self.depth -= 1;
+        out.write_all(b"]")
+    }
+
+    fn end_object<W: ?Sized + Write>(&mut self, out: &mut W) -> io::Result<()> {
+        self.depth -= 1;
+        out.write_all(b"}")
+    }
+
+    fn write_string_fragment<W: ?Sized + Write>(
+        &mut self,
+        out: &mut W,
+        text: &str,
+    ) -> io::Result<()> {
+        let mut done = 0;
+        for (at, char) in text.char_indices() {
+            let starts_command =
+                || ["##[", "##vso[", "##teamcity["].iter().any(|it| text[at..].starts_with(it));
+            if char == '#' && starts_command() || char.is_control() || is_invisible(char) {
+                write!(out, "{}\\u{:04x}", &text[done..at], u32::from(char))?;
+                done = at + char.len_utf8();
+            }
         }
-        Detail::Lines(hunks) => json["diff"] = hunks.iter().map(unified).collect::<String>().into(),
-        Detail::Sensitive => json["sensitive"] = true.into(),
-        Detail::Binary => json["binary"] = true.into(),
+        out.write_all(&text.as_bytes()[done..])
     }
-    json
-}
-
-fn unified(hunk: &Hunk) -> String {
-    let range = |side: usize, own: char| {
-        let is_own = |sign| sign == ' ' || sign == own;
-        let length = hunk.lines.iter().filter(|(mark, _)| is_own(mark.sign())).count();
-        format!("{own}{},{length}", hunk.starts[side] - usize::from(length == 0))
-    };
-    let lines = hunk.lines.iter().map(|(mark, line)| format!("{}{line}\n", mark.sign()));
-    format!("@@ {} {} @@\n{}", range(0, '-'), range(1, '+'), lines.collect::<String>())
 }

@@ -1,12 +1,11 @@
 //! The formats of a report.
 
+mod details;
 mod html;
 mod json;
 mod markdown;
 mod outline;
 mod text;
-
-use bunraku_eval::host::path;
 
 use crate::Report;
 
@@ -21,7 +20,7 @@ pub enum Format {
         /// Whether to show every node, line and variant.
         is_whole: bool,
     },
-    /// For programs.
+    /// For programs, and for [`Report::read`].
     Json,
     /// For a comment on a pull request.
     Markdown,
@@ -38,9 +37,5 @@ impl Report {
             Format::Markdown => markdown::render(self),
             Format::Html => html::render(self),
         }
-    }
-
-    fn file<'f>(&self, file: &'f str) -> &'f str {
-        path::below(file, &self.root).unwrap_or(file)
     }
 }

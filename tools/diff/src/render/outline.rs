@@ -1,214 +1,247 @@
 //! The words and lines of a report, which the formats for people only dress.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use bunraku_model::Value;
-use bunraku_project::fleet::Group;
-use bunraku_project::messages::count;
-use bunraku_project::values::from_plain;
+use bunraku_project::messages::{count, some_of};
 
-use crate::{Action, Attribute, Change, Detail, Failure, Hunk, Mark, Report, Verdict, diff_lines};
+use super::details::{Line, Style, attribute_lines, one_line};
+use crate::{Action, Change, Failure, Group, NodeState, Ordering, Report, Verdict};
 
-/// An array or hash that is longer than this on one line is compared line by line.
-const LONGEST_INLINE_VALUE: usize = 80;
 /// How many variants of one resource's change a short report shows.
 const MOST_VARIANTS: usize = 3;
 
-/// One group of nodes, and what happens to them.
-pub struct Entry<'a> {
-    pub section: &'static str,
-    pub style: Style,
-    /// The resource or error code.
-    pub subject: String,
-    /// What happens to it, such as "added" or the attributes that change.
-    pub predicate: String,
-    /// The resource's type, to filter by.
-    pub type_name: &'a str,
-    pub place: Option<String>,
-    pub nodes: &'a [Arc<str>],
-    pub lines: Vec<(Style, String)>,
-    /// What a short report leaves out after this entry.
-    pub omission: Option<String>,
+pub(super) struct Section<'a> {
+    /// Its name in a link.
+    pub(super) id: &'static str,
+    pub(super) title: &'static str,
+    /// Whether a reader sees its details only on request.
+    pub(super) is_folded: bool,
+    pub(super) entries: Vec<Entry<'a>>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Style {
-    Plain,
-    Faint,
-    Added,
-    Removed,
-    Changed,
+/// One group of nodes, and what happens to them. All its text is fit for one line.
+pub(super) struct Entry<'a> {
+    pub(super) style: Style,
+    /// The resource, the error code, or the like.
+    pub(super) subject: String,
+    /// What happens to it, such as "added" or the attributes that change.
+    pub(super) predicate: String,
+    /// The change, to filter by.
+    pub(super) change: Option<&'a Change>,
+    pub(super) place: Option<String>,
+    /// There are none if it is about the whole run.
+    pub(super) nodes: &'a [Arc<str>],
+    /// The node whose context lines it has, if the others' differ.
+    pub(super) sample: Option<&'a str>,
+    pub(super) lines: Vec<Line>,
+    /// What a short report leaves out after this entry.
+    pub(super) omission: Option<String>,
+}
+
+impl NodeState {
+    pub(super) fn words(self) -> &'static str {
+        match self {
+            NodeState::Failed(Verdict::StartsFailing) => "newly failing",
+            NodeState::Failed(Verdict::StopsFailing) => "no longer failing",
+            NodeState::Failed(Verdict::KeepsFailing) => "failing as before",
+            NodeState::Changed => "changed",
+            NodeState::OtherPlugins => "changed in plug-ins only",
+            NodeState::Unchanged => "unchanged",
+        }
+    }
 }
 
 impl Report {
-    /// The result in one sentence.
-    pub(super) fn headline(&self) -> String {
-        // A node whose agent refuses its catalog can have several faults, and changes too.
-        let nodes_with = |verdict| {
-            let groups = self.failures.iter().filter(move |group| group.item.verdict == verdict);
-            groups.flat_map(|group| &group.nodes).collect::<rustc_hash::FxHashSet<_>>()
-        };
-        let (failing, refused) =
-            (|verdict| nodes_with(verdict).len(), nodes_with(Verdict::StartsFailing));
-        let mut parts = vec![
-            (failing(Verdict::StartsFailing), "newly failing"),
-            (failing(Verdict::StopsFailing), "no longer failing"),
-            (failing(Verdict::KeepsFailing), "failing on both sides"),
-            (self.changed_nodes.iter().filter(|node| !refused.contains(node)).count(), "changed"),
+    /// The result in one line, which starts with how many nodes break.
+    pub fn headline(&self) -> String {
+        let mut numbers = BTreeMap::from([(NodeState::Failed(Verdict::StartsFailing), 0)]);
+        self.node_states().into_values().for_each(|state| *numbers.entry(state).or_default() += 1);
+        let mut numbers = Vec::from_iter(numbers);
+        numbers.sort_by_key(|(state, _)| *state == NodeState::Failed(Verdict::KeepsFailing));
+        let parts: Vec<_> =
+            numbers.iter().map(|(it, number)| format!("{number} {}", it.words())).collect();
+        format!("{} ({})", parts.join(", "), count(self.node_count, "node"))
+    }
+
+    /// What qualifies the headline, in sentences.
+    pub(super) fn caveats(&self) -> Vec<String> {
+        let mut caveats =
+            Vec::from_iter(self.shard.as_ref().map(|it| format!("This is shard {it}.")));
+        caveats.extend(self.notes.iter().cloned());
+        for (rule, dropped) in &self.ignored {
+            caveats.push(format!("The ignore rule {rule} dropped {}.", count(*dropped, "change")));
+        }
+        let parts = [
+            (self.unread.len(), "changed file", " that no node read"),
+            (self.not_compared.len(), "puppet:// source", ""),
+            (self.gaps.len(), "other thing", ""),
         ];
-        parts.push((
-            self.nodes - parts.iter().map(|(number, _)| number).sum::<usize>(),
-            "unchanged",
-        ));
-        let parts = parts.iter().filter(|(number, _)| *number > 0);
-        let parts: Vec<_> = parts.map(|(number, state)| format!("{number} {state}")).collect();
-        format!("{}: {}", count(self.nodes, "node"), parts.join(", "))
+        let parts = parts.iter().filter(|(number, ..)| *number > 0);
+        let parts: Vec<_> = parts.map(|(number, noun, rest)| count(*number, noun) + rest).collect();
+        caveats.extend((!parts.is_empty()).then(|| format!("Not compared: {}.", parts.join(", "))));
+        caveats.iter().map(|caveat| one_line(caveat)).collect()
     }
 
-    pub(super) fn caveat(&self) -> Option<String> {
-        let sources = self.not_compared.len();
-        (sources > 0).then(|| {
-            format!("The content of {} was not compared.", count(sources, "puppet:// source"))
-        })
-    }
-
-    /// The entries in order. Unless `is_whole`, a resource that changes in many ways shows a few.
-    pub(super) fn entries(&self, is_whole: bool) -> Vec<Entry<'_>> {
-        let mut entries: Vec<_> = self.failures.iter().map(|group| self.failure(group)).collect();
-        let same_resource = |a: &Group<Change>, b: &Group<Change>| {
-            (&a.item.type_name, &a.item.title) == (&b.item.type_name, &b.item.title)
+    /// The sections that have entries. Unless `is_whole`, a resource that changes in many ways
+    /// shows a few.
+    pub(super) fn sections(&self, is_whole: bool) -> Vec<Section<'_>> {
+        let failures = |verdict| {
+            self.failures
+                .iter()
+                .filter(|group| group.item.verdict == verdict)
+                .map(failure)
+                .collect()
         };
-        for variants in self.changes.chunk_by(same_resource) {
-            let shown = if is_whole { variants.len() } else { variants.len().min(MOST_VARIANTS) };
-            let (shown, rest) = variants.split_at(shown);
-            entries.extend(shown.iter().map(|group| self.change(group)));
-            if let Some(last) = entries.last_mut().filter(|_| !rest.is_empty()) {
-                let nodes = count(rest.iter().map(|group| group.nodes.len()).sum(), "more node");
-                last.omission =
-                    Some(format!("It differs on {nodes}, in {}.", count(rest.len(), "other way")));
-            }
+        let (applied, inert) =
+            self.changes.split_at(self.changes.partition_point(|it| !it.item.inert));
+        let section = |id, title, is_folded, entries| Section { id, title, is_folded, entries };
+        let mut sections = vec![
+            section("failing", "Newly failing", false, failures(Verdict::StartsFailing)),
+            section("repaired", "No longer failing", false, failures(Verdict::StopsFailing)),
+            section("changes", "Changes", false, changes(applied, is_whole)),
+            section(
+                "ordering",
+                "Order and refreshes",
+                false,
+                self.ordering.iter().map(ordering).collect(),
+            ),
+            section("plugins", "Plug-ins", false, Vec::from_iter(self.plugin_entry())),
+            section(
+                "inert",
+                "Classes and defines alone",
+                !applied.is_empty(),
+                changes(inert, is_whole),
+            ),
+            section("unknown", "Not compared", false, self.gap_entries()),
+            section("old", "Failing as before", true, failures(Verdict::KeepsFailing)),
+        ];
+        sections.retain(|section| !section.entries.is_empty());
+        for entry in sections.iter_mut().flat_map(|section| &mut section.entries) {
+            let lines = entry.lines.iter_mut().map(|(_, line)| line);
+            let texts =
+                lines.chain([&mut entry.subject, &mut entry.predicate]).chain(&mut entry.place);
+            texts.for_each(|text| *text = one_line(text));
         }
-        entries
+        sections
     }
 
-    fn place(&self, place: &Option<(Arc<str>, u32)>) -> Option<String> {
-        place.as_ref().map(|(file, line)| one_line(&format!("{}:{line}", self.file(file))))
+    fn plugin_entry(&self) -> Option<Entry<'_>> {
+        let lines = self.plugins.iter().map(|plugin| {
+            let (style, sign) = Style::of(plugin.action);
+            (style, format!("{sign}{}", plugin.file))
+        });
+        let subject = count(self.plugins.len(), "file");
+        let entry =
+            Entry::new(Style::Changed, subject, "that every agent downloads", lines.collect());
+        (!self.plugins.is_empty()).then_some(Entry { nodes: &self.nodes, ..entry })
     }
 
-    fn failure<'a>(&self, Group { item, nodes }: &'a Group<Failure>) -> Entry<'a> {
-        let (section, style) = match item.verdict {
-            Verdict::StartsFailing => ("Nodes that start failing", Style::Removed),
-            Verdict::StopsFailing => ("Nodes that stop failing", Style::Added),
-            Verdict::KeepsFailing => ("Nodes that fail on both sides", Style::Changed),
+    fn gap_entries(&self) -> Vec<Entry<'_>> {
+        let entry = |items: &BTreeSet<String>, noun, predicate| {
+            let lines = items.iter().map(|item| (Style::Plain, format!(" {item}"))).collect();
+            (!items.is_empty())
+                .then(|| Entry::new(Style::Faint, count(items.len(), noun), predicate, lines))
         };
-        let hints = item.hints.iter().map(|hint| (Style::Faint, format!("hint: {hint}")));
-        let mut lines = Vec::new();
-        for (style, text) in [(Style::Plain, item.message.clone())].into_iter().chain(hints) {
-            lines.extend(text.lines().map(|line| (style, format!(" {}", one_line(line)))));
-        }
-        let (subject, place) = (format!("error[{}]", item.code), self.place(&item.place));
-        Entry { subject, place, lines, ..Entry::new(section, style, nodes) }
-    }
-
-    fn change<'a>(&self, Group { item, nodes }: &'a Group<Change>) -> Entry<'a> {
-        let mut names: Vec<_> = item.attributes.iter().map(|attribute| &*attribute.name).collect();
-        names.dedup();
-        let (style, predicate) = match item.action {
-            Action::Added => (Style::Added, "added".to_owned()),
-            Action::Removed => (Style::Removed, "removed".to_owned()),
-            Action::Changed => (Style::Changed, one_line(&names.join(", "))),
-        };
-        let lines =
-            item.attributes.iter().flat_map(|attribute| attribute_lines(attribute, item.action));
-        Entry {
-            subject: one_line(&item.reference()),
-            predicate,
-            type_name: &item.type_name,
-            place: self.place(&item.declared),
-            lines: lines.map(|(style, line)| (style, one_line(&line))).collect(),
-            ..Entry::new("Changes", style, nodes)
-        }
+        let entries = [
+            entry(&self.unread, "changed file", "that no node read"),
+            entry(&self.not_compared, "puppet:// source", "whose content is not at hand"),
+            entry(&self.gaps, "other thing", ""),
+        ];
+        entries.into_iter().flatten().collect()
     }
 }
 
 impl<'a> Entry<'a> {
-    fn new(section: &'static str, style: Style, nodes: &'a [Arc<str>]) -> Entry<'a> {
-        let (subject, predicate, type_name, place, lines, omission) = Default::default();
-        Entry { section, style, subject, predicate, type_name, place, nodes, lines, omission }
+    fn new(style: Style, subject: String, predicate: &str, lines: Vec<Line>) -> Entry<'a> {
+        let (predicate, (change, place, nodes, sample, omission)) =
+            (predicate.to_owned(), Default::default());
+        Entry { style, subject, predicate, change, place, nodes, sample, lines, omission }
     }
 
-    /// Keeps the first lines, and says how many more there were.
-    pub fn cut_to(&mut self, most: usize) {
-        if self.lines.len() > most + 1 {
+    fn of<T>(self, group: &'a Group<T>, file: Option<&String>, line: Option<u32>) -> Entry<'a> {
+        let has_context = self.lines.iter().any(|(style, _)| *style == Style::Context);
+        Entry {
+            place: file.zip(line).map(|(file, line)| format!("{file}:{line}")),
+            nodes: &group.nodes,
+            sample: group.sample.as_deref().filter(|_| has_context),
+            ..self
+        }
+    }
+
+    /// Whose the context lines are, unless they are every node's.
+    pub(super) fn sample_note(&self) -> Option<String> {
+        self.sample.map(|node| format!("unmarked lines as on {}", one_line(node)))
+    }
+
+    /// Keeps the first lines, and says how many more there were. Tells whether there were any.
+    pub(super) fn cut_to(&mut self, most: usize) -> bool {
+        let is_long = self.lines.len() > most + 1;
+        if is_long {
             let rest = self.lines.split_off(most).len();
             self.lines.push((Style::Faint, format!(" ... {}", count(rest, "more line"))));
         }
+        is_long
     }
 }
 
-fn attribute_lines(attribute: &Attribute, action: Action) -> Vec<(Style, String)> {
-    let name = match &attribute.served {
-        Some(url) => format!("{}: {url}", attribute.name),
-        None => attribute.name.clone(),
+fn failure(group @ Group { item, .. }: &Group<Failure>) -> Entry<'_> {
+    let style = match item.verdict {
+        Verdict::StartsFailing => Style::Removed,
+        Verdict::StopsFailing => Style::Added,
+        Verdict::KeepsFailing => Style::Faint,
     };
-    let hidden = |kind: &str| {
-        vec![match action {
-            Action::Added => (Style::Added, format!("+{name} => [{kind}]")),
-            Action::Removed => (Style::Removed, format!("-{name} => [{kind}]")),
-            Action::Changed => (Style::Changed, format!("!{name} => [{kind}] changed")),
-        }]
-    };
-    match &attribute.detail {
-        Detail::Sensitive => hidden("sensitive"),
-        Detail::Binary => hidden("binary"),
-        Detail::Lines(hunks) => hunk_lines(&name, hunks),
-        Detail::Values(before, after) => {
-            let sides = [before, after].map(|side| side.as_ref().map(from_plain));
-            let inline = sides.each_ref().map(|side| side.as_ref().map(|json| json.to_string()));
-            let is_structured =
-                |side: &Option<Value>| matches!(side, Some(Value::Array(_) | Value::Hash(_)));
-            if [before, after].into_iter().all(is_structured)
-                && inline.iter().flatten().any(|text| text.len() > LONGEST_INLINE_VALUE)
-            {
-                let [old, new] = sides.map(|side| format!("{:#}\n", side.unwrap_or_default()));
-                return hunk_lines(&name, &diff_lines([&old, &new], str::to_owned));
-            }
-            let lines = inline.into_iter().zip([(Style::Removed, '-'), (Style::Added, '+')]);
-            lines
-                .filter_map(|(text, (style, sign))| {
-                    Some((style, format!("{sign}{name} => {}", text?)))
-                })
-                .collect()
+    // The mark keeps the code's own text from starting a line of a log.
+    let mut lines: Vec<_> =
+        item.message.lines().map(|it| (Style::Plain, format!("> {it}"))).collect();
+    for hint in &item.hints {
+        lines.extend(hint.lines().map(|line| (Style::Context, format!(" hint: {line}"))));
+    }
+    Entry::new(style, format!("error[{}]", item.code), "", lines).of(
+        group,
+        item.file.as_ref(),
+        item.line,
+    )
+}
+
+fn changes(groups: &[Group<Change>], is_whole: bool) -> Vec<Entry<'_>> {
+    let mut entries = Vec::new();
+    for variants in groups.chunk_by(|a, b| a.item.resource == b.item.resource) {
+        let shown = if is_whole { variants.len() } else { variants.len().min(MOST_VARIANTS) };
+        let (shown, rest) = variants.split_at(shown);
+        entries.extend(shown.iter().map(change));
+        if let Some(last) = entries.last_mut().filter(|_| !rest.is_empty()) {
+            let nodes = count(rest.iter().map(|group| group.nodes.len()).sum(), "more node");
+            last.omission =
+                Some(format!("It differs on {nodes}, in {}.", count(rest.len(), "other way")));
         }
     }
+    entries
 }
 
-fn hunk_lines(name: &str, hunks: &[Hunk]) -> Vec<(Style, String)> {
-    let mut lines = Vec::new();
-    for hunk in hunks {
-        lines.push((Style::Faint, format!("@@ {name}, line {} @@", hunk.starts[1])));
-        lines.extend(hunk.lines.iter().map(|(mark, line)| {
-            let style = match mark {
-                Mark::Same => Style::Plain,
-                Mark::Removed => Style::Removed,
-                Mark::Added => Style::Added,
-                Mark::Note => Style::Faint,
-            };
-            (style, format!("{}{line}", mark.sign()))
-        }));
-    }
-    lines
-}
-
-/// Text with its control characters made visible, so that it cannot break out of its line.
-pub fn one_line(text: &str) -> String {
-    let picture = |char: char| match char {
-        '\t' => char,
-        '\0'..' ' => {
-            char::from_u32(0x2400 + u32::from(char)).unwrap_or(char::REPLACEMENT_CHARACTER)
-        }
-        _ if char.is_control() => char::REPLACEMENT_CHARACTER,
-        _ => char,
+fn change(group @ Group { item, .. }: &Group<Change>) -> Entry<'_> {
+    let mut names: Vec<_> = item.attributes.iter().map(|attribute| &*attribute.name).collect();
+    names.dedup();
+    let predicate = match item.action {
+        Action::Changed => names.join(", "),
+        action => action.as_str().to_owned(),
     };
-    text.chars().map(picture).collect()
+    let own = item.attributes.iter().flat_map(|attribute| attribute_lines(attribute, item.action));
+    let around = (!item.with.is_empty())
+        .then(|| (Style::Context, format!("# with {}", item.with.join("; "))));
+    let entry = Entry::new(
+        Style::of(item.action).0,
+        item.resource.clone(),
+        &predicate,
+        own.chain(around).collect(),
+    );
+    Entry { change: Some(item), ..entry.of(group, item.file.as_ref(), item.line) }
+}
+
+fn ordering(group @ Group { item, .. }: &Group<Ordering>) -> Entry<'_> {
+    let resources: Vec<_> = item.resources.iter().map(|it| Arc::from(&**it)).collect();
+    let mut lines = vec![(Style::Context, format!(" {}", some_of(&resources)))];
+    lines.extend(item.refreshes.iter().map(|effect| (Style::Changed, format!("!  {effect}"))));
+    lines.extend(item.order.iter().map(|effect| (Style::Context, format!("   {effect}"))));
+    Entry::new(Style::Changed, item.cause.clone(), "", lines).of(group, None, None)
 }
