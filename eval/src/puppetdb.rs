@@ -39,6 +39,8 @@ pub struct Submission<'a> {
     pub environment: &'a str,
     /// Each resource, and the `alias` that it gets in place of its own.
     pub resources: Vec<(&'a Resource, Option<Value>)>,
+    /// The positions of those that it exports and does not collect. They have no relationships.
+    pub uncollected: Vec<usize>,
     /// Which of them contains which.
     pub edges: Vec<Edge>,
 }

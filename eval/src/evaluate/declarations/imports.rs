@@ -155,12 +155,13 @@ impl<'e> Evaluator<'e> {
         let partial = if catalog.is_none() { self.declared_so_far() } else { None };
         let Some(catalog) = catalog.or(partial.as_ref()) else { return };
         let (mut realized, mut exported) = (catalog.resources.iter(), catalog.exports.iter());
-        let (mut resources, mut positions) = (Vec::new(), Vec::new());
+        let (mut resources, mut positions, mut uncollected) = (Vec::new(), Vec::new(), Vec::new());
         for own in self.resources.ids().map(|id| &self.resources[id]) {
             let export = own.exported.then(|| exported.next()).flatten();
             let resource = (!own.is_virtual).then(|| realized.next()).flatten().or(export);
             let resource = resource.filter(|_| !own.is_removed);
             positions.push(resource.map(|_| resources.len()));
+            uncollected.extend(resource.filter(|_| own.is_virtual).map(|_| resources.len()));
             resources.extend(resource.map(|it| (it, self.stored_aliases(own, it))));
         }
         let edge = |ends: &(ResourceId, ResourceId)| {
@@ -168,7 +169,8 @@ impl<'e> Evaluator<'e> {
             Some(Edge { source: source?, target: target? })
         };
         let edges = self.resources.edges().iter().filter_map(edge).collect();
-        puppetdb.store(&Submission { environment: &catalog.environment, resources, edges });
+        let environment = &catalog.environment;
+        puppetdb.store(&Submission { environment, resources, uncollected, edges });
     }
 
     fn declared_so_far(&mut self) -> Option<Catalog> {

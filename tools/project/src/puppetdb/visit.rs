@@ -78,8 +78,9 @@ impl PuppetDb for Visit {
     }
 
     fn store(&self, submission: &Submission) {
-        let Submission { environment, resources, edges, .. } = submission;
-        *self.catalog.lock() = Some(self.shelf.catalog(&self.node, environment, resources, edges));
+        let Submission { environment, resources, uncollected, edges, .. } = submission;
+        let stored = self.shelf.catalog(&self.node, environment, resources, uncollected, edges);
+        *self.catalog.lock() = Some(stored);
     }
 }
 

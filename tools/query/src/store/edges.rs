@@ -4,7 +4,7 @@ use bunraku_model::catalog::split_reference;
 use bunraku_model::value::flatten;
 use bunraku_model::{Result, Value};
 use indexmap::IndexSet;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::codec::Reader;
 use super::{Row, Slice, Store};
@@ -25,6 +25,7 @@ pub(super) fn of(store: &Store, node: usize) -> Result<Vec<Row>> {
     let mut edges = IndexSet::<_, FxBuildHasher>::default();
     let pairs = stored.shelf.get(stored.edges)?;
     let mut pairs = Reader(&pairs);
+    let uncollected: FxHashSet<_> = (0..pairs.number()).map(|_| pairs.number() as usize).collect();
     while !pairs.0.is_empty() {
         edges.insert((pairs.number() as usize, pairs.number() as usize, "contains"));
     }
@@ -37,7 +38,9 @@ pub(super) fn of(store: &Store, node: usize) -> Result<Vec<Row>> {
             positions.entry((type_name, alias.as_str())).or_insert(position);
         }
     }
-    for (position, resource) in resources.iter().enumerate() {
+    for (position, resource) in
+        resources.iter().enumerate().filter(|it| !uncollected.contains(&it.0))
+    {
         for (name, relationship, leads_away) in RELATIONSHIPS {
             let references = flatten(parameter(resource, name)?);
             for (type_name, title) in

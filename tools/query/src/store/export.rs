@@ -2,7 +2,7 @@
 
 use bunraku_model::catalog::Edge;
 use bunraku_model::{Name, Result, Value, error};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::codec::Writer;
 use super::{Head, Shelf, StoredCatalog};
@@ -22,10 +22,15 @@ impl Shelf {
             let end = |end| positions.get(&identity(&head(entry(edge, end))?)).copied();
             Some(Edge { source: end("source")?, target: end("target")? })
         };
-        // The other edges follow from the parameters.
-        let edges = entry(document, "edges").items().iter();
-        let edges = edges.filter(|edge| text(edge, "relationship") == Some("contains"));
-        let edges: Vec<_> = edges.filter_map(edge).collect();
+        let all = entry(document, "edges").items().iter();
+        let (edges, others): (Vec<_>, Vec<_>) =
+            all.partition(|edge| text(edge, "relationship") == Some("contains"));
+        let edges: Vec<_> = edges.into_iter().filter_map(edge).collect();
+        // The other edges follow from the parameters, except for an export that has none of them.
+        let others = others.into_iter().filter_map(edge);
+        let related: FxHashSet<_> = others.flat_map(|edge| [edge.source, edge.target]).collect();
+        let uncollected = (0..heads.len()).filter(|at| heads[*at].1 && !related.contains(at));
+        let uncollected: Vec<_> = uncollected.collect();
 
         let write = |out: &mut Writer, at: usize| {
             let parts = ["parameters", "tags", "file", "line"];
@@ -33,7 +38,7 @@ impl Shelf {
             parts.iter().for_each(|part| out.value(entry(&resources[at], part)));
         };
         let environment = text(document, "environment").unwrap_or_default();
-        self.arrange(node, environment, &heads, write, &edges)
+        self.arrange(node, environment, &heads, write, &uncollected, &edges)
     }
 }
 

@@ -68,7 +68,8 @@ pub(crate) struct Stored {
     digest: u128,
     shelf: Shelf,
     groups: Box<[Group]>,
-    /// Which resource contains which, as pairs of positions in the groups.
+    /// Positions in the groups: the number of uncollected resources and each of them, and then a
+    /// pair for each resource that contains another.
     edges: Extent,
 }
 
@@ -115,19 +116,21 @@ impl Shelf {
     /// rich values as strings.
     ///
     /// Beside each resource stands the `alias` that replaces its own, if any. `edges` says which
-    /// contains which. The other edges follow from the relationships among the parameters.
+    /// contains which. The other edges follow from the relationships among the parameters, but not
+    /// for the resources at the positions in `uncollected`, which are only exported.
     pub fn catalog(
         &self,
         node: &str,
         environment: &str,
         resources: &[(&Resource, Option<Value>)],
+        uncollected: &[usize],
         edges: &[Edge],
     ) -> Result<StoredCatalog> {
         let heads = resources.iter().map(|(it, _)| (it.type_name, it.exported, &*it.title));
         let write = |out: &mut Writer, at: usize| {
             write_resource(out, resources[at].0, resources[at].1.as_ref());
         };
-        self.arrange(node, environment, &Vec::from_iter(heads), write, edges)
+        self.arrange(node, environment, &Vec::from_iter(heads), write, uncollected, edges)
     }
 
     /// Puts resources away in groups. `write` gives the rest of the one at a position in `heads`.
@@ -137,6 +140,7 @@ impl Shelf {
         environment: &str,
         heads: &[Head],
         write: impl Fn(&mut Writer, usize),
+        uncollected: &[usize],
         edges: &[Edge],
     ) -> Result<StoredCatalog> {
         let mut order: Vec<_> = (0..heads.len()).collect();
@@ -150,8 +154,9 @@ impl Shelf {
             items.push(Item { key: Some((type_name, exported)), title, bytes: start..out.0.len() });
         }
         let mut pairs = Writer::default();
+        pairs.number(uncollected.len() as u64);
         let ends = edges.iter().flat_map(|edge| [edge.source, edge.target]);
-        ends.for_each(|end| pairs.number(positions[end]));
+        uncollected.iter().copied().chain(ends).for_each(|at| pairs.number(positions[at]));
         self.put(node, environment, &items, &out.0, &pairs.0).map(StoredCatalog)
     }
 
