@@ -7,7 +7,7 @@ use bunraku_primitives::regex::Regex;
 use bunraku_project::facts::FactPath;
 use bunraku_project::fleet::{Selection, Shard};
 use bunraku_project::sources::{Classifier, NodeSource};
-use bunraku_project::{NodeOptions, Project};
+use bunraku_project::{DefinedNodes, NodeOptions, Project, ProjectOptions};
 use clap::{ArgMatches, Args};
 
 use super::pair;
@@ -93,12 +93,25 @@ pub struct FleetArgs {
     /// Select part K of N, to split a fleet between jobs
     #[arg(long, value_name = "K/N")]
     pub shard: Option<Shard>,
+    /// Add a node for each node definition [default: if there are no others]
+    #[arg(long)]
+    pub defined_nodes: bool,
     /// Turn stored configs on even for a single file of facts
     #[arg(long, hide = true)]
     pub collect_exported: bool,
 }
 
 impl FleetArgs {
+    /// Sets the options that these flags stand for, in a run that may be one for many nodes.
+    pub fn adjust(&self, options: &mut ProjectOptions, is_for_many: bool) {
+        options.collect_exported = self.collect_exported;
+        options.defined_nodes = match (self.defined_nodes, is_for_many) {
+            (true, _) => DefinedNodes::Always,
+            (false, true) => DefinedNodes::IfNoOthers,
+            (false, false) => DefinedNodes::Never,
+        };
+    }
+
     /// Whether any flag selects nodes.
     pub fn selects(&self) -> bool {
         self.nodes.is_some() || self.shard.is_some() || !self.conditions.is_empty()

@@ -45,7 +45,7 @@ pub struct CompileArgs {
 pub fn run(context: &Context, args: &CompileArgs) -> Result<Status> {
     let open = || {
         args.project.open_with(context, |options| {
-            options.collect_exported = args.fleet.collect_exported;
+            args.fleet.adjust(options, args.out.is_some());
             options.is_watched = args.watch;
         })
     };

@@ -15,6 +15,7 @@ mod compile;
 mod completions;
 mod diff;
 mod eval;
+mod install;
 mod lint;
 mod lookup;
 mod parse;
@@ -34,6 +35,7 @@ pub enum Command {
     Render(Box<render::RenderArgs>),
     Lookup(Box<lookup::LookupArgs>),
     Query(Box<query::QueryArgs>),
+    Install(install::InstallArgs),
     Completions(completions::CompletionsArgs),
 }
 
@@ -59,6 +61,7 @@ impl Command {
             Command::Render(args) => render::run(context, args),
             Command::Lookup(args) => lookup::run(context, args),
             Command::Query(args) => query::run(context, args),
+            Command::Install(args) => install::run(context, args),
             Command::Completions(args) => completions::run(args),
         }
     }

@@ -41,7 +41,10 @@ pub fn run(context: &Context, args: &QueryArgs) -> Result<Status> {
         "-" => files::read_source("-", None)?.text().trim_start_matches('\u{feff}').to_owned(),
         query => query.to_owned(),
     };
-    let workspace = args.project.open_with(context, |options| options.collect_exported = true)?;
+    let workspace = args.project.open_with(context, |options| {
+        args.fleet.adjust(options, true);
+        options.collect_exported = true;
+    })?;
     let rows = workspace.query(&query, &args.fleet.selection()?, &context.workers);
     let rows = context.reporter.conclude(rows)?;
     let mut text = Vec::new();

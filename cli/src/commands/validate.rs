@@ -41,7 +41,7 @@ enum Format {
 
 pub fn run(context: &Context, args: &ValidateArgs) -> Result<Status> {
     let workspace = ManuallyDrop::new(args.project.open_with(context, |options| {
-        options.collect_exported = args.fleet.collect_exported;
+        args.fleet.adjust(options, true);
     })?);
     let lines = Mutex::new(Vec::new());
     let validated = workspace.validate(

@@ -96,3 +96,33 @@ fn an_archive_of_puppetdb_export_is_a_fleet() {
     }
     repo.run("compile --facts bak/catalogs/a.json").fails("this is a catalog");
 }
+
+#[test]
+fn each_node_definition_gives_a_node_if_there_are_no_others() {
+    let definitions = [
+        (r"'mail.lab.test', 'smtp.lab.test'", "mail.lab.test"),
+        (r"/^web\d+/", "web1.lab.test"),
+        (r"/^db(0[2-9]|10)\.(ams|nyc)\./", "db02.ams.test"),
+        (r"/^db\d{2}\.ams\./", "db11.ams.test"),
+        (r"/^(?i:LB)-[[:alpha:]]{2,}.(internal.)?example.org$/", "lb-aa.example.org"),
+        (r"/\.dmz\.example\.org\z/", "node.dmz.example.org"),
+        (r"/^(?!cache1)cache[^a-z]$/", "cache2"),
+        ("default", "default.lab.test"),
+    ];
+    let body = |(head, name): (&str, &str)| {
+        format!("node {head} {{ notify {{ \"{name} ${{kernel}}\": }} }}\n")
+    };
+    let repo = Repo::with_site(&(definitions.map(body).concat() + r"node /^web9/ {}"));
+    repo.write("base.json", r#"{"kernel": "Linux", "clientcert": "box.lab.test"}"#);
+    repo.write("bunraku.toml", "facts = 'base.json'");
+    let run = repo.run("compile --out out").exits(0).says("8 nodes made from the node definitions");
+    run.says("no name was found").says("site.pp:9");
+    for (_, name) in definitions {
+        assert!(repo.read(&format!("out/{name}.json")).contains(&format!("{name} Linux")));
+    }
+    assert_eq!(repo.run("compile").notes(), ["default.lab.test Linux"]);
+    repo.run("compile --facts base.json --out one").says("wrote 1 catalog ");
+    repo.run("compile --facts base.json --out all --defined-nodes").says("wrote 8 catalogs");
+    repo.write("bunraku.toml", "facts = 'base.json'\n[nodes.web7]");
+    repo.run("compile --out listed").says("wrote 1 catalog ");
+}

@@ -7,7 +7,9 @@ mod diff;
 mod diff_agents;
 mod diff_sides;
 mod fleet;
+mod forge;
 mod forms;
+mod install;
 #[cfg(feature = "ldap")]
 mod ldap;
 mod leaks;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bunraku_model::diagnostic::Raised;
 use bunraku_model::lower::{lower, lower_template};
 use bunraku_model::merge::{Program, merge};
-use bunraku_model::program::{Template, Unit};
+use bunraku_model::program::{Definition, DefinitionKind, Template, Unit};
 use bunraku_model::validate::{self, SourceKind};
 use bunraku_model::{Diagnostic, Dialect, Level, Name, Result, Semantics, Source, Span, error};
 use bunraku_primitives::glob;
@@ -138,6 +138,13 @@ impl Environment {
             }
             Ok(Loaded { content: program, warnings })
         }))
+    }
+
+    /// The node definitions of the main manifest, in order. One with several names comes once for
+    /// each.
+    pub fn node_definitions(&self) -> Result<impl Iterator<Item = &Definition>> {
+        let definitions = self.main()?.content.definitions.iter().map(|definition| &**definition);
+        Ok(definitions.filter(|definition| definition.kind == DefinitionKind::Node))
     }
 
     /// Whether there is a main manifest.

@@ -153,9 +153,10 @@ impl<'a> NodeCompiler<'a> {
         }
     }
 
-    /// What there is to say about the answers that PuppetDB gave, such as that nodes are missing.
+    /// What there is to say about the nodes and PuppetDB's answers, such as that some are missing.
     pub fn warnings(&self) -> Vec<Diagnostic> {
-        self.puppetdb.as_ref().and_then(|store| store.settled.get()).cloned().unwrap_or_default()
+        let settled = self.puppetdb.as_ref().and_then(|store| store.settled.get());
+        self.nodes.warnings.iter().chain(settled.into_iter().flatten()).cloned().collect()
     }
 
     /// Does `work`, and if that says it asked about catalogs, once more with the fleet settled.

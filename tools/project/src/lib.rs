@@ -34,7 +34,7 @@ mod workspace;
 pub use bounds::Bounds;
 pub use compiler::NodeCompiler;
 pub use environments::Environments;
-pub use nodes::{NodeOptions, Nodes};
+pub use nodes::{DefinedNodes, NodeOptions, Nodes};
 pub use options::ProjectOptions;
 pub use project::Project;
 pub use puppetdb::MAX_REPEATS;

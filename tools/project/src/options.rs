@@ -2,6 +2,7 @@
 
 use bunraku_model::Dialect;
 
+use crate::DefinedNodes;
 use crate::config::ConfigChoice;
 
 /// Where the code is, and what stands in for its server.
@@ -48,6 +49,8 @@ pub struct ProjectOptions {
     pub allow_exec: bool,
     /// Whether `<<| |>>` collects from the fleet.
     pub collect_exported: bool,
+    /// When the node definitions give nodes.
+    pub defined_nodes: DefinedNodes,
     /// Whether what `info()` and `debug()` log is dropped.
     pub quiet: bool,
     /// Further files and folders that code may read.

@@ -9,7 +9,7 @@ use bunraku_eval::{Manifest, Options};
 use bunraku_model::{Diagnostic, Result, Source, bail, error};
 
 use crate::config::{self, Config};
-use crate::{Bounds, ProjectOptions, files};
+use crate::{Bounds, DefinedNodes, ProjectOptions, files};
 
 /// Where the code is and what stands in for its server, with every path absolute.
 pub struct Project {
@@ -26,6 +26,7 @@ pub struct Project {
     /// Whether the caller has named the environment, which no node can then rename.
     pub(crate) has_given_name: bool,
     pub(crate) is_watched: bool,
+    pub(crate) defined_nodes: DefinedNodes,
     maps: Vec<(String, String)>,
     overlays: Vec<String>,
     answers_file: Option<String>,
@@ -153,6 +154,7 @@ impl Project {
             collects_exported: chosen.collect_exported || keys.collect_exported,
             has_given_name: chosen.environment_name.is_some(),
             is_watched: chosen.is_watched,
+            defined_nodes: chosen.defined_nodes,
             repository: repository.unwrap_or(&options.root).to_owned(),
             maps: own_maps.chain(given_maps).collect::<Result<_>>()?,
             overlays: both(&keys.overlay, &chosen.overlay)?,

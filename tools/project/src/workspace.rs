@@ -26,16 +26,18 @@ pub struct Workspace {
 }
 
 impl Workspace {
-    /// Finds the nodes and sets up the sandbox. No code is read until it is needed.
+    /// Finds the nodes and sets up the sandbox. No code is read until it is needed, unless the
+    /// nodes come from its definitions.
     pub fn open(project: Project, nodes: NodeOptions) -> Result<Workspace> {
-        let nodes = Nodes::new(&project, nodes)?;
+        let mut nodes = Nodes::new(&project, nodes)?;
         let options = project.options.clone();
         let mut sandbox = project.sandbox(&options)?;
-        if nodes.stores_configs {
+        if nodes.stores_configs || nodes.wants_defined() {
             // A node may be compiled several times, and must come out the same.
             sandbox.freeze(SystemTime::now(), RandomState::new().hash_one(()));
         }
         let environments = Environments::new(sandbox, options, project.is_watched);
+        nodes.add_defined(&[&environments])?;
         Ok(Workspace { project, nodes, environments })
     }
 

@@ -21,10 +21,9 @@ impl Nodes {
             }
             stored => !stored.is_empty(),
         };
-        self.stores_configs = match setting {
-            Some((_, value)) => value == "true",
-            None => is_fleet || project.collects_exported,
-        };
+        self.stored_configs_setting = setting.map(|(_, value)| value == "true");
+        self.stores_configs =
+            self.stored_configs_setting.unwrap_or(is_fleet || project.collects_exported);
     }
 
     /// Whether a node is among those asked for. A shard only splits their work between jobs.

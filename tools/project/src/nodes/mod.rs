@@ -1,14 +1,17 @@
 //! From flags, facts files and `bunraku.toml` to nodes.
 
 pub(crate) mod archive;
+mod defined;
 mod entries;
 mod overrides;
+mod samples;
 pub(crate) mod stored;
 
 use bunraku_eval::Environment;
 use bunraku_eval::node::Node;
 use bunraku_model::value::Map;
 use bunraku_model::{Diagnostic, Dialect, Result, Semantics, Value, bail, error, warning};
+pub use defined::DefinedNodes;
 use indexmap::IndexMap;
 pub use overrides::from_flag;
 use overrides::{Overrides, Target, from_table, from_toml};
@@ -43,6 +46,11 @@ pub struct Nodes {
     pub facts_path: Option<String>,
     /// Whether the nodes are their own PuppetDB.
     pub(crate) stores_configs: bool,
+    /// What `storeconfigs` is set to, if it is.
+    stored_configs_setting: Option<bool>,
+    defined: DefinedNodes,
+    /// What there is to say about where the nodes come from.
+    pub(crate) warnings: Vec<Diagnostic>,
     bounds: Bounds,
     /// The name from `--node`.
     wanted: Option<String>,
@@ -108,6 +116,9 @@ impl Nodes {
         ];
         let mut nodes = Nodes {
             stores_configs: false,
+            stored_configs_setting: None,
+            defined: project.defined_nodes,
+            warnings: Vec::new(),
             bounds: project.bounds.clone(),
             wanted: chosen.name.clone(),
             stored: stored.transpose()?.unwrap_or_default(),
