@@ -1,5 +1,6 @@
 //! Reading numbers from text as Ruby does.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use num_bigint::{BigInt, Sign};
@@ -87,6 +88,15 @@ pub fn to_f(text: impl AsRef<[u8]>) -> f64 {
     // Ruby's refusal of hexadecimal here overlooks a sign.
     let signed = matches!(text.first(), Some(b'+' | b'-'));
     leading_float(text, signed).map_or(0.0, |(value, _)| value)
+}
+
+/// `text` without a point that ends its whole part, as in `1.` and `1.e3`. Ruby 4.0 reads past that.
+pub fn without_bare_point(text: &[u8]) -> Cow<'_, [u8]> {
+    let Some(point) = memchr::memchr(b'.', text) else { return text.into() };
+    let (whole, rest) = (&text[..point], &text[point + 1..]);
+    let is_bare = whole.last().is_some_and(u8::is_ascii_digit)
+        && (skip_space(rest).is_empty() || exponent(rest, b'e').is_some());
+    if is_bare { [whole, rest].concat().into() } else { text.into() }
 }
 
 type Digits = SmallVec<[u8; 32]>;

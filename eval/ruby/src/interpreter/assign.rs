@@ -84,8 +84,7 @@ impl Vm<'_> {
             Target::Global(name) => self.write_global(*name, value)?,
             Target::Constant(constant) => {
                 let owner = self.constant_owner(constant, frame)?;
-                self.check_frozen(&owner.into())?;
-                self.heap.set_constant(owner, constant.name, value);
+                self.define_constant(owner, constant.name, value)?;
             }
             Target::Call(call, writer) => {
                 let attribute =

@@ -62,11 +62,14 @@ impl Vm<'_> {
             }
             Subject::Module(constant) => {
                 let owner = self.constant_owner(constant, frame)?;
-                self.reopened(owner, constant, true)?.unwrap_or_else(|| {
-                    let module = self.heap.new_module();
-                    self.heap.set_constant(owner, constant.name, module.into());
-                    module
-                })
+                match self.reopened(owner, constant, true)? {
+                    Some(module) => module,
+                    None => {
+                        let module = self.heap.new_module();
+                        self.define_constant(owner, constant.name, module.into())?;
+                        module
+                    }
+                }
             }
             Subject::Singleton(object) => {
                 self.eval(object, frame).and_then(|object| self.singleton_class(&object))?
@@ -97,7 +100,7 @@ impl Vm<'_> {
         }
         let superclass = superclass.unwrap_or((&OBJECT).into());
         let class = self.heap.new_class(superclass);
-        self.heap.set_constant(owner, constant.name, class.into());
+        self.define_constant(owner, constant.name, class.into())?;
         self.call(&superclass.into(), name!("inherited"), &[class.into()])?;
         Ok(class)
     }

@@ -137,7 +137,7 @@ impl Vm<'_> {
         Ok(())
     }
 
-    fn refuse_keywords(&mut self, fault: &str, keys: &[Value]) -> Result<()> {
+    pub(crate) fn refuse_keywords(&mut self, fault: &str, keys: &[Value]) -> Result<()> {
         if keys.is_empty() {
             return Ok(());
         }

@@ -11,6 +11,7 @@ use crate::core::collections::new_range;
 use crate::core::text::Builder;
 use crate::limits::BYTES_PER_STEP;
 use crate::program::tree::{Expr, Item, Pair, Style, Text};
+use crate::version::Change;
 use crate::{Args, Encoding, Hash, Result, Str, Value, Vm};
 
 #[inline]
@@ -133,6 +134,9 @@ impl Vm<'_> {
                 }
                 Pair::Splat(other) => {
                     let other = self.eval(other, frame)?;
+                    if other.is_nil() && self.has(Change::EmptyNil) {
+                        continue;
+                    }
                     self.to_hash(&other)?
                         .iter()
                         .try_for_each(|(key, value)| hash.store(self, key, value))?;

@@ -8,6 +8,7 @@ use super::Frame;
 use crate::classes::{NAME_ERROR, OBJECT};
 use crate::heap::{Binding, Search};
 use crate::program::tree::{Constant, Parent};
+use crate::version::Change;
 use crate::{Class, Result, Value, Vm};
 
 impl Vm<'_> {
@@ -22,6 +23,20 @@ impl Vm<'_> {
             let owner = self.to_class(&owner)?;
             self.constant(owner, name)
         })
+    }
+
+    /// Sets a constant as Ruby code does.
+    pub(crate) fn define_constant(&mut self, owner: Class, name: Name, value: Value) -> Result<()> {
+        self.check_frozen(&owner.into())?;
+        self.heap.set_constant(owner, name, value);
+        self.announce_constant(owner, name)
+    }
+
+    pub(crate) fn announce_constant(&mut self, owner: Class, name: Name) -> Result<()> {
+        if self.has(Change::ConstantHook) {
+            self.call(&owner.into(), name!("const_added"), &[name.into()])?;
+        }
+        Ok(())
     }
 
     pub(crate) fn search_constant(&mut self, owner: Class, name: Name, search: Search) -> Result {

@@ -115,6 +115,13 @@ fn parse(
             return Err(vm.unsupported(format!("the option `{name}` of `JSON.parse`")));
         }
     }
+    let newer =
+        ["allow_trailing_comma", "allow_duplicate_key", "allow_control_characters", "on_load"];
+    if let Some(name) =
+        newer.iter().find(|name| option(options, name).is_some() && vm.has(Change::StricterJson))
+    {
+        return Err(vm.unsupported(format!("the option `{name}` of `JSON.parse`")));
+    }
     limits.allow_nan =
         option(options, "allow_nan").map_or(limits.allow_nan, |given| given.is_truthy());
     limits.max_nesting = max_nesting(options).unwrap_or(limits.max_nesting);
@@ -125,6 +132,9 @@ fn parse(
     };
     if text.starts_with('\u{feff}') {
         return Err(vm.error(class, "unexpected token: the text starts with a byte-order mark"));
+    }
+    if vm.has(Change::StricterJson) && flavor == Flavor::Json && has_unknown_escape(&text) {
+        return Err(vm.error(class, "invalid escape character in string"));
     }
     let mut values = Values::new(vm, options);
     let read = json::read_with(&text, &mut values, limits);
@@ -139,6 +149,16 @@ fn parse(
         return Err(vm.error(class, "the text holds neither an array nor an object"));
     }
     Ok(document.value)
+}
+
+fn has_unknown_escape(mut text: &str) -> bool {
+    while let Some((_, escape)) = text.split_once('\\') {
+        let Some(rest) = escape.strip_prefix(['"', '\\', '/', 'b', 'f', 'n', 'r', 't', 'u']) else {
+            return true;
+        };
+        text = rest;
+    }
+    false
 }
 
 /// The limit that the options set, where false, `nil` and 0 lift it.

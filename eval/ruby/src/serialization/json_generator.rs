@@ -72,7 +72,7 @@ impl Generator {
         for (slot, name) in self.flags.iter_mut().zip(FLAGS) {
             *slot = option(options, name).map_or(*slot, |given| given.is_truthy());
         }
-        if vm.has(Change::SaferJsonOptions) {
+        if vm.has(Change::StricterJson) {
             if flag(options, "as_json") {
                 return Err(vm.unsupported("the option `as_json` of JSON's generator"));
             }
@@ -256,7 +256,7 @@ impl Generator {
             string = vm.to_str(&recoded)?;
         }
         let [_, ascii_only, escape_slash] = self.flags;
-        let escapes_separators = escape_slash && vm.has(Change::SaferJsonOptions);
+        let escapes_separators = escape_slash && vm.has(Change::StricterJson);
         out.push(b'"');
         for chunk in string.bytes().utf8_chunks() {
             let mut rest = chunk.valid();

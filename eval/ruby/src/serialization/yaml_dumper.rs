@@ -201,6 +201,7 @@ impl Dumper {
             }
         } else if has_hidden_state
             || vm.is_a(value, &EXCEPTION)
+            || vm.is_a(value, &crate::core::objects::DATA)
             || vm.responds_to(value, name!("encode_with"))?
         {
             return Err(vm.unsupported(format!("writing a `{class}` as YAML")));

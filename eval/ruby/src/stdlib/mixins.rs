@@ -6,8 +6,10 @@ pub(super) static CLASSES: &[&NativeClass] =
     &[&FORWARDABLE, &SINGLETON, &SINGLETON_CLASS, &TIMEOUT, &TIMEOUT_ERROR];
 
 static FORWARDABLE: NativeClass = NativeClass::module("Forwardable").methods(&[&FORWARDING]);
-static SINGLETON: NativeClass =
-    NativeClass::module("Singleton").class_methods(&[&SINGLETON_HOOK]).methods(&[&NO_COPIES]);
+static SINGLETON: NativeClass = NativeClass::module("Singleton")
+    .class_methods(&[&SINGLETON_HOOK])
+    .methods(&[&NO_COPIES])
+    .lacking("_dump");
 static SINGLETON_CLASS: NativeClass =
     NativeClass::module("Singleton::SingletonClassMethods").methods(&[&INSTANCE]);
 static TIMEOUT: NativeClass = NativeClass::module("Timeout").functions(&[&TIMEOUT_FUNCTIONS]);

@@ -31,7 +31,7 @@ methods! {
         }
         Ok(text.into())
     },
-    "uuid" (0) => |vm, _, _| {
+    "uuid" | "uuid_v4" (0) => |vm, _, _| {
         let mut bytes = draw(vm, 16)?;
         // The version is 4, and the variant that of RFC 4122.
         bytes[6] = bytes[6] & 0x0f | 0x40;

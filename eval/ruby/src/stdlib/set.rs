@@ -16,9 +16,13 @@ static ENUMERABLE_ADDITIONS: NativeClass =
 
 methods! {
     static ENUMERABLE_METHODS for Value;
-    "to_set" (0) => |vm, this, args| match args.block {
-        None if vm.class_of(this).is(&SET) => Ok(this.clone()),
-        block => vm.instantiate(&SET, Args::new(std::slice::from_ref(this)).with_block(block)),
+    "to_set" (0..) => |vm, this, args| {
+        let class = args.first().cloned().unwrap_or_else(|| SET.value());
+        if args.len() < 2 && args.block.is_none() && class.is_same(&vm.class_of(this).into()) && class.is_same(&SET.value()) {
+            return Ok(this.clone());
+        }
+        let values = [std::slice::from_ref(this), args.skip(1).values].concat();
+        vm.call_with(&class, name!("new"), Args { values: &values, ..args })
     },
 }
 
@@ -51,7 +55,10 @@ methods! {
         let other = members(vm, &args[0]).and_then(|members| like(vm, this, members))?;
         let (only_theirs, only_ours) =
             (combined(vm, &other, "-", this)?, combined(vm, this, "-", &other)?);
-        combined(vm, &only_theirs, "|", &only_ours)
+        match vm.has(Change::CoreSet) {
+            true => combined(vm, &only_ours, "|", &only_theirs),
+            false => combined(vm, &only_theirs, "|", &only_ours),
+        }
     },
     "intersect?" (1) => |vm, this, args| Ok((!is_disjoint(vm, this, &args[0])?).into()),
     "disjoint?" (1) => |vm, this, args| Ok(is_disjoint(vm, this, &args[0])?.into()),
@@ -106,7 +113,7 @@ methods! {
             .visiting("inspect", this, |vm| vm.inspect(&members))?
             .map_or("[...]".into(), |text| text.to_string());
         // A subclass keeps the older form.
-        if vm.has(Change::SetsInBrackets) && vm.class_of(this).is(&SET) {
+        if vm.has(Change::CoreSet) && vm.class_of(this).is(&SET) {
             return Ok(format!("Set{listed}").into());
         }
         let listed = listed
@@ -133,8 +140,14 @@ methods! {
     },
     "add" | "<<" (1) => |vm, this, args| add(vm, this, [args.at(0)]),
     "add?" (1) => |vm, this, args| if_resized(vm, this, |vm| add(vm, this, [args.at(0)])),
-    "merge" (1) => |vm, this, args| {
-        members(vm, &args[0]).and_then(|members| add(vm, this, members))
+    "merge" (0..) => |vm, this, args| {
+        if !vm.has(Change::CoreSet) {
+            vm.check_arity(args.len(), 1, 1)?;
+        }
+        for other in args.iter() {
+            members(vm, other).and_then(|members| add(vm, this, members))?;
+        }
+        Ok(this.clone())
     },
     "delete" (1) => |vm, this, args| remove(vm, this, &args),
     "delete?" (1) => |vm, this, args| if_resized(vm, this, |vm| remove(vm, this, &args)),

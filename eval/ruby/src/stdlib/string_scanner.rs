@@ -204,10 +204,11 @@ methods! {
     "captures" (0) => |vm, this, _| {
         let it = scanner(vm, this)?;
         let count = it.last.borrow().as_ref().map(|last| last.captures.count());
+        let absent = || (!vm.has(Change::NewerScanner)).then(|| Value::from(""));
         Ok(count
             .map(|count| {
                 (1..count)
-                    .map(|number| it.group(number).unwrap_or_else(|| "".into()))
+                    .map(|number| it.group(number).or_else(absent))
                     .collect::<Value>()
             })
             .into())
@@ -252,6 +253,10 @@ fn search(vm: &mut Vm<'_>, this: &Value, pattern: &Value, reach: Reach, advance:
             .as_bytes()
             .starts_with(&prefix.bytes())
             .then(|| Captures::whole(0..prefix.len()))),
+        (None, Value::Str(wanted), Reach::Ahead) if vm.has(Change::NewerScanner) => {
+            let start = memchr::memmem::find(rest.as_bytes(), &wanted.bytes());
+            Ok(start.map(|start| Captures::whole(start..start + wanted.len())))
+        }
         _ => {
             return Err(vm.type_error(format!(
                 "wrong argument type {} (expected Regexp)",

@@ -7,6 +7,7 @@ use num_traits::ToPrimitive;
 
 use crate::classes::{FLOAT_DOMAIN_ERROR, NUMERIC, RANGE_ERROR};
 use crate::native::Receiver;
+use crate::version::Change;
 use crate::{Array, Class, Encoding, Error, Hash, Proc, Result, Str, Symbol, Value, Vm};
 
 // These are named after the Ruby methods that they stand for, and `self` is not what they convert.
@@ -132,6 +133,9 @@ impl Vm<'_> {
 
     /// What `*value` gives. For an array, that is the array itself.
     pub(crate) fn spread(&mut self, value: &Value) -> Result<Array> {
+        if value.is_nil() && self.has(Change::EmptyNil) {
+            return Ok(Array::new());
+        }
         Ok(self
             .try_convert(value, name!("to_a"), "Array")?
             .unwrap_or_else(|| vec![value.clone()].into()))
@@ -220,6 +224,9 @@ impl Vm<'_> {
             return Ok(Proc::symbol(name.name()));
         }
         self.try_convert(value, name!("to_proc"), "Proc")?.ok_or_else(|| {
+            if self.has(Change::Reworded) {
+                return self.conversion_error(value, "Proc");
+            }
             self.type_error(format!(
                 "wrong argument type {} (expected Proc)",
                 self.class_name(value)

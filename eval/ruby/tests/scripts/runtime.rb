@@ -25,3 +25,9 @@ fails { require 'no/such/library' }
 puts [], [1, [nil, "a\n"]], :b
 $stdout << 1 << "\n"
 printf("%d\n", 2)
+
+# The environment holds only strings, and what is newer than this Ruby is not there.
+ENV.update('ONE' => '1', 'GONE' => nil)
+p ENV.values_at('ONE', 'GONE'), ENV['ONE'].frozen?, ENV.slice('ONE').to_h { |name, value| [value, name] }
+p((ENV.key?(:ONE) rescue $!.class), (ENV.update('A=' => '1') rescue $!.class))
+p defined?(Data), 1.respond_to?(:ceildiv), [1, 2].lazy.to_enum(:with_index, 5).to_a

@@ -118,6 +118,9 @@ impl<'a> Reader<'a> {
                     return Err(malformed(message).into());
                 }
                 [b'%', rest @ ..] => self.rest = rest,
+                [b'\n' | 0, ..] if arguments.follows_ruby_4() => {
+                    return Err(malformed("malformed format string").into());
+                }
                 [b'\n' | 0, ..] => {}
                 _ => return self.directive(arguments).map(Some),
             }

@@ -66,6 +66,12 @@ pub trait Arguments {
     /// The failure of a conversion, or of the format itself.
     type Error: From<FormatError>;
 
+    /// Whether to format as Ruby 4.0 does. That refuses a `%` at the end of a line, takes any
+    /// string for `%c`, and reads `1.` as a number.
+    fn follows_ruby_4(&self) -> bool {
+        false
+    }
+
     /// The argument at `index`, counted from 0.
     fn positional(&mut self, index: usize) -> Option<Self::Value>;
 
@@ -116,9 +122,22 @@ pub fn format_bytes<A: Arguments>(template: &[u8], arguments: &mut A) -> Result<
                     out.truncate(start + kept.map(|c| c.map_or(1, char::len_utf8)).sum::<usize>());
                 }
             }
-            b'c' => write_character(arguments.operand(&value, false)?, &mut out)?,
+            b'c' => match arguments.operand(&value, false)? {
+                Operand::Text(text) if arguments.follows_ruby_4() => {
+                    let first =
+                        text::decode(&text).next().map_or(0, |c| c.map_or(1, char::len_utf8));
+                    out.extend_from_slice(&text[..first]);
+                }
+                operand => write_character(operand, &mut out)?,
+            },
             b'f' | b'e' | b'E' | b'g' | b'G' | b'a' | b'A' => {
-                float::write(&directive, arguments.operand(&value, true)?, &mut out)?;
+                let operand = match arguments.operand(&value, true)? {
+                    Operand::Text(text) if arguments.follows_ruby_4() => {
+                        Operand::Text(number::without_bare_point(&text).into_owned().into())
+                    }
+                    operand => operand,
+                };
+                float::write(&directive, operand, &mut out)?;
             }
             _ => integer::write(&directive, whole(arguments.operand(&value, false)?)?, &mut out),
         }

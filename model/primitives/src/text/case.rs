@@ -62,7 +62,7 @@ impl Case {
 }
 
 /// Whether `c` got its other case after Unicode 13, which is what Ruby 3.1 knows.
-fn has_newer_case(c: char) -> bool {
+pub fn has_newer_case(c: char) -> bool {
     matches!(c, '\u{19B}' | '\u{264}' | '\u{1C89}' | '\u{1C8A}' | '\u{2C2F}' | '\u{2C5F}')
         || matches!(c, '\u{A7C0}' | '\u{A7C1}' | '\u{A7CB}'..='\u{A7DC}')
         || matches!(c, '\u{10570}'..='\u{105BC}' | '\u{10D50}'..='\u{10D85}' | '\u{16EA0}'..='\u{16ED3}')

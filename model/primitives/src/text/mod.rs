@@ -6,7 +6,7 @@ mod succ;
 
 use std::ops::Range;
 
-pub use case::{Case, capitalize, downcase, fold, swapcase, upcase};
+pub use case::{Case, capitalize, downcase, fold, has_newer_case, swapcase, upcase};
 pub use inspect::{Quoting, inspect, is_printable, write_quoted};
 pub use succ::{succ, succ_bytes};
 

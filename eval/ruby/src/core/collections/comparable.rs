@@ -42,7 +42,8 @@ fn clamp(vm: &mut Vm<'_>, this: &Value, args: Args<'_>) -> Result {
         }
     };
     if !least.is_nil() && !most.is_nil() && vm.compare(least, most)?.is_gt() {
-        return Err(vm.argument_error("min argument must be smaller than max argument"));
+        let order = if vm.has(Change::Reworded) { "less than or equal to" } else { "smaller than" };
+        return Err(vm.argument_error(format!("min argument must be {order} max argument")));
     }
     if !least.is_nil() && vm.compare(this, least)?.is_lt() {
         return Ok(least.clone());

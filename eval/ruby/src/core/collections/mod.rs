@@ -20,6 +20,7 @@ mod enumerable;
 mod enumerator;
 mod hash;
 mod ordering;
+mod quicksort;
 mod range;
 mod walk;
 
@@ -60,6 +61,28 @@ pub(crate) fn dig(vm: &mut Vm<'_>, value: Value, keys: &[Value]) -> Result {
     found.ok_or_else(|| {
         vm.type_error(format!("{} does not have #dig method", vm.class_name(&value)))
     })
+}
+
+/// Ruby's `deconstruct_keys` for an object with `all` these entries: those of the `wanted` keys up to
+/// the first that it lacks.
+pub(crate) fn deconstruct_keys(vm: &mut Vm<'_>, all: &Hash, wanted: &Value) -> Result {
+    let wrong = |vm: &Vm<'_>, value, expected| {
+        vm.type_error(format!("wrong argument type {} (expected {expected})", vm.class_name(value)))
+    };
+    let keys = match wanted {
+        Value::Nil => return Ok(all.into()),
+        Value::Array(keys) => keys.to_vec(),
+        other => return Err(wrong(vm, other, "Array or nil")),
+    };
+    if let Some(other) = keys.iter().find(|key| !matches!(key, Value::Symbol(_))) {
+        return Err(wrong(vm, other, "Symbol"));
+    }
+    let found = Hash::new();
+    for key in keys.iter().filter(|_| keys.len() <= all.len()) {
+        let Some(value) = all.get(vm, key)? else { break };
+        found.store(vm, key.clone(), value)?;
+    }
+    Ok(found.into())
 }
 
 /// What `<=>` returns.

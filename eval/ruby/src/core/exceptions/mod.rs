@@ -97,6 +97,19 @@ methods! {
         message => vm.to_s(&message).map(Value::from),
     },
     "message" (0) => |vm, this, _| vm.to_s(this).map(Value::from),
+    "detailed_message" (0..=1) => |vm, this, args| {
+        if args.keyword("highlight").is_some_and(Value::into_truth) {
+            return Err(vm.unsupported("highlighting a message"));
+        }
+        let (class, message) = (vm.class_name(this), vm.exception_message(this));
+        let (first, rest) = message.split_at(message.find('\n').unwrap_or(message.len()));
+        Ok(match first {
+            _ if message.is_empty() && vm.class_of(this).is(&RUNTIME_ERROR) => "unhandled exception".into(),
+            _ if message.is_empty() => class.into(),
+            _ if class.starts_with('#') => message.into(),
+            _ => format!("{first} ({class}){rest}").into(),
+        })
+    },
     "inspect" (0) => |vm, this, _| {
         let (class, message) = (vm.class_name(this), vm.to_s(this)?);
         if vm.has(Change::QuotedLongMessages) && message.bytes().contains(&b'\n') {

@@ -71,6 +71,11 @@ pub(crate) fn to_integer(vm: &mut Vm<'_>, value: &Value, base: Option<&Value>) -
         Value::Nil => None,
         _ => match vm.try_call(value, name!("to_int"), &[])? {
             converted @ Some(Value::Int(_) | Value::BigInt(_)) => converted,
+            _ if vm.has(Change::LooserNumbers)
+                && let Some(text) = vm.try_str(value)? =>
+            {
+                return to_integer(vm, &text.into(), None);
+            }
             _ => vm.try_call(value, name!("to_i"), &[])?,
         },
     };
@@ -82,13 +87,28 @@ pub(crate) fn to_integer(vm: &mut Vm<'_>, value: &Value, base: Option<&Value>) -
 /// Ruby's `Float()`.
 pub(crate) fn to_float(vm: &mut Vm<'_>, value: &Value) -> Result {
     let converted = match value {
-        Value::Str(text) => number::parse_float(&*text.bytes()).map(Value::from),
+        Value::Str(text) => {
+            read_float(vm, text, |text| number::parse_float(text))?.map(Value::from)
+        }
         Value::Nil => None,
         _ => vm.try_call(value, name!("to_f"), &[])?,
     };
     converted
         .filter(|number| matches!(number, Value::Float(_)))
         .ok_or_else(|| inconvertible(vm, value, "Float"))
+}
+
+/// What `read` makes of `text`, by the rules of the Ruby that is running.
+pub(crate) fn read_float<T>(vm: &Vm<'_>, text: &Str, read: fn(&[u8]) -> T) -> Result<T> {
+    let (bytes, is_looser) = (text.bytes(), vm.has(Change::LooserNumbers));
+    if let [b'+' | b'-', b'0', b'x' | b'X', rest @ ..] | [b'0', b'x' | b'X', rest @ ..] =
+        bytes.trim_ascii()
+        && (rest.contains(&b'_')
+            || is_looser && (rest.contains(&b'.') || !bytes.trim_ascii().starts_with(b"0")))
+    {
+        return Err(vm.unsupported("this form of a hexadecimal float"));
+    }
+    Ok(if is_looser { read(&number::without_bare_point(&bytes)) } else { read(&bytes) })
 }
 
 fn to_fraction(vm: &mut Vm<'_>, value: &Value) -> Result<Fraction> {

@@ -80,6 +80,11 @@ methods! {
         Ok((to_big(vm, this)? & to_big(vm, &args[0])?).is_zero().into())
     },
 
+    "ceildiv" (1) => |vm, this, args| {
+        let opposite = vm.call(&0.into(), name!("-"), &args)?;
+        let floor = vm.call(this, name!("div"), &[opposite])?;
+        arithmetic::negate(vm, &floor)
+    },
     "gcd" (1) => |vm, this, args| Ok(to_big(vm, this)?.gcd(&integer(vm, &args[0])?).into()),
     "lcm" (1) => |vm, this, args| Ok(to_big(vm, this)?.lcm(&integer(vm, &args[0])?).into()),
     "gcdlcm" (1) => |vm, this, args| {

@@ -18,9 +18,7 @@ methods! {
     "const_defined?" (1..=2) => is_constant_defined,
     "const_set" (2) => |vm, this, args| {
         let name = vm.to_name(&args[0]).and_then(|name| constant_name(vm, &name))?;
-        vm.check_frozen(&(*this).into())?;
-        vm.heap.set_constant(*this, name, args.at(1));
-        Ok(args.at(1))
+        vm.define_constant(*this, name, args.at(1)).map(|()| args.at(1))
     },
     "const_missing" (1) => |vm, this, args| {
         let name = vm.to_name(&args[0])?;
@@ -50,6 +48,7 @@ methods! {
         vm.check_frozen(&(*this).into())?;
         if vm.heap.find_constant(*this, name, Search::Own).is_none() {
             vm.heap.bind_constant(*this, name, Binding::Autoload(*this, library.into()));
+            vm.announce_constant(*this, name)?;
         }
         Ok(Value::Nil)
     },
@@ -86,6 +85,7 @@ methods! {
 
 methods! {
     pub(super) static PRIVATE for Class;
+    "const_added" (1) => super::nothing,
     "remove_const" (1) => |vm, this, args| {
         let name = vm.to_name(&args[0])?;
         match vm.heap.remove_constant(*this, name) {

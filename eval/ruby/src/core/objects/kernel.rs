@@ -28,6 +28,9 @@ methods! {
             Some(block) if matches!(&block.0.body, ProcBody::Code(closure) if closure.can_break.get()) => {
                 Ok(block.to_lambda().into())
             }
+            Some(block) if !block.is_lambda() && vm.has(Change::LambdasAreLiteral) => {
+                Err(vm.argument_error("the lambda method requires a literal block"))
+            }
             _ => super::procs::given_block(vm, this, args),
         }
     },

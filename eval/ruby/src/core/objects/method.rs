@@ -64,7 +64,7 @@ methods! {
     },
     "parameters" (0) => |vm, this, _| {
         let this = vm.payload::<Reflected>(this)?;
-        Ok(describe_parameters(this.code(), this.method.arity(), true))
+        Ok(describe_parameters(vm, this.code(), this.method.arity(), true))
     },
     "==" | "eql?" (1) => |vm, this, args| {
         let this = vm.payload::<Reflected>(this)?;

@@ -2,6 +2,7 @@
 
 mod binding;
 mod constants;
+mod data;
 mod kernel;
 mod method;
 mod module;
@@ -16,6 +17,7 @@ pub(super) use binding::{blank_binding, eval_in_binding, set_in_binding};
 use crate::native::Kind;
 use crate::prelude::*;
 
+pub(crate) use data::DATA;
 pub(crate) use kernel::timeout;
 
 /// `BasicObject`.
@@ -25,6 +27,7 @@ pub static BASIC_OBJECT: NativeClass = NativeClass::of_kind("BasicObject", Kind:
 /// `Kernel`.
 pub static KERNEL: NativeClass = NativeClass::module("Kernel")
     .methods(&[&object::COMMON, &reflection::OF_OBJECTS])
+    .private_methods(&[&object::HOOKS])
     .functions(&[&kernel::FUNCTIONS]);
 /// `Object`.
 pub static OBJECT: NativeClass =
@@ -78,7 +81,7 @@ pub static PROC: NativeClass = NativeClass::class("Proc", &OBJECT)
 /// `Struct`.
 pub static STRUCT: NativeClass = NativeClass::class("Struct", &OBJECT)
     .including(&[&ENUMERABLE])
-    .methods(&[&structs::METHODS])
+    .methods(&[&structs::METHODS, &structs::COMMON])
     .class_methods(&[&structs::OF_STRUCT]);
 
 pub(super) static CLASSES: &[&NativeClass] = &[
@@ -92,6 +95,7 @@ pub(super) static CLASSES: &[&NativeClass] = &[
     &FALSE_CLASS,
     &PROC,
     &STRUCT,
+    &DATA,
     &binding::BINDING,
     &method::METHOD,
     &method::UNBOUND_METHOD,

@@ -106,6 +106,9 @@ methods! {
         allocated => allocated,
     },
     "initialize" (0..=1) => |vm, _, _| Err(vm.type_error("already initialized class")),
+    "attached_object" (0) => |vm, this, _| vm.heap.attached(*this).ok_or_else(|| {
+        vm.type_error(format!("{} is not a singleton class", vm.quote(vm.heap.describe_class(*this))))
+    }),
     "superclass" (0) => |vm, this, _| Ok(vm.heap.superclass(*this).into()),
     "subclasses" (0) => |vm, this, _| match this.native() {
         Some(_) => Err(vm.unsupported("listing the subclasses of a built-in class")),

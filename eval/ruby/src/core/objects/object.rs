@@ -153,6 +153,11 @@ methods! {
     "remove_instance_variable" (1) => remove_instance_variable,
 }
 
+methods! {
+    pub(super) static HOOKS for Value;
+    "instance_variables_to_inspect" (0) => nothing,
+}
+
 fn class_argument(vm: &Vm<'_>, value: &Value) -> Result<Class> {
     if let Value::Class(class) = value {
         Ok(*class)
@@ -195,13 +200,26 @@ fn inspect(vm: &mut Vm<'_>, this: &Value, _: Args<'_>) -> Result {
     let plain = vm.default_to_s(this);
     let variables = vm.visiting("inspect", this, |vm| {
         let mut shown = Vec::new();
-        for name in vm.instance_variable_names(this) {
+        for name in variables_to_inspect(vm, this)? {
             let value = vm.instance_variable(this, name)?.unwrap_or_default();
             shown.push(format!(" {name}={}", vm.inspect(&value)?));
         }
         Ok(shown.join(","))
     })?;
     Ok(format!("{}{}>", plain.trim_end_matches('>'), variables.as_deref().unwrap_or(" ...")).into())
+}
+
+fn variables_to_inspect(vm: &mut Vm<'_>, this: &Value) -> Result<Vec<Name>> {
+    let (mut names, hook) =
+        (vm.instance_variable_names(this), name!("instance_variables_to_inspect"));
+    // Only the versions that ask the hook have it in Kernel.
+    if vm.heap.own_method((&KERNEL).into(), hook).is_some()
+        && let Some(wanted) = vm.try_call(this, hook, &[])?.filter(|wanted| !wanted.is_nil())
+    {
+        let wanted = vm.to_ary(&wanted)?;
+        names.retain(|&name| wanted.iter().any(|it| it.is_same(&name.into())));
+    }
+    Ok(names)
 }
 
 fn variable_name(vm: &mut Vm<'_>, value: &Value) -> Result<Name> {
@@ -254,6 +272,9 @@ fn duplicate(vm: &mut Vm<'_>, this: &Value, clone: Option<Args<'_>>) -> Result {
             Value::Object(crate::Object::new(class, object.0.has_lazy_variables))
         }
         Value::Class(_) => return Err(vm.unsupported("copying a class or module")),
+        Value::Range(range) => {
+            Range::new(range.start().clone(), range.end().clone(), range.is_exclusive()).into()
+        }
         _ => return Ok(this.clone()),
     }
     .with_class(class);

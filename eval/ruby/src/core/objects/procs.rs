@@ -22,8 +22,12 @@ methods! {
     "to_proc" (0) => |_, this, _| Ok(this.into()),
     "lambda?" (0) => |_, this, _| Ok(this.is_lambda().into()),
     "arity" (0) => |_, this, _| Ok(this.arity().into()),
-    "parameters" (0) => |_, this, _| {
-        Ok(describe_parameters(code_of(this), this.arity(), this.is_lambda()))
+    "parameters" (0..=1) => |vm, this, args| {
+        let others = if vm.has(Change::WiderReflection) { args.positional() } else { args };
+        vm.check_arity(others.len(), 0, 0)?;
+        let wanted = args.keyword("lambda").filter(|wanted| !wanted.is_nil());
+        let is_strict = wanted.map_or(this.is_lambda(), Value::into_truth);
+        Ok(describe_parameters(vm, code_of(this), this.arity(), is_strict))
     },
     "source_location" (0) => |vm, this, _| match this.0.body {
         ProcBody::Native { .. } => Err(vm.unsupported("the place of a proc that is made of another")),
@@ -124,6 +128,7 @@ pub(super) fn source_location(code: Option<(Name, &Body)>) -> Value {
 
 /// Ruby's `parameters`. Without code they follow from the `arity`.
 pub(super) fn describe_parameters(
+    vm: &Vm<'_>,
     code: Option<(Name, &Body)>,
     arity: i32,
     is_strict: bool,
@@ -137,8 +142,13 @@ pub(super) fn describe_parameters(
             .chain((arity < 0).then(|| unnamed("rest")))
             .collect();
     };
+    // `...` has its signs in every version.
+    let shows_signs = vm.has(Change::NamelessSplats)
+        || ["*", "**", "&"].iter().all(|sign| locals.iter().any(|local| **local == **sign));
     let named = |kind, slot: &Slot| match locals.get(slot.index as usize) {
-        Some(name) if !name.starts_with(['*', '%']) => Value::pair(Value::symbol(kind), *name),
+        Some(name) if !name.starts_with('%') && (shows_signs || !name.starts_with('*')) => {
+            Value::pair(Value::symbol(kind), *name)
+        }
         _ => unnamed(kind),
     };
     let positional = |target: &Target| {

@@ -31,7 +31,9 @@ methods! {
     },
     "singleton_method" (1) => |vm, this, args| {
         let (name, class) = (vm.to_name(&args[0])?, this.class());
-        if vm.heap.is_singleton(class) && vm.heap.own_method(class, name).is_some() {
+        let is_mixed_in = |owner| !vm.heap.inherits(vm.class_of(this), owner) && vm.has(Change::WiderReflection);
+        let owner = vm.heap.find_method(class, name).map(|method| method.alias.map_or(method.owner, |(class, _)| class));
+        if vm.heap.is_singleton(class) && (vm.heap.own_method(class, name).is_some() || owner.is_some_and(is_mixed_in)) {
             return method(vm, this, args);
         }
         let message = format!("undefined singleton method {} for {}", vm.quote(name), vm.show(this));

@@ -2,7 +2,7 @@
 
 use super::module::{run_body, writer};
 use crate::core::collections::dig;
-use crate::heap::Visibility;
+use crate::heap::{MethodBody, Visibility};
 use crate::interpreter::Mode;
 use crate::prelude::*;
 
@@ -11,12 +11,12 @@ static MADE: NativeClass = NativeClass::module("Struct::Made").methods(&[&OF_MAD
 
 /// The members of a class, which its hidden variable `layout` holds.
 #[derive(Clone)]
-struct Layout {
-    members: Vec<Name>,
+pub(super) struct Layout {
+    pub(super) members: Vec<Name>,
     takes_keywords: Option<bool>,
 }
 
-fn layout(vm: &mut Vm<'_>, class: Class) -> Result<Layout> {
+pub(super) fn layout(vm: &mut Vm<'_>, class: Class) -> Result<Layout> {
     let heap = vm.heap;
     let mut lineage = std::iter::successors(Some(class), |&class| heap.superclass(class));
     let layout = lineage.find_map(|class| heap.state(class)?.header.variable(name!("layout")));
@@ -27,7 +27,7 @@ fn layout(vm: &mut Vm<'_>, class: Class) -> Result<Layout> {
         .ok_or_else(|| vm.type_error("uninitialized struct"))
 }
 
-fn members(vm: &mut Vm<'_>, this: &Value) -> Result<Vec<Name>> {
+pub(super) fn members(vm: &mut Vm<'_>, this: &Value) -> Result<Vec<Name>> {
     Ok(layout(vm, this.class())?.members)
 }
 
@@ -42,7 +42,7 @@ fn values(vm: &mut Vm<'_>, this: &Value) -> Result {
     Ok(entries(vm, this)?.into_iter().map(|(_, value)| value).collect())
 }
 
-fn to_hash(vm: &mut Vm<'_>, this: &Value) -> Result {
+pub(super) fn to_hash(vm: &mut Vm<'_>, this: &Value) -> Result {
     let entries = entries(vm, this)?;
     Hash::from_pairs(vm, entries.into_iter().map(|(member, value)| (member.into(), value)))
         .map(Value::from)
@@ -50,7 +50,7 @@ fn to_hash(vm: &mut Vm<'_>, this: &Value) -> Result {
 
 methods! {
     pub(super) static OF_STRUCT for Class;
-    "new" (1..) => define,
+    "new" (0..) => define,
 }
 
 methods! {
@@ -65,13 +65,8 @@ methods! {
 methods! {
     pub(super) static METHODS for Value;
     "initialize" (0..) => initialize,
-    "members" (0) => |vm, this, _| Ok(members(vm, this)?.into_iter().collect()),
     "size" | "length" (0) => |vm, this, _| Ok(members(vm, this)?.len().into()),
-    "to_a" | "values" | "deconstruct" (0) => |vm, this, _| values(vm, this),
-    "to_h" (0) => |vm, this, args| {
-        to_hash(vm, this).and_then(|hash| vm.call_with(&hash, name!("to_h"), args))
-    },
-    "deconstruct_keys" (1) => deconstruct_keys,
+    "to_a" | "values" (0) => |vm, this, _| values(vm, this),
     "values_at" (0..) => |vm, this, args| {
         for offset in args.iter().filter(|offset| matches!(offset, Value::Int(_))) {
             member(vm, this, offset)?;
@@ -94,6 +89,17 @@ methods! {
             .map_or(Ok(None), |member| vm.instance_variable(this, member))?;
         dig(vm, value.into(), &args[1..])
     },
+}
+
+methods! {
+    /// What the instances of Struct and Data have alike.
+    pub(super) static COMMON for Value;
+    "members" (0) => |vm, this, _| Ok(members(vm, this)?.into_iter().collect()),
+    "to_h" (0) => |vm, this, args| {
+        to_hash(vm, this).and_then(|hash| vm.call_with(&hash, name!("to_h"), args))
+    },
+    "deconstruct" (0) => |vm, this, _| values(vm, this),
+    "deconstruct_keys" (1) => deconstruct_keys,
     "==" (1) => |vm, this, args| compare(vm, this, &args[0], "=="),
     "eql?" (1) => |vm, this, args| compare(vm, this, &args[0], "eql?"),
     "hash" (0) => |vm, this, _| {
@@ -107,6 +113,7 @@ methods! {
 }
 
 fn define(vm: &mut Vm<'_>, this: &Class, args: Args<'_>) -> Result {
+    vm.check_arity(args.len(), (!vm.has(Change::StructsTakeKeywords)).into(), usize::MAX)?;
     let class = vm.heap.new_class(*this);
     let mut names = args.positional();
     if let Some(name) = names.first().filter(|name| !matches!(name, Value::Symbol(_))) {
@@ -116,41 +123,53 @@ fn define(vm: &mut Vm<'_>, this: &Class, args: Args<'_>) -> Result {
         }
         names = names.skip(1);
     }
+    let takes_keywords = args
+        .keyword("keyword_init")
+        .filter(|setting| !setting.is_nil())
+        .map(|setting| setting.is_truthy());
+    for member in lay_out(vm, class, names, takes_keywords)? {
+        vm.add_method(class, Name::new(&format!("{member}=")), writer(member), PUBLIC)?;
+    }
+    finish(vm, class, &MADE, args)
+}
+
+const PUBLIC: Mode = Mode::Visible(Visibility::Public);
+
+/// Gives a new class its members, each with a reader, and returns them.
+pub(super) fn lay_out(
+    vm: &mut Vm<'_>,
+    class: Class,
+    names: Args<'_>,
+    takes_keywords: Option<bool>,
+) -> Result<Vec<Name>> {
     let members = names.iter().map(|name| vm.to_name(name)).collect::<Result<Vec<_>>>()?;
     for (position, &member) in members.iter().enumerate() {
         if members[..position].contains(&member) {
             return Err(vm.argument_error(format!("duplicate member: {member}")));
         }
-        vm.add_method(
-            class,
-            member,
-            crate::heap::MethodBody::Reader(member),
-            Mode::Visible(Visibility::Public),
-        )?;
-        vm.add_method(
-            class,
-            Name::new(&format!("{member}=")),
-            writer(member),
-            Mode::Visible(Visibility::Public),
-        )?;
+        vm.add_method(class, member, MethodBody::Reader(member), PUBLIC)?;
     }
-    let takes_keywords = args
-        .keyword("keyword_init")
-        .filter(|setting| !setting.is_nil())
-        .map(|setting| setting.is_truthy());
-    vm.set_instance_variable(
-        &class.into(),
-        name!("layout"),
-        Value::native(&OBJECT, Layout { members, takes_keywords }),
-    )?;
-    vm.heap.mix_in(class.metaclass(), (&MADE).into(), false);
-    vm.call(&(*this).into(), name!("inherited"), &[class.into()])?;
+    let layout = Value::native(&OBJECT, Layout { members: members.clone(), takes_keywords });
+    vm.set_instance_variable(&class.into(), name!("layout"), layout).map(|()| members)
+}
+
+/// Extends a new class with `makers`, and runs its hook and its body.
+pub(super) fn finish(
+    vm: &mut Vm<'_>,
+    class: Class,
+    makers: &'static NativeClass,
+    args: Args<'_>,
+) -> Result {
+    vm.heap.mix_in(class.metaclass(), makers.into(), false);
+    vm.call(&vm.heap.superclass(class).into(), name!("inherited"), &[class.into()])?;
     run_body(vm, &class, args).map(|_| class.into())
 }
 
 fn initialize(vm: &mut Vm<'_>, this: &Value, args: Args<'_>) -> Result {
     let Layout { members, takes_keywords } = layout(vm, this.class())?;
-    let takes_keywords = takes_keywords == Some(true);
+    let has_only_keywords = args.has_keywords && args.len() == 1;
+    let takes_keywords =
+        takes_keywords.unwrap_or(has_only_keywords && vm.has(Change::StructsTakeKeywords));
     let given: Vec<_> = match args.values {
         [Value::Hash(keywords)] if takes_keywords => keywords
             .iter()
@@ -227,10 +246,14 @@ fn inspect(vm: &mut Vm<'_>, this: &Value, _: Args<'_>) -> Result {
             .map(|(member, value)| Ok(format!("{member}={}", vm.inspect(&value)?)));
         fields.collect::<Result<Vec<_>>>()
     })?;
+    let kind = if vm.is_a(this, &super::DATA) { "data" } else { "struct" };
     Ok(match (name, fields) {
-        (Some(name), Some(fields)) => format!("#<struct {name} {}>", fields.join(", ")),
-        (None, Some(fields)) => format!("#<struct {}>", fields.join(", ")),
-        (_, None) => format!("#<struct {}:...>", vm.class_name(this)),
+        (Some(name), Some(fields)) if fields.is_empty() && kind == "data" => {
+            format!("#<data {name}>")
+        }
+        (Some(name), Some(fields)) => format!("#<{kind} {name} {}>", fields.join(", ")),
+        (None, Some(fields)) => format!("#<{kind} {}>", fields.join(", ")),
+        (_, None) => format!("#<{kind} {}:...>", vm.class_name(this)),
     }
     .into())
 }

@@ -7,7 +7,8 @@ use crate::erb::{BUFFER, Trim, compile};
 use crate::prelude::*;
 use crate::stdlib::escape_html;
 
-pub(super) static ERB: NativeClass = NativeClass::class("ERB", &OBJECT).methods(&[&METHODS]);
+pub(super) static ERB: NativeClass =
+    NativeClass::class("ERB", &OBJECT).methods(&[&METHODS]).lacking("VERSION");
 pub(super) static UTIL: NativeClass = NativeClass::module("ERB::Util").functions(&[&ESCAPES]);
 
 methods! {

@@ -34,8 +34,8 @@ fn path_argument(vm: &mut Vm<'_>, value: &Value) -> Result<PathBuf> {
 fn calling_folder(vm: &mut Vm<'_>) -> PathBuf {
     Path::new(vm.calling_frame().location().file.as_str())
         .parent()
-        .map(Path::to_owned)
-        .unwrap_or_default()
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .map_or_else(|| ".".into(), Path::to_owned)
 }
 
 /// The path without `.` and `..`, and without `.rb`.

@@ -1,9 +1,9 @@
 //! What a Ruby process has around it: libraries, output, the environment and other programs.
 
+mod environment;
 mod erb;
 mod loading;
 mod marshal;
-
 mod outside;
 mod printing;
 mod threads;
@@ -21,7 +21,7 @@ static RUNTIME_KERNEL: NativeClass = NativeClass::reopen(&KERNEL).functions(&[
 ]);
 
 static RUNTIME_OBJECT: NativeClass = NativeClass::reopen(&OBJECT).constants(&[
-    ("ENV", |_| Ok(Value::from(Hash::new()).with_class((&outside::ENVIRONMENT).into()))),
+    ("ENV", |_| Ok(Value::from(Hash::new()).with_class((&environment::ENVIRONMENT).into()))),
     ("Mutex", |_| Ok(threads::MUTEX.value())),
     ("STDOUT", |_| Ok(Value::native(&IO, crate::Stream::Out))),
     ("STDERR", |_| Ok(Value::native(&IO, crate::Stream::Error))),

@@ -1,33 +1,13 @@
-//! The environment, which is empty, and commands, which run only as the embedder's fixed answers.
+//! Commands, which run only as the embedder's fixed answers.
 
 use crate::CommandOutput;
 use crate::prelude::*;
 
-/// `ENV` is a hash of the heap's own.
-pub(super) static ENVIRONMENT: NativeClass =
-    NativeClass::class("ENV", &HASH).methods(&[&ENVIRONMENT_METHODS]);
 pub(crate) static PROCESS: NativeClass = NativeClass::module("Process");
 pub(super) static STATUS: NativeClass =
     NativeClass::class("Process::Status", &OBJECT).methods(&[&STATUS_METHODS]);
 
 struct ExitStatus(i32);
-
-methods! {
-    static ENVIRONMENT_METHODS for Hash;
-    "[]" (1) => |vm, this, args| vm.to_str(&args[0]).and_then(|name| this.index(vm, &name.into())),
-    "[]=" | "store" (2) => |vm, this, args| {
-        let name = vm.to_str(&args[0])?.into();
-        match args.given(1) {
-            Some(value) => {
-                vm.to_str(value).and_then(|value| this.insert(vm, name, value.into()))?
-            }
-            None => drop(this.remove(vm, &name)?),
-        }
-        Ok(args.at(1))
-    },
-    "to_h" | "to_hash" (0) => |_, this, _| Ok(this.copy().into()),
-    "to_s" (0) => |_, _, _| Ok("ENV".into()),
-}
 
 methods! {
     pub(super) static FUNCTIONS for Value;

@@ -34,7 +34,7 @@ methods! {
         Ok(this.into())
     },
     "+@" (0) => |_, this, _| Ok(if this.is_frozen() { this.copy() } else { this.clone() }.into()),
-    "-@" (0) => |_, this, _| {
+    "-@" | "dedup" (0) => |_, this, _| {
         Ok(Value::Str(if this.is_frozen() { this.clone() } else { this.copy() }).frozen())
     },
 
@@ -125,7 +125,9 @@ methods! {
         let prefixed = this.text().trim_start().trim_start_matches(['+', '-']).starts_with('0');
         to_i(vm, this, if prefixed { 0 } else { 8 })
     },
-    "to_f" (0) => |_, this, _| Ok(number::to_f(&*this.bytes()).into()),
+    "to_f" (0) => |vm, this, _| {
+        numeric::conversion::read_float(vm, this, |text| number::to_f(text)).map(Value::from)
+    },
     "to_r" (0) => |vm, this, _| numeric::rational::leading(vm, &this.text()),
     "ord" (0) => |vm, this, _| match characters::decode(&this.bytes(), this.encoding()).0 {
         Some(code) => Ok(code.into()),
@@ -137,7 +139,12 @@ methods! {
         let sum: u64 = this.bytes().iter().copied().map(u64::from).sum();
         Ok(if (1..64).contains(&bits) { sum % (1 << bits) } else { sum }.into())
     },
-    "inspect" (0) => |_, this, _| Ok(inspect(this).into()),
+    "inspect" (0) => |vm, this, _| match inspect(this) {
+        shown if vm.has(Change::NewerUnicode) && !this.is_ascii() => {
+            Ok(shown.replace('\u{85}', "\\u0085").into())
+        }
+        shown => Ok(shown.into()),
+    },
     "dump" (0) => |vm, this, _| {
         encoding::need_ascii_superset(vm, this)?;
         let quoting =

@@ -38,6 +38,9 @@ methods! {
                 return Err(vm.unsupported("`crypt` with another method than MD5, SHA-2 or bcrypt"));
             }
         };
+        if hash.is_none() && vm.has(Change::CryptRaises) {
+            return Err(vm.error(&EINVAL, "Invalid argument - crypt"));
+        }
         // This is the system's answer to a setting that it refuses.
         let refusal = if setting.starts_with("*0") { "*1" } else { "*0" };
         Ok(Str::copied(hash.as_deref().unwrap_or(refusal).as_bytes(), Encoding::Binary).into())

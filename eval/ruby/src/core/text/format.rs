@@ -71,6 +71,10 @@ impl Arguments for Operands<'_, '_> {
     type Value = Value;
     type Error = Failure;
 
+    fn follows_ruby_4(&self) -> bool {
+        self.vm.has(Change::NewerFormat)
+    }
+
     fn positional(&mut self, index: usize) -> Option<Value> {
         self.values.get(index).cloned()
     }

@@ -3,6 +3,7 @@
 use std::ops::Range as Span;
 
 use bunraku_primitives::regex::Regex;
+use bunraku_primitives::text;
 use memchr::memmem;
 
 use super::characters::Characters;
@@ -98,6 +99,9 @@ fn lines(vm: &mut Vm<'_>, this: &Str, args: Args<'_>) -> Result<Vec<Value>> {
         let start = Some(next).filter(|&start| start < bytes.len())?;
         let rest = &bytes[start..];
         let ending = match finder.needle() {
+            b"" if vm.has(Change::ChompedParagraphs) => {
+                paragraph_ending(rest).map(|(start, end)| (text::chomp_length(&rest[..start]), end))
+            }
             b"" => paragraph_ending(rest),
             b"\n" => {
                 finder.find(rest).map(|at| (at - usize::from(rest[..at].ends_with(b"\r")), at + 1))

@@ -47,7 +47,7 @@ methods! {
         vm.call(&this.groups_from(0), name!("values_at"), &indices)
     },
     "to_a" (0) => |_, this, _| Ok(this.groups_from(0)),
-    "captures" (0) => |_, this, _| Ok(this.groups_from(1)),
+    "captures" | "deconstruct" (0) => |_, this, _| Ok(this.groups_from(1)),
     "to_s" (0) => |_, this, _| Ok(this.group(0)),
     "size" | "length" (0) => |_, this, _| Ok(this.captures.count().into()),
     "pre_match" (0) => |_, this, _| Ok(part(&this.string, 0..this.captures.range().start).into()),
@@ -64,9 +64,20 @@ methods! {
         })
     },
     "names" (0) => |_, this, _| Ok(this.names().map(|(name, _)| name).collect()),
-    "named_captures" (0) => |vm, this, _| {
-        let pairs = this.names().map(|(name, group)| (name.into(), this.group(group)));
-        Hash::from_pairs(vm, pairs).map(Value::Hash)
+    "named_captures" (0..=1) => |vm, this, args| {
+        let others = if vm.has(Change::NewerRegexpArguments) { args.positional() } else { args };
+        vm.check_arity(others.len(), 0, 0)?;
+        this.by_name(vm, args.keyword("symbolize_names").is_some_and(Value::into_truth)).map(Value::Hash)
+    },
+    "deconstruct_keys" (1) => |vm, this, args| {
+        let all = this.by_name(vm, true)?;
+        crate::core::collections::deconstruct_keys(vm, &all, &args[0])
+    },
+    "bytebegin" (1) => |vm, this, args| Ok(this.bytes(vm, &args[0])?.map(|it| it.start).into()),
+    "byteend" (1) => |vm, this, args| Ok(this.bytes(vm, &args[0])?.map(|it| it.end).into()),
+    "byteoffset" (1) => |vm, this, args| {
+        let (start, end) = this.bytes(vm, &args[0])?.map(|it| (it.start, it.end)).unzip();
+        Ok(Value::pair(start, end))
     },
     "begin" (1) => |vm, this, args| Ok(this.span(vm, &args[0])?.map(|(start, _)| start).into()),
     "end" (1) => |vm, this, args| Ok(this.span(vm, &args[0])?.map(|(_, end)| end).into()),
@@ -118,6 +129,11 @@ impl Match {
         })
     }
 
+    fn by_name(&self, vm: &mut Vm<'_>, as_symbols: bool) -> Result<Hash> {
+        let key = |name| if as_symbols { Value::symbol(name) } else { Value::from(name) };
+        Hash::from_pairs(vm, self.names().map(|(name, group)| (key(name), self.group(group))))
+    }
+
     /// The group that an index or a name stands for, which must exist.
     fn number(&self, vm: &mut Vm<'_>, group: &Value) -> Result<usize> {
         if matches!(group, Value::Str(_) | Value::Symbol(_)) {
@@ -128,9 +144,13 @@ impl Match {
         known.ok_or_else(|| vm.error(&INDEX_ERROR, format!("index {index} out of matches")))
     }
 
+    fn bytes(&self, vm: &mut Vm<'_>, group: &Value) -> Result<Option<std::ops::Range<usize>>> {
+        Ok(self.captures.get(self.number(vm, group)?))
+    }
+
     /// Where a group starts and ends, in characters.
     fn span(&self, vm: &mut Vm<'_>, group: &Value) -> Result<Option<(usize, usize)>> {
-        let range = self.captures.get(self.number(vm, group)?);
+        let range = self.bytes(vm, group)?;
         let characters = Characters::of(&self.string);
         Ok(range.map(|range| (characters.index_of(range.start), characters.index_of(range.end))))
     }

@@ -116,12 +116,26 @@ impl Pattern {
         offset: usize,
         backward: bool,
     ) -> Result<Option<Captures>> {
+        if backward
+            && offset > 0
+            && self.regex().is_some_and(|regex| regex.source().contains("\\G"))
+        {
+            return Err(vm.unsupported("`\\G` in a backward search"));
+        }
         let found = self.search(self.haystack(vm, string)?.subject(), offset, backward);
         let found = found.map_err(|error| regex_error(vm, error))?;
         if self.regex().is_some() {
             self.remember(vm, string, found.clone());
         }
         Ok(found)
+    }
+
+    /// Ends a search that has no place to start at, with `nil`.
+    pub(super) fn miss(&self, vm: &Vm<'_>) -> Value {
+        if self.regex().is_some() {
+            vm.set_last_match(Value::Nil);
+        }
+        Value::Nil
     }
 
     /// Sets `$~` to a match in `string`, or to `nil`.

@@ -36,7 +36,17 @@ methods! {
 methods! {
     pub(super) static METHODS for Value;
     "initialize" (1..=3) => |vm, this, args| {
+        let takes_letters = vm.has(Change::NewerRegexpArguments);
+        if takes_letters && args.keyword("timeout").is_some() {
+            return Err(vm.unsupported("a regular expression with a timeout"));
+        }
+        vm.check_arity(args.len(), 1, if takes_letters { 2 } else { 3 })?;
         let flags = match args.at(1) {
+            Value::Str(letters) if takes_letters => {
+                let add = |bits: u8, letter| Some(bits | 1 << "ixm".find(letter)?);
+                let bits = letters.text().chars().try_fold(0, add);
+                Flags::from_bits(bits.ok_or_else(|| vm.argument_error(format!("unknown regexp option: {letters}")))?)
+            }
             Value::Int(bits) => Flags::from_bits(bits as u8),
             other => Flags::from_bits(other.is_truthy().into()),
         };

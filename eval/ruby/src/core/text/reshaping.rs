@@ -91,7 +91,9 @@ pub(super) fn change_case(
         return Err(vm.unsupported(format!("case mapping in {}", encoding::name(this.encoding()))));
     }
     let text = this.as_str().ok_or_else(|| vm.argument_error("input string invalid"))?;
-
+    if vm.has(Change::NewerUnicode) && text.chars().any(text::has_newer_case) {
+        return Err(vm.unsupported("case mapping of letters that are newer than Unicode 13"));
+    }
     Ok(if option == Some("fold") { text::fold(&text) } else { case.apply(&text) }.into())
 }
 

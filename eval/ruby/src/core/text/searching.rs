@@ -22,6 +22,8 @@ methods! {
     }),
     "index" (1..=2) => |vm, this, args| index(vm, this, args, false),
     "rindex" (1..=2) => |vm, this, args| index(vm, this, args, true),
+    "byteindex" (1..=2) => |vm, this, args| byte_index(vm, this, args, false),
+    "byterindex" (1..=2) => |vm, this, args| byte_index(vm, this, args, true),
     "partition" (1) => |vm, this, args| partition(vm, this, &args[0], false),
     "rpartition" (1) => |vm, this, args| partition(vm, this, &args[0], true),
     "=~" (1) => |vm, this, args| match &args[0] {
@@ -78,17 +80,28 @@ fn index(vm: &mut Vm<'_>, this: &Str, args: Args<'_>, backward: bool) -> Result 
         }
         Some(position) => Characters::of(this).offset_of(position),
     };
-    let Some(offset) = offset else {
-        if pattern.regex().is_some() {
-            vm.set_last_match(Value::Nil);
-        }
-        return Ok(Value::Nil);
-    };
-    if backward && pattern.regex().is_some_and(|regex| regex.source().contains("\\G")) {
-        return Err(vm.unsupported("`\\G` in a backward search"));
-    }
+    let Some(offset) = offset else { return Ok(pattern.miss(vm)) };
     let found = pattern.locate(vm, this, offset, backward)?;
     Ok(found.map(|captures| Characters::of(this).index_of(captures.range().start)).into())
+}
+
+fn byte_index(vm: &mut Vm<'_>, this: &Str, args: Args<'_>, backward: bool) -> Result {
+    let length = this.len() as i64;
+    let offset = args.get(1).map_or(Ok(if backward { length } else { 0 }), |at| vm.to_int(at))?;
+    let pattern = Pattern::or_string(vm, &args[0])?;
+    let offset = match offset {
+        ..0 => offset + length,
+        _ if backward => offset.min(length),
+        _ => offset,
+    };
+    let Some(offset) = usize::try_from(offset).ok().filter(|_| offset <= length) else {
+        return Ok(pattern.miss(vm));
+    };
+    if splits_character(this, offset) {
+        let message = format!("offset {offset} does not land on character boundary");
+        return Err(vm.error(&INDEX_ERROR, message));
+    }
+    Ok(pattern.locate(vm, this, offset, backward)?.map(|found| found.range().start).into())
 }
 
 fn partition(vm: &mut Vm<'_>, this: &Str, pattern: &Value, backward: bool) -> Result {

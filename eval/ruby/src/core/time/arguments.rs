@@ -1,5 +1,6 @@
 //! Making a Time from numbers.
 
+use bunraku_primitives::regex::Regex;
 use bunraku_primitives::time::{self, Fields, MONTHS, Moment, SECOND, Zone};
 use num_bigint::BigInt;
 
@@ -45,9 +46,30 @@ pub(super) fn new(vm: &mut Vm<'_>, args: Args<'_>) -> Result<(Moment, Nanos)> {
         let nanos = now(vm);
         return Ok((in_zone(vm, nanos, zone.as_ref())?, Nanos::default()));
     }
-    let nanos = wall_clock(vm, &parts[..parts.len().min(6)])?;
+    let (nanos, zone) = match parts.values {
+        [Value::Str(text)] if vm.has(Change::TimesFromText) => {
+            let (nanos, written_zone) = read(vm, text, args)?;
+            (nanos, written_zone.or(zone))
+        }
+        _ => (wall_clock(vm, &parts[..parts.len().min(6)])?, zone),
+    };
     let zone = zone.map(|zone| to_zone(vm, &zone)).transpose()?;
     Ok((on_clocks_of(vm, exact::whole(vm, &nanos)?, zone)?, nanos))
+}
+
+/// The time on the clocks, and any zone, in the text of `Time.new("2024-12-25 08:00:00 +01:00")`.
+fn read(vm: &mut Vm<'_>, text: &Str, args: Args<'_>) -> Result<(Nanos, Option<Value>)> {
+    const SHAPE: &str =
+        r"\A(\d{4,})(?:-(\d\d)-(\d\d)[ T](\d\d):(\d\d):(\d\d)(?:\.(\d+))?(?: ?([-+A-Z]\S*))?)?\z";
+    let text = text.to_string();
+    let found = Regex::new(SHAPE).and_then(|shape| shape.find(&*text)).ok().flatten();
+    let Some(found) = found.filter(|_| args.keyword("precision").is_none()) else {
+        return Err(vm.unsupported("`Time.new` with text of this form"));
+    };
+    let parts: Vec<Value> = (1..=6).map(|group| found.text(&text, group).into()).collect();
+    let part = format!("{:0<9.9}", found.text(&text, 7).unwrap_or_default());
+    let nanos = wall_clock(vm, &parts)? + part.parse::<BigInt>().unwrap_or_default();
+    Ok((nanos, found.text(&text, 8).map(Value::from)))
 }
 
 fn at(vm: &mut Vm<'_>, class: &Class, args: Args<'_>) -> Result {

@@ -46,6 +46,18 @@ methods! {
         fields.into_iter().map(|field| vm.call(this, field, &[])).collect()
     },
 
+    "deconstruct_keys" (1) => |vm, this, args| {
+        let all = Hash::new();
+        for key in "year month day yday wday hour min sec subsec dst zone".split(' ') {
+            let value = vm.call(this, if key == "dst" { "dst?" } else { key }, &[])?;
+            all.store(vm, Value::symbol(key), value)?;
+        }
+        match &args[0] {
+            Value::Array(keys) => vm.call(&all.into(), name!("slice"), &keys.to_vec()),
+            other => crate::core::collections::deconstruct_keys(vm, &all, other),
+        }
+    },
+
     "zone" (0) => |vm, this, _| {
         let name = moment(vm, this)?.zone.name;
         Ok((!name.is_empty()).then(|| ascii(&name)).into())

@@ -2,6 +2,7 @@
 
 use bunraku_primitives::percent;
 
+use crate::core::text::to_encoding;
 use crate::prelude::*;
 use crate::stdlib::bytes_of;
 
@@ -25,7 +26,12 @@ methods! {
         let text = bytes_of(vm, &args[0])?;
         Ok(percent::encode_form(&text, b"-._~").into())
     },
-    "unescape" (1..=2) => |vm, _, args| Ok(unescape(&bytes_of(vm, &args[0])?)),
+    "unescape" (1..=2) => |vm, _, args| unescape_as(vm, args, b' '),
+    "escapeURIComponent" | "escape_uri_component" (1) => |vm, _, args| {
+        let is_kept = |byte: u8| byte.is_ascii_alphanumeric() || b"-._~".contains(&byte);
+        Ok(percent::encode(&bytes_of(vm, &args[0])?, is_kept).into())
+    },
+    "unescapeURIComponent" | "unescape_uri_component" (1..=2) => |vm, _, args| unescape_as(vm, args, b'+'),
     "escapeHTML" | "escape_html" | "h" (1) => |vm, _, args| {
         let text = vm.to_str(&args[0])?;
         let escaped = escape_html(&text.bytes());
@@ -39,6 +45,12 @@ methods! {
 
 fn unescape(text: &[u8]) -> Value {
     Str::from(percent::decode(text, b' ')).into()
+}
+
+/// `plus` is what a plus sign stands for. A second argument names the encoding of the result.
+fn unescape_as(vm: &mut Vm<'_>, args: Args<'_>, plus: u8) -> Result {
+    let encoding = args.get(1).map_or(Ok(Encoding::Utf8), |name| to_encoding(vm, name))?;
+    Ok(Str::new(percent::decode(&bytes_of(vm, &args[0])?, plus), encoding).into())
 }
 
 pub(crate) fn escape_html(text: &[u8]) -> Vec<u8> {

@@ -36,6 +36,9 @@ methods! {
 
 fn escape(vm: &mut Vm<'_>, word: &Value) -> Result {
     let word = vm.to_s(word)?;
+    if vm.has(Change::NoNullInShellWords) && word.bytes().contains(&0) {
+        return Err(vm.argument_error("NUL character"));
+    }
     let is_bytes = word.encoding() == Encoding::Binary;
     let mut escaped = if word.is_empty() { b"''".to_vec() } else { Vec::with_capacity(word.len()) };
     for &byte in word.bytes().iter() {

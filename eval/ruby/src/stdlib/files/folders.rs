@@ -10,14 +10,18 @@ use crate::FileKind;
 use crate::prelude::*;
 use crate::stdlib::refuse;
 
-pub(super) static DIR: NativeClass = NativeClass::class("Dir", &OBJECT).class_methods(&[&METHODS]);
+pub(super) static DIR: NativeClass =
+    NativeClass::class("Dir", &OBJECT).including(&[&ENUMERABLE]).class_methods(&[&METHODS]);
 
 methods! {
     static METHODS for Value;
     "exist?" | "exists?" (1) => |vm, _, args| {
         Ok((kind(vm, &args[0])? == Some(FileKind::Directory)).into())
     },
-    "empty?" (1) => |vm, _, args| Ok(children(vm, &args[0])?.is_empty().into()),
+    "empty?" (1) => |vm, _, args| {
+        let is_file = kind(vm, &args[0])? == Some(FileKind::File);
+        Ok((!is_file && children(vm, &args[0])?.is_empty()).into())
+    },
     "children" | "each_child" (1..=2) => |vm, _, args| {
         children(vm, &args[0]).and_then(|names| deliver(vm, names, args))
     },
@@ -61,8 +65,8 @@ pub(super) fn current(vm: &mut Vm<'_>) -> PathBuf {
 fn change_folder(vm: &mut Vm<'_>, args: Args<'_>) -> Result {
     let Some(path) = args.first() else { return Err(vm.unsupported("the home folder")) };
     // The scratch folder is there from when code first names it.
-    scratch::writable(vm, path)?;
     let path = path_of(vm, path)?;
+    scratch::writable(vm, &path.as_str().into())?;
     let function = "dir_chdir";
     match kind_at(vm, &path) {
         Some(FileKind::Directory) => {}
@@ -118,6 +122,10 @@ pub(super) fn children(vm: &mut Vm<'_>, path: &Value) -> Result<Vec<String>> {
 }
 
 fn glob(vm: &mut Vm<'_>, patterns: &[Value], flags: i64, args: Args<'_>) -> Result {
+    match args.keyword("sort") {
+        None | Some(Value::True) => {}
+        _ => return Err(vm.unsupported("a glob in the order of the disk")),
+    }
     let base = args
         .keyword("base")
         .filter(|base| !base.is_nil())

@@ -59,18 +59,20 @@ methods! {
     "ipv6?" (0) => |vm, this, _| Ok((load(vm, this)?.family == Family::V6).into()),
     "ipv4_mapped?" (0) => |vm, this, _| Ok(load(vm, this)?.is_v4_mapped().into()),
     "ipv4_compat?" (0) => |vm, this, _| Ok(load(vm, this)?.is_v4_compatible().into()),
+    "cidr" (0) => |vm, this, _| load(vm, this).map(|it| format!("{}/{}", it.short(), it.prefix()).into()),
+    "wildcard_mask" (0) => |vm, this, _| {
+        load(vm, this).map(|it| it.family.in_full(it.mask ^ it.family.full_mask()).into())
+    },
     "loopback?" (0) => |vm, this, _| {
-        load(vm, this).map(|it| {
-            (it.is_within(&[(0x7f00, 8)], &[]) || (it.family, it.bits) == (Family::V6, 1)).into()
-        })
+        let it = load(vm, this)?;
+        Ok(((it.family, it.bits) == (Family::V6, 1) || is_within(vm, it, &[(0x7f00, 8)], &[])).into())
     },
     "private?" (0) => |vm, this, _| {
-        Ok(load(vm, this)?
-            .is_within(&[(0x0a00, 8), (0xac10, 12), (0xc0a8, 16)], &[(0xfc00, 7)])
-            .into())
+        let v4 = [(0x0a00, 8), (0xac10, 12), (0xc0a8, 16)];
+        load(vm, this).map(|it| is_within(vm, it, &v4, &[(0xfc00, 7)]).into())
     },
     "link_local?" (0) => |vm, this, _| {
-        Ok(load(vm, this)?.is_within(&[(0xa9fe, 16)], &[(0xfe80, 10)]).into())
+        load(vm, this).map(|it| is_within(vm, it, &[(0xa9fe, 16)], &[(0xfe80, 10)]).into())
     },
     "reverse" (0) => |vm, this, _| {
         load(vm, this).map(|it| {
@@ -139,6 +141,14 @@ methods! {
     ">>" (1) => |vm, this, args| {
         vm.to_int(&args[0]).and_then(|places| shift(vm, this, places.saturating_neg()))
     },
+    "+" (1) => |vm, this, args| {
+        let offset = vm.to_int(&args[0])?;
+        with_bits(vm, this, |it| it.bits.checked_add_signed(offset.into()))
+    },
+    "-" (1) => |vm, this, args| {
+        let offset = vm.to_int(&args[0])?;
+        with_bits(vm, this, |it| it.bits.checked_add_signed(-i128::from(offset)))
+    },
     "succ" (0) => |vm, this, _| with_bits(vm, this, |it| it.bits.checked_add(1)),
     "to_range" (0) => |vm, this, _| {
         let it = load(vm, this)?;
@@ -159,8 +169,9 @@ methods! {
         )
     },
     "ipv4_compat" (0) => |vm, this, _| {
-        load_as(vm, this, Family::V4)
-            .and_then(|it| like(vm, this, &Address { family: Family::V6, ..it }))
+        let it = load_as(vm, this, Family::V4)?;
+        let mask = it.mask | if vm.has(Change::MappedAddresses) { u128::MAX << 32 } else { 0 };
+        like(vm, this, &Address { family: Family::V6, mask, ..it })
     },
     "native" (0) => |vm, this, _| {
         let (it, low) = (load(vm, this)?, Family::V4.full_mask());
@@ -181,6 +192,12 @@ methods! {
     "_to_string" (1) => |vm, this, args| {
         Ok(load(vm, this)?.family.in_full(unsigned(&args[0]).unwrap_or(0)).into())
     },
+}
+
+fn is_within(vm: &Vm<'_>, address: Address, v4: &[(u16, u32)], v6: &[(u16, u32)]) -> bool {
+    let is_mapped = vm.has(Change::MappedAddresses) && (address.bits >> 32) as u16 == 0xffff;
+    let mapped = Address::host(Family::V4, address.bits & Family::V4.full_mask());
+    address.is_within(v4, v6) || is_mapped && mapped.is_within(v4, v6)
 }
 
 fn raise(vm: &Vm<'_>, refusal: Refusal) -> Error {

@@ -11,16 +11,11 @@ methods! {
     "encode_www_form_component" (1..=2) => |vm, _, args| {
         component(vm, &args[0], args.given(1)).map(ascii)
     },
-    "decode_www_form_component" (1..=2) => |vm, _, args| {
-        let text = bytes_of(vm, &args[0])?;
-        if (0..text.len())
-            .any(|at| text[at] == b'%' && percent::escaped_byte(&text[at..]).is_none())
-        {
-            let text = String::from_utf8_lossy(&text);
-            return Err(vm.argument_error(format!("invalid %-encoding ({text})")));
-        }
-        decoded(vm, &text, args.given(1))
+    "encode_uri_component" (1..=2) => |vm, _, args| {
+        component(vm, &args[0], args.given(1)).map(|text| ascii(text.replace('+', "%20")))
     },
+    "decode_www_form_component" (1..=2) => |vm, _, args| decode_component(vm, args, b' '),
+    "decode_uri_component" (1..=2) => |vm, _, args| decode_component(vm, args, b'+'),
     "encode_www_form" (1..=2) => |vm, _, args| encode(vm, &args[0], args.given(1)),
     "decode_www_form" (1..=3) => |vm, _, args| decode(vm, args),
 }
@@ -62,8 +57,18 @@ fn encode(vm: &mut Vm<'_>, form: &Value, encoding: Option<&Value>) -> Result {
     Ok(ascii(fields.join("&")))
 }
 
-fn decoded(vm: &mut Vm<'_>, text: &[u8], encoding: Option<&Value>) -> Result {
-    let text = Str::from(percent::decode(text, b' ')).into();
+fn decode_component(vm: &mut Vm<'_>, args: Args<'_>, plus: u8) -> Result {
+    let text = bytes_of(vm, &args[0])?;
+    if (0..text.len()).any(|at| text[at] == b'%' && percent::escaped_byte(&text[at..]).is_none()) {
+        let text = String::from_utf8_lossy(&text);
+        return Err(vm.argument_error(format!("invalid %-encoding ({text})")));
+    }
+    decoded(vm, &text, plus, args.given(1))
+}
+
+/// `plus` is what a plus sign stands for.
+fn decoded(vm: &mut Vm<'_>, text: &[u8], plus: u8, encoding: Option<&Value>) -> Result {
+    let text = Str::from(percent::decode(text, plus)).into();
     match encoding {
         Some(encoding) => vm.call(&text, name!("force_encoding"), std::slice::from_ref(encoding)),
         None => Ok(text),
@@ -82,7 +87,7 @@ fn decode(vm: &mut Vm<'_>, args: Args<'_>) -> Result {
         return Err(vm.unsupported("these options of `URI.decode_www_form`"));
     }
     let mut half = |half: &str| {
-        let half = decoded(vm, half.as_bytes(), args.positional().given(1))?;
+        let half = decoded(vm, half.as_bytes(), b' ', args.positional().given(1))?;
         vm.call(&half, name!("scrub"), &[])
     };
     let pairs = text.split_terminator(&separator).map(|it| it.split_once('=').unwrap_or((it, "")));

@@ -56,7 +56,7 @@ methods! {
         };
         args.iter().map(component).collect()
     },
-    "to_s" (0) => |vm, this, _| text(vm, this).map(Value::from),
+    "to_s" | "to_str" (0) => |vm, this, _| text(vm, this).map(Value::from),
     "inspect" (0) => |vm, this, _| {
         Ok(format!("#<{} {}>", vm.class_name(this), text(vm, this)?).into())
     },
@@ -121,7 +121,10 @@ fn kind_of(vm: &Vm<'_>, class: Class) -> &'static str {
 }
 
 fn default_port(vm: &Vm<'_>, class: Class) -> Option<i64> {
-    uri::default_port(kind_of(vm, class))
+    match kind_of(vm, class) {
+        "wss" => Some(443),
+        kind => uri::default_port(kind),
+    }
 }
 
 fn load(vm: &mut Vm<'_>, this: &Value) -> Result<Parts> {
@@ -177,6 +180,7 @@ fn initialize(vm: &mut Vm<'_>, this: &Value, components: &[Value], checked: bool
             checked,
         )?;
     }
+    parts.port = parts.port.or(default_port(vm, vm.class_of(this)));
     match parts.complete(kind_of(vm, vm.class_of(this))) {
         Ok(()) => store(vm, this, parts),
         Err(Misfit::Opaque) => Err(vm.error(&INVALID_URI, "URI::InvalidURIError")),
@@ -219,6 +223,14 @@ fn build(vm: &mut Vm<'_>, class: &Class, args: Args<'_>) -> Result {
 
 fn assign(vm: &mut Vm<'_>, this: &Value, component: &str, value: &Value) -> Result {
     let mut parts = load(vm, this)?;
+    if vm.has(Change::NewerUris) {
+        match component {
+            "host" | "hostname" | "port" => (parts.user, parts.password) = (None, None),
+            "user" => parts.password = None,
+            "userinfo" if !value.is_nil() => parts.password = None,
+            _ => {}
+        }
+    }
     set(vm, &mut parts, component, value, true)?;
     store(vm, this, parts).map(|_| value.clone())
 }
@@ -300,7 +312,10 @@ fn check(vm: &Vm<'_>, parts: &Parts, component: &str, text: &str) -> Result<()> 
 
 pub(super) fn merge(vm: &mut Vm<'_>, base: &Value, reference: &Value) -> Result {
     let reference = convert(vm, reference)?;
-    let (ours, theirs) = (load(vm, base)?, load(vm, &reference)?);
+    let (mut ours, theirs) = (load(vm, base)?, load(vm, &reference)?);
+    if theirs.host.is_some() && vm.has(Change::NewerUris) {
+        (ours.user, ours.password, ours.port) = (None, None, default_port(vm, vm.class_of(base)));
+    }
     match (&ours.scheme, &theirs.scheme) {
         (_, Some(_)) => Ok(reference),
         (None, None) => Err(vm.error(&BAD_URI, "both URI are relative")),

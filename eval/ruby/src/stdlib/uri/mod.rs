@@ -25,12 +25,14 @@ pub(super) static CLASSES: &[&NativeClass] = &[
     &MAIL_TO,
     &FILE,
     &WS,
+    &WSS,
 ];
 
 static URI: NativeClass = NativeClass::module("URI")
     .class_methods(&[&PARSING, &FUNCTIONS, &forms::FUNCTIONS, &OPENING])
     .constants(&[
         ("DEFAULT_PARSER", |_| Ok(Value::object(&PARSER))),
+        ("RFC2396_PARSER", |_| Ok(Value::object(&PARSER))),
         ("Parser", |_| Ok(PARSER.value())),
         ("UNSAFE", |vm| regexp(vm, r"[^\-_.!~*'()a-zA-Z\d;/?:@&=+$,\[\]]")),
         ("ABS_URI", |vm| regexp(vm, &format!(r"\A\s*{}\s*\z", absolute_uri_pattern()))),
@@ -58,9 +60,10 @@ static LDAPS: NativeClass = NativeClass::class("URI::LDAPS", &LDAP);
 static MAIL_TO: NativeClass = NativeClass::class("URI::MailTo", &GENERIC).lacking("to headers");
 static FILE: NativeClass = NativeClass::class("URI::File", &GENERIC);
 static WS: NativeClass = NativeClass::class("URI::WS", &GENERIC).methods(&[&generic::REQUESTS]);
+static WSS: NativeClass = NativeClass::class("URI::WSS", &WS);
 
 /// The schemes that have a class. A class comes before its superclass.
-static SCHEMES: [(&str, &NativeClass); 8] = [
+static SCHEMES: [(&str, &NativeClass); 9] = [
     ("https", &HTTPS),
     ("http", &HTTP),
     ("ftp", &FTP),
@@ -68,6 +71,7 @@ static SCHEMES: [(&str, &NativeClass); 8] = [
     ("ldap", &LDAP),
     ("mailto", &MAIL_TO),
     ("file", &FILE),
+    ("wss", &WSS),
     ("ws", &WS),
 ];
 
@@ -129,17 +133,26 @@ fn split(vm: &mut Vm<'_>, value: &Value) -> Result<[Value; 9]> {
     }
     let Some(it) = text.as_deref().and_then(uri::split) else {
         let shown = vm.show(value);
-        return Err(vm.error(&INVALID_URI, format!("bad URI(is not URI?): {shown}")));
+        let gap = if vm.has(Change::Reworded) { " " } else { "" };
+        return Err(vm.error(&INVALID_URI, format!("bad URI{gap}(is not URI?): {shown}")));
     };
-    Ok([it.scheme, it.userinfo, it.host, it.port, None, it.path, it.opaque, it.query, it.fragment]
+    let has_authority =
+        |scheme: &str| text.as_ref().is_some_and(|text| text[scheme.len()..].starts_with("://"));
+    let host = it
+        .host
+        .or((it.scheme.is_some_and(has_authority) && vm.has(Change::NewerUris)).then_some(""));
+    Ok([it.scheme, it.userinfo, host, it.port, None, it.path, it.opaque, it.query, it.fragment]
         .map(Value::from))
 }
 
 fn parse(vm: &mut Vm<'_>, text: &Value) -> Result {
     let components = split(vm, text)?;
     let scheme = vm.to_s(&components[0])?.text().to_ascii_lowercase();
-    let class =
-        SCHEMES.iter().find(|(known, ..)| *known == scheme).map_or(&GENERIC, |(_, class)| class);
+    let has_class = scheme != "wss" || vm.has(Change::NewerUris);
+    let class = SCHEMES
+        .iter()
+        .find(|(known, ..)| *known == scheme && has_class)
+        .map_or(&GENERIC, |(_, class)| class);
     vm.instantiate(class, Args::new(&components))
 }
 
@@ -171,7 +184,14 @@ fn make_regexp(vm: &mut Vm<'_>, schemes: Option<&Value>) -> Result {
     let mut pattern = absolute_uri_pattern();
     if let Some(schemes) = schemes {
         let choice = vm.call(&REGEXP.value(), name!("union"), std::slice::from_ref(schemes))?;
-        pattern.insert_str(0, &format!("(?={}:)", vm.to_s(&choice)?));
+        let choice = match vm.has(Change::NewerUris) {
+            true => format!(
+                "(?i:{})",
+                vm.call(&choice, name!("source"), &[]).and_then(|it| vm.to_s(&it))?
+            ),
+            false => vm.to_s(&choice)?.to_string(),
+        };
+        pattern.insert_str(0, &format!("(?={choice}:)"));
     }
     regexp(vm, &pattern)
 }

@@ -22,6 +22,9 @@ methods! {
         dig(vm, item.into(), &args[1..])
     },
     "fetch" (1..=2) => fetch,
+    "fetch_values" (0..) => |vm, this, args| {
+        args.chunks(1).map(|index| fetch(vm, this, Args::new(index).with_block(args.block))).collect()
+    },
     "first" (0..=1) => |vm, this, args| {
         let Some(wanted) = args.first() else { return Ok(this.get(0).into()) };
         let wanted = count(vm, wanted, "negative array size")?;

@@ -79,6 +79,15 @@ methods! {
     },
     "index" (0..=1) => super::enumerable::find_index_of_array,
     "rindex" (0..=1) => rindex,
+    "rfind" (0..=1) => |vm, this, args| {
+        let block = block_or_enumerator!(vm, this, args, "rfind");
+        for (_, item) in backwards(this) {
+            if accepts(vm, block, &item)? {
+                return Ok(item);
+            }
+        }
+        args.given(0).map_or(Ok(Value::Nil), |if_none| vm.call(if_none, name!("call"), &[]))
+    },
     "assoc" (1) => |vm, this, args| associated(vm, this, 0, &args[0]),
     "rassoc" (1) => |vm, this, args| associated(vm, this, 1, &args[0]),
     "bsearch_index" (0) => |vm, this, args| {
@@ -162,9 +171,9 @@ fn rindex(vm: &mut Vm<'_>, this: &Array, args: Args<'_>) -> Result {
 /// The first item that is an array with `wanted` at `position`.
 fn associated(vm: &mut Vm<'_>, this: &Array, position: usize, wanted: &Value) -> Result {
     for item in this.iter() {
-        if let Some(row) =
-            vm.try_ary(&item)?.filter(|_| position == 0 || matches!(item, Value::Array(_)))
-            && let Some(found) = row.get(position)
+        if let Some(row) = vm.try_ary(&item)?.filter(|_| {
+            position == 0 || vm.has(Change::CheckedFolding) || matches!(item, Value::Array(_))
+        }) && let Some(found) = row.get(position)
             && vm.equal(&found, wanted)?
         {
             return Ok(row.into());

@@ -30,6 +30,7 @@ methods! {
 
 fn inject(vm: &mut Vm<'_>, this: &Value, args: Args<'_>) -> Result {
     let (mut total, operation) = match (args.values, args.block) {
+        ([], None) if vm.has(Change::CheckedFolding) => return Err(vm.arity_error(0, 1, 2, "")),
         ([], None) => {
             (None, Proc::native(2, |vm, _| Err(vm.error(&LOCAL_JUMP_ERROR, "no block given"))))
         }

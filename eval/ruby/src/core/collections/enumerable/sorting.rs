@@ -5,7 +5,10 @@ use std::cmp::Ordering;
 use bunraku_primitives::merge_sort;
 
 use super::super::ordering::least;
+use super::super::quicksort::quicksort;
 use super::super::walk::{gather, items};
+use crate::Float;
+use crate::native::Receiver;
 use crate::prelude::*;
 
 methods! {
@@ -135,7 +138,32 @@ pub(in crate::core::collections) fn sorted_by(
     source: &Value,
     block: &Proc,
 ) -> Result<Vec<Value>> {
-    Ranking::by_key(vm, source, block)?.sort_all(vm)
+    let ranking = Ranking::by_key(vm, source, block)?;
+    if let Some(keys) = ranking.keys.as_ref().filter(|_| vm.has(Change::QuickNumericSort)) {
+        // Ruby takes only the integers that need no object.
+        let small = |key: &Value| match *key {
+            Value::Int(number) if number << 1 >> 1 == number => Some(number),
+            _ => None,
+        };
+        let float = |key: &Value| Float::of(key).map(|it| it.get()).filter(|it| !it.is_nan());
+        if let Some(keys) = keys.iter().map(small).collect() {
+            return quicksorted(vm, keys, ranking.items);
+        } else if let Some(keys) = keys.iter().map(float).collect() {
+            return quicksorted(vm, keys, ranking.items);
+        }
+    }
+    ranking.sort_all(vm)
+}
+
+fn quicksorted<K: PartialOrd + Copy>(
+    vm: &Vm<'_>,
+    keys: Vec<K>,
+    items: Vec<Value>,
+) -> Result<Vec<Value>> {
+    vm.steps(items.len())?;
+    let mut pairs: Vec<_> = keys.into_iter().zip(items).collect();
+    quicksort(&mut pairs).ok_or_else(|| vm.unsupported("sorting keys in so unlucky an order"))?;
+    Ok(pairs.into_iter().map(|(_, item)| item).collect())
 }
 
 pub(in crate::core::collections) fn min(vm: &mut Vm<'_>, this: &Value, args: Args<'_>) -> Result {

@@ -103,6 +103,9 @@ methods! {
         let method = args.first().map_or(Ok(name!("each")), |method| vm.to_name(method))?;
         let class = if vm.is_a(this, &LAZY) { &LAZY } else { &ENUMERATOR };
         let size = args.block.map(Value::from);
+        // The lazy form of a method would not yield.
+        let is_lazy = vm.heap.find_method(this.class(), method).is_some_and(|it| it.owner.is(&LAZY));
+        let this = &if is_lazy { vm.call(this, name!("eager"), &[])? } else { this.clone() };
         Ok(Value::native(class, Enumerator { size, ..Enumerator::new(this, method, args.skip(1)) }))
     },
 }
@@ -117,7 +120,7 @@ methods! {
 
 methods! {
     static CLASS_METHODS for Class;
-    "produce" (0..=1) => produce,
+    "produce" (0..=2) => produce,
 }
 
 methods! {
@@ -229,6 +232,10 @@ fn chain(vm: &mut Vm<'_>, this: &Value, args: Args<'_>) -> Result {
 
 fn produce(vm: &mut Vm<'_>, _: &Class, args: Args<'_>) -> Result {
     let next = args.block.cloned().ok_or_else(|| vm.argument_error("no block given"))?;
+    if args.has_keywords {
+        return Err(vm.unsupported("`Enumerator.produce` with keywords"));
+    }
+    vm.check_arity(args.len(), 0, 1)?;
     let first = args.first().cloned();
     let producer = Enumerator {
         size: Some(f64::INFINITY.into()),

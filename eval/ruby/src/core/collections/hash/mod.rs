@@ -25,7 +25,12 @@ methods! {
 
 methods! {
     static METHODS for Hash;
-    "initialize" (0..=1) => |vm, this, args| {
+    "initialize" (0..=2) => |vm, this, mut args| {
+        if let Some(options) = args.keywords().filter(|_| vm.has(Change::NewerHashDefaults)) {
+            let unknown = options.iter().map(|(key, _)| key).filter(|key| !key.is_same(&Value::symbol("capacity")));
+            vm.refuse_keywords("unknown", &unknown.collect::<Vec<_>>())?;
+            args = args.positional();
+        }
         vm.check_arity(args.len(), 0, usize::from(args.block.is_none()))?;
         this.set_default(vm, args.at(0), args.block.cloned()).map(|()| this.into())
     },

@@ -12,6 +12,7 @@ methods! {
     },
     "shift" (0) => |vm, this, _| match this.shift(vm)? {
         Some((key, value)) => Ok(Value::pair(key, value)),
+        None if vm.has(Change::NewerHashDefaults) => Ok(Value::Nil),
         None => this.index(vm, &Value::Nil),
     },
     "clear" (0) => |vm, this, _| this.clear(vm).map(|()| this.into()),
@@ -46,7 +47,10 @@ methods! {
         let block = block_or_enumerator!(vm, this, args, "reject!");
         retain_by(vm, this, block, false).map(if_changed)
     },
-    "compact" (0) => |vm, this, _| compact(vm, &this.copy()).map(|(hash, _)| hash),
+    "compact" (0) => |vm, this, _| {
+        let copy = if vm.has(Change::NewerHashDefaults) { copy_with_default(vm, this)? } else { this.copy() };
+        compact(vm, &copy).map(|(hash, _)| hash)
+    },
     "compact!" (0) => |vm, this, _| compact(vm, this).map(if_changed),
     "slice" (0..) => |vm, this, args| {
         let slice = Hash::new();

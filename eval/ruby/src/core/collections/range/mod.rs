@@ -85,6 +85,18 @@ methods! {
         Value::Range(other) => covers_range(vm, this, other).map(Value::from),
         other => covers(vm, this, other).map(Value::from),
     },
+    "overlap?" (1) => |vm, this, args| {
+        let Value::Range(other) = &args[0] else {
+            let class = vm.class_name(&args[0]);
+            return Err(vm.type_error(format!("wrong argument type {class} (expected Range)")));
+        };
+        for (starting, ending) in [(this, other), (other, this), (this, this), (other, other)] {
+            if !starting.start().is_nil() && !reaches(vm, ending, starting.start())? {
+                return Ok(false.into());
+            }
+        }
+        Ok(true.into())
+    },
     "include?" | "member?" (1) => includes,
     "==" (1) => |vm, this, args| same(vm, this, &args[0], |vm, a, b| vm.equal(a, b)),
     "eql?" (1) => |vm, this, args| same(vm, this, &args[0], |vm, a, b| vm.eql(a, b)),
@@ -190,6 +202,14 @@ fn covers_range(vm: &mut Vm<'_>, this: &Range, other: &Range) -> Result<bool> {
 fn includes(vm: &mut Vm<'_>, this: &Range, args: Args<'_>) -> Result {
     let is_continuous = |end: &&Value| vm.is_a(end, &NUMERIC) || vm.is_a(end, &TIME);
     match (this.start(), this.end()) {
+        (Value::Nil, Value::Nil) if is_continuous(&&args[0]) && vm.has(Change::StricterRanges) => {
+            Ok(true.into())
+        }
+        (end, Value::Nil) | (Value::Nil, end)
+            if !is_continuous(&end) && vm.has(Change::StricterRanges) =>
+        {
+            Err(vm.type_error("cannot determine inclusion in beginless/endless ranges"))
+        }
         (Value::Str(_), Value::Nil) | (Value::Nil, Value::Str(_)) => {
             covers(vm, this, &args[0]).map(Value::from)
         }
@@ -266,6 +286,9 @@ fn max(vm: &mut Vm<'_>, this: &Range, args: Args<'_>) -> Result {
 }
 
 fn size(vm: &mut Vm<'_>, this: &Range) -> Result {
+    if vm.has(Change::StricterRanges) && !vm.responds_to(this.start(), name!("succ"))? {
+        return Err(vm.type_error(format!("can't iterate from {}", vm.class_name(this.start()))));
+    }
     match (this.start(), this.end()) {
         (Value::Nil, _) => Ok(f64::INFINITY.into()),
         (start, end) if is_number(start) && (is_number(end) || end.is_nil()) => {

@@ -81,6 +81,10 @@ fn progress(
 }
 
 fn step(vm: &mut Vm<'_>, this: &Range, args: Args<'_>, method: &str) -> Result {
+    let adds = vm.has(Change::StepsByAddition);
+    if adds && !counts_steps(this, args.first()) {
+        return step_by_adding(vm, this, args);
+    }
     let stride = match args.first() {
         Some(stride) if is_number(stride) => stride.clone(),
         Some(stride) => vm.to_int(stride)?.into(),
@@ -97,10 +101,12 @@ fn step(vm: &mut Vm<'_>, this: &Range, args: Args<'_>, method: &str) -> Result {
         }
         return vm.enumerator(&this.into(), "step", args);
     };
-    if direction.is_lt() {
+    if direction.is_lt() && !(adds && is_numeric) {
         return Err(vm.argument_error("step can't be negative"));
     }
-    if is_numeric {
+    if adds && this.start().is_nil() {
+        return Err(vm.argument_error("#step iteration for beginless ranges is meaningless"));
+    } else if is_numeric {
         step_numbers(vm, this, &stride, block)?;
     } else {
         if let Value::Float(_) = stride {
@@ -117,6 +123,42 @@ fn step(vm: &mut Vm<'_>, this: &Range, args: Args<'_>, method: &str) -> Result {
             passed += 1;
             MORE
         })?;
+    }
+    Ok(this.into())
+}
+
+/// Whether a step in `range` means the same in all versions: a distance, or a count of successors.
+fn counts_steps(range: &Range, stride: Option<&Value>) -> bool {
+    match range.start() {
+        Value::Str(_) | Value::Symbol(_) => matches!(stride, None | Some(Value::Int(1..))),
+        Value::Nil => is_number(range.end()) && stride.is_none_or(is_number),
+        start => is_number(start) && stride.is_none_or(is_number),
+    }
+}
+
+fn step_by_adding(vm: &mut Vm<'_>, this: &Range, args: Args<'_>) -> Result {
+    let Some(stride) = args.first() else {
+        return Err(vm.argument_error("step is required for non-numeric ranges"));
+    };
+    let start = match (this.start(), stride) {
+        (Value::Nil, _) => {
+            return Err(vm.argument_error("#step for non-numeric beginless ranges is meaningless"));
+        }
+        (Value::Str(_) | Value::Symbol(_), Value::Int(_)) => {
+            return Err(vm.unsupported("a step through text that does not go forward"));
+        }
+        (start, _) => start,
+    };
+    let block = block_or_enumerator!(vm, this, args, "step");
+    let next =
+        |vm: &mut Vm<'_>, item: &Value| vm.call(item, name!("+"), std::slice::from_ref(stride));
+    let way = if this.end().is_nil() { Ordering::Less } else { vm.compare(start, this.end())? };
+    // A step that leads away from the end yields nothing.
+    if way.is_eq()
+        || this.end().is_nil()
+        || next(vm, start).and_then(|it| vm.compare(start, &it))? == way
+    {
+        progress(vm, this, if way.is_eq() { Ordering::Less } else { way }, block, next)?;
     }
     Ok(this.into())
 }

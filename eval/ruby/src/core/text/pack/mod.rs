@@ -13,7 +13,7 @@ methods! {
         if args.has_keywords {
             return Err(vm.unsupported("`pack` into a buffer"));
         }
-        let directives = parse(vm, &args[0])?;
+        let directives = parse(vm, &args[0], "pack")?;
         write::pack(vm, &directives, &this.to_vec()).map(Value::Str)
     },
 }
@@ -86,12 +86,15 @@ fn layout(letter: char, modifiers: &str) -> Option<Layout> {
     Some(Layout { size, kind, big_endian: "nNgG".contains(letter) || modifiers.contains('>') })
 }
 
-fn parse(vm: &mut Vm<'_>, template: &Value) -> Result<Vec<Directive>> {
+fn parse(vm: &mut Vm<'_>, template: &Value, method: &str) -> Result<Vec<Directive>> {
     let template = vm.to_text(template)?;
     let mut directives = Vec::new();
     for line in template.lines() {
         let mut chars = line.split('#').next().unwrap_or_default().chars();
         while let Some(letter) = chars.next() {
+            if matches!(letter, ' ' | '\t'..='\r') {
+                continue;
+            }
             let counted = chars.as_str().trim_start_matches(['_', '!', '<', '>']);
             let modifiers = &chars.as_str()[..chars.as_str().len() - counted.len()];
             if let Some(modifier) =
@@ -120,7 +123,16 @@ fn parse(vm: &mut Vm<'_>, template: &Value) -> Result<Vec<Directive>> {
             if "pP".contains(letter) {
                 return Err(vm.unsupported("packing and unpacking pointers"));
             }
-            directives.push(Directive { letter, count, number: layout(letter, modifiers) });
+            let number = layout(letter, modifiers);
+            let is_known = number.is_some() || "AaZBbHhUwMmu@Xx".contains(letter);
+            if !is_known && vm.has(Change::StrictPacking) {
+                let [letter, template] =
+                    [&letter.to_string(), &template].map(|it| it.replace('\0', "\\x00"));
+                return Err(vm.argument_error(format!(
+                    "unknown {method} directive '{letter}' in '{template}'"
+                )));
+            }
+            directives.push(Directive { letter, count, number });
             chars = rest.chars();
         }
     }
@@ -128,7 +140,7 @@ fn parse(vm: &mut Vm<'_>, template: &Value) -> Result<Vec<Directive>> {
 }
 
 fn unpack(vm: &mut Vm<'_>, this: &Str, args: Args<'_>) -> Result<Vec<Value>> {
-    let directives = parse(vm, &args[0])?;
+    let directives = parse(vm, &args[0], "unpack")?;
     let offset = args.keyword("offset").map_or(Ok(0), |offset| vm.to_int(&offset))?;
     let offset =
         usize::try_from(offset).map_err(|_| vm.argument_error("offset can't be negative"))?;

@@ -1,0 +1,59 @@
+//! `ENV`: a hash of the heap's own, which starts empty and holds only strings.
+
+use crate::prelude::*;
+
+pub(super) static ENVIRONMENT: NativeClass =
+    NativeClass::class("ENV", &HASH).methods(&[&METHODS]).lacking("dup clone rehash");
+
+methods! {
+    static METHODS for Hash;
+    "[]" (1) => |vm, this, args| as_hash(vm, this, "[]", args, 1),
+    "fetch" (1..=2) => |vm, this, args| as_hash(vm, this, "fetch", args, 1),
+    "key?" | "has_key?" | "include?" | "member?" (1) => |vm, this, args| as_hash(vm, this, "key?", args, 1),
+    "delete" (1) => |vm, this, args| as_hash(vm, this, "delete", args, 1),
+    "key" (1) => |vm, this, args| as_hash(vm, this, "key", args, 1),
+    "assoc" (1) => |vm, this, args| as_hash(vm, this, "assoc", args, 1),
+    "values_at" (0..) => |vm, this, args| as_hash(vm, this, "values_at", args, args.len()),
+    "slice" (0..) => |vm, this, args| as_hash(vm, this, "slice", args, args.len()),
+    "[]=" | "store" (2) => |vm, this, args| set(vm, this, &args[0], &args[1]).map(|()| args.at(1)),
+    "merge!" | "update" (0..) => |vm, this, args| {
+        for other in args.iter() {
+            for (name, mut value) in vm.to_hash(other)?.iter() {
+                if let (Some(block), Some(old)) = (args.block, this.get(vm, &name)?) {
+                    value = block.call(vm, &[name.clone(), old, value])?;
+                }
+                set(vm, this, &name, &value)?;
+            }
+        }
+        Ok(this.into())
+    },
+    "replace" (1) => |vm, this, args| {
+        let checked = Hash::new();
+        vm.to_hash(&args[0])?.iter().try_for_each(|(name, value)| set(vm, &checked, &name, &value))?;
+        this.replace(vm, &checked).map(|()| this.into())
+    },
+    "to_h" | "to_hash" (0) => |vm, this, args| vm.call_with(&this.copy().into(), name!("to_h"), args),
+    "to_s" (0) => |_, _, _| Ok("ENV".into()),
+}
+
+/// Calls the `method` that Hash has, with the first `count` arguments made strings.
+fn as_hash(vm: &mut Vm<'_>, this: &Hash, method: &str, args: Args<'_>, count: usize) -> Result {
+    let mut values = args.to_vec();
+    for name in &mut values[..count] {
+        *name = vm.to_str(name)?.into();
+    }
+    let method = vm.instance_method((&HASH).into(), Name::new(method))?;
+    vm.invoke(&method, &this.into(), Args { values: &values, ..args })
+}
+
+fn set(vm: &mut Vm<'_>, this: &Hash, name: &Value, value: &Value) -> Result<()> {
+    let name = vm.to_str(name)?;
+    if value.is_nil() {
+        return this.remove(vm, &name.into()).map(drop);
+    }
+    let value = vm.to_str(value)?.snapshot();
+    if name.is_empty() || name.bytes().contains(&b'=') {
+        return Err(vm.error(&EINVAL, format!("Invalid argument - setenv({name})")));
+    }
+    this.insert(vm, name.into(), value.into())
+}
