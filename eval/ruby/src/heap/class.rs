@@ -200,11 +200,20 @@ impl Heap {
     }
 
     /// Ruby's `class <= ancestor`.
+    #[inline]
     pub fn inherits(&self, class: Class, ancestor: impl Into<Class>) -> bool {
         let ancestor = ancestor.into();
-        let search = || self.ancestors(class).contains(&ancestor);
-        class == ancestor
-            || *self.0.kinship.borrow_mut().entry((class, ancestor)).or_insert_with(search)
+        class == ancestor || self.descends(class, ancestor)
+    }
+
+    #[inline(never)]
+    fn descends(&self, class: Class, ancestor: Class) -> bool {
+        let known = self.0.kinship.borrow().get(&(class, ancestor)).copied();
+        known.unwrap_or_else(|| {
+            let descends = self.ancestors(class).contains(&ancestor);
+            self.0.kinship.borrow_mut().insert((class, ancestor), descends);
+            descends
+        })
     }
 
     /// Ruby's `is_a?`.

@@ -96,7 +96,7 @@ impl Heap {
     }
 
     /// The method that instances of `class` answer `name` with.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn find_method(&self, class: Class, name: Name) -> Option<Rc<Method>> {
         let recent = self.0.recent_methods.borrow().get(class, name).cloned();
         recent.or_else(|| self.find_less_recent(class, name))

@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use bunraku_primitives::{Name, with_stack};
 
-use super::Frame;
 use super::calls::Values;
+use super::{Frame, Outcome};
 use crate::program::tree::{Call, Expr, Operator, Several, Slot, Style, Target, Update};
 use crate::{Args, Result, Value, Vm};
 
@@ -20,12 +20,17 @@ impl Vm<'_> {
         target: &Target,
         value: &Expr,
         frame: &Rc<Frame>,
-    ) -> Result {
-        if let Target::Local(slot) = target {
-            let value = self.eval(value, frame)?;
-            frame.set(*slot, value.clone());
-            return Ok(value);
-        }
+    ) -> Outcome {
+        let Target::Local(slot) = target else {
+            return self.eval_any_assignment(target, value, frame);
+        };
+        let value = self.evaluate(value, frame)?;
+        frame.set(*slot, value.clone());
+        Ok(value)
+    }
+
+    #[inline(never)]
+    fn eval_any_assignment(&mut self, target: &Target, value: &Expr, frame: &Rc<Frame>) -> Outcome {
         if let Target::InstanceVariable(name) = target {
             let value = self.eval(value, frame)?;
             self.set_instance_variable(&frame.this, *name, value.clone())?;
@@ -138,13 +143,13 @@ impl Vm<'_> {
     }
 
     #[inline(never)]
-    pub(super) fn eval_update(&mut self, update: &Update, frame: &Rc<Frame>) -> Result {
+    pub(super) fn eval_update(&mut self, update: &Update, frame: &Rc<Frame>) -> Outcome {
         let (Target::Local(slot), Operator::Method(name, shortcut)) =
             (&update.target, update.operator)
         else {
-            return self.eval_any_update(update, frame);
+            return Ok(self.eval_any_update(update, frame)?);
         };
-        let (old, operand) = (frame.get(*slot), self.eval(&update.value, frame)?);
+        let (old, operand) = (frame.get(*slot), self.evaluate(&update.value, frame)?);
         frame.line.set(update.line);
         let new = self.operate(name, shortcut, old, operand, Style::Public)?;
         frame.set(*slot, new.clone());

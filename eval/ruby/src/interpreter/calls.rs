@@ -4,68 +4,154 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
-use super::{Closure, Frame};
+use super::{Closure, Frame, Outcome, shortcuts};
 use crate::classes::LOCAL_JUMP_ERROR;
 use crate::error::Target;
-use crate::heap::MethodBody;
-use crate::program::tree::{Arguments, Block, Call, Expr, Item};
+use crate::heap::{MethodBody, Visibility};
+use crate::program::tree::{Arguments, Block, Call, Expr, Item, Shortcut, Style};
 use crate::value::ProcBody;
 use crate::{Args, Proc, Result, Value, Vm};
 
 pub(super) type Values = SmallVec<[Value; 4]>;
 
+/// How a call is evaluated. Lowering picks the function that does the least for its form.
+pub(crate) type Evaluator = fn(&mut Vm<'_>, &Call, &Rc<Frame>) -> Outcome;
+
+/// The evaluator for `call`.
+pub(crate) fn evaluator(call: &Call) -> Evaluator {
+    let Arguments { items, keywords, block, .. } = &call.arguments;
+    let is_plain = keywords.is_empty()
+        && items.iter().all(|item| matches!(item, Item::One(_)))
+        && !(call.reads_one_entry || call.skips_nil);
+    match (block, items.len()) {
+        _ if !is_plain => eval_call,
+        (Block::None, 1) if call.is_assignment => eval_assignment::<1>,
+        (Block::None, 2) if call.is_assignment => eval_assignment::<2>,
+        _ if call.is_assignment => eval_call,
+        (Block::None, count)
+            if let (Some((shortcut, wanted)), Some(_)) =
+                (Shortcut::of(&call.name), &call.receiver)
+                && count == wanted =>
+        {
+            shortcuts::evaluator(shortcut, call)
+        }
+        (Block::None, 0) if call.receiver.is_none() => eval_on_self::<0>,
+        (Block::None, 1) if call.receiver.is_none() => eval_on_self::<1>,
+        (Block::None, 2) if call.receiver.is_none() => eval_on_self::<2>,
+        (Block::None, 0) => eval_plain::<0>,
+        (Block::None, 1) => eval_plain::<1>,
+        (Block::None, 2) => eval_plain::<2>,
+        (Block::None, 3) => eval_plain::<3>,
+        (Block::Literal(_), 0) => eval_with_block::<0>,
+        (Block::Literal(_), 1) => eval_with_block::<1>,
+        _ => eval_call,
+    }
+}
+
+/// A call with `N` plain arguments.
+fn eval_plain<const N: usize>(vm: &mut Vm<'_>, call: &Call, frame: &Rc<Frame>) -> Outcome {
+    let receiver = vm.eval_receiver(call, frame)?;
+    let values = vm.eval_exactly::<N>(&call.arguments, frame)?;
+    vm.send_values(&receiver, call, values, None)
+}
+
+/// The same without a receiver, which spares `self` a count.
+fn eval_on_self<const N: usize>(vm: &mut Vm<'_>, call: &Call, frame: &Rc<Frame>) -> Outcome {
+    let values = vm.eval_exactly::<N>(&call.arguments, frame)?;
+    vm.send_values(&frame.this, call, values, None)
+}
+
+/// `a.b = c` and `a[b] = c`, whose value is `c`.
+fn eval_assignment<const N: usize>(vm: &mut Vm<'_>, call: &Call, frame: &Rc<Frame>) -> Outcome {
+    let receiver = vm.eval_receiver(call, frame)?;
+    let mut values = vm.eval_exactly::<N>(&call.arguments, frame)?;
+    vm.dispatch(&receiver, call.name, Args::new(&values), call.style)?;
+    Ok(std::mem::take(&mut values[N - 1]))
+}
+
+/// A call with `N` plain arguments and a literal block.
+fn eval_with_block<const N: usize>(vm: &mut Vm<'_>, call: &Call, frame: &Rc<Frame>) -> Outcome {
+    let Block::Literal(body) = call.arguments.block else { return eval_call(vm, call, frame) };
+    let receiver = vm.eval_receiver(call, frame)?;
+    let values = vm.eval_exactly::<N>(&call.arguments, frame)?;
+    let block = Closure::proc(frame, body, false);
+    let outcome = vm.send_values(&receiver, call, values, Some(&block));
+    end_block(&block, outcome)
+}
+
+fn eval_call(vm: &mut Vm<'_>, call: &Call, frame: &Rc<Frame>) -> Outcome {
+    let receiver = match call.reads_one_entry {
+        true => vm.eval_partial_hash(call, frame)?,
+        false => vm.eval_receiver(call, frame)?,
+    };
+    if call.skips_nil && receiver.is_nil() {
+        return Ok(Value::Nil);
+    }
+    let result = vm.with_arguments(&call.arguments, frame, |vm, args| {
+        let result = vm.dispatch(&receiver, call.name, args, call.style)?;
+        Ok(if call.is_assignment { args.last().cloned().unwrap_or_default() } else { result })
+    });
+    Ok(result?)
+}
+
 impl Vm<'_> {
-    #[inline]
-    pub(super) fn eval_receiver(&mut self, call: &Call, frame: &Rc<Frame>) -> Result {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn eval_receiver(&mut self, call: &Call, frame: &Rc<Frame>) -> Outcome {
         match &call.receiver {
-            Some(receiver) => self.eval(receiver, frame),
+            Some(receiver) => self.evaluate(receiver, frame),
             None => Ok(frame.this.clone()),
         }
     }
 
-    #[inline(never)]
-    pub(super) fn eval_plain_call(&mut self, call: &Call, frame: &Rc<Frame>) -> Result {
-        let evaluated;
-        let receiver = match &call.receiver {
-            Some(receiver) => {
-                evaluated = self.eval(receiver, frame)?;
-                &evaluated
-            }
-            None => &frame.this,
-        };
-        let send = |vm: &mut Self, values: &[Value]| {
-            frame.line.set(call.arguments.line);
-            vm.dispatch(receiver, call.name, Args::new(values), call.style)
-        };
-        match &call.arguments.items[..] {
-            [Item::One(only)] => {
-                let values = [self.eval(only, frame)?];
-                let result = send(self, &values)?;
-                let [value] = values;
-                value.discard();
-                Ok(result)
-            }
-            [Item::One(first), Item::One(second)] => {
-                let values = [self.eval(first, frame)?, self.eval(second, frame)?];
-                send(self, &values)
-            }
-            _ => send(self, &[]),
+    /// The first `N` arguments. The line of their call is then the one that runs.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn eval_exactly<const N: usize>(
+        &mut self,
+        arguments: &Arguments,
+        frame: &Rc<Frame>,
+    ) -> Outcome<[Value; N]> {
+        let mut values = [const { Value::Nil }; N];
+        for (value, Item::One(expr) | Item::Splat(expr)) in
+            values.iter_mut().zip(&arguments.items[..N])
+        {
+            std::mem::forget(std::mem::replace(value, self.evaluate(expr, frame)?));
         }
+        frame.line.set(arguments.line);
+        Ok(values)
     }
 
-    #[inline(never)]
-    pub(super) fn eval_call(&mut self, call: &Call, frame: &Rc<Frame>) -> Result {
-        let receiver = match call.reads_one_entry {
-            true => self.eval_partial_hash(call, frame)?,
-            false => self.eval_receiver(call, frame)?,
+    /// Makes `call` with arguments that are evaluated. A method in Ruby takes them over.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn send_values<const N: usize>(
+        &mut self,
+        receiver: &Value,
+        call: &Call,
+        mut values: [Value; N],
+        block: Option<&Proc>,
+    ) -> Outcome {
+        let method = match self.heap.find_method(receiver.class(), call.name) {
+            Some(method)
+                if method.visibility == Visibility::Public || call.style != Style::Public =>
+            {
+                method
+            }
+            _ => return self.send_slowly(receiver, call, Args::new(&values).with_block(block)),
         };
-        if call.skips_nil && receiver.is_nil() {
-            return Ok(Value::Nil);
+        if let MethodBody::Code(scope, body) = &method.body
+            && self.can_enter::<N>(scope, *body)
+        {
+            let outcome = self.enter_method(&method, (scope, *body), receiver, &mut values, block);
+            // The frame has taken them.
+            std::mem::forget(values);
+            return outcome;
         }
-        self.with_arguments(&call.arguments, frame, |vm, args| {
-            let result = vm.dispatch(&receiver, call.name, args, call.style)?;
-            Ok(if call.is_assignment { args.last().cloned().unwrap_or_default() } else { result })
-        })
+        let result = self.run_method(&method, receiver, &Args::new(&values).with_block(block));
+        Ok(result?)
+    }
+
+    #[cold]
+    fn send_slowly(&mut self, receiver: &Value, call: &Call, args: Args<'_>) -> Outcome {
+        Ok(self.dispatch(receiver, call.name, args, call.style)?)
     }
 
     /// The `a.to_hash` of `a.to_hash[key]`. The embedder may give a hash of that entry alone.
@@ -74,7 +160,7 @@ impl Vm<'_> {
         let (Some(Expr::Call(conversion)), [Item::One(key)]) =
             (&call.receiver, &call.arguments.items[..])
         else {
-            return self.eval_receiver(call, frame);
+            return Ok(self.eval_receiver(call, frame)?);
         };
         let (object, key) = (self.eval_receiver(conversion, frame)?, self.eval(key, frame)?);
         let method = self.heap.find_method(object.class(), conversion.name);
@@ -103,14 +189,18 @@ impl Vm<'_> {
     }
 
     #[inline(never)]
-    pub(super) fn eval_yield(&mut self, arguments: &Arguments, frame: &Rc<Frame>) -> Result {
-        if let (Some(block), [Item::One(only)], []) =
-            (&frame.block, &arguments.items[..], &arguments.keywords[..])
-        {
-            let value = self.eval(only, frame)?;
-            frame.line.set(arguments.line);
-            return block.call1(self, &value);
+    pub(super) fn eval_yield(&mut self, arguments: &Arguments, frame: &Rc<Frame>) -> Outcome {
+        match (&frame.home().block, &arguments.items[..], &arguments.keywords[..]) {
+            (Some(block), [Item::One(_)], []) => {
+                let values = self.eval_exactly::<1>(arguments, frame)?;
+                self.enter_block(block, values)
+            }
+            _ => Ok(self.eval_any_yield(arguments, frame)?),
         }
+    }
+
+    #[inline(never)]
+    fn eval_any_yield(&mut self, arguments: &Arguments, frame: &Rc<Frame>) -> Result {
         self.with_arguments(arguments, frame, |vm, args| match &frame.home().block {
             Some(block) => vm.call_proc(block, args),
             None => Err(vm.error(&LOCAL_JUMP_ERROR, "no block given (yield)")),
@@ -157,7 +247,7 @@ impl Vm<'_> {
         frame.line.set(arguments.line);
         let result = call(self, Args { values: &values, has_keywords, block: block.as_ref() });
         match (&arguments.block, &block) {
-            (Block::Literal(_), Some(block)) => end_block(block, result),
+            (Block::Literal(_), Some(block)) => Ok(end_block(block, result.map_err(Into::into))?),
             _ => result,
         }
     }
@@ -165,9 +255,9 @@ impl Vm<'_> {
 
 /// Ends the call that a literal block was given to, which is where its `break` goes.
 #[inline]
-fn end_block(block: &Proc, result: Result) -> Result {
+fn end_block(block: &Proc, outcome: Outcome) -> Outcome {
     if let ProcBody::Code(closure) = &block.0.body {
         closure.can_break.set(false);
     }
-    result.or_else(|error| error.land(Target::Break(block.identity())))
+    outcome.or_else(|pending| pending.land(Target::Break(block.identity())))
 }

@@ -4,7 +4,8 @@ use std::rc::Rc;
 
 use bunraku_primitives::name;
 
-use super::{Frame, FrameKind};
+use super::outcome::Pending;
+use super::{Frame, FrameKind, Outcome};
 use crate::classes::{LOCAL_JUMP_ERROR, STANDARD_ERROR};
 use crate::error::Target;
 use crate::program::tree::{Begin, Case, Expr, Item, Jump, Loop, Rescue};
@@ -13,49 +14,80 @@ use crate::{Error, Result, Unwind, Value, Vm};
 impl Vm<'_> {
     /// Whether `condition` is true.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn holds(&mut self, condition: &Expr, frame: &Rc<Frame>) -> Result<bool> {
-        if let Expr::Call(call) = condition
-            && let Some(value) = self.plain_arithmetic(call, frame)
-        {
-            return Ok(value.into_truth());
-        }
-        Ok(self.eval(condition, frame)?.into_truth())
+    fn holds(&mut self, condition: &Expr, frame: &Rc<Frame>) -> Outcome<bool> {
+        Ok(self.evaluate(condition, frame)?.into_truth())
     }
 
-    /// The first branch whose condition is true.
-    #[inline]
-    pub(super) fn choose<'e>(
+    /// An `if` without `elsif`.
+    #[inline(never)]
+    pub(super) fn eval_either(
         &mut self,
-        branches: &'e [(Expr, Expr)],
+        branch: &(Expr, Expr),
+        otherwise: &Expr,
         frame: &Rc<Frame>,
-    ) -> Result<Option<&'e Expr>> {
-        for (condition, branch) in branches {
-            if self.holds(condition, frame)? {
-                return Ok(Some(branch));
-            }
-        }
-        Ok(None)
-    }
-
-    /// Evaluates the body of a loop or block, which is where `next` and `redo` end.
-    #[inline(always)]
-    pub(super) fn eval_redoing(&mut self, body: &Expr, frame: &Rc<Frame>) -> Result {
-        match self.eval(body, frame) {
-            Ok(value) => Ok(value),
-            Err(error) => self.end_turn(error, body, frame),
-        }
+    ) -> Outcome {
+        let chosen = if self.holds(&branch.0, frame)? { &branch.1 } else { otherwise };
+        self.evaluate(chosen, frame)
     }
 
     #[inline(never)]
-    fn end_turn(&mut self, mut error: Error, body: &Expr, frame: &Rc<Frame>) -> Result {
+    pub(super) fn eval_if(
+        &mut self,
+        branches: &[(Expr, Expr)],
+        otherwise: &Expr,
+        frame: &Rc<Frame>,
+    ) -> Outcome {
+        let mut chosen = otherwise;
+        for (condition, branch) in branches {
+            if self.holds(condition, frame)? {
+                chosen = branch;
+                break;
+            }
+        }
+        self.evaluate(chosen, frame)
+    }
+
+    #[inline(never)]
+    pub(super) fn eval_sequence(&mut self, statements: &[Expr], frame: &Rc<Frame>) -> Outcome {
+        let Some((last, others)) = statements.split_last() else { return Ok(Value::Nil) };
+        for statement in others {
+            self.evaluate(statement, frame)?.discard();
+        }
+        self.evaluate(last, frame)
+    }
+
+    /// `&&`, or else `||`.
+    #[inline(never)]
+    pub(super) fn eval_logic<const IS_AND: bool>(
+        &mut self,
+        [left, right]: &[Expr; 2],
+        frame: &Rc<Frame>,
+    ) -> Outcome {
+        let left = self.evaluate(left, frame)?;
+        if left.is_truthy() != IS_AND {
+            return Ok(left);
+        }
+        left.discard();
+        self.evaluate(right, frame)
+    }
+
+    /// Evaluates the body of a loop or block, which is where `next` and `redo` end.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn eval_redoing(&mut self, body: &Expr, frame: &Rc<Frame>) -> Outcome {
+        self.evaluate(body, frame).or_else(|pending| self.end_turn(pending, body, frame))
+    }
+
+    #[inline(never)]
+    fn end_turn(&mut self, pending: Pending, body: &Expr, frame: &Rc<Frame>) -> Outcome {
+        let mut error = Error::from(pending);
         while error.is_jump_to(Target::Redo) {
             self.step()?;
             error = match self.eval(body, frame) {
                 Err(error) => error,
-                ended => return ended,
+                Ok(value) => return Ok(value),
             };
         }
-        error.land(Target::Next)
+        Ok(error.land(Target::Next)?)
     }
 
     pub(super) fn eval_loop(&mut self, repeat: &Loop, frame: &Rc<Frame>) -> Result {

@@ -1,10 +1,10 @@
 //! The state of one running body, and what closures keep of it.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use bunraku_primitives::{Name, NameMap};
+use bunraku_primitives::Name;
 
 use crate::classes::OBJECT;
 use crate::heap::{Method, Visibility};
@@ -17,27 +17,28 @@ pub(crate) struct Scope {
     pub(crate) program: Arc<Program>,
     /// Innermost first, and empty at the top level.
     pub(crate) nesting: Vec<Class>,
-    /// The classes that bare names were found to mean, and the heap's count of changes then.
-    classes: RefCell<(u64, NameMap<Class>)>,
+    /// The class that each constant of the program was last found to mean.
+    classes: OnceCell<Box<[Cell<Found>]>>,
 }
+
+/// A class, and the heap's count of changes to constants when it was found.
+type Found = Option<(Class, u64)>;
 
 impl Scope {
     pub(crate) fn new(program: Arc<Program>, nesting: Vec<Class>) -> Rc<Scope> {
-        Rc::new(Scope { program, nesting, classes: RefCell::default() })
+        Rc::new(Scope { program, nesting, classes: OnceCell::new() })
     }
 
     #[inline]
-    pub(super) fn known_class(&self, heap: &Heap, name: Name) -> Option<Class> {
-        let (changes, classes) = &*self.classes.borrow();
-        classes.get(&name).copied().filter(|_| *changes == heap.0.constant_changes.get())
+    pub(super) fn known_class(&self, heap: &Heap, site: u32) -> Option<Class> {
+        let (class, changes) = self.classes.get()?.get(site as usize)?.get()?;
+        (changes == heap.0.constant_changes.get()).then_some(class)
     }
 
-    pub(super) fn remember_class(&self, heap: &Heap, name: Name, class: Class) {
-        let (changes, classes) = &mut *self.classes.borrow_mut();
-        if std::mem::replace(changes, heap.0.constant_changes.get()) != *changes {
-            classes.clear();
-        }
-        classes.insert(name, class);
+    pub(super) fn remember_class(&self, heap: &Heap, site: u32, class: Class) {
+        let blank = || vec![Cell::new(None); self.program.constant_sites as usize].into();
+        self.classes.get_or_init(blank)[site as usize]
+            .set(Some((class, heap.0.constant_changes.get())));
     }
 
     pub(crate) fn module(&self) -> Class {
@@ -77,7 +78,7 @@ pub(crate) struct Frame {
     pub(crate) body: BodyId,
     pub(crate) kind: FrameKind,
     pub(crate) this: Value,
-    pub(crate) locals: RefCell<Vec<Value>>,
+    pub(crate) locals: Vec<Cell<Value>>,
     /// How many of the slots are variables. The others are `nil`, and left from an earlier use.
     pub(crate) used: usize,
     /// The frame whose variables a block or `eval` can see.
@@ -94,7 +95,7 @@ pub(crate) struct Frame {
 
 impl Container for Frame {
     fn release(&self) {
-        self.locals.take();
+        self.locals.iter().for_each(|local| drop(local.take()));
         self.last_match.take();
     }
 }
@@ -109,7 +110,7 @@ impl Frame {
             body: id,
             kind,
             this,
-            locals: RefCell::new((0..body.locals.len()).map(|_| Value::Nil).collect()),
+            locals: body.locals.iter().map(|_| Cell::default()).collect(),
             used: body.locals.len(),
             parent: None,
             method: None,
@@ -122,7 +123,30 @@ impl Frame {
         }
     }
 
-    /// Makes this the frame of a block.
+    /// Makes a cleared frame that of a method.
+    #[inline(always)]
+    pub(super) fn become_method(
+        &mut self,
+        method: &Rc<Method>,
+        this: &Value,
+        block: Option<&Proc>,
+    ) {
+        self.kind = FrameKind::Method;
+        self.this.put(this.clone());
+        self.method = Some(method.clone());
+        if block.is_some() {
+            self.block = block.cloned();
+        }
+    }
+
+    /// Makes a cleared frame that of a block, with the `self` of the place where it was written.
+    #[inline(always)]
+    pub(super) fn become_block(&mut self, proc: &Proc, closure: &Closure) {
+        self.this.put(closure.frame.this.clone());
+        self.enclose(proc, closure);
+    }
+
+    /// Lets the frame of a block see the variables around that.
     #[inline(always)]
     pub(super) fn enclose(&mut self, proc: &Proc, closure: &Closure) {
         self.parent = Some(closure.frame.clone());
@@ -133,15 +157,30 @@ impl Frame {
         };
     }
 
+    #[cold]
+    pub(super) fn add_slots(&mut self) {
+        self.locals.resize_with(self.used, Cell::default);
+    }
+
     /// Lets go of all that the frame holds, so that it can be used again.
     #[inline(always)]
     pub(super) fn clear(&mut self) {
-        for local in self.locals.get_mut().iter_mut().take(self.used) {
-            local.put(Value::Nil);
+        for local in &mut self.locals[..self.used] {
+            local.get_mut().put(Value::Nil);
         }
-        self.this.put(Value::Nil);
-        self.last_match.get_mut().put(Value::Nil);
+        match std::mem::take(&mut self.this) {
+            // This spares the commonest `self` a call.
+            Value::Object(object) => drop(object),
+            other => other.discard(),
+        }
         self.parent = None;
+        if let FrameKind::Block(_) = self.kind
+            && self.definee.is_none()
+        {
+            // A plain block keeps all else in the frames around it.
+            return;
+        }
+        self.last_match.get_mut().put(Value::Nil);
         self.method = None;
         self.block = None;
         self.definee = None;
@@ -195,34 +234,45 @@ impl Frame {
         )
     }
 
-    #[inline]
-    fn outer(&self, depth: u32) -> &Frame {
-        if depth == 0 {
-            return self;
+    #[inline(always)]
+    fn outer(&self, mut depth: u32) -> &Frame {
+        let mut frame = self;
+        while depth > 0
+            && let Some(parent) = &frame.parent
+        {
+            (frame, depth) = (parent, depth - 1);
         }
-        (0..depth).fold(self, |frame, _| frame.parent.as_deref().unwrap_or(frame))
+        frame
+    }
+
+    /// What `read` makes of a variable. It must not look at the frame.
+    #[inline(always)]
+    fn read<T>(&self, slot: Slot, read: impl FnOnce(&Value) -> T) -> T {
+        let local = &self.outer(slot.depth).locals[slot.index as usize];
+        let value = local.take();
+        let result = read(&value);
+        std::mem::forget(local.replace(value));
+        result
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn get(&self, slot: Slot) -> Value {
-        self.outer(slot.depth).locals.borrow().get(slot.index as usize).cloned().unwrap_or_default()
+        self.read(
+            slot,
+            #[inline(always)]
+            |value| value.clone(),
+        )
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn set(&self, slot: Slot, value: Value) {
-        if let Some(local) = self.outer(slot.depth).locals.borrow_mut().get_mut(slot.index as usize)
-        {
-            local.put(value);
-        }
+        self.outer(slot.depth).locals[slot.index as usize].replace(value).discard();
     }
 
     /// The value of a variable if it is a small integer.
     #[inline(always)]
     pub(super) fn integer(&self, slot: Slot) -> Option<i64> {
-        match self.outer(slot.depth).locals.borrow().get(slot.index as usize) {
-            Some(&Value::Int(number)) => Some(number),
-            _ => None,
-        }
+        self.read(slot, |value| if let Value::Int(number) = value { Some(*number) } else { None })
     }
 
     /// The visible local variables, innermost first.
@@ -259,6 +309,11 @@ impl Closure {
             }),
             is_lambda,
         )
+    }
+
+    #[inline]
+    pub(super) fn code(&self) -> (&Rc<Scope>, BodyId) {
+        (&self.frame.scope, self.body)
     }
 
     pub(crate) fn body(&self) -> &Body {

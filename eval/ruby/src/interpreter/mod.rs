@@ -7,6 +7,7 @@ mod defined;
 mod definitions;
 mod frame;
 mod globals;
+mod outcome;
 mod parameters;
 mod patterns;
 mod run;
@@ -19,80 +20,73 @@ use std::rc::Rc;
 
 use bunraku_primitives::{Name, with_stack};
 
+pub(crate) use calls::{Evaluator, evaluator};
 pub(crate) use frame::{Closure, Definee, Frame, FrameKind, Mode, Scope};
+pub(crate) use outcome::Outcome;
 pub(crate) use run::Rebinding;
 pub(crate) use stack::Stack;
 
 use crate::classes::REGEXP;
-use crate::program::tree::{Expr, Form};
+use crate::program::tree::Expr;
 use crate::{Result, Value, Vm};
 
 impl Vm<'_> {
+    #[inline]
+    pub(crate) fn eval(&mut self, expr: &Expr, frame: &Rc<Frame>) -> Result {
+        Ok(self.evaluate(expr, frame)?)
+    }
+
     /// Evaluates `expr`. The kinds are in three tiers, since a function pays on each call for the
     /// most demanding of its branches.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn eval(&mut self, expr: &Expr, frame: &Rc<Frame>) -> Result {
+    fn evaluate(&mut self, expr: &Expr, frame: &Rc<Frame>) -> Outcome {
         match expr {
+            Expr::Call(call) => (call.evaluate)(self, call, frame),
             Expr::Local(slot) => Ok(frame.get(*slot)),
-            Expr::Call(call) => match call.form {
-                Form::Shortcut(shortcut) => self.eval_shortcut(call, shortcut, frame),
-                Form::Plain => self.eval_plain_call(call, frame),
-                Form::General => self.eval_call(call, frame),
-            },
             _ => self.eval_common(expr, frame),
         }
     }
 
+    /// Only jumps on, and so needs no frame on the machine's stack.
     #[inline(never)]
-    fn eval_common(&mut self, mut expr: &Expr, frame: &Rc<Frame>) -> Result {
-        // What gives the value of the whole is evaluated by the next turn.
-        loop {
-            expr = match expr {
-                Expr::If(branches, otherwise) => self.choose(branches, frame)?.unwrap_or(otherwise),
-                Expr::Sequence(statements) => {
-                    let Some((last, others)) = statements.split_last() else {
-                        return Ok(Value::Nil);
-                    };
-                    for statement in others {
-                        self.eval(statement, frame)?.discard();
-                    }
-                    last
-                }
-                Expr::At(line, inner) => {
-                    frame.line.set(*line);
-                    inner
-                }
-                Expr::And(sides) | Expr::Or(sides) => {
-                    let left = self.eval(&sides[0], frame)?;
-                    if left.is_truthy() != matches!(expr, Expr::And(_)) {
-                        return Ok(left);
-                    }
-                    left.discard();
-                    &sides[1]
-                }
-                Expr::Nil => return Ok(Value::Nil),
-                Expr::Bool(truth) => return Ok(Value::from(*truth)),
-                Expr::Int(number) => return Ok(Value::Int(*number)),
-                Expr::Local(_) | Expr::Call(_) => return self.eval(expr, frame),
-                Expr::Assign(assignment) => {
-                    return self.eval_assignment(&assignment.0, &assignment.1, frame);
-                }
-                Expr::Update(update) => return self.eval_update(update, frame),
-                Expr::Yield(arguments) => return self.eval_yield(arguments, frame),
-                _ => return self.eval_any(expr, frame),
-            };
+    fn eval_common(&mut self, expr: &Expr, frame: &Rc<Frame>) -> Outcome {
+        match expr {
+            Expr::Nil => Ok(Value::Nil),
+            Expr::Bool(truth) => Ok(Value::from(*truth)),
+            Expr::Int(number) => Ok(Value::Int(*number)),
+            Expr::This => Ok(frame.this.clone()),
+            Expr::Str(text) => values::string(text),
+            Expr::Interpolation(parts) => self.interpolate(parts, frame),
+            Expr::Constant(constant) => self.eval_known_constant(constant, frame),
+            Expr::Assign(assignment) => self.eval_assignment(&assignment.0, &assignment.1, frame),
+            Expr::InstanceVariable(name) => self.eval_instance_variable(*name, frame),
+            Expr::Symbol(name) => Ok(values::symbol(*name)),
+            Expr::Update(update) => self.eval_update(update, frame),
+            Expr::Yield(arguments) => self.eval_yield(arguments, frame),
+            Expr::Emit(buffer, text) => self.emit(*buffer, text, frame),
+            Expr::Insert(buffer, value) => self.insert(*buffer, value, frame),
+            Expr::If(branches, otherwise) if let [only] = &branches[..] => {
+                self.eval_either(only, otherwise, frame)
+            }
+            Expr::If(branches, otherwise) => self.eval_if(branches, otherwise, frame),
+            Expr::Sequence(statements) => self.eval_sequence(statements, frame),
+            Expr::And(sides) => self.eval_logic::<true>(sides, frame),
+            Expr::Or(sides) => self.eval_logic::<false>(sides, frame),
+            Expr::At(line, inner) => {
+                frame.line.set(*line);
+                self.eval_common(inner, frame)
+            }
+            Expr::Call(call) => (call.evaluate)(self, call, frame),
+            _ => self.eval_rare(expr, frame),
         }
     }
 
     #[inline(never)]
-    fn eval_any(&mut self, expr: &Expr, frame: &Rc<Frame>) -> Result {
-        match expr {
-            Expr::This => Ok(frame.this.clone()),
+    fn eval_rare(&mut self, expr: &Expr, frame: &Rc<Frame>) -> Outcome {
+        let result = match expr {
+            Expr::Local(slot) => Ok(frame.get(*slot)),
             Expr::BigInt(number) => Ok((**number).clone().into()),
             Expr::Float(number) => Ok(Value::from(*number)),
-            Expr::Symbol(name) => Ok((*name).into()),
-            Expr::Str(text) => Ok(values::string(text)),
-            Expr::Interpolation(parts) => self.interpolate(parts, frame),
             Expr::ToSymbol(text) => {
                 self.eval(text, frame).and_then(|text| self.to_symbol(&text)).map(Value::Symbol)
             }
@@ -102,21 +96,15 @@ impl Vm<'_> {
             Expr::Array(items) => self.eval_array(items, frame),
             Expr::Hash(pairs) => self.eval_hash(pairs, frame).map(Value::Hash),
             Expr::Range(ends, exclusive) => self.eval_range(ends, *exclusive, frame),
-            Expr::InstanceVariable(name) => {
-                self.instance_variable(&frame.this, *name).map(Option::unwrap_or_default)
-            }
             Expr::ClassVariable(name) => {
                 self.class_variable(frame.class_variable_owner(self.heap), *name)
             }
             Expr::Global(name) => self.read_global(*name),
             Expr::MatchGroup(number) => self.match_group(Value::Int((*number).into())),
-            Expr::Constant(constant) => self.eval_constant(constant, frame),
             Expr::MatchAssign(call, groups) => self.eval_match_assignment(call, groups, frame),
             Expr::Defined(inner) => self.eval_defined(inner, frame),
             Expr::Super(arguments) => self.eval_super(arguments, frame),
             Expr::Lambda(body) => Ok(Closure::proc(frame, *body, true).into()),
-            Expr::Emit(buffer, text) => self.emit(frame.get(*buffer), text),
-            Expr::Insert(buffer, value) => self.insert(frame.get(*buffer), value, frame),
             Expr::Loop(repeat) => self.eval_loop(repeat, frame),
             Expr::Case(case) => self.eval_case(case, frame),
             Expr::CaseIn(case) => self.eval_case_in(case, frame),
@@ -128,20 +116,14 @@ impl Vm<'_> {
             Expr::Undef(names) => self.eval_undef(names, frame),
             Expr::Deep(inner) => with_stack(|| self.eval(inner, frame)),
             Expr::Unsupported(what) => Err(self.unsupported(*what)),
-            Expr::Nil
-            | Expr::Bool(_)
-            | Expr::Int(_)
-            | Expr::Local(_)
-            | Expr::Call(_)
-            | Expr::Assign(_)
-            | Expr::Update(_)
-            | Expr::Yield(_)
-            | Expr::Sequence(_)
-            | Expr::And(_)
-            | Expr::Or(_)
-            | Expr::If(..)
-            | Expr::At(..) => self.eval_common(expr, frame),
-        }
+            _ => unreachable!("`eval_common` evaluates the other kinds"),
+        };
+        Ok(result?)
+    }
+
+    #[inline(never)]
+    fn eval_instance_variable(&mut self, name: Name, frame: &Frame) -> Outcome {
+        Ok(self.instance_variable(&frame.this, name)?.unwrap_or_default())
     }
 
     fn eval_name(&mut self, expr: &Expr, frame: &Rc<Frame>) -> Result<Name> {

@@ -11,12 +11,6 @@ impl Parameters {
         !self.keywords.is_empty() || self.keyword_rest.is_some()
     }
 
-    /// Whether so many arguments simply go into the first slots.
-    #[inline]
-    pub(super) fn fit_exactly(&self, count: usize) -> bool {
-        self.is_simple && count == self.required.len() && !(self.spreads && count == 1)
-    }
-
     /// The least and the greatest number of positional arguments.
     pub(crate) fn bounds(&self) -> (usize, usize) {
         let least = self.required.len() + self.trailing.len();
@@ -38,8 +32,18 @@ impl Parameters {
 }
 
 impl Vm<'_> {
+    #[inline]
+    pub(super) fn bind_arguments(&mut self, args: &Args<'_>, frame: &Rc<Frame>) -> Result<()> {
+        let parameters = &frame.body().parameters;
+        if parameters.exact_count.map(usize::from) == Some(args.len()) {
+            fill_slots(frame, args.values, args.len());
+            return Ok(());
+        }
+        self.bind_loosely(*args, frame)
+    }
+
     #[inline(never)]
-    pub(super) fn bind_arguments(&mut self, args: Args<'_>, frame: &Rc<Frame>) -> Result<()> {
+    fn bind_loosely(&mut self, args: Args<'_>, frame: &Rc<Frame>) -> Result<()> {
         let parameters = &frame.body().parameters;
         let is_strict = !matches!(frame.kind, FrameKind::Block(_));
         if !is_strict
@@ -149,7 +153,7 @@ impl Vm<'_> {
 
 #[inline]
 fn fill_slots(frame: &Frame, values: &[Value], count: usize) {
-    for (local, value) in frame.locals.borrow_mut().iter_mut().zip(values).take(count) {
-        *local = value.clone();
+    for (local, value) in frame.locals.iter().zip(values).take(count) {
+        local.replace(value.clone()).discard();
     }
 }

@@ -1,11 +1,12 @@
 //! Entering programs, methods, blocks and evaluated strings.
 
+use std::mem::{ManuallyDrop, forget, take};
 use std::rc::Rc;
 use std::sync::Arc;
 
 use bunraku_primitives::Name;
 
-use super::{Closure, Definee, Frame, FrameKind, Mode, Scope};
+use super::{Closure, Definee, Frame, FrameKind, Mode, Outcome, Scope};
 use crate::classes::SYNTAX_ERROR;
 use crate::error::Target;
 use crate::heap::{Method, Visibility};
@@ -81,11 +82,12 @@ impl Vm<'_> {
                 self.with_room(|vm| vm.call_rebound(proc, args, rebinding))
             }
             ProcBody::Code(closure) => {
-                self.call_body(&closure.frame.scope, closure.body, &args, |frame| {
+                let outcome = self.call_body(closure.code(), &mut [], Some(&args), |frame| {
                     Rebinding { this: frame.this, definee: frame.definee, method: frame.method } =
                         rebinding;
                     frame.enclose(proc, closure);
-                })
+                });
+                Ok(outcome?)
             }
             _ => self.call_proc(proc, args),
         }
@@ -97,14 +99,45 @@ impl Vm<'_> {
         proc: &Proc,
         closure: &Closure,
         args: &Args<'_>,
-    ) -> Result {
+    ) -> Outcome {
         if !self.has_room() {
-            return self.with_room(move |vm| vm.call_closure(proc, closure, args));
+            return Ok(self.with_room(move |vm| Ok(vm.call_closure(proc, closure, args)?))?);
         }
-        self.call_body(&closure.frame.scope, closure.body, args, |frame| {
-            frame.this.put(closure.frame.this.clone());
-            frame.enclose(proc, closure);
-        })
+        self.call_body(
+            closure.code(),
+            &mut [],
+            Some(args),
+            #[inline(always)]
+            |frame| frame.become_block(proc, closure),
+        )
+    }
+
+    /// Calls a block with arguments that it can take over.
+    #[inline(never)]
+    pub(crate) fn enter_block<const N: usize>(
+        &mut self,
+        proc: &Proc,
+        values: [Value; N],
+    ) -> Outcome {
+        match &proc.0.body {
+            ProcBody::Code(closure) if self.can_enter::<N>(&closure.frame.scope, closure.body) => {
+                // The frame takes all of the values.
+                let mut values = ManuallyDrop::new(values);
+                self.call_body(
+                    closure.code(),
+                    &mut values,
+                    None,
+                    #[inline(always)]
+                    |frame| frame.become_block(proc, closure),
+                )
+            }
+            _ => self.call_with_copies(proc, &values),
+        }
+    }
+
+    #[inline(never)]
+    fn call_with_copies(&mut self, proc: &Proc, values: &[Value]) -> Outcome {
+        Ok(self.call_proc(proc, Args::new(values))?)
     }
 
     #[inline(never)]
@@ -115,71 +148,109 @@ impl Vm<'_> {
         body: BodyId,
         this: &Value,
         args: &Args<'_>,
-    ) -> Result {
+    ) -> Outcome {
         if !self.has_room() {
-            return self.with_room(move |vm| vm.call_code(method, scope, body, this, args));
+            return Ok(
+                self.with_room(move |vm| Ok(vm.call_code(method, scope, body, this, args)?))?
+            );
         }
-        self.call_body(scope, body, args, |frame| {
-            frame.kind = FrameKind::Method;
-            frame.this.put(this.clone());
-            frame.method = Some(method.clone());
-            frame.block = args.block.cloned();
-        })
+        self.call_body(
+            (scope, body),
+            &mut [],
+            Some(args),
+            #[inline(always)]
+            |frame| frame.become_method(method, this, args.block),
+        )
     }
 
-    /// Runs a method or block, in a frame that `fill` tells what it is.
-    #[inline(always)]
-    fn call_body(
+    /// Whether `N` arguments simply go into the first slots of a body, and there is room to run it.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn can_enter<const N: usize>(&self, scope: &Scope, body: BodyId) -> bool {
+        scope.program.bodies[body].parameters.exact_count == Some(N as u8) && self.has_room()
+    }
+
+    /// Calls a method that [`can_enter`](Vm::can_enter) allows.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn enter_method<const N: usize>(
         &mut self,
-        scope: &Rc<Scope>,
-        id: BodyId,
-        args: &Args<'_>,
+        method: &Rc<Method>,
+        code: (&Rc<Scope>, BodyId),
+        this: &Value,
+        values: &mut [Value; N],
+        block: Option<&Proc>,
+    ) -> Outcome {
+        self.call_body(
+            code,
+            values,
+            None,
+            #[inline(always)]
+            |frame| frame.become_method(method, this, block),
+        )
+    }
+
+    /// Runs a method or block, in a frame that `fill` tells what it is. Either `values` move into
+    /// its first slots, or `args` are bound to its parameters.
+    #[inline(always)]
+    fn call_body<const N: usize>(
+        &mut self,
+        (scope, id): (&Rc<Scope>, BodyId),
+        values: &mut [Value; N],
+        args: Option<&Args<'_>>,
         fill: impl FnOnce(&mut Frame),
-    ) -> Result {
-        let body = &scope.program.bodies[id];
-        let fits = body.parameters.fit_exactly(args.len());
-        let frame = self.heap.0.stack.borrow_mut().push_spare(scope, id, |frame| {
-            fill(frame);
-            frame.line.set(body.line);
-            let locals = frame.locals.get_mut();
-            if locals.len() < body.locals.len() {
-                locals.resize(body.locals.len(), Value::Nil);
-            }
-            for (local, value) in locals.iter_mut().zip(if fits { args.values } else { &[] }) {
-                local.put(value.clone());
-            }
-            frame.used = body.locals.len();
-        });
-        let result = self.one_deeper(|vm| {
-            if !fits {
-                vm.bind_arguments(*args, &frame)?;
-            }
-            vm.eval_redoing(&body.code, &frame)
-        });
-        self.leave(frame, result)
+    ) -> Outcome {
+        let (state, body) = (&*self.heap().0, &scope.program.bodies[id]);
+        let frame = state.stack.borrow_mut().push_spare(
+            scope,
+            id,
+            #[inline(always)]
+            |frame| {
+                fill(frame);
+                frame.line.set(body.line);
+                frame.used = body.locals.len();
+                if frame.locals.len() < frame.used {
+                    frame.add_slots();
+                }
+                for (at, value) in values.iter_mut().enumerate() {
+                    // The slot holds `nil`, which needs no drop.
+                    forget(frame.locals[at].replace(take(value)));
+                }
+            },
+        );
+        state.depth.update(|depth| depth + 1);
+        let begun = self
+            .step()
+            .and_then(|()| args.map_or(Ok(()), |args| self.bind_arguments(args, &frame)));
+        let outcome = match begun {
+            Ok(()) => self.eval_redoing(&body.code, &frame),
+            Err(error) => Err(error.into()),
+        };
+        state.depth.update(|depth| depth - 1);
+        self.leave(frame, outcome)
     }
 
     /// Runs a file, the body of a class or an evaluated string.
     pub(crate) fn run_frame(&mut self, frame: Rc<Frame>) -> Result {
         self.heap.0.stack.borrow_mut().push(frame.clone());
-        let result = self.nested(|vm| vm.eval_redoing(&frame.body().code, &frame));
-        self.leave(frame, result)
+        let result = self.nested(|vm| Ok(vm.eval_redoing(&frame.body().code, &frame)?));
+        Ok(self.leave(frame, result.map_err(Into::into))?)
     }
 
     /// Ends the innermost frame, which is where a `return` from it goes.
     #[inline(always)]
-    fn leave(&mut self, frame: Rc<Frame>, result: Result) -> Result {
+    fn leave(&mut self, frame: Rc<Frame>, outcome: Outcome) -> Outcome {
         let end = Target::Return(Rc::as_ptr(&frame).addr());
         drop(frame);
         // Only a frame that something still refers to can be part of a cycle.
         if let Some(kept) = self.heap.0.stack.borrow_mut().pop() {
-            kept.has_ended.set(true);
-            self.heap.track(&kept);
+            self.keep(kept);
         }
-        match result {
-            Ok(value) => Ok(value),
-            Err(error) => error.land(end),
-        }
+        outcome.or_else(|pending| pending.land(end))
+    }
+
+    #[inline(never)]
+    fn keep(&self, frame: Rc<Frame>) {
+        frame.has_ended.set(true);
+        self.heap.track(&frame);
     }
 
     /// The frame of the Ruby code that called the running native method.

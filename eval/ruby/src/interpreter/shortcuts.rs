@@ -4,68 +4,92 @@ use std::rc::Rc;
 
 use bunraku_primitives::Name;
 
-use super::Frame;
-use crate::program::tree::{Call, Expr, Form, Item, Shortcut, Style, Text};
+use super::{Evaluator, Frame, Outcome};
+use crate::program::tree::{Call, Expr, Item, Shortcut, Slot, Style, Text};
 use crate::{Args, Result, Value, Vm};
 
-impl Vm<'_> {
-    /// The result of an operator whose operands are literals or variables with small integers.
-    #[inline(always)]
-    pub(super) fn plain_arithmetic(&self, call: &Call, frame: &Frame) -> Option<Value> {
-        let integer = |expr: &Expr| match expr {
-            Expr::Int(number) => Some(*number),
-            Expr::Local(slot) => frame.integer(*slot),
-            _ => None,
-        };
-        match (call.form, &call.receiver, &call.arguments.items[..]) {
-            (Form::Shortcut(shortcut), Some(left), [Item::One(right)])
-                if !self.heap.0.core_is_patched.get() =>
-            {
-                arithmetic(shortcut, integer(left)?, integer(right)?)
+/// The evaluator for a call of `shortcut` with a receiver. Each is compiled for its own method.
+pub(super) fn evaluator(shortcut: Shortcut, call: &Call) -> Evaluator {
+    let has_small_operands = variable_and_integer(call).is_some();
+    macro_rules! compiled {
+        (arithmetic: $($arithmetic:ident)*, binary: $($binary:ident)*, unary: $($unary:ident)*) => {
+            match shortcut {
+                $(Shortcut::$arithmetic => {
+                    #[inline(never)]
+                    fn general(vm: &mut Vm<'_>, call: &Call, frame: &Rc<Frame>) -> Outcome {
+                        vm.eval_binary(Shortcut::$arithmetic, call, frame)
+                    }
+                    let quick: Evaluator = |vm, call, frame| {
+                        match vm.plain_arithmetic(Shortcut::$arithmetic, call, frame) {
+                            Some(result) => Ok(result),
+                            None => general(vm, call, frame),
+                        }
+                    };
+                    if has_small_operands { quick } else { general }
+                })*
+                $(Shortcut::$binary => |vm, call, frame| vm.eval_binary(Shortcut::$binary, call, frame),)*
+                $(Shortcut::$unary => |vm, call, frame| vm.eval_unary(Shortcut::$unary, call, frame),)*
             }
-            _ => None,
-        }
+        };
+    }
+    compiled!(
+        arithmetic: Add Subtract Multiply Divide Modulo Less LessOrEqual Greater GreaterOrEqual Equal NotEqual,
+        binary: Index Append HasKey IsA,
+        unary: Not IsNil IsEmpty ToString Length
+    )
+}
+
+#[inline(always)]
+fn operands(call: &Call) -> Option<[&Expr; 2]> {
+    let (Item::One(right) | Item::Splat(right)) = call.arguments.items.first()?;
+    Some([call.receiver.as_ref()?, right])
+}
+
+#[inline(always)]
+fn variable_and_integer(call: &Call) -> Option<(Slot, i64)> {
+    let [&Expr::Local(slot), &Expr::Int(number)] = operands(call)? else { return None };
+    Some((slot, number))
+}
+
+impl Vm<'_> {
+    /// The result of an operator such as `n - 1`, if the variable holds a small integer.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn plain_arithmetic(&self, shortcut: Shortcut, call: &Call, frame: &Frame) -> Option<Value> {
+        let (slot, number) =
+            variable_and_integer(call).filter(|_| !self.heap.0.core_is_patched.get())?;
+        arithmetic(shortcut, frame.integer(slot)?, number)
     }
 
-    #[inline(never)]
-    pub(super) fn eval_shortcut(
-        &mut self,
-        call: &Call,
-        shortcut: Shortcut,
-        frame: &Rc<Frame>,
-    ) -> Result {
-        match self.plain_arithmetic(call, frame) {
-            Some(result) => Ok(result),
-            None => self.eval_operands(call, shortcut, frame),
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn eval_unary(&mut self, shortcut: Shortcut, call: &Call, frame: &Rc<Frame>) -> Outcome {
+        let receiver = self.eval_receiver(call, frame)?;
+        if self.has_shortcuts(&receiver)
+            && let Some(result) = unary(shortcut, &receiver)
+        {
+            receiver.discard();
+            return Ok(result);
         }
+        frame.line.set(call.arguments.line);
+        Ok(self.dispatch(&receiver, call.name, Args::default(), call.style)?)
     }
 
-    #[inline(never)]
-    fn eval_operands(&mut self, call: &Call, shortcut: Shortcut, frame: &Rc<Frame>) -> Result {
-        let receiver = match &call.receiver {
-            Some(receiver) => self.eval(receiver, frame)?,
-            None => frame.this.clone(),
-        };
-        let [Item::One(operand)] = &call.arguments.items[..] else {
-            frame.line.set(call.arguments.line);
-            return match self.has_shortcuts(&receiver).then(|| unary(shortcut, &receiver)) {
-                Some(Some(result)) => Ok(result),
-                _ => self.dispatch(&receiver, call.name, Args::default(), call.style),
-            };
-        };
-        if let Expr::Str(text) = operand
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn eval_binary(&mut self, shortcut: Shortcut, call: &Call, frame: &Rc<Frame>) -> Outcome {
+        let [left, right] = operands(call).expect("lowering has counted the operands");
+        let receiver = self.evaluate(left, frame)?;
+        if let Expr::Str(text) = right
             && self.has_shortcuts(&receiver)
             && let Some(result) = with_literal(shortcut, &receiver, text)
         {
             return Ok(result);
         }
-        let operand = self.eval(operand, frame)?;
+        let operand = self.evaluate(right, frame)?;
         frame.line.set(call.arguments.line);
         self.operate(call.name, Some(shortcut), receiver, operand, call.style)
     }
 
     /// Calls a method with one argument.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn operate(
         &mut self,
         name: Name,
@@ -73,19 +97,28 @@ impl Vm<'_> {
         receiver: Value,
         operand: Value,
         style: Style,
-    ) -> Result {
-        if let (Some(shortcut), &Value::Int(a), &Value::Int(b)) = (shortcut, &receiver, &operand)
-            && !self.heap.0.core_is_patched.get()
-            && let Some(result) = arithmetic(shortcut, a, b)
-        {
-            std::mem::forget((receiver, operand));
-            return Ok(result);
+    ) -> Outcome {
+        if let Some(shortcut) = shortcut {
+            if let (&Value::Int(a), &Value::Int(b)) = (&receiver, &operand)
+                && !self.heap.0.core_is_patched.get()
+                && let Some(result) = arithmetic(shortcut, a, b)
+            {
+                std::mem::forget((receiver, operand));
+                return Ok(result);
+            }
+            if self.has_shortcuts(&receiver)
+                && let Some(result) = self.binary(shortcut, &receiver, &operand)
+            {
+                operand.discard();
+                return Ok(result?);
+            }
         }
-        let shortcut = shortcut.filter(|_| self.has_shortcuts(&receiver));
-        match shortcut.and_then(|shortcut| self.binary(shortcut, &receiver, &operand)) {
-            Some(result) => result,
-            None => self.dispatch(&receiver, name, Args::new(&[operand]), style),
-        }
+        self.send_one(receiver, operand, name, style)
+    }
+
+    #[inline(never)]
+    fn send_one(&mut self, receiver: Value, operand: Value, name: Name, style: Style) -> Outcome {
+        Ok(self.dispatch(&receiver, name, Args::new(&[operand]), style)?)
     }
 
     /// Whether the methods of `value` are those of a core class, as Ruby has them.
@@ -99,7 +132,7 @@ impl Vm<'_> {
     }
 
     /// The result of a call, or `None` if the real method has to give it.
-    #[inline(never)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn binary(&mut self, shortcut: Shortcut, receiver: &Value, operand: &Value) -> Option<Result> {
         Some(match (shortcut, receiver, operand) {
             (Shortcut::Index, Value::Hash(hash), _) => hash.index(self, operand),
@@ -115,6 +148,12 @@ impl Vm<'_> {
                     receiver.clone()
                 })
             }
+            (Shortcut::Append, Value::Str(string), Value::Str(piece)) => {
+                crate::core::text::append(self, string, piece).and_then(|()| {
+                    receiver.reweigh();
+                    self.check_memory().map(|()| receiver.clone())
+                })
+            }
             (Shortcut::IsA, _, Value::Class(class)) => Ok(self.is_a(receiver, *class).into()),
             (Shortcut::Equal, ..) => Ok(equality(receiver, operand)?.into()),
             (Shortcut::NotEqual, ..) => Ok((!equality(receiver, operand)?).into()),
@@ -124,15 +163,18 @@ impl Vm<'_> {
 }
 
 /// The result of a call that only reads a literal string, which so need not be made.
+#[inline]
 fn with_literal(shortcut: Shortcut, receiver: &Value, text: &Text) -> Option<Value> {
     match (shortcut, receiver) {
-        _ if !text.bytes.is_ascii() => None,
+        _ if !text.is_ascii => None,
         (_, Value::Hash(hash)) if hash.compares_by_identity() || hash.is_observed() => None,
         (Shortcut::Index, Value::Hash(hash)) => {
             let default = || hash.default_proc().is_none().then(|| hash.default_value());
-            hash.get_ascii(&text.bytes).or_else(default)
+            hash.get_hashed(&text.bytes, text.hash).or_else(default)
         }
-        (Shortcut::HasKey, Value::Hash(hash)) => Some(hash.get_ascii(&text.bytes).is_some().into()),
+        (Shortcut::HasKey, Value::Hash(hash)) => {
+            Some(hash.get_hashed(&text.bytes, text.hash).is_some().into())
+        }
         (Shortcut::Equal, Value::Str(string)) => Some((*string.bytes() == *text.bytes).into()),
         (Shortcut::NotEqual, Value::Str(string)) => Some((*string.bytes() != *text.bytes).into()),
         _ => None,

@@ -2,22 +2,30 @@
 
 use std::rc::Rc;
 
-use bunraku_primitives::name;
 use bunraku_primitives::regex::Flags;
+use bunraku_primitives::{Name, name};
 
-use super::Frame;
+use super::{Frame, Outcome};
 use crate::classes::REGEXP;
 use crate::core::collections::new_range;
 use crate::core::text::Builder;
 use crate::limits::BYTES_PER_STEP;
-use crate::program::tree::{Expr, Item, Pair, Style, Text};
+use crate::program::tree::{Expr, Item, Pair, Slot, Style, Text};
 use crate::version::Change;
 use crate::{Args, Encoding, Hash, Result, Str, Value, Vm};
 
-#[inline]
-pub(super) fn string(text: &Text) -> Value {
-    let string = Value::Str(Str::copied(&text.bytes, text.encoding));
-    if text.frozen { string.frozen() } else { string }
+#[inline(never)]
+pub(super) fn string(text: &Text) -> Outcome {
+    let string = Str::copied(&text.bytes, text.encoding).known_as_ascii(text.is_ascii);
+    if text.frozen {
+        string.header().freeze();
+    }
+    Ok(string.into())
+}
+
+#[inline(never)]
+pub(super) fn symbol(name: Name) -> Value {
+    name.into()
 }
 
 impl Vm<'_> {
@@ -46,28 +54,30 @@ impl Vm<'_> {
         self.call(buffer, name!("<<"), &[piece]).map(drop)
     }
 
-    #[inline]
-    pub(super) fn emit(&mut self, buffer: Value, text: &Text) -> Result {
+    #[inline(never)]
+    pub(super) fn emit(&mut self, buffer: Slot, text: &Text, frame: &Frame) -> Outcome {
+        let buffer = frame.get(buffer);
         match &buffer {
             Value::Str(output) if self.try_append(output, &text.bytes, text.encoding)? => {}
-            _ => self.append(&buffer, string(text))?,
+            _ => self.append(&buffer, string(text)?)?,
         }
         Ok(buffer)
     }
 
-    pub(super) fn insert(&mut self, buffer: Value, value: &Expr, frame: &Rc<Frame>) -> Result {
-        let value = self.eval(value, frame)?;
+    #[inline(never)]
+    pub(super) fn insert(&mut self, buffer: Slot, value: &Expr, frame: &Rc<Frame>) -> Outcome {
+        let (buffer, value) = (frame.get(buffer), self.evaluate(value, frame)?);
         let text = match value {
-            Value::Str(_) | Value::Int(_) if self.has_shortcuts(&value) => {
-                self.to_s(&value)?.into()
-            }
+            Value::Str(_) if self.has_shortcuts(&value) => value,
+            Value::Int(_) if self.has_shortcuts(&value) => self.to_s(&value)?.into(),
             _ => self.dispatch(&value, name!("to_s"), Args::default(), Style::Public)?,
         };
         self.append(&buffer, text)?;
         Ok(buffer)
     }
 
-    pub(super) fn interpolate(&mut self, parts: &[Expr], frame: &Rc<Frame>) -> Result {
+    #[inline(never)]
+    pub(super) fn interpolate(&mut self, parts: &[Expr], frame: &Rc<Frame>) -> Outcome {
         let encoding = if let Some(Expr::Str(first)) = parts.first() {
             first.encoding
         } else {
@@ -77,7 +87,10 @@ impl Vm<'_> {
         for part in parts {
             match part {
                 Expr::Str(text) => built.add(self, &text.bytes, text.encoding)?,
-                _ => self.eval(part, frame).and_then(|value| built.add_value(self, &value))?,
+                _ => {
+                    let value = self.evaluate(part, frame)?;
+                    built.add_value(self, &value)?
+                }
             }
         }
         Ok(built.finish().into())
@@ -106,7 +119,7 @@ impl Vm<'_> {
     ) -> Result<()> {
         for item in items {
             match item {
-                Item::One(expr) => values.push(self.eval(expr, frame)?),
+                Item::One(expr) => values.push(self.evaluate(expr, frame)?),
                 Item::Splat(expr) => {
                     let value = self.eval(expr, frame)?;
                     let array = self.spread(&value)?;

@@ -4,10 +4,10 @@ use std::rc::Rc;
 
 use bunraku_primitives::{Name, name};
 
-use super::Frame;
+use super::{Frame, Outcome};
 use crate::classes::{NAME_ERROR, OBJECT};
 use crate::heap::{Binding, Search};
-use crate::program::tree::{Constant, Parent};
+use crate::program::tree::{Constant, Expr, Parent};
 use crate::version::Change;
 use crate::{Class, Result, Value, Vm};
 
@@ -120,27 +120,47 @@ impl Vm<'_> {
         Ok((owner, heap.find_constant(owner, name, Search::Qualified)))
     }
 
-    pub(super) fn eval_constant(&mut self, constant: &Constant, frame: &Rc<Frame>) -> Result {
-        let is_bare = matches!(constant.parent, Parent::Lexical);
-        if is_bare && let Some(class) = frame.scope.known_class(self.heap, constant.name) {
-            return Ok(class.into());
+    #[inline(never)]
+    pub(super) fn eval_known_constant(
+        &mut self,
+        constant: &Constant,
+        frame: &Rc<Frame>,
+    ) -> Outcome {
+        match constant.site.and_then(|site| frame.scope.known_class(self.heap, site)) {
+            Some(class) => Ok(class.into()),
+            None => self.eval_constant(constant, frame),
         }
+    }
+
+    #[inline(never)]
+    pub(super) fn eval_constant(&mut self, constant: &Constant, frame: &Rc<Frame>) -> Outcome {
+        let is_bare = matches!(constant.parent, Parent::Lexical);
         let (owner, binding) = self.constant_binding(constant, frame)?;
+        // A parent that `const_missing` gave may be another the next time.
+        let is_settled = match &constant.parent {
+            Parent::Module(Expr::Constant(parent)) => {
+                parent.site.and_then(|site| frame.scope.known_class(self.heap, site)).is_some()
+            }
+            _ => true,
+        };
         match &binding {
-            Some(Binding::Value(Value::Class(class))) if is_bare => {
-                frame.scope.remember_class(self.heap, constant.name, *class)
+            Some(Binding::Value(Value::Class(class)))
+                if let Some(site) = constant.site
+                    && is_settled =>
+            {
+                frame.scope.remember_class(self.heap, site, *class)
             }
             Some(Binding::Autoload(home, library)) if is_bare => {
                 self.autoload(*home, constant.name, library.clone())?;
-                return self.nested(|vm| vm.eval_constant(constant, frame));
+                return Ok(self.nested(|vm| Ok(vm.eval_constant(constant, frame)?))?);
             }
             _ => {}
         }
         // A bare name may well be a mistake, so only a qualified one counts as lacking.
         if binding.is_none() && !is_bare && self.heap.is_incomplete(owner) {
-            return Err(self.lacking_constant(owner, constant.name));
+            return Err(self.lacking_constant(owner, constant.name).into());
         }
-        self.constant_value(owner, constant.name, binding)
+        Ok(self.constant_value(owner, constant.name, binding)?)
     }
 
     pub(super) fn has_constant(&mut self, constant: &Constant, frame: &Rc<Frame>) -> Result<bool> {

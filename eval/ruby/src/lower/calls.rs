@@ -5,9 +5,8 @@ use ruby_prism::{ArgumentsNode, CallNode, Node};
 
 use super::{Lowerer, at, line, name};
 use crate::erb;
-use crate::program::tree::{
-    Arguments, Block, Call, Expr, Form, Item, Pair, Shortcut, Slot, Style, Target,
-};
+use crate::interpreter::evaluator;
+use crate::program::tree::{Arguments, Block, Call, Expr, Item, Pair, Slot, Style, Target};
 
 /// A parameter of a method, as a bare `super` passes it on.
 #[derive(Clone, Copy)]
@@ -40,9 +39,7 @@ impl Lowerer {
         let mut call = new_call(receiver, name(node.name()), arguments);
         call.skips_nil = node.is_safe_navigation();
         call.is_assignment = node.is_attribute_write();
-        if call.skips_nil || call.is_assignment {
-            call.form = Form::General;
-        }
+        call.evaluate = evaluator(&call);
         if node.is_variable_call() {
             call.style = Style::Word;
         }
@@ -161,11 +158,6 @@ impl Lowerer {
 }
 
 pub(super) fn new_call(receiver: Option<Expr>, name: Name, arguments: Arguments) -> Call {
-    let is_plain = arguments.keywords.is_empty()
-        && matches!(arguments.block, Block::None)
-        && arguments.items.iter().all(|item| matches!(item, Item::One(_)));
-    let shortcut =
-        Shortcut::of(&name).filter(|&(_, count)| is_plain && count == arguments.items.len());
     let is_on_self = match &receiver {
         None | Some(Expr::This) => true,
         Some(Expr::Deep(inner)) => matches!(**inner, Expr::This),
@@ -184,19 +176,15 @@ pub(super) fn new_call(receiver: Option<Expr>, name: Name, arguments: Arguments)
         )
         && matches!(arguments.items.first(), Some(Item::One(Expr::Local(_) | Expr::Str(_))))
         && arguments.items.len() == 1;
-    let form = match shortcut {
-        _ if reads_one_entry || !is_plain || arguments.items.len() > 2 => Form::General,
-        Some((shortcut, _)) => Form::Shortcut(shortcut),
-        None => Form::Plain,
-    };
-    Call {
+    let call = Call {
         reads_one_entry,
         style: if is_on_self { Style::Private } else { Style::Public },
         receiver,
         name,
         arguments,
-        form,
+        evaluate: |_, _, _| unreachable!("the call gets its evaluator below"),
         skips_nil: false,
         is_assignment: false,
-    }
+    };
+    Call { evaluate: evaluator(&call), ..call }
 }

@@ -171,7 +171,9 @@ impl Lowerer {
         let spreads = parameters.spreads
             || positional > 1
             || positional == 1 && optional.is_empty() && (rest.is_some() || keywords_spread);
-        Parameters { is_simple, spreads, ..parameters }
+        let count = u8::try_from(required.len()).ok();
+        let exact_count = count.filter(|&count| is_simple && !(spreads && count == 1));
+        Parameters { is_simple, spreads, exact_count, ..parameters }
     }
 }
 

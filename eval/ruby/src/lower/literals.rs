@@ -69,6 +69,7 @@ impl Lowerer {
                     parent: Parent::Top,
                     name: name!("Encoding"),
                     line,
+                    site: None,
                 }));
                 let name = match self.encoding {
                     Encoding::Binary => name!("BINARY"),
@@ -77,14 +78,19 @@ impl Lowerer {
                     Encoding::Windows1252 => name!("CP1252"),
                     _ => name!("UTF_8"),
                 };
-                Expr::Constant(Box::new(Constant { parent: Parent::Module(class), name, line }))
+                Expr::Constant(Box::new(Constant {
+                    parent: Parent::Module(class),
+                    name,
+                    line,
+                    site: None,
+                }))
             }
             _ => return None,
         }))
     }
 
     pub(super) fn text(&self, bytes: &[u8]) -> Expr {
-        Expr::Str(Text { bytes: bytes.into(), encoding: self.encoding, frozen: false })
+        Expr::Str(Text::new(bytes, self.encoding, false))
     }
 
     pub(super) fn string(&self, node: &StringNode<'_>) -> Text {
@@ -93,7 +99,7 @@ impl Lowerer {
             () if node.is_forced_binary_encoding() => Encoding::Binary,
             () => self.encoding,
         };
-        Text { bytes: node.unescaped().into(), encoding, frozen: node.is_frozen() }
+        Text::new(node.unescaped(), encoding, node.is_frozen())
     }
 
     fn interpolation(&mut self, parts: &NodeList<'_>) -> Expr {

@@ -93,6 +93,7 @@ pub(crate) fn lower(source: &[u8], setting: &Setting) -> Result<Program, SyntaxE
             top_scope: setting.enclosing.len(),
             bodies: Vec::new(),
             first_def: None,
+            constant_sites: 0,
             depth: 0,
             fault: None,
         };
@@ -112,6 +113,7 @@ pub(crate) fn lower(source: &[u8], setting: &Setting) -> Result<Program, SyntaxE
             None => Ok(Program {
                 file: setting.file,
                 first_def: lowerer.first_def,
+                constant_sites: lowerer.constant_sites,
                 bodies: lowerer.bodies,
             }),
         }
@@ -141,6 +143,7 @@ struct Lowerer {
     top_scope: usize,
     bodies: Vec<Body>,
     first_def: Option<u32>,
+    constant_sites: u32,
     depth: usize,
     /// The first fault that the parser has let through.
     fault: Option<SyntaxError>,

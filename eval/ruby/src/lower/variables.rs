@@ -35,8 +35,8 @@ impl Lowerer {
             as_global_variable_read_node(n) => Expr::Global(name(n.name())),
             as_back_reference_read_node(n) => Expr::Global(name(n.name())),
             as_numbered_reference_read_node(n) => Expr::MatchGroup(n.number()),
-            as_constant_read_node(_) => Expr::Constant(Box::new(self.constant(node))),
-            as_constant_path_node(_) => Expr::Constant(Box::new(self.constant(node))),
+            as_constant_read_node(_) => self.read_constant(node),
+            as_constant_path_node(_) => self.read_constant(node),
             as_shareable_constant_node(n) => self.expr(&n.write()),
             as_match_write_node(n) => {
                 let targets = n.targets();
@@ -143,6 +143,21 @@ impl Lowerer {
         Target::Several(Box::new(Several { before, rest, after: self.targets(after) }))
     }
 
+    fn read_constant(&mut self, node: &Node<'_>) -> Expr {
+        let mut constant = self.constant(node);
+        let has_only_names = match &constant.parent {
+            Parent::Lexical | Parent::Top => true,
+            Parent::Module(parent) => {
+                matches!(parent, Expr::Constant(parent) if parent.site.is_some())
+            }
+        };
+        if has_only_names {
+            constant.site = Some(self.constant_sites);
+            self.constant_sites += 1;
+        }
+        Expr::Constant(Box::new(constant))
+    }
+
     /// Lowers `A` or `A::B`.
     pub(super) fn constant(&mut self, node: &Node<'_>) -> Constant {
         match node.as_constant_path_node() {
@@ -169,7 +184,7 @@ impl Lowerer {
 }
 
 fn lexical(node: &Node<'_>, name: Name) -> Constant {
-    Constant { parent: Parent::Lexical, name, line: line(&node.location()) }
+    Constant { parent: Parent::Lexical, name, line: line(&node.location()), site: None }
 }
 
 fn lexical_target(node: &Node<'_>, id: ConstantId<'_>) -> Target {

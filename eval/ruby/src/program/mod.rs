@@ -16,6 +16,8 @@ use tree::Body;
 pub struct Program {
     pub(crate) file: Name,
     pub(crate) first_def: Option<u32>,
+    /// How many of its constants have a [`site`](tree::Constant::site).
+    pub(crate) constant_sites: u32,
     /// Every method, block and class body, and last the top level.
     pub(crate) bodies: Vec<Body>,
 }
@@ -86,7 +88,12 @@ impl Program {
 
     /// A program that only declares local variables.
     pub(crate) fn declaring(file: Name, locals: Vec<Name>) -> Program {
-        Program { file, first_def: None, bodies: vec![Body { locals, ..Body::default() }] }
+        Program {
+            file,
+            first_def: None,
+            constant_sites: 0,
+            bodies: vec![Body { locals, ..Body::default() }],
+        }
     }
 
     pub(crate) fn top_level(&self) -> usize {

@@ -5,6 +5,8 @@ use bunraku_primitives::regex::{Flags, Regex};
 use num_bigint::BigInt;
 
 use crate::Encoding;
+use crate::interpreter::Evaluator;
+use crate::vm::hash_bytes;
 
 /// The code of a method, block, class or file.
 #[derive(Default)]
@@ -41,6 +43,8 @@ pub(crate) struct Parameters {
     pub(crate) spreads: bool,
     /// Whether there are only required parameters, which fill the first slots in order.
     pub(crate) is_simple: bool,
+    /// The number of arguments that go into those slots as they are, if there is one.
+    pub(crate) exact_count: Option<u8>,
 }
 
 #[derive(Default)]
@@ -113,6 +117,21 @@ pub(crate) struct Text {
     pub(crate) bytes: Box<[u8]>,
     pub(crate) encoding: Encoding,
     pub(crate) frozen: bool,
+    pub(crate) is_ascii: bool,
+    /// What the text hashes to as a key.
+    pub(crate) hash: u64,
+}
+
+impl Text {
+    pub(crate) fn new(bytes: &[u8], encoding: Encoding, frozen: bool) -> Text {
+        Text {
+            bytes: bytes.into(),
+            encoding,
+            frozen,
+            is_ascii: bytes.is_ascii(),
+            hash: hash_bytes(bytes),
+        }
+    }
 }
 
 /// An argument, or an item of an array or a `when`.
@@ -131,6 +150,8 @@ pub(crate) struct Constant {
     pub(crate) parent: Parent,
     pub(crate) name: Name,
     pub(crate) line: u32,
+    /// Its number among the constants that the program reads, if its path has only names.
+    pub(crate) site: Option<u32>,
 }
 
 pub(crate) enum Parent {
@@ -179,22 +200,13 @@ pub(crate) struct Call {
     pub(crate) name: Name,
     pub(crate) arguments: Arguments,
     pub(crate) style: Style,
-    pub(crate) form: Form,
+    pub(crate) evaluate: Evaluator,
     /// `a.to_hash[key]` or the like, with a plain key: one entry of the hash is all that it reads.
     pub(crate) reads_one_entry: bool,
     /// `&.`
     pub(crate) skips_nil: bool,
     /// `a.b = c`, whose value is `c`.
     pub(crate) is_assignment: bool,
-}
-
-/// How much of the general way a call can skip.
-#[derive(Clone, Copy)]
-pub(crate) enum Form {
-    Shortcut(Shortcut),
-    /// At most two arguments, and no splat, keyword or block.
-    Plain,
-    General,
 }
 
 /// How a call is written, which decides what it may reach and how it fails.

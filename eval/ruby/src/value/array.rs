@@ -151,7 +151,8 @@ impl Array {
     /// The item at `index`.
     #[inline]
     pub fn get(&self, index: usize) -> Option<Value> {
-        self.items().get(index).cloned()
+        let Items { slots, gap } = &*self.0.items.borrow();
+        Some(slots.get(gap.checked_add(index)?)?.clone())
     }
 
     /// A copy of the items.

@@ -56,13 +56,18 @@ struct Table {
 impl Table {
     #[inline]
     fn find(&self, hash: u64, mut accept: impl FnMut(usize, &Entry) -> bool) -> Option<usize> {
-        let mut test =
-            |at: usize| self.entries[at].as_ref().is_some_and(|e| e.hash == hash && accept(at, e));
-        if self.entries.len() <= UNINDEXED {
-            (0..self.entries.len()).find(|&at| test(at))
-        } else {
-            self.index.find(hash, |&(_, at)| test(at)).map(|&(_, at)| at)
+        if self.entries.len() > UNINDEXED {
+            let test = |&(known, at): &(u64, usize)| {
+                known == hash && self.at(at).is_some_and(|it| accept(at, it))
+            };
+            return self.index.find(hash, test).map(|&(_, at)| at);
         }
+        for (at, entry) in self.entries.iter().enumerate() {
+            if entry.as_ref().is_some_and(|entry| entry.hash == hash && accept(at, entry)) {
+                return Some(at);
+            }
+        }
+        None
     }
 
     fn append(&mut self, entry: Entry) {
@@ -114,10 +119,14 @@ impl Container for Data {
 
 impl Drop for Data {
     fn drop(&mut self) {
-        with_stack(|| {
-            self.table.get_mut().entries.clear();
-            self.fallback.take();
-        });
+        let (entries, fallback) = (&mut self.table.get_mut().entries, self.fallback.get_mut());
+        let is_deep = |entry: &Entry| entry.value.holds_values() || entry.key.holds_values();
+        if entries.iter().flatten().any(is_deep) || fallback.value.holds_values() {
+            with_stack(|| {
+                entries.clear();
+                fallback.value.put(Value::Nil);
+            });
+        }
     }
 }
 
@@ -132,12 +141,23 @@ impl Iterator for Iter {
 
     #[inline]
     fn next(&mut self) -> Option<(Value, Value)> {
+        self.next_entry().map(|entry| (entry.key, entry.value))
+    }
+}
+
+impl Iter {
+    #[inline(always)]
+    fn next_entry(&mut self) -> Option<Entry> {
         let table = self.hash.0.table.borrow();
         loop {
             let entry = table.entries.get(self.at)?;
             self.at += 1;
             if let Some(entry) = entry {
-                return Some((entry.key.clone(), entry.value.clone()));
+                return Some(Entry {
+                    hash: entry.hash,
+                    key: entry.key.clone(),
+                    value: entry.value.clone(),
+                });
             }
         }
     }
@@ -150,6 +170,9 @@ impl Drop for Iter {
 }
 
 impl Hash {
+    /// About what an entry takes up, with its place in the index.
+    pub(super) const BYTES_PER_ENTRY: usize = 4 * size_of::<Value>();
+
     /// An empty hash.
     pub fn new() -> Hash {
         Hash::default()
@@ -177,11 +200,15 @@ impl Hash {
 
     /// A new, unfrozen hash with the same entries and way of comparing, but no default.
     pub fn copy(&self) -> Hash {
-        let copy = Hash::new();
-        copy.0.by_identity.set(self.0.by_identity.get());
-        copy.0.table.replace(self.0.table.borrow().clone());
-        Value::from(&copy).reweigh();
-        copy
+        let table = self.0.table.borrow().clone();
+        Hash(Rc::new(Data {
+            header: Header::weighing(table.len * Hash::BYTES_PER_ENTRY),
+            by_identity: self.0.by_identity.clone(),
+            is_observed: Cell::new(false),
+            iterations: Cell::new(0),
+            table: RefCell::new(table),
+            fallback: RefCell::default(),
+        }))
     }
 
     /// The hash of `key`, and the position of its entry.
@@ -193,11 +220,18 @@ impl Hash {
             return Ok((hash, self.0.table.borrow().find(hash, |_, entry| entry.key.is_same(key))));
         }
         if let Some(hash) = plain_hash(key) {
-            return Ok((
-                hash,
-                self.0.table.borrow().find(hash, |_, entry| plain_eql(&entry.key, key)),
-            ));
+            return Ok((hash, self.find_plain(hash, key)));
         }
+        self.locate_object(vm, key)
+    }
+
+    #[inline]
+    fn find_plain(&self, hash: u64, key: &Value) -> Option<usize> {
+        self.0.table.borrow().find(hash, |_, entry| plain_eql(&entry.key, key))
+    }
+
+    #[inline(never)]
+    fn locate_object(&self, vm: &mut Vm<'_>, key: &Value) -> Result<(u64, Option<usize>)> {
         // `eql?` may be Ruby code that changes this hash, so nothing is borrowed while it runs.
         let hash = vm.hash_of(key)?;
         let mut candidates = SmallVec::<[(usize, Value); 1]>::new();
@@ -213,7 +247,7 @@ impl Hash {
         Ok((hash, None))
     }
 
-    #[inline]
+    #[inline(always)]
     fn value_at(&self, at: Option<usize>) -> Option<Value> {
         Some(self.0.table.borrow().at(at?)?.value.clone())
     }
@@ -239,14 +273,14 @@ impl Hash {
 
     /// The value of the string key `key`.
     pub fn get_str(&self, key: &str) -> Option<Value> {
-        self.get_ascii(key.as_bytes())
+        self.get_hashed(key.as_bytes(), hash_bytes(key.as_bytes()))
     }
 
-    /// The value of the string key with these bytes, whatever its encoding.
+    /// The value of the string key with these bytes and this `hash`, whatever its encoding.
     #[inline]
-    pub(crate) fn get_ascii(&self, key: &[u8]) -> Option<Value> {
+    pub(crate) fn get_hashed(&self, key: &[u8], hash: u64) -> Option<Value> {
         let is_key = |_, entry: &Entry| matches!(&entry.key, Value::Str(s) if *s.bytes() == *key);
-        self.value_at(self.0.table.borrow().find(hash_bytes(key), is_key))
+        self.value_at(self.0.table.borrow().find(hash, is_key))
     }
 
     /// The value of the symbol key `key`, such as a keyword argument.
@@ -293,11 +327,59 @@ impl Hash {
 
     /// Inserts into a hash that no Ruby code has seen yet.
     pub(crate) fn store(&self, vm: &mut Vm<'_>, key: Value, value: Value) -> Result<()> {
-        let (hash, at) = self.locate(vm, &key)?;
+        let place = self.locate(vm, &key)?;
+        self.store_at(vm, place, key, value)
+    }
+
+    /// Stores the entries of `other`. For a key that both have, `resolve` gives the value.
+    pub(crate) fn absorb(
+        &self,
+        vm: &mut Vm<'_>,
+        other: &Hash,
+        resolve: Option<&Proc>,
+    ) -> Result<()> {
+        vm.steps(other.len())?;
+        let mut entries = other.iter();
+        while let Some(Entry { hash, key, mut value }) = entries.next_entry() {
+            // A plain key need not be hashed again.
+            let is_plain = !(key.holds_values()
+                || self.compares_by_identity()
+                || other.compares_by_identity());
+            let locate = |vm: &mut Vm<'_>| match is_plain {
+                true => Ok((hash, self.find_plain(hash, &key))),
+                false => self.locate(vm, &key),
+            };
+            let mut place = locate(vm)?;
+            if let Some(resolve) = resolve
+                && let Some(old) = self.value_at(place.1)
+            {
+                value = resolve.give(vm, [key.clone(), old, value])?;
+                self.check_modifiable(vm)?;
+                place = locate(vm)?;
+            }
+            self.store_at(vm, place, key, value)?;
+        }
+        Ok(())
+    }
+
+    /// Counts as a change that may close a cycle, and fails if the hash is frozen.
+    pub(crate) fn begin_any_change(&self, vm: &mut Vm<'_>) -> Result<()> {
+        self.0.header.track(vm.heap, &self.0);
+        self.check_modifiable(vm)
+    }
+
+    #[inline]
+    fn store_at(
+        &self,
+        vm: &mut Vm<'_>,
+        (hash, at): (u64, Option<usize>),
+        key: Value,
+        value: Value,
+    ) -> Result<()> {
         if let Some(Some(entry)) =
             self.0.table.borrow_mut().entries.get_mut(at.unwrap_or(usize::MAX))
         {
-            entry.value = value;
+            entry.value.put(value);
             return Ok(());
         }
         if self.0.iterations.get() > 0 {

@@ -4,6 +4,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 use bunraku_primitives::{Name, allowance, with_stack};
+use smallvec::SmallVec;
 
 use crate::{Class, Heap, Value};
 
@@ -44,7 +45,7 @@ pub(crate) struct Header {
 #[derive(Default)]
 struct Extra {
     class: Cell<Option<Class>>,
-    variables: RefCell<Vec<(Name, Value)>>,
+    variables: RefCell<SmallVec<[(Name, Value); 3]>>,
     tracked: Cell<bool>,
 }
 
@@ -181,6 +182,6 @@ impl Header {
     }
 
     pub(crate) fn variables(&self) -> Vec<(Name, Value)> {
-        self.extra.get().map(|extra| extra.variables.borrow().clone()).unwrap_or_default()
+        self.extra.get().map(|extra| extra.variables.borrow().to_vec()).unwrap_or_default()
     }
 }

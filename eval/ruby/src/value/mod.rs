@@ -31,7 +31,7 @@ use crate::Class;
 /// A Ruby value. A clone is another reference to the same object.
 // Every payload is one integer or pointer. That lets the compiler keep a value in two registers,
 // which makes calls twice as fast.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub enum Value {
     /// `nil`.
     #[default]
@@ -62,6 +62,22 @@ pub enum Value {
     Proc(Proc),
     /// Any other object, perhaps with a Rust payload.
     Object(Object),
+}
+
+impl Clone for Value {
+    // A derived one would be the same, but not inlined.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn clone(&self) -> Value {
+        macro_rules! cloned {
+            ($($plain:ident)*; $($holding:ident)*) => {
+                match self {
+                    $(Value::$plain => Value::$plain,)*
+                    $(Value::$holding(inner) => Value::$holding(Clone::clone(inner)),)*
+                }
+            };
+        }
+        cloned!(Nil False True; Int Float Class Symbol BigInt Str Array Hash Range Proc Object)
+    }
 }
 
 /// The bits of a Float.
@@ -248,8 +264,7 @@ impl Value {
         match self {
             Value::Str(string) => string.header().weigh(string.len()),
             Value::Array(array) => array.header().weigh(array.len() * size_of::<Value>()),
-            // A hash has its entries, and an index.
-            Value::Hash(hash) => hash.header().weigh(hash.len() * 4 * size_of::<Value>()),
+            Value::Hash(hash) => hash.header().weigh(hash.len() * Hash::BYTES_PER_ENTRY),
             _ => {}
         }
     }
@@ -257,13 +272,8 @@ impl Value {
     /// Drops the value, without a call if there is nothing to free.
     #[inline(always)]
     pub(crate) fn discard(self) {
-        if let Value::Nil
-        | Value::True
-        | Value::False
-        | Value::Int(_)
-        | Value::Float(_)
-        | Value::Class(_) = self
-        {
+        use Value::{Class, False, Float, Int, Nil, True};
+        if let Nil | True | False | Int(_) | Float(_) | Class(_) = self {
             std::mem::forget(self);
         }
     }

@@ -81,13 +81,23 @@ impl Proc {
     /// Ruby's `yield`: a block with several parameters takes a lone array apart.
     #[inline]
     pub fn call(&self, vm: &mut Vm<'_>, values: &[Value]) -> Result {
-        vm.call_proc(self, Args::new(values))
+        match values {
+            [only] => self.give(vm, [only.clone()]),
+            [first, second] => self.give(vm, [first.clone(), second.clone()]),
+            _ => vm.call_proc(self, Args::new(values)),
+        }
+    }
+
+    /// Like [`Proc::call`], for values that the caller is done with.
+    #[inline]
+    pub(crate) fn give<const N: usize>(&self, vm: &mut Vm<'_>, values: [Value; N]) -> Result {
+        Ok(vm.enter_block(self, values)?)
     }
 
     /// Yields one value.
     #[inline]
     pub fn call1(&self, vm: &mut Vm<'_>, value: &Value) -> Result {
-        self.call(vm, std::slice::from_ref(value))
+        self.give(vm, [value.clone()])
     }
 
     /// Ruby's `arity`.

@@ -131,9 +131,19 @@ impl Str {
         if bytes.len() > INLINE {
             return Str::new(bytes.to_vec(), encoding);
         }
-        let mut inline = [0; INLINE];
-        inline[..bytes.len()].copy_from_slice(bytes);
-        Str::of(Bytes::Inline(bytes.len() as u8, inline), encoding)
+        // The bytes go straight to their place, since moving what was just written stalls.
+        let string = Str::of(Bytes::Inline(bytes.len() as u8, [0; INLINE]), encoding);
+        if let Bytes::Inline(_, inline) = &mut *string.0.bytes.borrow_mut() {
+            inline[..bytes.len()].copy_from_slice(bytes);
+        }
+        string
+    }
+
+    /// Spares [`Str::is_ascii`] from finding out.
+    #[inline]
+    pub(crate) fn known_as_ascii(self, is_ascii: bool) -> Str {
+        self.0.is_ascii.set(Some(is_ascii));
+        self
     }
 
     #[inline(always)]

@@ -47,7 +47,7 @@ impl Vm<'_> {
     #[inline]
     pub fn call_proc(&mut self, proc: &Proc, args: Args<'_>) -> Result {
         match &proc.0.body {
-            ProcBody::Code(closure) => self.call_closure(proc, closure, &args),
+            ProcBody::Code(closure) => Ok(self.call_closure(proc, closure, &args)?),
             _ => self.call_any_proc(proc, args),
         }
     }
@@ -55,7 +55,7 @@ impl Vm<'_> {
     #[inline(never)]
     fn call_any_proc(&mut self, proc: &Proc, args: Args<'_>) -> Result {
         match &proc.0.body {
-            ProcBody::Code(closure) => self.call_closure(proc, closure, &args),
+            ProcBody::Code(closure) => Ok(self.call_closure(proc, closure, &args)?),
             ProcBody::Symbol(method) => match args.first() {
                 Some(receiver) => self.call_public(receiver, *method, args.skip(1)),
                 None => Err(self.argument_error("no receiver given")),

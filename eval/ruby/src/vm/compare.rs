@@ -7,7 +7,7 @@ use bunraku_primitives::allowance::spend_on_text;
 use bunraku_primitives::name;
 use rustc_hash::FxBuildHasher;
 
-use crate::{Error, Result, Value, Vm};
+use crate::{Array, Error, Result, Value, Vm};
 
 #[inline]
 pub(crate) fn hash_bytes(bytes: &[u8]) -> u64 {
@@ -50,6 +50,14 @@ pub(crate) fn identity_hash(value: &Value) -> u64 {
         .map(|address| FxBuildHasher.hash_one(address))
         .or_else(|| plain_hash(value))
         .unwrap_or(0)
+}
+
+/// The order of two arrays that start with different strings, as the pairs of most hashes do.
+fn order_by_first_strings(a: &Array, b: &Array) -> Option<Ordering> {
+    match (a.items().first()?, b.items().first()?) {
+        (Value::Str(a), Value::Str(b)) => Some(a.order(b)).filter(|order| order.is_ne()),
+        _ => None,
+    }
 }
 
 impl Vm<'_> {
@@ -109,6 +117,12 @@ impl Vm<'_> {
         match (a, b) {
             (Value::Int(a), Value::Int(b)) => Ok(Some(a.cmp(b))),
             (Value::Str(a), Value::Str(b)) => Ok(Some(a.order(b))),
+            (Value::Array(first), Value::Array(second))
+                if let Some(order) = order_by_first_strings(first, second)
+                    && self.heap.has_native(a.class(), name!("<=>")) =>
+            {
+                Ok(Some(order))
+            }
             _ => match self.call(a, name!("<=>"), std::slice::from_ref(b))? {
                 Value::Nil => Ok(None),
                 answer => self.ordering(&answer, a, b).map(Some),

@@ -99,10 +99,17 @@ impl Vm<'_> {
     }
 
     #[inline(always)]
-    fn run_method(&mut self, method: &Rc<Method>, receiver: &Value, args: &Args<'_>) -> Result {
+    pub(crate) fn run_method(
+        &mut self,
+        method: &Rc<Method>,
+        receiver: &Value,
+        args: &Args<'_>,
+    ) -> Result {
         match &method.body {
             MethodBody::Native(native) => self.call_native(native, receiver, args),
-            MethodBody::Code(scope, body) => self.call_code(method, scope, *body, receiver, args),
+            MethodBody::Code(scope, body) => {
+                Ok(self.call_code(method, scope, *body, receiver, args)?)
+            }
             MethodBody::Reader(variable) if args.is_empty() => {
                 self.instance_variable(receiver, *variable).map(Value::from)
             }

@@ -31,7 +31,9 @@ impl Vm<'_> {
                 allocator
             }
         };
-        let allocator = *heap.0.allocators.borrow_mut().entry(class).or_insert_with(search);
+        let known = heap.0.allocators.borrow().get(&class).copied();
+        let allocator = known
+            .unwrap_or_else(|| *heap.0.allocators.borrow_mut().entry(class).or_insert_with(search));
         match allocator {
             Some(allocator) => Ok(allocator(self, class)?.with_class(class)),
             None if [&INTEGER, &FLOAT, &SYMBOL].iter().any(|immediate| class.is(immediate)) => {

@@ -74,6 +74,17 @@ fn hoist_options(mut source: &str, mut flags: Flags) -> Option<(&str, Flags)> {
 
 impl fmt::Display for Regex {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.as_text())
+    }
+}
+
+impl Regex {
+    /// Ruby's `to_s`, which is made once.
+    pub fn as_text(&self) -> &str {
+        self.0.text.get_or_init(|| fmt::from_fn(|f| self.write_as_group(f)).to_string())
+    }
+
+    fn write_as_group(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let given = (self.source(), self.flags());
         let (source, flags) = hoist_options(given.0, given.1).unwrap_or(given);
         f.write_str("(?")?;

@@ -116,6 +116,12 @@ impl<'a> From<&'a [u8]> for Subject<'a> {
 }
 
 impl<'a> Subject<'a> {
+    /// Text if all `bytes` are ASCII, which is quicker to check than UTF-8, and otherwise bytes.
+    #[inline]
+    pub fn ascii(bytes: &'a [u8]) -> Subject<'a> {
+        Subject { bytes, utf8: bytes.is_ascii() }
+    }
+
     /// The bytes that offsets refer to.
     pub fn bytes(self) -> &'a [u8] {
         self.bytes
@@ -199,6 +205,7 @@ struct Pattern {
     for_text: OnceLock<Result<Program, RegexError>>,
     for_bytes: OnceLock<Result<Program, RegexError>>,
     names: OnceLock<Names>,
+    text: OnceLock<String>,
 }
 
 thread_local! {
@@ -239,6 +246,7 @@ impl Regex {
             for_text: OnceLock::new(),
             for_bytes: OnceLock::new(),
             names: OnceLock::new(),
+            text: OnceLock::new(),
         }))
     }
 

@@ -114,13 +114,13 @@ fn push(vm: &Vm<'_>, items: &mut Vec<Value>, item: Value) -> Result<()> {
 
 /// Whether the block gives a true value for `item`.
 fn accepts(vm: &mut Vm<'_>, block: &Proc, item: &Value) -> Result<bool> {
-    Ok(block.call1(vm, item)?.is_truthy())
+    Ok(block.call1(vm, item)?.into_truth())
 }
 
 /// What the block gives for `item`, or without a block the item.
 fn mapped(vm: &mut Vm<'_>, block: Option<&Proc>, item: Value) -> Result {
     match block {
-        Some(block) => block.call1(vm, &item),
+        Some(block) => block.give(vm, [item]),
         None => Ok(item),
     }
 }

@@ -103,8 +103,8 @@ pub(crate) fn read_float<T>(vm: &Vm<'_>, text: &Str, read: fn(&[u8]) -> T) -> Re
     let (bytes, is_looser) = (text.bytes(), vm.has(Change::LooserNumbers));
     if let [b'+' | b'-', b'0', b'x' | b'X', rest @ ..] | [b'0', b'x' | b'X', rest @ ..] =
         bytes.trim_ascii()
-        && (rest.contains(&b'_')
-            || is_looser && (rest.contains(&b'.') || !bytes.trim_ascii().starts_with(b"0")))
+        && is_looser
+        && (rest.contains(&b'_') || rest.contains(&b'.') || !bytes.trim_ascii().starts_with(b"0"))
     {
         return Err(vm.unsupported("this form of a hexadecimal float"));
     }

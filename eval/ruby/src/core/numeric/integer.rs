@@ -100,7 +100,7 @@ methods! {
     "times" (0) => |vm, this, args| {
         let Some(block) = args.block else { return vm.enumerator(this, "times", args) };
         for index in 0..vm.to_int(this)? {
-            block.call1(vm, &index.into())?;
+            block.give(vm, [index.into()])?.discard();
         }
         Ok(this.clone())
     },

@@ -29,6 +29,7 @@ methods! {
     "private_constant" (0..) => |vm, this, args| {
         for_own(vm, *this, args, |heap, name| {
             heap.0.private_names.borrow_mut().insert(name);
+            heap.0.constant_changes.update(|count| count + 1);
             heap.open(*this).private_constants.borrow_mut().push(name);
         })
     },

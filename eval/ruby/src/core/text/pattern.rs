@@ -9,6 +9,8 @@ use super::encoding::{self, COMPATIBILITY_ERROR};
 use super::match_data;
 use crate::prelude::*;
 
+const SHORT: usize = 64;
+
 /// What to look for.
 #[derive(Clone)]
 pub(super) enum Pattern {
@@ -20,6 +22,8 @@ pub(super) enum Pattern {
 /// A string that has been found fit for a pattern to search.
 pub(super) enum Haystack<'a> {
     Text(Ref<'a, str>),
+    /// So short that checking it for each search costs nothing.
+    ShortAscii(Ref<'a, [u8]>),
     Bytes(Ref<'a, [u8]>),
 }
 
@@ -27,6 +31,7 @@ impl Haystack<'_> {
     pub(super) fn subject(&self) -> Subject<'_> {
         match self {
             Haystack::Text(text) => (&**text).into(),
+            Haystack::ShortAscii(bytes) => Subject::ascii(bytes),
             Haystack::Bytes(bytes) => (&**bytes).into(),
         }
     }
@@ -71,6 +76,9 @@ impl Pattern {
             if !text.is_empty() || string.as_str().is_none() {
                 return Ok(Haystack::Bytes(string.bytes()));
             }
+        }
+        if string.len() <= SHORT && string.is_ascii() {
+            return Ok(Haystack::ShortAscii(string.bytes()));
         }
         if !string.is_ascii()
             && let Some(regex) = self.regex()
@@ -153,13 +161,13 @@ impl Pattern {
         mut visit: impl FnMut(&mut Vm<'_>, &Captures) -> Result<()>,
     ) -> Result<bool> {
         let haystack = self.haystack(vm, string)?;
-        let (mut offset, mut last) = (0, None);
+        let (subject, mut offset, mut last) = (haystack.subject(), 0, None);
         while let Some(captures) =
-            self.search(haystack.subject(), offset, false).map_err(|e| regex_error(vm, e))?
+            self.search(subject, offset, false).map_err(|e| regex_error(vm, e))?
         {
             vm.step()?;
             visit(vm, &captures)?;
-            offset = haystack.subject().resume(offset, last.insert(captures).range());
+            offset = subject.resume(offset, last.insert(captures).range());
             if !all {
                 break;
             }

@@ -92,7 +92,7 @@ methods! {
             names.map(|(name, groups)| (name.as_str().into(), groups.iter().copied().collect()));
         Hash::from_pairs(vm, pairs).map(Value::Hash)
     },
-    "to_s" (0) => |vm, this, _| Ok(vm.payload::<Regex>(this)?.to_string().into()),
+    "to_s" (0) => |vm, this, _| Ok(vm.payload::<Regex>(this)?.as_text().into()),
     "inspect" (0) => |vm, this, _| Ok(format!("{:?}", vm.payload::<Regex>(this)?).into()),
     "==" | "eql?" (1) => |_, this, args| Ok((this.payload::<Regex>() == args[0].payload()).into()),
     "hash" (0) => |vm, this, _| {

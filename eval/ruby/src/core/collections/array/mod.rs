@@ -6,7 +6,6 @@ mod combining;
 mod indexing;
 mod random;
 
-use std::cmp::Ordering;
 use std::hash::{Hash as _, Hasher};
 
 use rustc_hash::FxHasher;
@@ -45,7 +44,7 @@ methods! {
     },
     "each" (0) => |vm, this, args| {
         let block = block_or_enumerator!(vm, this, args, "each");
-        this.iter().try_for_each(|item| block.call1(vm, &item).map(drop))?;
+        this.iter().try_for_each(|item| block.give(vm, [item]).map(Value::discard))?;
         Ok(this.into())
     },
     "each_index" (0) => |vm, this, args| {
@@ -64,7 +63,7 @@ methods! {
         let block = block_or_enumerator!(vm, this, args, "map");
         let mut results = Vec::with_capacity(this.len());
         for item in this.iter() {
-            results.push(block.call1(vm, &item)?);
+            results.push(block.give(vm, [item])?);
         }
         Ok(results.into())
     },
@@ -212,13 +211,6 @@ fn pairwise(
 
 fn compare(vm: &mut Vm<'_>, this: &Array, args: Args<'_>) -> Result {
     let Some(other) = vm.try_ary(&args[0])? else { return Ok(Value::Nil) };
-    // Sorting pairs by their keys ends here, without the guard against arrays within themselves.
-    if let (Some(Value::Str(a)), Some(Value::Str(b))) =
-        (this.items().first(), other.items().first())
-        && let order @ (Ordering::Less | Ordering::Greater) = a.order(b)
-    {
-        return Ok(ordering_value(Some(order)));
-    }
     let difference = vm.visiting_pair("Array#<=>", &this.into(), &args[0], |vm| {
         for (a, b) in this.iter().zip(other.iter()) {
             let order = match (&a, &b) {

@@ -90,10 +90,10 @@ methods! {
         let takes_two = block.arity() > 1 && !block.is_lambda();
         for (key, value) in this.iter() {
             if takes_two {
-                block.call(vm, &[key, value])
+                block.give(vm, [key, value])
             } else {
-                block.call1(vm, &Value::pair(key, value))
-            }?;
+                block.give(vm, [Value::pair(key, value)])
+            }?.discard();
         }
         Ok(this.into())
     },

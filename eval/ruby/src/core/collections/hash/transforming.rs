@@ -21,7 +21,13 @@ methods! {
     "merge!" | "update" (0..) => update,
     "merge" (0..) => |vm, this, args| {
         let copy = copy_with_default(vm, this)?;
-        Ok(update(vm, &copy, args)?.with_class(vm.class_of(&this.into())))
+        for other in args.iter() {
+            vm.to_hash(other).and_then(|other| copy.absorb(vm, &other, args.block))?;
+        }
+        Ok(match this.header().class() {
+            Some(_) => Value::from(copy).with_class(vm.class_of(&this.into())),
+            None => copy.into(),
+        })
     },
     "select" | "filter" (0) => |vm, this, args| {
         let block = block_or_enumerator!(vm, this, args, "select");
@@ -109,7 +115,10 @@ methods! {
 fn copy_with_default(vm: &mut Vm<'_>, hash: &Hash) -> Result<Hash> {
     vm.steps(hash.len() / 16)?;
     let copy = hash.copy();
-    copy.set_default(vm, hash.default_value(), hash.default_proc())?;
+    let (value, proc) = (hash.default_value(), hash.default_proc());
+    if !value.is_nil() || proc.is_some() {
+        copy.set_default(vm, value, proc)?;
+    }
     Ok(copy)
 }
 
@@ -124,14 +133,10 @@ fn replace(vm: &mut Vm<'_>, this: &Hash, args: Args<'_>) -> Result {
 fn update(vm: &mut Vm<'_>, this: &Hash, args: Args<'_>) -> Result {
     vm.check_frozen(&this.into())?;
     for other in args.iter() {
-        for (key, mut value) in vm.to_hash(other)?.iter() {
-            vm.step()?;
-            if let Some(block) = args.block
-                && let Some(old) = this.get(vm, &key)?
-            {
-                value = block.call(vm, &[key.clone(), old, value])?;
-            }
-            this.insert(vm, key, value)?;
+        let other = vm.to_hash(other)?;
+        if !other.is_empty() {
+            this.begin_any_change(vm)?;
+            this.absorb(vm, &other, args.block)?;
         }
     }
     Ok(this.into())
