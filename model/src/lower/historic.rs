@@ -155,6 +155,12 @@ impl Lowering<'_> {
         {
             call.arguments.iter_mut().for_each(|names| wrap(names, Historic::Classes));
         }
+        if let ExprKind::Call(call) = &mut kind
+            && matches!(call.name.as_str(), "select" | "reject")
+            && let Some(lambda) = &mut call.lambda
+        {
+            count_undef_as_true(&mut lambda.body);
+        }
         at(Span::new(expr.anchor, expr.span.end), kind)
     }
 
@@ -314,6 +320,24 @@ fn loosen(kind: ExprKind) -> ExprKind {
         ExprKind::Interpolation(parts) => Historic::Text(parts).into(),
         ExprKind::Choice(choice) => Historic::Choice(*choice).into(),
         other => other,
+    }
+}
+
+/// To `select` and `reject`, a variable or an element that is `undef` is true.
+fn count_undef_as_true(body: &mut Expr) {
+    match &mut body.kind {
+        ExprKind::Block(statements) => {
+            statements.last_mut().into_iter().for_each(count_undef_as_true)
+        }
+        ExprKind::Historic(last)
+            if matches!(**last, Historic::Variable(_) | Historic::Index(_)) =>
+        {
+            wrap(body, |value| {
+                let no = at(value.span, ExprKind::Constant(Value::Bool(false)));
+                Historic::Binary(BinaryOp::NotEqual, [value, no])
+            })
+        }
+        _ => {}
     }
 }
 

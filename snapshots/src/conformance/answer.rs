@@ -19,6 +19,8 @@ const IN_EVERY_CATALOG: [&str; 7] = [
 pub fn lines(answer: &Json) -> Vec<String> {
     if answer["error"].is_object() {
         return refusal(&answer["error"]);
+    } else if let Some(verdict) = answer.get("agent") {
+        return super::agent::lines(verdict);
     }
     let mut lines = vec!["accepts".to_owned()];
     lines.extend(answer.get("ast").map(|tree| format!("tree {}", s_expression(tree))));
@@ -48,10 +50,7 @@ fn refusal(error: &Json) -> Vec<String> {
         (Some(file), Some(line)) => {
             places.push(format!("at {file}:{line}"));
             // For a fault inside a define, Puppet names both the fault and the declaration.
-            places.extend(message.split("(file: ").skip(1).filter_map(|place| {
-                let (file, rest) = place.split([')', '(']).next()?.split_once(", line: ")?;
-                Some(format!("at {file}:{}", rest.split(',').next()?))
-            }));
+            places.extend(places_in(&message));
         }
         (None, Some(line)) => places.push(format!("at line {line}")),
         _ => {}
@@ -60,6 +59,14 @@ fn refusal(error: &Json) -> Vec<String> {
     lines.append(&mut places);
     lines.push(format!("# {message}"));
     lines
+}
+
+/// A line for each place that a message of Puppet names.
+pub(super) fn places_in(message: &str) -> impl Iterator<Item = String> {
+    message.split("(file: ").skip(1).filter_map(|place| {
+        let (file, rest) = place.split([')', '(']).next()?.split_once(", line: ")?;
+        Some(format!("at {file}:{}", rest.split(',').next()?))
+    })
 }
 
 fn whole_catalog(catalog: &Json) -> Vec<String> {
@@ -134,6 +141,6 @@ fn sorted(strings: &Json) -> Vec<String> {
     strings
 }
 
-fn set(strings: &Json) -> String {
+pub(super) fn set(strings: &Json) -> String {
     format!("{{{}}}", sorted(strings).join(" "))
 }

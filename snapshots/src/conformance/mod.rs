@@ -1,5 +1,6 @@
 //! Cases with the answer that the real Puppet gave. `conformance/README.md` has their format.
 
+mod agent;
 mod answer;
 mod play;
 
@@ -72,6 +73,9 @@ impl Recorded<'_> {
             }
         }
         input.insert("files".into(), files.into());
+        if input.contains_key("agent") {
+            input.insert("facts".into(), json(include_str!("../../puppet/debian.facts.json")));
+        }
         Recorded { text, name, input: input.into(), answer }
     }
 }

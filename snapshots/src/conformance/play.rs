@@ -83,7 +83,20 @@ impl Recorded<'_> {
     }
 
     fn compile(&self) -> Result<Json> {
-        let outcome = self.environment()?.compile(&self.node()?);
+        let (environment, node) = (self.environment()?, self.node()?);
+        let outcome = environment.compile(&node);
+        if self.input["agent"] == true {
+            let catalog = outcome.result?;
+            let verdict = environment.validate(&node, &catalog);
+            let mut refusals =
+                verdict.faults.iter().filter(|it| it.code == DiagnosticCode::AgentRefuses);
+            // Puppet stops at one fault, and bunraku gives all.
+            let same = refusals.clone().find(|fault| self.is_same_refusal(fault));
+            return match same.or_else(|| refusals.next()) {
+                Some(fault) => Err(fault.clone()),
+                None => Ok(json!({ "agent": super::agent::to_json(&catalog, &verdict) })),
+            };
+        }
         let mut catalog = Vec::new();
         outcome.result?.write_json(&mut catalog);
         let catalog = read_json(&String::from_utf8_lossy(&catalog));

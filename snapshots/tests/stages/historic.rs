@@ -318,6 +318,7 @@ fn old_defects_are_repeated_or_refused() {
         (V3_2, "node a { } node n inherits 'a' { }", Err("unknown-parent")),
         (V3_2, r#"class c($a = x, $b = "<$a>") { notify { $b: } } include c"#, Ok("<>")),
         (V3_2, "define d($p) { } @d { x: } notify { a: }", Ok("a")),
+        (V3_2, "$a = [x].select |$x| { $unset } notify { $a: }", Ok("x")),
         (V3_2, "notify { true: }", Err("unsupported")),
         (V4_5, "class c($a = $b, $b = 1) { } include c", Err("bad-parameter")),
         (V4_5, "include undef notify { a: }", Ok("a")),
