@@ -8,3 +8,19 @@
   # What a module serves from files/ is no code. A module of that name is, and so is manifests/files/.
   exclude: '(?x) ^( (modules|site|site-modules)/[^/]+/ | (?!(modules|site|site-modules|manifests|functions|types|plans|templates|data|hieradata)/)[^/]+/ )* files/'
   require_serial: true
+- id: bunraku-lint
+  name: bunraku lint
+  description: Checks the style, the names and the legacy facts of Puppet code
+  entry: bunraku lint --fail-on-warnings
+  language: system
+  files: '\.(pp|epp|erb)$|(^|/)hiera\.yaml$|(^|/)(data|hieradata)/.*\.(e?yaml|yml|json)$'
+  exclude: '(^|/)files/'
+  require_serial: true
+- id: bunraku-fmt
+  name: bunraku fmt
+  description: Lays out Puppet manifests as the style guide does
+  entry: bunraku fmt
+  language: system
+  files: '\.pp$'
+  exclude: '(^|/)files/'
+  require_serial: true

@@ -15,7 +15,7 @@ use super::names::Knowledge;
 use super::settings::folders_above;
 use super::{Finding, Linter};
 use crate::index::Index;
-use crate::{Selection, Target};
+use crate::{FileKind, Selection, Target};
 
 /// What a run found.
 #[derive(Debug, Default)]
@@ -86,7 +86,7 @@ impl Linter {
         });
         for (target, result) in selected.targets.iter().zip(results) {
             match result {
-                Err(error) if error.code == DiagnosticCode::Encoding && is_policy(target) => {}
+                Err(error) if error.code == DiagnosticCode::Encoding && may_be_binary(target) => {}
                 Ok((file, input)) => {
                     linted.files.push(file);
                     linted.fixed_input = linted.fixed_input.take().or(input);
@@ -143,9 +143,11 @@ fn unchecked<'a>(homes: impl Iterator<Item = &'a Home>) -> Vec<Diagnostic> {
     causes.into_iter().map(|cause| Diagnostic::new(Level::Notice, code, cause)).collect()
 }
 
-/// Whether a file is a compiled policy of SELinux, whose name ends with `.pp` too.
-fn is_policy(target: &Target) -> bool {
-    files::read(&target.path).is_ok_and(|bytes| bytes.starts_with(&0xf97c_ff8f_u32.to_le_bytes()))
+/// Whether a file that is not UTF-8 is no matter for lint: an ERB template, or a compiled policy
+/// of SELinux, whose name ends with `.pp` too.
+fn may_be_binary(target: &Target) -> bool {
+    let is_policy = |bytes: Vec<u8>| bytes.starts_with(&0xf97c_ff8f_u32.to_le_bytes());
+    target.kind == FileKind::Erb || files::read(&target.path).is_ok_and(is_policy)
 }
 
 fn folder_of(file: &str) -> &str {

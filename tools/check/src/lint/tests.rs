@@ -246,7 +246,8 @@ fn names_are_reported_only_when_nothing_can_explain_them() {
             "epp('ntp/ntp.conf', { drift => 'a' })",
             ("modules/ntp/templates/ntp.conf.epp", ""),
         ),
-        (DATA, "ntp::client::a: 1", other("lookup('ntp::client::a.b')")),
+        (DATA, "ntp::client::a: 1", other("lookup({ name => 'ntp::client::a.b' })")),
+        (DATA, "ntp::client::a: 1", ("modules/ntp/templates/a.erb", "<%= f('ntp::client::a') %>")),
         (DATA, "ntp::client::a: 1", other("lookup(\"ntp::${b}::a\")")),
         (DATA, "ntp::client::a: 1", ("data/b.yaml", "b: \"%{alias('ntp::client::a')}\"")),
         (

@@ -12,12 +12,14 @@ use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 
 use super::{Names, canonical};
+use crate::FileKind;
 use crate::index::{Kind, Outline};
 use crate::lint::file::type_name;
 
 /// What the code and the data of an environment do with Hiera's keys.
 #[derive(Default)]
 pub struct Keys {
+    /// The keys of lookups, and whatever else stands in quotes and could be passed to one.
     looked_up: FxHashSet<SmolStr>,
     /// The start and the end of each key that code puts together.
     computed: FxHashSet<(String, String)>,
@@ -60,6 +62,14 @@ impl Names<'_> {
         self.knowledge.keys.get_or_init(|| {
             let mut keys = Keys::default();
             self.index.all().iter().for_each(|outline| keys.add(outline));
+            for (module, _) in self.index.modules() {
+                let templates = self.index.references_in(Kind::Template, module).into_iter();
+                let files = templates.filter(|it| it.ends_with(".erb"));
+                let files = files.filter_map(|it| self.index.locate(Kind::Template, &it));
+                files
+                    .filter_map(|it| self.index.read(&it))
+                    .for_each(|it| keys.add_quoted(it.text()));
+            }
             keys
         })
     }
@@ -67,6 +77,9 @@ impl Names<'_> {
 
 impl Keys {
     fn add(&mut self, outline: &Outline) {
+        if !FileKind::of(outline.path()).is_some_and(FileKind::is_data) {
+            self.add_quoted(outline.source.text());
+        }
         for used in &outline.uses {
             match used.kind {
                 Kind::Key => drop(self.looked_up.insert(used.name.clone())),
@@ -78,6 +91,17 @@ impl Keys {
                 _ => {}
             }
         }
+    }
+
+    fn add_quoted(&mut self, code: &str) {
+        let after_quotes =
+            memchr::memchr2_iter(b'\'', b'"', code.as_bytes()).map(|at| &code[at + 1..]);
+        let names = after_quotes.filter_map(|rest| {
+            let is_name = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b':');
+            let (name, after) = rest.split_at(rest.bytes().position(|byte| !is_name(byte))?);
+            (name.contains(':') && after.starts_with(['\'', '"', '.'])).then_some(name)
+        });
+        self.looked_up.extend(names.map(SmolStr::from));
     }
 
     fn add_options(&mut self, outline: &Outline) {

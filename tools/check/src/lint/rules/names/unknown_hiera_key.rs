@@ -19,7 +19,11 @@ fn check(file: &File, report: &mut Report) {
     let Some(names) = &file.names else { return };
     for (key, span, class) in keys_of_classes(file) {
         let name = key.rsplit(':').next().unwrap_or_default();
-        if !class.is_open && class.parameter(name).is_none() && !names.is_looked_up(&key) {
+        // YAML's aliases read a key that has an anchor.
+        let value = file.text[span.end as usize..].trim_start_matches([':', ' ']);
+        let may_be_read =
+            class.is_open || class.parameter(name).is_some() || value.starts_with('&');
+        if !may_be_read && !names.is_looked_up(&key) {
             let known = class.parameters.iter().map(|it| &it.name);
             report
                 .add(span, format!("the class '{}' has no parameter '{name}'", class.name))
