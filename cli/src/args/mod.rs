@@ -4,6 +4,7 @@ mod environment;
 mod files;
 #[cfg(feature = "ldap")]
 mod ldap;
+mod modules;
 mod nodes;
 
 use std::num::NonZeroUsize;
@@ -14,6 +15,7 @@ use bunraku_project::files::absolute;
 use clap::{Args, ColorChoice, Parser, ValueEnum};
 pub use environment::ProjectArgs;
 pub use files::FileArgs;
+pub use modules::FetchArgs;
 pub use nodes::FleetArgs;
 
 use crate::commands::Command;

@@ -5,7 +5,7 @@ use bunraku_model::{Dialect, Result};
 use clap::{Args, ValueEnum};
 
 use super::Context;
-use crate::args::{FleetArgs, ProjectArgs};
+use crate::args::{FetchArgs, FleetArgs, ProjectArgs};
 use crate::{Status, output, watch};
 
 /// Shows what a change to the code does to the catalog of each node
@@ -43,6 +43,9 @@ pub struct DiffArgs {
     /// Mask the values of a file or folder of secrets wherever they occur
     #[arg(long, value_name = "PATH")]
     mask: Vec<String>,
+    /// Fetch the modules of each side's Puppetfile that the cache lacks
+    #[arg(long)]
+    install: bool,
     /// The old side's installed modules, in place of those that git ignores
     #[arg(long, value_name = "DIRS", value_delimiter = ':')]
     from_modulepath: Option<Vec<String>>,
@@ -59,6 +62,8 @@ pub struct DiffArgs {
     project: ProjectArgs,
     #[command(flatten)]
     fleet: FleetArgs,
+    #[command(flatten)]
+    fetch: FetchArgs,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -82,10 +87,12 @@ pub fn run(context: &Context, args: &DiffArgs) -> Result<Status> {
         to: side(args.to.clone(), args.to_dialect, args.to_modulepath.clone()),
         ignore: args.ignore.clone(),
         mask: args.mask.clone(),
+        installs: args.install,
+        modules: args.fetch.options(context),
         ..DiffOptions::default()
     };
     let mut project = args.project.options(context.common);
-    project.collect_exported = args.fleet.collect_exported;
+    args.fleet.adjust(&mut project, true);
     let nodes = |project: &_| args.project.node.options(project, context.matches);
     let (selection, workers) = (&args.fleet.selection()?, &context.workers);
     let tell = |Findings { report, placeholders, warnings, .. }| {

@@ -222,3 +222,72 @@ fn a_module_gets_its_fixtures_and_facterdb() {
     repo.cached("install --facterdb-from ../remotes/facterdb").exits(0).omits("warning");
     assert_eq!(repo.read("../cache/bunraku/facterdb/facts/4.0/debian.facts"), "{}");
 }
+
+/// A committed site that includes `ntp` and `base`, whose releases differ in one owner.
+fn pinned_site(puppetfile: &str) -> Repo {
+    let repo = Repo::with_site("node /^web\\d/ { include ntp, base }");
+    for (name, tag) in [("ntp", "v1"), ("ntp", "v2"), ("base", "v1")] {
+        let code = format!("class {name} {{ file {{ '/{name}': owner => '{tag}' }} }}");
+        repo.release(name, tag, &[("manifests/init.pp", &code)]);
+    }
+    repo.write(".gitignore", "/modules");
+    repo.write("Puppetfile", puppetfile);
+    repo.commit();
+    repo
+}
+
+const BASE: &str = "mod 'base', git: '../remotes/base', tag: 'v1'\n";
+
+#[test]
+fn a_diff_takes_each_sides_modules_from_the_cache() {
+    let repo = pinned_site(&(ntp("tag: 'v1'") + BASE));
+    repo.cached("diff --install").exits(0).says("1 node made from the node definitions");
+    repo.release(
+        "ntp",
+        "v3",
+        &[("manifests/init.pp", "class ntp { file { '/ntp': owner => 'v3' } }")],
+    );
+    repo.write("Puppetfile", ntp("tag: 'v3'") + BASE);
+    repo.cached("diff").fails("the cache lacks ntp of the working tree").says("--install");
+    repo.cached("diff --install")
+        .exits(2)
+        .says("web1.example.com")
+        .says("v1")
+        .says("v3")
+        .omits("/base");
+    assert!(!repo.root.join("modules").exists());
+
+    repo.cached("install").exits(0);
+    repo.remove("../remotes");
+    repo.commit();
+    repo.cached("diff --from HEAD~ --to HEAD").exits(2).says("v1").says("v3");
+    repo.write("Puppetfile", BASE);
+    repo.cached("diff").fails("unknown-class");
+}
+
+#[test]
+fn a_diff_runs_each_puppetfile_and_keeps_what_needs_no_cache() {
+    let repo = pinned_site(&(ntp("tag: File.read('pin')") + "mod 'acme/base', '1.0.0'"));
+    repo.write("pin", "v1");
+    repo.write("modules/base/manifests/init.pp", "class base {}");
+    repo.commit();
+    repo.write("../other/Puppetfile", ntp("tag: 'v1'"));
+    repo.cached("install ../other").exits(0);
+    repo.write("pin", "v2");
+    repo.cached("diff")
+        .exits(2)
+        .says("File[/ntp]")
+        .says("The cache lacks base, so both sides have");
+}
+
+#[test]
+fn a_module_can_move_from_the_repository_to_the_puppetfile() {
+    let repo = pinned_site(BASE);
+    repo.write("modules/ntp/manifests/init.pp", "class ntp { file { '/ntp': owner => 'own' } }");
+    repo.git("add -f modules");
+    repo.commit();
+    repo.git("rm -q -r modules");
+    repo.write("Puppetfile", ntp("tag: 'v1'") + BASE);
+    repo.cached("install").exits(0);
+    repo.cached("diff").exits(2).says("own").says("v1");
+}

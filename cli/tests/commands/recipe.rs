@@ -2,7 +2,7 @@
 
 use bunraku_eval::node::read_value;
 use bunraku_model::Source;
-use bunraku_project::values::to_json;
+use bunraku_project::values::from_plain;
 use serde_json::Value as Json;
 
 use crate::diff::site;
@@ -12,10 +12,12 @@ use crate::repo::{Repo, Run};
 const GH_POSTS: &str = r#"[ "$1 $2 $3 $GH_REPO" = "pr comment 7 a/b" ] && cp "$5" ../comment"#;
 const GH_REFUSES: &str = "echo 'Resource not accessible by integration' >&2; exit 1";
 
+const PUPPETFILE: &str = "mod 'm', git: '../remotes/m', tag: 'v1'";
+
 fn workflow() -> Json {
     let page = include_str!("../../../docs/ci.md");
     let text = page.split("```yaml\n").nth(1).and_then(|rest| rest.split("```").next()).unwrap();
-    to_json(&read_value(&Source::inline(text)).unwrap())
+    from_plain(&read_value(&Source::inline(text)).unwrap())
 }
 
 /// Runs a job's scripts in a folder, and tells whether all of them succeed. Artifacts are files in
@@ -50,7 +52,14 @@ fn run_job(repo: &Repo, job: &Json, shard: &str, folder: &str) -> bool {
 
 /// Whether the workflow is green for a pull request that writes some files, and its summary.
 fn pull_request(files: &[(&str, &str)], gh: &str) -> (bool, String, Repo) {
-    let repo = site("if $role == db { fail(old) }", &[("Puppetfile", "mod 'm', '1.0.0'")]);
+    let repo = site("include m if $role == db { fail(old) }", &[("Puppetfile", PUPPETFILE)]);
+    for tag in ["v1", "v2"] {
+        repo.release(
+            "m",
+            tag,
+            &[("manifests/init.pp", &format!("class m {{ notify {{ {tag}: }} }}"))],
+        );
+    }
     repo.git("branch topic");
     repo.write("manifests/theirs.pp", "notify { theirs: }");
     repo.commit();
@@ -91,7 +100,7 @@ fn a_change_is_posted_as_one_report() {
 #[test]
 fn neither_a_fork_nor_a_comment_in_the_puppetfile_fails_it() {
     let (is_green, summary, _) =
-        pull_request(&[("Puppetfile", "mod 'm', '1.0.0' # why")], GH_REFUSES);
+        pull_request(&[("Puppetfile", &format!("{PUPPETFILE} # why"))], GH_REFUSES);
     assert!(is_green && summary.contains("2 unchanged"), "{summary}");
 }
 
@@ -99,4 +108,11 @@ fn neither_a_fork_nor_a_comment_in_the_puppetfile_fails_it() {
 fn a_new_failure_fails_it_and_is_still_posted() {
     let (is_green, _, repo) = pull_request(&[("manifests/z.pp", "include nope")], GH_POSTS);
     assert!(!is_green && repo.read("../comment").starts_with("## 2 newly failing"));
+}
+
+#[test]
+fn a_bump_of_a_module_is_a_change() {
+    let (is_green, summary, _) =
+        pull_request(&[("Puppetfile", &PUPPETFILE.replace("v1", "v2"))], GH_POSTS);
+    assert!(is_green && summary.contains("`Notify[v2]` added"), "{summary}");
 }

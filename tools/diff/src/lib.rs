@@ -46,6 +46,11 @@ pub struct DiffOptions {
     pub ignore: Vec<Ignore>,
     /// Files and folders of secrets to mask, besides those in `bunraku.toml`.
     pub mask: Vec<String>,
+    /// Whether to fetch the modules of each side's `Puppetfile`. If not, and the sides name different
+    /// ones, the cache must have them.
+    pub installs: bool,
+    /// Where those modules come from.
+    pub modules: bunraku_install::InstallOptions,
     /// Whether a node is compiled twice even if all that it reads is the same on both sides. That
     /// changes nothing in the report, which is what this serves to check.
     pub compiles_twice: bool,

@@ -11,7 +11,7 @@ use bunraku_project::config::FILE_NAME;
 use bunraku_project::fleet::{Roster, Selection, Workers, for_each_index};
 use bunraku_project::messages::some_of;
 use bunraku_project::sources::{Classification, NodeSource};
-use bunraku_project::{NodeOptions, Nodes};
+use bunraku_project::{NodeOptions, Nodes, Project};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
@@ -44,7 +44,12 @@ impl Rosters {
             server_facts: chosen.server_facts.clone(),
             sources: sources.iter().map(|it| Box::new(it.clone()) as _).collect(),
         };
-        let mut new = Nodes::new(sides.latest_project(), options())?;
+        let code: Vec<_> = sides.code().into_iter().flatten().map(|it| &it.environments).collect();
+        let nodes_of = |project: &Project| {
+            let mut nodes = Nodes::new(project, options())?;
+            nodes.add_defined(&code).map(|()| nodes)
+        };
+        let mut new = nodes_of(sides.latest_project())?;
         if let [Content::Catalogs(from), Content::Catalogs(to)] = &sides.contents {
             new.default_to(from.names().chain(to.names()).cloned().collect::<BTreeSet<_>>());
         }
@@ -53,7 +58,7 @@ impl Rosters {
         let is_pipe = |facts: &String| !Path::new(facts).is_file() && !Path::new(facts).is_dir();
         let old = own.map(|[old, _]| match chosen.facts.as_ref().is_some_and(is_pipe) {
             true => Err(error!(BadFacts, "facts from a pipe cannot be read twice")),
-            false => Nodes::new(old, options()),
+            false => nodes_of(old),
         });
         let gap = old.as_ref().and_then(|old| old.as_ref().err()).map(|error| {
             format!("What the old {FILE_NAME} says of nodes is not used: {}.", error.message)

@@ -11,7 +11,7 @@ use bunraku_model::catalog::Catalog;
 use bunraku_model::mask::Mask;
 use bunraku_model::{Diagnostic, DiagnosticCode, Result};
 use bunraku_project::fleet::{Roster, Selection, Tally, Workers};
-use bunraku_project::{NodeCompiler, StoredCatalogs};
+use bunraku_project::{NodeCompiler, StoredCatalogs, files};
 use rustc_hash::FxHashSet;
 
 use crate::catalogs::{NOT_IN_PUPPETDB, fill_in, is_from_puppetdb};
@@ -276,6 +276,13 @@ impl<'a> Session<'a> {
             self.mask.apply_to_diagnostic(&mut warning);
             if warning.code == DiagnosticCode::StoredCatalogs {
                 report.gaps.insert(format!("In PuppetDB's answers, {}.", warning.message));
+            } else if let (DiagnosticCode::NoNode, None) = (warning.code, &warning.place) {
+                report.notes.insert(format!("{}.", warning.message));
+            } else if let (DiagnosticCode::NoNode, Some(place)) = (warning.code, &warning.place) {
+                let file = files::shorten(place.source.path().map_or("", |path| path));
+                report
+                    .gaps
+                    .insert(format!("No node gets the definition at {file}:{}.", place.line()));
             } else if seen.insert(warning.message.clone()) {
                 warnings.push(warning);
             }

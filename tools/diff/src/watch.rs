@@ -39,6 +39,7 @@ impl Diff {
             let rosters = Rosters::open(&diff.sides, nodes(diff.project())?, selection, workers)?;
             let paths = diff.project().inputs().chain(rosters.new.inputs());
             paths.for_each(|input| inputs.add(input.to_owned()));
+            diff.sides.puppetfiles().into_iter().for_each(|file| inputs.add(file));
             let mask = diff.sides.mask(inputs)?;
             let session = Session::new(&diff, &rosters, &mask, selection, workers);
             let (index, visits) =

@@ -1,12 +1,11 @@
 //! Installs the modules of a control repository: `cargo run --example install REPOSITORY`
 
 use bunraku_install::{InstallOptions, Installer};
-use bunraku_project::fleet::Workers;
 
 fn main() -> bunraku_model::Result<()> {
     let repository = std::env::args().nth(1).unwrap_or_else(|| ".".to_owned());
     let installer = Installer::new(InstallOptions::default())?;
-    let installed = installer.install(&repository, &Workers::default())?;
+    let installed = installer.install(&repository)?;
     for (folder, change) in &installed.changes {
         println!("{folder}: {change:?}");
     }

@@ -11,13 +11,13 @@ use bunraku_eval::{Environment, Options};
 use bunraku_model::{Diagnostic, Level, Result, bail, error};
 use bunraku_project::config::{FILE_NAME, SecretPaths};
 use bunraku_project::files::{self, unwritable};
-use bunraku_project::fleet::{Workers, for_each_index};
+use bunraku_project::fleet::for_each_index;
 use bunraku_project::messages::count;
 use parking_lot::Mutex;
 
 use crate::folder::{ModuleFolder, STATE};
 use crate::list::git_address;
-use crate::sources::{Sources, git};
+use crate::sources::Sources;
 use crate::tree::{self, Tree};
 use crate::{
     FACTERDB_TAG, InstallOptions, Module, ModuleList, Origin, Part, Version, dependencies,
@@ -25,7 +25,7 @@ use crate::{
 
 /// Fetches modules, and puts them in their places.
 pub struct Installer {
-    pub(crate) sources: Sources,
+    sources: Sources,
 }
 
 /// What became of a module's folder.
@@ -83,7 +83,7 @@ impl Installer {
 
     /// Installs what a list names, or what those in a folder do. A module that fails does not stop
     /// the others.
-    pub fn install(&self, given: &str, workers: &Workers) -> Result<Installed> {
+    pub fn install(&self, given: &str) -> Result<Installed> {
         let missing = || error!(FileNotFound, "'{given}' does not exist");
         let full = files::absolute(given);
         let (root, file) = match path::split(&full) {
@@ -95,13 +95,17 @@ impl Installer {
         let lists = Lists::find(&*host, root, file)?;
         let mut installed = Installed::default();
         if let Some(file) = &lists.puppetfile {
-            let list = ModuleList::puppetfile(host.clone(), file, &self.options_in(root))?;
-            self.apply(&list, root, &*host, workers, &mut installed)?;
+            let list = ModuleList::puppetfile(
+                host.clone(),
+                file,
+                &self.sources.options.in_checkout(root),
+            )?;
+            self.apply(&list, root, &*host, &mut installed)?;
         }
         if let Some(file) = &lists.fixtures {
             let list =
                 ModuleList::fixtures(host.clone(), root, file.as_deref(), &self.sources.options)?;
-            self.apply(&list, root, &*host, workers, &mut installed)?;
+            self.apply(&list, root, &*host, &mut installed)?;
             touch(root, "spec/fixtures/manifests/site.pp")?;
         }
         match self.sources.options.with_facterdb {
@@ -121,13 +125,26 @@ impl Installer {
         Ok(installed)
     }
 
-    /// The options, with the branch of the repository that holds a folder.
-    pub(crate) fn options_in(&self, root: &str) -> InstallOptions {
-        let options = self.sources.options.clone();
-        InstallOptions {
-            branch: options.branch.clone().or_else(|| git::current_branch(root)),
-            ..options
-        }
+    /// Brings modules into the cache, and installs none. It gives the folder of each one's files,
+    /// which must not be changed, or `None` if it is not there and the options are offline.
+    pub fn cache(&self, modules: &[&Module]) -> Vec<Result<Option<String>>> {
+        self.in_parallel(modules, |module| {
+            let tree = self.sources.tree(&module.origin, &module.part);
+            Ok(tree.map_err(|error| module.mark(about(module.name(), error)))?.map(|it| it.files))
+        })
+    }
+
+    fn in_parallel<T: Sync, R: Send>(&self, items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+        let (results, InstallOptions { threads, progress, .. }) =
+            (Mutex::new(BTreeMap::new()), &self.sources.options);
+        progress.begin("installing", items.len());
+        for_each_index(items.len(), *threads, |_: &mut (), index| {
+            let result = work(&items[index]);
+            results.lock().insert(index, result);
+            progress.step();
+        });
+        progress.end();
+        results.into_inner().into_values().collect()
     }
 
     fn apply(
@@ -135,7 +152,6 @@ impl Installer {
         list: &ModuleList,
         root: &str,
         host: &dyn Host,
-        workers: &Workers,
         installed: &mut Installed,
     ) -> Result<()> {
         installed.problems.extend(list.warnings.iter().cloned());
@@ -157,9 +173,8 @@ impl Installer {
             folders.insert(&**folder, ModuleFolder::open(folder, root)?);
             opened.extend(files::real(folder));
         }
-        let results = in_parallel(&list.modules, workers, |module| {
-            self.put(module, &folders[module.parent()], host)
-        });
+        let results = self
+            .in_parallel(&list.modules, |module| self.put(module, &folders[module.parent()], host));
         host.refresh();
         for (module, result) in list.modules.iter().zip(results) {
             installed
@@ -264,7 +279,7 @@ fn sandbox(root: &str) -> Result<Arc<dyn Host>> {
 }
 
 /// Whether the list leaves the version open, and the folder has one that will do.
-pub(crate) fn is_good_enough(module: &Module, host: &dyn Host) -> bool {
+fn is_good_enough(module: &Module, host: &dyn Host) -> bool {
     let Origin::Forge { slug, version: wanted @ (Version::Any | Version::Within(_)), .. } =
         &module.origin
     else {
@@ -275,22 +290,6 @@ pub(crate) fn is_good_enough(module: &Module, host: &dyn Host) -> bool {
     metadata.text("name").is_some_and(|name| name.replace('/', "-").eq_ignore_ascii_case(slug))
         && version
             .is_some_and(|it| !matches!(wanted, Version::Within(range) if !range.includes(&it)))
-}
-
-pub(crate) fn in_parallel<T: Sync, R: Send>(
-    items: &[T],
-    workers: &Workers,
-    work: impl Fn(&T) -> R + Sync,
-) -> Vec<R> {
-    let results = Mutex::new(BTreeMap::new());
-    workers.progress.begin("installing", items.len());
-    for_each_index(items.len(), workers.threads, |_: &mut (), index| {
-        let result = work(&items[index]);
-        results.lock().insert(index, result);
-        workers.progress.step();
-    });
-    workers.progress.end();
-    results.into_inner().into_values().collect()
 }
 
 /// Makes an empty file, unless there is one.
@@ -305,7 +304,7 @@ fn touch(root: &str, name: &str) -> Result<()> {
     made.and_then(|()| fs::write(&file, "")).map_err(|cause| unwritable(name, cause))
 }
 
-pub(crate) fn about(module: &str, mut error: Diagnostic) -> Diagnostic {
+fn about(module: &str, mut error: Diagnostic) -> Diagnostic {
     error.message = format!("cannot get '{module}': {}", error.message);
     error
 }

@@ -1,7 +1,13 @@
 //! What the caller says, over and above a list of modules.
 
+use std::fmt;
+use std::sync::Arc;
+
 use bunraku_model::Dialect;
 use bunraku_project::files;
+use bunraku_project::fleet::Progress;
+
+use crate::sources::git;
 
 /// The Forge of a list that names none.
 pub const PUBLIC_FORGE: &str = "https://forgeapi.puppet.com";
@@ -19,6 +25,10 @@ pub struct InstallOptions {
     pub cache: Option<String>,
     /// Whether to go without the network. A branch is then where it was last seen.
     pub is_offline: bool,
+    /// How many modules to fetch at once. Downloads mostly wait, so it can be more than the cores.
+    pub threads: usize,
+    /// Who hears how far that has come.
+    pub progress: Arc<dyn Progress>,
     /// The Forge to use in place of any that a list names.
     pub forge: Option<String>,
     /// The key for that Forge, or for the public one. No other gets it.
@@ -40,6 +50,8 @@ impl Default for InstallOptions {
         InstallOptions {
             cache: files::cache_folder(),
             is_offline: false,
+            threads: 8,
+            progress: Arc::new(()),
             forge: None,
             forge_key: std::env::var("FORGE_API_KEY").ok().filter(|key| !key.is_empty()),
             branch: None,
@@ -48,5 +60,24 @@ impl Default for InstallOptions {
             facterdb: FACTERDB.to_owned(),
             dialect: Dialect::default(),
         }
+    }
+}
+
+impl InstallOptions {
+    /// These options, with the branch that is checked out in a folder unless they name one.
+    pub fn in_checkout(&self, folder: &str) -> InstallOptions {
+        let branch = self.branch.clone().or_else(|| git::current_branch(folder));
+        InstallOptions { branch, ..self.clone() }
+    }
+}
+
+/// It leaves out the key and the addresses, which can hold passwords.
+impl fmt::Debug for InstallOptions {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("InstallOptions");
+        fields
+            .field("cache", &self.cache)
+            .field("is_offline", &self.is_offline)
+            .finish_non_exhaustive()
     }
 }

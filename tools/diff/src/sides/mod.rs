@@ -6,6 +6,7 @@ mod modules;
 mod origin;
 mod patched;
 mod secrets;
+mod submodules;
 mod unread;
 
 use std::collections::BTreeSet;
@@ -21,6 +22,7 @@ use bunraku_project::{Project, ProjectOptions, StoredCatalogs, files};
 pub(crate) use code::Code;
 use code::{Opener, given_paths};
 use config::{Versions, Written};
+use modules::Mounter;
 use origin::{Git, Origin, in_repository};
 use secrets::Secrets;
 pub(crate) use unread::ReadFiles;
@@ -77,10 +79,12 @@ impl Sides {
         wanted.iter().flat_map(|side| &side.place).try_for_each(|it| git.refuse_ambiguous(it))?;
 
         let mut sides = both(|at| git.files(&origins[at], &origins[1 - at]))?;
-        modules::require_own_modules(&sides, &project, &git, options)?;
         let written = sides.each_ref().map(|side| Written::find(side, &project, &chosen));
         let secrets = Secrets::find(&project, &sides, &written, &options.mask)?;
-        let notes = Vec::from_iter(divergence(&origins, &git));
+        let mut notes = Vec::from_iter(divergence(&origins, &git));
+        let hidden = secrets.paths().collect();
+        Mounter { project: &project, git: &git, options, secrets: hidden, notes: &mut notes }
+            .mount(&mut sides)?;
         let mut versions = Versions {
             project: &project,
             chosen: &chosen,
@@ -101,7 +105,7 @@ impl Sides {
 
         let places = projects.iter().flat_map(|it| given_paths(it).chain([&*it.options.root]));
         let visible: Vec<_> = places.map(|it| in_repository(it, &project)).collect();
-        let gaps = modules::absent_submodules(&sides, |real| touches(&visible, real))?;
+        let gaps = submodules::absent_submodules(&sides, |real| touches(&visible, real))?;
         let opener = Opener {
             git: &git,
             own_paths: &own_paths,
@@ -165,6 +169,11 @@ impl Sides {
     /// The secrets to mask on every node. The local files that they come from go to `stamps`.
     pub(crate) fn mask(&self, stamps: &mut Stamps) -> Result<Mask<'static>> {
         self.secrets.mask(&self.project, self.code().into_iter().flatten(), stamps)
+    }
+
+    /// The files that say which modules the sides have.
+    pub(crate) fn puppetfiles(&self) -> Vec<String> {
+        modules::puppetfiles(&self.project, &self.git)
     }
 
     /// Whether a side's name means another revision by now.

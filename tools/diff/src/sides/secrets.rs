@@ -64,6 +64,11 @@ impl Secrets {
         Ok(secrets)
     }
 
+    /// The keys, and the paths to mask.
+    pub(super) fn paths(&self) -> impl Iterator<Item = &str> {
+        [&self.keys, &self.given, &self.of_sides].into_iter().flatten().map(String::as_str)
+    }
+
     /// The secrets at the paths to mask, as the disk and each side have them.
     pub(super) fn mask<'a>(
         &self,

@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashSet;
 
 use super::origin::Origin;
-use super::{Code, Sides, modules};
+use super::{Code, Sides};
 use crate::files::Served;
 
 /// The files whose content any node has used, as its code sees them.
@@ -78,7 +78,7 @@ impl Sides {
         if differing.is_empty() {
             return Ok(BTreeSet::new());
         }
-        let mut used = FxHashSet::from_iter(modules::puppetfiles(&self.project, &self.git));
+        let mut used = FxHashSet::from_iter(self.puppetfiles());
         for side in code {
             let sandbox = side.environments.sandbox();
             used.extend(seen.iter().filter_map(|it| Some(sandbox.source_of(it).ok()?.0)));

@@ -109,6 +109,11 @@ impl Module {
         path::split(&self.folder).map_or("/", |(parent, _)| parent)
     }
 
+    /// Whether another entry puts the same files in the same place.
+    pub fn is_like(&self, other: &Module) -> bool {
+        (&self.folder, &self.origin, &self.part) == (&other.folder, &other.origin, &other.part)
+    }
+
     /// Gives a message the place where the list names the module.
     pub(crate) fn mark(&self, mut message: Diagnostic) -> Diagnostic {
         message.place = self.place.clone();

@@ -80,7 +80,7 @@ impl Ruby {
                 BadModuleList,
                 "the list of modules reads ENV['{name}'], which is kept from it"
             )
-            .hint(format!("to let it see the variable, pass `--env {name}` to `bunraku install`"))
+            .hint(format!("to let it see the variable, pass `--env {name}`"))
         };
         self.lacked.borrow().iter().filter(|it| std::env::var_os(it).is_some()).map(warn).collect()
     }

@@ -79,6 +79,17 @@ impl Repository {
         self.list_files(&[])
     }
 
+    /// Those of some folders in which a tree, or else the index, has anything.
+    pub fn committed<'a>(&self, tree: Option<&str>, folders: &[&'a str]) -> Result<Vec<&'a str>> {
+        let list = tree.map_or(vec!["ls-files"], |tree| vec!["ls-tree", "--name-only", tree]);
+        let (command, rest) = list.split_at(1);
+        let found = self.paths(
+            &[&["--literal-pathspecs"], command, &["-z"], rest, &["--"], folders].concat(),
+        )?;
+        let holds = |folder: &&str| found.iter().any(|it| path::below(it, folder).is_some());
+        Ok(folders.iter().copied().filter(holds).collect())
+    }
+
     fn list_files(&self, flags: &[&str]) -> Result<Vec<String>> {
         self.paths(&[&["ls-files", "-z"], flags].concat())
     }
