@@ -7,7 +7,7 @@ use bunraku_project::files;
 use bunraku_project::sources::{Ldap, LdapOptions};
 use clap::Args;
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct LdapArgs {
     /// An LDAP server, as ldap://HOST[:PORT] or ldaps://HOST[:PORT]
     #[arg(long, value_name = "URL", requires = "ldap_base")]

@@ -12,7 +12,7 @@ use clap::{ArgMatches, Args};
 
 use super::pair;
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "The node")]
 pub struct NodeArgs {
     /// The node's name [default: the one in the facts]
@@ -34,7 +34,7 @@ pub struct NodeArgs {
     pub sources: SourceArgs,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Node sources, asked in the order given")]
 pub struct SourceArgs {
     /// An external node classifier

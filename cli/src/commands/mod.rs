@@ -15,9 +15,11 @@ mod compile;
 mod completions;
 mod diff;
 mod eval;
+mod fmt;
 mod install;
 mod lint;
 mod lookup;
+mod lsp;
 mod parse;
 mod query;
 mod render;
@@ -27,6 +29,7 @@ mod validate;
 pub enum Command {
     Check(check::CheckArgs),
     Lint(lint::LintArgs),
+    Fmt(fmt::FmtArgs),
     Parse(parse::ParseArgs),
     Compile(Box<compile::CompileArgs>),
     Validate(Box<validate::ValidateArgs>),
@@ -36,6 +39,7 @@ pub enum Command {
     Lookup(Box<lookup::LookupArgs>),
     Query(Box<query::QueryArgs>),
     Install(install::InstallArgs),
+    Lsp(Box<lsp::LspArgs>),
     Completions(completions::CompletionsArgs),
 }
 
@@ -53,6 +57,7 @@ impl Command {
         match self {
             Command::Check(args) => check::run(context, args),
             Command::Lint(args) => lint::run(context, args),
+            Command::Fmt(args) => fmt::run(context, args),
             Command::Parse(args) => parse::run(context, args),
             Command::Compile(args) => compile::run(context, args),
             Command::Validate(args) => validate::run(context, args),
@@ -62,6 +67,7 @@ impl Command {
             Command::Lookup(args) => lookup::run(context, args),
             Command::Query(args) => query::run(context, args),
             Command::Install(args) => install::run(context, args),
+            Command::Lsp(args) => lsp::run(context, args),
             Command::Completions(args) => completions::run(args),
         }
     }

@@ -308,6 +308,8 @@ codes! {
         Puppetfile = "puppetfile",
         /// The closing count of a command.
         Summary = "summary",
+        /// `fmt` would change a file.
+        Unformatted = "unformatted",
         /// A file or folder cannot be read.
         Unreadable = "unreadable",
         /// Puppet could do this, and bunraku cannot or will not.

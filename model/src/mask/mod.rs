@@ -59,6 +59,13 @@ impl<'a> Mask<'a> {
         self.matcher.take();
     }
 
+    /// Adds another mask's own secrets.
+    pub fn add_all(&mut self, other: &Mask) {
+        self.secrets.extend(other.secrets.iter().cloned());
+        self.whole_values.extend(other.whole_values.iter().cloned());
+        self.matcher.take();
+    }
+
     /// Adds a value that is too short to look for in a text, and is masked where it stands alone.
     pub fn add_whole_value(&mut self, text: &str) {
         self.whole_values.insert(text.to_owned());

@@ -76,6 +76,15 @@ impl Layout {
     }
 }
 
+impl Target {
+    /// What a walk through its folder would make of the file at an absolute path, which need not
+    /// exist.
+    pub fn in_place(full: &str) -> Option<Target> {
+        let is_served = Path::new(full).ancestors().any(is_served);
+        Layout::default().target(full, full).filter(|_| !is_served)
+    }
+}
+
 /// The name of the module in a folder, unless that is an environment or nothing tells.
 pub(crate) fn module_name(folder: &str) -> Option<String> {
     let has = |name: &str| Path::new(folder).join(name).exists();

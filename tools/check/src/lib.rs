@@ -13,9 +13,11 @@ mod find;
 pub mod index;
 mod layout;
 pub mod lint;
+mod reformat;
 mod selection;
 
 pub use checker::{Checked, Checker};
 pub use file::{FileKind, Target};
 pub use find::targets;
+pub use reformat::{Reformat, Reformatted};
 pub use selection::{Exclude, Selected, Selection};

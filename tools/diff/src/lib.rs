@@ -18,6 +18,7 @@
 mod catalogs;
 mod comparer;
 mod files;
+pub mod masks;
 mod render;
 mod report;
 mod rosters;

@@ -144,6 +144,11 @@ impl Config {
         self.folder() == other.folder() && table(self) == table(other)
     }
 
+    /// The environment's folder, if the file names one.
+    pub fn environment(&self) -> Result<Option<String>> {
+        self.either(&None, &self.keys.environment)
+    }
+
     /// The given dialect, or else that of the file.
     pub fn dialect(&self, given: Option<Dialect>) -> Result<Dialect> {
         match (given, &self.keys.dialect) {

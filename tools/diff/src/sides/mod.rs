@@ -25,6 +25,7 @@ use config::{Versions, Written};
 use modules::Mounter;
 use origin::{Git, Origin, in_repository};
 use secrets::Secrets;
+pub(crate) use secrets::add as add_secrets;
 pub(crate) use unread::ReadFiles;
 
 use crate::files::Stamps;

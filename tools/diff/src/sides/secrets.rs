@@ -105,7 +105,12 @@ impl Secrets {
 }
 
 /// Adds the secrets at some real paths: the values of YAML and JSON files, and the text of others.
-fn add(mask: &mut Mask, store: &dyn Store, tops: &[String], stamps: &mut Stamps) -> Result<()> {
+pub(crate) fn add(
+    mask: &mut Mask,
+    store: &dyn Store,
+    tops: &[String],
+    stamps: &mut Stamps,
+) -> Result<()> {
     let mut pending = tops.to_vec();
     while let Some(full) = pending.pop() {
         stamps.add(full.clone());

@@ -1,0 +1,54 @@
+//! `bunraku fmt`.
+
+use std::io::{self, IsTerminal};
+
+use bunraku_model::{DiagnosticCode, Result};
+use bunraku_project::messages::count;
+use clap::Args;
+
+use super::Context;
+use crate::args::FileArgs;
+use crate::{Status, output};
+
+/// Rewrites manifests in the style guide's layout
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  bunraku fmt
+  bunraku fmt --check site/profile
+  bunraku fmt - < manifests/site.pp")]
+pub struct FmtArgs {
+    #[command(flatten)]
+    files: FileArgs,
+    /// Write nothing, and fail with an error for each file that would change
+    #[arg(long)]
+    check: bool,
+    /// Write nothing, print the changes as a diff, and fail if there are any
+    #[arg(long)]
+    diff: bool,
+}
+
+pub fn run(context: &Context, args: &FmtArgs) -> Result<Status> {
+    let (common, writes) = (context.common, !args.check && !args.diff);
+    let (selection, dialect) = args.files.open(&common.config_choice(), common.dialect)?;
+    let result = selection.reformat(dialect, writes, &context.workers);
+    context.reporter.emit_all(&result.messages);
+    for change in &result.changes {
+        match args.diff {
+            true => output::print(change.diff())?,
+            false if args.check => context.reporter.emit(&change.diagnostic()),
+            false => {}
+        }
+    }
+    match &result.output {
+        Some(text) if writes => output::print(text)?,
+        // A quiet success suits hooks and scripts.
+        _ if io::stderr().is_terminal() => {
+            let (changed, all) = (result.changes.len(), count(result.files, "file"));
+            let verb = if writes { "formatted" } else { "would format" };
+            context.reporter.status(DiagnosticCode::Summary, &format!("{verb} {changed} of {all}"));
+        }
+        _ => {}
+    }
+    Ok(Status::failed_if(result.has_failed() || !writes && !result.changes.is_empty()))
+}
