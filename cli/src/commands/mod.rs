@@ -23,6 +23,7 @@ mod lsp;
 mod parse;
 mod query;
 mod render;
+mod test;
 mod validate;
 
 #[derive(Subcommand)]
@@ -34,6 +35,7 @@ pub enum Command {
     Compile(Box<compile::CompileArgs>),
     Validate(Box<validate::ValidateArgs>),
     Diff(Box<diff::DiffArgs>),
+    Test(Box<test::TestArgs>),
     Eval(Box<eval::EvalArgs>),
     Render(Box<render::RenderArgs>),
     Lookup(Box<lookup::LookupArgs>),
@@ -62,6 +64,7 @@ impl Command {
             Command::Compile(args) => compile::run(context, args),
             Command::Validate(args) => validate::run(context, args),
             Command::Diff(args) => diff::run(context, args),
+            Command::Test(args) => test::run(context, args),
             Command::Eval(args) => eval::run(context, args),
             Command::Render(args) => render::run(context, args),
             Command::Lookup(args) => lookup::run(context, args),

@@ -1,0 +1,79 @@
+# The parts of Puppet and Facter that belong to a process, and not to a compile.
+
+module ::RSpec::Puppet
+  # What one example has set. A compile starts with these.
+  class Settings
+    include Partial
+
+    # Those that a compile in this heap follows while it runs.
+    LIVE = %i[strict strict_variables].freeze
+    # A spec's compile has these from the configuration, whatever is set here.
+    FIXED = %i[code confdir environment environmentpath hiera_config modulepath vardir].freeze
+
+    attr_accessor :is_live
+
+    def initialize(native)
+      @native = native
+      reset({})
+    end
+
+    def reset(values)
+      @values = values
+      @is_live = false
+    end
+
+    def [](name) = @values.fetch(name.to_sym) { name.to_sym == :certname ? 'foo.example.com' : @native[name] }
+    def include?(name) = !self[name].nil?
+    def for_compile = @values.except(*FIXED)
+    alias value []
+
+    def []=(name, value)
+      @native[name] = value if is_live && LIVE.include?(name.to_sym)
+      @values[name.to_sym] = name.to_sym == :strict ? value.to_sym : value
+    end
+  end
+
+  # The Facter that comes with each release of Puppet, from the first that has it.
+  FACTER_VERSIONS = { '8.22' => '5.6.0', '8.11' => '4.11.0', '8' => '4.10.0', '0' => '4.3.0' }.freeze
+
+  def self.facter_version
+    FACTER_VERSIONS.find { |first, _| ::Puppet::Util::Package.versioncmp(::Puppet.version, first) >= 0 }.last
+  end
+
+  settings = Settings.new(::Puppet.settings)
+  features = ::Puppet.features
+  features.define_singleton_method(:root?) { true }
+  ::Puppet.define_singleton_method(:settings) { settings }
+  ::Puppet.define_singleton_method(:features) { features }
+end
+
+class << ::Puppet
+  def [](name) = settings[name]
+  def initialize_settings(*) = nil
+
+  def []=(name, value)
+    settings[name] = value
+  end
+end
+
+class << ::Puppet::Util::Log
+  def newdestination(destination)
+    Native.unsupported('a destination for the log') unless destination == :console
+  end
+
+  def level=(_level); end
+end
+
+class << ::Puppet::Parser::Functions
+  alias define_function newfunction
+
+  def newfunction(...)
+    ::RSpec::Mocks.space.affects_compiles = true
+    define_function(...)
+  end
+end
+
+class << ::Facter
+  def version = ::RSpec::Puppet.facter_version
+  %i[clear clear_messages reset flush].each { |name| define_method(name) { nil } }
+end
