@@ -53,7 +53,7 @@ impl Definitions<'_> {
     #[cold]
     pub(crate) fn unknown_type(&self, written: Name) -> Diagnostic {
         let error = error!(UnknownResourceType, "unknown type '{written}'").in_puppet(
-            Raised::Parse,
+            Raised::Argument,
             format!("Unknown resource type: '{}'", canonical_name(&written)),
         );
         self.explain_missing(error, DefinitionKind::Define, &canonical_name(&written))

@@ -455,7 +455,10 @@ impl Dispatcher {
             }
         });
         let words = wording::call(&name, &worded.collect::<Vec<_>>(), arguments, block.is_some());
-        let error = error.in_puppet(Raised::Argument, words);
+        let is_for_block = all().any(|(dispatch, signature)| {
+            block.is_some() && signature.block.is_some() && dispatch.takes(signature, arguments)
+        });
+        let error = if is_for_block { error } else { error.in_puppet(Raised::Argument, words) };
         let described = all().filter(|(dispatch, _)| !dispatch.parameters.is_empty());
         described.fold(error, |error, (dispatch, _)| error.hint(dispatch.usage(name)))
     }

@@ -39,6 +39,9 @@ static LOOKUP_ERROR: NativeClass =
     NativeClass::class("Puppet::DataBinding::LookupError", &PREFORMATTED);
 pub(super) static RESOURCE_ERROR: NativeClass = NativeClass::class("Puppet::ResourceError", &ERROR);
 
+static DUPLICATE: NativeClass =
+    NativeClass::class("Puppet::Resource::Catalog::DuplicateResourceError", &ERROR);
+
 pub(super) static CLASSES: &[&NativeClass] = &[
     &ERROR,
     &PARSE_ERROR,
@@ -52,6 +55,7 @@ pub(super) static CLASSES: &[&NativeClass] = &[
     &DATA_BINDING,
     &LOOKUP_ERROR,
     &RESOURCE_ERROR,
+    &DUPLICATE,
 ];
 
 methods! {
@@ -121,6 +125,9 @@ impl Bridge<'_, '_> {
                 return RubyUnwind::Embedder(Box::new(unwind)).into();
             }
             DiagnosticCode::LookupNotFound => &LOOKUP_ERROR,
+            DiagnosticCode::DuplicateDeclaration if diagnostic.original.during.is_none() => {
+                &DUPLICATE
+            }
             _ if diagnostic.place.is_some() => &PREFORMATTED,
             _ if raised == Some(Raised::Assertion) => &TYPE_ASSERTION_ERROR,
             _ if raised == Some(Raised::Argument) => &ARGUMENT_ERROR,

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use bunraku_functions::{Block, Flow};
 use bunraku_model::diagnostic::Raised;
 use bunraku_model::lower::canonical_name;
-use bunraku_model::types::wording;
+use bunraku_model::types::{Bounds, Kind, wording};
 use bunraku_model::{Name, Result, Type, Value, error, name};
 use bunraku_ruby::classes::{ARGUMENT_ERROR, OBJECT};
 use bunraku_ruby::native::NativeClass;
@@ -303,7 +303,7 @@ impl Bridge<'_, '_> {
         let dispatcher: &Dispatcher = self.vm().payload(instance)?;
         let block_type = match self.lambda_of(block) {
             Some(lambda) => Some(self.in_puppet(|compile| compile.lambda_type(lambda))?),
-            None => block.map(|_| Type::UNIT),
+            None => block.map(|block| self.type_of_block(block)).transpose()?,
         };
         let chosen = dispatcher.choose(arguments, block_type.as_ref());
         let (dispatch, signature) = chosen.map_err(|error| self.raise(error.into()))?;
@@ -343,6 +343,26 @@ impl Bridge<'_, '_> {
     ) -> Raising {
         let (scope, arguments) = (self.payload(scope)?, self.adopt_all(values)?);
         self.dispatch(instance, scope, &arguments, values.into(), block)
+    }
+
+    /// The `Callable` of a block that is written in Ruby, by its parameters.
+    fn type_of_block(&mut self, block: &Proc) -> Raising<Type> {
+        let parameters = self.send(&block.into(), name!("parameters"), &[])?;
+        let mut size = Bounds::exactly(0);
+        for parameter in self.vm().to_ary(&parameters)?.iter() {
+            let kind = self.send(&parameter, name!("first"), &[])?;
+            match self.name(&kind)?.as_str() {
+                "rest" => size.max = i128::MAX,
+                kind => {
+                    size = Bounds {
+                        min: size.min + i128::from(kind == "req"),
+                        max: size.max.saturating_add(1),
+                    }
+                }
+            }
+        }
+        let parameters = Some(Kind::Tuple(vec![Type::ANY], Some(size)).into());
+        Ok(Kind::Callable { parameters, block: None, returns: None }.into())
     }
 
     /// The Puppet lambda that a block stands for, if it is one.

@@ -259,6 +259,9 @@ impl Suite {
         warnings.retain(|it| {
             it.code == DiagnosticCode::Outside && !it.message.contains(TEMPORARY_FOLDER)
         });
+        warnings
+            .iter_mut()
+            .for_each(|it| it.hints = vec!["if you trust the specs, pass `--allow PATH`".into()]);
         let modules =
             self.host.list(&path::join(&self.root, "spec/fixtures/modules")).unwrap_or_default();
         if modules.len() <= 1 && self.host.is_file(&path::join(&self.root, ".fixtures.yml")) {

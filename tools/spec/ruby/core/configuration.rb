@@ -144,6 +144,7 @@ module ::RSpec
       def alias_it_behaves_like_to(name, label = '') = ExampleGroup.define_nested_shared_method(name, label)
       alias alias_it_should_behave_like_to alias_it_behaves_like_to
 
+      def respond_to_missing?(*) = false
       def method_missing(name, *) = Native.unsupported("the setting `#{name.to_s.chomp('=')}` of RSpec")
     end
   end

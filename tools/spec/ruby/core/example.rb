@@ -100,6 +100,8 @@ module ::RSpec::Core
         fitting(before).each { |hook| instance.instance_exec(self, &hook.block) }
         instance.instance_exec(self, &@block)
       end
+      unheard = exception && !pending_message && ::RSpec::Mocks.space.unheard
+      Native.unsupported("built-in functions that call a mock of `#{unheard}`") if unheard
       generate_description unless @text
       fitting(after).each { |hook| guarded { instance.instance_exec(self, &hook.block) } }
       guarded { ::RSpec::Mocks.space.verify } unless exception

@@ -32,9 +32,19 @@ module ::RSpec::Core
   module AbsentGems
     def self.names = @names ||= []
 
+    # Suites rely on these without naming them, because a gem that they do name brings them along.
+    BROUGHT = {
+      'overcommit' => %w[iniparse], 'r10k' => %w[faraday minitar puppet_forge], 'puppet' => %w[concurrent deep_merge hocon]
+    }.freeze
+
+    def self.declared
+      read = ->(file) { File.file?(file) ? File.read(file) : '' }
+      named = read['Gemfile'].scan(/^\s*gem[ (]+['"]([^'"]+)/).flatten
+      named + BROUGHT.values_at(*named).compact.flatten + read['Gemfile.lock'].scan(/^ {4}(\S+) \(/).flatten
+    end
+
     def self.add?(library)
-      gemfile = File.file?('Gemfile') ? File.read('Gemfile') : ''
-      gems = gemfile.scan(/^\s*gem[ (]+['"]([^'"]+)/).flatten.map { |gem| gem.tr('-_', '/') }
+      gems = declared.map { |gem| gem.tr('-_', '/') }
       return false unless gems.any? { |gem| "#{library.tr('-_', '/')}/".start_with?("#{gem}/") }
 
       ::Module.prepend(Constants) if names.empty?

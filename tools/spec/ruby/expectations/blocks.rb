@@ -8,7 +8,8 @@ module ::RSpec::Matchers
     def ===(error)
       fits = (kind.nil? || kind === error) && (message.nil? || message === error.message)
       # A miss proves nothing if Puppet would have used other words.
-      Native.unsupported("Puppet's own words for \"#{error.message}\"") if !fits && Bunraku.reworded?(error)
+      reason = error.is_a?(::RSpec::Expectations::ExpectationNotMetError) ? error.reason : error
+      Native.unsupported("Puppet's own words for \"#{reason.message}\"") if !fits && reason && Bunraku.reworded?(reason)
       fits
     end
 

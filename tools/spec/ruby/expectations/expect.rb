@@ -2,7 +2,11 @@
 
 module ::RSpec
   module Expectations
-    class ExpectationNotMetError < Exception; end
+    # Specs match its message, so that of a Puppet matcher is in rspec-puppet's words.
+    class ExpectationNotMetError < Exception
+      # What people are shown, and the error that the matcher came upon.
+      attr_accessor :explanation, :reason
+    end
 
     def self.fail_with(message, *) = raise(ExpectationNotMetError, message)
     def self.configuration = Core::Ignored.new
@@ -18,7 +22,12 @@ module ::RSpec
       return holds if holds
 
       message = message.call if message.respond_to?(:call)
-      fail_with(message || failure_message(matcher, wanted))
+      return fail_with(message || failure_message(matcher, wanted)) if message || !wanted || !matcher.respond_to?(:original_message)
+
+      error = ExpectationNotMetError.new(matcher.original_message)
+      error.explanation = matcher.failure_message
+      error.reason = matcher.error
+      raise error
     end
 
     def self.failure_message(matcher, wanted)
@@ -120,6 +129,7 @@ module ::RSpec
       def inspect = description
       def failure_message = "expected #{actual.inspect} to #{description}"
       def failure_message_when_negated = "expected #{actual.inspect} not to #{description}"
+      def respond_to_missing?(*) = false
       def method_missing(name, *) = Native.unsupported("`#{name}` of the matcher `#{description}`")
     end
 

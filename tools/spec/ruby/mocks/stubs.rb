@@ -11,6 +11,7 @@ module ::RSpec::Mocks
 
     def initialize(name, is_expected, block)
       @name = name.to_sym
+      @is_expected = is_expected
       @range = 1..1 if is_expected
       @action = block
       @calls = 0
@@ -38,9 +39,10 @@ module ::RSpec::Mocks
     def and_call_original = tap { @wrapper = proc { |original, *arguments, **keywords, &block| original.call(*arguments, **keywords, &block) } }
     def and_wrap_original(&wrapper) = tap { @wrapper = wrapper }
     def and_yield(*values) = tap { (@yields ||= []) << values }
+    def respond_to_missing?(*) = false
     def method_missing(name, *) = Native.unsupported("`#{name}` of a mock")
 
-    def expected? = !@range.nil?
+    def expected? = @is_expected
     def used_up? = @range&.end && @calls >= @range.end && @range.end.positive?
     def allows?(count) = (@range || (1..)).cover?(count)
     def chained(block) = tap { @action = block || @action }
@@ -57,23 +59,22 @@ module ::RSpec::Mocks
 
     def call(original, arguments, keywords, block)
       @calls += 1
-      verify if @range&.end && @calls > @range.end
+      complain if @range&.end && @calls > @range.end
       return @wrapper.call(original, *arguments, **keywords, &block) if @wrapper
 
       yielded = @yields&.map { |values| block.call(*values) }&.last
       @action ? @action.call(*arguments, **keywords, &block) : yielded
     end
 
-    def verify
-      return if !expected? || allows?(@calls)
-
-      times = @range.begin == @range.end ? @range.end : @range
-      raise MockExpectationError, "expected #{times} call(s) of `#{self}`, but there were #{@calls}"
-    end
-
+    def verify = !expected? || allows?(@calls) || complain
     def to_s = "#{name}#{"(#{::RSpec::Matchers.list(@arguments)})" if @arguments}"
 
     private
+
+    def complain
+      times = @range.begin == @range.end ? @range.end : @range
+      raise MockExpectationError, "expected #{times} call(s) of `#{self}`, but there were #{@calls}"
+    end
 
     def counted(range, block)
       @range = range
@@ -104,6 +105,13 @@ module ::RSpec::Mocks
       return stub.call(original_of(receiver), arguments, keywords, block) if stub
 
       raise MockExpectationError, "`#{@name}` was called with (#{::RSpec::Matchers.list(given)}), and not as #{stubs.join(' or ')}"
+    end
+
+    # Whether it stands in for something of Puppet's or Ruby's own, and was never called. Puppet's
+    # functions could have called it, and bunraku's do not.
+    def unheard?
+      is_native = @original && !@original.source_location
+      is_native && calls.empty? && stubs.none?(&:expected?)
     end
 
     def restore
@@ -138,6 +146,7 @@ module ::RSpec::Mocks
 
     def find(owner, name) = @replacements[[owner, name.to_sym]]
     def verify = @replacements.each_value { |replacement| replacement.stubs.each(&:verify) }
+    def unheard = @replacements.each_value.find(&:unheard?)&.stubs&.first
     def on_reset(&undoing) = @undoings << undoing
 
     def reset

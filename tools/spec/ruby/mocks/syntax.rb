@@ -13,6 +13,7 @@ module ::RSpec::Mocks
       @chain = []
     end
 
+    def respond_to_missing?(*) = false
     def method_missing(name, *arguments, &block) = tap { @chain << [name, arguments, block] }
     def description = "receive #{@name}"
     def stub(is_expected, block) = @chain.inject(Stub.new(@name, is_expected, block || @block)) { |stub, (name, arguments, given)| stub.send(name, *arguments, &given) }

@@ -27,6 +27,11 @@ module ::RSpec::Puppet
     alias include? has_key?
   end
 
+  # Specs make one to learn whether the agent refuses a value.
+  class AgentCatalog
+    include Partial
+  end
+
   class Catalog
     include Partial
 
@@ -41,6 +46,7 @@ module ::RSpec::Puppet
     def tags = compiled.tags
     def name = compiled.name
     def inspect = '#<Puppet::Resource::Catalog>'
+    def to_ral = compiled.validate(false).then { AgentCatalog.new }
     alias vertices resources
     alias to_a resources
 
@@ -85,6 +91,8 @@ module ::RSpec::Puppet
     end
 
     def failure_message = @compiled.check(@type, @title, @with, @without, @count, @relations, true)
+    def original_message = "expected that the catalogue would #{description}"
+    def error = nil
     def failure_message_when_negated = "expected the catalog not to #{description}#{@compiled.whereabouts(@type, @title)}"
 
     def description
@@ -105,6 +113,8 @@ module ::RSpec::Puppet
   end
 
   class Compile
+    attr_reader :error
+
     def with_all_deps = tap { @checks_references = true }
     def and_raise_error(message) = tap { @expected = ::RSpec::Matchers::ExpectedError.new(nil, message) }
     def description = @expected ? "fail to compile with #{@expected}" : 'compile into a catalogue without dependency cycles'
@@ -116,6 +126,12 @@ module ::RSpec::Puppet
     rescue ::Puppet::Error => e
       @error = e
       !@expected.nil? && @expected === e
+    end
+
+    def original_message
+      return "error during compilation: #{error.message}" if error
+
+      @fault ? "dependency cycles found: #{@fault}" : "expected that the catalogue would #{description}"
     end
 
     def failure_message
@@ -138,6 +154,8 @@ module ::RSpec::Puppet
 
   class AllowValue
     def initialize(values) = @values = values
+    def error = @errors.first
+    def original_message = "expected that the type alias would #{description} but it raised the error #{@errors.map(&:message).join(', ')}"
     def description = "match value#{'s' unless @values.size == 1} #{::RSpec::Matchers.list(@values)}"
     def failure_message = @errors.map { |error| Bunraku.explain(error) }.join("\n")
     def failure_message_when_negated = "expected the type not to #{description}"

@@ -25,25 +25,31 @@ module ::RSpec::Puppet
 
   # A function of the 3.x API, which gets copies of its arguments, and an empty string for `undef`.
   LegacyFunction = Struct.new(:name) do
-    def call(scope, *arguments) = scope.send("function_#{name}", arguments.map { |it| it.nil? ? '' : copy(it) })
+    def call(scope, *arguments) = scope.send("function_#{name}", arguments.map { |it| copy(it).then { |own| own.nil? ? '' : own } })
 
     def copy(value)
       case value
       when Array then value.map { |item| copy(item) }
       when Hash then value.to_h { |key, item| [copy(key), copy(item)] }
       when String then value.frozen? ? value.dup : value
+      when Regexp then value.inspect
+      when :undef then nil
       else value
       end
     end
   end
 
   class Run
+    attr_reader :error
+
     def with_params(*arguments) = tap { @arguments = arguments }
     def with_lambda(&block) = tap { @block = block }
     def and_return(value) = tap { @expected = [value] }
     def and_raise_error(first, second = nil) = tap { @expected_error = ::RSpec::Matchers::ExpectedError.of(first, second) }
     def description = "run #{call_text} #{"and #{outcome}" if outcome}".rstrip
     def failure_message_when_negated = "expected #{call_text} not to #{outcome || 'succeed'}"
+
+    def original_message = "expected #{call_text} to #{outcome || 'have run successfully'} instead of #{error ? "#{error.class}(#{error.message})" : @result.inspect}"
 
     def failure_message
       "expected #{call_text} to #{outcome || 'succeed'}, but it #{@error ? "raised #{Bunraku.explain(@error)}" : "returned #{@result.inspect}"}"
@@ -91,7 +97,8 @@ module ::RSpec::Puppet
       @scope ||= begin
         Bunraku.start(compile_request(:function, pre_cond || main_manifest))
         ::Puppet.settings.is_live = true
-        ::Puppet.lookup(:global_scope)
+        # A mock of the scope's source needs that to be one object.
+        ::Puppet.lookup(:global_scope).tap { |top| top.source.then { |source| top.define_singleton_method(:source) { source } } }
       end
     end
 

@@ -20,9 +20,11 @@ module ::RSpec::Puppet
     def reset(values)
       @values = values
       @is_live = false
+      @warned = {}
     end
 
     def [](name) = @values.fetch(name.to_sym) { name.to_sym == :certname ? 'foo.example.com' : @native[name] }
+    def first_warning?(key) = !@warned.key?(key) && (@warned[key] = true)
     def include?(name) = !self[name].nil?
     def for_compile = @values.except(*FIXED)
     alias value []
@@ -51,6 +53,10 @@ class << ::Puppet
   def [](name) = settings[name]
   def initialize_settings(*) = nil
 
+  # Specs expect these to end in `warning`.
+  def deprecation_warning(message, key = nil) = warn_once('deprecations', key || message, message)
+  def warn_once(_kind, key, message, *) = (warning(message) if settings.first_warning?(key))
+
   def []=(name, value)
     settings[name] = value
   end
@@ -70,6 +76,12 @@ class << ::Puppet::Parser::Functions
   def newfunction(...)
     ::RSpec::Mocks.space.affects_compiles = true
     define_function(...)
+  end
+end
+
+class << ::Puppet::Pops::Types::PResourceType
+  def new(type, title = nil)
+    ::Puppet::Pops::Types::TypeParser.singleton.parse("Resource[#{[type, *title].map { |it| ::RSpec::Puppet.literal(it) }.join(', ')}]")
   end
 end
 

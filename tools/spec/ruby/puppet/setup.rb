@@ -11,13 +11,16 @@ module ::RSpec::Puppet
       disable_module_hiera: false, fixture_hiera_configs: {}, use_fixture_spec_hiera: false, fallback_to_default_hiera: true
     }.each { |name, default| configuration.add_setting(name, default: default) }
 
+    # Suites that are older than Puppet 4 still set these.
+    %i[manifest_dir template_dir parser trusted_node_data].each { |name| configuration.define_singleton_method("#{name}=") { |_| nil } }
+
     # A group is of the kind that its metadata names, or else that of its folder.
     {
       ClassExampleGroup => %i[class classes], DefineExampleGroup => %i[define defines], HostExampleGroup => %i[host hosts],
       FunctionExampleGroup => %i[puppet_function functions], TypeAliasExampleGroup => %i[type_alias type_aliases],
       TypeExampleGroup => %i[type types]
     }.each do |helpers, (kind, folder)|
-      configuration.include(helpers, file_path: ->(path, metadata) { metadata[:type] ? metadata[:type] == kind : path.include?("spec/#{folder}") })
+      configuration.include(helpers, file_path: ->(path, metadata) { metadata[:type] ? metadata[:type].to_s == kind.to_s : path.include?("spec/#{folder}") })
     end
 
     configuration.before { is_a?(Support) ? setup_puppet : ::Puppet.settings.reset({}) }

@@ -132,6 +132,10 @@ pub(crate) fn draw(diagnostic: &Diagnostic) -> String {
 
 /// An exception for people: in bunraku's words, if it stands for one of bunraku's errors.
 pub(crate) fn explain(vm: &mut Vm<'_>, exception: &Ruby) -> String {
+    if let Ok(Some(Ruby::Str(explanation))) = vm.instance_variable(exception, name!("@explanation"))
+    {
+        return explanation.to_string();
+    }
     match (harness::origin(vm, exception), vm.class_name(exception)) {
         (Some(origin), _) => draw(&origin),
         (None, class) if class.starts_with("RSpec::") => vm.exception_message(exception),

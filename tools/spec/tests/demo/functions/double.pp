@@ -1,0 +1,1 @@
+function demo::double(Integer $number) >> Integer { $number * 2 }
