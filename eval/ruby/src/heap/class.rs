@@ -166,14 +166,22 @@ impl Heap {
 
     /// Ruby's `ancestors`: the order in which methods are searched.
     pub(crate) fn ancestors(&self, class: Class) -> Ancestors {
-        let lineage: Ancestors =
-            std::iter::successors(Some(class), |&class| self.superclass(class)).collect();
-        let mut reversed = Ancestors::new();
-        for &class in lineage.iter().rev() {
-            self.add_with_mixins(class, &mut reversed);
+        self.search_order(class).iter().copied().collect()
+    }
+
+    /// The same, shared.
+    pub(super) fn search_order(&self, class: Class) -> Rc<[Class]> {
+        if let Some(known) = self.0.ancestors.borrow().get(&class) {
+            return Rc::clone(known);
         }
-        reversed.reverse();
-        reversed
+        let inherited =
+            self.superclass(class).map(|parent| with_stack(|| self.search_order(parent)));
+        let mut reversed: Ancestors =
+            inherited.iter().flat_map(|all| all.iter().rev().copied()).collect();
+        self.add_with_mixins(class, &mut reversed);
+        let all: Rc<[Class]> = reversed.into_iter().rev().collect();
+        self.0.ancestors.borrow_mut().insert(class, Rc::clone(&all));
+        all
     }
 
     fn add_with_mixins(&self, class: Class, reversed: &mut Ancestors) {
@@ -210,7 +218,7 @@ impl Heap {
     fn descends(&self, class: Class, ancestor: Class) -> bool {
         let known = self.0.kinship.borrow().get(&(class, ancestor)).copied();
         known.unwrap_or_else(|| {
-            let descends = self.ancestors(class).contains(&ancestor);
+            let descends = self.search_order(class).contains(&ancestor);
             self.0.kinship.borrow_mut().insert((class, ancestor), descends);
             descends
         })

@@ -113,7 +113,7 @@ impl Heap {
         let known =
             self.0.method_cache.borrow().get(&name).and_then(|uses| uses.get(class).cloned());
         let found = known.unwrap_or_else(|| {
-            let found = self.search(&self.ancestors(class), name);
+            let found = self.search(&self.search_order(class), name);
             self.0.method_cache.borrow_mut().entry(name).or_default().put(class, found.clone());
             found
         });
@@ -122,7 +122,7 @@ impl Heap {
 
     /// The method that `super` in `method` reaches for an instance of `class`.
     pub(crate) fn find_super(&self, class: Class, method: &Method) -> Option<Rc<Method>> {
-        let ancestors = self.ancestors(class);
+        let ancestors = self.search_order(class);
         // The method of a module can be bound to an object that does not have the module.
         let position = ancestors.iter().position(|&ancestor| ancestor == method.owner);
         self.search(&ancestors[position.map_or(0, |position| position + 1)..], method.name)
@@ -230,11 +230,15 @@ impl Heap {
         self.watch_mixin(class, module, in_front);
         let state = self.open(class);
         if in_front { &state.prepends } else { &state.includes }.borrow_mut().push(module);
-        self.0.method_cache.borrow_mut().clear();
-        self.0.recent_methods.borrow_mut().forget(|_| true);
+        // No search has yet gone through a new class.
+        if self.is_module(class) || self.0.ancestors.borrow().contains_key(&class) {
+            self.0.ancestors.borrow_mut().clear();
+            self.0.kinship.borrow_mut().clear();
+            self.0.method_cache.borrow_mut().clear();
+            self.0.recent_methods.borrow_mut().forget(|_| true);
+        }
         self.0.constant_cache.borrow_mut().clear();
         self.0.constant_changes.update(|count| count + 1);
-        self.0.kinship.borrow_mut().clear();
         let has_shortcut =
             || self.method_names(module).iter().any(|name| Shortcut::of(name).is_some());
         if self.is_core(class) && (in_front || has_shortcut()) {
@@ -269,6 +273,7 @@ impl Heap {
         };
         state.methods.replace(from.methods.borrow().iter().map(adopt).collect());
         state.includes.replace(from.includes.borrow().clone());
+        self.0.ancestors.borrow_mut().remove(&to);
         state.constants.replace(from.constants.borrow().clone());
     }
 }

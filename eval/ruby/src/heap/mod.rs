@@ -44,6 +44,8 @@ pub(crate) struct State {
     method_cache: RefCell<Cache<Class, Rc<Method>>>,
     constant_cache: RefCell<Cache<(Class, Search), Binding>>,
     recent_methods: RefCell<cache::RecentMethods>,
+    /// The ancestors of each class that has been searched, and of its superclasses.
+    ancestors: RefCell<FxHashMap<Class, Rc<[Class]>>>,
     /// Whether the first class is known to inherit from the second, or known not to.
     kinship: RefCell<FxHashMap<(Class, Class), bool>>,
     /// How the instances of a class are made, unless they are plain objects.
@@ -113,6 +115,7 @@ impl Heap {
             method_cache: RefCell::default(),
             constant_cache: RefCell::default(),
             recent_methods: RefCell::default(),
+            ancestors: RefCell::default(),
             kinship: RefCell::default(),
             allocators: RefCell::default(),
             constant_changes: Cell::new(0),
