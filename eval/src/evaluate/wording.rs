@@ -13,26 +13,34 @@ use crate::resources::is_metaparameter;
 /// Notes the kind of expression in which an error arose, unless an inner one has.
 #[cold]
 pub(super) fn during(unwind: Unwind, expr: &Expr) -> Unwind {
-    during_kind(
-        unwind,
-        match &expr.kind {
-            ExprKind::Call(call) if call.is_method => "a Method call",
-            ExprKind::Call(_) => "a Function Call",
-            ExprKind::Declare(_) => RESOURCE,
-            ExprKind::Access(..) => "a '[]' expression",
-            _ => "an expression",
-        },
-    )
-}
-
-const RESOURCE: &str = "a Resource Statement";
-
-fn during_kind(unwind: Unwind, kind: &'static str) -> Unwind {
+    let kind = match &expr.kind {
+        ExprKind::Call(call) if call.is_method => "a Method call",
+        ExprKind::Call(_) => "a Function Call",
+        ExprKind::Declare(_) => RESOURCE,
+        ExprKind::Access(..) => "a '[]' expression",
+        _ => "an expression",
+    };
     unwind.map_error(|mut error| {
         error.original.during.get_or_insert(kind);
         error
     })
 }
+
+/// Puppet wraps an error in an instance of a defined type once more.
+#[cold]
+pub(super) fn in_instance(unwind: Unwind) -> Unwind {
+    unwind.map_error(|mut error| {
+        let is_known = error.original.words.is_some() || error.code == DiagnosticCode::Fail;
+        if is_known && error.original.during.is_some() {
+            let inner = error.original_message();
+            error = error.in_puppet(Raised::Parse, inner);
+        }
+        error.original.during = Some(RESOURCE);
+        error
+    })
+}
+
+const RESOURCE: &str = "a Resource Statement";
 
 impl<'e> Evaluator<'e> {
     /// Adds every fault in the parameters of the current scope to the error about the first.
@@ -65,12 +73,7 @@ impl<'e> Evaluator<'e> {
             return unwind;
         }
         let words = wording::parameters(&self.resources[id].to_string(), &faults);
-        let unwind = unwind.map_error(|error| error.in_puppet(Raised::Parse, words));
-        if self.resources[id].type_name == name!("Class") {
-            unwind
-        } else {
-            during_kind(unwind, RESOURCE)
-        }
+        unwind.map_error(|error| error.in_puppet(Raised::Parse, words))
     }
 
     /// Adds Puppet's words to the error of a function that does not take `arguments`.

@@ -6,7 +6,7 @@ use bunraku_model::program::{Definition, DefinitionKind};
 use bunraku_model::value::Match;
 use bunraku_model::{Value, bail, error, name};
 
-use crate::evaluate::Evaluator;
+use crate::evaluate::{Evaluator, wording};
 use crate::frames::trace;
 use crate::ids::ResourceId;
 
@@ -17,7 +17,7 @@ impl<'e> Evaluator<'e> {
             self.frames.site = origin;
         }
         self.evaluate_resource(id, None)
-            .map_err(|unwind| self.resources.trace_containers(unwind, id))
+            .map_err(|unwind| self.resources.trace_containers(wording::in_instance(unwind), id))
     }
 
     /// Runs the code of a resource, once. `captures` are the groups of a node's pattern.

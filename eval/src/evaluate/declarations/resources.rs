@@ -4,6 +4,7 @@ use std::mem;
 
 use bunraku_functions::Flow;
 use bunraku_model::catalog::Kind;
+use bunraku_model::diagnostic::Raised;
 use bunraku_model::lower::canonical_name;
 use bunraku_model::program::{Declaration, DeclaredType, Definition, DefinitionKind, Expr, Form};
 use bunraku_model::semantics::Identity;
@@ -94,7 +95,9 @@ impl<'e> Evaluator<'e> {
 
     fn titles(&mut self, expr: &'e Expr) -> Flow<Titles> {
         let value = self.eval(expr)?;
+        let is_single = value.as_array().is_none();
         let title = |value: Value| {
+            let is_empty = value.as_str() == Some("");
             let problem = match value {
                 Value::String(title) if !title.is_empty() => return Ok(Some(title)),
                 Value::Default => return Ok(None),
@@ -102,8 +105,11 @@ impl<'e> Evaluator<'e> {
                 Value::Undef => "undef".to_owned(),
                 other => format!("a value of type {}", other.type_name()),
             };
-            Err(error!(BadTitle, "a title must be a string, but this is {problem}")
-                .at(self.frames.site_of(expr.span).place()))
+            let error = error!(BadTitle, "a title must be a string, but this is {problem}")
+                .at(self.frames.site_of(expr.span).place());
+            let words =
+                "Empty string title at 0. Title strings must have a length greater than zero.";
+            Err(if is_empty && is_single { error.in_puppet(Raised::Issue, words) } else { error })
         };
         match value {
             Value::Array(_) => {
