@@ -88,6 +88,7 @@ fn what_would_differ_from_ruby_is_refused() {
     let attempts = [
         "$, = '-'",
         "$/ = ';'",
+        "ENV.fetch('HOME', '/')",
         "caller",
         "RuntimeError.new.full_message",
         "load 'a.rb', true",

@@ -200,8 +200,18 @@ fn dump(vm: &mut Vm<'_>, args: Args<'_>, flavor: Flavor) -> Result {
     if args[1..].iter().any(|limit| matches!(limit, Value::Int(_))) {
         return Err(vm.unsupported("`JSON.dump` with a limit"));
     }
-    let text = Generator::lenient(flavor).generate(vm, &args.at(0))?;
-    match args.at(1) {
+    let (io, options) = match &args[1..] {
+        [rest @ .., options @ Value::Hash(_)] if vm.has(Change::DumpTakesOptions) => {
+            (rest.first().cloned().unwrap_or_default(), options.clone())
+        }
+        [.., Value::Hash(_)] => {
+            return Err(vm.error(&TYPE_ERROR, "wrong argument type Hash (expected Integer)"));
+        }
+        _ => (args.at(1), Value::Nil),
+    };
+    let generator = Generator::lenient(flavor).configure(vm, &options)?;
+    let text = generator.generate(vm, &args.at(0))?;
+    match io {
         Value::Nil => Ok(text),
         io => vm.call(&io, name!("write"), &[text]).map(|_| io),
     }

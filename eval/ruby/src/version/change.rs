@@ -76,6 +76,10 @@ pub(crate) enum Change {
     OwnJsonFloats,
     /// JSON has options such as `strict` and `script_safe`, and refuses unknown escapes.
     StricterJson,
+    /// `JSON.dump` takes the options of the generator.
+    DumpTakesOptions,
+    /// `ERB.new` takes its options only as keywords.
+    ErbTakesKeywords,
     /// Faults with aliases in YAML have classes of their own.
     AliasErrorsApart,
     /// YAML is written with `Y` and `N` in quotes.
@@ -88,6 +92,8 @@ pub(crate) enum Change {
     NewerUris,
     /// An IPv4 address within an IPv6 one keeps its mask, and counts as private or local.
     MappedAddresses,
+    /// `IPAddr.ntop` takes only plain bytes.
+    OctetsAreBinary,
     /// `StringScanner` searches ahead for strings, and gives `nil` for a group that took no part.
     NewerScanner,
     /// `shellescape` refuses a null byte.

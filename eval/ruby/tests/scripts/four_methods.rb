@@ -43,3 +43,6 @@ network = IPAddr.new('10.0.0.0/8')
 p network.cidr, network.wildcard_mask, (network + 2).to_s, network.ipv4_mapped.private?
 p StringScanner.new('ab').scan_until('b'), StringScanner.new('a').tap { it.scan(/(b)?a/) }.captures
 fails { "a\0".shellescape }
+fails { IPAddr.ntop('abcd') }
+fails { ERB.new('a', nil, '-') }
+p JSON.dump({ a: 1 }, indent: ' ', object_nl: "\n"), JSON.dump([1], StringIO.new, array_nl: '|').string

@@ -162,7 +162,7 @@ impl Bridge<'_, '_> {
 
     fn step(&mut self, step: Step) -> Raising<Answer> {
         if !std::mem::replace(&mut self.session().agent.is_ready, true) {
-            self.offer_search_path()?;
+            self.offer_agents_variables()?;
             for program in PRELUDE.iter() {
                 self.vm().run(program)?;
                 // What it replaces of the compile's classes is meant so.

@@ -10,6 +10,7 @@ use crate::node::Node;
 use crate::resource_types::{ResourceType, TitlePattern, Titles};
 use crate::ruby_api::bridge::Bridge;
 use crate::ruby_api::errors::DEV_ERROR;
+use crate::ruby_api::util::delegate;
 use crate::ruby_api::{Codebase, Context, Raising, Ruby, Standalone};
 
 /// The facts that a type's file sees, since what it declares must be the same for all nodes.
@@ -33,6 +34,10 @@ pub(in crate::ruby_api) struct Extras {
     /// Whether it has its own `valid_parameter?`.
     has_own_test: bool,
 }
+
+/// What providers read from `ENV` as they load, for commands that only an agent would run.
+const AGENTS_VARIABLES: [(&str, &str); 2] =
+    [("HOME", "/root"), ("PATH", "/usr/sbin:/usr/bin:/sbin:/bin")];
 
 impl Bridge<'_, '_> {
     /// The type's title patterns, unless it has none.
@@ -99,7 +104,18 @@ impl Bridge<'_, '_> {
     /// Runs the files of the type's providers until they have given it the attribute. Each gives
     /// `provider`, and a few add more. A file that fails counts only if no provider is declared.
     fn load_providers_for(&mut self, type_name: Name, attribute: Name) -> Raising<bool> {
-        self.offer_search_path()?;
+        let before =
+            delegate(&mut self.vm(), "ENV", "slice", &AGENTS_VARIABLES.map(|it| it.0.into()))?;
+        self.offer_agents_variables()?;
+        let outcome = self.run_providers_for(type_name, attribute);
+        for (name, _) in AGENTS_VARIABLES {
+            delegate(&mut self.vm(), "ENV", "delete", &[name.into()])?;
+        }
+        delegate(&mut self.vm(), "ENV", "update", &[before])?;
+        outcome
+    }
+
+    fn run_providers_for(&mut self, type_name: Name, attribute: Name) -> Raising<bool> {
         self.type_class(type_name)?;
         self.session().types.loading = Some(type_name);
         let (code, mut failure) = (self.code, None);
@@ -114,10 +130,10 @@ impl Bridge<'_, '_> {
         failure.filter(|_| attribute == name!("provider")).map_or(Ok(false), Err)
     }
 
-    /// Providers extend the search path, which only an agent would use.
-    pub(in crate::ruby_api) fn offer_search_path(&mut self) -> Raising<()> {
-        let path = ["PATH".into(), "/usr/sbin:/usr/bin:/sbin:/bin".into()];
-        crate::ruby_api::util::delegate(&mut self.vm(), "ENV", "[]=", &path).map(drop)
+    pub(in crate::ruby_api) fn offer_agents_variables(&mut self) -> Raising<()> {
+        AGENTS_VARIABLES.into_iter().try_for_each(|(name, value)| {
+            delegate(&mut self.vm(), "ENV", "[]=", &[name.into(), value.into()]).map(drop)
+        })
     }
 
     fn accepts(&mut self, class: &Ruby, attribute: Name) -> Raising<bool> {

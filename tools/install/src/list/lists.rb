@@ -34,10 +34,9 @@ given = scope['facts']
 lacked = []
 given['variables'].each { |name, value| ENV[name] = value }
 %i[[] fetch key? has_key? include? member?].each do |reader|
-  original = ENV.method(reader)
   ENV.define_singleton_method(reader) do |name, *rest, &block|
     lacked << name.to_s unless given['variables'].key?(name)
-    original.call(name, *rest, &block)
+    to_h.public_send(reader, name, *rest, &block)
   end
 end
 answer = [Dir.chdir(given['root']) { lists.public_send(*given['call']) }, lacked]

@@ -5,15 +5,18 @@ use crate::prelude::*;
 pub(super) static ENVIRONMENT: NativeClass =
     NativeClass::class("ENV", &HASH).methods(&[&METHODS]).lacking("dup clone rehash");
 
+/// What every process has, with a value that only its machine knows.
+const INHERITED: [&str; 4] = ["GEM_HOME", "GEM_PATH", "HOME", "PATH"];
+
 methods! {
     static METHODS for Hash;
-    "[]" (1) => |vm, this, args| as_hash(vm, this, "[]", args, 1),
-    "fetch" (1..=2) => |vm, this, args| as_hash(vm, this, "fetch", args, 1),
-    "key?" | "has_key?" | "include?" | "member?" (1) => |vm, this, args| as_hash(vm, this, "key?", args, 1),
+    "[]" (1) => |vm, this, args| read(vm, this, "[]", args, 1),
+    "fetch" (1..=2) => |vm, this, args| read(vm, this, "fetch", args, 1),
+    "key?" | "has_key?" | "include?" | "member?" (1) => |vm, this, args| read(vm, this, "key?", args, 1),
     "delete" (1) => |vm, this, args| as_hash(vm, this, "delete", args, 1),
     "key" (1) => |vm, this, args| as_hash(vm, this, "key", args, 1),
-    "assoc" (1) => |vm, this, args| as_hash(vm, this, "assoc", args, 1),
-    "values_at" (0..) => |vm, this, args| as_hash(vm, this, "values_at", args, args.len()),
+    "assoc" (1) => |vm, this, args| read(vm, this, "assoc", args, 1),
+    "values_at" (0..) => |vm, this, args| read(vm, this, "values_at", args, args.len()),
     "slice" (0..) => |vm, this, args| as_hash(vm, this, "slice", args, args.len()),
     "[]=" | "store" (2) => |vm, this, args| set(vm, this, &args[0], &args[1]).map(|()| args.at(1)),
     "merge!" | "update" (0..) => |vm, this, args| {
@@ -34,6 +37,18 @@ methods! {
     },
     "to_h" | "to_hash" (0) => |vm, this, args| vm.call_with(&this.copy().into(), name!("to_h"), args),
     "to_s" (0) => |_, _, _| Ok("ENV".into()),
+}
+
+/// Like [`as_hash`], and refuses to say that an inherited variable is not set.
+fn read(vm: &mut Vm<'_>, this: &Hash, method: &str, args: Args<'_>, count: usize) -> Result {
+    for name in &args[..count] {
+        let Value::Str(text) = name else { continue };
+        let is_inherited = INHERITED.iter().any(|it| *text.bytes() == *it.as_bytes());
+        if is_inherited && this.get(vm, name)?.is_none() {
+            return Err(vm.unsupported(format!("reading the environment variable `{text}`")));
+        }
+    }
+    as_hash(vm, this, method, args, count)
 }
 
 /// Calls the `method` that Hash has, with the first `count` arguments made strings.

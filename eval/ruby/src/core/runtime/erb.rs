@@ -33,6 +33,9 @@ methods! {
 }
 
 fn initialize(vm: &mut Vm<'_>, this: &Value, args: Args<'_>) -> Result {
+    if vm.has(Change::ErbTakesKeywords) {
+        vm.check_arity(args.positional().len(), 1, 1)?;
+    }
     // The older form has these as the third and fourth argument.
     let option =
         |name, position| args.positional().given(position).cloned().or_else(|| args.keyword(name));

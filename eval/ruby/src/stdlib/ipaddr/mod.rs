@@ -337,6 +337,12 @@ fn shift(vm: &mut Vm<'_>, this: &Value, places: i64) -> Result {
 }
 
 fn from_octets(vm: &mut Vm<'_>, value: &Value) -> Result<Address> {
+    let encoding = vm.to_str(value)?.encoding();
+    if vm.has(Change::OctetsAreBinary) && encoding != Encoding::Binary {
+        let name = vm.call(value, "encoding", &[]).and_then(|it| vm.to_s(&it))?;
+        let message = format!("invalid encoding (given {name}, expected BINARY)");
+        return Err(vm.error(&INVALID_ADDRESS, message));
+    }
     let octets = bytes_of(vm, value)?;
     let family = [Family::V4, Family::V6]
         .into_iter()

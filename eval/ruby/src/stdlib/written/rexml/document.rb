@@ -85,6 +85,7 @@ module ::REXML
       @open = @open.add_element(name)
       while @input.scan(/\s+(#{NAME})\s*=\s*(?:"([^"]*)"|'([^']*)')/o)
         attribute = Attribute.new(@input[1], @input[2] || @input[3])
+        Native.unsupported('a character reference in an XML attribute') if RUBY_VERSION >= '4' && @input[0].include?('&#')
         raise "Duplicate attribute #{@input[1].inspect}" if @open.attributes.fetch(attribute.name, nil)&.prefix == attribute.prefix
 
         @open.attributes << attribute

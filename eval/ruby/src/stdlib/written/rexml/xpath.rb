@@ -113,7 +113,11 @@ module ::REXML
       reach = AXES.fetch(axis) { refuse }
       test = node_test(axis == 'attribute' ? Attribute : Element)
       predicates = []
-      predicates << either.tap { expect(/\]/) } while take(/\[/)
+      while take(/\[/)
+        # Later versions of REXML count in another way from the second predicate on.
+        refuse if RUBY_VERSION >= '4' && predicates.any? && @input.check(/[^\]]*position\(/)
+        predicates << either.tap { expect(/\]/) }
+      end
       ->(node) { predicates.inject(reach[node].grep(test)) { |nodes, predicate| filter(nodes, predicate) } }
     end
 
