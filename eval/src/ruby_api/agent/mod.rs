@@ -27,6 +27,7 @@ static PRELUDE: LazyLock<Vec<Arc<Program>>> = LazyLock::new(|| {
         ("(agent/kinds)", include_str!("ruby/kinds.rb")),
         ("(agent/resource)", include_str!("ruby/resource.rb")),
         ("(agent/provider)", include_str!("ruby/provider.rb")),
+        ("(agent/parents)", include_str!("ruby/parents.rb")),
         ("(agent/catalog)", include_str!("ruby/catalog.rb")),
         ("(agent/steps)", include_str!("ruby/steps.rb")),
         ("(agent/machine)", include_str!("ruby/machine.rb")),

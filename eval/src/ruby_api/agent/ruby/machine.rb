@@ -18,6 +18,10 @@ module BunrakuAgent
     def which(_program) = BunrakuAgent.guess(nil)
   end
 
+  module Homes
+    def expand_path(path, *) = path.to_s.start_with?('~') ? BunrakuAgent.guess(path.to_s.sub('~', '/home/')) : super
+  end
+
   module Facts
     %i[value [] fact].each { |method| define_method(method) { |name| super(BunrakuAgent.note_fact(name)) } }
     def to_hash = BunrakuAgent.note_fact(nil) || super
@@ -32,6 +36,7 @@ module BunrakuAgent
 end
 
 Facter.singleton_class.prepend(BunrakuAgent::Facts)
+File.singleton_class.prepend(BunrakuAgent::Homes)
 Puppet.features.class.prepend(BunrakuAgent::Features)
 [Puppet::Type, Puppet::Parameter, Puppet::Provider].each { |user| user.prepend(BunrakuAgent::Paths) }
 [Puppet::Util, Puppet::Type, Puppet::Parameter, Puppet::Provider].each do |user|

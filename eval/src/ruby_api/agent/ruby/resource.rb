@@ -17,7 +17,8 @@ class Puppet::Type
     @line = given.line
     @original_parameters = given.to_hash
     trial = BunrakuAgent.trial_of(self)
-    trial.check(name_var) { self[name_var] = @original_parameters.delete(name_var) } if name_var
+    own_name = @original_parameters.delete(name_var)
+    trial.check(name_var) { self[name_var] = own_name } if name_var
     bunraku_set_all(trial)
     trial.stop_unless_sound
     trial.check(nil) { validate } if trial.complete? && respond_to?(:validate)
@@ -43,8 +44,12 @@ class Puppet::Type
     return if @parameters.key?(name) || !self.class.attrclass(name)&.method_defined?(:default)
 
     attribute = newattr(name) or return
-    value = attribute.default
-    value ? attribute.value = value : @parameters.delete(name)
+    begin
+      value = attribute.default
+      attribute.value = value if value
+    ensure
+      @parameters.delete(name) unless value
+    end
   end
 
   def newattr(name)

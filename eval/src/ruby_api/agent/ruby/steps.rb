@@ -9,7 +9,7 @@ module BunrakuAgent
     Stop = Class.new(Exception)
 
     attr_reader :findings, :aliases
-    attr_accessor :resource
+    attr_accessor :resource, :unsure
 
     def initialize(deferred)
       @deferred = deferred
@@ -22,7 +22,8 @@ module BunrakuAgent
     def stop_unless_sound = (raise Stop if @failed)
     def check_default(name, &step) = @failed || check(name, &step)
 
-    # After a step has failed by a guess about the machine, no later failure is sure either.
+    # After a step has failed by a guess about the machine, no later failure is sure either. A step
+    # runs again if it may have missed something that the providers' files define.
     def check(name)
       yield
       @findings << [name, nil] if BunrakuAgent.guessed?
@@ -70,7 +71,10 @@ module BunrakuAgent
       if LOADED[type].nil? || kind.include?(Core)
         kind.allocate.tap { |made| trial_of(made) }.instance_eval { @title, @catalog, @parameters = title, CATALOG, {} }
       else
-        trial.check(nil) { kind.new(given).catalog = CATALOG }
+        trial.check(nil) do
+          trial.resource = nil
+          kind.new(given).catalog = CATALOG
+        end
       end
       trial
     ensure
@@ -93,7 +97,9 @@ module BunrakuAgent
     def relate(index)
       earlier = BUILT[index] || built(index)
       resource = earlier.resource or return [[]]
-      @trial = Trial.new(earlier.complete? ? [] : [nil]).tap { |made| made.resource = resource }
+      @trial = Trial.new(earlier.complete? ? [] : [nil])
+      trial.resource = resource
+      trial.unsure = earlier.unsure
       automatic = []
       written = []
       trial.check(nil) do
