@@ -14,7 +14,7 @@ use crate::{Status, output, watch};
 Examples:
   bunraku diff --facts facts/
   bunraku diff --facts facts/ --from origin/main... --format markdown
-  bunraku diff --facts facts/ --from . --from-dialect 7 --to-dialect 8
+  bunraku diff --facts facts/ --from . --from-dialect 7 --to-dialect 9
 
 The exit status is 0 for no change, 2 for changes, and 1 if a node fails or the call is wrong.")]
 pub struct DiffArgs {
@@ -55,7 +55,7 @@ pub struct DiffArgs {
     /// The old side's version of the language
     #[arg(long, value_name = "DIALECT")]
     from_dialect: Option<Dialect>,
-    /// The new side's version of the language; an upgrade to 8 drops the legacy facts
+    /// The new side's version of the language; an upgrade from 7 lists all that must change
     #[arg(long, value_name = "DIALECT")]
     to_dialect: Option<Dialect>,
     #[command(flatten)]

@@ -224,10 +224,14 @@ fn stored_catalogs_are_a_side() {
 }
 
 #[test]
-fn an_upgrade_drops_the_legacy_facts() {
-    let repo = site("if $role == db { notify { $osfamily: } }", &[]);
-    let found = groups(&repo, "--from-dialect 7 --to-dialect 8", 1);
-    assert_eq!(found, ["db1 starts-failing unknown-variable"]);
+fn an_upgrade_lists_all_its_work() {
+    let code = "if $role == db { notify { [$osfamily, \"a${unset}\"]: } }
+                if $role == web { notify { all: message => $facts.keys.join } }";
+    let repo = site(code, &[]);
+    let upgrade = "diff --facts facts --from . --from-dialect 7 --to-dialect 9";
+    insta::assert_snapshot!(repo.run(upgrade).exits(1).out);
+    let still_sent = repo.run(&format!("{upgrade} --setting include_legacy_facts=true"));
+    still_sent.exits(1).says("unknown-variable").omits("osfamily");
 }
 
 #[test]

@@ -37,7 +37,7 @@ mod report;
 mod view;
 
 use bunraku_model::catalog::Catalog;
-use bunraku_model::value::HashStyle;
+use bunraku_model::value::RubyVersion;
 use bunraku_model::{Diagnostic, Name, Semantics};
 use bunraku_primitives::{allowance, with_stack};
 pub use cycles::Cycle;
@@ -113,7 +113,7 @@ impl Environment {
         let mut view = View::new(self, node, catalog);
         let Budget { memory, time } = self.options.budget;
         let edges = allowance::within(memory, time, || {
-            HashStyle::of(Semantics::of(self.dialect())).during(|| {
+            RubyVersion::of(Semantics::of(self.dialect())).during(|| {
                 with_stack(|| {
                     let mut modules = Modules::new(node, &view);
                     let sound = build::all(&mut view, &mut modules, &mut report);

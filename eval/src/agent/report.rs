@@ -184,7 +184,7 @@ impl<'a> Report<'a> {
                 }
             }
         }
-        self.faults.iter_mut().for_each(|fault| mask.apply_to_diagnostic(fault));
+        mask.apply_to_diagnostics(&mut self.faults);
     }
 
     pub(super) fn duplicate(&mut self, resource: usize, twin: usize) {

@@ -84,6 +84,11 @@ impl Environment {
         Environment::open_on(Recorded { inner: host, files: None }, options)
     }
 
+    /// Whether its agents send legacy facts, by the dialect or the setting `include_legacy_facts`.
+    pub fn gets_legacy_facts(&self) -> bool {
+        self.settings.include_legacy_facts
+    }
+
     fn open_on(host: Recorded, options: Options) -> Result<Environment> {
         let (opened, opening) = traced(|| Environment::find(Arc::new(host), options));
         Ok(Environment { opening, ..opened? })

@@ -2,7 +2,7 @@
 
 use bunraku_functions::Flow;
 use bunraku_model::mask::Mask;
-use bunraku_model::value::{HashStyle, Tracking};
+use bunraku_model::value::{RubyVersion, Tracking};
 use bunraku_model::{Diagnostic, Result, Semantics};
 use bunraku_primitives::{allowance, with_stack};
 
@@ -47,8 +47,8 @@ impl Evaluator<'_> {
         node: &Node,
         mut work: impl FnMut(&mut Evaluator) -> Flow<T>,
     ) -> Outcome<T> {
-        let style = HashStyle::of(Semantics::of(env.dialect()));
-        style.during(|| env.ruby.tracked(|| Self::attempt(env, node, &mut work)))
+        let ruby = RubyVersion::of(Semantics::of(env.dialect()));
+        ruby.during(|| env.ruby.tracked(|| Self::attempt(env, node, &mut work)))
     }
 
     fn attempt<T>(

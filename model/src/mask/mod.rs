@@ -153,17 +153,26 @@ impl<'a> Mask<'a> {
 
     /// Masks the messages of a diagnostic, and the source lines that are shown with it.
     pub fn apply_to_diagnostic(&self, diagnostic: &mut Diagnostic) {
-        let Details { message, place, labels, trace, hints, .. } = &mut **diagnostic;
-        let shown = place.iter_mut().chain(labels.iter_mut().map(|label| &mut label.place));
+        self.apply_to_diagnostics(std::slice::from_mut(diagnostic));
+    }
+
+    /// Likewise for several, which often show the same files.
+    pub fn apply_to_diagnostics(&self, diagnostics: &mut [Diagnostic]) {
         let mut done: Vec<[Arc<Source>; 2]> = Vec::new();
-        for place in shown {
-            let known = done.iter().find(|[source, _]| Arc::ptr_eq(source, &place.source));
-            let masked = known.map_or_else(|| self.blot(&place.source), |known| known[1].clone());
-            done.push([std::mem::replace(&mut place.source, masked.clone()), masked]);
-        }
-        let labels = labels.iter_mut().chain(trace).map(|label| &mut label.message);
-        for text in labels.chain(hints).chain([message]) {
-            *text = self.apply_to_message(text);
+        for diagnostic in diagnostics {
+            let Details { message, place, labels, trace, hints, .. } = &mut **diagnostic;
+            for place in place.iter_mut().chain(labels.iter_mut().map(|label| &mut label.place)) {
+                let known = done.iter().position(|[source, _]| Arc::ptr_eq(source, &place.source));
+                let at = known.unwrap_or_else(|| {
+                    done.push([place.source.clone(), self.blot(&place.source)]);
+                    done.len() - 1
+                });
+                place.source = done[at][1].clone();
+            }
+            let labels = labels.iter_mut().chain(trace).map(|label| &mut label.message);
+            for text in labels.chain(hints).chain([message]) {
+                *text = self.apply_to_message(text);
+            }
         }
     }
 

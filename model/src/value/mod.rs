@@ -49,7 +49,7 @@ pub use number::parse_number;
 pub use object::Object;
 pub use regexp::Match;
 pub(crate) use rich_data::tagged;
-pub use ruby::HashStyle;
+pub use ruby::RubyVersion;
 pub use semver::SemVer;
 pub use semver_range::SemVerRange;
 pub(crate) use semver_range::coalesce;

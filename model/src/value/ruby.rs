@@ -8,44 +8,49 @@ use bunraku_primitives::{MAX_TEXT_BYTES, allowance, with_stack};
 use super::Value;
 use crate::{Semantics, Type};
 
-/// How Ruby's `inspect` writes the entries of a hash. Functions, types and Hiera all leave that to
-/// Ruby somewhere deep down, so the style belongs to the thread.
+/// The Ruby whose ways show in values. Functions, types and Hiera all leave something to Ruby deep
+/// down, such as printing a hash or reading a URI, so this belongs to the thread.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum HashStyle {
-    /// `{"a"=>1, :b=>2}`, as up to Ruby 3.3.
+pub enum RubyVersion {
+    /// Prints `{"a"=>1, :b=>2}`.
     #[default]
-    Tight,
-    /// `{"a" => 1, b: 2}`.
-    Spaced,
+    V3_1,
+    /// Prints `{"a" => 1, b: 2}`.
+    V4_0,
 }
 
 thread_local! {
-    static STYLE: Cell<HashStyle> = const { Cell::new(HashStyle::Tight) };
+    static CURRENT: Cell<RubyVersion> = const { Cell::new(RubyVersion::V3_1) };
 }
 
-impl HashStyle {
-    /// The style of a dialect's Ruby.
-    pub fn of(semantics: &Semantics) -> HashStyle {
-        if semantics.runs_ruby_4 { HashStyle::Spaced } else { HashStyle::Tight }
+impl RubyVersion {
+    /// The Ruby of a dialect.
+    pub fn of(semantics: &Semantics) -> RubyVersion {
+        if semantics.runs_ruby_4 { RubyVersion::V4_0 } else { RubyVersion::V3_1 }
     }
 
-    /// Does `work` in this style.
+    /// The version of this thread.
+    pub fn current() -> RubyVersion {
+        CURRENT.get()
+    }
+
+    /// Does `work` with this version.
     pub fn during<T>(self, work: impl FnOnce() -> T) -> T {
-        struct Restore(HashStyle);
+        struct Restore(RubyVersion);
         impl Drop for Restore {
             fn drop(&mut self) {
-                STYLE.set(self.0);
+                CURRENT.set(self.0);
             }
         }
-        let _outer = Restore(STYLE.replace(self));
+        let _outer = Restore(CURRENT.replace(self));
         work()
     }
 
-    /// What stands before the value of a key that is a plain symbol, in the style of this thread.
+    /// What stands before the value of a key that is a plain symbol, in this thread's version.
     pub fn symbol_key(name: &str) -> String {
-        match STYLE.get() {
-            HashStyle::Tight => format!(":{name}=>"),
-            HashStyle::Spaced => format!("{name}: "),
+        match CURRENT.get() {
+            RubyVersion::V3_1 => format!(":{name}=>"),
+            RubyVersion::V4_0 => format!("{name}: "),
         }
     }
 }
@@ -97,10 +102,14 @@ impl Value {
                     if matches!(key, Value::Default)
                         || matches!(key, Value::Runtime(runtime) if runtime.is_symbol())
                     {
-                        *out += &HashStyle::symbol_key(&key.to_string());
+                        *out += &RubyVersion::symbol_key(&key.to_string());
                     } else {
                         with_stack(|| key.inspect_into(out, show));
-                        out.push_str(if STYLE.get() == HashStyle::Tight { "=>" } else { " => " });
+                        out.push_str(if CURRENT.get() == RubyVersion::V3_1 {
+                            "=>"
+                        } else {
+                            " => "
+                        });
                     }
                     with_stack(|| value.inspect_into(out, show));
                 }

@@ -125,7 +125,15 @@ impl FromStr for Uri {
     type Err = Diagnostic;
 
     fn from_str(text: &str) -> Result<Uri> {
-        let uri = uri::split(text).and_then(|written| Uri::new(&written));
+        let uri = uri::split(text).and_then(|mut written| {
+            // Ruby 4.0 keeps the empty host of `puppet:///a`.
+            let has_authority =
+                written.scheme.is_some_and(|it| text[it.len()..].starts_with("://"));
+            if has_authority && super::RubyVersion::current() == super::RubyVersion::V4_0 {
+                written.host.get_or_insert("");
+            }
+            Uri::new(&written)
+        });
         uri.ok_or_else(|| error!(BadConversion, "'{text}' is not a URI"))
     }
 }

@@ -20,12 +20,13 @@ const MODULE: [(&str, &str); 6] = [
         "Puppet::Type.newtype(:share) do
            feature :quotas, ''
            ensurable
-           newparam(:name) { munge(&:downcase) }
+           newparam(:name) { munge { |name| ShareNames.fold(name) } }
            newproperty(:path) { validate { |path| raise 'it must be absolute' unless absolute_path?(path) } }
            newproperty(:size) { newvalue(:auto, required_features: :quotas); newvalues(/^\\d+$/) }
            newparam(:owner) { validate { |name| Etc.getpwnam(name) } }
            newproperty(:key) { sensitive true; validate { |key| raise \"#{key} is short\" if key.size < 20 } }
            newparam(:label)
+           newparam(:home) { defaultto { File.expand_path(\"~#{resource[:label]}\") if resource[:label] } }
            validate { raise \"#{self[:key]} needs a label\" if self[:key] && !self[:label] }
            autorequire(:file) { self[:path] }
            autonotify(:mirror) { catalog.resources.grep(Puppet::Type::Mirror).map(&:title) }
@@ -33,7 +34,8 @@ const MODULE: [(&str, &str); 6] = [
     ),
     (
         "lib/puppet/provider/share/nfs.rb",
-        "Puppet::Type.type(:share).provide(:nfs) { confine kernel: :linux; has_feature :quotas }",
+        "module ShareNames; def self.fold(name) = name.downcase; end
+         Puppet::Type.type(:share).provide(:nfs) { confine kernel: :linux; has_feature :quotas }",
     ),
     (
         "lib/puppet/provider/share/smb.rb",
@@ -173,6 +175,7 @@ fn paths_follow_the_nodes_system() {
 fn what_only_the_machine_knows_is_skipped() {
     let cases = [
         ("share { s: owner => nobody }", DEBIAN, Reason::Machine),
+        ("share { s: label => nobody }", DEBIAN, Reason::Machine),
         ("service { s: enable => mask }", "{}", Reason::Machine),
         ("host { h: ensure => hidden, scope => wide }", DEBIAN, Reason::Machine),
         ("file { '/a': mode => Deferred(join, [[]]) }", DEBIAN, Reason::Deferred),

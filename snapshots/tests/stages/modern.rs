@@ -101,6 +101,9 @@ fn openvox_9_runs_on_ruby_4() {
         let code = format!("$hash = {{ a => 1, default => 2 }} {code}");
         assert_eq!(values(&code), [tight, tight, tight, spaced], "{code}");
     }
+    let (short, whole) = ("puppet:/a", "puppet:///a");
+    assert_eq!(values("String(URI('puppet:///a'), '%s')"), [short, short, short, whole]);
+    assert_eq!(values(r#"sprintf("%\n")"#), ["%\n", "%\n", "%\n", "bad-argument"]);
     let pson = "inline_template('<%= [1].respond_to?(:to_pson) %>')";
     assert_eq!(values(pson), ["true", "false", "false", "false"]);
 }

@@ -7,7 +7,7 @@ use bunraku_eval::node::Node;
 use bunraku_eval::{Environment, Outcome, agent};
 use bunraku_model::catalog::Catalog;
 use bunraku_model::mask::Mask;
-use bunraku_model::{Diagnostic, DiagnosticCode, Name, Value};
+use bunraku_model::{Diagnostic, DiagnosticCode, Level, Name, Value};
 use bunraku_project::files;
 use parking_lot::RwLock;
 use rustc_hash::FxHashMap;
@@ -75,7 +75,7 @@ impl<'a> Comparer<'a> {
         });
         let mut found = NodeFindings { names: own_names(after.node), ..NodeFindings::default() };
         let mut fetched = Fetched::default();
-        let errors = match agents {
+        let mut errors = match agents {
             [Ok(old), Ok(new)] => {
                 let difference = comparison.compare(&[old, new]);
                 found.changes = difference.changes.into_iter().map(Keyed::new).collect();
@@ -98,6 +98,9 @@ impl<'a> Comparer<'a> {
             }
             [Err(_), Err(error)] => vec![(Verdict::StartsFailing, error)],
         };
+        // The compile of an upgrade goes on past these, to find them all.
+        let passed = after.outcome.messages.iter().filter(|message| message.level == Level::Error);
+        errors.extend(passed.map(|fault| (Verdict::NeedsWork, fault)));
         let faults = after.verdict.get().into_iter().flat_map(|verdict| &verdict.faults);
         let unchecked: Vec<_> = faults.filter(|fault| is_unchecked(fault)).collect();
         if !errors.is_empty() || !unchecked.is_empty() {

@@ -123,7 +123,7 @@ impl<'a> Session<'a> {
         let environments = &self.sides.code()[side]?.environments;
         let mut compiler =
             NodeCompiler::new(environments, self.rosters.of_side(side), self.workers);
-        compiler.drops_legacy_facts = side == 1 && self.sides.is_upgrade();
+        compiler.drops_legacy_facts = self.sides.code()[side]?.loses_legacy_facts();
         compiler.selection = self.selection.clone();
         Some(compiler)
     }

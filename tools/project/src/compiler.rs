@@ -27,7 +27,7 @@ pub struct NodeCompiler<'a> {
     pub(crate) nodes: &'a Nodes,
     pub(crate) workers: Workers,
     pub(crate) puppetdb: Option<Store>,
-    /// Whether the agents send no legacy facts.
+    /// Whether nodes lose their legacy facts, but for those whose use gets a `legacy-fact` message.
     pub drops_legacy_facts: bool,
     /// The nodes that [`NodeCompiler::compile`] is for. An export's catalogs stand in for the rest.
     pub selection: Selection,
@@ -202,9 +202,6 @@ impl<'a> NodeCompiler<'a> {
         let prepared = self.environments.of(&node).and_then(|environment| {
             Ok((self.nodes.classify(&mut node, &environment)?, environment))
         });
-        if self.drops_legacy_facts {
-            drop_legacy_facts(&mut node);
-        }
         if self.varies_chance {
             node.salt = xxhash_rust::xxh3::xxh3_64(node.name.as_bytes());
         }
@@ -213,6 +210,14 @@ impl<'a> NodeCompiler<'a> {
             Ok((warning, environment)) => {
                 node.puppetdb = puppetdb;
                 let mut outcome = question(environment, &node);
+                if self.drops_legacy_facts {
+                    // Only now is it known which of them the code asks for.
+                    let mut newer = node.clone();
+                    drop_legacy_facts(&mut newer, &outcome.legacy_facts);
+                    if newer.facts.len() < node.facts.len() {
+                        outcome = question(environment, &newer);
+                    }
+                }
                 outcome.messages.splice(..0, warning.clone());
                 outcome
             }
@@ -253,7 +258,7 @@ impl<'a> NodeCompiler<'a> {
             let workers = Workers { progress: Arc::new(()), ..self.workers.clone() };
             self.nodes.for_entries(&all, &workers, "", |_: &mut (), _, mut node| {
                 if self.drops_legacy_facts {
-                    drop_legacy_facts(&mut node);
+                    drop_legacy_facts(&mut node, &[]);
                 }
                 let trusted = Value::from(node.trusted_data());
                 let facts = node.facts.iter().filter_map(|(name, it)| Some((name.as_str()?, it)));

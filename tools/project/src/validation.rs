@@ -57,10 +57,10 @@ impl Workspace {
             messages.retain(|message| message.code != DiagnosticCode::NotSendable);
             let judged = result.and_then(|catalog| {
                 let mut verdict = self.environments.of(&node)?.validate(&node, &catalog);
-                if !verdict.faults.is_empty() {
+                if !verdict.faults.is_empty() && !secrets.is_empty() {
                     let mut mask = Mask::default();
                     secrets.iter().for_each(|secret| mask.add(secret));
-                    verdict.faults.iter_mut().for_each(|fault| mask.apply_to_diagnostic(fault));
+                    mask.apply_to_diagnostics(&mut verdict.faults);
                 }
                 Ok(Judged {
                     description: describe(&node, &catalog, &verdict),

@@ -199,6 +199,10 @@ impl<'a> sprintf::Arguments for Operands<'a> {
     type Value = &'a Value;
     type Error = Fault;
 
+    fn follows_ruby_4(&self) -> bool {
+        self.1.semantics().runs_ruby_4
+    }
+
     fn positional(&mut self, index: usize) -> Option<&'a Value> {
         self.0.get(index)
     }

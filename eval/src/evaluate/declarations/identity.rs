@@ -3,7 +3,7 @@
 use bunraku_functions::Flow;
 use bunraku_model::lower::canonical_name;
 use bunraku_model::program::DefinitionKind;
-use bunraku_model::value::HashStyle;
+use bunraku_model::value::RubyVersion;
 use bunraku_model::{Name, Type, Value, name};
 use smallvec::smallvec;
 use smol_str::SmolStr;
@@ -126,7 +126,7 @@ impl<'e> Evaluator<'e> {
         };
         let parts: Vec<_> = parts
             .iter()
-            .map(|(name, value)| HashStyle::symbol_key(name) + &value.inspect())
+            .map(|(name, value)| RubyVersion::symbol_key(name) + &value.inspect())
             .collect();
         Ok(format!("{type_name}[{title}]{{{}}}", parts.join(", ")))
     }

@@ -43,6 +43,7 @@ impl NodeState {
     pub(super) fn words(self) -> &'static str {
         match self {
             NodeState::Failed(Verdict::StartsFailing) => "newly failing",
+            NodeState::Failed(Verdict::NeedsWork) => "not ready for the upgrade",
             NodeState::Failed(Verdict::StopsFailing) => "no longer failing",
             NodeState::Failed(Verdict::KeepsFailing) => "failing as before",
             NodeState::Changed => "changed",
@@ -98,6 +99,7 @@ impl Report {
         let section = |id, title, is_folded, entries| Section { id, title, is_folded, entries };
         let mut sections = vec![
             section("failing", "Newly failing", false, failures(Verdict::StartsFailing)),
+            section("work", "To change before the upgrade", false, failures(Verdict::NeedsWork)),
             section("repaired", "No longer failing", false, failures(Verdict::StopsFailing)),
             section("changes", "Changes", false, changes(applied, is_whole)),
             section(
@@ -187,7 +189,7 @@ impl<'a> Entry<'a> {
 
 fn failure(group @ Group { item, .. }: &Group<Failure>) -> Entry<'_> {
     let style = match item.verdict {
-        Verdict::StartsFailing => Style::Removed,
+        Verdict::StartsFailing | Verdict::NeedsWork => Style::Removed,
         Verdict::StopsFailing => Style::Added,
         Verdict::KeepsFailing => Style::Faint,
     };

@@ -84,6 +84,8 @@ pub struct Failure {
 pub enum Verdict {
     /// On the second only, or there in another way.
     StartsFailing,
+    /// The second is an upgrade, and this use of the old version's ways must be changed first.
+    NeedsWork,
     /// On the first only.
     StopsFailing,
     /// On both, in the same way.
@@ -164,6 +166,7 @@ impl Report {
         let has = |verdict| states.contains(&NodeState::Failed(verdict));
         let has_old_failures = has(Verdict::KeepsFailing) || has(Verdict::StopsFailing);
         if has(Verdict::StartsFailing)
+            || has(Verdict::NeedsWork)
             || has_old_failures && !allows_old_failures
             || states.iter().all(|state| matches!(state, NodeState::Failed(_)))
         {

@@ -34,6 +34,12 @@ impl Code {
         self.files.store.is_from_disk(real)
     }
 
+    /// Whether it is the new side of an upgrade in which agents stop sending legacy facts.
+    pub(crate) fn loses_legacy_facts(&self) -> bool {
+        let environment = || self.environments.of(&Node::default());
+        self.options.surveys && environment().is_ok_and(|it| !it.gets_legacy_facts())
+    }
+
     pub(crate) fn is_revision(&self) -> bool {
         self.files.tree.is_some()
     }
@@ -64,9 +70,11 @@ impl Opener<'_> {
         project: Arc<Project>,
         mut files: Files,
         side: &Side,
+        surveys: bool,
     ) -> Result<Code> {
         let mut options = project.options.clone();
         options.dialect = side.dialect.unwrap_or(options.dialect);
+        options.surveys = surveys;
         options.placeholders |= options.eyaml_key.is_none();
         let mut environments = self.environments(&project, &files, &options, &options)?;
         if let Some(given) = &side.modulepath {

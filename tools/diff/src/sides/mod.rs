@@ -114,12 +114,24 @@ impl Sides {
             now: SystemTime::now(),
             is_watched: chosen.is_watched,
         };
+        let is_strict = |at: usize| {
+            let dialect = wanted[at].dialect.unwrap_or(projects[at].options.dialect);
+            Semantics::of(dialect).strict_by_default
+        };
+        let is_upgrade = is_strict(1) && !is_strict(0);
         let contents = both(|at| match &origins[at] {
             Origin::Catalogs(place) => {
                 StoredCatalogs::open(place, &project.bounds).map(Content::Catalogs)
             }
             _ => Ok(Content::Code(
-                opener.open(projects[at].clone(), sides[at].clone(), wanted[at])?.into(),
+                opener
+                    .open(
+                        projects[at].clone(),
+                        sides[at].clone(),
+                        wanted[at],
+                        is_upgrade && at == 1,
+                    )?
+                    .into(),
             )),
         })?;
         let gaps = gaps.into_iter().collect();
@@ -149,12 +161,6 @@ impl Sides {
     /// The project of the new side, or else of the one that has code.
     pub(crate) fn latest_project(&self) -> &Project {
         self.code().into_iter().flatten().next_back().map_or(&self.project, |code| &code.project)
-    }
-
-    /// Whether only the new side's agents have stopped sending legacy facts.
-    pub(crate) fn is_upgrade(&self) -> bool {
-        let is_strict = |code: &Code| Semantics::of(code.options.dialect).strict_by_default;
-        self.both_code().is_some_and(|[old, new]| is_strict(new) && !is_strict(old))
     }
 
     /// Whether a node that reads the same on both sides gets the same catalog.

@@ -185,7 +185,7 @@ mod tests {
         let text = r#"{"name": "a", "values": {"osfamily": 1, "interfaces": "eth0",
             "network_eth0": 1, "network_zone": 1, "processor0": 1, "processors": 1}}"#;
         let mut node = read(text).remove(0).into_node("a".into(), Dialect::V8);
-        drop_legacy_facts(&mut node);
+        drop_legacy_facts(&mut node, &[]);
         let kept: Vec<_> = node.facts.keys().filter_map(Value::as_str).collect();
         assert_eq!(kept, ["network_zone", "processors"]);
     }
