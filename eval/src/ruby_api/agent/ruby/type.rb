@@ -4,10 +4,11 @@
 BunrakuAgent::LOADED = {}
 
 class Puppet::Type
+  LOADED = BunrakuAgent::LOADED
   TYPES = {}
   METAPARAMETERS = {}
   RULES = %i[require subscribe before notify].freeze
-  private_constant :TYPES, :METAPARAMETERS, :RULES
+  private_constant :LOADED, :TYPES, :METAPARAMETERS, :RULES
 
   class << self
     attr_accessor :self_refresh
@@ -19,19 +20,21 @@ class Puppet::Type
       TYPES[name] ||= name == :file ? Puppet::Type::File : BunrakuAgent.subclass(Puppet::Type, name, Puppet::Type, '')
     end
 
-    def type(name)
-      known = BunrakuAgent::LOADED[name]
-      return known if known || name.to_s.include?(':')
+    # Rules call this for each resource of the catalog.
+    def type(name) = LOADED[name] || bunraku_load(name)
+
+    def bunraku_load(name)
+      return if name.to_s.include?(':')
 
       name = name.to_s.downcase.to_sym
-      BunrakuAgent::LOADED.fetch(name) { BunrakuAgent.load_type(name) }
+      LOADED.fetch(name) { BunrakuAgent.load_type(name) }
     end
 
     # An agent has the class of each type that the catalog or a type's rules have named.
     def const_missing(constant) = Puppet::Type.type(constant) || super
 
     def newtype(name, options = {}, &block)
-      made = BunrakuAgent::LOADED[name.to_sym] = bunraku_shell(name.to_sym)
+      made = LOADED[name.to_sym] = bunraku_shell(name.to_sym)
       made.bunraku_start(name.to_sym)
       made.bunraku_configure(made, options)
       made.class_eval(&block) if block
