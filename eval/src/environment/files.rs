@@ -2,16 +2,20 @@
 
 use std::sync::Arc;
 
+use bunraku_lexer::Feature;
 use bunraku_model::diagnostic::Raised;
 use bunraku_model::lower::{lower, lower_template};
 use bunraku_model::merge::{Program, merge};
 use bunraku_model::program::{Definition, DefinitionKind, Template, Unit};
 use bunraku_model::validate::{self, SourceKind};
-use bunraku_model::{Diagnostic, Dialect, Level, Name, Result, Semantics, Source, Span, error};
+use bunraku_model::{
+    Diagnostic, DiagnosticCode, Dialect, Level, Name, Result, Semantics, Source, Span, error,
+};
 use bunraku_primitives::glob;
+use bunraku_reads::{Read, Reads};
 use bunraku_syntax::tree::Tree;
 
-use super::{Environment, Manifest};
+use super::{Environment, Manifest, Strict};
 use crate::host::{Host, Kind, path};
 
 /// The file that Puppet names for the text of `inline_epp`.
@@ -46,12 +50,43 @@ impl Environment {
         kind: SourceKind,
     ) -> Result<Loaded<Arc<Tree>>> {
         let file = source.path().map(|path| &**path);
-        let (tree, diagnostics) = self.parse_once(file, (kind, source.text()), || {
+        let (tree, mut diagnostics) = self.parse_once(file, (kind, source.text()), || {
             let checked = validate::check(source, kind, self.options.dialect);
             (Arc::new(checked.tree), checked.diagnostics)
         });
+        diagnostics.retain_mut(|found| self.weigh(found, file));
         fail_on_error(&diagnostics)?;
         Ok(Loaded { content: tree, warnings: diagnostics })
+    }
+
+    /// Gives a repeated key the level that `strict` says, and tells whether a message stays.
+    fn weigh(&self, found: &mut Diagnostic, file: Option<&str>) -> bool {
+        if found.code != DiagnosticCode::DuplicateKey || !self.dialect().has(Feature::StrictChecks)
+        {
+            return true;
+        }
+        let strict = self.settings.strict;
+        found.level = if strict == Strict::Error { Level::Error } else { Level::Warning };
+        match file.filter(|_| self.options.surveys && strict == Strict::Error) {
+            Some(file) => self.passed_faults.lock().push((file.to_owned(), found.clone())),
+            None => return strict != Strict::Off,
+        }
+        false
+    }
+
+    /// The faults that a survey has passed over in the files that a compile read.
+    pub(crate) fn faults_passed_in(&self, reads: &Reads) -> Vec<Diagnostic> {
+        let mut passed = self.passed_faults.lock().clone();
+        if passed.is_empty() {
+            return Vec::new();
+        }
+        let reads = reads.list();
+        passed.retain(|(file, _)| {
+            reads.iter().any(|it| matches!(it, Read::File(read) if **read == **file))
+        });
+        // Threads parse in any order.
+        passed.sort_by(|(one, _), (other, _)| one.cmp(other));
+        passed.into_iter().map(|(_, fault)| fault).collect()
     }
 
     /// Parses and lowers a manifest that is not found by the name of what it defines.

@@ -74,6 +74,8 @@ pub struct Environment {
     function_files: Memo<Name, Vec<functions::FunctionFile>>,
     stubs: Once<Result<NameMap<Arc<Definition>>>>,
     types: TypeTable,
+    /// The faults of files that a survey has gone on past, each with its file.
+    passed_faults: parking_lot::Mutex<Vec<(String, Diagnostic)>>,
     /// What earlier generations of a [`Reloading`] environment have parsed.
     parsed: Option<Arc<reloading::Parsed>>,
 }
@@ -122,6 +124,7 @@ impl Environment {
             ruby: Default::default(),
             resource_types: Memo::default(),
             agent_answers: Default::default(),
+            passed_faults: Default::default(),
             main: Once::default(),
             manifests: Memo::default(),
             type_files: Memo::default(),

@@ -70,6 +70,9 @@ impl Evaluator<'_> {
             result.map_err(Diagnostic::from)
         });
         let mut messages = evaluator.messages.take();
+        if env.options.surveys {
+            messages.extend(env.faults_passed_in(&reads));
+        }
         let result = scratch.lookups.report_missing_keys(result, &mut messages);
         let mut secrets = scratch.lookups.decrypted_texts();
         secrets.extend(evaluator.functions.unwrapped_texts());

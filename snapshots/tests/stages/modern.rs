@@ -150,12 +150,31 @@ fn each_read_of_a_legacy_fact_gets_a_warning() {
 }
 
 #[test]
+fn strict_decides_on_a_repeated_key() {
+    let levels = |dialect, strict: &str| {
+        let settings = vec![("strict".to_owned(), strict.to_owned())];
+        let files = [("manifests/site.pp", "$hash = { a => 1, a => 2 }")];
+        let outcome =
+            open(Options { settings, ..options(dialect) }, &files).unwrap().compile(&node());
+        let all = outcome.messages.into_iter().chain(outcome.result.err());
+        Vec::from_iter(all.map(|message| message.level.as_str()))
+    };
+    assert_eq!(levels(V8, "warning"), ["warning"]);
+    assert_eq!(levels(V7, "error"), ["error"]);
+    assert!(levels(V9, "off").is_empty());
+}
+
+#[test]
 fn a_survey_goes_on_past_what_strict_refuses() {
     let files = [
-        ("manifests/site.pp", "$a = [$unset, '1' + 1,\n $fqdn, lookup(key), template('m/t.erb')]"),
+        (
+            "manifests/site.pp",
+            "$a = [$unset, '1' + 1,\n $fqdn, lookup(key), template('m/t.erb'), {} =~ M::Pair]",
+        ),
         ("hiera.yaml", "version: 5"),
         ("data/common.yaml", "key: '%{nowhere}'"),
         ("modules/m/templates/t.erb", "\n<%= scope['gone'] %>"),
+        ("modules/m/types/pair.pp", "type M::Pair = Struct[{ a => Any, a => Any }]"),
     ];
     let compile =
         |surveys| open(Options { surveys, ..options(V9) }, &files).unwrap().compile(&node());
