@@ -24,6 +24,7 @@ mod parse;
 mod query;
 mod render;
 mod test;
+mod unused;
 mod validate;
 
 #[derive(Subcommand)]
@@ -42,6 +43,7 @@ pub enum Command {
     Query(Box<query::QueryArgs>),
     Install(install::InstallArgs),
     Lsp(Box<lsp::LspArgs>),
+    Unused(Box<unused::UnusedArgs>),
     Completions(completions::CompletionsArgs),
 }
 
@@ -71,6 +73,7 @@ impl Command {
             Command::Query(args) => query::run(context, args),
             Command::Install(args) => install::run(context, args),
             Command::Lsp(args) => lsp::run(context, args),
+            Command::Unused(args) => unused::run(context, args),
             Command::Completions(args) => completions::run(args),
         }
     }

@@ -25,5 +25,6 @@ mod repo;
 mod report;
 mod safety;
 mod stand_ins;
+mod unused;
 mod validate;
 mod watch;

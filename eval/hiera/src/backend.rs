@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use bunraku_model::value::{Collection, Map, Tracking};
 use bunraku_model::{Diagnostic, DiagnosticCode, Result, Value, bail, error, warning};
+use bunraku_reads::{Read, note_name};
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
@@ -188,6 +189,9 @@ impl Search<'_> {
             }
             _ => self.file(backend, path_option(&level.function, backend, &site.options())?)?,
         };
+        if !matches!(backend, Backend::Function) {
+            note_name(Read::Data(&site.location.address));
+        }
         if let (Some(module), false) = (site.provider.module(), matches!(backend, Backend::Eyaml)) {
             for key in data.foreign_keys(module) {
                 let Some(key) = key.as_str() else {

@@ -42,6 +42,12 @@ pub enum Read<Text> {
         /// The key.
         key: Text,
     },
+    /// A data file whose keys Hiera itself has searched.
+    Data(Text),
+    /// A class, by its name.
+    Class(Text),
+    /// A defined type, by its name.
+    Define(Text),
     /// A function, by its name.
     Function(Text),
     /// A type alias, by its name in lower case.
@@ -65,6 +71,9 @@ impl<Text> Read<Text> {
             Read::Query(query) => Read::Query(convert(query)),
             Read::Key(key) => Read::Key(convert(key)),
             Read::Entry { file, key } => Read::Entry { file: convert(file), key: convert(key) },
+            Read::Data(path) => Read::Data(convert(path)),
+            Read::Class(name) => Read::Class(convert(name)),
+            Read::Define(name) => Read::Define(convert(name)),
             Read::Function(name) => Read::Function(convert(name)),
             Read::Type(name) => Read::Type(convert(name)),
         }
@@ -81,7 +90,11 @@ impl<Text> Read<Text> {
     /// Whether this only names what was used. Its answer follows from other reads, so it has none
     /// of its own.
     pub fn is_name(&self) -> bool {
-        matches!(self, Read::Key(_) | Read::Entry { .. } | Read::Function(_) | Read::Type(_))
+        use Read::{Class, Data, Define, Entry, Function, Key, Type};
+        matches!(
+            self,
+            Key(_) | Entry { .. } | Data(_) | Class(_) | Define(_) | Function(_) | Type(_)
+        )
     }
 }
 
@@ -98,6 +111,11 @@ impl Digest {
             (0..24u8).flat_map(|word| chance.hash_one(word).to_le_bytes()).collect()
         });
         Digest(xxh3_64_with_secret(bytes, &SECRET))
+    }
+
+    /// Its bytes, to make it a part of what another digest stands for.
+    pub fn to_bytes(self) -> [u8; 8] {
+        self.0.to_le_bytes()
     }
 
     /// The digest of what this one stands for, followed by `bytes`.

@@ -209,6 +209,8 @@ fn a_record_has_absent_files_keys_and_the_entries_that_gave_values() {
     List("/env/site2")
     Key("greeting")
     Entry { file: "/env/data/common.yaml", key: "greeting" }
+    Data("/env/data/common.yaml")
+    Data("/env/data/cool.yaml")
     Function("lookup")
     Function("notice")
     Function("yaml_data")

@@ -310,6 +310,8 @@ codes! {
         Summary = "summary",
         /// `fmt` would change a file.
         Unformatted = "unformatted",
+        /// A question about the whole fleet has no answer while nodes fail.
+        NodesFailed = "nodes-failed",
         /// A file or folder cannot be read.
         Unreadable = "unreadable",
         /// Puppet could do this, and bunraku cannot or will not.

@@ -6,6 +6,7 @@ use bunraku_model::diagnostic::Raised;
 use bunraku_model::program::{Definition, DefinitionKind};
 use bunraku_model::value::{Map, Match};
 use bunraku_model::{DiagnosticCode, Name, Value, bail, error, name};
+use bunraku_reads::{Read, note_name};
 use smallvec::SmallVec;
 
 use crate::evaluate::Evaluator;
@@ -140,6 +141,9 @@ impl<'e> Evaluator<'e> {
         kind: Kind,
     ) -> Flow<ResourceId> {
         let type_id = self.require_type(container_type(definition))?;
+        if definition.kind == DefinitionKind::Class {
+            note_name(Read::Class(&definition.name));
+        }
         let mut resource =
             self.new_resource(type_id, definition.title.into(), params, kind, Some(definition))?;
         if let Some(parent) = self.parent_of(definition)? {

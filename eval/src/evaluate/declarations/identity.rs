@@ -5,6 +5,7 @@ use bunraku_model::lower::canonical_name;
 use bunraku_model::program::DefinitionKind;
 use bunraku_model::value::RubyVersion;
 use bunraku_model::{Name, Type, Value, name};
+use bunraku_reads::{Read, note_name};
 use smallvec::smallvec;
 use smol_str::SmolStr;
 
@@ -41,6 +42,9 @@ impl<'e> Evaluator<'e> {
                     },
                 };
                 let Some(implementation) = implementation else { return Ok(None) };
+                if let Implementation::Defined(definition) = implementation {
+                    note_name(Read::Define(&definition.name));
+                }
                 self.resources.add_type(name, implementation)
             }
         };

@@ -9,6 +9,7 @@ use bunraku_functions::{
 use bunraku_model::lower::canonical_name;
 use bunraku_model::program::{DefinitionKind, Form};
 use bunraku_model::{Diagnostic, Dialect, Level, Name, Type, Value, bail};
+use bunraku_reads::{Read, note_name};
 
 use crate::evaluate::Evaluator;
 use crate::host::Command;
@@ -170,7 +171,8 @@ impl Context for Evaluator<'_> {
             Defined::Class("" | "settings") => true,
             Defined::Class(name) => {
                 let name = self.relative_name(DefinitionKind::Class, name)?;
-                self.find_definition(DefinitionKind::Class, name)?.is_some()
+                let class = self.find_definition(DefinitionKind::Class, name)?;
+                class.inspect(|class| note_name(Read::Class(&class.name))).is_some()
             }
             Defined::Resource { type_name, title } => {
                 self.find_resource(Name::new(type_name), title)?.is_some()

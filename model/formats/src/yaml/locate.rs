@@ -1,5 +1,6 @@
 //! Finding where a value is written, for messages.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use super::parser::{Event, Kind, Parser};
@@ -36,6 +37,30 @@ pub fn locate_scalars(text: &str) -> impl Iterator<Item = (String, Range<usize>)
     std::iter::from_fn(move || parser.next().ok().filter(|event| event.kind != Kind::StreamEnd))
         .filter(|event| matches!(event.kind, Kind::Scalar | Kind::Quoted))
         .map(|event| (event.text().to_owned(), event.start..event.end))
+}
+
+/// The keys of the root mapping whose values hold an anchor that the value of another key uses.
+pub fn aliased_keys(text: &str) -> Vec<String> {
+    let (mut parser, mut owners, mut aliased) = (Parser::new(text), HashMap::new(), Vec::new());
+    let (mut open, mut nodes, mut key) = (0_usize, 0, String::new());
+    while let Some(event) = parser.next().ok().filter(|event| event.kind != Kind::StreamEnd) {
+        if open == 1 {
+            if nodes % 2 == 0 {
+                key = event.text().to_owned();
+            }
+            nodes += 1;
+        }
+        match (event.kind, event.anchor()) {
+            (Kind::Alias, Some(name)) => {
+                aliased.extend(owners.get(name).filter(|owner| **owner != key).cloned());
+            }
+            (_, Some(name)) => drop(owners.insert(name.to_owned(), key.clone())),
+            _ => {}
+        }
+        open += usize::from(matches!(event.kind, Kind::MappingStart | Kind::SequenceStart));
+        open = open.saturating_sub(usize::from(event.kind == Kind::End));
+    }
+    aliased
 }
 
 /// Reads the node that `event` starts. The outer `None` is a syntax error.

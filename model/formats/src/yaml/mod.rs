@@ -7,6 +7,6 @@ mod plain;
 mod read;
 mod write;
 
-pub use locate::{locate, locate_keys, locate_scalars};
+pub use locate::{aliased_keys, locate, locate_keys, locate_scalars};
 pub use read::{MAX_ALIASED_NODES, ReadOptions, read, read_all, read_with};
 pub use write::{Mark, WriteOptions, Writer};
