@@ -17,11 +17,76 @@ enum Recording {
     #[default]
     Nothing,
     Trace(Vec<Step>),
-    Record {
-        ledger: Ledger,
-        numbers: Bits,
-        unnumbered: IndexSet<Step, FxBuildHasher>,
-    },
+    Record(Record),
+}
+
+struct Record {
+    ledger: Ledger,
+    numbers: Bits,
+    unnumbered: IndexSet<Step, FxBuildHasher>,
+    tap: Option<Tap>,
+}
+
+impl Record {
+    #[inline]
+    fn add_number(&mut self, number: u32) {
+        self.numbers.insert(number);
+        if let Some(tap) = self.tap.as_mut().filter(|tap| tap.numbers.last() != Some(&number)) {
+            tap.numbers.push(number);
+        }
+    }
+
+    fn add_unnumbered(&mut self, step: Step) {
+        self.tap.iter_mut().for_each(|tap| tap.unnumbered.push(step.clone()));
+        self.unnumbered.insert(step);
+    }
+
+    fn into_reads(self) -> Reads {
+        Reads::new(self.ledger, &self.numbers, self.unnumbered)
+    }
+}
+
+/// A copy of the reads that a record gets while this is [put in](Tap::swap).
+///
+/// Unlike a [`Trace`], it takes no room in the ledger, so there can be any number of them.
+#[derive(Debug, Default)]
+pub struct Tap {
+    numbers: Vec<u32>,
+    unnumbered: Vec<Step>,
+}
+
+impl Tap {
+    /// The ledger of the record in the making. A tap means nothing without one, or under another.
+    pub fn ledger() -> Option<u32> {
+        with_record(|record| record.ledger.id())
+    }
+
+    /// Puts in another tap or none, and gives the one that was in.
+    pub fn swap(tap: Option<Tap>) -> Option<Tap> {
+        with_record(|record| std::mem::replace(&mut record.tap, tap))?
+    }
+
+    /// Counts these reads as made by the work that runs on this thread.
+    pub fn replay(&self) {
+        with_record(|record| {
+            self.numbers.iter().for_each(|&number| record.add_number(number));
+            self.unnumbered.iter().for_each(|step| record.add_unnumbered(step.clone()));
+        });
+    }
+
+    /// About how much memory it holds.
+    pub fn bytes(&self) -> usize {
+        const READ: usize = 256;
+        size_of_val(&*self.numbers) + self.unnumbered.len() * READ
+    }
+}
+
+#[inline]
+fn with_record<T>(work: impl FnOnce(&mut Record) -> T) -> Option<T> {
+    CURRENT.with_borrow_mut(|current| match current {
+        Recording::Record(record) => Some(work(record)),
+        _ => None,
+    })
 }
 
 thread_local!(static CURRENT: RefCell<Recording> = const { RefCell::new(Recording::Nothing) });
@@ -46,12 +111,10 @@ fn add(answered: Answered) {
                 steps.push(answered.into());
             }
         }
-        Recording::Record { ledger, numbers, unnumbered } => {
-            match ledger.number_of_read(answered) {
-                Some(number) => numbers.insert(number),
-                None => drop(unnumbered.insert(answered.into())),
-            }
-        }
+        Recording::Record(record) => match record.ledger.number_of_read(answered) {
+            Some(number) => record.add_number(number),
+            None => record.add_unnumbered(answered.into()),
+        },
     });
 }
 
@@ -59,14 +122,14 @@ pub(crate) fn replay(step: &Step) {
     CURRENT.with_borrow_mut(|current| match current {
         Recording::Nothing => {}
         Recording::Trace(steps) => steps.push(step.clone()),
-        Recording::Record { ledger, numbers, .. } => numbers.insert(ledger.number(step)),
+        Recording::Record(record) => record.add_number(record.ledger.number(step)),
     });
 }
 
 pub(crate) fn replay_number(owner: &Ledger, number: u32) {
     let is_done = CURRENT.with_borrow_mut(|current| match current {
-        Recording::Record { ledger, numbers, .. } if ledger.id() == owner.id() => {
-            numbers.insert(number);
+        Recording::Record(record) if record.ledger.id() == owner.id() => {
+            record.add_number(number);
             true
         }
         _ => false,
@@ -87,12 +150,12 @@ pub fn traced<T>(work: impl FnOnce() -> T) -> (T, Trace) {
 }
 
 pub(crate) fn record<T>(ledger: &Ledger, work: impl FnOnce() -> T) -> (T, Reads) {
-    let (numbers, unnumbered) = Default::default();
-    let empty = Recording::Record { ledger: ledger.clone(), numbers, unnumbered };
-    let (result, Recording::Record { ledger, numbers, unnumbered }) = during(empty, work) else {
+    let (numbers, unnumbered, tap) = Default::default();
+    let empty = Recording::Record(Record { ledger: ledger.clone(), numbers, unnumbered, tap });
+    let (result, Recording::Record(record)) = during(empty, work) else {
         unreachable!("a recording ends as the kind that it began as")
     };
-    let reads = Reads::new(ledger, &numbers, unnumbered);
+    let reads = record.into_reads();
     if CURRENT.with_borrow(|current| !matches!(current, Recording::Nothing)) {
         reads.replay();
     }
@@ -108,8 +171,8 @@ fn during<T>(inner: Recording, work: impl FnOnce() -> T) -> (T, Recording) {
             match CURRENT.replace(std::mem::take(&mut self.0)) {
                 Recording::Nothing => {}
                 Recording::Trace(steps) => steps.iter().for_each(replay),
-                Recording::Record { ledger, numbers, unnumbered } => {
-                    Reads::new(ledger, &numbers, unnumbered).steps().for_each(|step| replay(&step));
+                Recording::Record(record) => {
+                    record.into_reads().steps().for_each(|step| replay(&step));
                 }
             }
         }

@@ -43,7 +43,7 @@ pub use embedder::{
     Account, Caller, CommandOutput, Embedder, FileKind, Isolated, Required, Response, Stream,
 };
 pub use error::{Error, Location, Result, Unwind};
-pub use heap::{Class, Heap, Override};
+pub use heap::{Class, Heap, Marks, Override, Visit};
 pub use lower::with_parser_stack;
 pub use program::{Program, SyntaxError};
 pub use value::{Array, Encoding, Float, Hash, Object, Proc, Range, Str, Symbol, Value};

@@ -47,17 +47,29 @@ impl Evaluator<'_> {
         node: &Node,
         mut work: impl FnMut(&mut Evaluator) -> Flow<T>,
     ) -> Outcome<T> {
-        let ruby = RubyVersion::of(Semantics::of(env.dialect()));
-        ruby.during(|| env.ruby.tracked(|| Self::attempt(env, node, &mut work)))
+        let mut shares = !env.options.unshared;
+        let attempt = || loop {
+            match Self::attempt(env, node, shares, &mut work) {
+                Some(done) => break done,
+                None => shares = false,
+            }
+        };
+        RubyVersion::of(Semantics::of(env.dialect())).during(|| env.ruby.tracked(attempt))
     }
 
+    /// Gives nothing if sharing work with other nodes has spoiled it.
     fn attempt<T>(
         env: &Environment,
         node: &Node,
+        shares: bool,
         work: impl FnOnce(&mut Evaluator) -> Flow<T>,
-    ) -> (Outcome<T>, Tracking) {
+    ) -> Option<(Outcome<T>, Tracking)> {
         let scratch = Scratch::new(env);
         let mut evaluator = Evaluator::new(env, node, &scratch);
+        if shares && Tracking::current() < Tracking::Strings {
+            let is_stale = crate::ruby_api::Scopes::has_stale_facts(&evaluator);
+            evaluator.ruby.share(is_stale.then_some(&node.facts));
+        }
         let Budget { memory, time } = env.options.budget;
         let (result, reads) = env.record(|| {
             let result = allowance::within(memory, time, || with_stack(|| work(&mut evaluator)));
@@ -69,6 +81,9 @@ impl Evaluator<'_> {
             });
             result.map_err(Diagnostic::from)
         });
+        if evaluator.ruby.is_spoiled() {
+            return None;
+        }
         let mut messages = evaluator.messages.take();
         if env.options.surveys {
             messages.extend(env.faults_passed_in(&reads));
@@ -80,7 +95,7 @@ impl Evaluator<'_> {
 
         let needed = evaluator.ruby.tracking_needed().max(evaluator.functions.tracking_needed());
         let legacy_facts = std::mem::take(&mut evaluator.legacy_facts);
-        (Outcome { result, messages, secrets, reads, legacy_facts }, needed)
+        Some((Outcome { result, messages, secrets, reads, legacy_facts }, needed))
     }
 }
 

@@ -25,6 +25,8 @@ pub const MAX_CATALOG_BYTES: usize = 512 << 20;
 pub const MAX_MESSAGES: usize = 200_000;
 /// How many bytes of text those messages may hold between them.
 pub const MAX_MESSAGE_BYTES: usize = 64 << 20;
+/// About how much memory the work that the nodes of an environment share may take up.
+pub const MAX_SHARED_BYTES: usize = 32 << 20;
 
 /// What one compile may use up, whatever its code does.
 #[derive(Clone, Copy, Debug)]

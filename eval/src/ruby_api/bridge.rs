@@ -3,7 +3,7 @@
 use bunraku_functions::{Flow, Unwind};
 use bunraku_model::{Name, Place};
 use bunraku_ruby::native::{Body, Methods, NativeClass, NativeMethod};
-use bunraku_ruby::{Args, Caller, Class, Error, Heap, Vm};
+use bunraku_ruby::{Args, Caller, Class, Error, Heap, Location, Visit, Vm};
 
 use super::{Codebase, Compile, Context, Raising, Ruby, Session, new_heap};
 use crate::node::Node;
@@ -27,18 +27,20 @@ impl<'e> dyn Context<'e> + '_ {
         let (code, node, session) = (self.code(), self.node(), self.session());
         let heap = session.heap.get_or_insert_with(|| new_heap(code.dialect())).clone();
         let mut bridge = Bridge { context: self, code, node, heap: &heap, caller: None };
-        let result = work(&mut bridge);
+        // A compile on this thread may be waiting for a heap that is not its own.
+        let is_apart = bridge.context.compile().is_none();
+        let result = if is_apart { Visit::aside(|| work(&mut bridge)) } else { work(&mut bridge) };
         let settled = bridge.catch_up();
         settled.and(result).map_err(|error| bridge.escape(error))
     }
 }
 
-impl<'a, 'e> Bridge<'a, 'e> {
-    /// What finds the line of Ruby that is running, if it is in a file.
-    pub(super) fn running_line(&self) -> impl Fn() -> Option<Place> + use<'a, 'e> {
-        let (heap, code) = (self.heap, self.code);
+impl<'e> Bridge<'_, 'e> {
+    /// What finds the place of a line of Ruby, if it is in a file.
+    pub(super) fn place_of(&self, line: Option<Location>) -> impl Fn() -> Option<Place> + use<'e> {
+        let code = self.code;
         move || {
-            let location = heap.location()?;
+            let location = line?;
             let source = code.ruby_source(&location.file)?;
             Some(source.place(source.line_span(location.line)))
         }
@@ -109,7 +111,7 @@ impl<'a, 'e> Bridge<'a, 'e> {
     /// The one instance of `class`. Code compares such objects, and keeps state in them.
     pub(super) fn the(&mut self, class: &'static NativeClass) -> Ruby {
         let instance = self.session().singletons.entry(std::ptr::from_ref(class).addr());
-        instance.or_insert_with(|| Ruby::object(class)).clone()
+        instance.or_insert_with(|| Visit::aside(|| Ruby::object(class))).clone()
     }
 
     /// Ruby's `to_s`.
@@ -160,6 +162,12 @@ pub(super) const fn numbered<const N: usize>(
 /// The method that Ruby knows by `id`.
 pub(super) fn method(id: u32) -> Method {
     TABLES[(id >> ROW_BITS) as usize].bodies[(id % (1 << ROW_BITS)) as usize]
+}
+
+/// The first name of each method of a table, with its id.
+pub(super) fn method_ids(table: Table) -> impl Iterator<Item = (&'static str, u32)> {
+    let rows = TABLES[table as usize].methods.0;
+    rows.iter().map(|row| row.names[0]).zip((table as u32) << ROW_BITS..)
 }
 
 /// Declares a [`Bound`] table, in the form of Ruby's `methods!`. List it in `tables!` below.

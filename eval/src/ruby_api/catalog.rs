@@ -11,7 +11,8 @@ use bunraku_ruby::{Args, Hash};
 use smol_str::SmolStr;
 
 use super::bridge::Bridge;
-use super::{Attribute, Raising, ResourceHandle, ResourceView, Ruby, definitions};
+use super::sharing::Question;
+use super::{Attribute, Raising, ResourceHandle, ResourceView, Ruby, ScopeHandle, definitions};
 
 static REFERENCE: NativeClass = NativeClass::class("Puppet::Resource", &OBJECT)
     .methods(&[&REFERENCE_METHODS.methods])
@@ -62,6 +63,7 @@ pub(super) fn reference(ty: &Type) -> Option<Ruby> {
 impl Bridge<'_, '_> {
     /// The Ruby object of a resource, which is the same each time.
     pub(super) fn resource_object(&mut self, id: ResourceHandle) -> Ruby {
+        self.sharing().mark_opaque();
         self.session().resources.entry(id).or_insert_with(|| Ruby::native(&DECLARED, id)).clone()
     }
 
@@ -287,8 +289,8 @@ bound! {
     static CATALOG_METHODS;
     "resource" (1..=2) => |bridge, _, args| {
         let Reference { type_name, title } = bridge.named_by(&args)?;
-        let found = bridge.in_puppet(|compile| compile.find_resource(type_name, &title))?;
-        Ok(found.map(|id| bridge.resource_object(id)).into())
+        let found = bridge.ask(ScopeHandle::TOP, Question::Resource(type_name, title), &mut [])?;
+        Ok(found.as_int().map(|id| bridge.resource_object(ResourceHandle(id as u32))).into())
     },
     "resources" | "vertices" (0) => |bridge, _, _| {
         let ids = bridge.compile()?.resources();

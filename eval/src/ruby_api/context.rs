@@ -34,6 +34,11 @@ pub(crate) trait Context<'e> {
         self.code().setting(name)
     }
 
+    /// Whether messages of this level are kept, and so worth making.
+    fn keeps(&self, _: bunraku_model::Level) -> bool {
+        true
+    }
+
     /// Records a warning or log message.
     fn log(&mut self, message: Diagnostic);
 

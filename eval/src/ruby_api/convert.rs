@@ -186,8 +186,8 @@ impl Bridge<'_, '_> {
         Ok(adopted)
     }
 
-    /// Like [`Bridge::adopt`], for the result of a 3.x function.
-    pub(super) fn adopt_legacy(&mut self, value: &Ruby) -> Raising<Value> {
+    /// Like [`Bridge::adopt`], for a value that Puppet copies, such as the result of a 3.x function.
+    pub(super) fn adopt_copy(&mut self, value: &Ruby) -> Raising<Value> {
         self.adopt_whole(value, Crossing::Copied)
     }
 
@@ -282,14 +282,19 @@ impl Bridge<'_, '_> {
             Ruby::Array(_) | Ruby::Hash(_) if crossing != Crossing::Shared => {
                 self.adopt_elements(value, crossing, depth, elements)?
             }
-            Ruby::Array(_) | Ruby::Hash(_) => match self.session().twins.value_of(value) {
-                Some(known) => known.clone(),
-                None => {
-                    let adopted = self.adopt_elements(value, crossing, depth, elements)?;
-                    self.pair(&adopted, value);
-                    adopted
+            Ruby::Array(_) | Ruby::Hash(_) => {
+                // No recipe can make the very object that a constant holds.
+                if self.heap.is_public(value) {
+                    self.sharing().mark_opaque();
                 }
-            },
+                if let Some(known) = self.session().twins.value_of(value).cloned() {
+                    self.sharing().note_twin();
+                    return Ok(known);
+                }
+                let adopted = self.adopt_elements(value, crossing, depth, elements)?;
+                self.pair(&adopted, value);
+                adopted
+            }
             _ if self.heap.is_a(value, &values::SENSITIVE) => {
                 self.enter(1, depth, elements)?;
                 let secret = self.send(value, name!("unwrap"), &[])?;

@@ -8,6 +8,7 @@ use bunraku_ruby::native::NativeClass;
 use bunraku_ruby::{Hash, methods};
 
 use super::bridge::Bridge;
+use super::sharing::Question;
 use super::{Raising, Ruby};
 
 static DEFINITION: NativeClass = NativeClass::class("Puppet::Resource::Type", &OBJECT)
@@ -116,7 +117,9 @@ pub(super) fn describe(definition: Option<&Definition>) -> Ruby {
 /// A definition, whose file is loaded if need be, or `nil`.
 pub(super) fn find(bridge: &mut Bridge<'_, '_>, kind: DefinitionKind, name: &Ruby) -> Raising {
     let name = canonical_name(&bridge.text(name)?);
-    let found = bridge.in_puppet(|compile| compile.find_definition(kind, name))?;
+    let place =
+        bridge.ask(super::ScopeHandle::TOP, Question::LoadDefinition(kind, name), &mut [])?;
+    let found = bridge.compile()?.known_definition(kind, name).filter(|_| !place.is_undef());
     Ok(found.map(|found| describe(Some(found))).into())
 }
 

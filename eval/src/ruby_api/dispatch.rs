@@ -367,11 +367,13 @@ impl Bridge<'_, '_> {
     pub(super) fn inject(&mut self, injection: Injection, scope: ScopeHandle) -> Ruby {
         match injection {
             Injection::Scope => self.scope_object(scope),
-            Injection::Cache => self
-                .session()
-                .cache
-                .get_or_insert_with(|| Ruby::native(&CACHE, Hash::new()))
-                .clone(),
+            Injection::Cache => {
+                self.sharing().mark_opaque();
+                self.session()
+                    .cache
+                    .get_or_insert_with(|| Ruby::native(&CACHE, Hash::new()))
+                    .clone()
+            }
         }
     }
 }

@@ -12,6 +12,7 @@ use bunraku_ruby::{
 };
 
 use super::bridge::{self, Bridge};
+use super::sharing::Question;
 use super::{Raising, Ruby, ScopeHandle};
 use crate::host::{self, Command, HostError, Kind};
 
@@ -25,10 +26,12 @@ fn io_error(error: HostError) -> io::Error {
 
 impl Embedder for Bridge<'_, '_> {
     fn call(&mut self, caller: Caller<'_>, id: u32, this: &Ruby, args: Args<'_>) -> Raising {
+        self.sharing().note_method(id);
         bridge::method(id)(&mut self.called_by(caller), this, args)
     }
 
     fn call_block(&mut self, caller: Caller<'_>, id: u32, args: Args<'_>) -> Raising {
+        self.sharing().mark_opaque();
         self.called_by(caller).call_lambda(id, &args)
     }
 
@@ -52,26 +55,28 @@ impl Embedder for Bridge<'_, '_> {
     ) -> Raising<Option<Ruby>> {
         let (Some(&scope), Ruby::Str(name)) = (this.payload(), key) else { return Ok(None) };
         let name = Name::new(&name.text());
-        let value =
-            self.compile()?.unqualified_variable(scope, name).filter(|value| !value.is_undef());
+        let value = self.called_by(caller).ask(scope, Question::Visible(name), &mut [])?;
+        let value = Some(value).filter(|value| !value.is_undef());
         let entries: Map = value.map(|value| (name.into(), value)).into_iter().collect();
         self.called_by(caller).to_ruby(&entries.into()).map(Some)
     }
 
     fn note_key(&mut self, key: &Ruby) {
-        let place = self.running_line();
+        let place = self.place_of(self.heap.location());
         if let (Ruby::Str(name), Some(compile)) = (key, self.context.compile()) {
             compile.note_fact(&name.text(), &place);
         }
     }
 
     fn instance_variable_names(&mut self, this: &Ruby) -> Vec<Name> {
+        self.sharing().mark_opaque();
         self.template_variable_names(this)
     }
 
     fn find_program(&mut self, path: &str) -> Required {
         let found = self.code.ruby_library(path);
         if matches!(found, Required::Missing) {
+            self.sharing().mark_opaque();
             self.session().missing_library = Some(path.into());
         }
         found
@@ -111,16 +116,19 @@ impl Embedder for Bridge<'_, '_> {
     }
 
     fn now(&mut self) -> SystemTime {
+        self.sharing().mark_opaque();
         self.code.host().now()
     }
 
     fn random_bytes(&mut self, bytes: &mut [u8]) -> bool {
+        self.sharing().mark_opaque();
         self.draw(bytes);
         true
     }
 
     fn command(&mut self, command: &str) -> Option<CommandOutput> {
         self.may_reach(None).then_some(())?;
+        self.sharing().mark_opaque();
         let output = self.code.host().run(Command::Ruby(command));
         let output = output.map_err(|refusal| self.session().refusal = Some(refusal)).ok()?;
         Some(CommandOutput { output: output.stdout, errors: output.stderr, status: output.status })
@@ -148,6 +156,7 @@ impl Embedder for Bridge<'_, '_> {
     }
 
     fn print(&mut self, _: Stream, bytes: &[u8]) {
+        self.sharing().mark_opaque();
         let text = String::from_utf8_lossy(bytes);
         self.context.log(Diagnostic::new(
             Level::Debug,

@@ -8,13 +8,15 @@ use bunraku_model::diagnostic::Raised;
 use bunraku_model::lower::canonical_name;
 use bunraku_model::types::{Bounds, Kind, wording};
 use bunraku_model::{Name, Result, Type, Value, error, name};
+use bunraku_reads::Digest;
 use bunraku_ruby::classes::{ARGUMENT_ERROR, OBJECT};
 use bunraku_ruby::native::NativeClass;
-use bunraku_ruby::{Args, Class, Proc, Program};
+use bunraku_ruby::{Args, Class, Proc, Program, Visit};
 use smallvec::SmallVec;
 
 use super::bridge::Bridge;
 use super::dispatch::{self, Dispatcher, Resolved};
+use super::sharing::Question;
 use super::{Codebase, Context, Lambda, Raising, Ruby, ScopeHandle, legacy};
 
 static FUNCTIONS: NativeClass =
@@ -54,6 +56,8 @@ pub(crate) struct RubyFunction {
     file: String,
     program: Arc<Program>,
     is_legacy: bool,
+    /// Stands for it in the keys of shared work.
+    identity: Digest,
     /// The types of the signatures, as the first compile that loaded the file resolved them.
     pub(super) resolved: OnceLock<(Arc<Resolved>, bunraku_reads::Trace)>,
 }
@@ -87,6 +91,7 @@ impl RubyFunction {
             file: file.to_owned(),
             program,
             is_legacy,
+            identity: Digest::of(file.as_bytes()).then(name.as_bytes()),
             resolved: OnceLock::new(),
         })
     }
@@ -194,9 +199,13 @@ impl dyn Context<'_> + '_ {
         block: Option<Block>,
     ) -> Flow {
         self.session().missing_library = None;
-        let result = self.in_ruby(|bridge| match &*bridge.load_function(function)? {
-            Loaded::Modern(modern) => bridge.call_modern(modern, arguments, block),
-            Loaded::Legacy(definition) => bridge.call_legacy(definition, arguments),
+        let result = self.in_ruby(|bridge| {
+            let loaded = bridge.load_function(function)?;
+            let callee = block.is_none().then_some(function.identity);
+            bridge.shared(callee, arguments, |bridge, arguments| match &*loaded {
+                Loaded::Modern(modern) => bridge.call_modern(modern, arguments, block),
+                Loaded::Legacy(definition) => bridge.call_legacy(definition, arguments),
+            })
         });
         result.map_err(|unwind| {
             unwind.map_error(|error| self.offer_stub(error, function.name, arguments))
@@ -225,7 +234,7 @@ impl dyn Context<'_> + '_ {
         ask: impl FnOnce(&Dispatcher) -> T,
     ) -> Flow<Option<T>> {
         Ok(match &*self.in_ruby(|bridge| bridge.load_function(function))? {
-            Loaded::Modern(modern) => modern.instance.payload().map(ask),
+            Loaded::Modern(modern) => Visit::aside(|| modern.instance.payload()).map(ask),
             Loaded::Legacy(_) => None,
         })
     }
@@ -246,14 +255,15 @@ impl Bridge<'_, '_> {
         if let Some(loaded) = self.session().functions.get(&key) {
             return Ok(Rc::clone(loaded));
         }
-        let is_defined = function.is_legacy && self.session().legacy.contains_key(&function.name);
-        let result = if is_defined { Ruby::Nil } else { self.vm().run(&function.program)? };
-        let loaded = match result {
-            _ if function.is_legacy => {
-                self.session().legacy.get(&function.name).cloned().map(Loaded::Legacy)
-            }
-            Ruby::Class(class) => self.instantiate(function, class)?.map(Loaded::Modern),
-            _ => None,
+        let loaded = if function.is_legacy {
+            self.run_legacy_file(function.name, &function.program)?;
+            self.session().legacy.get(&function.name).cloned().map(Loaded::Legacy)
+        } else {
+            let load = |bridge: &mut Self| match bridge.vm().run(&function.program)? {
+                Ruby::Class(class) => bridge.instantiate(function, class),
+                _ => Ok(None),
+            };
+            self.lasting(|| function.identity, load)?.0.map(Loaded::Modern)
         };
         let Some(loaded) = loaded.map(Rc::new) else {
             let error = error!(
@@ -300,7 +310,8 @@ impl Bridge<'_, '_> {
         mut values: Values,
         block: Option<&Proc>,
     ) -> Raising {
-        let dispatcher: &Dispatcher = self.vm().payload(instance)?;
+        // A dispatcher never changes.
+        let dispatcher: &Dispatcher = Visit::aside(|| self.vm().payload(instance))?;
         let block_type = match self.lambda_of(block) {
             Some(lambda) => Some(self.in_puppet(|compile| compile.lambda_type(lambda))?),
             None => block.map(|block| self.type_of_block(block)).transpose()?,
@@ -423,8 +434,15 @@ impl Bridge<'_, '_> {
         let mut arguments = self.adopt_all(arguments)?;
         let lambda = self.lambda_of(block).map(Lambda::Puppet);
         let lambda = lambda.or_else(|| block.map(|block| Lambda::Ruby(RubyBlock(block.clone()))));
-        let result =
-            self.in_puppet(|compile| compile.call_function(scope, name, &mut arguments, lambda))?;
+        let result = match lambda {
+            None => self.ask(scope, Question::Call(name), &mut arguments)?,
+            _ => {
+                self.sharing().mark_opaque();
+                self.in_puppet(|compile| {
+                    compile.call_function(scope, name, &mut arguments, lambda)
+                })?
+            }
+        };
         self.to_ruby(&result)
     }
 }

@@ -1,18 +1,21 @@
 //! Functions of the 3.x API: `newfunction`, and calls such as `scope.function_template([...])`.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use bunraku_functions::{Builtin, Flow, amount, find};
 use bunraku_model::diagnostic::Raised;
 use bunraku_model::{Name, Semantics, Value, error, name};
+use bunraku_reads::Digest;
 use bunraku_ruby::classes::{ARGUMENT_ERROR, OBJECT};
 use bunraku_ruby::native::NativeClass;
-use bunraku_ruby::{Args, Proc};
+use bunraku_ruby::{Args, Proc, Program, Visit};
 
 use super::bridge::Bridge;
 use super::errors::{DEV_ERROR, PARSE_ERROR};
 use super::scope::{SCOPE, no_method};
-use super::{Context, Raising, Ruby, util};
+use super::sharing::{LegacyKind, Question};
+use super::{Context, Raising, Ruby, ScopeHandle, util};
 
 static FUNCTIONS: NativeClass =
     NativeClass::module("Puppet::Parser::Functions").class_methods(&[&LEGACY_FUNCTIONS.methods]);
@@ -116,7 +119,10 @@ fn newfunction(bridge: &mut Bridge<'_, '_>, _: &Ruby, args: Args<'_>) -> Raising
         }
     };
     let method = Name::new(&format!("real_function_{name}"));
-    bridge.vm().define_method(&SCOPE, method, body)?;
+    // Each call loads the file of its function first, so no call can tell when that was.
+    let is_own = bridge.session().legacy_file.take_if(|file| *file == name).is_some();
+    let mut define = || bridge.vm().define_method(&SCOPE, method, body);
+    if is_own { Visit::aside(define) } else { define() }?;
     bridge
         .session()
         .legacy
@@ -166,10 +172,8 @@ fn call_prefixed(bridge: &mut Bridge<'_, '_>, this: &Ruby, args: Args<'_>) -> Ra
         }
     }
     let scope = bridge.payload(this)?;
-    let result = bridge.in_puppet(|compile| match builtin {
-        Some(builtin) => compile.call_builtin(scope, builtin, &mut arguments),
-        None => compile.call_function(scope, name, &mut arguments, None),
-    })?;
+    let question = if builtin.is_some() { Question::CallBuiltin } else { Question::Call };
+    let result = bridge.ask(scope, question(name), &mut arguments)?;
     bridge.to_ruby(&result)
 }
 
@@ -185,18 +189,32 @@ impl dyn Context<'_> + '_ {
     #[cold]
     pub(crate) fn call_defined_legacy(&mut self, name: Name, arguments: &mut [Value]) -> Flow {
         let function = Rc::clone(&self.session().legacy[&name]);
-        self.in_ruby(|bridge| bridge.call_legacy(&function, arguments))
+        self.in_ruby(|bridge| {
+            bridge.shared(None, arguments, |bridge, given| bridge.call_legacy(&function, given))
+        })
     }
 }
 
 impl Bridge<'_, '_> {
     /// The function that has a `function_name` method, which is loaded if need be.
     fn find_legacy(&mut self, name: Name) -> Raising<Option<Target>> {
+        let answer = self.ask(ScopeHandle::TOP, Question::LoadLegacy(name), &mut [])?;
+        Ok(LegacyKind::of(&answer).and_then(|kind| match kind {
+            LegacyKind::Ruby => self.session().legacy.get(&name).cloned().map(Target::Ruby),
+            LegacyKind::Builtin => find(&name, self.code.dialect()).map(Target::Builtin),
+            LegacyKind::Replacement => Some(Target::Replacement),
+        }))
+    }
+
+    pub(super) fn load_legacy(&mut self, name: Name) -> Raising<Option<LegacyKind>> {
         let code = self.code;
         if self.or_raise(code.replaces_function(name))? {
-            return Ok(Some(Target::Replacement));
+            return Ok(Some(LegacyKind::Replacement));
         }
         if !self.session().has_legacy_function(name) {
+            if self.session().legacy_builtins.contains(&name) {
+                return Ok(Some(LegacyKind::Builtin));
+            }
             let (builtin, file) = (find(&name, code.dialect()), code.legacy_function_file(&name));
             // A module may have a 3.x function with the name of one that Puppet gained later.
             let is_old = |builtin: &&Builtin| {
@@ -205,15 +223,27 @@ impl Bridge<'_, '_> {
                     || STILL_CALLABLE.contains(&builtin.name())
                     || file.is_none() && builtin.predates_modules()
             };
-            if let Some(builtin) = builtin.filter(is_old) {
+            if builtin.filter(is_old).is_some() {
                 self.session().legacy_builtins.insert(name);
-                return Ok(Some(Target::Builtin(builtin)));
+                return Ok(Some(LegacyKind::Builtin));
             }
             let Some(file) = file else { return Ok(None) };
             let program = self.or_raise(code.ruby_file(&file))?;
-            self.vm().run(program)?;
+            self.run_legacy_file(name, program)?;
         }
-        Ok(self.session().legacy.get(&name).cloned().map(Target::Ruby))
+        Ok(self.session().has_legacy_function(name).then_some(LegacyKind::Ruby))
+    }
+
+    /// Runs the file of a 3.x function, unless that is defined already.
+    pub(super) fn run_legacy_file(&mut self, name: Name, program: &Arc<Program>) -> Raising<()> {
+        if self.session().has_legacy_function(name) {
+            return Ok(());
+        }
+        let outer = self.session().legacy_file.replace(name);
+        let cause = || Digest::of(program.file().as_bytes());
+        let result = self.lasting(cause, |bridge| bridge.vm().run(program));
+        self.session().legacy_file = outer;
+        result.map(drop)
     }
 
     fn run_legacy(
@@ -250,6 +280,6 @@ impl Bridge<'_, '_> {
         }
         let scope = self.current_scope_object()?;
         let result = self.run_legacy(function, &scope, &copies.into(), arguments.len())?;
-        self.adopt_legacy(&result)
+        self.adopt_copy(&result)
     }
 }

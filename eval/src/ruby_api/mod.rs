@@ -42,6 +42,7 @@ mod resource_api;
 mod resource_types;
 mod scope;
 mod settings;
+mod sharing;
 mod stand_ins;
 mod strings;
 mod templates;
@@ -55,7 +56,7 @@ use std::rc::Rc;
 
 pub(crate) use agent::{Agent, Answer, Finding, Step};
 use bunraku_functions::Block;
-use bunraku_model::{Diagnostic, Dialect, Semantics, Value};
+use bunraku_model::{Diagnostic, Dialect, Name, Semantics, Value};
 use bunraku_primitives::{NameMap, NameSet};
 use bunraku_ruby::native::{NativeClass, Package};
 use bunraku_ruby::{Heap, Version};
@@ -145,6 +146,8 @@ pub(crate) struct Session {
     functions: FxHashMap<usize, Rc<functions::Loaded>>,
     /// The functions of the 3.x API that have been defined.
     legacy: NameMap<Rc<legacy::Definition>>,
+    /// The one whose file is running, until that defines it.
+    legacy_file: Option<Name>,
     /// The built-in functions that Ruby has asked for through that API.
     legacy_builtins: NameSet,
     scopes: FxHashMap<ScopeHandle, Ruby>,
@@ -152,6 +155,7 @@ pub(crate) struct Session {
     /// The one instance of each class that has only one, by the address of the class.
     singletons: FxHashMap<usize, Ruby>,
     twins: twins::Twins,
+    sharing: sharing::Sharing,
     binary_strings: binary_strings::BinaryStrings,
     /// The scopes that have a `lookupdefaults` of their own.
     own_defaults: FxHashSet<ScopeHandle>,
@@ -169,7 +173,7 @@ pub(crate) struct Session {
     has_named_function: bool,
     chance: chance::Chance,
     /// The keys of the warnings that are given only once.
-    warned: FxHashSet<String>,
+    warned: FxHashSet<SmolStr>,
     /// What functions with a `cache_param` get.
     cache: Option<Ruby>,
     /// The text of the inline template that ran last, to show a line of it.

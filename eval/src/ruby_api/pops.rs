@@ -3,13 +3,14 @@
 use bunraku_model::types::Kind;
 use bunraku_model::types::wording;
 use bunraku_model::value::Iter;
-use bunraku_model::{Source, Type, Value, name};
+use bunraku_model::{Type, Value, name};
 use bunraku_ruby::Args;
 use bunraku_ruby::classes::{ARGUMENT_ERROR, ENUMERABLE, OBJECT, STOP_ITERATION};
 use bunraku_ruby::native::{Methods, NativeClass};
 
 use super::bridge::Bridge;
 use super::errors::TYPE_ASSERTION_ERROR;
+use super::sharing::Question;
 use super::values::{self, VALUE_METHODS};
 use super::{Raising, Ruby, util};
 
@@ -371,14 +372,17 @@ bound! {
 }
 
 /// The file and line of a call.
-fn frame((source, line): (&Source, u32)) -> Ruby {
-    Ruby::pair(source.path().map_or("unknown", |path| path), i64::from(line))
+/// The file and line of the innermost calls, as pairs.
+fn calls(bridge: &mut Bridge<'_, '_>, most: usize) -> Raising<Vec<Ruby>> {
+    let answer = bridge.ask(super::ScopeHandle::TOP, Question::Calls(most), &mut [])?;
+    let pair = |call: &[Value]| Ruby::pair(call[0].as_str(), call[1].as_int());
+    Ok(answer.items().chunks_exact(2).map(pair).collect())
 }
 
 bound! {
     static STACK_FUNCTIONS;
     "top_of_stack" (0) => |bridge, _, _| {
-        Ok(bridge.compile()?.call_stack().next().map_or_else(|| Vec::<Ruby>::new().into(), frame))
+        Ok(calls(bridge, 1)?.pop().unwrap_or_else(|| Vec::<Ruby>::new().into()))
     },
-    "stacktrace" (0) => |bridge, _, _| Ok(bridge.compile()?.call_stack().map(frame).collect()),
+    "stacktrace" (0) => |bridge, _, _| calls(bridge, usize::MAX).map(Ruby::from),
 }

@@ -53,6 +53,7 @@ pub(crate) struct Shared {
     pub(super) type_extras: Memo<Name, super::resource_types::Extras>,
     /// The level of tracking that the last compile needed.
     pub(super) tracking: AtomicU8,
+    pub(super) steps: super::sharing::Steps,
     /// Each folder of providers: its type, and the folder that it is in.
     pub(super) provider_folders: Memo<(), Vec<(String, String)>>,
     pub(super) provider_files: Memo<Name, Vec<String>>,

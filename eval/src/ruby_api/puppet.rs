@@ -1,12 +1,13 @@
 //! The `Puppet` and `Facter` modules: settings, logging, features and facts.
 
-use bunraku_model::{Diagnostic, DiagnosticCode, Level, Value, name};
+use bunraku_model::{DiagnosticCode, Level, Value, name};
 use bunraku_ruby::classes::{ARGUMENT_ERROR, OBJECT};
 use bunraku_ruby::native::NativeClass;
 use bunraku_ruby::{Args, methods};
 
 use super::bridge::Bridge;
 use super::settings::SETTINGS_METHODS;
+use super::sharing::Question;
 use super::{Raising, Ruby, ScopeHandle, environment};
 
 pub(super) static PUPPET: NativeClass = NativeClass::module("Puppet")
@@ -156,11 +157,16 @@ fn log(bridge: &mut Bridge<'_, '_>, level: Level, args: Args<'_>) -> Raising {
         (Some(message), _) => message.clone(),
         (None, None) => return Err(bridge.error(&ARGUMENT_ERROR, "a message is needed")),
     };
-    let message = Diagnostic::new(level, DiagnosticCode::Log, bridge.text(&message)?);
-    bridge.context.log(message);
-    // This is where a loop that logs without end meets the limit on messages.
-    let within_limits = bridge.context.check_limits();
-    bridge.or_raise(within_limits).map(|()| Ruby::Nil)
+    record(bridge, level, DiagnosticCode::Log, &message)
+}
+
+fn record(bridge: &mut Bridge<'_, '_>, level: Level, code: DiagnosticCode, text: &Ruby) -> Raising {
+    let text = bridge.vm().to_s(text)?;
+    if bridge.context.keeps(level) {
+        let question = Question::Log(level, code, (*text.text()).into());
+        bridge.ask(ScopeHandle::TOP, question, &mut [])?;
+    }
+    Ok(Ruby::Nil)
 }
 
 fn warn_once(
@@ -169,12 +175,11 @@ fn warn_once(
     key: &Ruby,
     message: &Ruby,
 ) -> Raising {
-    let key = bridge.text(key)?;
-    if bridge.session().warned.insert(key) {
-        let message = bridge.text(message)?;
-        bridge.context.log(Diagnostic::new(Level::Warning, code, message));
+    let question = Question::IsFirstWarning(bridge.text(key)?.into());
+    match bridge.ask(ScopeHandle::TOP, question, &mut [])?.is_truthy() {
+        true => record(bridge, Level::Warning, code, message),
+        false => Ok(Ruby::Nil),
     }
-    Ok(Ruby::Nil)
 }
 
 methods! {
@@ -252,8 +257,8 @@ methods! {
 /// A fact of the node, or the part of one that a dotted name leads to.
 fn fact(bridge: &mut Bridge<'_, '_>, name: &Ruby) -> Raising {
     let name = bridge.name(name)?;
-    let value = crate::resource_types::core::fact(&bridge.node.facts, &name).cloned();
-    bridge.to_ruby(&Value::from(value).apart())
+    let value = bridge.ask(ScopeHandle::TOP, Question::Fact(name), &mut [])?;
+    bridge.to_ruby(&value)
 }
 
 methods! {

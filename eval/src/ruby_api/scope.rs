@@ -1,16 +1,15 @@
 //! `Puppet::Parser::Scope`: the `scope` of templates, and the `self` of 3.x functions.
 
-use bunraku_hiera::Strictness;
-use bunraku_model::diagnostic::Raised;
 use bunraku_model::lower::canonical_name;
 use bunraku_model::program::DefinitionKind;
-use bunraku_model::{Level, Name, error, name};
-use bunraku_ruby::classes::{KERNEL, NO_METHOD_ERROR, OBJECT, UNCAUGHT_THROW_ERROR};
+use bunraku_model::{Name, Value, name};
+use bunraku_ruby::classes::{KERNEL, NO_METHOD_ERROR, OBJECT};
 use bunraku_ruby::native::NativeClass;
-use bunraku_ruby::{Args, Error, methods};
+use bunraku_ruby::{Args, Error, Visit, methods};
 
 use super::bridge::Bridge;
 use super::errors::{ERROR, PARSE_ERROR};
+use super::sharing::Question;
 use super::{
     Raising, Ruby, ScopeHandle, ScopeView, catalog, defaults, definitions, environment, legacy,
     puppet,
@@ -33,11 +32,11 @@ bound! {
     "lookupvar" | "[]" (1..=2) => lookupvar,
     "include?" (1) => |bridge, this, args| {
         let (scope, name) = variable(bridge, this, &args[0])?;
-        Ok(bridge.compile()?.variable(scope, &name).is_some_and(|value| !value.is_undef()).into())
+        Ok(bridge.ask(scope, Question::HasValue(name, false), &mut [])?.is_truthy().into())
     },
     "exist?" (1) => |bridge, this, args| {
         let (scope, name) = variable(bridge, this, &args[0])?;
-        Ok((is_built_in(&name) || bridge.compile()?.is_variable_set(scope, &name)).into())
+        Ok((is_built_in(&name) || bridge.ask(scope, Question::IsSet(name), &mut [])?.is_truthy()).into())
     },
     "bound?" (1) => |bridge, this, args| {
         let (scope, name) = variable(bridge, this, &args[0])?;
@@ -162,30 +161,17 @@ fn variable(bridge: &mut Bridge<'_, '_>, this: &Ruby, name: &Ruby) -> Raising<(S
 
 fn lookupvar(bridge: &mut Bridge<'_, '_>, this: &Ruby, args: Args<'_>) -> Raising {
     let (scope, name) = variable(bridge, this, &args[0])?;
-    if let Some(value) = bridge.compile()?.variable(scope, &name) {
+    if let Some(value) = bridge.find_variable(scope, name)? {
         return bridge.lend_variable(scope, name, &value);
     }
     if is_built_in(&name) || name.bytes().all(|byte| byte.is_ascii_digit()) {
         return Ok(Ruby::Nil);
     }
-    match bridge.send(&KERNEL.value(), name!("throw"), &[Ruby::from(name!("undefined_variable"))]) {
-        Err(error) if bridge.vm().is_error(&error, &UNCAUGHT_THROW_ERROR) => {}
-        thrown => return thrown,
+    let tag = Ruby::from(name!("undefined_variable"));
+    if bridge.heap.is_catching(&tag) {
+        return bridge.send(&KERNEL.value(), name!("throw"), &[tag]);
     }
-    let mut unknown = error!(UnknownVariable, "unknown variable '${name}'")
-        .in_puppet(Raised::Argument, format!("Undefined variable '{name}'"));
-    match bridge.session().strictness().unwrap_or(bridge.code.strictness()) {
-        Strictness::Error => {
-            let place = bridge.running_line();
-            bridge.compile()?.refuse(unknown, &place).map_err(|fault| bridge.raise(fault))?;
-        }
-        Strictness::Warning => {
-            unknown.level = Level::Warning;
-            bridge.compile()?.warn_once(unknown);
-        }
-        Strictness::Off => {}
-    }
-    Ok(Ruby::Nil)
+    bridge.ask(scope, Question::Unset(name, bridge.heap.location()), &mut []).map(|_| Ruby::Nil)
 }
 
 fn to_hash(bridge: &mut Bridge<'_, '_>, this: &Ruby, args: Args<'_>) -> Raising {
@@ -215,6 +201,18 @@ pub(super) fn no_method(bridge: &mut Bridge<'_, '_>, receiver: &Ruby, name: Name
 }
 
 impl Bridge<'_, '_> {
+    /// A variable by its name in any form, if it is set.
+    pub(super) fn find_variable(
+        &mut self,
+        scope: ScopeHandle,
+        name: Name,
+    ) -> Raising<Option<Value>> {
+        let value = self.ask(scope, Question::Variable(name, self.heap.location()), &mut [])?;
+        let is_set = !matches!(value, Value::Default)
+            || self.ask(scope, Question::HasValue(name, true), &mut [])?.is_truthy();
+        Ok(is_set.then_some(value))
+    }
+
     /// An instance variable that Puppet gives a scope.
     pub(super) fn scope_field(&mut self, this: &Ruby, name: &str) -> Raising<Option<Ruby>> {
         let scope: ScopeHandle = self.payload(this)?;
@@ -242,7 +240,7 @@ impl Bridge<'_, '_> {
         self.session()
             .scopes
             .entry(scope)
-            .or_insert_with(|| Ruby::with_lazy_variables(&SCOPE, scope))
+            .or_insert_with(|| Visit::aside(|| Ruby::with_lazy_variables(&SCOPE, scope)))
             .clone()
     }
 }

@@ -6,7 +6,8 @@ use bunraku_ruby::Args;
 use bunraku_ruby::classes::ARGUMENT_ERROR;
 
 use super::bridge::Bridge;
-use super::{Raising, Ruby, Session};
+use super::sharing::Question;
+use super::{Raising, Ruby, ScopeHandle, Session};
 
 /// The settings whose value Ruby sees as a symbol.
 const SYMBOLIC: [&str; 3] = ["strict", "data_binding_terminus", "node_terminus"];
@@ -19,8 +20,7 @@ bound! {
 
 fn get(bridge: &mut Bridge<'_, '_>, _: &Ruby, args: Args<'_>) -> Raising {
     let name = bridge.name(&args[0])?;
-    let changed = bridge.session().settings.get(&name).cloned();
-    match changed.or_else(|| bridge.context.setting(&name)).unwrap_or_default() {
+    match bridge.ask(ScopeHandle::TOP, Question::Setting(name), &mut [])? {
         Value::String(word) if SYMBOLIC.contains(&name.as_str()) => Ok(Ruby::symbol(&word)),
         value => bridge.to_ruby(&value),
     }

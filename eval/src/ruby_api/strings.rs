@@ -103,8 +103,6 @@ impl Bridge<'_, '_> {
         name: Name,
         value: &Value,
     ) -> Raising {
-        let place = self.running_line();
-        self.compile()?.note_variable(scope, &name, &place);
         if value.as_bytes().is_none() || Tracking::current() != Tracking::Strings {
             return self.to_ruby(value);
         }

@@ -6,12 +6,14 @@ use std::sync::Arc;
 use bunraku_functions::{Flow, Template};
 use bunraku_model::{Diagnostic, DiagnosticCode, Name, Semantics, Value, name};
 use bunraku_primitives::NameMap;
+use bunraku_reads::Digest;
 use bunraku_ruby::classes::{NAME_ERROR, NOT_IMPLEMENTED_ERROR, OBJECT};
 use bunraku_ruby::native::NativeClass;
 use bunraku_ruby::{Args, Program};
 
 use super::bridge::Bridge;
 use super::errors::PARSE_ERROR;
+use super::sharing::Question;
 use super::{Context, Raising, Ruby, ScopeHandle, puppet, scope, util};
 
 pub(super) static WRAPPER: NativeClass =
@@ -145,7 +147,7 @@ fn scope_of(bridge: &mut Bridge<'_, '_>, this: &Ruby) -> Raising {
 fn variable_as_method(bridge: &mut Bridge<'_, '_>, this: &Ruby, args: Args<'_>) -> Raising {
     let (Wrapper { scope, .. }, name) = (bridge.payload(this)?, bridge.name(&args[0])?);
     if Semantics::of(bridge.code.dialect()).variables_as_methods
-        && let Some(value) = bridge.compile()?.variable(scope, &name)
+        && let Some(value) = bridge.find_variable(scope, name)?
     {
         return bridge.lend_variable(scope, name, &value);
     }
@@ -174,13 +176,18 @@ impl dyn Context<'_> + '_ {
             }
         };
         let mut slip = None;
-        let rendered = self.in_ruby(|bridge| {
+        let callee = match template {
+            Template::File(_) => Digest::of(program.file().as_bytes()),
+            Template::Inline(text) => Digest::default().then(text.as_bytes()),
+        };
+        let run = |bridge: &mut Bridge, _: &mut [Value]| {
             let wrapper = Wrapper { scope: bridge.compile()?.current_scope(), file: file.into() };
             let this = Ruby::with_lazy_variables(&WRAPPER, wrapper);
             let text = render(bridge, &program, &this)
                 .inspect_err(|error| slip = bridge.slip_behind(error, &this))?;
             Ok(Value::from_bytes(&bridge.vm().to_s(&text)?.bytes()))
-        });
+        };
+        let rendered = self.in_ruby(|bridge| bridge.shared(Some(callee), &mut [], run));
         rendered.map_err(|unwind| {
             unwind.map_error(|error| {
                 let error = as_template_failure(error, file);
@@ -261,7 +268,7 @@ impl Bridge<'_, '_> {
     }
 
     /// The fact or parameter that has another character where `name` has an underscore.
-    fn oddly_named(&mut self, name: Name) -> Option<Value> {
+    pub(super) fn oddly_named(&mut self, name: Name) -> Option<Value> {
         let node = self.node;
         let odd_names = self.session().odd_names.get_or_insert_with(|| {
             let named = node
@@ -280,11 +287,10 @@ impl Bridge<'_, '_> {
 
     /// The value of `@name` in a template. A variable that is `undef` leaves it unset.
     pub(super) fn template_variable(&mut self, this: &Ruby, name: &str) -> Raising<Option<Ruby>> {
-        self.catch_up()?;
         let (Wrapper { scope, .. }, name) = (self.payload(this)?, Name::new(name));
-        match self.compile()?.unqualified_variable(scope, name).or_else(|| self.oddly_named(name)) {
-            None | Some(Value::Undef) => Ok(None),
-            Some(value) => self.lend_variable(scope, name, &value).map(Some),
+        match self.ask(scope, Question::TemplateVariable(name, self.heap.location()), &mut [])? {
+            Value::Undef => Ok(None),
+            value => self.lend_variable(scope, name, &value).map(Some),
         }
     }
 }

@@ -229,6 +229,7 @@ impl Bridge<'_, '_> {
             _ => false,
         };
         if is_replaced {
+            self.sharing().note_new_contents();
             return Ok(());
         }
         Err(self.heap.unsupported("a change to a value that other compiles share"))

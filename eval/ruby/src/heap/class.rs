@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
-use super::{Binding, Class, Heap, Method};
+use super::{Binding, Class, Heap, Method, Visit, visits};
 use crate::Value;
 use crate::classes::{CLASS, MODULE, OBJECT};
 use crate::core::objects::MAIN;
@@ -45,7 +45,15 @@ impl Heap {
 
     /// The state of `class`, to change it.
     pub(crate) fn open(&self, class: Class) -> Rc<ClassState> {
-        self.0.classes.borrow_mut().entry(class).or_default().clone()
+        self.change_class(class);
+        self.variables_of(class)
+    }
+
+    /// The state of `class`, to use its instance variables.
+    pub(crate) fn variables_of(&self, class: Class) -> Rc<ClassState> {
+        // A class that has no state yet was there before this visit.
+        let made = || Visit::aside(Rc::default);
+        self.0.classes.borrow_mut().entry(class).or_insert_with(made).clone()
     }
 
     fn add_class(&self, state: ClassState) -> Class {
@@ -74,6 +82,11 @@ impl Heap {
         };
         if self.is_singleton(class) {
             return Some(class);
+        }
+        if header.is_foreign() {
+            // Which object it is, such as which scope, does not follow from the visit's inputs.
+            visits::mark_change();
+            visits::mark_opaque();
         }
         let state = ClassState {
             superclass: Some(class),

@@ -186,6 +186,7 @@ impl Heap {
     pub(crate) fn set_class_variable(&self, owner: Class, name: Name, value: Value) {
         let mut states = self.ancestors(owner).into_iter().filter_map(|class| self.state(class));
         let holder = states.find(|state| state.class_variables.borrow().contains_key(&name));
+        super::visits::mark_change();
         holder.unwrap_or_else(|| self.open(owner)).class_variables.borrow_mut().insert(name, value);
     }
 }

@@ -199,7 +199,7 @@ impl Heap {
             names.extend(real.map(|word| Name::new(split_mark(word).1)));
             names.sort_unstable();
         }
-        names.extend(self.open(class).methods.borrow().keys());
+        self.state(class).inspect(|state| names.extend(state.methods.borrow().keys()));
         names
     }
 

@@ -6,6 +6,7 @@ mod constants;
 mod identity;
 mod methods;
 mod real_names;
+pub(crate) mod visits;
 mod watching;
 
 use std::cell::{Cell, OnceCell, RefCell};
@@ -21,6 +22,7 @@ pub(crate) use constants::{Binding, Search};
 pub use identity::Class;
 pub(crate) use methods::{Method, MethodBody, Visibility};
 pub(crate) use real_names::RealNames;
+pub use visits::{Marks, Visit};
 pub use watching::Override;
 
 use crate::interpreter::Stack;
@@ -66,6 +68,8 @@ pub(crate) struct State {
     /// Why `method_missing` was last called.
     pub(crate) last_miss: Cell<Miss>,
     watch: watching::Watch,
+    /// The visits whose objects are public state.
+    published: RefCell<FxHashSet<u32>>,
     /// Whether code has replaced a method of a core class, which ends the interpreter's shortcuts.
     pub(crate) core_is_patched: Cell<bool>,
     pub(crate) globals: RefCell<NameMap<Value>>,
@@ -127,6 +131,7 @@ impl Heap {
             catching: RefCell::default(),
             last_miss: Cell::default(),
             watch: Default::default(),
+            published: RefCell::default(),
             core_is_patched: Cell::new(false),
             globals: RefCell::default(),
             stack: RefCell::default(),

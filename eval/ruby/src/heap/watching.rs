@@ -56,7 +56,16 @@ impl Heap {
 
     #[inline]
     pub(crate) fn touch(&self, header: &Header) {
+        self.note_watched(header);
+        if header.is_foreign() {
+            self.change_foreign(header);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn note_watched(&self, header: &Header) {
         if header.take_watched() {
+            super::visits::mark_opaque();
             self.0.watch.touched.borrow_mut().push(std::ptr::from_ref(header).addr());
         }
     }

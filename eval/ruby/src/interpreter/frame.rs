@@ -266,7 +266,11 @@ impl Frame {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn set(&self, slot: Slot, value: Value) {
-        self.outer(slot.depth).locals[slot.index as usize].replace(value).discard();
+        let owner = self.outer(slot.depth);
+        if slot.depth > 0 && owner.has_ended.get() {
+            crate::heap::visits::mark_change();
+        }
+        owner.locals[slot.index as usize].replace(value).discard();
     }
 
     /// The value of a variable if it is a small integer.

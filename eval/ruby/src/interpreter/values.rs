@@ -105,6 +105,10 @@ impl Vm<'_> {
         if let Some(value) = self.heap.0.evaluated_once.borrow().get(&id) {
             return Ok(value.clone());
         }
+        // `/#{x}/o` keeps the first value of `x`.
+        if !matches!(expr, Expr::Regexp(_)) {
+            crate::heap::visits::mark_change();
+        }
         let value = self.eval(expr, frame)?;
         self.heap.0.evaluated_once.borrow_mut().insert(id, value.clone());
         Ok(value)

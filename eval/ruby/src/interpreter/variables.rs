@@ -47,11 +47,11 @@ impl Vm<'_> {
     fn constant_value(&mut self, owner: Class, name: Name, binding: Option<Binding>) -> Result {
         match binding {
             Some(Binding::Value(value)) => Ok(value),
-            Some(Binding::Unmade(home, make)) => {
+            Some(Binding::Unmade(home, make)) => crate::Visit::aside(|| {
                 let value = make(self)?;
                 self.heap.store_constant(home, name, value.clone());
                 Ok(value)
-            }
+            }),
             Some(Binding::Autoload(home, library)) => {
                 self.autoload(home, name, library)?;
                 self.search_constant(owner, name, Search::Everywhere)

@@ -54,6 +54,7 @@ struct Dumper {
 impl Dumper {
     fn value(&mut self, vm: &mut Vm<'_>, value: &Value) -> Result<()> {
         vm.step()?;
+        crate::heap::visits::mark_identity();
         if let Some((mark, _)) = value.address().and_then(|address| self.written.get(&address)) {
             vm.heap.rely_on_identity(value);
             self.writer.alias(*mark);

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use bunraku_primitives::{Name, allowance, with_stack};
 use smallvec::SmallVec;
 
+use crate::heap::visits;
 use crate::{Class, Heap, Value};
 
 /// Something that refers to values, and so can be part of a cycle.
@@ -34,12 +35,16 @@ pub(crate) fn memory_in_use() -> usize {
 
 pub(crate) struct Header {
     weight: Cell<u32>,
-    frozen: Cell<bool>,
-    modified: Cell<bool>,
-    watched: Cell<bool>,
-    tracked: Cell<bool>,
+    /// The four flags, and above them the number of the visit that made the object.
+    marks: Cell<u32>,
     extra: OnceCell<Rc<Extra>>,
 }
+
+const FROZEN: u32 = 1;
+const MODIFIED: u32 = 2;
+const WATCHED: u32 = 4;
+const TRACKED: u32 = 8;
+const FLAG_BITS: u32 = 4;
 
 /// What few strings, arrays and hashes have.
 #[derive(Default)]
@@ -79,16 +84,14 @@ impl Drop for Header {
 }
 
 impl Header {
+    pub(crate) const LAST_BIRTH: u32 = u32::MAX >> FLAG_BITS;
+
     /// The header of an object whose contents take up `bytes`.
     #[inline]
     pub(crate) fn weighing(bytes: usize) -> Header {
-        let off = || Cell::new(false);
         let header = Header {
             weight: Cell::new(0),
-            frozen: off(),
-            modified: off(),
-            watched: off(),
-            tracked: off(),
+            marks: Cell::new(visits::current() << FLAG_BITS),
             extra: OnceCell::new(),
         };
         header.weigh(bytes);
@@ -108,39 +111,53 @@ impl Header {
     }
 
     #[inline]
+    pub(crate) fn birth(&self) -> u32 {
+        self.marks.get() >> FLAG_BITS
+    }
+
+    /// Sets a flag, and gives what it was.
+    #[inline]
+    fn put(&self, flag: u32, is_on: bool) -> bool {
+        let others = self.marks.get() & !flag;
+        self.marks.replace(if is_on { others | flag } else { others }) & flag != 0
+    }
+
+    #[inline]
     pub(crate) fn is_frozen(&self) -> bool {
-        self.frozen.get()
+        self.marks.get() & FROZEN != 0
     }
 
     pub(crate) fn freeze(&self) {
-        self.frozen.set(true);
+        self.put(FROZEN, true);
     }
 
     /// Notes a change, and says whether it is allowed.
     #[inline]
     pub(crate) fn begin_change(&self, heap: &Heap) -> bool {
         heap.touch(self);
-        self.modified.set(!self.frozen.get() || self.modified.get());
-        !self.frozen.get()
+        if !self.is_frozen() {
+            self.put(MODIFIED, true);
+        }
+        !self.is_frozen()
     }
 
     pub(crate) fn watch(&self) {
-        self.watched.set(true);
+        self.put(WATCHED, true);
     }
 
     #[inline]
     pub(crate) fn take_watched(&self) -> bool {
-        self.watched.take()
+        self.marks.get() & WATCHED != 0 && self.put(WATCHED, false)
     }
 
     pub(crate) fn take_modified(&self) -> bool {
-        self.modified.take()
+        self.put(MODIFIED, false)
     }
 
     /// Has the heap remember `owner`, whose header this is.
     #[inline]
     pub(crate) fn track(&self, heap: &Heap, owner: &Rc<impl Container + 'static>) {
-        if !self.tracked.replace(true) {
+        if !self.put(TRACKED, true) {
             heap.track(owner);
         }
     }
@@ -157,12 +174,14 @@ impl Header {
 
     #[inline]
     pub(crate) fn variable(&self, name: Name) -> Option<Value> {
+        self.use_variables();
         let variables = self.extra.get()?.variables.borrow();
         variables.iter().find(|(known, _)| *known == name).map(|(_, value)| value.clone())
     }
 
     pub(crate) fn set_variable(&self, heap: &Heap, name: Name, value: Value) {
-        heap.touch(self);
+        self.use_variables();
+        heap.note_watched(self);
         let extra = self.extra.get_or_init(Rc::default);
         if (value.holds_values() || matches!(value, Value::Str(_))) && !extra.tracked.replace(true)
         {
@@ -176,12 +195,21 @@ impl Header {
     }
 
     pub(crate) fn remove_variable(&self, name: Name) -> Option<Value> {
+        self.use_variables();
         let mut variables = self.extra.get()?.variables.borrow_mut();
         let position = variables.iter().position(|(known, _)| *known == name)?;
         Some(variables.remove(position).1)
     }
 
     pub(crate) fn variables(&self) -> Vec<(Name, Value)> {
+        self.use_variables();
         self.extra.get().map(|extra| extra.variables.borrow().to_vec()).unwrap_or_default()
+    }
+
+    #[inline]
+    fn use_variables(&self) {
+        if self.is_foreign() {
+            visits::mark_opaque();
+        }
     }
 }

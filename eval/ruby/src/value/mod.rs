@@ -8,7 +8,7 @@ mod proc;
 mod string;
 mod symbol;
 
-use std::any::Any;
+use std::any::{Any, TypeId};
 use std::fmt;
 use std::rc::Rc;
 
@@ -130,7 +130,12 @@ impl Value {
     /// The Rust data of this object, if it has some of type `T`.
     #[inline]
     pub fn payload<T: Any>(&self) -> Option<&T> {
-        if let Value::Object(object) = self { object.0.payload.get()?.downcast_ref() } else { None }
+        let Value::Object(object) = self else { return None };
+        let payload = object.0.payload.get()?.downcast_ref()?;
+        if TypeId::of::<T>() != TypeId::of::<bunraku_primitives::regex::Regex>() {
+            object.0.header.use_payload();
+        }
+        Some(payload)
     }
 
     /// Gives a blank object its Rust data, and does nothing to one that has some.

@@ -4,6 +4,7 @@ use bunraku_primitives::{Name, name};
 
 use super::Miss;
 use crate::classes::{FLOAT, INTEGER, SYMBOL};
+use crate::heap::visits;
 use crate::native::Allocator;
 use crate::{Args, Class, Result, Value, Vm};
 
@@ -61,9 +62,7 @@ impl Vm<'_> {
     ) -> Result<Option<Value>> {
         let name = name.into();
         match object {
-            Value::Class(class) => {
-                Ok(self.heap.state(*class).and_then(|state| state.header.variable(name)))
-            }
+            Value::Class(class) => Ok(self.heap.variables_of(*class).header.variable(name)),
             Value::Object(lazy) if lazy.0.has_lazy_variables => {
                 if let Some(value) = lazy.0.header.variable(name) {
                     return Ok(Some(value));
@@ -86,7 +85,7 @@ impl Vm<'_> {
         self.check_frozen(object)?;
         match (object, object.header()) {
             (Value::Class(class), _) => {
-                self.heap.open(*class).header.set_variable(self.heap, name.into(), value)
+                self.heap.variables_of(*class).header.set_variable(self.heap, name.into(), value)
             }
             (_, Some(header)) => header.set_variable(self.heap, name.into(), value),
             (_, None) => {}
@@ -97,7 +96,7 @@ impl Vm<'_> {
     /// Ruby's `instance_variables`.
     pub fn instance_variable_names(&mut self, object: &Value) -> Vec<Name> {
         let (mut names, set) = match object {
-            Value::Class(class) => (Vec::new(), self.heap.open(*class).header.variables()),
+            Value::Class(class) => (Vec::new(), self.heap.variables_of(*class).header.variables()),
             Value::Object(lazy) if lazy.0.has_lazy_variables => {
                 (self.embedder.instance_variable_names(object), lazy.0.header.variables())
             }
@@ -137,7 +136,12 @@ impl Vm<'_> {
 
     /// Sets a global variable.
     pub fn set_global(&self, name: impl Into<Name>, value: Value) {
-        self.heap.0.globals.borrow_mut().insert(name.into(), value);
+        let name = name.into();
+        // `$!` is put back at the end of each `rescue`.
+        if name != name!("$!") {
+            visits::mark_change();
+        }
+        self.heap.0.globals.borrow_mut().insert(name, value);
     }
 }
 

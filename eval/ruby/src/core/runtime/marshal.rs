@@ -106,6 +106,7 @@ impl Writer {
                 self.number(number);
             }
             _ => {
+                crate::heap::visits::mark_identity();
                 let next = self.objects.len();
                 let identity = match value {
                     Value::Float(number) => Identity::Float(number.get().to_bits()),

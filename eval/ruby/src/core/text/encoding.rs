@@ -97,7 +97,9 @@ pub(super) fn shown_name(vm: &Vm<'_>, encoding: Encoding) -> &'static str {
 /// The one object that stands for `encoding` in this heap.
 pub(super) fn object(vm: &mut Vm<'_>, encoding: Encoding) -> Value {
     if vm.global(name(encoding)).is_nil() {
-        vm.set_global(name(encoding), Value::native(&ENCODING, encoding).frozen());
+        crate::Visit::aside(|| {
+            vm.set_global(name(encoding), Value::native(&ENCODING, encoding).frozen());
+        });
     }
     vm.global(name(encoding))
 }

@@ -57,6 +57,10 @@ impl<'e> Context<'e> for Evaluator<'e> {
         self.scopes.setting(name)
     }
 
+    fn keeps(&self, level: bunraku_model::Level) -> bool {
+        self.messages.keeps(level)
+    }
+
     fn log(&mut self, message: Diagnostic) {
         Evaluator::log(self, message);
     }

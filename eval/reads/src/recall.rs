@@ -1,0 +1,85 @@
+//! A map for what any node may have worked out, within a bound on memory.
+
+use std::mem;
+use std::sync::Arc;
+
+use parking_lot::RwLock;
+use rustc_hash::FxHashMap;
+
+use crate::Digest;
+
+/// Values under the digest of all that went into them. It forgets those that go unused longest.
+///
+/// Unlike a [`Memo`](crate::Memo), it may hold what is peculiar to one node.
+pub struct Recall<V> {
+    generations: RwLock<Generations<V>>,
+    most_bytes: usize,
+}
+
+/// When the young half is full, it replaces the old. A value that is used becomes young again.
+struct Generations<V> {
+    young: FxHashMap<Digest, (Arc<V>, usize)>,
+    old: FxHashMap<Digest, (Arc<V>, usize)>,
+    young_bytes: usize,
+}
+
+impl<V> Recall<V> {
+    /// What an entry takes up in the table and on the heap, besides what its value owns.
+    const OVERHEAD: usize = 64 + size_of::<V>();
+
+    /// An empty map that will hold about so many bytes at most.
+    pub fn new(most_bytes: usize) -> Recall<V> {
+        let (young, old, young_bytes) = Default::default();
+        Recall { generations: RwLock::new(Generations { young, old, young_bytes }), most_bytes }
+    }
+
+    /// The value of `key`, unless there is none or it has been forgotten.
+    pub fn get(&self, key: Digest) -> Option<Arc<V>> {
+        let generations = self.generations.read();
+        if let Some((value, _)) = generations.young.get(&key) {
+            return Some(Arc::clone(value));
+        }
+        let (value, bytes) = generations.old.get(&key)?.clone();
+        drop(generations);
+        self.keep(key, Arc::clone(&value), bytes);
+        Some(value)
+    }
+
+    /// Keeps a value that owns about so many bytes, unless that would push out too much else.
+    pub fn insert(&self, key: Digest, value: V, bytes: usize) {
+        if bytes <= self.most_bytes / 8 {
+            self.keep(key, Arc::new(value), bytes + Self::OVERHEAD);
+        }
+    }
+
+    fn keep(&self, key: Digest, value: Arc<V>, bytes: usize) {
+        let mut guard = self.generations.write();
+        let Generations { young, old, young_bytes } = &mut *guard;
+        let mut forgotten = None;
+        if *young_bytes + bytes > self.most_bytes / 2 {
+            (forgotten, *young_bytes) = (Some(mem::replace(old, mem::take(young))), 0);
+        }
+        *young_bytes += bytes;
+        *young_bytes -= young.insert(key, (value, bytes)).map_or(0, |(_, replaced)| replaced);
+        // Freeing takes a while, which no other thread should wait for.
+        drop(guard);
+        drop(forgotten);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_is_in_use_outlasts_any_number_of_values_that_are_not() {
+        let (recall, key) = (Recall::new(100_000), |number: u32| Digest::of(&number.to_le_bytes()));
+        for number in 0..5000 {
+            recall.insert(key(number), number, 1000);
+            assert_eq!(recall.get(key(0)).as_deref(), Some(&0));
+        }
+        let generations = recall.generations.read();
+        assert!(generations.young.len() + generations.old.len() <= 100);
+        assert!(generations.young.contains_key(&key(4999)));
+    }
+}
