@@ -201,6 +201,12 @@ pub trait Context {
     /// back in its place, because `reduce` then returns its memo.
     fn call_block(&mut self, block: Block, arguments: &mut [Value]) -> Flow;
 
+    /// Whether a lambda is sure to give its first argument, if that is a string, followed by text
+    /// that does not depend on it.
+    fn block_only_appends(&self, _: Block) -> bool {
+        false
+    }
+
     /// The `Callable` type of a lambda.
     fn block_type(&mut self, block: Block) -> Flow<Type>;
 

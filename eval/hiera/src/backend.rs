@@ -95,6 +95,10 @@ impl Search<'_> {
             Some(backend) => *backend,
             None => self.find_backend(site)?,
         };
+        // These give the same object again, which Ruby code may have changed since.
+        if Tracking::is_on() && !matches!(backend, Backend::File(_)) {
+            self.session.roots.note_effect();
+        }
         if matches!(
             (backend, site.level.config.kind),
             (Backend::Function, Kind::LookupKey | Kind::DataDig | Kind::Hiera3Backend)
@@ -253,6 +257,10 @@ impl Search<'_> {
 
     fn ask_function(&mut self, site: Candidate, key: &Key) -> Result<Option<Value>> {
         let digs = site.level.config.kind == Kind::DataDig;
+        if digs {
+            // The answer is for this one part of the root.
+            self.session.roots.note_effect();
+        }
         let asked = if digs { key.text } else { key.root };
         let answer = self.remembered(site, asked, |search, calls| {
             let first = match digs {
@@ -273,6 +281,7 @@ impl Search<'_> {
     ) -> Result<Option<Value>> {
         let outer = self.session.current.replace(self.call.clone());
         let result = self.host.call(function, arguments);
+        self.session.roots.note_effect();
         self.session.current.replace(outer);
         match result {
             Err(fault) if fault.code == DiagnosticCode::NoSuchKey => Ok(None),

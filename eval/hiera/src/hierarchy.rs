@@ -1,6 +1,6 @@
 //! A layer's configuration applied to a node: the places that its levels stand for.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::fmt;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -53,6 +53,9 @@ pub(crate) struct Hierarchy {
     pub default_levels: Vec<Level>,
     /// The variables that went into it and could still change, with the values that they had.
     watched: Vec<(Name, Option<Value>)>,
+    /// The [view](crate::Asker::fixed_view) in which those were last found unchanged, and the
+    /// count of effects then.
+    checked: Cell<Option<(u32, u32)>>,
 }
 
 pub(crate) struct Level {
@@ -94,7 +97,19 @@ impl Search<'_> {
     #[inline]
     pub fn is_current(&mut self, provider: &Provider, hierarchy: &Hierarchy) -> bool {
         let is_version_3 = provider.config.version == 3;
-        hierarchy.watched.iter().all(|(name, old)| self.scope_variable(*name, is_version_3) == *old)
+        if hierarchy.watched.is_empty() {
+            return true;
+        }
+        let roots = &self.session.roots;
+        let moment = self.host.fixed_view().map(|view| (view, roots.effects()));
+        if moment.is_some() && moment == hierarchy.checked.get() && !roots.is_reading() {
+            return true;
+        }
+        let mut watched = hierarchy.watched.iter();
+        let is_current =
+            watched.all(|(name, old)| self.scope_variable(*name, is_version_3) == *old);
+        hierarchy.checked.set(moment.filter(|_| is_current));
+        is_current
     }
 
     /// The provider's hierarchy for the variables as they are now.
@@ -111,7 +126,8 @@ impl Search<'_> {
         let levels = resolve(&config.hierarchy)?;
         let default_levels = resolve(config.default_hierarchy.as_deref().unwrap_or_default())?;
         let watched = resolver.watched.take().unwrap_or_default();
-        let hierarchy = Rc::new(Hierarchy { levels, default_levels, watched });
+        let hierarchy =
+            Rc::new(Hierarchy { levels, default_levels, watched, checked: Cell::new(None) });
         provider.resolved.replace(Some(Rc::clone(&hierarchy)));
         Ok(hierarchy)
     }

@@ -82,6 +82,12 @@ pub trait Asker {
         false
     }
 
+    /// A number that stays the same only while the variables do, unless Hiera calls a function.
+    /// It saves looking at them again for each parameter of a class.
+    fn fixed_view(&self) -> Option<u32> {
+        None
+    }
+
     /// The setting `strict`, if code has changed it for this compile.
     fn changed_strictness(&self) -> Option<Strictness> {
         None

@@ -6,9 +6,8 @@ use bunraku_model::{Diagnostic, DiagnosticCode, Level, Result, Value, bail, erro
 use bunraku_primitives::{Name, name, with_stack};
 use winnow::Parser;
 use winnow::combinator::delimited;
-use winnow::error::EmptyError;
 use winnow::stream::AsChar;
-use winnow::token::{take_until, take_while};
+use winnow::token::take_while;
 
 use crate::Strictness;
 use crate::data::find_part;
@@ -32,11 +31,11 @@ pub(crate) enum Mode {
 }
 
 /// The text before the first `%{...}`, the expression in it, and the text after it.
-pub(crate) fn next_expression(mut text: &str) -> Option<(&str, &str, &str)> {
-    let before = take_until::<_, _, EmptyError>(0.., "%{");
-    let expression = delimited("%{", take_until(0.., '}'), '}');
-    let (before, expression) = (before, expression).parse_next(&mut text).ok()?;
-    Some((before, expression.trim_ascii(), text))
+pub(crate) fn next_expression(text: &str) -> Option<(&str, &str, &str)> {
+    // Nearly all strings of the data have none, and one byte is much quicker to look for than two.
+    let (start, _) = text.match_indices('%').find(|(at, _)| text[at + 1..].starts_with('{'))?;
+    let (expression, after) = text[start + 2..].split_once('}')?;
+    Some((&text[..start], expression.trim_ascii(), after))
 }
 
 /// The name and argument of an expression such as `lookup('a')`.
@@ -243,6 +242,14 @@ impl Search<'_> {
 
     /// A variable of the calling scope. Version 3 adds some, and takes empty strings as `undef`.
     pub fn scope_variable(&mut self, name: Name, is_version_3: bool) -> Option<Value> {
+        let value = self.ask_for_variable(name, is_version_3);
+        if self.session.roots.is_reading() {
+            self.session.roots.note_variable((name, is_version_3), &value);
+        }
+        value
+    }
+
+    fn ask_for_variable(&mut self, name: Name, is_version_3: bool) -> Option<Value> {
         if !is_version_3 {
             return self.host.variable(name);
         }

@@ -37,6 +37,7 @@ mod key;
 mod merge;
 mod options;
 mod read;
+mod roots;
 mod search;
 mod session;
 mod store;

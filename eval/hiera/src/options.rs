@@ -202,6 +202,7 @@ impl Search<'_> {
         let converted = target.and_then(|target| {
             let mut arguments: Vec<Value> =
                 [target, value].into_iter().chain(rest.to_vec()).collect();
+            self.session.roots.note_effect();
             self.host.call(name!("new"), &mut arguments)
         });
         converted.map_err(|mut fault| {

@@ -110,6 +110,7 @@ impl<'a> Search<'a> {
         let earlier = self.remarks.len();
         let result = work(self);
         for mut remark in self.remarks.drain(earlier..).map(&place) {
+            self.session.roots.note_effect();
             // It concerns the data, and not the lookup that led there.
             remark.place = remark.place.take().or_else(|| Some(remark.labels.pop()?.place));
             self.host.warn(remark);
@@ -162,12 +163,13 @@ impl<'a> Search<'a> {
         }
         self.explained(text, |search| {
             let options = namespace.options.entry(key.root)?;
-            let strategy = Merge::parse(if merge.is_undef() { &options.merge } else { merge })?;
+            let written = if merge.is_undef() { &options.merge } else { merge };
+            let strategy = Merge::parse(written)?;
             search.session.explain(|explanation| {
                 explanation.merge = strategy.name();
                 explanation.merge_from_options = merge.is_undef() && !options.merge.is_undef();
             });
-            let found = search.find(&namespace, &key, &strategy).map_err(|mut fault| {
+            let found = search.find(&namespace, &key, &strategy, written).map_err(|mut fault| {
                 for label in fault.labels.iter_mut().filter(|_| options.is_sensitive()) {
                     label.place = conceal(&label.place);
                 }
@@ -246,7 +248,13 @@ impl<'a> Search<'a> {
         })
     }
 
-    fn find(&mut self, namespace: &Namespace, key: &Key, merge: &Merge) -> Result<Option<Value>> {
+    /// The whole value that the layers have for the root of `key`.
+    fn in_layers(
+        &mut self,
+        namespace: &Namespace,
+        key: &Key,
+        merge: &Merge,
+    ) -> Result<Option<Value>> {
         let layers = [&namespace.global, &namespace.environment, &namespace.module];
         let layers = &layers[..if self.call.global_only { 1 } else { layers.len() }];
         let mut ask = |provider: &Option<Rc<Provider>>| match provider {
@@ -259,12 +267,28 @@ impl<'a> Search<'a> {
         {
             *higher = merge.pair(key.text, std::mem::take(higher), lower)?;
         }
+        Ok(found)
+    }
+
+    /// `written` is the strategy as the lookup or its options give it.
+    fn find(
+        &mut self,
+        namespace: &Namespace,
+        key: &Key,
+        merge: &Merge,
+        written: &Value,
+    ) -> Result<Option<Value>> {
+        let in_layers = |search: &mut Self| search.in_layers(namespace, key, merge);
+        let (found, is_kept) = match key.segments.is_empty() {
+            true => (in_layers(self)?, false),
+            false => self.kept_root(key.root, written, in_layers)?,
+        };
         let dig = |root: Option<Value>| match root {
             Some(root) if !key.segments.is_empty() => Ok(key.dig(&root)?.cloned()),
             root => Result::Ok(root),
         };
         if let Some(value) = dig(found)? {
-            return Ok(Some(value));
+            return Ok(Some(if is_kept { value.apart() } else { value }));
         }
         if let Some(module) = &namespace.module
             && let Some(value) = dig(self.in_default_hierarchy(namespace, module, key)?)?

@@ -18,6 +18,7 @@ use crate::interpolate::Mode;
 use crate::key::{Key, module_of};
 use crate::options::Options;
 use crate::read::conceal;
+use crate::roots::Roots;
 use crate::search::{Call, Pending, Search};
 use crate::{Asker, Explanation, Layer, Library};
 
@@ -52,6 +53,7 @@ pub struct Session {
     pub(crate) pending: RefCell<Pending>,
     /// The explanations of the lookups under way, if any are wanted.
     pub(crate) explanations: RefCell<Vec<Explanation>>,
+    pub(crate) roots: Roots,
     pub(crate) interpolations: Cell<usize>,
     pub(crate) contexts: Cell<usize>,
     /// The files that `yaml_data` and its like have returned to code.

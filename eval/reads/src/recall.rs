@@ -6,7 +6,7 @@ use std::sync::Arc;
 use parking_lot::RwLock;
 use rustc_hash::FxHashMap;
 
-use crate::Digest;
+use crate::{Digest, Tap};
 
 /// Values under the digest of all that went into them. It forgets those that go unused longest.
 ///
@@ -64,6 +64,26 @@ impl<V> Recall<V> {
         // Freeing takes a while, which no other thread should wait for.
         drop(guard);
         drop(forgotten);
+    }
+}
+
+impl<V: Clone> Recall<(V, Tap)> {
+    /// The value of `key`, which `make` gives with its size if it is not kept. Either way, it counts
+    /// as what `make` reads. All records that use one map must have one ledger.
+    pub fn get_or_make(&self, key: Digest, make: impl FnOnce() -> (V, usize)) -> V {
+        if Tap::ledger().is_none() {
+            return make().0;
+        } else if let Some(known) = self.get(key) {
+            known.1.replay();
+            return known.0.clone();
+        }
+        let outer = Tap::swap(Some(Tap::default()));
+        let (value, bytes) = make();
+        let reads = Tap::swap(outer).unwrap_or_default();
+        reads.replay();
+        let bytes = bytes + reads.bytes();
+        self.insert(key, (value.clone(), reads), bytes);
+        value
     }
 }
 

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use bunraku_hiera::{Library, Settings, Strictness};
-use bunraku_model::Name;
+use bunraku_model::{Name, Result};
+use bunraku_reads::{Digest, Recall, Tap};
 
-use super::Options;
+use super::{Environment, Options};
 
 pub(super) fn open(
     options: &Options,
@@ -24,4 +25,35 @@ pub(super) fn open(
         eyaml_key: options.eyaml_key.as_deref().map(|pem| String::from_utf8_lossy(pem).into()),
         placeholders: options.placeholders,
     }))
+}
+
+/// What the paths and globs of hierarchies have led to. Many are one node's alone.
+pub(super) struct DataPaths {
+    kinds: Recall<(bool, Tap)>,
+    globs: Recall<(Result<Vec<String>>, Tap)>,
+}
+
+impl Default for DataPaths {
+    fn default() -> DataPaths {
+        const MOST_BYTES: usize = 2 << 20;
+        DataPaths { kinds: Recall::new(MOST_BYTES), globs: Recall::new(MOST_BYTES) }
+    }
+}
+
+impl Environment {
+    /// Whether there is a file or folder at a path of a hierarchy.
+    pub(crate) fn has_data_path(&self, path: &str) -> bool {
+        let look = || (self.host.kind(path).is_ok(), 0);
+        self.data_paths.kinds.get_or_make(Digest::of(path.as_bytes()), look)
+    }
+
+    /// The files that a glob of a hierarchy matches.
+    pub(crate) fn data_files(&self, pattern: &str) -> Result<Vec<String>> {
+        self.data_paths.globs.get_or_make(Digest::of(pattern.as_bytes()), || {
+            let mut found = self.host.glob(pattern);
+            found.iter_mut().for_each(|paths| paths.retain(|path| !self.host.is_folder(path)));
+            let bytes = found.iter().flatten().map(|path| size_of::<String>() + path.len()).sum();
+            (found, bytes)
+        })
+    }
 }

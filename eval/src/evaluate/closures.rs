@@ -88,6 +88,13 @@ impl<'e> Evaluator<'e> {
         })
     }
 
+    /// See [`Context::block_only_appends`](bunraku_functions::Context::block_only_appends).
+    pub(super) fn closure_only_appends(&self, block: Block) -> bool {
+        let is_inspected = self.kept.is_some();
+        matches!(self.closure(block), Ok(Closure::Lambda { code, .. })
+            if !is_inspected && super::appending::only_appends(code, self.env.dialect()))
+    }
+
     /// Runs the lambda of a call.
     pub(super) fn call_closure(&mut self, block: Block, arguments: &mut [Value]) -> Flow {
         match self.closure(block)? {

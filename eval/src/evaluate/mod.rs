@@ -4,6 +4,7 @@
 //! All that takes part in this recursion is here, and nothing else: the state of a compile and
 //! its rules belong to the folders below.
 
+mod appending;
 mod calls;
 mod closures;
 mod conditionals;

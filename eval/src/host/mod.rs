@@ -5,6 +5,7 @@
 //! rules, over any [`Store`] of files: the [`Disk`], [`Memory`], or a git tree.
 
 mod answers;
+mod cases;
 mod error;
 mod glob;
 mod memory;
@@ -73,13 +74,7 @@ pub trait Host: Send + Sync {
 
     /// The existing path that differs from a missing one only by case.
     fn other_case(&self, path: &str) -> Option<String> {
-        let (folder, name) = path::split(path)?;
-        let folder =
-            if self.is_folder(folder) { folder.to_owned() } else { self.other_case(folder)? };
-        let name = name.to_lowercase();
-        let entries = self.list(&folder).ok()?;
-        let twin = entries.iter().find(|entry| entry.name.to_lowercase() == name)?;
-        Some(path::join(&folder, &twin.name)).filter(|twin| twin != path)
+        cases::Cases::default().other(self, path)
     }
 }
 

@@ -137,7 +137,7 @@ impl Resources<'_> {
             // `name` is another word for the namevar, and wins if both are given.
             params[at..].rotate_left(1);
         }
-        for param in params {
+        for param in params.into_iter().filter(|param| !param.value.is_undef()) {
             let name = if param.name == plain_name { namevar } else { param.name };
             let searched =
                 if has_other_namevar && name == namevar { parameters.len() } else { from_title };

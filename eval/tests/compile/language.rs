@@ -65,3 +65,29 @@ fn ruby_sees_the_active_calls() {
         include c";
     assert_eq!(answer(code)[..2], [r#"notice "[1, 3, 3, 4, 0]""#, r#"notice "[1, 2]""#]);
 }
+
+#[test]
+fn reduce_builds_a_long_string_whether_or_not_its_lambda_looks_at_it() {
+    let length_of = |lambda: &str| {
+        let code = format!("Integer[1, 3000].reduce('>') |$all, $i| {{ {lambda} }}.length");
+        crate::environment(&[]).evaluate(&bunraku_eval::node::Node::new("n"), &code).result.unwrap()
+    };
+    for (lambda, length) in [
+        (r#""${all}ab""#, 6001),
+        (r#"$s = sprintf('%04d', $i) if $i % 2 == 0 { "${all}${s}" } else { $all }"#, 6001),
+        (r#"if $all.length < 4000 { "${all}ab" } else { $all }"#, 4001),
+        (r#""${all}${getvar('all')[0]}b""#, 6001),
+        (r#"if $i == 2990 { 'x' } else { "${all}ab" }"#, 21),
+    ] {
+        assert_eq!(length_of(lambda), bunraku_model::Value::Int(length), "{lambda}");
+    }
+}
+
+#[test]
+fn a_dotted_key_follows_the_variables_of_each_lookup() {
+    let data = "h: {a: \"%{x}%{lookup('g.b')}\", list: [1]}\ng: {b: '%{y}'}";
+    let env = crate::environment(&[("hiera.yaml", "version: 5"), ("data/common.yaml", data)]);
+    let code = "[[1, 1], [1, 1], [2, 1], [2, 3]].map |$p| { [$x, $y] = $p lookup('h.a') }";
+    let found = env.evaluate(&bunraku_eval::node::Node::new("n"), code).result.unwrap();
+    assert_eq!(found.to_string(), "[11, 11, 21, 23]");
+}

@@ -10,6 +10,7 @@ mod limits;
 mod oddities;
 mod reads;
 mod reloading;
+mod shared_work;
 mod sharing;
 mod wording;
 

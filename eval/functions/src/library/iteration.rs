@@ -342,7 +342,14 @@ fn partition(call: &mut Call<'_>) -> Flow {
 fn reduce(call: &mut Call<'_>) -> Flow {
     let mut items = elements(&call.args[0])?;
     let mut memo = if call.args.len() > 1 { call.take(1) } else { items.next().into() };
-    for item in items {
+    let mut has_looked = false;
+    while let Some(item) = items.next() {
+        if memo.as_str().is_some_and(|text| text.len() > LONG_MEMO)
+            && !std::mem::replace(&mut has_looked, true)
+            && call.block.is_some_and(|block| call.cx.block_only_appends(block))
+        {
+            return append(call, &memo, std::iter::once(item).chain(items));
+        }
         // The lambda gets the only handle on the memo, and so can grow it in place.
         let mut arguments = [memo, item];
         memo = match call.run(&mut arguments) {
@@ -355,6 +362,19 @@ fn reduce(call: &mut Call<'_>) -> Flow {
         };
     }
     Ok(memo)
+}
+
+/// From this many bytes on, copying a string costs more than the rest of a step of `reduce`.
+const LONG_MEMO: usize = 2048;
+
+/// The rest of a `reduce` whose lambda only adds text to `start`.
+fn append(call: &mut Call<'_>, start: &Value, items: impl Iterator<Item = Value>) -> Flow {
+    let mut text = bunraku_model::value::Text::default();
+    text.push(start)?;
+    for item in items {
+        text.push(&call.run(&mut ["".into(), item])?)?;
+    }
+    Ok(text.to_value())
 }
 
 fn reverse_each(call: &mut Call<'_>) -> Flow {

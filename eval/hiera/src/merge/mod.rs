@@ -2,9 +2,10 @@
 
 mod deep;
 
+use std::mem;
 use std::sync::Arc;
 
-use bunraku_model::value::{Collection, flatten};
+use bunraku_model::value::{Collection, Map, flatten};
 use bunraku_model::{Diagnostic, Result, Value, bail, error};
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
@@ -75,11 +76,15 @@ impl Merge {
         mut ask: impl FnMut(S) -> Result<Option<Value>>,
     ) -> Result<Option<Value>> {
         let is_alone = sources.len() == 1;
-        let mut merged = None;
+        let (mut merged, mut has_paired) = (None, false);
         for source in sources {
             let Some(value) = ask(source)? else { continue };
             merged = Some(match (self, merged) {
                 (Merge::First, _) => return Ok(Some(value)),
+                // What an earlier pair has made is known to be plain data.
+                (Merge::Hash, Some(Value::Hash(higher))) if mem::replace(&mut has_paired, true) => {
+                    self.hash_onto(key, higher, value)?
+                }
                 (_, Some(higher)) => self.pair(key, higher, value)?,
                 (Merge::Unique, None) => match value {
                     Value::Array(items) if is_alone => unique(items.iter().cloned()).into(),
@@ -104,17 +109,20 @@ impl Merge {
                     None => Ok(unique(flatten(&both).into_owned()).into()),
                 }
             }
-            Merge::Hash => {
-                let entries = |value| match value {
-                    Value::Hash(entries) if is_data(&Value::Hash(Collection::clone(&entries))) => {
-                        Ok(entries)
-                    }
-                    odd => Err(self.refuse(key, "hashes of plain data with string keys", &odd)),
-                };
-                let (higher, mut lower) = (entries(higher)?, entries(lower)?);
-                Collection::make_mut(&mut lower).extend(Collection::unwrap_or_clone(higher));
-                Ok(Value::Hash(lower))
-            }
+            Merge::Hash => self.hash_onto(key, self.plain_hash(key, higher)?, lower),
+        }
+    }
+
+    fn hash_onto(&self, key: &str, higher: Collection<Map>, lower: Value) -> Result<Value> {
+        let mut lower = self.plain_hash(key, lower)?;
+        Collection::make_mut(&mut lower).extend(Collection::unwrap_or_clone(higher));
+        Ok(Value::Hash(lower))
+    }
+
+    fn plain_hash(&self, key: &str, value: Value) -> Result<Collection<Map>> {
+        match (is_data(&value), value) {
+            (true, Value::Hash(entries)) => Ok(entries),
+            (_, odd) => Err(self.refuse(key, "hashes of plain data with string keys", &odd)),
         }
     }
 

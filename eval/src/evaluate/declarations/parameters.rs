@@ -35,10 +35,15 @@ impl<'e> Evaluator<'e> {
         let (resource, scope) = (&self.resources[id], &mut self.scopes[scope_id]);
         let mut unknown = None;
         // The parameters that are given as `undef` already have an attribute, which is then
-        // replaced.
-        let mut has_undef = false;
-        for param in &resource.params {
+        // replaced. This has its position, by their slots.
+        let (mut has_undef, mut positions) = (false, Vec::new());
+        for (position, param) in resource.params.iter().enumerate() {
             match code.parameter_slot(param.name) {
+                Some(slot) if param.value.is_undef() => {
+                    positions.resize(code.parameters.len(), None);
+                    positions[slot] = Some(position);
+                    scope.set_parameter(slot, Value::Undef);
+                }
                 Some(slot) => scope.set_parameter(slot, as_attribute(&param.value)),
                 None if is_metaparameter(param.name) => {
                     scope.set(param.name, as_attribute(&param.value))
@@ -86,7 +91,14 @@ impl<'e> Evaluator<'e> {
                 }
             };
             let param = Param::new(parameter.name, value.clone(), self.resources[id].owner);
-            if has_undef || is_metaparameter(parameter.name) {
+            let is_there = |at: &usize| {
+                self.resources[id].params.get(*at).is_some_and(|given| given.name == param.name)
+            };
+            if is_metaparameter(parameter.name) {
+                self.resources.set_param(id, param)?;
+            } else if let Some(at) = positions.get(slot).copied().flatten().filter(is_there) {
+                self.resources.edit_params(id, |all| all[at] = param);
+            } else if has_undef {
                 self.resources.set_param(id, param)?;
             } else if !value.is_undef() {
                 self.resources.edit_params(id, |all| all.push(param));

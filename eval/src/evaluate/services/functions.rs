@@ -39,6 +39,10 @@ impl Context for Evaluator<'_> {
         self.call_closure(block, arguments)
     }
 
+    fn block_only_appends(&self, block: Block) -> bool {
+        self.closure_only_appends(block)
+    }
+
     fn block_type(&mut self, block: Block) -> Flow<Type> {
         self.closure_type(block)
     }

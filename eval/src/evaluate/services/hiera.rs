@@ -8,7 +8,7 @@ use crate::evaluate::Evaluator;
 
 impl Asker for Evaluator<'_> {
     fn exists(&mut self, path: &str) -> bool {
-        self.env.host.kind(path).is_ok()
+        self.env.has_data_path(path)
     }
 
     fn read(&mut self, path: &str) -> Result<Vec<u8>> {
@@ -16,9 +16,7 @@ impl Asker for Evaluator<'_> {
     }
 
     fn glob(&mut self, pattern: &str) -> Result<Vec<String>> {
-        let mut paths = self.env.host.glob(pattern)?;
-        paths.retain(|path| !self.env.host.is_folder(path));
-        Ok(paths)
+        self.env.data_files(pattern)
     }
 
     fn module_root(&mut self, name: &str) -> Option<String> {
@@ -38,6 +36,11 @@ impl Asker for Evaluator<'_> {
                 name,
             )
             .cloned()
+    }
+
+    fn fixed_view(&self) -> Option<u32> {
+        let scope = self.scopes.current;
+        self.lookups.is_binding(scope).then_some(scope.0)
     }
 
     fn remark_on(

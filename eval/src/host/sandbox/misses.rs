@@ -8,7 +8,8 @@ use parking_lot::RwLock;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::Sandbox;
-use crate::host::{Host, HostError, path};
+use crate::host::cases::Cases;
+use crate::host::{HostError, path};
 
 /// How many paths of each sort are kept, so that memory does not grow with a fleet.
 const MAX_KEPT: usize = 4096;
@@ -77,10 +78,11 @@ impl Sandbox {
 
     /// A warning for each missing path that differs from an existing one only by case.
     ///
-    /// This lists a folder for each path that was missed and that `is_of_interest` accepts.
+    /// This lists the folder of each path that was missed and that `is_of_interest` accepts.
     pub fn near_misses(&self, is_of_interest: impl Fn(&str) -> bool) -> Vec<Diagnostic> {
+        let mut cases = Cases::default();
         let explain = |(path, _): (String, HostError)| {
-            let twin = self.other_case(&path)?;
+            let twin = cases.other(self, &path)?;
             let warning = warning!(PathCase, "'{path}' is absent, but '{twin}' exists");
             Some(warning.hint(format!(
                 "if the server's file system ignores case, pass `--map '{path}={twin}'`"

@@ -1,0 +1,265 @@
+//! The work that nodes share is invisible.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, SystemTime};
+
+use bunraku_eval::host::{
+    Command, Entry, Host, HostResult, Kind, Memory, Output, Response, Sandbox,
+};
+use bunraku_eval::node::Node;
+use bunraku_eval::{Environment, Options};
+use bunraku_model::{Dialect, Result, Value};
+use bunraku_primitives::random::Random;
+
+use crate::json;
+
+/// Ruby functions of the module `m`: the name, what comes before the function, and its body.
+const FUNCTIONS: &[(&str, &str, &str)] = &[
+    ("count", "", "@n = (@n || 0) + 1"),
+    ("memo", "", "(@seen ||= {})[x] ||= @seen.size"),
+    ("class_count", "module Tally; @@n = 0; def self.up = @@n += 1; end", "Tally.up"),
+    ("list", "LIST = []", "LIST << x if x; LIST.size"),
+    ("closure", "n = 0; NEXT = -> { n += 1 }", "NEXT.()"),
+    (
+        "scanner",
+        "require 'strscan'; SCAN = StringScanner.new('abcdefghijklmnop' * 9)",
+        "SCAN.getch",
+    ),
+    ("once", "", "/#{x}/o.source"),
+    ("constant", "ITEMS = [[1]]", "ITEMS"),
+    ("set_global", "", "$level = x"),
+    ("set_env", "", "ENV['LEVEL'] = x.to_s"),
+    ("patch", "", "String.define_method(:shout) { upcase + x.to_s }; nil"),
+    ("needs", "", "require 'helper'; HELP"),
+    ("first", "", "x.first"),
+    ("wrap", "", "{ 'in' => x, 'new' => [1] }"),
+    ("yaml", "require 'yaml'", "x.to_yaml"),
+    ("push", "", "x << 0; x.size"),
+    ("seed", "", "srand(x); nil"),
+    ("binary", "", "x.b"),
+    ("encoding", "", "x.encoding.to_s"),
+    ("secret", "", "x.unwrap.size"),
+    ("read", "", "File.read('/env/modules/m/files/text') + x.to_s"),
+    (
+        "warn",
+        "",
+        "Puppet.deprecation_warning(\"old #{x}\", 'k'); Puppet.notice(x.to_s); Puppet.debug('d')",
+    ),
+    ("stack", "", "Puppet::Pops::PuppetStack.stacktrace.inspect"),
+    ("fact", "", "Facter.value('size')"),
+    ("strict", "", "Puppet[:strict] = x; nil"),
+    ("outer", "", "[call_function('m::count'), call_function('lookup', 'by_size'), x]"),
+    ("then", "", "call_function('include', x); [defined?(HELP), closure_scope['size']].inspect"),
+    ("rescue", "", "begin; call_function('m::fussy', x); rescue => e; e.message; end"),
+    ("fussy", "", "closure_scope['size'] > 1 ? raise('too big') : x"),
+];
+
+const FILES: &[(&str, &str)] = &[
+    (
+        "hiera.yaml",
+        "{version: 5, hierarchy: [{name: own, lookup_key: m::backend, path: '%{role}.yaml'},
+          {name: all, path: common.yaml}]}",
+    ),
+    ("data/a.yaml", "{by_size: 'a%{size}', list: [[1], 2], text: \"%{lookup('word')}\"}"),
+    ("data/b.yaml", "{list: [3], word: bee}"),
+    ("data/common.yaml", "{by_size: none, word: common, text: t, deep: {x: '%{local}', y: [1]}}"),
+    (
+        "modules/m/lib/puppet/functions/m/backend.rb",
+        "require 'yaml'
+         Puppet::Functions.create_function(:'m::backend') do
+           def backend(key, options, context)
+             return context.cached_value(key) if context.cache_has_key(key)
+             return context.cached_entries.to_a.inspect if key == 'cached'
+             data = context.cached_file_data(options['path']) { |text| YAML.safe_load(text) }
+             context.not_found unless data.key?(key)
+             context.cache(key, context.interpolate(data[key]))
+           end
+         end",
+    ),
+    (
+        "modules/m/lib/puppet/parser/functions/declare.rb",
+        "Puppet::Parser::Functions.newfunction(:declare) do |(title)|
+           function_create_resources(['notify', { title => {} }]) unless findresource('notify', title)
+           Puppet.warning(\"#{title} for #{lookupvar('role')}\")
+         end",
+    ),
+    (
+        "modules/m/lib/puppet/parser/functions/kept.rb",
+        "n = 0
+         Puppet::Parser::Functions.newfunction(:kept, type: :rvalue) { |(x)| x ? n += 1 : @last = @last.to_i + 1 }",
+    ),
+    ("modules/m/lib/helper.rb", "HELP = 7"),
+    ("modules/m/files/text", "text"),
+    ("modules/m/manifests/init.pp", "class m { if $size > 1 { m::needs() } }"),
+    ("modules/m/templates/vars.erb", "<%= @role %> <%= @size if @role == 'a' %> <%= scope['nil'] %>"),
+    ("modules/m/templates/state.erb", "<%= [$level, ENV['LEVEL'], defined?(HELP), 'a'.respond_to?(:shout) && 'a'.shout] %>"),
+    ("modules/m/templates/outside.erb", "<%= [Time.now.to_i, rand(1000)] %>"),
+    ("modules/m/templates/classes.erb", "<%= classes.inspect %>"),
+];
+
+/// What a node can do. `$role` and `$size` each have a few values.
+const STEPS: &[&str] = &[
+    "m::count()",
+    "m::memo($size)",
+    "m::memo($role)",
+    "m::class_count()",
+    "m::list($size)",
+    "m::list()",
+    "m::closure()",
+    "m::scanner()",
+    "m::once($role)",
+    "m::once('fixed')",
+    "m::yaml([m::constant(), m::constant()])",
+    "m::set_global($size)",
+    "m::set_env($role)",
+    "m::patch($size)",
+    "m::needs()",
+    "with([[$size]]) |$a| { m::yaml([$a[0], m::first($a)]) }",
+    "with([$size]) |$a| { m::yaml([$a, m::wrap($a)]) }",
+    "with([$size]) |$a| { m::yaml([$a, $role ? { 'a' => $a, default => [$size] }]) }",
+    "with([[1]]) |$a| { [m::push(m::first($a)), $a] }",
+    "[m::push(m::wrap(1)['new']), m::wrap(1)]",
+    "m::seed($size)",
+    "m::encoding($role ? { 'a' => m::binary('x'), default => 'x' })",
+    "m::secret(Sensitive($role))",
+    "m::read($size)",
+    "m::warn($role)",
+    "m::stack()",
+    "m::fact()",
+    "m::strict(['off', 'warning'][$size % 2])",
+    "m::outer(1)",
+    "m::then('m')",
+    "m::rescue(1)",
+    "declare(\"r${size}\")",
+    "declare('same')",
+    "kept(true)",
+    "kept(false)",
+    "template('m/vars.erb')",
+    "with($size) |$role| { template('m/vars.erb') }",
+    "template('m/state.erb')",
+    "template('m/outside.erb')",
+    "template('m/classes.erb')",
+    "[lookup('list'), lookup('text'), lookup('by_size')]",
+    "lookup('cached')",
+    "with($size) |$local| { lookup('deep.x') }",
+    "if $size == 2 and $role == 'b' { m::fussy(1) }",
+];
+
+/// A host whose clock can be set, and which counts the reads of the module's file.
+struct Watched {
+    inner: Sandbox,
+    seconds: AtomicU64,
+    reads: AtomicU64,
+}
+
+impl Host for Watched {
+    fn read(&self, path: &str) -> HostResult<Vec<u8>> {
+        self.reads.fetch_add(path.ends_with("/text").into(), Relaxed);
+        self.inner.read(path)
+    }
+    fn kind(&self, path: &str) -> HostResult<Kind> {
+        self.inner.kind(path)
+    }
+    fn list(&self, path: &str) -> HostResult<Vec<Entry>> {
+        self.inner.list(path)
+    }
+    fn now(&self) -> SystemTime {
+        SystemTime::UNIX_EPOCH + Duration::from_secs(self.seconds.load(Relaxed))
+    }
+    fn seed(&self) -> u64 {
+        self.seconds.load(Relaxed)
+    }
+    fn run(&self, command: Command<'_>) -> Result<Output> {
+        self.inner.run(command)
+    }
+    fn resolve(&self, name: &str, record_type: &str) -> Result<Vec<String>> {
+        self.inner.resolve(name, record_type)
+    }
+    fn request(&self, method: &str, url: &str) -> Result<Response> {
+        self.inner.request(method, url)
+    }
+}
+
+fn open(unshared: bool) -> (Environment, Arc<Watched>) {
+    let cases = STEPS.iter().enumerate().map(|(index, code)| format!("{index}: {{ {code} }}\n"));
+    let site = format!(
+        "$steps.each |$at, $step| {{ notify {{ \"n${{at}}\": message => case $step {{ {} }} }} }}",
+        String::from_iter(cases)
+    );
+    let files = Memory::new().with("/env/manifests/site.pp", site);
+    FILES.iter().for_each(|(path, text)| files.write(&format!("/env/{path}"), *text));
+    for (name, before, body) in FUNCTIONS {
+        let method =
+            format!("def run(x = nil)\n{body}\nend\ndispatch(:run) {{ optional_param 'Any', :x }}");
+        let code =
+            format!("{before}\nPuppet::Functions.create_function(:'m::{name}') {{ {method} }}");
+        files.write(&format!("/env/modules/m/lib/puppet/functions/m/{name}.rb"), code);
+    }
+    let host = Arc::new(Watched { inner: files.host(), seconds: 0.into(), reads: 0.into() });
+    let options = Options { unshared, dialect: Dialect::V7, ..Options::new("/env") };
+    (Environment::open(host.clone(), options).unwrap(), host)
+}
+
+fn node(name: usize, role: &str, size: usize, steps: &[usize]) -> Node {
+    let number = |number: &usize| Value::Int(*number as i64);
+    let steps = steps.iter().map(number).collect();
+    let facts = [("role", role.into()), ("size", number(&size)), ("steps", steps)];
+    let facts = facts.into_iter().map(|(name, value)| (name.into(), value));
+    Node {
+        facts: bunraku_model::value::Map::from_iter(facts).into(),
+        ..Node::new(name.to_string())
+    }
+}
+
+/// All that a caller can learn from a compile, at a time that is the node's own.
+fn outcome((env, host): &(Environment, Arc<Watched>), node: &Node) -> String {
+    host.seconds.store(node.name.parse().unwrap(), Relaxed);
+    let mut outcome = env.compile(node);
+    outcome.secrets.sort();
+    let (catalog, reads) = (outcome.result.as_ref().map(json), outcome.reads.list());
+    format!("{catalog:?}\n{:#?}\n{:?}\n{reads:#?}", outcome.messages, outcome.secrets)
+}
+
+#[test]
+fn a_fleet_in_any_order_comes_out_as_if_nothing_were_shared() {
+    let mut chance = Random::new(18);
+    let mut pick = |count: usize| {
+        let mut bytes = [0; 2];
+        chance.fill(&mut bytes);
+        usize::from(u16::from_le_bytes(bytes)) % count
+    };
+    // Nodes of one kind take their steps from a few, so that they often meet each other's work.
+    let mut nodes = Vec::new();
+    for main in (0..3).flat_map(|_| 0..STEPS.len()) {
+        let own = [main, main, pick(STEPS.len()), pick(STEPS.len()), STEPS.len() - 7];
+        for _ in 0..4 {
+            let steps = Vec::from_iter((0..2 + pick(5)).map(|_| own[pick(own.len())]));
+            nodes.push(node(nodes.len(), ["a", "b"][pick(2)], pick(3), &steps));
+        }
+    }
+    let alone = open(true);
+    let mut fleet = Vec::from_iter(nodes.iter().map(|node| (node, outcome(&alone, node))));
+    let compiled = fleet.iter().filter(|(_, outcome)| outcome.starts_with("Ok")).count();
+    assert!(compiled > nodes.len() * 9 / 10 && compiled < nodes.len(), "{compiled} compiled");
+    for _ in 0..2 {
+        (1..fleet.len()).for_each(|at| fleet.swap(at, pick(at + 1)));
+        let shared = open(false);
+        for (node, expected) in &fleet {
+            assert_eq!(outcome(&shared, node), *expected, "{:?}", node.facts);
+        }
+    }
+}
+
+#[test]
+fn a_call_with_the_same_inputs_runs_once_for_all_nodes() {
+    let reading = STEPS.iter().position(|step| step.starts_with("m::read")).unwrap();
+    for (unshared, reads) in [(true, 12), (false, 2)] {
+        let (env, host) = open(unshared);
+        for number in 0..6 {
+            env.compile(&node(number, "a", number % 2, &[reading, reading])).result.unwrap();
+        }
+        assert_eq!(host.reads.load(Relaxed), reads);
+    }
+}
