@@ -145,6 +145,17 @@ pub trait Embedder {
         Required::Missing
     }
 
+    /// May do `work`, which runs the file of a library for `require`, as a [`Visit`](crate::Visit)
+    /// of its own. With `None`, it has not been done.
+    fn run_library(
+        &mut self,
+        caller: Caller<'_>,
+        file: Name,
+        work: &mut dyn FnMut(&mut Vm<'_>) -> Result<()>,
+    ) -> Option<Result<()>> {
+        None
+    }
+
     /// Reads a whole file.
     fn read_file(&mut self, path: &Path) -> io::Result<Vec<u8>> {
         Err(io::ErrorKind::NotFound.into())

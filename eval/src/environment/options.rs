@@ -53,7 +53,7 @@ pub struct Options {
     /// The folder that relative paths in Ruby start from, if not `/`.
     pub working_folder: Option<String>,
     /// Whether each compile runs all its Ruby itself, and keeps nothing of that for other nodes.
-    /// The outcome is the same, and a single compile is a little quicker.
+    /// The outcome is the same either way.
     pub unshared: bool,
     /// The memory and time that each compile gets.
     pub budget: Budget,

@@ -82,6 +82,16 @@ impl Embedder for Bridge<'_, '_> {
         found
     }
 
+    fn run_library(
+        &mut self,
+        caller: Caller<'_>,
+        file: Name,
+        work: &mut dyn FnMut(&mut bunraku_ruby::Vm<'_>) -> Raising<()>,
+    ) -> Option<Raising<()>> {
+        let cause = || bunraku_reads::Digest::of(file.as_bytes());
+        Some(self.called_by(caller).lasting(cause, |bridge| work(&mut bridge.vm())).map(drop))
+    }
+
     fn read_file(&mut self, path: &Path) -> io::Result<Vec<u8>> {
         self.reach(path)?;
         self.code.host().read(&path.to_string_lossy()).map_err(io_error)

@@ -147,8 +147,7 @@ fn cached_file_data(bridge: &mut Bridge<'_, '_>, _: &Ruby, args: Args<'_>) -> Ra
             let content = util::delegate(&mut bridge.vm(), "File", "read", &args)?;
             args.block.map_or(Ok(content.clone()), |block| block.call1(&mut bridge.vm(), &content))
         };
-        let made = bridge.lasting(|| Digest::of(path.as_bytes()), make);
-        let made = made.inspect_err(|_| bridge.sharing().mark_opaque())?;
+        let made = bridge.lasting(|| Digest::of(path.as_bytes()), make)?;
         bridge.session().lookup.files.insert(path.clone(), made);
     }
     let (data, reads) = &bridge.session().lookup.files[&path];

@@ -189,6 +189,7 @@ fn to_hash(bridge: &mut Bridge<'_, '_>, this: &Ruby, args: Args<'_>) -> Raising 
 
 /// The error for a method that `method_missing` does not supply either.
 pub(super) fn no_method(bridge: &mut Bridge<'_, '_>, receiver: &Ruby, name: Name) -> Error {
+    bridge.sharing().mark_opaque();
     let class = bridge.vm().class_name(receiver);
     let message = match bridge.heap.version() {
         bunraku_ruby::Version::V3_1 => {

@@ -33,6 +33,8 @@ pub(crate) struct ClassState {
     pub(crate) methods: RefCell<OrderedMap<Rc<Method>>>,
     pub(crate) constants: RefCell<OrderedMap<Binding>>,
     pub(crate) private_constants: RefCell<Vec<Name>>,
+    /// For the singleton class of an embedder's object, what stands for its `def`s so far.
+    pub(crate) definitions: Cell<u64>,
     pub(crate) class_variables: RefCell<OrderedMap<Value>>,
 }
 
@@ -80,13 +82,13 @@ impl Heap {
             return matches!(value, Value::Nil | Value::True | Value::False | Value::Class(_))
                 .then_some(class);
         };
-        if self.is_singleton(class) {
-            return Some(class);
-        }
         if header.is_foreign() {
             // Which object it is, such as which scope, does not follow from the visit's inputs.
             visits::mark_change();
             visits::mark_opaque();
+        }
+        if self.is_singleton(class) {
+            return Some(class);
         }
         let state = ClassState {
             superclass: Some(class),

@@ -9,9 +9,16 @@
 //!   object lead to. Each use of it is marked, so a change needs no mark of its own.
 
 use std::cell::Cell;
+use std::hash::BuildHasher;
+use std::sync::Arc;
 
-use super::{Class, Heap};
+use bunraku_primitives::{Name, name};
+use rustc_hash::FxBuildHasher;
+
+use super::{Class, Heap, MethodBody};
 use crate::Value;
+use crate::interpreter::{Frame, Mode};
+use crate::program::tree::Def;
 use crate::value::Header;
 
 /// What code has done beyond its own visit.
@@ -23,6 +30,11 @@ pub struct Marks {
     pub is_opaque: bool,
     /// It would have noticed if two equal arrays or hashes had been one object.
     pub minds_identity: bool,
+    /// Unless it is zero, this stands for the methods that it has given to native classes with
+    /// `def`. That changes public state too, but in a way that the code alone describes.
+    pub definitions: u64,
+    /// It has changed the [definitions](Heap::definitions_of) of an object.
+    pub extends_object: bool,
 }
 
 /// The visit that is interrupted by another.
@@ -32,7 +44,13 @@ pub struct Visit(u32);
 /// Stands for what is there for all visits, even if it is made on first use.
 const ALWAYS: u32 = 0;
 
-const NO_MARKS: Marks = Marks { changes_state: false, is_opaque: false, minds_identity: false };
+const NO_MARKS: Marks = Marks {
+    changes_state: false,
+    is_opaque: false,
+    minds_identity: false,
+    definitions: 0,
+    extends_object: false,
+};
 
 thread_local! {
     static CURRENT: Cell<u32> = const { Cell::new(ALWAYS) };
@@ -129,6 +147,55 @@ impl Heap {
     /// Whether a `catch` for this tag is running.
     pub fn is_catching(&self, tag: &Value) -> bool {
         self.0.catching.borrow().iter().any(|caught| caught.is_same(tag))
+    }
+
+    /// What stands for the methods that `def` has given to an object with
+    /// [lazy variables](Value::with_lazy_variables) alone. They are no part of the public state.
+    pub fn definitions_of(&self, object: &Value) -> u64 {
+        let singleton = object.header().and_then(Header::class);
+        singleton.and_then(|class| self.state(class)).map_or(0, |state| state.definitions.get())
+    }
+
+    /// Marks a `def` that is about to run, if its code says all that it does.
+    pub(crate) fn describe_def(&self, owner: Class, def: &Def, frame: &Frame, mode: Mode) -> bool {
+        let Mode::Visible(visibility) = mode else { return false };
+        if !owner.is_native() || !self.is_plain_def(owner.metaclass(), name!("method_added"), frame)
+        {
+            return false;
+        }
+        // Templates define their helpers each time that they run.
+        let is_there = self.find_method(owner, def.name).is_some_and(|old| {
+            matches!(&old.body, MethodBody::Code(scope, body)
+                if Arc::ptr_eq(&scope.program, &frame.scope.program) && *body == def.body)
+                && (old.owner, old.visibility) == (owner, visibility)
+        });
+        if !is_there {
+            let described = (owner, std::ptr::from_ref(def), visibility as u8);
+            let definitions = FxBuildHasher.hash_one((MARKS.get().definitions, described)) | 1;
+            MARKS.set(Marks { definitions, ..MARKS.get() });
+        }
+        true
+    }
+
+    /// Whether the code of a `def` on this one object says all that it does.
+    pub(crate) fn can_describe_own_def(&self, object: &Value, frame: &Frame) -> bool {
+        matches!(object, Value::Object(own) if own.0.has_lazy_variables && own.0.header.is_foreign())
+            && self.is_plain_def(object.class(), name!("singleton_method_added"), frame)
+    }
+
+    pub(crate) fn describe_own_def(&self, singleton: Class, def: &Def) {
+        let definitions = &self.variables_of(singleton).definitions;
+        definitions.set(FxBuildHasher.hash_one((definitions.get(), std::ptr::from_ref(def))) | 1);
+        MARKS.set(Marks { extends_object: true, ..MARKS.get() });
+    }
+
+    /// Whether no hook of the code's own hears of a `def`, whose address tells it from all others.
+    /// That holds for the programs of files, which outlive all heaps.
+    fn is_plain_def(&self, listener: Class, hook: Name, frame: &Frame) -> bool {
+        let is_own = |body: &MethodBody| !matches!(body, MethodBody::Native(_));
+        frame.scope.program.file.starts_with('/')
+            && frame.chain().all(|frame| frame.kind != crate::interpreter::FrameKind::Eval)
+            && !self.find_method(listener, hook).is_some_and(|found| is_own(&found.body))
     }
 
     fn is_published(&self, header: &Header) -> bool {

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use bunraku_primitives::name;
 
 use super::{Definee, Frame, FrameKind, Mode, Scope};
+use crate::Visit;
 use crate::classes::OBJECT;
 use crate::heap::{Binding, MethodBody, Search, Visibility};
 use crate::program::tree::{Constant, Def, Expr, Opening, Subject};
@@ -33,11 +34,21 @@ impl Vm<'_> {
             Some(receiver) => {
                 let receiver = self.eval(receiver, frame)?;
                 self.check_frozen(&receiver)?;
+                if self.heap.can_describe_own_def(&receiver, frame) {
+                    let mode = Mode::Visible(Visibility::Public);
+                    let owner = Visit::aside(|| self.singleton_class(&receiver))?;
+                    self.heap.describe_own_def(owner, def);
+                    return Visit::aside(|| self.add_method(owner, def.name, body, mode))
+                        .map(|_| def.name.into());
+                }
                 (self.singleton_class(&receiver)?, Mode::Visible(Visibility::Public))
             }
             None => (self.definee(frame)?, frame.defining_frame().mode.get()),
         };
-        self.add_method(owner, def.name, body, mode)?;
+        match self.heap.describe_def(owner, def, frame, mode) {
+            true => Visit::aside(|| self.add_method(owner, def.name, body, mode))?,
+            false => self.add_method(owner, def.name, body, mode)?,
+        };
         Ok(def.name.into())
     }
 

@@ -48,6 +48,11 @@ pub(super) fn joined(first: Digest, second: Digest) -> Digest {
     Digest::of([first, second].map(Digest::to_bytes).as_flattened())
 }
 
+/// Whether code has left anything in the heap that later code could read unnoticed.
+pub(super) fn is_change(marks: Marks) -> bool {
+    marks.changes_state || marks.definitions != 0 || marks.extends_object
+}
+
 impl Dialogue {
     /// Without a key, it is opaque from the start.
     pub fn new(key: Option<Digest>, scopes: [ScopeHandle; 2], arguments: &[Value]) -> Dialogue {
@@ -137,7 +142,7 @@ impl Dialogue {
     /// Notes what its Ruby code has done, and gives what stands for the cause of that.
     pub fn note_marks(&mut self, marks: Marks) -> Option<Digest> {
         self.is_opaque |= marks.is_opaque;
-        self.is_avoided |= marks.changes_state;
+        self.is_avoided |= is_change(marks);
         self.minds_identity |= marks.minds_identity;
         (!self.is_opaque).then_some(self.key)
     }

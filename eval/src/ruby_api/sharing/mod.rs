@@ -25,7 +25,7 @@ use bunraku_model::{DiagnosticCode, Value, name};
 use bunraku_reads::{Digest, Recall, Tap};
 use bunraku_ruby::Visit;
 
-use self::dialogue::{Dialogue, Whose};
+use self::dialogue::{Dialogue, Whose, is_change};
 use self::fingerprint::Fingerprints;
 pub(super) use self::question::{LegacyKind, Question};
 use self::recipe::{Recipe, has_repeats};
@@ -70,6 +70,8 @@ pub(crate) struct Sharing {
     fingerprints: Fingerprints,
     /// How many more elements may be looked at to make recipes.
     effort: usize,
+    /// Whether Ruby code has given any scope methods of its own.
+    has_extended_scopes: bool,
     is_spoiled: bool,
 }
 
@@ -179,11 +181,17 @@ impl Bridge<'_, '_> {
             return Ok((work(self)?, None));
         }
         let dialogue = self.open_dialogue(Some(cause()), &[])?;
-        let start = dialogue.key;
+        let (start, changes) = (dialogue.key, self.sharing().changes);
         let (result, dialogue, reads) = self.converse(dialogue, |this| {
             this.heap.publish();
             work(this)
         })?;
+        let sharing = self.sharing();
+        let (history, has_changed) = (sharing.history, sharing.changes != changes);
+        if let Some(outer) = sharing.speaking() {
+            outer.is_opaque |= result.is_err();
+            has_changed.then(|| outer.note_history(history));
+        }
         Ok((result?, (dialogue.can_be_kept() && dialogue.key == start).then_some(reads)))
     }
 
@@ -246,7 +254,14 @@ impl Bridge<'_, '_> {
         let flags = [own == top, own == global, global == top, is_catching, Tracking::is_on()];
         let mut key = || {
             let (history, ledger) = (self.sharing().history?, Tap::ledger()?);
-            let parts = [callee?, history, self.fingerprint(arguments)?].map(Digest::to_bytes);
+            let mut parts = [callee?, history, self.fingerprint(arguments)?].map(Digest::to_bytes);
+            if self.sharing().has_extended_scopes {
+                let (heap, scopes) = (self.heap, &self.session().scopes);
+                let own_methods = [own, global, top].map(|scope| {
+                    scopes.get(&scope).map_or(0, |scope| heap.definitions_of(scope)).to_le_bytes()
+                });
+                parts[1] = history.then(own_methods.as_flattened()).to_bytes();
+            }
             let mut bytes = [0; 33];
             bytes[..24].copy_from_slice(parts.as_flattened());
             bytes[24..28].copy_from_slice(&ledger.to_le_bytes());
@@ -324,8 +339,12 @@ impl Bridge<'_, '_> {
         }
         let sharing = self.sharing();
         let cause = sharing.speaking().and_then(|dialogue| dialogue.note_marks(marks));
+        sharing.changes += u32::from(is_change(marks));
+        sharing.has_extended_scopes |= marks.extends_object;
+        if marks.definitions != 0 {
+            sharing.history = sharing.history.map(|old| old.then(&marks.definitions.to_le_bytes()));
+        }
         if marks.changes_state {
-            sharing.changes += 1;
             sharing.history = sharing.history.zip(cause).map(|(old, by)| dialogue::joined(old, by));
         }
     }

@@ -91,14 +91,20 @@ fn load(vm: &mut Vm<'_>, path: &Path, only_once: bool) -> Result {
             if !only_once {
                 return vm.run(&program).map(|_| true.into());
             }
-            let loaded = vm.read_global(name!("$\"")).and_then(|loaded| vm.to_ary(&loaded))?;
+            let loaded = crate::Visit::aside(|| vm.read_global(name!("$\"")))
+                .and_then(|loaded| vm.to_ary(&loaded))?;
             let is_this = |file: &Value| matches!(file, Value::Str(file) if *file.bytes() == *program.file.as_bytes());
             if loaded.items().iter().any(is_this) || !required.borrow_mut().insert(program.file) {
                 return Ok(false.into());
             }
-            let result = vm.run(&program);
+            let mut run = |vm: &mut Vm<'_>| {
+                vm.run(&program).and_then(|_| loaded.push(vm, program.file.as_str().into()))
+            };
+            let caller = vm.caller();
+            let result = vm.embedder().run_library(caller, program.file, &mut run);
+            let result = result.unwrap_or_else(|| run(vm));
             required.borrow_mut().remove(&program.file);
-            result.and_then(|_| loaded.push(vm, program.file.as_str().into())).map(|()| true.into())
+            result.map(|()| true.into())
         }
         Required::Provided => Ok(false.into()),
         Required::Invalid(error) => {
