@@ -105,9 +105,13 @@ static CLASSES: &[&[&NativeClass]] = &[
 ];
 
 const REAL_NAMES: &str = include_str!("real_puppet.txt");
-static WITH_PSON: Package = Package::new(CLASSES).real_names(REAL_NAMES);
-static WITHOUT_PSON: Package =
-    Package::new(CLASSES).real_names(REAL_NAMES).hiding("Object PSON to_pson");
+static WITH_PSON: Package = package("Puppet .implementation");
+static WITHOUT_PSON: Package = package("Object PSON to_pson\nPuppet .implementation");
+static OPENVOX: Package = package("Object PSON to_pson");
+
+const fn package(hidden: &'static str) -> Package {
+    Package::new(CLASSES).real_names(REAL_NAMES).hiding(hidden)
+}
 
 /// The Ruby that a dialect's templates, functions and types run on.
 fn ruby_version(dialect: Dialect) -> Version {
@@ -116,7 +120,11 @@ fn ruby_version(dialect: Dialect) -> Version {
 
 /// A heap with the Ruby and the Puppet of a dialect.
 fn new_heap(dialect: Dialect) -> Heap {
-    let package = if Semantics::of(dialect).has_pson { &WITH_PSON } else { &WITHOUT_PSON };
+    let package = match Semantics::of(dialect) {
+        Semantics { has_pson: true, .. } => &WITH_PSON,
+        Semantics { implementation: None, .. } => &WITHOUT_PSON,
+        _ => &OPENVOX,
+    };
     Heap::of_version(ruby_version(dialect), Some(package))
 }
 

@@ -73,9 +73,8 @@ const SERVER_CONTEXT: [&str; 7] = [
 bound! {
     static PUPPET_FUNCTIONS;
     "version" (0) => |bridge, _, _| Ok(version(bridge).into()),
-    "implementation" (0) => |bridge, this, _| {
-        let implementation = bunraku_model::Semantics::of(bridge.code.dialect()).implementation;
-        implementation.map(Ruby::from).ok_or_else(|| super::scope::no_method(bridge, this, name!("implementation")))
+    "implementation" (0) => |bridge, _, _| {
+        Ok(bunraku_model::Semantics::of(bridge.code.dialect()).implementation.into())
     },
     "minor_version" (0) => |bridge, _, _| {
         Ok(version(bridge).rsplit_once('.').map(|(minor, _)| minor).into())

@@ -52,8 +52,9 @@ fn openvox_names_itself() {
         ["none", "none", "openvox", "openvox"]
     );
     assert_eq!(values("$server_facts[serverversion]"), ["7.23.0", "8.10.0", "8.28.1", "9.0.0"]);
-    let ruby = "inline_template('<%= Puppet.implementation %>')";
-    assert_eq!(values(ruby), ["ruby-error", "ruby-error", "openvox", "openvox"]);
+    let ruby =
+        "inline_template('<%= Puppet.implementation if Puppet.respond_to?(:implementation) %>')";
+    assert_eq!(values(ruby), ["", "", "openvox", "openvox"]);
 }
 
 #[test]

@@ -215,7 +215,12 @@ impl<'a> NodeCompiler<'a> {
                     let mut newer = node.clone();
                     drop_legacy_facts(&mut newer, &outcome.legacy_facts);
                     if newer.facts.len() < node.facts.len() {
-                        outcome = question(environment, &newer);
+                        let first = std::mem::replace(&mut outcome, question(environment, &newer));
+                        // A use that went unseen can stop it before it gets to the others.
+                        if outcome.result.is_err() {
+                            outcome.messages = first.messages;
+                            outcome.secrets.extend(first.secrets);
+                        }
                     }
                 }
                 outcome.messages.splice(..0, warning.clone());
