@@ -3,6 +3,7 @@
 use std::io::{self, IsTerminal, Write};
 use std::sync::Arc;
 
+use bunraku_check::lint;
 use bunraku_eval::Outcome;
 use bunraku_model::{Diagnostic, DiagnosticCode, Level, Result};
 use bunraku_project::fleet::{Progress, Tally};
@@ -78,9 +79,13 @@ impl Reporter {
     /// Ends a run: a format that is one document is written now.
     pub fn finish(&self) {
         if self.format == MessageFormat::Sarif {
-            let log = std::mem::take(&mut *self.sarif.lock()).finish(bunraku_check::lint::explain);
-            let _ = io::stderr().write_all(log.as_bytes());
+            self.write(std::mem::take(&mut *self.sarif.lock()).finish(lint::explain));
         }
+    }
+
+    /// Shows messages that are text already.
+    pub fn write(&self, text: String) {
+        let _ = io::stderr().write_all(text.as_bytes());
     }
 
     /// Whether output to a stream gets colour.

@@ -96,18 +96,21 @@ pub fn run(context: &Context, args: &LintArgs) -> Result<Status> {
     let (linted, settings) =
         (linter.run(&selection, &options, &context.workers), linter.settings());
     let is_human = common.message_format == MessageFormat::Human;
+    let is_terminal = std::io::stderr().is_terminal();
     linted.fixed_input.iter().try_for_each(|source| print(source.text()))?;
     match linted.formatted(settings).filter(|_| is_human && linted.fixed_input.is_none()) {
         Some(text) => print(text)?,
+        // A log or a pipe gets a line for each finding, and a person the code too.
+        None if is_human && !is_terminal => reporter.write(linted.lines(settings)),
         None => linted.messages(settings).for_each(|message| reporter.emit(&message)),
     }
     if is_human && std::env::var_os("GITHUB_ACTION").is_some() {
-        linted.messages(settings).for_each(|it| eprint!("{}", messages::github(&it, &[])));
+        linted.messages(settings).for_each(|it| reporter.write(messages::github(&it, &[])));
     }
     reporter.emit_all(linted.notes());
     linted.write_code_climate(settings)?;
     let (summary, has_findings) = linted.summary();
-    if is_human && (has_findings || std::io::stderr().is_terminal()) {
+    if is_human && (has_findings || is_terminal) {
         reporter.status(DiagnosticCode::Summary, &summary);
     }
     Ok(Status::failed_if(linted.has_failed(settings)))

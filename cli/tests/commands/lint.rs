@@ -83,6 +83,9 @@ fn fixes_go_to_the_file_or_to_standard_output() {
         ["a.pp", "broken.pp", "link.pp"].map(|it| repo.read(it)),
         ["$a = [1]\n$b = 'c'\n", broken, UNTIDY]
     );
+    repo.feed("lint --fix - --stdin-name a.yaml", "a: '%{::id}'\n[")
+        .fails("data-syntax")
+        .says("'%{::id}'");
     assert_eq!(repo.feed("lint --fix -", UNTIDY).exits(0).out, "$a = [ 1]\n$b = 'c'\n");
 }
 
@@ -97,6 +100,19 @@ fn a_name_that_the_repository_sets_itself_is_no_legacy_fact_to_fix() {
     repo.run("lint --fix").says("2 warnings, 1 fixed");
     let fixed = "<%= [@domain, @fqdn, @ipaddress, @facts['os']['family']] %>";
     assert_eq!(repo.read("modules/m/templates/a.erb"), fixed);
+}
+
+#[test]
+fn a_legacy_fact_that_a_stored_node_has_with_its_own_value_stays() {
+    let facts =
+        r#"{"osfamily": "A", "ipaddress": "1", "os": {"family": "A"}, "networking": {"ip": "2"}}"#;
+    let repo = Repo::new(&[
+        ("bunraku.toml", "facts = 'facts'"),
+        ("facts/a.json", facts),
+        ("manifests/site.pp", "notice($::osfamily, $::ipaddress)"),
+    ]);
+    repo.run("lint --fix").says("manifests/site.pp:1:32: warning[legacy_facts]: 'ipaddress' is");
+    assert_eq!(repo.read("manifests/site.pp"), "notice($facts['os']['family'], $::ipaddress)");
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use bunraku_model::{Diagnostic, error, warning};
+use bunraku_model::{error, warning};
 use bunraku_project::Bounds;
 use bunraku_project::files::{self, stays_inside};
 use ignore::WalkBuilder;
@@ -12,13 +12,6 @@ use ignore::WalkBuilder;
 use crate::file::{FileKind, Target};
 use crate::layout::{self, Layout};
 use crate::{Selected, Selection};
-
-/// The files at and below some paths, and messages about what could not be looked at.
-pub fn targets(paths: &[String], stdin_name: Option<&str>) -> (Vec<Target>, Vec<Diagnostic>) {
-    let stdin_name = stdin_name.map(str::to_owned);
-    let selected = Selection { stdin_name, ..Selection::of(paths.to_vec()) }.find();
-    (selected.targets, selected.remarks)
-}
 
 impl Selection {
     /// Looks for the files.

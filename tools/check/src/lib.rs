@@ -18,6 +18,5 @@ mod selection;
 
 pub use checker::{Checked, Checker};
 pub use file::{FileKind, Target};
-pub use find::targets;
 pub use reformat::{Reformat, Reformatted};
 pub use selection::{Exclude, Selected, Selection};

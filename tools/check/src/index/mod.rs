@@ -185,6 +185,12 @@ impl Index {
         files.find_map(|file| Found::all_in(&self.outline(&file)?).find(is_wanted)).or(global)
     }
 
+    /// Whether a module has Ruby for a name with no namespace. Unlike [`Index::find`], this reads
+    /// no file.
+    pub fn has_plugin(&self, kind: Kind, name: &str) -> bool {
+        self.plugins.get(|| self.places.plugins()).contains_key(&(kind, canonical(name)))
+    }
+
     /// The path of the [template](Kind::Template) or the [served file](Kind::File) `module/file`,
     /// if it exists. As for `epp()`, a template's name may lack its `.epp`.
     pub fn locate(&self, kind: Kind, reference: &str) -> Option<String> {

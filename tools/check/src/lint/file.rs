@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use bunraku_hiera::{Classes, Format, read_data};
 use bunraku_lexer::TokenKind::*;
-use bunraku_model::{Dialect, Source, Span};
+use bunraku_model::{Dialect, Result, Source, Span, Value};
 use bunraku_syntax::Written;
 use bunraku_syntax::tree::{self, Attribute, Expr, ExprKind, Parameter};
 use bunraku_syntax::visit::{self, Visitor};
@@ -23,9 +24,10 @@ pub struct File<'a> {
     pub text: &'a str,
     pub tokens: &'a Tokens<'a>,
     pub tree: Option<&'a tree::Tree>,
+    /// What a file of YAML or JSON holds.
+    pub data: Option<Result<Value>>,
     /// Every expression and statement, outer ones first.
     pub exprs: Vec<&'a Expr>,
-    /// The parameters of each lambda, with all of its text.
     pub lambdas: Vec<&'a tree::Lambda>,
     /// The classes and defined types.
     pub definitions: Vec<Definition<'a>>,
@@ -100,7 +102,13 @@ impl<'a> File<'a> {
         tokens: &'a Tokens<'a>,
         written: Option<&'a Written>,
     ) -> File<'a> {
+        let format = match kind {
+            FileKind::Yaml | FileKind::HieraConfig => Some(Format::Yaml),
+            FileKind::Json => Some(Format::Json),
+            _ => None,
+        };
         let mut file = File {
+            data: format.map(|format| Ok(read_data(source, format, Classes::Any)?.value)),
             path,
             kind,
             source,
@@ -147,6 +155,16 @@ impl<'a> File<'a> {
         self.source.line(token.span().start)
     }
 
+    /// The place and the text of each line, without its line break.
+    pub fn lines(&self) -> impl Iterator<Item = (Span, &'a str)> {
+        let (text, mut next) = (self.text, 0);
+        memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]).map(move |end| {
+            let start = std::mem::replace(&mut next, end + 1);
+            let line = text[start..end].strip_suffix('\r').unwrap_or(&text[start..end]);
+            (Span::new(start as u32, (start + line.len()) as u32), line)
+        })
+    }
+
     /// The line break that the file uses.
     pub fn line_break(&self) -> &'static str {
         let first = self.text.split_inclusive('\n').next().unwrap_or_default();
@@ -165,7 +183,7 @@ impl<'a> File<'a> {
         resources.filter_map(|resource| resource.attribute(name)).collect()
     }
 
-    /// The calls of a function by its name, with the place of that name.
+    /// The calls of functions, each with the function's name.
     pub fn calls(&self) -> impl Iterator<Item = (&'a str, &'a tree::Call)> {
         self.exprs.iter().filter_map(|expr| match &expr.kind {
             ExprKind::Call(call) => Some((word(&call.callee)?, &**call)),

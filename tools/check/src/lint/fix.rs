@@ -43,7 +43,8 @@ impl Linter {
         loop {
             let step = self.with_file(subject, &fixed.source, |file, written| {
                 let ignores = Ignores::of(file);
-                let is_whole = written.is_none_or(|written| written.parsed.errors.is_empty());
+                let is_whole = written.is_none_or(|written| written.parsed.errors.is_empty())
+                    && file.data.as_ref().is_none_or(|data| data.is_ok());
                 rules.iter().enumerate().find_map(|(turn, rule)| {
                     let mut findings = apply(rule, file, &ignores, is_whole);
                     let text = edit(file.text, &mut findings)?;

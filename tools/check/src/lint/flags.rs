@@ -35,7 +35,7 @@ macro_rules! flags {
 
 flags! {
     "fix": "Apply the fixes that keep the meaning of the code",
-    "plugins" = "WHICH": "`all`, `none` or gems, with commas between [default: those of the Gemfile]",
+    "plugins" = "WHICH": "`all`, `none` or gems, with commas between [default: the Gemfile's]",
     "only-checks" = "CHECKS": "Run only these, with commas between",
     "list-checks": "Print the name of each check",
     "fail-on-warnings": "Exit with 1 for a warning too",
@@ -146,7 +146,8 @@ impl Settings {
             bail!(Limit, "files of flags name each other more than {MAX_CONFIG_DEPTH} deep");
         }
         let source = files::read_source(file, None)?;
-        let mut lines = (1..).zip(source.text().trim_start_matches('\u{feff}').lines());
+        let lines = (1..).zip(source.text().trim_start_matches('\u{feff}').lines());
+        let mut lines = lines.flat_map(|(number, it)| it.split('\r').map(move |it| (number, it)));
         while let Some((number, line)) = lines.next() {
             let Some(line) = line.trim().strip_prefix('-') else { continue };
             let (flag, value) = split(line.trim_start_matches('-'));

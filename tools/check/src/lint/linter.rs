@@ -47,7 +47,7 @@ impl Linter {
         &self.settings
     }
 
-    /// The syntax errors and findings of a text, in its order. Without an index, no name is checked.
+    /// The syntax errors and findings of a text, in its order. Names need an index.
     pub fn lint(&self, target: &Target, text: &Arc<Source>, index: Option<&Index>) -> Vec<Finding> {
         let (path, knowledge) = (files::absolute(&target.path), Knowledge::default());
         let index = index.map(|index| (index, &knowledge));
@@ -63,7 +63,8 @@ impl Linter {
                 error.hints.clone_from(&it.hints);
                 Finding::from(error)
             });
-            let mut findings: Vec<_> = error.collect();
+            let unreadable = file.data.iter().filter_map(|data| data.as_ref().err().cloned());
+            let mut findings: Vec<_> = error.chain(unreadable.map(Finding::from)).collect();
             let (is_whole, ignores) = (findings.is_empty(), Ignores::of(file));
             for rule in &self.rules {
                 findings.append(&mut apply(rule, file, &ignores, is_whole));

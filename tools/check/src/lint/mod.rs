@@ -1,8 +1,8 @@
 //! The checks of puppet-lint and of Vox Pupuli's plugins, and checks of names against the
 //! [index](crate::index).
 //!
-//! A [`Linter`] [runs](Linter::run) on files and folders, or [takes one text](Linter::lint), such as
-//! an editor's. Each [`Rule`] has a file of its own under `rules/`, from which its tests and its
+//! A [`Linter`] [runs](Linter::run) on files and folders, or [takes one text](Linter::lint), such
+//! as an editor's. Each [`Rule`] has a file of its own under `rules/`, from which its tests and its
 //! entry in `docs/checks.md` come.
 //!
 //! ```no_run
@@ -19,6 +19,7 @@ mod linter;
 mod names;
 mod own_names;
 mod report;
+mod roots;
 mod rule;
 mod rules;
 mod run;

@@ -1,29 +1,33 @@
 //! The variables and facts that a body of code sets itself, and that only look like Facter's.
 
+use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use bunraku_eval::host::path;
-use bunraku_model::Dialect;
-use bunraku_project::files;
+use bunraku_eval::node::Node;
+use bunraku_model::{Dialect, Value, legacy_facts};
+use bunraku_project::fleet::{Selection, Workers};
+use bunraku_project::{NodeOptions, Nodes, Project, ProjectOptions, config, files};
 use bunraku_syntax::{SourceKind, parse_written};
 use ignore::WalkBuilder;
 use parking_lot::Mutex;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
-use super::run::root_of;
+use super::roots::Roots;
 use crate::index::Outline;
 
 /// What has been found below each folder that was asked about.
 pub struct OwnNames {
     dialect: Dialect,
+    roots: Mutex<Roots>,
     by_folder: Mutex<FxHashMap<String, Arc<OnceLock<Own>>>>,
 }
 
 /// The names below one folder.
 #[derive(Default)]
 pub struct Own {
-    /// Custom facts, and variables of the top scope.
+    /// Custom facts, variables of the top scope, and legacy facts that some known node has with
+    /// another value than their replacement.
     pub global: FxHashSet<SmolStr>,
     /// The variables and parameters of any other scope.
     pub local: FxHashSet<SmolStr>,
@@ -31,12 +35,12 @@ pub struct Own {
 
 impl OwnNames {
     pub fn new(dialect: Dialect) -> OwnNames {
-        OwnNames { dialect, by_folder: Mutex::default() }
+        OwnNames { dialect, roots: Mutex::default(), by_folder: Mutex::default() }
     }
 
     /// Asks about the environment or lone module of a file. Outside both, nothing is known.
     pub fn around(&self, file: &str, ask: impl FnOnce(&Own) -> bool) -> bool {
-        let root = path::split(file).and_then(|(folder, _)| root_of(folder));
+        let root = self.roots.lock().of_file(file);
         root.is_some_and(|root| self.below(root, ask))
     }
 
@@ -46,7 +50,7 @@ impl OwnNames {
     }
 
     fn search(&self, folder: &str) -> Own {
-        let mut own = Own::default();
+        let mut own = Own { global: names_of_nodes(folder), ..Own::default() };
         // Installed modules count, and git ignores them.
         let walk = WalkBuilder::new(folder).standard_filters(false).hidden(true).build();
         for entry in walk.flatten().filter(|it| it.file_type().is_some_and(|it| it.is_file())) {
@@ -70,6 +74,35 @@ impl OwnNames {
         }
         own
     }
+}
+
+/// What the nodes of a folder's `bunraku.toml` show not to be Facter's, if it has such a file.
+fn names_of_nodes(folder: &str) -> FxHashSet<SmolStr> {
+    let names = Mutex::new(FxHashSet::default());
+    let look_at = |_: &mut (), node: Node| {
+        let differs = |name: &str, value: &Value| {
+            let Some(path) = legacy_facts::find(name).and_then(|fact| fact.path) else {
+                return false;
+            };
+            let top = node.facts.get(path[0].as_str());
+            path[1..].iter().fold(top, |it, key| it?.as_hash()?.get(key.as_str())) != Some(value)
+        };
+        let facts = node.facts.iter().filter_map(|(name, value)| Some((name.as_str()?, value)));
+        let odd = facts.filter(|(name, value)| differs(name, value)).map(|(name, _)| name);
+        names
+            .lock()
+            .extend(odd.chain(node.parameters.keys().filter_map(Value::as_str)).map(SmolStr::from));
+        Ok(())
+    };
+    if Path::new(folder).join(config::FILE_NAME).exists() {
+        let options = ProjectOptions { environment: Some(folder.to_owned()), ..Default::default() };
+        // Facts that cannot be read are no evidence, and `compile` says what is wrong with them.
+        let _ = Project::open(&options).and_then(|project| {
+            let nodes = Nodes::new(&project, NodeOptions::default())?;
+            nodes.for_selected(&Selection::default(), &Workers::default(), look_at)
+        });
+    }
+    names.into_inner()
 }
 
 /// The names in `Facter.add(:name)` and `Facter.add 'name'`.

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use bunraku_model::{Diagnostic, DiagnosticCode, Level, Place, Result, bail};
-use bunraku_project::messages::{Sarif, count, printable};
+use bunraku_project::messages::{Sarif, count, printable, without_commands};
 use bunraku_project::{Bounds, files};
 use rustc_hash::FxHashMap;
 use serde_json::{Value as Json, json};
@@ -71,17 +71,17 @@ impl Row<'_> {
         out.extend(pieces.next());
         for piece in pieces {
             let (name, rest) = piece.split_once('}').unwrap_or(("message", piece));
-            out.extend([&*self.field(name).replace('\n', " "), rest]);
+            out.extend([&*without_commands(&self.field(name).replace('\n', " ")), rest]);
         }
         out.push('\n');
         if let Some(reason) = self.finding.ignored.as_ref().filter(|reason| !reason.is_empty()) {
-            let _ = writeln!(out, "  {reason}");
+            let _ = writeln!(out, "  {}", without_commands(reason));
         }
         if with_context && self.kind != "fixed" {
             let source = &self.place.source;
             let first = source.column(source.line_span(self.place.line()).start);
             let offset = " ".repeat(self.place.column().saturating_sub(first) as usize);
-            let _ = writeln!(out, "\n  {}\n  {offset}^\n", self.context());
+            let _ = writeln!(out, "\n  {}\n  {offset}^\n", without_commands(self.context()));
         }
     }
 
@@ -153,6 +153,19 @@ impl Linted {
         })
     }
 
+    /// The findings to show, each as `PATH:LINE:COLUMN: warning[CHECK]: MESSAGE` with its hints.
+    pub fn lines(&self, settings: &Settings) -> String {
+        let mut out = String::new();
+        for Row { finding, place, kind } in self.rows(settings).filter(|row| row.kind != "fixed") {
+            let message = &finding.diagnostic;
+            let mut line = format!("{place}: {kind}[{}]: {}", message.code, message.message);
+            let further = message.hints.iter().chain(&finding.ignored).filter(|it| !it.is_empty());
+            further.for_each(|text| line.extend(["; ", text]));
+            out.extend([&line.replace('\n', " "), "\n"]);
+        }
+        without_commands(&printable(&out))
+    }
+
     /// The counts of a run, and whether it found anything.
     pub fn summary(&self) -> (String, bool) {
         let fixed: usize = self.files.iter().map(|file| file.fixed.len()).sum();
@@ -176,6 +189,7 @@ impl Linted {
         }
         let (format, mut out) = (settings.log_format.as_ref()?, String::new());
         self.rows(settings).for_each(|row| row.write_line(&mut out, format, settings.with_context));
+        // A pattern may be written to make a runner's commands, but no finding may add its own.
         Some(printable(&out))
     }
 

@@ -1,18 +1,17 @@
 //! Linting files and folders.
 
-use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use bunraku_eval::host::path;
 use bunraku_model::{Diagnostic, DiagnosticCode, Level, Result, Source};
 use bunraku_project::fleet::Workers;
 use bunraku_project::messages::some_of;
 use bunraku_project::{Project, ProjectOptions, files};
 use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
 
 use super::linter::Subject;
 use super::names::Knowledge;
-use super::settings::folders_above;
+use super::roots::Roots;
 use super::{Finding, Linter};
 use crate::index::Index;
 use crate::{FileKind, Selection, Target};
@@ -64,23 +63,25 @@ impl Linter {
         linted.remarks.extend(no_files);
 
         let full_path = |target: &Target| files::absolute(selection.name_of(&target.path));
-        let (mut roots, mut homes) = (IndexMap::new(), IndexMap::<String, Home>::new());
-        if self.rules.iter().any(|rule| rule.needs_index()) {
-            for full in selected.targets.iter().map(full_path) {
-                let root = roots.entry(folder_of(&full).to_owned());
-                let root = root.or_insert_with_key(|folder| root_of(folder).map(str::to_owned));
-                root.iter().for_each(|root| _ = homes.entry(root.clone()).or_default());
+        let (mut roots, mut homes) = (Roots::default(), IndexMap::<String, Home>::new());
+        let needs_index = self.rules.iter().any(|rule| rule.needs_index());
+        let mut home_of = FxHashMap::default();
+        for target in selected.targets.iter().filter(|_| needs_index) {
+            if let Some(root) = roots.of_file(&full_path(target)) {
+                let home = homes.entry(root.to_owned());
+                home_of.insert(&target.path, home.index());
+                home.or_default();
             }
         }
         let results = selection.map_files(&selected.targets, workers, |target, source, admit| {
-            let path = full_path(target);
-            let index = roots.get(folder_of(&path)).and_then(Option::as_ref).and_then(|root| {
+            let home = home_of.get(&target.path).and_then(|at| homes.get_index(*at));
+            let index = home.and_then(|(root, Home { index, knowledge })| {
                 let options =
                     || ProjectOptions { environment: Some(root.clone()), ..options.clone() };
-                let Home { index, knowledge } = &homes[root];
                 let index = index.get_or_init(|| Index::open(&Project::open(&options())?));
                 Some((index.as_ref().ok()?, knowledge))
             });
+            let path = full_path(target);
             let subject = Subject { path: &path, kind: target.kind, index, wants_fixes: false };
             self.lint_file(subject, target, source, admit)
         });
@@ -148,26 +149,4 @@ fn unchecked<'a>(homes: impl Iterator<Item = &'a Home>) -> Vec<Diagnostic> {
 fn may_be_binary(target: &Target) -> bool {
     let is_policy = |bytes: Vec<u8>| bytes.starts_with(&0xf97c_ff8f_u32.to_le_bytes());
     target.kind == FileKind::Erb || files::read(&target.path).is_ok_and(is_policy)
-}
-
-fn folder_of(file: &str) -> &str {
-    path::split(file).map_or("/", |(folder, _)| folder)
-}
-
-/// The environment that a folder is in, or else its module.
-pub(super) fn root_of(folder: &str) -> Option<&str> {
-    let signs: [&[&str]; 3] = [
-        &["environment.conf", "bunraku.toml", "Puppetfile"],
-        &["manifests/site.pp", "modules"],
-        &["metadata.json", "manifests"],
-    ];
-    let folders: Vec<_> = folders_above(folder).filter(|folder| *folder != "/").collect();
-    let has = |above: &str, sign: &str| match sign {
-        // Any folder above may have a `modules` of its own, which says nothing about this one.
-        "modules" => path::below(folder, &path::join(above, sign)).is_some(),
-        _ => Path::new(above).join(sign).exists(),
-    };
-    signs.iter().find_map(|signs| {
-        folders.iter().copied().find(|above| signs.iter().any(|sign| has(above, sign)))
-    })
 }

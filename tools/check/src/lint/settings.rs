@@ -113,7 +113,7 @@ impl Settings {
 
 /// The folders from an absolute path up to the top of its repository. Outside one, that is all of
 /// them.
-pub(super) fn folders_above(start: &str) -> impl Iterator<Item = &str> {
+fn folders_above(start: &str) -> impl Iterator<Item = &str> {
     let top = files::repository_of(start).unwrap_or("/");
     let all = Path::new(start).ancestors().filter_map(Path::to_str);
     all.take_while(move |folder| folder.len() >= top.len())

@@ -159,7 +159,7 @@ fn fixes_that_would_change_the_meaning_are_not_made() {
         ("star_comments", "f(/* a */ 1)"),
         ("ensure_first_param", "a { 'b':\n  c => 1,\n  ensure => 2, # why\n}"),
         ("strict_indent", "$a = @(A)\n      text\n      | A\n"),
-        ("legacy_facts", "notice($::network_zone, $::interfaces)"),
+        ("legacy_facts", "notice($::network_zone, $::interfaces, $h[\"$::fqdn\"])"),
     ] {
         let trial = Trial::new(rule, &[]);
         assert!(!trial.lint(MANIFEST, text).is_empty(), "{text}");

@@ -137,6 +137,11 @@ impl<'a> Tokens<'a> {
         self.get(self.entries.partition_point(|entry| entry.span.start < offset).max(1))
     }
 
+    /// Whether a span lies between two tokens, and so in no string, heredoc or comment.
+    pub fn is_gap(&self, span: Span) -> bool {
+        self.at(span.end).previous().span().end <= span.start
+    }
+
     /// The tokens that start in a span.
     pub fn within(&self, span: Span) -> impl Iterator<Item = Token<'_>> {
         self.at(span.start).until(self.at(span.end))

@@ -40,6 +40,9 @@ pub fn is_invisible(char: char) -> bool {
 /// Text that gives no command to the runner of a CI job when it is written to the log. A backslash
 /// breaks up each `::name::` at the start of a line, and each `##[name]` anywhere.
 pub fn without_commands(text: &str) -> String {
+    if !text.contains("::") && !text.contains("##") {
+        return text.to_owned();
+    }
     let defuse = |line: &str| {
         let rest = line.trim_start().strip_prefix("::").unwrap_or_default().trim_start();
         let is_command = rest.starts_with(char::is_alphabetic) && rest.contains("::");
@@ -52,6 +55,10 @@ pub fn without_commands(text: &str) -> String {
 
 /// Text without the control characters that could steer a terminal. Its length stays the same.
 pub fn printable(text: &str) -> String {
+    // With no early exit, this compiles to vector instructions.
+    if text.bytes().fold(true, |is_plain, byte| is_plain & matches!(byte, b' '..=b'~' | b'\n')) {
+        return text.to_owned();
+    }
     let mut result = String::with_capacity(text.len());
     for (at, char) in text.char_indices() {
         let is_layout = || matches!(char, '\n' | '\t') || text[at..].starts_with("\r\n");

@@ -39,9 +39,11 @@ impl Sarif {
                 "message": { "text": text },
                 "locations": [location],
             })),
-            None => self.notifications.push(
-                json!({ "descriptor": { "id": code }, "level": level, "message": { "text": text } }),
-            ),
+            None => self.notifications.push(json!({
+                "descriptor": { "id": code },
+                "level": level,
+                "message": { "text": text },
+            })),
         }
     }
 
@@ -57,12 +59,13 @@ impl Sarif {
         };
         let rules: Vec<_> = self.codes.iter().map(rule).collect();
         let is_whole = self.notifications.iter().all(|message| message["level"] != "error");
+        let version = env!("CARGO_PKG_VERSION");
         let mut log = json!({
             "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
             "version": "2.1.0",
             "runs": [{
                 "tool": {
-                    "driver": { "name": "bunraku", "version": env!("CARGO_PKG_VERSION"), "rules": rules },
+                    "driver": { "name": "bunraku", "version": version, "rules": rules },
                 },
                 "invocations": [{
                     "executionSuccessful": is_whole,

@@ -19,6 +19,7 @@ use bunraku_syntax::Written;
 use bunraku_syntax::tree::ExprKind;
 use parking_lot::{Mutex, RwLock};
 use rustc_hash::{FxHashMap, FxHashSet};
+use smol_str::SmolStr;
 pub use types::literal_value;
 
 use self::dependencies::Dependencies;
@@ -30,12 +31,21 @@ use crate::index::{Found, Index, Kind, Outline};
 /// The functions whose arguments name what may not exist.
 const PROBES: [&str; 3] = ["defined", "find_template", "is_function_available"];
 
+/// What has a name.
+#[derive(Clone)]
+enum Answer {
+    Known(Found),
+    /// A module's Ruby, which is not read.
+    Plugin,
+}
+
 /// What the files of one run learn about their index together.
 #[derive(Default)]
 pub struct Knowledge {
     missing_modules: Mutex<BTreeSet<Arc<str>>>,
     /// By the folder of the module or environment that declares them.
     dependencies: Mutex<FxHashMap<String, Arc<Dependencies>>>,
+    answers: RwLock<FxHashMap<(Kind, SmolStr), Option<Answer>>>,
     aliases: TypeTable,
     /// By their text. A type that cannot be fully read is `None`.
     types: RwLock<FxHashMap<String, Option<Type>>>,
@@ -86,8 +96,29 @@ impl<'a> Names<'a> {
         Some(Names { index, knowledge, module, outline, probes: OnceCell::new() })
     }
 
+    /// Whether something has a name.
+    pub fn has(&self, kind: Kind, name: &str) -> bool {
+        self.answer(kind, name).is_some()
+    }
+
+    /// What has a name, unless that is a module's Ruby, of which no rule needs to know more.
     pub fn find(&self, kind: Kind, name: &str) -> Option<Found> {
-        self.index.find_near(&self.outline, kind, name)
+        if let Answer::Known(found) = self.answer(kind, name)? { Some(found) } else { None }
+    }
+
+    fn answer(&self, kind: Kind, name: &str) -> Option<Answer> {
+        let key = (kind, SmolStr::from(name));
+        let known = self.knowledge.answers.read().get(&key).cloned();
+        let answer = known.unwrap_or_else(|| {
+            let answer = match self.index.has_plugin(kind, name) {
+                true => Some(Answer::Plugin),
+                false => self.index.find(kind, name).map(Answer::Known),
+            };
+            self.knowledge.answers.write().insert(key, answer.clone());
+            answer
+        });
+        let is_wanted = |it: &Found| it.kind == kind && it.name.eq_ignore_ascii_case(name);
+        answer.or_else(|| Found::all_in(&self.outline).find(is_wanted).map(Answer::Known))
     }
 
     /// Reports each use of a kind that `exists` denies, if no missing module can explain that.

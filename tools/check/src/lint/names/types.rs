@@ -10,7 +10,7 @@ use crate::index::{Index, Kind, Origin};
 
 impl Names<'_> {
     /// Why a parameter of the type that `written` spells refuses a value, if it surely does.
-    pub fn mismatch(&self, written: &str, value: &Value, subject: &str) -> Option<String> {
+    pub fn mismatch(&self, written: &str, value: &Value, name: &str) -> Option<String> {
         let known = self.knowledge.types.read().get(written).cloned();
         let ty = known.unwrap_or_else(|| {
             let aliases = Aliases(self.index);
@@ -21,7 +21,9 @@ impl Names<'_> {
             ty
         })?;
         let is_refused = !ty.takes_named_argument(value) && ty.try_is_instance(value).is_ok();
-        is_refused.then(|| ty.mismatch(value).to_diagnostic(subject).message.clone())
+        is_refused.then(|| {
+            ty.mismatch(value).to_diagnostic(format!("the parameter '{name}'")).message.clone()
+        })
     }
 }
 

@@ -17,16 +17,17 @@ pub(super) fn quote(file: &File, word: Span) -> Edit {
 }
 
 /// Puts `code`, such as `facts['os']`, in the place of a variable, be that in a string or not.
-pub(super) fn replace_variable(file: &File, variable: Span, code: &str) -> Edit {
-    let token = file.tokens.at(variable.start);
+pub(super) fn replace_variable(file: &File, variable: Span, code: &str) -> Option<Edit> {
+    let token = file.tokens.at(variable.start + 1).previous();
+    let is_in_index = token.span().start < variable.start;
     let text = match file.text_at(variable).starts_with('$') {
-        true if token.span().start == variable.start && token.is_in_text() => {
-            format!("${{{code}}}")
-        }
+        // An index is part of one token, which does not show where its strings end.
+        true if is_in_index && token.text().contains('"') => return None,
+        true if token.is_in_text() => format!("${{{code}}}"),
         true => format!("${code}"),
         false => code.to_owned(),
     };
-    Edit::new(variable, text)
+    Some(Edit::new(variable, text))
 }
 
 /// Reports a name that starts with `::`, perhaps after `opening`.

@@ -21,16 +21,12 @@ fn check(file: &File, report: &mut Report) {
 }
 
 pub fn report_lines_over(limit: usize, file: &File, report: &mut Report) {
-    let mut end = 0;
-    for whole in file.text.split_inclusive('\n') {
-        let (start, line) = (end, whole.trim_end_matches(['\r', '\n']));
-        end += whole.len();
-        if line.len() > limit
-            && let Some((excess, _)) = line.char_indices().nth(limit)
-            && !line.contains("://")
-            && !line.contains("template(")
+    for (line, text) in file.lines().filter(|(_, text)| text.len() > limit) {
+        if let Some((excess, _)) = text.char_indices().nth(limit)
+            && !text.contains("://")
+            && !text.contains("template(")
         {
-            let span = Span::new((start + excess) as u32, (start + line.len()) as u32);
+            let span = Span::new(line.start + excess as u32, line.end);
             report.add(span, format!("this line is longer than {limit} characters"));
         }
     }

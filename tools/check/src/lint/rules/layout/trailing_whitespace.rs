@@ -13,14 +13,10 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(file: &File, report: &mut Report) {
-    for gap in file.tokens.gaps() {
-        let ends_file = gap.after.kind() == End;
-        for blanks in gap.lines().filter(|it| ends_file || !it.line_break.is_empty()) {
-            if !blanks.text.is_empty() {
-                report
-                    .add(blanks.span, "this line ends with blanks")
-                    .fix([Edit::new(blanks.span, "")]);
-            }
+    for (line, text) in file.lines().filter(|(_, text)| text.ends_with(char::is_whitespace)) {
+        let blanks = Span::new(line.start + text.trim_end().len() as u32, line.end);
+        if file.tokens.is_gap(blanks) {
+            report.add(blanks, "this line ends with blanks").fix([Edit::new(blanks, "")]);
         }
     }
 }

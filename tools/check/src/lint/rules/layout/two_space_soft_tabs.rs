@@ -20,9 +20,11 @@ if $enabled {
 };
 
 fn check(file: &File, report: &mut Report) {
-    for blanks in file.tokens.gaps().flat_map(Gap::lines).filter(|it| it.follows_break) {
-        if blanks.text.chars().count() % 2 == 1 {
-            report.add(blanks.span, "this indentation is no multiple of two spaces");
+    for (line, text) in file.lines().skip(1) {
+        let width = text.bytes().take_while(|byte| matches!(byte, b' ' | b'\t')).count() as u32;
+        let indentation = Span::new(line.start, line.start + width);
+        if width % 2 == 1 && file.tokens.is_gap(indentation) {
+            report.add(indentation, "this indentation is no multiple of two spaces");
         }
     }
 }

@@ -1,10 +1,10 @@
 //! Hiera values that their parameter refuses.
 
-use super::unknown_hiera_key::keys_of_classes;
-use crate::FileKind;
-use crate::lint::rules::prelude::*;
-use bunraku_hiera::{Classes, Format, read_data};
+use bunraku_model::Value;
 use rustc_hash::FxHashSet;
+
+use super::unknown_hiera_key::keys_of_classes;
+use crate::lint::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     name: "hiera_type_mismatch",
@@ -18,20 +18,17 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(file: &File, report: &mut Report) {
-    let Some(names) = &file.names else { return };
-    let format = if file.kind == FileKind::Json { Format::Json } else { Format::Yaml };
-    let data = std::cell::LazyCell::new(|| read_data(file.source, format, Classes::Data).ok());
+    let (Some(names), Some(Ok(Value::Hash(data)))) = (&file.names, &file.data) else { return };
     // The last of two equal keys is the one that counts.
     let (keys, mut seen) = (keys_of_classes(file).collect::<Vec<_>>(), FxHashSet::default());
     for (key, span, class) in keys.iter().rev().filter(|(key, ..)| seen.insert(key)) {
-        if let Some(parameter) = key.rsplit(':').next().and_then(|name| class.parameter(name))
-        && let Some(written) = &parameter.data_type
-        && let Some(value) = data.as_ref().and_then(|it| it.value.as_hash()?.get(key.as_str()))
-        && let Some(message) = names.mismatch(written, value, &format!("the parameter '{}'", parameter.name))
+        let name = key.rsplit(':').next().unwrap_or_default();
         // Null asks for the default.
-        && !value.is_undef()
-        && !["%{", "ENC["].iter().any(|mark| value.to_string().contains(mark))
-        && !names.has_options(key)
+        if let Some(value) = data.get(key.as_str()).filter(|value| !value.is_undef())
+            && let Some(written) = class.parameter(name).and_then(|it| it.data_type.as_ref())
+            && let Some(message) = names.mismatch(written, value, name)
+            && !["%{", "ENC["].iter().any(|mark| value.to_string().contains(mark))
+            && !names.has_options(key)
         {
             report.add(*span, message);
         }

@@ -21,8 +21,7 @@ fn check(file: &File, report: &mut Report) {
         // `undef` asks for the default.
         if let Some(value) = literal_value(expr).filter(|value| !value.is_undef())
             && let Some(written) = owner.parameter(name).and_then(|it| it.data_type.as_ref())
-            && let Some(message) =
-                names.mismatch(written, &value, &format!("the parameter '{name}'"))
+            && let Some(message) = names.mismatch(written, &value, name)
         {
             report.add(expr.span, message);
         }

@@ -1,9 +1,10 @@
 //! Required parameters that are left out.
 
-use crate::index::Origin;
-use crate::lint::rules::prelude::*;
 use bunraku_syntax::tree::Form;
 use rustc_hash::FxHashSet;
+
+use crate::index::Origin;
+use crate::lint::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     name: "missing_parameter",

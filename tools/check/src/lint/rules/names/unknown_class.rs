@@ -17,6 +17,6 @@ fn check(file: &File, report: &mut Report) {
     let Some(names) = &file.names else { return };
     names.report_unknown(file, report, (Kind::Class, "class"), |name| {
         ["", "main", "settings"].iter().any(|it| it.eq_ignore_ascii_case(name))
-            || names.find(Kind::Class, name).is_some()
+            || names.has(Kind::Class, name)
     });
 }

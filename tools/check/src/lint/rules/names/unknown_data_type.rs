@@ -1,7 +1,8 @@
 //! Capitalised names that mean nothing.
 
-use crate::lint::rules::prelude::*;
 use bunraku_model::Type;
+
+use crate::lint::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     name: "unknown_data_type",
@@ -17,10 +18,10 @@ fn check(file: &File, report: &mut Report) {
     let Some(names) = &file.names else { return };
     names.report_unknown(file, report, (Kind::DataType, "type"), |name| {
         let name = name.trim_start_matches("::");
-        let is_alias = |name| names.find(Kind::DataType, name).is_some();
+
         Type::builtin(name, file.dialect).is_some()
-        || is_alias(name)
-        || names.find(Kind::ResourceType, name).is_some()
+        || names.has(Kind::DataType, name)
+        || names.has(Kind::ResourceType, name)
         // A member of a `TypeSet`, or one of Puppet's internal types.
         || name.rsplit_once("::").is_some_and(|(set, _)| {
             let set = names.find(Kind::DataType, set);

@@ -15,6 +15,6 @@ pub const RULE: Rule = Rule {
 fn check(file: &File, report: &mut Report) {
     let Some(names) = &file.names else { return };
     names.report_unknown(file, report, (Kind::Function, "function"), |name| {
-        names.find(Kind::Function, name).is_some()
+        names.has(Kind::Function, name)
     });
 }

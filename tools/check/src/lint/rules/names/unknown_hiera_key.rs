@@ -1,8 +1,9 @@
 //! Hiera keys that nothing reads.
 
+use bunraku_formats::yaml::locate_keys;
+
 use crate::index::Found;
 use crate::lint::rules::prelude::*;
-use bunraku_formats::yaml::locate_keys;
 
 pub const RULE: Rule = Rule {
     name: "unknown_hiera_key",

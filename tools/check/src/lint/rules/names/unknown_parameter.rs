@@ -1,7 +1,8 @@
 //! Attributes that their owner lacks.
 
-use crate::lint::rules::prelude::*;
 use bunraku_model::catalog::is_metaparameter;
+
+use crate::lint::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     name: "unknown_parameter",

@@ -18,6 +18,6 @@ fn check(file: &File, report: &mut Report) {
     names.report_unknown(file, report, (Kind::ResourceType, "resource type"), |name| {
         // `create_resources` takes `class`, and `@user` for virtual ones.
         let name = name.trim_start_matches('@');
-        name.eq_ignore_ascii_case("class") || names.find(Kind::ResourceType, name).is_some()
+        name.eq_ignore_ascii_case("class") || names.has(Kind::ResourceType, name)
     });
 }

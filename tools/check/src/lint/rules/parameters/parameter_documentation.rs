@@ -1,7 +1,8 @@
 //! The documentation of parameters.
 
-use crate::lint::rules::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::lint::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     name: "parameter_documentation",

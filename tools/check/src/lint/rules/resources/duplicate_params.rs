@@ -1,7 +1,8 @@
 //! Attributes that are given twice.
 
-use crate::lint::rules::prelude::*;
 use rustc_hash::FxHashSet;
+
+use crate::lint::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     name: "duplicate_params",

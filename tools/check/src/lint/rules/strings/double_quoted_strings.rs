@@ -21,7 +21,10 @@ fn check(file: &File, report: &mut Report) {
             .split('\\')
             .skip(1)
             .any(|rest| rest.is_empty() || rest.starts_with(['$', '"', 'n', 'r', 's', 't', 'u']));
-        if !has_escape && !text.contains(['\'', '\n', '\r', '\t']) {
+        // puppet-lint takes a run of spaces as wide as the string's column for a joined line.
+        let column = || file.source.column(token.span().start) as usize;
+        let looks_joined = text.contains("  ") && text.contains(&" ".repeat(column()));
+        if !has_escape && !looks_joined && !text.contains(['\'', '\n', '\r', '\t']) {
             let quoted = Edit::new(token.span(), format!("'{text}'"));
             report.add(token.span(), "this string needs no double quotes").fix([quoted]);
         }

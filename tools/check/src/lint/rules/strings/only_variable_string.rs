@@ -1,7 +1,8 @@
 //! Quotes around a lone variable.
 
-use crate::lint::rules::prelude::*;
 use rustc_hash::FxHashSet;
+
+use crate::lint::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     name: "only_variable_string",

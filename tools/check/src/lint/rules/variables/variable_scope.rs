@@ -1,8 +1,9 @@
 //! Variables from elsewhere.
 
-use crate::lint::rules::prelude::*;
 use bunraku_model::catalog::METAPARAMETERS;
 use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::lint::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
     name: "variable_scope",

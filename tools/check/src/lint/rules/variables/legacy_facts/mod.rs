@@ -13,9 +13,10 @@ use crate::lint::rules::prelude::*;
 pub const RULE: Rule = Rule {
     name: "legacy_facts",
     about: "Since Puppet 8, agents send no flat facts such as `osfamily`. This finds them in \
-        manifests, EPP, ERB, `hiera.yaml` and Hiera data. A fix needs a structured fact with the \
-        same value, and no variable or custom fact of the old name in the repository. Where the \
-        way to the fact may be absent on some machines, the fix uses `dig`.",
+        manifests, EPP, ERB, `hiera.yaml` and Hiera data. A fix needs a structured fact with \
+        the same value, and no variable, custom fact or stored node in the repository that \
+        gives the old name another. Where the way to the fact may be absent on some \
+        machines, the fix uses `dig`.",
     bad: "notice($::osfamily, $facts['zonename'])\n",
     good: "notice($facts['os']['family'], $facts.dig('solaris_zones', 'current'))\n",
     fixes: Fixes::KeepMeaning,
@@ -99,7 +100,7 @@ fn replacement(file: &File, span: Span, fact: &LegacyFact) -> Option<Edit> {
         false => format!("facts.dig({})", quoted.join(", ")),
     };
     Some(match file.kind {
-        FileKind::Puppet(_) => replace_variable(file, span, &code),
+        FileKind::Puppet(_) => replace_variable(file, span, &code)?,
         FileKind::Erb => Edit::new(span, format!("@{code}")),
         _ => Edit::new(span, format!("facts.{}", keys.join("."))),
     })
