@@ -151,6 +151,10 @@ pub(crate) fn is_data(value: &Value) -> bool {
 pub(crate) fn validate(key: &str, value: &Value) -> Result<()> {
     let Some(part) = find_part(value, &is_not_rich_data) else { return Ok(()) };
     Err(match (part, part.as_runtime::<Symbol>()) {
+        (_, Some(Symbol(name))) if name == "undef" => {
+            error!(Unsupported, "the value of '{key}' holds the Ruby symbol ':undef'")
+                .hint("write ~ for undef, which leaves a class parameter its default")
+        }
         (_, Some(Symbol(name))) => {
             error!(BadData, "the value of '{key}' holds ':{name}', which reads as a Ruby symbol")
                 .hint("put it in quotes to make it a string")
