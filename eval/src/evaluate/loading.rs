@@ -23,9 +23,13 @@ impl<'e> Evaluator<'e> {
         if let Some(known) = self.definitions.known(kind, name) {
             return Ok(Some(known));
         }
-        // A module's `init.pp` is loaded with each of its files. The definition may stand in
-        // its own file, or in that of any namespace around it.
-        self.load_manifest(name.split_once("::").map_or(name, |(module, _)| Name::new(module)))?;
+        // A module's `init.pp` is loaded with each of its files, except under rspec-puppet, where
+        // a spec may define that class itself.
+        if self.node.manifest.is_none() {
+            let module = name.split_once("::").map_or(name, |(module, _)| Name::new(module));
+            self.load_manifest(module)?;
+        }
+        // The definition may stand in its own file, or in that of any namespace around it.
         for file in namespaces(name) {
             self.load_manifest(file)?;
             if let Some(found) = self.definitions.known(kind, name) {

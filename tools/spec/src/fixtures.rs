@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bunraku_eval::host::{Disk, HostResult, Item, Sandbox, Store, path};
-use bunraku_model::Result;
+use bunraku_model::{Result, error};
 use bunraku_project::git::Repository;
 use bunraku_project::{Project, files};
 
@@ -17,7 +17,7 @@ pub(crate) fn sandbox(project: &Project) -> Result<Sandbox> {
     for module in linked_modules(project) {
         sandbox.allow(&module);
     }
-    if let Some(link) = OwnLink::if_missing(&files::real(root).unwrap_or_else(|| root.clone())) {
+    if let Some(link) = OwnLink::if_missing(&files::real(root).unwrap_or_else(|| root.clone()))? {
         sandbox.switch_store(Arc::new(link));
     }
     Ok(sandbox)
@@ -57,13 +57,19 @@ struct OwnLink {
 }
 
 impl OwnLink {
-    fn if_missing(root: &str) -> Option<OwnLink> {
-        let metadata = files::read_source(&path::join(root, "metadata.json"), None).ok()?;
+    fn if_missing(root: &str) -> Result<Option<OwnLink>> {
+        let file = path::join(root, "metadata.json");
+        if Disk.item(&file).is_err() {
+            return Ok(None);
+        }
+        let source = files::read_source(&file, None)?;
         let metadata: serde_json::Value =
-            serde_json::from_str(metadata.text().trim_start_matches('\u{feff}')).ok()?;
-        let name = metadata["name"].as_str()?.rsplit(['-', '/']).next()?;
-        let link = format!("{root}/{MODULES}/{name}");
-        Disk.item(&link).is_err().then(|| OwnLink { link, root: root.to_owned() })
+            serde_json::from_str(source.text().trim_start_matches('\u{feff}'))
+                .map_err(|fault| error!(BadData, "'{file}' is not JSON: {fault}"))?;
+        let name = metadata["name"].as_str().and_then(|name| name.rsplit(['-', '/']).next());
+        let link = name.map(|name| format!("{root}/{MODULES}/{name}"));
+        let link = link.filter(|link| Disk.item(link).is_err());
+        Ok(link.map(|link| OwnLink { link, root: root.to_owned() }))
     }
 
     /// What `folder` holds on the way to the link.

@@ -127,7 +127,7 @@ fn a_watch_reruns_the_files_that_a_save_can_reach() {
         files.join(" ")
     };
     assert_eq!(rerun("README.md", ""), "site functions port");
-    assert_eq!(rerun("types/port.pp", "type Demo::Port = Integer"), "site port");
+    assert_eq!(rerun("types/port.pp", "type Demo::Port = Integer"), "port");
     assert_eq!(rerun("manifests/site.pp", "define demo::site {}"), "site");
     assert_eq!(rerun("functions/double.pp", "function demo::double($x) { $x }"), "functions");
     assert_eq!(rerun("spec/hosts/new_spec.rb", "describe('a') { it { 1 } }"), "new");
@@ -199,4 +199,27 @@ fn a_linked_fixture_is_seen_only_if_it_is_a_module() {
         it { expect(File.exist?('spec/fixtures/modules/private/key')).to be(false) } }";
     demo.write("spec/classes/demo_spec.rb", text);
     assert_eq!(demo.run(&demo.only("spec/classes")).summary(), "2 examples, 0 failures");
+}
+
+#[test]
+fn a_bundled_gem_loads_when_a_spec_names_it() {
+    let demo = Demo::new();
+    demo.write("Gemfile.lock", "GEM\n  specs:\n    some_gem (1.0)\n");
+    let gems = "vendor/bundle/ruby/3.2.0/gems";
+    demo.write(&format!("{gems}/some_gem-1.0/lib/some_gem.rb"), "require 'two'\nSomeGem = Two");
+    demo.write(&format!("{gems}/two-1.0/lib/two.rb"), "Two = 2");
+    let text = "require 'some_gem'\ndescribe('a') { it { expect(SomeGem).to eq(2) } }";
+    demo.write("spec/hosts/a_spec.rb", text);
+    assert_eq!(demo.run(&demo.only("spec/hosts")).summary(), "1 example, 0 failures");
+}
+
+#[test]
+fn a_spec_can_stand_in_for_the_main_class_of_its_module() {
+    let demo = Demo::new();
+    demo.write("manifests/part.pp", "class demo::part { notify { $demo::word: } }");
+    let text = "require 'spec_helper'\ndescribe('demo::part') {
+        let(:pre_condition) { 'class demo { $word = hello } include demo' }
+        it { is_expected.to contain_notify('hello') } }";
+    demo.write("spec/classes/demo_spec.rb", text);
+    assert_eq!(demo.run(&demo.only("spec/classes")).summary(), "1 example, 0 failures");
 }

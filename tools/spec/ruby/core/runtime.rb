@@ -10,7 +10,9 @@ class ::Object
 
     super(name.start_with?('./', '../') ? File.expand_path(name) : name)
   rescue LoadError => e
-    raise unless e.path == name && ::RSpec::Core::AbsentGems.add?(name)
+    raise unless e.path == name
+    return super(name) if ::RSpec::Core::AbsentGems.find_in_bundle(name)
+    raise unless ::RSpec::Core::AbsentGems.add?(name)
 
     true
   end
@@ -28,7 +30,8 @@ class ::Object
 end
 
 module ::RSpec::Core
-  # A gem of the Gemfile cannot load here, but only the examples that use it need fail.
+  # A gem of the Gemfile may be absent, or more than this Ruby can run. So it loads only when an
+  # example needs it, and only those examples need fail.
   module AbsentGems
     def self.names = @names ||= []
 
@@ -56,8 +59,22 @@ module ::RSpec::Core
       Native.unsupported("#{what}, perhaps from the gem `#{names.uniq.join('` or `')}`") unless names.empty?
     end
 
+    def self.find_in_bundle(library)
+      file = @is_loading && Dir["{.,}vendor/{bundle/,}ruby/*/gems/*/lib/#{library}.rb"].max
+      file && $LOAD_PATH << File.expand_path(file.delete_suffix("/#{library}.rb"))
+    end
+
+    # Loads the gem that a constant is named after, if Bundler has put it into the repository.
+    def self.load_for(constant)
+      library = names.find { |name| name.delete('-_/').casecmp?(constant.to_s) }
+      was_loading, @is_loading = @is_loading, true
+      library && find_in_bundle(library) && require(library) && Object.const_defined?(constant)
+    ensure
+      @is_loading = was_loading
+    end
+
     module Constants
-      def const_missing(name) = AbsentGems.refuse("the constant `#{name}`")
+      def const_missing(name) = AbsentGems.load_for(name) ? Object.const_get(name) : AbsentGems.refuse("the constant `#{name}`")
     end
   end
 end

@@ -63,6 +63,7 @@ module ::RSpec::Puppet
       rescue Exception => e
         # The real thing may have the library.
         Native.unsupported("the library `#{e.path}`") if e.is_a?(LoadError) && !@expected_error
+        Native.unsupported('a class of Ruby in place of a type') if e.is_a?(ArgumentError) && !@expected_error && @arguments&.any?(Class)
         @error = e
       end
       return !@error.nil? && @expected_error === @error if @expected_error
