@@ -58,6 +58,13 @@ fn tags_count_where_the_code_sets_them() {
 }
 
 #[test]
+fn an_export_that_no_node_here_collects_is_named() {
+    let code = |ip| format!("@@host {{ $trusted[certname]: ip => '{ip}' }}");
+    edit(&code("::1"), &code("::2")).exits(0).says("Exported Host resources change");
+    edit(&code("::1"), &format!("\n{}", code("::1"))).exits(0).omits("Exported");
+}
+
+#[test]
 fn a_container_is_folded_into_what_it_changed() {
     let code = |key: &str, idle: u8| {
         format!(

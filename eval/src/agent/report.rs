@@ -162,7 +162,7 @@ impl<'a> Report<'a> {
             "the type {} cannot be checked: {}",
             self.catalog.resources[resource].type_name, error.message
         );
-        if self.failed_types.insert(error.message.clone()) {
+        if self.failed_types.insert(self.catalog.resources[resource].type_name.to_string()) {
             self.add(resource, None, error);
         }
     }

@@ -12,7 +12,7 @@ use bunraku_project::files;
 use parking_lot::RwLock;
 use rustc_hash::FxHashMap;
 
-use crate::catalogs::{Agent, Comparison, Hidden};
+use crate::catalogs::{Agent, Comparison, Hidden, other_exports};
 use crate::files::{Fetched, ServedFiles};
 use crate::report::{Keyed, NodeFindings, OwnNames};
 use crate::sides::Sides;
@@ -82,6 +82,12 @@ impl<'a> Comparer<'a> {
                 found.ordering = difference.ordering.into_iter().map(Keyed::new).collect();
                 (found.ignored, found.not_compared) = (difference.ignored, difference.not_compared);
                 fetched = difference.fetched;
+                // A stored catalog has no exports.
+                let exports =
+                    self.files.iter().flat_map(|_| other_exports([old.catalog, new.catalog]));
+                found.gaps.extend(exports.map(|type_name| {
+                    format!("Exported {type_name} resources change, also for any collector beyond these nodes.")
+                }));
                 if difference.is_touched { self.new_faults(Some(old), new) } else { Vec::new() }
             }
             [Ok(_), Err(error)] => vec![(Verdict::StartsFailing, error)],
@@ -148,12 +154,13 @@ impl<'a> Comparer<'a> {
         new: Agent<'f>,
     ) -> Vec<(Verdict, &'f Diagnostic)> {
         let after = new.verdict();
-        let mut faults: Vec<_> = match old.filter(|_| !after.faults.is_empty()) {
-            Some(old) => after.faults_since(old.verdict()).collect(),
-            None => after.faults.iter().collect(),
+        let counts = |fault: &&Diagnostic| {
+            !is_unchecked(fault) && (self.sides.code()[1].is_some() || is_cycle(fault))
         };
-        faults.retain(|fault| !is_unchecked(fault));
-        faults.retain(|fault| self.sides.code()[1].is_some() || is_cycle(fault));
+        let mut faults: Vec<_> = after.faults.iter().filter(counts).collect();
+        if let Some(old) = old.filter(|_| !faults.is_empty()) {
+            faults = after.faults_since(old.verdict()).filter(counts).collect();
+        }
         faults.into_iter().map(|fault| (Verdict::StartsFailing, fault)).collect()
     }
 

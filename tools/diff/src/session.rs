@@ -199,6 +199,10 @@ impl<'a> Session<'a> {
         ]);
         let is_from_puppetdb = after.is_from_puppetdb || old.is_some_and(|it| it.is_from_puppetdb);
         findings.gaps.extend(is_from_puppetdb.then(|| NOT_IN_PUPPETDB.to_owned()));
+        // Else only the words "no longer failing" would tell of a catalog that was never stored.
+        if matches!(self.sides.contents[0], Content::Catalogs(_)) && old_outcome.result.is_err() {
+            findings.gaps.push("Some nodes have no stored catalog that can be read.".to_owned());
+        }
         let is_blind =
             |outcome: &Outcome<Catalog>| outcome.result.is_err() && outcome.reads.list().is_empty();
         Visit {

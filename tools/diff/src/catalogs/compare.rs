@@ -36,7 +36,7 @@ impl<'a> Comparison<'a> {
         let (secrecy, difference) = (&|| (&*hidden, &*mask), Difference::default());
         let mut work = Work { rules: self, agents, pairs: &pairs, secrecy, difference };
         work.compare_resources();
-        // With the same shape and agent, each other edge comes from an attribute that is reported.
+        // With the same shape and agent, all else in the graph has a cause that is reported already.
         if self.agents_differ || !pairs.have_same_shape() {
             work.difference.is_touched = true;
             let graphs = agents.map(|agent| &agent.verdict().graph);

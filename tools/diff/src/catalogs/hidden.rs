@@ -126,12 +126,14 @@ impl<'a> Hidden<'a> {
         suspects
     }
 
-    /// The names of classes and the titles that both sides have, which every log has shown.
+    /// The names of the node and of classes, and the titles that both sides have:
+    /// every log has shown them.
     fn public_titles(&self, pairs: &[Pair]) -> String {
         let classes = self.resources().filter(|resource| resource.type_name == name!("Class"));
         let kept = pairs.iter().filter_map(|pair| pair.sides[0].and(pair.sides[1]));
         let titles = classes.chain(kept).flat_map(|resource| [&*resource.title, "\n"]);
-        titles.collect::<String>().to_lowercase()
+        let names = self.catalogs.iter().flat_map(|catalog| [&*catalog.name, "\n"]);
+        titles.chain(names).collect::<String>().to_lowercase()
     }
 }
 

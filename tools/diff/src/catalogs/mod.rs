@@ -23,6 +23,7 @@ use bunraku_model::catalog::Catalog;
 use bunraku_model::mask::Mask;
 pub(crate) use hidden::Hidden;
 pub use ignore::Ignore;
+pub(crate) use pairs::other_exports;
 pub use stored::read_catalog;
 pub(crate) use stored::{NOT_IN_PUPPETDB, fill_in, is_from_puppetdb};
 pub(crate) use values::{each_flat, text_detail};

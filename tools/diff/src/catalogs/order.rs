@@ -35,9 +35,7 @@ pub(super) fn compare(work: &mut Work, graphs: [&Graph; 2], has_moves: bool) -> 
     });
     let (old, new) = old.zip(new).filter(|(old, new)| old != new)?;
     // If the code declares them as it did, other relationships are the cause, and are reported.
-    let is_declared_alike =
-        pairs.numbers[0].iter().filter(|it| pairs.all[**it].is_kept()).is_sorted();
-    if is_declared_alike && (has_moves || !have_same_relationships(pairs, graphs)) {
+    if pairs.are_declared_alike() && (has_moves || !have_same_relationships(pairs, graphs)) {
         return None;
     }
     let mut ranks = vec![0; pairs.all.len()];

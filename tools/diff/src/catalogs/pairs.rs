@@ -1,6 +1,7 @@
 //! The resources of two catalogs, side by side.
 
 use std::cell::OnceCell;
+use std::collections::BTreeSet;
 
 use bunraku_model::catalog::{Catalog, Kind, Resource};
 use bunraku_model::{Name, name};
@@ -97,9 +98,19 @@ impl<'a> Pairs<'a> {
         Pairs { all, catalogs, numbers, explained_tags: OnceCell::new() }
     }
 
-    /// Whether both have the same resources in the same order and containers.
+    /// Whether the resources that both have are declared in the same order.
+    pub(super) fn are_declared_alike(&self) -> bool {
+        self.numbers[0].iter().filter(|number| self.all[**number].is_kept()).is_sorted()
+    }
+
+    /// Whether they are in the same containers too.
     pub(super) fn have_same_shape(&self) -> bool {
-        self.numbers[0] == self.numbers[1] && self.catalogs[0].edges == self.catalogs[1].edges
+        let edges = |side: usize| {
+            let (edges, numbers) = (self.catalogs[side].edges.iter(), &self.numbers[side]);
+            let ends = edges.map(|edge| (numbers[edge.source], numbers[edge.target]));
+            ends.filter(|(_, inner)| self.all[*inner].is_kept())
+        };
+        self.are_declared_alike() && edges(0).eq(edges(1))
     }
 
     /// For each pair, the sorted numbers of those that directly contain it on one side.
@@ -114,6 +125,19 @@ impl<'a> Pairs<'a> {
         }
         containers
     }
+}
+
+/// The types of the exported resources that differ.
+pub(crate) fn other_exports([before, after]: [&Catalog; 2]) -> BTreeSet<Name> {
+    let mut left: FxHashMap<_, _> = before.exports.iter().map(|old| (key(old), old)).collect();
+    let mut types = BTreeSet::new();
+    for new in &after.exports {
+        let sides = [left.remove(&key(new)), Some(new)];
+        let pair = Pair { sides, indexes: [None; 2], differing: Vec::new() };
+        types.extend((!pair.is_kept() || !differing(&pair).is_empty()).then_some(new.type_name));
+    }
+    types.extend(left.values().map(|old| old.type_name));
+    types
 }
 
 pub(super) fn key(resource: &Resource) -> (Name, &str) {

@@ -140,6 +140,11 @@ fn describe(work: &mut Work, reason: &Reason, mut effects: Effects) -> Option<Or
     if effects.subjects.is_empty() {
         return None;
     }
+    // A refresh implies an order, which needs no second mention.
+    let (refreshes, order) = effects.others.split_at_mut(2);
+    for (implied, said) in order.iter_mut().flatten().zip(refreshes.iter().flatten()) {
+        implied.retain(|other| !said.contains(other));
+    }
     let list = |numbers: &mut dyn Iterator<Item = &usize>| {
         some_of(&numbers.map(|it| work.reference(*it).into()).collect::<Vec<Arc<str>>>())
     };

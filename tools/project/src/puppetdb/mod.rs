@@ -17,7 +17,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::SystemTime;
 
 use bunraku_eval::Outcome;
-use bunraku_eval::reads::Reads;
+use bunraku_eval::reads::{Changes, Digest, Read, Reads};
 use bunraku_model::Diagnostic;
 use bunraku_query::{Factsets, Shelf, StoredCatalog};
 use parking_lot::Mutex;
@@ -36,6 +36,8 @@ pub(crate) struct Store {
     /// Whether any compile has asked about catalogs.
     is_asked: AtomicBool,
     members: Mutex<BTreeMap<String, Member>>,
+    /// Reaches each record that has a query, and goes through what records share only once.
+    queries: Changes<'static>,
     /// Whether [`settle`] is in charge, and will do again what it does with an early answer.
     pub(crate) is_driven: AtomicBool,
     /// Set, to the warnings, once no answer will change.
@@ -75,7 +77,9 @@ impl Store {
     pub(crate) fn new(now: SystemTime) -> Store {
         let round = Mutex::new(Arc::new(Round::new(&BTreeMap::new(), now)));
         let (shelf, facts, is_asked, members, is_driven, settled) = Default::default();
-        Store { shelf, now, facts, round, is_asked, members, is_driven, settled }
+        let never = Digest::default().then(b"no answer");
+        let queries = Changes::new(move |read| matches!(read, Read::Query(_)).then_some(never));
+        Store { queries, shelf, now, facts, round, is_asked, members, is_driven, settled }
     }
 
     pub(crate) fn shelf(&self) -> &Shelf {
@@ -130,7 +134,8 @@ impl Store {
             store.members.lock().get(node).is_none_or(|it| it.standing == Standing::Open)
         };
         let round = self.round.lock().clone();
-        if !is_open(self) || !is_open(other) || round.changes(facts).reach(reads) {
+        let differs = || self.queries.reach(reads) && round.changes(facts).reach(reads);
+        if !is_open(self) || !is_open(other) || differs() {
             return false;
         }
         let member = other.members.lock().get(node).cloned();
