@@ -70,6 +70,19 @@ fn git_modules_come_by_tag_commit_and_branch() {
 }
 
 #[test]
+fn a_short_id_can_name_the_commit_of_a_pull_request() {
+    let repo = site("");
+    let id =
+        Run::of(&mut repo.program("git", "-C ../remotes/ntp rev-parse --short v2"), "").value();
+    for line in ["update-ref refs/pull/1/head v2", "tag -d v2", "reset -q --hard v1"] {
+        repo.git(&format!("-C ../remotes/ntp {line}"));
+    }
+    repo.write("Puppetfile", ntp(&format!("ref: '{id}'")));
+    repo.cached("install").exits(0);
+    assert_eq!(repo.read("modules/ntp/version"), "2");
+}
+
+#[test]
 fn a_module_has_what_a_checkout_would() {
     let repo = site(
         "moduledir 'vendor'\nmod 'tools', git: '../remotes/tools', tag: 'v1', install_path: 'data'",

@@ -92,6 +92,21 @@ fn a_node_that_fails_in_the_end_offers_nothing_and_keeps_its_own_error() {
 }
 
 #[test]
+fn a_failure_that_passes_costs_the_other_nodes_no_compile() {
+    // The monitor fails in the second round alone, and then has not got as far as `base`.
+    let repo = fleet(
+        "class base {} class late {}
+         if $role == db and has(base) != [] { include late }
+         if $role == mon and has(base) != [] and has(late) == [] { fail(early) }
+         include base notify { String(has(base)): }",
+    );
+    repo.script("../enc", "echo $1 >> ../compiles; echo 'classes: []'");
+    repo.run("compile --facts facts --out out --enc ../enc").exits(0);
+    let compiles = |node| repo.read("../compiles").matches(node).count();
+    assert_eq!(["db1", "mon1", "web1"].map(compiles), [2, 4, 2]);
+}
+
+#[test]
 fn a_fleet_that_never_settles_is_an_error() {
     let repo = fleet("class flag {} if $role == db and has(flag) == [] { include flag }");
     let run = repo.run("compile --facts facts --out out").fails("error[unsettled]");

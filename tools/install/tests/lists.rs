@@ -87,6 +87,7 @@ fn a_puppetfile() {
     insta::assert_snapshot!(clean);
     assert_eq!(puppetfile(&format!("\u{feff}{}", PUPPETFILE.replace('\n', "\r\n"))), clean);
     assert_eq!(puppetfile(""), "");
+    assert!(puppetfile("# Modules\rmod 'acme/a'\r").contains("lone CR"));
 }
 
 #[test]

@@ -49,6 +49,13 @@ pub(super) fn read(
     options: &InstallOptions,
 ) -> Result<ModuleList> {
     let (root, code) = (ruby.root(), source.text().trim_start_matches('\u{feff}'));
+    // After a comment such a file would name no module, and all would be removed.
+    if code.trim_end().contains('\r') && !code.contains('\n') {
+        let error = error!(BadModuleList, "the lines end in a lone CR, so Ruby takes them for one");
+        return Err(error
+            .at(source.place(Default::default()))
+            .hint("save the file with LF or CRLF"));
+    }
     let calls: Vec<Call> = ruby.call("puppetfile", [code, source.path().map_or("", |it| it)])?;
     let forge = calls.iter().rfind(|call| matches!(call.word, Word::Forge));
     let (forge, moduledir) = (forge.map(|call| call.argument.clone()), path::join(root, "modules"));

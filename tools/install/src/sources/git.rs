@@ -126,7 +126,9 @@ impl Mirror<'_> {
         if local != revision {
             self.fetch(&[&format!("+{revision}:{local}")]).ok()?;
         } else if is_id(revision) && self.resolve(revision).is_none() {
-            self.fetch(&[&format!("+{revision}:refs/others/{revision}")]).ok()?;
+            // A server gives a commit only for its whole id.
+            let alone = self.fetch(&[&format!("+{revision}:refs/others/{revision}")]);
+            alone.or_else(|_| self.fetch(&["+refs/*:refs/others/refs/*"])).ok()?;
         }
         self.resolve(revision)
     }

@@ -41,7 +41,7 @@ impl Sources {
     }
 
     fn attempt(&self, url: &str, key: Option<&str>) -> std::result::Result<Vec<u8>, Failure> {
-        let shown = without_password(url);
+        let shown = without_password(url.split('?').next().unwrap_or(url));
         let broken = |cause: Error| {
             let is_passing = match &cause {
                 Error::Io(cause) => [

@@ -35,7 +35,7 @@ pub(crate) fn settle<State: Default>(
     if let Some(&Side { compiler: NodeCompiler { nodes, workers, .. }, .. }) = sides.first() {
         let entries = gather(&sides, selection);
         loop {
-            let stale: Vec<_> = sides.iter_mut().map(Side::next_round).collect();
+            let stale = next_round(&mut sides);
             if stale.iter().all(BTreeSet::is_empty) {
                 break;
             }
@@ -82,6 +82,23 @@ fn gather(sides: &[Side], selection: &Selection) -> FxHashMap<String, usize> {
     entries.into_inner()
 }
 
+/// Starts a round, and gives the nodes that each side has to compile in it.
+///
+/// Nodes that have failed go first and alone. What they offer is only half a catalog, so the others
+/// would be compiled once for that, and once more for the whole.
+fn next_round(sides: &mut [Side]) -> Vec<BTreeSet<String>> {
+    let mut stale: Vec<_> = sides.iter_mut().map(Side::renew_answers).collect();
+    let mut failed = BTreeSet::new();
+    for (side, stale) in sides.iter().zip(&stale) {
+        let members = side.store.members.lock();
+        failed.extend(stale.iter().filter(|name| members[*name].failure.is_some()).cloned());
+    }
+    if !failed.is_empty() {
+        stale.iter_mut().for_each(|stale| stale.retain(|name| failed.contains(name)));
+    }
+    sides.iter_mut().zip(stale).map(|(side, due)| side.unless_restless(due)).collect()
+}
+
 struct Side<'a> {
     compiler: &'a NodeCompiler<'a>,
     store: &'a Store,
@@ -103,8 +120,8 @@ impl<'a> Side<'a> {
         }
     }
 
-    /// Starts a round, and gives the nodes that have to be compiled in it.
-    fn next_round(&mut self) -> BTreeSet<String> {
+    /// Lets queries see the catalogs as they now are, and gives the nodes whose answers that changes.
+    fn renew_answers(&mut self) -> BTreeSet<String> {
         let facts = || self.compiler.factsets(self.store);
         let mut members = self.store.members.lock();
         while !self.is_done {
@@ -117,24 +134,31 @@ impl<'a> Side<'a> {
             };
             let stale = members.iter().filter(|(_, member)| is_stale(member));
             let stale: BTreeSet<_> = stale.map(|(name, _)| name.clone()).collect();
-            if stale.is_empty() {
-                self.is_done = !withdraw_failures(&mut members);
-                continue;
-            }
-            let repeats = self.history.iter().enumerate().filter(|(_, it)| **it == stale);
-            let Some((last, _)) = repeats.clone().nth(MAX_REPEATS - 2) else {
-                self.history.push(stale.clone());
+            if !stale.is_empty() {
                 return stale;
-            };
-            let restless: BTreeSet<_> = self.history.drain(..).skip(last).flatten().collect();
-            let witness = stale.first().map(|name| &members[name]);
-            let error = unsettled(&restless, witness, |query| round.digest(query, &facts));
-            for (_, member) in members.iter_mut().filter(|(name, _)| restless.contains(*name)) {
-                (member.failure, member.standing) = (Some(error.clone()), Standing::Failed);
             }
-            return restless;
+            self.is_done = !withdraw_failures(&mut members);
         }
         BTreeSet::new()
+    }
+
+    /// The nodes that are due, or else those that will never settle, which now have that error.
+    fn unless_restless(&mut self, due: BTreeSet<String>) -> BTreeSet<String> {
+        let mut repeats = self.history.iter().enumerate().filter(|(_, it)| **it == due);
+        let Some((last, _)) = repeats.nth(MAX_REPEATS - 2) else {
+            self.history.extend((!due.is_empty()).then(|| due.clone()));
+            return due;
+        };
+        let restless: BTreeSet<_> = self.history.drain(..).skip(last).flatten().collect();
+        let (facts, round) =
+            (|| self.compiler.factsets(self.store), self.store.round.lock().clone());
+        let mut members = self.store.members.lock();
+        let witness = due.first().map(|name| &members[name]);
+        let error = unsettled(&restless, witness, |query| round.digest(query, &facts));
+        for (_, member) in members.iter_mut().filter(|(name, _)| restless.contains(*name)) {
+            (member.failure, member.standing) = (Some(error.clone()), Standing::Failed);
+        }
+        restless
     }
 }
 
