@@ -20,7 +20,7 @@ Examples:
   bunraku test spec/classes/init_spec.rb:42 --format documentation
   bunraku test --format junit --out report.xml")]
 pub struct TestArgs {
-    /// Folders and files, the latter also as FILE:LINE or FILE[ID]
+    /// Folders and files, the latter also as `FILE:LINE` or `FILE[ID]`
     #[arg(value_name = "PATH")]
     paths: Vec<String>,
     /// Run only the examples whose full description holds this text
