@@ -26,6 +26,7 @@ const MODULE: [(&str, &str); 6] = [
            newparam(:owner) { validate { |name| Etc.getpwnam(name) } }
            newproperty(:key) { sensitive true; validate { |key| raise \"#{key} is short\" if key.size < 20 } }
            newparam(:label)
+           newparam(:seed) { validate { |url| Puppet::FileServing::Content.indirection.find(url) } }
            newparam(:home) { defaultto { File.expand_path(\"~#{resource[:label]}\") if resource[:label] } }
            validate { raise \"#{self[:key]} needs a label\" if self[:key] && !self[:label] }
            autorequire(:file) { self[:path] }
@@ -176,6 +177,7 @@ fn what_only_the_machine_knows_is_skipped() {
     let cases = [
         ("share { s: owner => nobody }", DEBIAN, Reason::Machine),
         ("share { s: label => nobody }", DEBIAN, Reason::Machine),
+        ("share { s: seed => 'puppet:///a' }", DEBIAN, Reason::Machine),
         ("service { s: enable => mask }", "{}", Reason::Machine),
         ("host { h: ensure => hidden, scope => wide }", DEBIAN, Reason::Machine),
         ("file { '/a': mode => Deferred(join, [[]]) }", DEBIAN, Reason::Deferred),

@@ -2,7 +2,7 @@
 
 use std::net::Ipv6Addr;
 
-use bunraku_model::Value;
+use bunraku_model::{Dialect, Value};
 
 use super::attribute::{ENSURE, flag, parameter, property, switch};
 use super::instance::provider;
@@ -57,7 +57,7 @@ pub(super) static MOUNT: CoreType = CoreType {
         parameter("name").rule(|value, mount| string(value).and(space_only_on_linux(value, mount))),
         property("ensure").words("mounted unmounted defined absent present=defined"),
         property("device").rule(space_only_on_linux),
-        property("blockdevice").rule(no_space),
+        property("blockdevice").rule(|value, mount| string(value).and(no_space(value, mount))),
         property("fstype").rule(one_word),
         property("options").rule(one_word),
         property("pass"),
@@ -149,6 +149,9 @@ pub(super) static AUTHORIZED_KEY: CoreType = CoreType {
     ..CoreType::PLAIN
 };
 
+/// The first dialect whose packages refuse white space around a host's key.
+const WHOLE_KEYS_SINCE: Dialect = Dialect::OpenVox8;
+
 pub(super) static HOST_KEY: CoreType = CoreType {
     name: "sshkey",
     namevars: &["name", "type"],
@@ -156,7 +159,13 @@ pub(super) static HOST_KEY: CoreType = CoreType {
         parameter("name").rule(host_name),
         parameter("type").words(key_types!()),
         ENSURE,
-        property("key"),
+        property("key").rule(|value, key| match key.platform().dialect >= WHOLE_KEYS_SINCE {
+            true => demand(
+                !matches(pattern!(r"^\s|\s$"), string(value)?),
+                "it cannot start or end with white space",
+            ),
+            false => Ok(()),
+        }),
         property("host_aliases").rule(host_name),
         property("target"),
     ],

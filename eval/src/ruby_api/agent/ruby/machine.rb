@@ -44,6 +44,8 @@ Puppet.features.class.prepend(BunrakuAgent::Features)
 end
 
 def (Puppet::Util::Platform).windows? = BunrakuAgent.windows?
+# What the server would send is not asked for either.
+Puppet.const_set(:FileServing, Module.new { def self.const_missing(_name) = BunrakuAgent.ask_machine })
 def Dir.home(*) = BunrakuAgent.ask_machine
 
 module BunrakuAgent::Accounts

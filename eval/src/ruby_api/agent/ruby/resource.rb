@@ -142,6 +142,8 @@ class Puppet::Type
       Puppet::Type.bunraku_shell(type.to_s.downcase.to_sym)
       named = instance_eval(&block) || []
       (named.is_a?(Array) ? named : [named]).compact.map do |other|
+        raise ArgumentError, "its rule for #{type} gives no title" unless other
+
         other = [type, other] unless other.is_a?(Puppet::Type)
         rule == :require || rule == :subscribe ? Relationship.new(other, self) : Relationship.new(self, other)
       end
