@@ -137,7 +137,7 @@ impl<'a> Values<'a> {
 
     /// The reference of the class, node or instance whose scope this is.
     fn owner(&self, scope: usize) -> &'a str {
-        &self.seen().resources[self.seen().scopes[scope].resource].reference
+        self.seen().resources.get(self.seen().scopes[scope].resource).map_or("", |it| &it.reference)
     }
 
     /// Each value with where it comes from.

@@ -141,3 +141,14 @@ fn code_reads_and_runs_nothing_outside_the_sandbox() {
     editor.diagnostics_until(INIT, "--allow-exec");
     assert!(!std::path::Path::new(&mark).exists());
 }
+
+#[test]
+fn a_main_manifest_that_does_not_parse_has_no_values() {
+    let mut editor = Editor::start();
+    editor.open_with("manifests/site.pp", "$a = $web::port $b = (");
+    editor.hover_until(
+        "manifests/site.pp",
+        "$web::po‸rt",
+        "The compile fails before it has a value.",
+    );
+}
