@@ -14,7 +14,7 @@ use std::sync::Arc;
 use bunraku_eval::limits::Metered;
 use bunraku_eval::threads::catch_panic;
 use bunraku_project::fleet::Workers;
-use clap::{CommandFactory, FromArgMatches};
+use clap::FromArgMatches;
 
 use crate::allocator::BySize;
 use crate::args::Cli;
@@ -42,7 +42,7 @@ impl Status {
 
 fn main() -> ExitCode {
     allocator::keep_freed_memory();
-    let parsed = Cli::command()
+    let parsed = args::command_line()
         .try_get_matches()
         .and_then(|matches| Ok((Cli::from_arg_matches(&matches)?, matches)));
     let status = match parsed {

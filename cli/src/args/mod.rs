@@ -2,6 +2,7 @@
 
 mod environment;
 mod files;
+mod help;
 #[cfg(feature = "ldap")]
 mod ldap;
 mod modules;
@@ -15,19 +16,21 @@ use bunraku_project::files::absolute;
 use clap::{Args, ColorChoice, Parser, ValueEnum};
 pub use environment::ProjectArgs;
 pub use files::FileArgs;
+pub use help::command_line;
 pub use modules::FetchArgs;
 pub use nodes::FleetArgs;
 
 use crate::commands::Command;
 
-/// Checks Puppet code and compiles catalogs, with no Ruby or server installed
+/// Checks, tests and compiles Puppet code, with no Ruby or server installed
 #[derive(Parser)]
 #[command(
     name = "bunraku",
     version,
     after_help = "\
 Examples:
-  bunraku check .
+  bunraku install && bunraku test
+  bunraku lint --fix .
   bunraku compile --facts facts/web1.json
   bunraku lookup ntp::servers --facts facts/web1.json --explain
   bunraku diff --facts facts/ --from origin/main
@@ -100,9 +103,4 @@ pub fn pair<K: std::str::FromStr<Err: ToString>>(text: &str) -> Result<(K, Strin
     let pair = text.split_once('=').filter(|(name, _)| !name.is_empty());
     let (name, value) = pair.ok_or("expected two parts with `=` between them")?;
     Ok((name.parse().map_err(|error: K::Err| error.to_string())?, value.to_owned()))
-}
-
-#[test]
-fn the_arguments_are_consistent() {
-    <Cli as clap::CommandFactory>::command().debug_assert();
 }
