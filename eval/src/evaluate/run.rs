@@ -102,7 +102,7 @@ impl Evaluator<'_> {
 /// An error can quote a value that was decrypted or unwrapped, and errors end up in public logs.
 #[cold]
 fn without_secrets(mut error: Diagnostic, secrets: &mut Vec<String>) -> Diagnostic {
-    secrets.extend(error.secret.take());
+    secrets.extend(error.secret.take().map(|secret| secret.0));
     let mut mask = Mask::default();
     secrets.iter().for_each(|secret| mask.add(secret));
     mask.apply_to_diagnostic(&mut error);

@@ -63,6 +63,16 @@ pub struct Label {
     pub message: String,
 }
 
+/// A text that stays out of `Debug` output, and so out of a panic's message.
+#[derive(Clone)]
+pub struct Secret(pub String);
+
+impl std::fmt::Debug for Secret {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("[redacted]")
+    }
+}
+
 /// The parts of a [`Diagnostic`].
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -82,7 +92,7 @@ pub struct Details {
     /// What the user can do about it.
     pub hints: Vec<String>,
     /// A secret that it is about, which a compile takes out and masks in the lines that it shows.
-    pub secret: Option<String>,
+    pub secret: Option<Secret>,
     /// The same error as Puppet has it.
     pub original: Original,
 }

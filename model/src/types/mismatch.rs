@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::kind::{sizes, tuple_element, tuple_sizes};
 use super::{Bounds, Kind, Member, Type};
+use crate::diagnostic::Secret;
 use crate::value::{Map, quote};
 use crate::{Diagnostic, Result, Value, error};
 
@@ -21,7 +22,7 @@ pub struct Mismatch {
     /// What may help.
     pub hints: Vec<String>,
     /// The plain value that stands where a `Sensitive` one belongs.
-    secret: Option<String>,
+    secret: Option<Secret>,
 }
 
 /// One step from a value to a part of it.
@@ -100,7 +101,7 @@ impl Type {
             }
         }
         let is_plain = value.as_bytes().is_some() || value.as_int().is_some();
-        let secret = (is_plain && wants_secret(ty)).then(|| value.to_string());
+        let secret = (is_plain && wants_secret(ty)).then(|| Secret(value.to_string()));
         let problem = match ty.find_unresolved() {
             Some(name) => format!("is declared with the type '{name}', which does not exist"),
             // A plain value where a secret belongs is a secret too.
