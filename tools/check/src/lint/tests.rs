@@ -198,6 +198,8 @@ fn legacy_facts_are_fixed_in_each_kind_of_file() {
             "<% @id = 1 %><%= @id if defined?(@fqdn) %>",
             "<% @id = 1 %><%= @id if defined?(@fqdn) %>",
         ),
+        ("hiera.yaml", ":hierarchy: ['%{fqdn}']", ":hierarchy: ['%{fqdn}']"),
+        ("hiera.yaml", "version: 5\na: '%{id}'", "version: 5\na: '%{facts.identity.user}'"),
         (
             "hiera.yaml",
             "# %{::fqdn}\npath: '%{::osfamily}/%{facts.id}'",

@@ -127,19 +127,22 @@ fn in_puppet<'a>(file: &File<'a>) -> Vec<Read<'a>> {
             },
             _ => return None,
         };
-        Some(Read { name, span: expr.span, form, is_replaceable: !name.contains(':') })
+        Some(Read { name, span: expr.span, form, is_replaceable: true })
     };
     file.exprs.iter().filter_map(|expr| read(expr)).filter(|it| !it.name.contains(':')).collect()
 }
 
 fn in_hiera<'a>(file: &File<'a>) -> Vec<Read<'a>> {
+    // Some modules read files of the old form themselves, and fill in bare names in their own way.
+    let version = || file.data.as_ref()?.as_ref().ok()?.as_hash()?.get("version");
+    let is_surely_hieras = file.kind.is_data() || version().is_some();
     let reads =
         bunraku_hiera::interpolated_variables(file.text).into_iter().map(|(path, bytes)| {
             let name = path.trim_start_matches("::");
             let name = name.strip_prefix("facts.").unwrap_or(name);
             let form = if name == path { Form::Bare } else { Form::Global };
             let span = Span::new(bytes.start as u32, bytes.end as u32);
-            Read { name, span, form, is_replaceable: true }
+            Read { name, span, form, is_replaceable: is_surely_hieras || form == Form::Global }
         });
     reads.filter(|read| !read.name.contains(['.', ':'])).collect()
 }
