@@ -92,8 +92,7 @@ impl Server<'_> {
                 let known: FxHashSet<_> =
                     findings.iter().map(|it| identity(&it.diagnostic)).collect();
                 let placed = compiled
-                    .messages
-                    .iter()
+                    .messages()
                     .filter_map(|it| Some((it, place_in(document, it, compiled)?)));
                 let new = placed
                     .filter(|(message, place)| !known.contains(&(message.code, place.span.start)));
@@ -106,7 +105,7 @@ impl Server<'_> {
         }
         // An error shows in the file that has it, also if that is not open.
         for compiled in compiles {
-            for error in compiled.messages.iter().filter(|message| message.level == Level::Error) {
+            for error in compiled.messages().filter(|message| message.level == Level::Error) {
                 let file = error.place.as_ref().and_then(|place| place.source.path());
                 if let Some(uri) = file
                     .filter(|it| !self.documents.contains_key(&***it))

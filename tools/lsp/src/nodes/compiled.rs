@@ -1,11 +1,14 @@
 //! What is kept of one node's compile.
 
 use std::cell::RefCell;
+use std::sync::{Arc, OnceLock};
 
 use bunraku_check::FileKind;
+use bunraku_eval::Environment;
 use bunraku_eval::inspection::Inspection;
 use bunraku_eval::node::Node;
 use bunraku_eval::reads::Read;
+use bunraku_model::catalog::Catalog;
 use bunraku_model::mask::Mask;
 use bunraku_model::validate::SourceKind;
 use bunraku_model::{Diagnostic, DiagnosticCode, Level, Value};
@@ -21,8 +24,11 @@ pub struct Compiled {
     /// Its values, which only `mask` makes fit to show.
     pub inspection: Inspection,
     pub mask: Mask<'static>,
-    /// Its warnings and its error, or else the agent's faults. They are masked.
-    pub messages: Vec<Diagnostic>,
+    /// Its warnings and its error.
+    messages: Vec<Diagnostic>,
+    /// What the agent is given, and what it refuses once that is known.
+    delivery: Option<(Arc<Environment>, Node, Catalog)>,
+    faults: OnceLock<Vec<Diagnostic>>,
     /// The files that it read.
     pub files: FxHashSet<String>,
     /// For each Hiera key, the locations whose values were used.
@@ -53,6 +59,8 @@ impl Compiled {
             inspection: inspection.into_inner(),
             mask: if outcome.result.is_ok() { secrets } else { earlier }.clone(),
             messages: outcome.messages,
+            delivery: None,
+            faults: OnceLock::new(),
             files: FxHashSet::default(),
             entries: FxHashMap::default(),
         };
@@ -64,7 +72,7 @@ impl Compiled {
         match outcome.result.and_then(|catalog| Ok((workspace.environments.of(node)?, catalog))) {
             Ok((environment, catalog)) => {
                 bunraku_diff::masks::add_catalog(&mut compiled.mask, &catalog, &environment);
-                compiled.messages.extend(environment.validate(node, &catalog).faults);
+                compiled.delivery = Some((environment, node.clone(), catalog));
             }
             Err(error) => compiled.messages.push(error),
         }
@@ -77,6 +85,20 @@ impl Compiled {
             _ => {}
         });
         compiled
+    }
+
+    /// Asks the agent, which values need not wait for. Returns whether that has brought any fault.
+    pub fn validate(&self, is_cancelled: impl Fn() -> bool) -> bool {
+        let waiting = self.delivery.as_ref().filter(|_| self.faults.get().is_none());
+        let Some((environment, node, catalog)) = waiting else { return false };
+        let mut faults = environment.validate(node, catalog).faults;
+        faults.iter_mut().for_each(|fault| self.mask.apply_to_diagnostic(fault));
+        !is_cancelled() && !self.faults.get_or_init(|| faults).is_empty()
+    }
+
+    /// What the compile and the agent have said so far, masked.
+    pub fn messages(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.messages.iter().chain(self.faults.get().into_iter().flatten())
     }
 }
 

@@ -132,6 +132,11 @@ impl Worker {
                 report.facts.clone_from(&fleet.facts);
                 self.send(job, &report);
             }
+            for compiled in report.by_file.values() {
+                if compiled.validate(|| job.is_cancelled.load(Ordering::Relaxed)) {
+                    self.send(job, &report);
+                }
+            }
         }
         fleet.keep_only(&report);
         self.fleet = Some(fleet);
