@@ -170,7 +170,8 @@ impl Scanner<'_> {
         let strings =
             self.out.tokens.iter().filter(|it| matches!(it.kind, SingleQuoted | DoubleQuoted));
         let runs_on = |span: &Span| {
-            self.text[span.range()].contains('\n')
+            // Inside a heredoc the text ends with its body, and an earlier string can go past that.
+            self.text.get(span.range()).is_some_and(|string| string.contains('\n'))
                 && !b" \t\r\n,;:)]}".contains(&self.byte(span.end as usize))
         };
         strings
@@ -178,4 +179,12 @@ impl Scanner<'_> {
             .find(runs_on)
             .map(|span| Span::new(span.start, span.start + 1))
     }
+}
+
+#[test]
+fn an_open_string_in_a_heredoc_that_another_string_spans_is_an_error() {
+    let (dialect, kind) = (crate::Dialect::NEWEST, crate::SourceKind::Manifest);
+    let text = "@(D)'\nD\n${\"\nD\n'@(\"D\")";
+    let lexed = crate::lex(text, crate::Options { dialect, kind, trivia: true });
+    assert!(!lexed.errors.is_empty());
 }
