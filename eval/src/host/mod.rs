@@ -10,6 +10,7 @@ mod error;
 mod glob;
 mod memory;
 pub mod path;
+mod program;
 pub(crate) mod recorded;
 mod sandbox;
 mod store;
@@ -21,6 +22,7 @@ use std::time::SystemTime;
 pub use answers::Answers;
 pub use error::{HostError, HostResult};
 pub use memory::Memory;
+pub use program::run_program;
 pub use sandbox::Sandbox;
 pub use store::{Disk, Item, Store};
 

@@ -33,7 +33,8 @@ pub const MAX_SHARED_BYTES: usize = 32 << 20;
 pub struct Budget {
     /// How many bytes it may hold at once. This applies only if the allocator is [`Metered`].
     pub memory: usize,
-    /// How long it may run. This stops loops whose steps are few but slow.
+    /// How much CPU time it may use, with its waits for programs. This stops loops whose steps are
+    /// few but slow.
     pub time: Duration,
 }
 

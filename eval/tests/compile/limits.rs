@@ -138,6 +138,18 @@ fn quiet_messages_take_no_room() {
 }
 
 #[test]
+fn time_ends_the_wait_for_a_program() {
+    let mut host =
+        Memory::new().with("/env/manifests/site.pp", "generate('/bin/sleep', '900')").host();
+    host.allow_exec();
+    let budget = Budget { time: Duration::from_millis(100), ..Budget::default() };
+    let env =
+        Environment::open(Arc::new(host), Options { budget, ..Options::new("/env") }).unwrap();
+    let error = env.compile(&Node::new("node")).result.unwrap_err();
+    assert!(error.message.contains("0.1 seconds"), "{error}");
+}
+
+#[test]
 fn time_ends_loops_and_collectors() {
     let budget = Budget { time: Duration::ZERO, ..Budget::default() };
     for code in ["99.each |$n| { }", "notify { 'a': } Notify <| |> { message => 1 }"] {

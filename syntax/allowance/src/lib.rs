@@ -5,14 +5,16 @@
 //! left. No cache on the way keeps the failure, and no `rescue` sees it.
 
 mod stack;
+mod time;
 
 use std::cell::{Cell, RefCell};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 pub use stack::with_stack;
+pub use time::{Stopwatch, charge};
 
 /// Outside [`within`], there is more than any program can use up.
 const UNLIMITED: isize = isize::MAX / 2;
@@ -38,7 +40,7 @@ thread_local! {
 struct Limits {
     memory: usize,
     time: Duration,
-    started: Instant,
+    stopwatch: Stopwatch,
 }
 
 /// The limit that work has gone past.
@@ -50,12 +52,13 @@ pub struct Exceeded {
     pub what: &'static str,
 }
 
-/// Does `work`, unless it holds more than `memory` bytes at once or runs for longer than `time`.
+/// Does `work`, unless it holds more than `memory` bytes at once or uses more than `time` by a
+/// [`Stopwatch`].
 pub fn within<T>(memory: usize, time: Duration, work: impl FnOnce() -> T) -> Result<T, Exceeded> {
     let outer = (
         ROOM.replace(memory.min(UNLIMITED as usize) as isize),
         WORK.replace(WORK_PER_LOOK),
-        LIMITS.replace(Some(Limits { memory, time, started: Instant::now() })),
+        LIMITS.replace(Some(Limits { memory, time, stopwatch: Stopwatch::start() })),
     );
     let result = catch_unwind(AssertUnwindSafe(work));
     ROOM.set(outer.0);
@@ -96,11 +99,11 @@ pub fn spend_on_text(bytes: usize) {
 /// Ends the work if the time or the memory is used up.
 #[cold]
 pub fn check() {
-    let Some(Limits { memory, time, started }) = LIMITS.get() else { return WORK.set(UNLIMITED) };
+    let Some(Limits { memory, time, stopwatch }) = LIMITS.get() else { return WORK.set(UNLIMITED) };
     WORK.set(WORK_PER_LOOK);
     if ROOM.get() < 0 {
         exceed(memory as f64, "bytes of memory for one compile");
-    } else if started.elapsed() >= time {
+    } else if stopwatch.has_reached(time) {
         exceed(time.as_secs_f64(), "seconds for one compile");
     } else if CANCELLED
         .with_borrow(|flag| flag.as_ref().is_some_and(|it| it.load(Ordering::Relaxed)))
@@ -122,6 +125,19 @@ pub fn exceed(most: f64, what: &'static str) {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn time_off_the_processor_counts_only_if_it_is_charged() {
+        let limit = Duration::from_millis(50);
+        let pause = |charged| {
+            within(usize::MAX, limit, || {
+                std::thread::sleep(limit);
+                charge(charged);
+            })
+        };
+        assert_eq!(pause(Duration::ZERO), Ok(()));
+        assert_eq!(pause(limit).unwrap_err().what, "seconds for one compile");
+    }
 
     #[test]
     fn endless_work_ends_with_the_limit_that_it_passes() {

@@ -11,7 +11,6 @@ mod watching;
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::{Rc, Weak};
-use std::time::Instant;
 
 use bunraku_primitives::{NameMap, NameSet};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -87,7 +86,7 @@ pub(crate) struct State {
     pub(crate) slept: Cell<f64>,
     pub(crate) timeout: Cell<f64>,
     /// When the clock was first read during the outermost running call.
-    pub(crate) started: Cell<Option<Instant>>,
+    pub(crate) started: Cell<Option<bunraku_primitives::allowance::Stopwatch>>,
     /// The hashes of the symbols made from strings, and what they take up.
     pub(crate) symbols: RefCell<(FxHashSet<u64>, usize)>,
     /// What the objects of other heaps took up when this one was made.

@@ -1,8 +1,8 @@
 //! Limits that stop runaway code. No `rescue` catches the error.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use bunraku_primitives::allowance;
+use bunraku_primitives::allowance::{self, Stopwatch};
 
 use crate::value::memory_in_use;
 use crate::{Error, Result, Symbol, Unwind, Value, Vm};
@@ -11,7 +11,7 @@ use crate::{Error, Result, Symbol, Unwind, Value, Vm};
 pub const MAX_DEPTH: usize = 10_000;
 /// How many calls and turns of loops one heap can run.
 pub const MAX_STEPS: u64 = 100_000_000;
-/// How long one call from the embedder can run. This stops loops whose steps are few but slow.
+/// How much CPU time a call from the embedder can use. This stops loops whose steps are few but slow.
 pub const MAX_TIME: Duration = Duration::from_secs(30);
 /// How many bytes a string can have.
 pub const MAX_STRING_BYTES: usize = 256 << 20;
@@ -76,14 +76,14 @@ impl Vm<'_> {
     #[cold]
     fn check_resources(&self) -> Result<()> {
         allowance::spend(STEPS_PER_CHECK as usize * BYTES_PER_STEP);
-        let (state, now) = (&self.heap.0, Instant::now());
-        let started = state.started.get().unwrap_or(now);
+        let state = &self.heap.0;
+        let started = state.started.get().unwrap_or_else(Stopwatch::start);
         state.started.set(Some(started));
         if self.is_out_of_memory() {
             Err(self.limit(format!("Ruby objects take up more than {MAX_MEMORY} bytes")))
         } else if state.steps.get() - state.forgiven_steps.get() > MAX_STEPS {
             Err(self.limit(format!("Ruby code ran for more than {MAX_STEPS} steps")))
-        } else if now - started > MAX_TIME {
+        } else if started.has_reached(MAX_TIME) {
             Err(self.limit(format!("a call of Ruby code ran for more than {MAX_TIME:?}")))
         } else {
             Ok(())

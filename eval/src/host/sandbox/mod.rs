@@ -9,6 +9,7 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use bunraku_model::{Result, error};
+use bunraku_primitives::{MAX_TEXT_BYTES, allowance};
 use parking_lot::RwLock;
 use rustc_hash::FxHashMap;
 
@@ -187,8 +188,11 @@ impl Sandbox {
         let local = self.locate(program).map_or_else(|_| program.to_owned(), |(real, _)| real);
         let mut command = std::process::Command::new(&local);
         command.args(arguments).current_dir(path::split(&local).map_or("/", |(folder, _)| folder));
-        let output = command
-            .output()
+        let after_wait = |wait| {
+            allowance::charge(wait);
+            Ok(())
+        };
+        let output = super::run_program(&mut command, MAX_TEXT_BYTES as u64, after_wait)
             .map_err(|cause| error!(CommandFailed, "cannot run '{program}': {cause}"))?;
         let status = output.status.code().unwrap_or(-1);
         Ok(Output { stdout: output.stdout, stderr: output.stderr, status })

@@ -1,12 +1,11 @@
 //! External node classifiers.
 
-use std::io::{self, Read};
+use std::io;
 use std::path::Path;
-use std::process::{Child, Command, ExitStatus, Stdio};
-use std::sync::mpsc;
-use std::thread;
-use std::time::{Duration, Instant};
+use std::process::{Command, Output};
+use std::time::Duration;
 
+use bunraku_eval::host::run_program;
 use bunraku_hiera::{Classes, Format, read_data};
 use bunraku_model::{Result, Source, bail, error};
 
@@ -36,16 +35,16 @@ impl NodeSource for Classifier {
         if name.starts_with('-') {
             bail!(BadNodeName, "the classifier would take the name '{name}' for an option");
         }
-        let (status, answer, complaint) = self
-            .run(name)
-            .map_err(|cause| error!(NodeSource, "the classifier '{program}' failed: {cause}"))?;
+        let failed = |cause| error!(NodeSource, "the classifier '{program}' failed: {cause}");
+        let Output { status, stdout, stderr } = self.run(name).map_err(failed)?;
         if !status.success() {
             let error = error!(NodeSource, "the classifier '{program}' ended with {status}");
-            return Err(match complaint.trim() {
+            return Err(match String::from_utf8_lossy(&stderr).trim() {
                 "" => error,
                 complaint => error.hint(format!("it said: {complaint}")),
             });
         }
+        let answer = io::read_to_string(&*stdout).map_err(failed)?;
         if answer.trim().is_empty() {
             return Ok(None);
         }
@@ -80,54 +79,13 @@ impl Classifier {
         }
     }
 
-    fn run(&self, name: &str) -> io::Result<(ExitStatus, String, String)> {
-        let mut child = Command::new(&self.program)
-            .args(&self.arguments)
-            .arg(name)
-            .stdin(Stdio::null())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped())
-            .spawn()?;
-        let finished = self.finish(&mut child);
-        if finished.is_err() {
-            // It may have ended by now, and the first error is the one that matters.
-            let _ = child.kill().and_then(|()| child.wait());
-        }
-        finished
-    }
-
-    fn finish(&self, child: &mut Child) -> io::Result<(ExitStatus, String, String)> {
-        let deadline = Instant::now() + self.timeout;
+    fn run(&self, name: &str) -> io::Result<Output> {
+        let mut left = self.timeout;
         let late = || io::Error::other(format!("no answer within {:?}", self.timeout));
-        let pipes = [drain(child.stdout.take()), drain(child.stderr.take())];
-        let [answer, complaint] = pipes.map(|pipe| {
-            let left = deadline.saturating_duration_since(Instant::now());
-            pipe.recv_timeout(left).map_err(|_| late())?
-        });
-        let (answer, complaint) = (answer?, complaint.unwrap_or_default());
-        loop {
-            match child.try_wait()? {
-                Some(status) => return Ok((status, answer, complaint)),
-                None if Instant::now() > deadline => return Err(late()),
-                None => thread::sleep(Duration::from_micros(100)),
-            }
-        }
+        let mut command = Command::new(&self.program);
+        run_program(command.args(&self.arguments).arg(name), MAX_ANSWER_BYTES, |wait| {
+            left = left.checked_sub(wait).ok_or_else(late)?;
+            Ok(())
+        })
     }
-}
-
-/// Reads a pipe on a thread of its own, which a stuck program cannot make us wait for.
-fn drain(pipe: Option<impl Read + Send + 'static>) -> mpsc::Receiver<io::Result<String>> {
-    let (sender, receiver) = mpsc::channel();
-    if let Some(pipe) = pipe {
-        thread::spawn(move || {
-            let mut pipe = pipe.take(MAX_ANSWER_BYTES);
-            let text = io::read_to_string(&mut pipe);
-            let limit = MAX_ANSWER_BYTES >> 20;
-            sender.send(match pipe.limit() {
-                0 => Err(io::Error::other(format!("its answer is past the limit of {limit} MiB"))),
-                _ => text,
-            })
-        });
-    }
-    receiver
 }
