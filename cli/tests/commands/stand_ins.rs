@@ -5,6 +5,8 @@ use crate::repo::Repo;
 const ANSWERS: &str = "
 commands:
   hostname: \"puppet\\n\"
+  printenv HOME: \"/srv/puppet\\n\"
+  printenv GEM_PATH: { status: 1 }
   'sign *': { stdout: out, stderr: err, status: 3 }
 dns:
   example.com:
@@ -41,6 +43,7 @@ fn every_way_to_run_a_command_gets_its_answer() {
             "errfalse",
         ),
         ("Socket.gethostname", "puppet"),
+        ("ENV['HOME'] + ENV.fetch('GEM_PATH', ':none')", "/srv/puppet:none"),
     ]);
 }
 

@@ -39,13 +39,19 @@ methods! {
     "to_s" (0) => |_, _, _| Ok("ENV".into()),
 }
 
-/// Like [`as_hash`], and refuses to say that an inherited variable is not set.
+/// Like [`as_hash`]. An inherited variable that code has not set is what `printenv` answers.
 fn read(vm: &mut Vm<'_>, this: &Hash, method: &str, args: Args<'_>, count: usize) -> Result {
     for name in &args[..count] {
         let Value::Str(text) = name else { continue };
         let is_inherited = INHERITED.iter().any(|it| *text.bytes() == *it.as_bytes());
         if is_inherited && this.get(vm, name)?.is_none() {
-            return Err(vm.unsupported(format!("reading the environment variable `{text}`")));
+            let Some(answer) = vm.embedder().command(&format!("printenv {text}")) else {
+                return Err(vm.unsupported(format!("reading the environment variable `{text}`")));
+            };
+            if answer.status == 0 {
+                let value = Str::from(answer.output.trim_ascii_end().to_vec());
+                set(vm, this, name, &value.into())?;
+            }
         }
     }
     as_hash(vm, this, method, args, count)
