@@ -100,12 +100,8 @@ fn diagnose(source: &Arc<Source>, format: Format, fault: &bunraku_formats::Error
         }
         _ if format != Format::Yaml => error,
         _ if rest.starts_with('\t') => error.hint("indent with spaces, not tabs"),
-        _ if fault.message.starts_with("could not find expected ':'") => {
-            error.hint("a key needs a colon and then a blank, as in `key: value`")
-        }
-        _ if rest.starts_with(['%', '@', '`', '*'])
-            || fault.message.starts_with("mapping values") =>
-        {
+        _ if let Some(hint) = fault.hint => error.hint(hint),
+        _ if rest.starts_with(['%', '@', '`', '*', ':']) => {
             error.hint("if this is part of a string, put the whole string in quotes")
         }
         _ => error,

@@ -149,9 +149,9 @@ fn syntax_error(fault: &SyntaxError, source: Option<Arc<Source>>) -> Diagnostic 
     let code = if fault.is_limit { DiagnosticCode::Limit } else { DiagnosticCode::RubySyntax };
     let mut error =
         Diagnostic::error(code, format!("the Ruby code does not parse: {}", fault.message));
-    if fault.message.starts_with("invalid multibyte") {
+    if fault.is_encoding {
         error = error.hint("save it as UTF-8");
-    } else if fault.message.starts_with("unexpected end-of-input") {
+    } else if fault.is_at_end {
         error.message = "the Ruby code ends too soon".to_owned();
         error = error.hint("look above for an `if` or `do` without `end`, or an open bracket");
     }

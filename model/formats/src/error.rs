@@ -24,6 +24,8 @@ pub struct Error {
     pub kind: ErrorKind,
     /// The cause, in one sentence.
     pub message: String,
+    /// What to do about it, if the cause tells.
+    pub hint: Option<&'static str>,
     /// The byte at which it was found.
     pub offset: usize,
     /// The line of that byte, counted from 1.
@@ -45,6 +47,7 @@ impl Error {
         Box::new(Error {
             kind,
             message: message.into(),
+            hint: None,
             offset: before.len(),
             line: before.matches('\n').count() + 1,
             column: before[line_start..].chars().count() + 1,

@@ -219,14 +219,13 @@ impl Config {
     }
 
     fn error(&self, range: std::ops::Range<usize>, message: &str) -> Diagnostic {
-        let mut error = error!(BadConfig, "{}", message.replace("field", "key"));
-        if let Some((source, _)) = &self.origin {
-            error =
-                error.at(source.place(Span { start: range.start as u32, end: range.end as u32 }));
-        }
-        // Serde writes: unknown field `wrong`, expected one of `a`, `b`
+        let error = error!(BadConfig, "{}", message.replace("field", "key"));
+        let Some((source, _)) = &self.origin else { return error };
+        let written = source.text()[range.clone()].trim_matches(['"', '\'']);
+        let error = error.at(source.place(Span::new(range.start as u32, range.end as u32)));
+        // Serde quotes a name that it does not know, and then those that it does.
         let mut names = message.split('`').skip(1).step_by(2);
-        match names.next().filter(|_| message.starts_with("unknown field")) {
+        match names.next().filter(|name| *name == written) {
             Some("enc" | "allow-exec" | "ldap-url") => {
                 error.hint("this file cannot name a program or a server: pass that as a flag")
             }

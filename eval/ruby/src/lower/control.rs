@@ -161,6 +161,7 @@ impl Lowerer {
                 message,
                 line: line(&node.location()),
                 is_limit: false,
+                ..SyntaxError::default()
             });
         }
         let value = match arguments.map(|arguments| arguments.arguments()) {

@@ -78,7 +78,10 @@ pub(crate) fn lower(source: &[u8], setting: &Setting) -> Result<Program, SyntaxE
         if let Some(error) = parsed.errors().next() {
             let message = String::from_utf8_lossy(error.message()).into_owned();
             return Err(SyntaxError {
+                // Prism's bindings give no code for this.
                 is_limit: message == "nesting too deep",
+                is_encoding: str::from_utf8(error.location().as_slice()).is_err(),
+                is_at_end: error.location().start() as usize >= source.trim_ascii_end().len(),
                 message,
                 line: line(&error.location()),
             });
@@ -209,6 +212,7 @@ impl Lowerer {
                 message,
                 line: line(&node.location()),
                 is_limit: true,
+                ..SyntaxError::default()
             });
             return None;
         }

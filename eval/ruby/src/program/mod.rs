@@ -23,7 +23,7 @@ pub struct Program {
 }
 
 /// Why source code cannot run.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct SyntaxError {
     /// What is wrong.
     pub message: String,
@@ -31,6 +31,10 @@ pub struct SyntaxError {
     pub line: u32,
     /// Whether the code is only nested deeper than [`MAX_NESTING`](crate::limits::MAX_NESTING).
     pub is_limit: bool,
+    /// Whether the fault lies in bytes that are not UTF-8.
+    pub is_encoding: bool,
+    /// Whether the code ends where more must follow.
+    pub is_at_end: bool,
 }
 
 impl fmt::Display for SyntaxError {

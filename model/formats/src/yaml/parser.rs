@@ -153,7 +153,7 @@ impl<'a> Parser<'a> {
             (state, c_str(state.problem.cast()), c_str(state.context.cast()))
         };
         let mut message = problem.unwrap_or("the text is not YAML").to_owned();
-        if message.ends_with("cannot start any token")
+        if problem == Some(NO_TOKEN)
             && let Some(found) = self.text[self.offset(state.problem_mark)..].chars().next()
         {
             message = format!("nothing can start with {found:?}");
@@ -167,9 +167,16 @@ impl<'a> Parser<'a> {
             sys::YAML_READER_ERROR => self.skipped + state.problem_offset as usize,
             _ => self.offset(state.problem_mark),
         };
-        Error::new(ErrorKind::Syntax, message, self.text, offset)
+        let mut error = Error::new(ErrorKind::Syntax, message, self.text, offset);
+        error.hint = (problem == Some(NO_COLON))
+            .then_some("a key needs a colon and then a blank, as in `key: value`");
+        error
     }
 }
+
+// libyaml has no codes for its problems but these constants.
+const NO_TOKEN: &str = "found character that cannot start any token";
+const NO_COLON: &str = "could not find expected ':'";
 
 impl Drop for Parser<'_> {
     fn drop(&mut self) {
