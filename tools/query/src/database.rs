@@ -12,12 +12,12 @@ use crate::entity::Entity;
 use crate::filter::Set;
 use crate::plan::Planner;
 use crate::select::Values;
-use crate::store::{Cells, Factsets, Store, StoredCatalog};
+use crate::store::{Cells, Factsets, StoredCatalog, Tables};
 use crate::{hash_order, parse};
 
 /// What PuppetDB would hold at one moment. It never changes, and threads can share it.
 pub struct Database {
-    catalogs: Store,
+    catalogs: Tables,
     facts: Cache<(), Arc<Factsets>>,
     now: Timestamp,
     pub(crate) subqueries: Cache<String, Set>,
@@ -44,7 +44,7 @@ impl Database {
     /// A database of these catalogs, in which everything was stored at the time `now`.
     pub fn new(catalogs: impl IntoIterator<Item = StoredCatalog>, now: SystemTime) -> Database {
         Database {
-            catalogs: Store::new(catalogs.into_iter().map(|catalog| catalog.0)),
+            catalogs: Tables::new(catalogs.into_iter().map(|catalog| catalog.0)),
             facts: Cache::default(),
             now: Timestamp::try_from(now).unwrap_or_default(),
             subqueries: Cache::default(),

@@ -13,7 +13,7 @@ use crate::cache::Cache;
 use crate::entity::{Entity, Field, Kind, Origin};
 use crate::filter::{Filter, Set, Test};
 use crate::jsonb;
-use crate::store::{Cells, Row, Slice, Store};
+use crate::store::{Cells, Row, Slice, Tables};
 
 /// So few rows are quicker to test than to split.
 const FEW: usize = 8;
@@ -50,7 +50,7 @@ pub(crate) fn find(cells: &Cells, entity: Entity, filter: &Filter) -> Result<Vec
 }
 
 /// The parts of an entity outside of which `filter` is never true.
-fn slices(store: &Store, entity: Entity, filter: &Filter) -> Vec<Slice> {
+fn slices(store: &Tables, entity: Entity, filter: &Filter) -> Vec<Slice> {
     let (all, pinned) = (Slice::all(entity), |column| filter.pins(column));
     let (names, exported) = match entity {
         Entity::Resources => (pinned("type"), pinned("exported").filter(|flags| flags.len() == 1)),

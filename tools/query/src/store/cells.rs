@@ -8,20 +8,20 @@ use jiff::Timestamp;
 use sha1::{Digest, Sha1};
 
 use super::tables::Table;
-use super::{Row, Slice, Store};
+use super::{Row, Slice, Tables};
 use crate::entity::{Entity, Field, Kind, Origin};
 use crate::jsonb;
 use crate::parse::path::Step;
 
 /// Reads the rows of one store.
 pub(crate) struct Cells<'a> {
-    pub(crate) store: &'a Store,
+    pub(crate) store: &'a Tables,
     now: Timestamp,
     facts: OnceCell<Arc<Table>>,
 }
 
 impl<'a> Cells<'a> {
-    pub(crate) fn new(store: &'a Store, now: Timestamp) -> Cells<'a> {
+    pub(crate) fn new(store: &'a Tables, now: Timestamp) -> Cells<'a> {
         Cells { store, now, facts: OnceCell::new() }
     }
 

@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::codec::Reader;
-use super::{Row, Slice, Store};
+use super::{Row, Slice, Tables};
 use crate::entity::Entity;
 
 /// Each metaparameter, the name of its edges, and whether they lead away from its resource.
@@ -19,7 +19,7 @@ const RELATIONSHIPS: [(&str, &str, bool); 4] = [
 ];
 
 /// A node's edges, as `[source_type, source_title, target_type, target_title, relationship]`.
-pub(super) fn of(store: &Store, node: usize) -> Result<Vec<Row>> {
+pub(super) fn of(store: &Tables, node: usize) -> Result<Vec<Row>> {
     let resources = store.listed(&Slice { node: Some(node), ..Slice::all(Entity::Resources) })?;
     let stored = &store.nodes[node];
     let mut edges = IndexSet::<_, FxBuildHasher>::default();

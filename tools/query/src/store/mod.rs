@@ -17,7 +17,7 @@ use codec::Writer;
 use parking_lot::Mutex;
 use smol_str::{SmolStr, ToSmolStr};
 use spool::{Extent, Spool};
-pub(crate) use tables::{Row, Slice, Store};
+pub(crate) use tables::{Row, Slice, Tables};
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
 use crate::jsonb;
@@ -35,12 +35,12 @@ pub struct Shelf(Arc<Mutex<Spool>>);
 pub struct Factset(Arc<Stored>);
 
 /// The facts of a fleet.
-pub struct Factsets(pub(crate) Store);
+pub struct Factsets(pub(crate) Tables);
 
 impl Factsets {
     /// Gathers the facts of nodes, in any order.
     pub fn new(nodes: impl IntoIterator<Item = Factset>) -> Factsets {
-        Factsets(Store::new(nodes.into_iter().map(|node| node.0)))
+        Factsets(Tables::new(nodes.into_iter().map(|node| node.0)))
     }
 }
 

@@ -17,7 +17,7 @@ use crate::index::Subset;
 use crate::{hash_order, jsonb};
 
 /// The facts or the catalogs of a fleet, in the order of the nodes' names.
-pub(crate) struct Store {
+pub(crate) struct Tables {
     pub(crate) nodes: Vec<Arc<Stored>>,
     tables: Cache<Slice, Table>,
 }
@@ -81,12 +81,12 @@ impl Row {
     }
 }
 
-impl Store {
-    pub(crate) fn new(nodes: impl Iterator<Item = Arc<Stored>>) -> Store {
+impl Tables {
+    pub(crate) fn new(nodes: impl Iterator<Item = Arc<Stored>>) -> Tables {
         let mut nodes: Vec<_> = nodes.collect();
         nodes.sort_by(|a, b| (&a.name, a.digest).cmp(&(&b.name, b.digest)));
         nodes.dedup_by(|a, b| a.name == b.name);
-        Store { nodes, tables: Cache::default() }
+        Tables { nodes, tables: Cache::default() }
     }
 
     pub(crate) fn position(&self, name: &str) -> Option<usize> {
