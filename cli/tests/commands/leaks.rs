@@ -69,6 +69,35 @@ fn what_is_no_secret_is_still_shown() {
 }
 
 #[test]
+fn what_is_part_of_a_secret_by_chance_is_still_shown() {
+    let code = |retries, more| {
+        format!(
+            r#"define key($user) {{ user {{ $user: }}
+                file {{ "/${{title}}": content => "Az3x5Q ${{user}}@web1", show_diff => false }} }}
+            define check($retries, $motd) {{ notify {{ c: message => "${{retries}} on ${{motd}}" }} }}
+            key {{ a: user => alice_a }} check {{ c: retries => {retries}, motd => "\nweb1\n" }} {more}"#
+        )
+    };
+    let repo = site(&code(3, ""), &[]);
+    repo.write("manifests/site.pp", code(5, "key { b: user => robert }"));
+    let run = repo.run("diff --facts facts");
+    run.exits(2).says("User[robert]").says("+5 on").omits("masked").omits("Az3x5Q");
+}
+
+#[test]
+fn a_short_value_is_hidden_with_the_secret_that_it_changes() {
+    let code = |pin| {
+        format!(
+            r#"class c($pin) {{ file {{ '/a': content => Sensitive("x${{pin}}y") }} }}
+            class {{ c: pin => {pin} }}"#
+        )
+    };
+    let repo = site(&code(917), &[]);
+    repo.write("manifests/site.pp", code(583));
+    repo.run("diff --facts facts").exits(2).says("Class[C]").omits("917").omits("583");
+}
+
+#[test]
 fn the_lines_under_an_error_hide_its_secret() {
     let data = "c::p: hunter2\nc::all: {a: {user: x, pw: 'hunter2'}}";
     let cases = [

@@ -16,9 +16,13 @@ pub(super) struct Matcher {
 }
 
 impl Matcher {
-    pub(super) fn new<'a>(secrets: impl Iterator<Item = &'a String>) -> Matcher {
-        let views = secrets.flat_map(|secret| Folded::views(secret));
-        let mut sorted: Vec<Vec<u8>> = views.map(|view| view.text.trim().into()).collect();
+    /// What to look for, to find a secret.
+    pub(super) fn forms(secret: &str) -> impl Iterator<Item = Vec<u8>> {
+        Folded::views(secret).map(|view| view.text.trim().into())
+    }
+
+    pub(super) fn new(forms: impl Iterator<Item = Vec<u8>>) -> Matcher {
+        let mut sorted = Vec::from_iter(forms);
         sorted.retain(|secret| !secret.is_empty());
         sorted.sort_unstable();
         sorted.dedup();
@@ -61,6 +65,21 @@ impl Matcher {
                 found.push(origin);
             }
         }
+    }
+
+    /// Each form that stands in a text, also those that a longer one starts with.
+    pub(super) fn all_in<'v>(&self, view: &'v Folded) -> impl Iterator<Item = &'v [u8]> {
+        self.starts.find_overlapping_iter(&view.text).flat_map(move |start| {
+            let rest = &view.text.as_bytes()[start.start()..];
+            let longest = move |text: &'v [u8]| {
+                Some(&text[..self.longest(text, false)]).filter(|form| !form.is_empty())
+            };
+            let first = match start.len() {
+                TELLING_LENGTH => longest(rest),
+                whole => Some(&rest[..whole]),
+            };
+            std::iter::successors(first, move |form| longest(&form[..form.len() - 1]))
+        })
     }
 
     /// The length of the longest secret that a text starts with.

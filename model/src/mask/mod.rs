@@ -41,7 +41,8 @@ pub struct Mask<'a> {
 }
 
 impl<'a> Mask<'a> {
-    /// A mask that also covers what another does, such as a node's within a fleet's.
+    /// A mask that also covers what another does, such as a node's within a fleet's. It borrows
+    /// that one's matcher, which would cost more to build for each node than the node's compile.
     pub fn within(outer: Option<&'a Mask<'a>>) -> Mask<'a> {
         Mask { outer, ..Mask::default() }
     }
@@ -63,6 +64,7 @@ impl<'a> Mask<'a> {
     pub fn add_all(&mut self, other: &Mask) {
         self.secrets.extend(other.secrets.iter().cloned());
         self.whole_values.extend(other.whole_values.iter().cloned());
+        self.longest = self.longest.max(other.longest);
         self.matcher.take();
     }
 
@@ -71,16 +73,22 @@ impl<'a> Mask<'a> {
         self.whole_values.insert(text.to_owned());
     }
 
-    /// A test of whether a text is part of one of this mask's own secrets, unless there are none.
-    pub fn part_test(&self) -> Option<impl Fn(&str) -> bool + use<>> {
-        let views = self.secrets.iter().flat_map(|secret| Folded::views(secret));
-        let all: String = views.map(|view| view.text + "\n").collect();
-        (!all.is_empty()).then_some(move |text: &str| {
-            let is_part = |part: &str| {
-                !part.is_empty() && memchr::memmem::find(all.as_bytes(), part.as_bytes()).is_some()
-            };
-            Folded::views(text).any(|view| is_part(view.text.trim()))
-        })
+    /// Whether it has no secrets of its own.
+    pub fn is_empty(&self) -> bool {
+        self.secrets.is_empty()
+    }
+
+    /// Those of `texts` that are part of one of this mask's own secrets.
+    pub fn parts<'t>(&self, texts: impl IntoIterator<Item = &'t str>) -> Vec<&'t str> {
+        let fitting = texts.into_iter().filter(|text| text.len() <= self.reach());
+        let folded: Vec<_> =
+            fitting.map(|text| (text, Vec::from_iter(Matcher::forms(text)))).collect();
+        let matcher = Matcher::new(folded.iter().flat_map(|(_, forms)| forms).cloned());
+        let views = Vec::from_iter(self.secrets.iter().flat_map(|secret| Folded::views(secret)));
+        let found: FxHashSet<_> = views.iter().flat_map(|view| matcher.all_in(view)).collect();
+        let parts =
+            folded.into_iter().filter(|(_, forms)| forms.iter().any(|it| found.contains(&**it)));
+        parts.map(|(text, _)| text).collect()
     }
 
     /// How far from a part of a text a secret that touches it can reach, blanks aside.
@@ -244,7 +252,9 @@ impl<'a> Mask<'a> {
         let mut found = Vec::new();
         for view in masks().next().into_iter().flat_map(|_| Folded::views(text)) {
             for mask in masks() {
-                let matcher = mask.matcher.get_or_init(|| Matcher::new(mask.secrets.iter()));
+                let matcher = mask.matcher.get_or_init(|| {
+                    Matcher::new(mask.secrets.iter().flat_map(|it| Matcher::forms(it)))
+                });
                 matcher.find(&view, text, may_cut, &mut found);
             }
         }
@@ -292,6 +302,14 @@ mod tests {
         for form in forms {
             assert_eq!(mask.apply(&format!("<{form}>")), "<[masked]>", "{form}");
         }
+    }
+
+    #[test]
+    fn each_part_of_a_secret_is_found_also_within_another() {
+        let mask = mask(&["url=A-Long-Password%21@db"]);
+        let parts = ["a-long-password!@db", "a-long-password!", "a-long-passw", "long", "url"];
+        let others = ["a-long-password?", "a-long-password!@db2", "''"];
+        assert_eq!(mask.parts(parts.into_iter().chain(others)), parts);
     }
 
     #[test]

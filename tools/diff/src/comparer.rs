@@ -111,7 +111,8 @@ impl<'a> Comparer<'a> {
         let unchecked: Vec<_> = faults.filter(|fault| is_unchecked(fault)).collect();
         if !errors.is_empty() || !unchecked.is_empty() {
             let catalogs = agents.iter().flatten().map(|agent| agent.catalog).collect();
-            let mask = Hidden::new(comparison, catalogs).mask_for_errors();
+            let applied = before.outcome.result.as_ref().ok();
+            let mask = Hidden::new(comparison, catalogs).mask_for_errors(applied);
             found.gaps.extend(
                 unchecked.iter().map(|fault| {
                     format!("For the agent, {}.", mask.apply_to_message(&fault.message))

@@ -32,5 +32,5 @@ pub fn add_catalog(mask: &mut Mask, catalog: &Catalog, environment: &Environment
         all.as_ref().is_none_or(|all| all.contains(&attribute))
     };
     let comparison = Comparison { is_marked: Some(&is_marked), ..Comparison::default() };
-    mask.add_all(&Hidden::new(comparison, vec![catalog]).mask_for_errors());
+    mask.add_all(&Hidden::new(comparison, vec![catalog]).mask_for_errors(Some(catalog)));
 }

@@ -16,6 +16,10 @@ const COMMANDS: [&str; 3] = ["command", "onlyif", "unless"];
 /// A shorter value that the code did not make `Sensitive` itself, such as the password `*` or a
 /// port, is hidden where it stands alone, and not looked for in other text.
 const TELLING_LENGTH: usize = 6;
+/// A shorter value, such as the number 3, is part of any key by chance.
+const RARE_LENGTH: usize = 4;
+/// The types whose titles name what anyone on the machine can list.
+const LISTED: [&str; 5] = ["Class", "Group", "Package", "Service", "User"];
 
 /// The rules for the catalogs of one node.
 pub(crate) struct Hidden<'a> {
@@ -60,8 +64,19 @@ impl<'a> Hidden<'a> {
             || self.comparison.is_marked.is_some_and(is_marked)
     }
 
-    /// The node's secrets, and the plain values that are part of one.
+    /// The mask for the changes of some pairs.
     pub(super) fn mask(&self, pairs: &[Pair]) -> Mask<'a> {
+        let kept = pairs.iter().filter_map(|pair| pair.sides[0].and(pair.sides[1]));
+        self.mask_beside(pairs, kept)
+    }
+
+    /// The node's secrets, and the plain values that are part of one, unless the agent's log has
+    /// shown them in the title of a `logged` resource.
+    fn mask_beside<'r>(
+        &self,
+        pairs: &[Pair],
+        logged: impl Iterator<Item = &'r Resource>,
+    ) -> Mask<'a> {
         let mut mask = Mask::within(self.comparison.mask);
         self.comparison.secrets.iter().copied().flatten().for_each(|secret| mask.add(secret));
         self.catalogs.iter().for_each(|catalog| mask.add_sensitive_values(catalog));
@@ -72,21 +87,24 @@ impl<'a> Hidden<'a> {
                 texts.filter(|text| text.len() >= TELLING_LENGTH).for_each(|text| mask.add(&text));
             }
         }
-        let Some(is_part) = mask.part_test() else { return mask };
-        let titles = self.public_titles(pairs);
-        for text in self.suspects(pairs) {
-            match is_part(&text) && !titles.contains(&text.to_lowercase()) {
-                true if text.len() >= TELLING_LENGTH => mask.add(&text),
-                true => mask.add_whole_value(&text),
-                false => {}
+        if mask.is_empty() {
+            return mask;
+        }
+        let (suspects, titles) = (self.suspects(pairs), self.public_titles(logged));
+        for part in mask.parts(suspects.iter().map(|text| text.trim())) {
+            match part.len() {
+                _ if titles.contains(&part.to_lowercase()) => {}
+                TELLING_LENGTH.. => mask.add(part),
+                _ => mask.add_whole_value(part),
             }
         }
         mask
     }
 
     /// The mask for errors, which can quote any attribute, also one that is only hidden whole.
-    pub(crate) fn mask_for_errors(&self) -> Mask<'a> {
-        let mut mask = self.mask(&[]);
+    /// `applied` is the catalog that the agent has had so far.
+    pub(crate) fn mask_for_errors(&self, applied: Option<&Catalog>) -> Mask<'a> {
+        let mut mask = self.mask_beside(&[], applied.iter().flat_map(|it| &it.resources));
         for resource in self.resources().filter(|it| !it.sensitive_parameters.is_empty()) {
             let hidden = resource.parameters.iter().filter(|(name, _)| self.hides(resource, *name));
             hidden.for_each(|(_, value)| mask.add_values(value));
@@ -106,6 +124,8 @@ impl<'a> Hidden<'a> {
         let arguments = containers.flat_map(|resource| &resource.parameters);
         let mut suspects: FxHashSet<_> =
             arguments.flat_map(|(_, value)| texts(value)).filter(is_telling).collect();
+        // The short words of secrets that come or go whole, and the words that change in the others.
+        let (mut moved, mut replaced) = (FxHashSet::<String>::default(), String::new());
         for pair in pairs {
             for name in &pair.differing {
                 let values = pair.sides.map(|side| side?.parameter(name));
@@ -116,24 +136,33 @@ impl<'a> Hidden<'a> {
                     let is_argument = pair.present().any(takes_arguments);
                     let all = old.into_iter().chain(new);
                     suspects.extend(all.filter(|text| is_argument || is_telling(text)));
-                } else if !old.is_empty() && !new.is_empty() {
-                    let (old, new) = (words(&old), words(&new));
-                    let changed = old.symmetric_difference(&new).map(|word| word.to_string());
-                    suspects.extend(changed.filter(is_telling));
+                    continue;
+                }
+                let is_replaced = !old.is_empty() && !new.is_empty();
+                for word in words(&old).symmetric_difference(&words(&new)) {
+                    if is_replaced {
+                        suspects.extend(Some(word.to_string()).filter(is_telling));
+                        replaced.extend([word, " "]);
+                    } else if word.len() < RARE_LENGTH {
+                        moved.insert(word.to_string());
+                    }
                 }
             }
         }
+        suspects.retain(|text| {
+            let text = text.trim();
+            text.len() >= RARE_LENGTH || moved.contains(text) || replaced.contains(text)
+        });
         suspects
     }
 
-    /// The names of the node and of classes, and the titles that both sides have:
-    /// every log has shown them.
-    fn public_titles(&self, pairs: &[Pair]) -> String {
-        let classes = self.resources().filter(|resource| resource.type_name == name!("Class"));
-        let kept = pairs.iter().filter_map(|pair| pair.sides[0].and(pair.sides[1]));
-        let titles = classes.chain(kept).flat_map(|resource| [&*resource.title, "\n"]);
-        let names = self.catalogs.iter().flat_map(|catalog| [&*catalog.name, "\n"]);
-        titles.chain(names).collect::<String>().to_lowercase()
+    /// The texts that are no secret, whatever they are part of.
+    fn public_titles<'r>(&self, logged: impl Iterator<Item = &'r Resource>) -> String {
+        let listed = self.resources().filter(|resource| LISTED.contains(&&*resource.type_name));
+        let mut titles: String = logged.flat_map(|resource| [&*resource.title, "\n"]).collect();
+        titles.extend(listed.flat_map(|resource| [&*resource.title, "\n"]));
+        titles.extend(self.catalogs.iter().flat_map(|catalog| [&*catalog.name, "\n"]));
+        titles.to_lowercase()
     }
 }
 
