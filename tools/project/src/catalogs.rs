@@ -1,19 +1,20 @@
 //! Folders that hold a catalog for each node.
 
 use std::collections::VecDeque;
-use std::fs;
-use std::io::Write;
 use std::os::unix::fs::DirBuilderExt;
+use std::{fmt, fs};
 
 use bunraku_eval::Outcome;
 use bunraku_eval::host::path;
 use bunraku_eval::node::Node;
 use bunraku_model::{Diagnostic, Result, bail};
 use parking_lot::Mutex;
-use tempfile::{NamedTempFile, TempPath};
 
+use crate::drafts::{self, Ticket, Waiting};
 use crate::files::{self, unwritable};
 use crate::fleet::{Selection, Summary, Tally, Workers};
+use crate::messages::count;
+use crate::puppetdb::Store;
 use crate::{NodeCompiler, Workspace};
 
 /// What became of writing a fleet's catalogs.
@@ -27,6 +28,16 @@ pub struct Written {
     pub messages: Tally,
     /// The warnings that are no one node's.
     pub warnings: Vec<Diagnostic>,
+}
+
+/// Writes how many catalogs there are, and where.
+impl fmt::Display for Written {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let failed = self.summary.failures.total();
+        let catalogs = count(self.summary.nodes - failed, "catalog");
+        write!(f, "wrote {catalogs} to {}", files::shorten(&self.folder))?;
+        if failed > 0 { write!(f, "; {} failed", count(failed, "node")) } else { Ok(()) }
+    }
 }
 
 impl Workspace {
@@ -44,34 +55,41 @@ impl Workspace {
             bail!(BadArgument, "the catalogs would overwrite the facts in '{folder}'");
         }
         let (compiler, lesser) = (self.compiler(workers), Mutex::new(Tally::default()));
-        let written = WriteBehind::default();
+        let (written, waiting) = (WriteBehind::default(), Waiting::new(&folder));
+        let publish = |target: &str, json: &[u8]| {
+            drafts::publish(&folder, target, json).map(|file| written.push(file))
+        };
         let write = |json: &mut Vec<u8>, node: Node| {
             let target = path::join(&folder, &catalog_file(&node.name)?);
             if target == inputs {
                 bail!(BadArgument, "the catalog would overwrite the facts in '{target}'");
             }
+            let name = node.name.clone();
             let Outcome { result: catalog, messages, .. } = compiler.compile(node);
             let draft = catalog.and_then(|catalog| {
                 json.clear();
                 catalog.write_json(json);
                 json.push(b'\n');
-                let draft = write_draft(&folder, json).map_err(|cause| unwritable(&target, cause));
-                let (file, draft) = draft?.into_parts();
-                written.push(file);
-                Ok(draft)
+                // A catalog gets its name only when no answer from PuppetDB can change it any more.
+                let ticket = match Store::any_waits(&[&compiler], &name) {
+                    true => waiting.put(json).map(Some),
+                    false => publish(&target, json).map(|()| None),
+                };
+                ticket.map_err(|cause| unwritable(&target, cause))
             });
             Ok((draft, target, messages))
         };
-        // A catalog gets its name only here, when no answer from PuppetDB can change it any more.
-        let keep = |name: &str, (draft, target, messages): (Result<TempPath>, String, Vec<_>)| {
-            if !messages.is_empty() {
-                let mut lesser = lesser.lock();
-                messages.into_iter().for_each(|message| lesser.add(name, message));
-            }
-            // An earlier catalog would pass for that of the failed compile.
-            let draft = draft.inspect_err(|_| _ = fs::remove_file(&target))?;
-            draft.persist(&target).map_err(|failure| unwritable(&target, failure.error))
-        };
+        let keep =
+            |name: &str, (draft, target, messages): (Result<Option<Ticket>>, String, Vec<_>)| {
+                if !messages.is_empty() {
+                    let mut lesser = lesser.lock();
+                    messages.into_iter().for_each(|message| lesser.add(name, message));
+                }
+                // An earlier catalog would pass for that of the failed compile.
+                let ticket = draft.inspect_err(|_| _ = fs::remove_file(&target))?;
+                let published = ticket.map_or(Ok(()), |it| publish(&target, &waiting.take(it)?));
+                published.map_err(|cause| unwritable(&target, cause))
+            };
         let summary =
             NodeCompiler::for_selected(&[&compiler], &self.nodes, selection, workers, write, keep)?;
         let mut warnings = compiler.warnings();
@@ -100,12 +118,6 @@ pub fn catalog_names(folder: &str) -> Vec<String> {
 fn make_private_folder(folder: &str) -> Result<()> {
     let made = fs::DirBuilder::new().recursive(true).mode(0o700).create(folder);
     made.map_err(|cause| unwritable(folder, cause))
-}
-
-/// Writes a hidden file that only its owner can read, and that goes unless it is given a name.
-fn write_draft(folder: &str, bytes: &[u8]) -> std::io::Result<NamedTempFile> {
-    let mut file = tempfile::Builder::new().prefix(".bunraku-").tempfile_in(folder)?;
-    file.as_file_mut().write_all(bytes).map(|()| file)
 }
 
 /// The files that were written last, on their way out of the page cache.

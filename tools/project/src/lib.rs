@@ -14,6 +14,7 @@ mod bounds;
 pub mod catalogs;
 mod compiler;
 pub mod config;
+mod drafts;
 mod environments;
 pub mod facts;
 pub mod files;

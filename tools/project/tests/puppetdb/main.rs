@@ -3,10 +3,13 @@
 //! The site, the facts and the queries are model-written. `answers.jsonl` has the rows or the error
 //! that the real server gave, with `@ENV@` for the folder of the site.
 
+use std::path::PathBuf;
+use std::sync::Arc;
+
 use bunraku_model::catalog::write_value;
 use bunraku_model::{DiagnosticCode, Dialect};
 use bunraku_project::config::ConfigChoice;
-use bunraku_project::fleet::{Selection, Workers};
+use bunraku_project::fleet::{Progress, Selection, Workers};
 use bunraku_project::{NodeOptions, Project, ProjectOptions, Workspace};
 use serde_json::Value as Json;
 
@@ -32,17 +35,20 @@ fn comparable(rows: &Json, is_ordered: bool) -> Vec<String> {
     rows
 }
 
-#[test]
-fn every_query_gets_the_rows_of_puppetdb() {
-    let site = format!("{FOLDER}/site");
+fn workspace() -> Workspace {
     let options = ProjectOptions {
         config: ConfigChoice::None,
         dialect: Some(Dialect::V7),
-        environment: Some(site.clone()),
+        environment: Some(format!("{FOLDER}/site")),
         ..ProjectOptions::default()
     };
     let nodes = NodeOptions { facts: Some(format!("{FOLDER}/facts")), ..NodeOptions::default() };
-    let workspace = Workspace::open(Project::open(&options).unwrap(), nodes).unwrap();
+    Workspace::open(Project::open(&options).unwrap(), nodes).unwrap()
+}
+
+#[test]
+fn every_query_gets_the_rows_of_puppetdb() {
+    let (site, workspace) = (format!("{FOLDER}/site"), workspace());
     let compiler = workspace.compiler(&Workers::default());
     for line in include_str!("answers.jsonl").lines() {
         let case: Json = serde_json::from_str(line).unwrap();
@@ -59,5 +65,26 @@ fn every_query_gets_the_rows_of_puppetdb() {
             (Err(error), None) => assert_eq!(error.code, DiagnosticCode::BadQuery, "{query}"),
             (found, _) => panic!("{query} gives {found:?}"),
         }
+    }
+}
+
+#[test]
+fn a_folder_of_catalogs_holds_no_draft_while_nodes_wait_for_answers() {
+    struct Onlooker(PathBuf);
+    impl Progress for Onlooker {
+        fn step(&self) {
+            for entry in self.0.read_dir().unwrap() {
+                assert_eq!(entry.unwrap().path().extension(), Some("json".as_ref()));
+            }
+        }
+    }
+    let (folder, workspace) = (tempfile::tempdir().unwrap(), workspace());
+    let workers = Workers { threads: 1, progress: Arc::new(Onlooker(folder.path().into())) };
+    // The second run replaces the files of the first.
+    for _ in 0..2 {
+        let out = folder.path().to_str().unwrap();
+        let written = workspace.write_catalogs(out, &Selection::default(), &workers).unwrap();
+        assert_eq!(written.summary.failures.total(), 0);
+        assert_eq!(folder.path().read_dir().unwrap().count(), written.summary.nodes);
     }
 }
