@@ -12,6 +12,7 @@ pub struct Source {
     path: Option<Arc<str>>,
     text: String,
     line_starts: OnceLock<Vec<u32>>,
+    is_passing: bool,
 }
 
 impl Source {
@@ -21,12 +22,18 @@ impl Source {
             path: Some(path.into()),
             text: text.into(),
             line_starts: OnceLock::new(),
+            is_passing: false,
         })
     }
 
     /// Text that no file holds, such as the argument of `inline_epp`.
     pub fn inline(text: impl Into<String>) -> Arc<Source> {
-        Arc::new(Source { path: None, text: text.into(), line_starts: OnceLock::new() })
+        Arc::new(Source {
+            path: None,
+            text: text.into(),
+            line_starts: OnceLock::new(),
+            is_passing: false,
+        })
     }
 
     /// The text of a file, which must be UTF-8.
@@ -51,6 +58,17 @@ impl Source {
     /// Whether the text is that of a real file, and so cannot differ from node to node.
     pub fn is_file(&self) -> bool {
         self.path.as_ref().is_some_and(|path| path.starts_with('/'))
+    }
+
+    /// Marks a new source as one of any number of texts that its file will have in this process.
+    pub fn passing(mut self: Arc<Source>) -> Arc<Source> {
+        Arc::get_mut(&mut self).into_iter().for_each(|source| source.is_passing = true);
+        self
+    }
+
+    /// Whether parts of the text may be kept until the process ends.
+    pub(crate) fn is_lasting(&self) -> bool {
+        self.is_file() && !self.is_passing
     }
 
     /// The whole text.

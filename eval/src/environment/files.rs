@@ -40,7 +40,8 @@ pub(crate) fn read_source(host: &dyn Host, file: &str) -> Result<Option<Arc<Sour
 impl Environment {
     /// Reads a text file, if there is one.
     pub(crate) fn read_source(&self, file: &str) -> Result<Option<Arc<Source>>> {
-        read_source(&*self.host, file)
+        let source = read_source(&*self.host, file)?;
+        Ok(if self.parsed.is_some() { source.map(Source::passing) } else { source })
     }
 
     /// Parses and validates code, and fails with the error that Puppet would report.

@@ -65,7 +65,7 @@ impl Lowering<'_> {
             Tree::String(text) | Tree::Name(text)
                 if text.is_heap_allocated()
                     && text.len() <= LONGEST_INTERNED
-                    && self.source.is_file() =>
+                    && self.source.is_lasting() =>
             {
                 ExprKind::string(&Name::new(text).into())
             }

@@ -1,6 +1,6 @@
 //! Times a `bunraku lsp` at work on a real repository, as an editor sees it.
 //!
-//! `cargo bench -p bunraku-lsp -- BINARY REPOSITORY MANIFEST [EDITS]`. The manifest is a class that
+//! `cargo bench -p bunraku-lsp -- BINARY REPOSITORY MANIFEST [EDITS [FLAG...]]`. The manifest is a class that
 //! some node has, given from the repository. Nothing is written. Beside each wall time stands the
 //! CPU time of all the server's threads, which a busy machine does not distort.
 
@@ -45,17 +45,18 @@ impl Session {
         self.request(&format!("textDocument/{method}"), params)
     }
 
-    /// Puts an assignment in place of a line, and waits for its value.
+    /// Puts an assignment with a new name and a new literal in place of a line, and waits for its value.
     fn edit(&mut self, line: usize, number: usize) {
         let range = json!({ "start": { "line": line, "character": 0 }, "end": { "line": line, "character": 99 } });
-        let change = json!({ "range": range, "text": format!("  $timed = {number} + 1000000") });
+        let text = format!(
+            "  $timed_{number} = ['the literal that edit {number} has typed', {number} + 1000000][1]"
+        );
+        let change = json!({ "range": range, "text": text });
         let params = json!({ "textDocument": { "uri": self.uri, "version": number }, "contentChanges": [change] });
         self.send(Notification::new("textDocument/didChange".into(), params));
-        while !self
-            .ask("hover", line, 4)
-            .to_string()
-            .contains(&format!("\\n{}\\n", number + 1_000_000))
-        {
+        // The colon follows the node's name only once the other nodes' catalogs are known.
+        let value = format!("`:\\n\\n```puppet\\n{}\\n", number + 1_000_000);
+        while !self.ask("hover", line, 4).to_string().contains(&value) {
             std::thread::sleep(Duration::from_millis(3));
         }
     }
@@ -108,7 +109,7 @@ impl Session {
 fn main() {
     let arguments: Vec<_> = std::env::args().skip(1).filter(|it| it != "--bench").collect();
     let [binary, root, manifest, rest @ ..] = &arguments[..] else {
-        return println!("give BINARY REPOSITORY MANIFEST [EDITS]");
+        return println!("give BINARY REPOSITORY MANIFEST [EDITS [FLAG...]]");
     };
     let edits: usize = rest.first().map_or(200, |count| count.parse().unwrap());
     let root = fs::canonicalize(root).unwrap();
@@ -121,6 +122,7 @@ fn main() {
     let started = Instant::now();
     let mut server = Command::new(binary)
         .arg("lsp")
+        .args(rest.iter().skip(1))
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .spawn()
@@ -138,7 +140,7 @@ fn main() {
     session.edit(spare_line, 1);
     session.request("workspace/symbol", json!({ "query": "no such name" }));
     println!(
-        "first values, and all files read: wall {:.1?}; CPU {:.1?}",
+        "first values, with all files read and any other nodes compiled: wall {:.1?}; CPU {:.1?}",
         started.elapsed(),
         session.cpu()
     );

@@ -23,6 +23,8 @@ use crate::repository::{self, Repository};
 /// What the other threads tell the loop.
 pub enum Event {
     Compiled(Box<Report>),
+    /// The catalogs of the whole fleet have come.
+    Settled,
     FileChanged(String),
     LayoutChanged,
 }
@@ -215,15 +217,16 @@ impl Server<'_> {
                 self.report = *report;
                 self.guarded(Self::publish);
             }
+            Event::Settled => self.touch(None),
             Event::FileChanged(path) if !repository::changes_layout(&path) => {
                 if !self.documents.contains_key(&path) {
                     self.index().forget(&path);
                 }
-                self.compiler.search_anew |= FileKind::of(&path).is_some();
+                self.compiler.has_saved |= FileKind::of(&path).is_some();
                 self.touch(None);
             }
             Event::FileChanged(_) | Event::LayoutChanged => {
-                (self.must_reopen, self.compiler.search_anew) = (true, true)
+                (self.must_reopen, self.compiler.has_saved) = (true, true)
             }
         }
     }

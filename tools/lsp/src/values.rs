@@ -59,9 +59,10 @@ impl<'a> Values<'a> {
             _ => self
                 .chains(|it| it.origin.as_ref().is_some_and(|origin| self.is_here(origin, offset))),
         };
+        let early = if self.compiled.is_early { ", as yet without the other nodes" } else { "" };
         match said.is_empty() {
             true => said,
-            false => format!("On {}:\n\n{said}", inline(&self.compiled.node)),
+            false => format!("On {}{early}:\n\n{said}", inline(&self.compiled.node)),
         }
     }
 

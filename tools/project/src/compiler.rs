@@ -70,8 +70,9 @@ impl<'a> NodeCompiler<'a> {
         node: &Node,
         question: impl Fn(&Environment, &Node) -> Outcome<T>,
     ) -> Outcome<T> {
-        let mut outcome =
-            self.when_settled(&Selection::default(), || self.visit(node, false, &question));
+        let mut outcome = self.when_settled(&Selection::default(), || {
+            self.visit(self.puppetdb.as_ref(), node, false, &question)
+        });
         if let Some(error) = self.puppetdb.as_ref().and_then(Store::unsettled) {
             outcome.result = Err(error);
         }
@@ -181,7 +182,7 @@ impl<'a> NodeCompiler<'a> {
         if let Some(outcome) = self.puppetdb.as_ref().and_then(|it| it.final_failure(&node.name)) {
             return (outcome, true);
         }
-        self.visit(node, is_recorded, |environment, node| {
+        self.visit(self.puppetdb.as_ref(), node, is_recorded, |environment, node| {
             match self.nodes.require_manifest(node, environment) {
                 Err(error) => Outcome::from(Err(error)),
                 Ok(()) if self.reads_ahead && !is_recorded => {
@@ -192,8 +193,9 @@ impl<'a> NodeCompiler<'a> {
         })
     }
 
-    fn visit<T>(
+    pub(crate) fn visit<T>(
         &self,
+        puppetdb: Option<&Store>,
         node: &Node,
         is_recorded: bool,
         question: impl Fn(&Environment, &Node) -> Outcome<T>,
@@ -228,7 +230,7 @@ impl<'a> NodeCompiler<'a> {
             }
             Err(error) => Outcome::from(Err(error.clone())),
         };
-        let Some(store) = &self.puppetdb else { return (ask(None), false) };
+        let Some(store) = puppetdb else { return (ask(None), false) };
         let (outcome, visit) = self.with_facts(store, &name, is_recorded, |visit| ask(Some(visit)));
         let mut outcome = outcome.unwrap_or_else(|error| Outcome::from(Err(error)));
         if is_recorded {

@@ -38,7 +38,7 @@ pub use environments::Environments;
 pub use nodes::{DefinedNodes, NodeOptions, Nodes};
 pub use options::ProjectOptions;
 pub use project::Project;
-pub use puppetdb::MAX_REPEATS;
+pub use puppetdb::{MAX_REPEATS, Snapshot};
 pub use stored_catalogs::StoredCatalogs;
 pub use validation::Validated;
 pub use workspace::Workspace;

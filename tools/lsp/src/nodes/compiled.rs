@@ -13,14 +13,19 @@ use bunraku_model::mask::Mask;
 use bunraku_model::validate::SourceKind;
 use bunraku_model::{Diagnostic, DiagnosticCode, Level, Value};
 use bunraku_project::Workspace;
-use bunraku_project::fleet::Workers;
 use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::one_thread;
+use super::others::Others;
 
 pub struct Compiled {
     pub node: String,
     pub facts: Value,
     /// Whether the compile came to its end.
     pub is_whole: bool,
+    /// Whether it asked about the catalogs of other nodes, and whether those were yet to come.
+    pub has_asked: bool,
+    pub is_early: bool,
     /// Its values, which only `mask` makes fit to show.
     pub inspection: Inspection,
     pub mask: Mask<'static>,
@@ -38,24 +43,27 @@ pub struct Compiled {
 impl Compiled {
     /// Only a catalog tells all that is secret. So a compile that fails starts from the `earlier`
     /// mask of its node, and any other from the project's `secrets`.
-    pub fn of(
+    pub(super) fn of(
         workspace: &Workspace,
+        others: &Others,
         node: &Node,
         secrets: &Mask<'static>,
         earlier: &Mask<'static>,
     ) -> Compiled {
-        // Only this thread hears of a cancellation, so it also compiles what a query needs.
-        let compiler = workspace.compiler(&Workers { threads: 1, ..Workers::default() });
+        let compiler = workspace.compiler(&one_thread());
         let inspection = RefCell::default();
-        let outcome = compiler.ask(node, |environment, node| {
-            let (outcome, seen) = environment.inspect(node);
-            inspection.replace(seen);
-            outcome
-        });
+        let (outcome, has_asked) =
+            compiler.ask_with(&others.snapshot, node, |environment, node| {
+                let (outcome, seen) = environment.inspect(node);
+                inspection.replace(seen);
+                outcome
+            });
         let mut compiled = Compiled {
             node: node.name.clone(),
             facts: Value::Hash(node.facts.clone()),
             is_whole: outcome.result.is_ok(),
+            has_asked,
+            is_early: has_asked && !others.is_known,
             inspection: inspection.into_inner(),
             mask: if outcome.result.is_ok() { secrets } else { earlier }.clone(),
             messages: outcome.messages,
@@ -76,7 +84,11 @@ impl Compiled {
             }
             Err(error) => compiled.messages.push(error),
         }
-        compiled.messages.iter_mut().for_each(|message| compiled.mask.apply_to_diagnostic(message));
+        if compiled.is_early {
+            // Any of these may only say that the other nodes are missing.
+            (compiled.messages, compiled.delivery) = Default::default();
+        }
+        compiled.mask.apply_to_diagnostics(&mut compiled.messages);
         outcome.reads.for_each(|read, _| match read {
             Read::File(file) => drop(compiled.files.insert(file.to_owned())),
             Read::Entry { file, key } => {
@@ -92,7 +104,7 @@ impl Compiled {
         let waiting = self.delivery.as_ref().filter(|_| self.faults.get().is_none());
         let Some((environment, node, catalog)) = waiting else { return false };
         let mut faults = environment.validate(node, catalog).faults;
-        faults.iter_mut().for_each(|fault| self.mask.apply_to_diagnostic(fault));
+        self.mask.apply_to_diagnostics(&mut faults);
         !is_cancelled() && !self.faults.get_or_init(|| faults).is_empty()
     }
 

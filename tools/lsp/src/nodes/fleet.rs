@@ -4,24 +4,30 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::SystemTime;
 
-use bunraku_eval::host::Memory;
+use bunraku_eval::host::{Disk, Memory, Store};
 use bunraku_eval::node::Node;
 use bunraku_model::mask::Mask;
 use bunraku_model::{Result, Source, Value};
 use bunraku_project::fleet::Roster;
 use bunraku_project::watch::Stamp;
 use bunraku_project::{Environments, NodeOptions, Project, ProjectOptions, Workspace};
+use crossbeam_channel::Sender;
 use rustc_hash::FxHashMap;
 
 use super::compiled::{self, Compiled};
+use super::others::Others;
 use super::unsaved::{self, Unsaved};
 use super::{Job, Report};
+use crate::server::Event;
 use crate::{Settings, repository};
 
 /// The open project, and what is known about who reads which file.
 pub(super) struct Fleet {
     workspace: Workspace,
     stamps: Vec<Option<Stamp>>,
+    others: Others,
+    /// Whether any compile has asked about their catalogs.
+    has_asked: bool,
     unsaved: Memory,
     unsaved_paths: Vec<String>,
     /// The secrets that `bunraku.toml` names.
@@ -41,25 +47,39 @@ pub(super) struct Fleet {
 }
 
 impl Fleet {
-    pub fn open(folder: &str, settings: &Settings, job: &Job) -> Result<Fleet> {
-        let options = repository::options_at(folder, &settings.project)?;
-        let project = Project::open(&ProjectOptions { is_watched: true, ..options })?;
-        let nodes = NodeOptions { name: job.node.clone(), ..(settings.nodes)(&project)? };
-        let mut workspace = Workspace::open(project, nodes)?;
-        let (options, unsaved) = (workspace.project.options.clone(), Memory::new());
-        let mut sandbox = workspace.project.sandbox(&options)?;
-        // Values that change by themselves would hide those that follow an edit.
-        sandbox.switch_store(Arc::new(Unsaved(unsaved.clone()))).freeze(SystemTime::now(), 0);
-        workspace.environments = Environments::new(sandbox, options, true);
+    pub fn open(
+        folder: &str,
+        settings: &Settings,
+        job: &Job,
+        events: &Sender<Event>,
+    ) -> Result<Fleet> {
+        let (folder, settings, name) = (folder.to_owned(), settings.clone(), job.node.clone());
+        let now = SystemTime::now();
+        let open = move |store: Arc<dyn Store>| -> Result<Workspace> {
+            let options = repository::options_at(&folder, &settings.project)?;
+            let project = Project::open(&ProjectOptions { is_watched: true, ..options })?;
+            let nodes = NodeOptions { name: name.clone(), ..(settings.nodes)(&project)? };
+            let mut workspace = Workspace::open(project, nodes)?;
+            let options = workspace.project.options.clone();
+            let mut sandbox = workspace.project.sandbox(&options)?;
+            // Values that change by themselves would hide those that follow an edit.
+            sandbox.switch_store(store).freeze(now, 0);
+            workspace.environments = Environments::new(sandbox, options, true);
+            Ok(workspace)
+        };
+        let unsaved = Memory::new();
+        let workspace = open(Arc::new(Unsaved(unsaved.clone())))?;
         Ok(Fleet {
             stamps: workspace.stamps(),
             secrets: bunraku_diff::masks::of_project(&workspace.project)?,
             workspace,
+            others: Others::start(move || open(Arc::new(Disk)), events.clone()),
             unsaved,
             unsaved_paths: Vec::new(),
             wanted: job.node.clone(),
             first_readers: FxHashMap::default(),
             searched: 0,
+            has_asked: false,
             last_whole: FxHashMap::default(),
             compiled: FxHashMap::default(),
             facts: None,
@@ -81,8 +101,8 @@ impl Fleet {
         self.last_whole.extend(whole.map(|(name, it)| (name.clone(), Arc::clone(it))));
     }
 
-    /// Lays the job's texts over the disk.
-    pub fn take_in(&mut self, job: &Job) {
+    /// Lays the job's texts over the disk, and takes the newest catalogs of the other nodes.
+    pub fn take_in(&mut self, job: &Job) -> Result<()> {
         self.unsaved_paths.drain(..).for_each(|path| self.unsaved.remove(&path));
         for (path, text) in
             job.texts.iter().filter_map(|it| Some((unsaved::real_path(it.path()?), it.text())))
@@ -90,11 +110,22 @@ impl Fleet {
             self.unsaved.write(&path, text);
             self.unsaved_paths.push(path);
         }
-        if self.workspace.environments.refresh() {
+        let has_new_answers = self.others.take_in()?;
+        if self.workspace.environments.refresh() || has_new_answers {
             self.compiled.clear();
         }
-        if job.search_anew {
+        if job.has_saved || has_new_answers {
             self.searched = 0;
+        }
+        self.others.is_stale |= job.has_saved;
+        Ok(())
+    }
+
+    /// Asks for the catalogs of the other nodes, if a compile has lacked them or shows them.
+    pub fn ask_others(&mut self, report: &Report) {
+        let is_lacking = self.has_asked && !self.others.is_known;
+        if is_lacking || report.by_file.values().any(|compiled| compiled.has_asked) {
+            self.others.request();
         }
     }
 
@@ -161,7 +192,9 @@ impl Fleet {
         }
         self.facts.get_or_insert_with(|| Value::Hash(node.facts.clone()));
         let earlier = self.last_whole.get(&node.name).map_or(&self.secrets, |it| &it.mask);
-        let compiled = Arc::new(Compiled::of(&self.workspace, node, &self.secrets, earlier));
+        let compiled =
+            Arc::new(Compiled::of(&self.workspace, &self.others, node, &self.secrets, earlier));
+        self.has_asked |= compiled.has_asked;
         if job.is_cancelled.load(Ordering::Relaxed) {
             // An environment keeps the failure to open it, which may be this cancellation.
             if self.workspace.environments.of(node).is_err() {

@@ -2,6 +2,7 @@
 
 mod compiled;
 mod fleet;
+mod others;
 mod unsaved;
 
 use std::sync::Arc;
@@ -11,6 +12,7 @@ use std::thread;
 use bunraku_eval::threads::catch_panic;
 use bunraku_model::{Diagnostic, Result, Source, Value};
 use bunraku_primitives::allowance;
+use bunraku_project::fleet::Workers;
 pub use compiled::Compiled;
 use crossbeam_channel::{Receiver, Sender, unbounded};
 use fleet::Fleet;
@@ -21,6 +23,11 @@ use crate::server::Event;
 
 /// As large as the main thread's, so that few compiles have to grow it.
 const STACK_BYTES: usize = 8 << 20;
+
+/// Only the thread that compiles hears of a cancellation, so it starts no others.
+fn one_thread() -> Workers {
+    Workers { threads: 1, ..Workers::default() }
+}
 
 /// What the nodes have made of the open documents so far.
 #[derive(Clone, Default)]
@@ -47,7 +54,7 @@ struct Job {
     /// The open documents, the most urgent first.
     texts: Vec<Arc<Source>>,
     node: Option<String>,
-    search_anew: bool,
+    has_saved: bool,
     is_cancelled: Arc<AtomicBool>,
 }
 
@@ -55,9 +62,9 @@ struct Job {
 pub struct Compiler {
     jobs: Sender<Job>,
     is_cancelled: Arc<AtomicBool>,
-    /// Whether a saved change may have brought a node to a file that none has read. To look after
-    /// each keystroke would compile the whole fleet each time.
-    pub search_anew: bool,
+    /// Whether a saved change may have reached other nodes, or brought one to a file that none has
+    /// read. To look after each keystroke would compile the whole fleet each time.
+    pub has_saved: bool,
 }
 
 impl Compiler {
@@ -67,15 +74,15 @@ impl Compiler {
             Worker { folder: folder.to_owned(), settings: settings.clone(), events, fleet: None };
         // Without the thread there are no values, and all else works.
         let _ = thread::Builder::new().stack_size(STACK_BYTES).spawn(move || worker.run(&waiting));
-        Compiler { jobs, is_cancelled: Arc::default(), search_anew: false }
+        Compiler { jobs, is_cancelled: Arc::default(), has_saved: false }
     }
 
     /// Cancels the work under way, and asks for these texts to be compiled.
     pub fn request(&mut self, texts: Vec<Arc<Source>>, node: Option<String>) {
         std::mem::take(&mut self.is_cancelled).store(true, Ordering::Relaxed);
-        let (search_anew, is_cancelled) =
-            (std::mem::take(&mut self.search_anew), Arc::clone(&self.is_cancelled));
-        let _ = self.jobs.send(Job { texts, node, search_anew, is_cancelled });
+        let (has_saved, is_cancelled) =
+            (std::mem::take(&mut self.has_saved), Arc::clone(&self.is_cancelled));
+        let _ = self.jobs.send(Job { texts, node, has_saved, is_cancelled });
     }
 }
 
@@ -96,7 +103,7 @@ impl Worker {
     fn run(mut self, jobs: &Receiver<Job>) {
         while let Ok(mut job) = jobs.recv() {
             for newer in jobs.try_iter() {
-                job = Job { search_anew: job.search_anew || newer.search_anew, ..newer };
+                job = Job { has_saved: job.has_saved || newer.has_saved, ..newer };
             }
             allowance::stop_when(Arc::clone(&job.is_cancelled));
             if let Err(fault) = catch_panic(|| self.work(&job)) {
@@ -114,8 +121,9 @@ impl Worker {
 
     fn work(&mut self, job: &Job) -> Result<()> {
         let kept = self.fleet.take().filter(|fleet| fleet.serves(job));
-        let mut fleet = kept.map_or_else(|| Fleet::open(&self.folder, &self.settings, job), Ok)?;
-        fleet.take_in(job);
+        let open = || Fleet::open(&self.folder, &self.settings, job, &self.events);
+        let mut fleet = kept.map_or_else(open, Ok)?;
+        fleet.take_in(job)?;
         let mut report = Report { texts: job.texts.clone(), ..Report::default() };
         // The files whose node is known do not wait for the search for another's.
         for may_search in [false, true] {
@@ -132,6 +140,7 @@ impl Worker {
                 report.facts.clone_from(&fleet.facts);
                 self.send(job, &report);
             }
+            fleet.ask_others(&report);
             for compiled in report.by_file.values() {
                 if compiled.validate(|| job.is_cancelled.load(Ordering::Relaxed)) {
                     self.send(job, &report);

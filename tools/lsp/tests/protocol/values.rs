@@ -53,6 +53,24 @@ fn values_follow_unsaved_code_and_data() {
 }
 
 #[test]
+fn the_other_nodes_have_the_catalogs_of_the_saved_files() {
+    let file = "manifests/site.pp";
+    let site = |title| {
+        format!("node 'web1' {{ include role }}\nnode default {{ @@host {{ '{title}': }} }}\n")
+    };
+    let mut editor = Editor::with(&[(file, &site("first"))], json!({}));
+    editor.open(INIT);
+    let query = "puppetdb_query('resources[title] { type = \"Host\" }').map |$it| { $it[title] }";
+    editor.replace(INIT, "\"http://${site}:${port}/\"", query);
+    editor.hover_until(INIT, "$u‸rl", "On `web1`:\n\n```puppet\n['first']");
+    editor.open_with(file, &site("unsaved"));
+    editor.replace(INIT, "$it[title]", "$it[title].upcase");
+    editor.hover_until(INIT, "$u‸rl", "['FIRST']");
+    editor.save(file, &site("second"));
+    editor.hover_until(INIT, "$u‸rl", "['SECOND']");
+}
+
+#[test]
 fn the_user_can_set_the_node() {
     let mut editor = Editor::with(&[], json!({ "initializationOptions": { "node": "db1" } }));
     editor.open(INIT);

@@ -9,6 +9,7 @@
 mod inherit;
 mod round;
 mod settle;
+mod snapshot;
 mod visit;
 
 use std::collections::BTreeMap;
@@ -24,6 +25,7 @@ use parking_lot::Mutex;
 use round::Round;
 pub use settle::MAX_REPEATS;
 pub(crate) use settle::settle;
+pub use snapshot::Snapshot;
 pub(crate) use visit::Visit;
 
 /// What is known of one body of code's fleet.
