@@ -42,9 +42,8 @@ impl Status {
 
 fn main() -> ExitCode {
     allocator::keep_freed_memory();
-    let parsed = args::command_line()
-        .try_get_matches()
-        .and_then(|matches| Ok((Cli::from_arg_matches(&matches)?, matches)));
+    let parsed =
+        args::matches().and_then(|matches| Ok((Cli::from_arg_matches(&matches)?, matches)));
     let status = match parsed {
         Ok((Cli { command, common }, matches)) => {
             let reporter = Arc::new(Reporter::new(&common));

@@ -6,16 +6,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use bunraku_model::{Result, Value};
 use bunraku_project::files::unwritable;
 use bunraku_project::values::{to_json, to_text};
-use clap::ValueEnum;
+
+use crate::args::Format;
 
 static IS_PIPE_CLOSED: AtomicBool = AtomicBool::new(false);
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum ValueFormat {
-    /// A string as it is, and other values in Puppet's notation
-    Text,
-    Json,
-}
 
 /// Writes to standard output. A reader that has gone, such as `head`, is no error.
 pub fn print(bytes: impl AsRef<[u8]>) -> Result<()> {
@@ -34,11 +28,12 @@ pub fn is_pipe_closed() -> bool {
     IS_PIPE_CLOSED.load(Ordering::Relaxed)
 }
 
-pub fn print_value(value: &Value, format: ValueFormat) -> Result<()> {
+/// As text, a string stays as it is, and other values are in Puppet's notation.
+pub fn print_value(value: &Value, format: Format) -> Result<()> {
     let mut text = match (format, value.as_bytes()) {
-        (ValueFormat::Json, _) => format!("{:#}", to_json(value)).into_bytes(),
-        (ValueFormat::Text, Some(bytes)) => bytes.to_vec(),
-        (ValueFormat::Text, None) => to_text(value).into_bytes(),
+        (Format::Json, _) => format!("{:#}", to_json(value)).into_bytes(),
+        (Format::Text, Some(bytes)) => bytes.to_vec(),
+        (Format::Text, None) => to_text(value).into_bytes(),
     };
     text.extend((!text.ends_with(b"\n")).then_some(b'\n'));
     print(text)

@@ -60,11 +60,21 @@ impl Reporter {
             self.emit_for(&group.item, &group.nodes);
         }
         if dropped > 0 {
-            self.status(
-                DiagnosticCode::Summary,
-                &format!("{} not shown", count(dropped, "further message")),
-            );
+            self.summary(format!("{} not shown", count(dropped, "further message")));
         }
+    }
+
+    pub fn is_human(&self) -> bool {
+        self.format == MessageFormat::Human
+    }
+
+    /// Whether to sum up a run on files. A quiet success suits hooks and scripts.
+    pub fn wants_summary(&self, is_notable: bool) -> bool {
+        self.is_human() && (is_notable || io::stderr().is_terminal())
+    }
+
+    pub fn summary(&self, text: impl ToString) {
+        self.status(DiagnosticCode::Summary, &text.to_string());
     }
 
     /// Says how the work stands, and tells whether anyone still reads that.
@@ -122,7 +132,7 @@ impl Reporter {
 /// A bar that shows only where a person watches.
 impl Progress for Reporter {
     fn begin(&self, stage: &'static str, steps: usize) {
-        if self.format == MessageFormat::Human && io::stderr().is_terminal() {
+        if self.is_human() && io::stderr().is_terminal() {
             let style = ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len}, {eta} left");
             let bar = ProgressBar::new(steps as u64).with_message(stage);
             *self.bar.lock() = style.ok().map(|style| bar.with_style(style));

@@ -14,9 +14,15 @@ const JOBS: [(&str, &[&str]); 5] = [
     ("Build tools", &["parse"]),
 ];
 
-/// The whole command line. Clap has no headings for commands, so the list is ours.
-pub fn command_line() -> clap::Command {
-    let cli = Cli::command();
+/// Reads the command line. Only a call that ends in help or an error pays for the front page.
+pub fn matches() -> Result<clap::ArgMatches, clap::Error> {
+    Cli::command().try_get_matches().or_else(|_| with_front_page().try_get_matches())
+}
+
+/// Clap has no headings for commands, so the list is ours.
+fn with_front_page() -> clap::Command {
+    let mut cli = Cli::command();
+    cli.build();
     let (heading, name) = (*cli.get_styles().get_header(), *cli.get_styles().get_literal());
     let mut page = String::from("{about}\n\n{usage-heading} {usage}\n");
     for (job, commands) in JOBS {
@@ -33,8 +39,8 @@ pub fn command_line() -> clap::Command {
 
 #[test]
 fn the_arguments_are_consistent_and_each_command_has_a_job() {
-    command_line().debug_assert();
-    let page = command_line().render_help().to_string();
+    with_front_page().debug_assert();
+    let page = with_front_page().render_help().to_string();
     for command in Cli::command().get_subcommands() {
         assert!(page.contains(&format!("\n  {} ", command.get_name())), "{command}");
     }

@@ -12,11 +12,11 @@ use std::num::NonZeroUsize;
 
 use bunraku_model::{Diagnostic, Dialect};
 use bunraku_project::config::{Config, ConfigChoice};
-use bunraku_project::files::absolute;
+use bunraku_project::files::{absolute, read_source};
 use clap::{Args, ColorChoice, Parser, ValueEnum};
 pub use environment::ProjectArgs;
 pub use files::FileArgs;
-pub use help::command_line;
+pub use help::matches;
 pub use modules::FetchArgs;
 pub use nodes::FleetArgs;
 
@@ -96,6 +96,24 @@ pub enum MessageFormat {
     Github,
     /// One SARIF document at the end, for code scanning
     Sarif,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+}
+
+/// An argument's own text, or for `-` that of standard input.
+pub fn text(given: &str) -> Result<String, Diagnostic> {
+    Ok(if given == "-" { read_source("-", None)?.text().to_owned() } else { given.to_owned() })
+}
+
+/// The values of `--env`, where a name alone stands for the variable of this process.
+pub fn variables(given: &[String]) -> impl Iterator<Item = (String, String)> {
+    given
+        .iter()
+        .filter_map(|it| pair(it).ok().or_else(|| Some((it.clone(), std::env::var(it).ok()?))))
 }
 
 /// Splits `NAME=VALUE`.

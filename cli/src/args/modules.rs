@@ -14,8 +14,8 @@ pub struct FetchArgs {
     /// What :control_branch stands for [default: the branch that is checked out]
     #[arg(long, value_name = "NAME")]
     branch: Option<String>,
-    /// Let the Puppetfile read an environment variable
-    #[arg(long = "env", value_name = "NAME")]
+    /// Let the Puppetfile read an environment variable, or give it a value there
+    #[arg(long = "env", value_name = "NAME[=VALUE]")]
     variables: Vec<String>,
 }
 
@@ -27,7 +27,7 @@ impl FetchArgs {
             progress: context.workers.progress.clone(),
             forge: self.forge.clone(),
             branch: self.branch.clone(),
-            variables: self.variables.clone(),
+            variables: super::variables(&self.variables).collect(),
             ..default
         }
     }

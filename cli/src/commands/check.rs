@@ -1,15 +1,8 @@
 //! `bunraku check`.
 
-use std::io::IsTerminal;
-
 use bunraku_check::{Checked, Checker};
-use bunraku_model::{DiagnosticCode, Result};
-use bunraku_project::messages::count;
-use clap::Args;
 
-use super::Context;
-use crate::args::{FileArgs, MessageFormat};
-use crate::{Status, watch};
+use super::prelude::*;
 
 /// Parses and validates manifests, templates and Hiera data
 #[derive(Args)]
@@ -43,15 +36,9 @@ pub fn run(context: &Context, args: &CheckArgs) -> Result<Status> {
 
 fn report(context: &Context, checked: &Checked, is_watched: bool) -> Status {
     context.reporter.emit_all(&checked.messages);
-    let (errors, all) = (checked.errors(), checked.messages.len());
-    // A quiet success suits hooks and scripts.
-    if context.common.message_format == MessageFormat::Human
-        && checked.files > 0
-        && (all > 0 || is_watched || std::io::stderr().is_terminal())
-    {
-        let (files, warnings) = (count(checked.files, "file"), count(all - errors, "warning"));
-        let summary = format!("checked {files}: {}, {warnings}", count(errors, "error"));
-        context.reporter.status(DiagnosticCode::Summary, &summary);
+    let is_notable = is_watched || !checked.messages.is_empty();
+    if checked.files > 0 && context.reporter.wants_summary(is_notable) {
+        context.reporter.summary(checked);
     }
-    Status::failed_if(errors > 0)
+    Status::failed_if(checked.errors() > 0)
 }

@@ -5,16 +5,10 @@ use std::mem::ManuallyDrop;
 use bunraku_eval::node::Node;
 use bunraku_eval::{Outcome, SiteCatalog};
 use bunraku_model::catalog::Catalog;
-use bunraku_model::{DiagnosticCode, Result, bail};
-use bunraku_project::catalogs::Written;
-use bunraku_project::messages::count;
+use bunraku_project::Workspace;
 use bunraku_project::watch::Watch;
-use bunraku_project::{Workspace, files};
-use clap::Args;
 
-use super::Context;
-use crate::args::{FleetArgs, ProjectArgs};
-use crate::{Status, output, watch};
+use super::prelude::*;
 
 /// Room for a typical catalog, so that the buffer seldom moves.
 const CATALOG_BYTES: usize = 1 << 20;
@@ -59,12 +53,8 @@ pub fn run(context: &Context, args: &CompileArgs) -> Result<Status> {
         let status = context.reporter.status_of(compile(context, args, &workspace));
         let paths = Watch::of(workspace.paths());
         let has_changed = || {
-            if stamps == workspace.stamps() {
-                return workspace.environments.refresh();
-            }
-            let renewed = open().map(|renewed| workspace = renewed);
-            stamps = workspace.stamps();
-            renewed.map_err(|error| context.reporter.emit(&error)).is_ok()
+            let followed = workspace.follow(&mut stamps, open);
+            followed.inspect_err(|error| context.reporter.emit(error)).unwrap_or(false)
         };
         if !watch::wait(context.reporter, &paths, has_changed) {
             return Ok(status);
@@ -73,11 +63,16 @@ pub fn run(context: &Context, args: &CompileArgs) -> Result<Status> {
 }
 
 fn compile(context: &Context, args: &CompileArgs, workspace: &Workspace) -> Result<Status> {
-    let Context { workers, .. } = context;
+    let Context { workers, reporter, .. } = context;
     match &args.out {
         Some(folder) => {
             let written = workspace.write_catalogs(folder, &args.fleet.selection()?, workers)?;
-            Ok(report(context, written))
+            let (summary, has_failed) = (written.to_string(), written.summary.failures.total() > 0);
+            reporter.emit_tally(written.messages);
+            reporter.emit_all(&written.warnings);
+            reporter.emit_tally(written.summary.failures);
+            reporter.summary(summary);
+            Ok(Status::failed_if(has_failed))
         }
         None if args.fleet.selects() => {
             bail!(BadArgument, "`--nodes`, `--where` and `--shard` need `--out DIR`")
@@ -104,16 +99,4 @@ fn print<T>(
         std::mem::forget(catalog);
     }
     output::print(json).map(|()| Status::Success)
-}
-
-fn report(context: &Context, written: Written) -> Status {
-    let (reporter, failed) = (context.reporter, written.summary.failures.total());
-    reporter.emit_tally(written.messages);
-    reporter.emit_all(&written.warnings);
-    reporter.emit_tally(written.summary.failures);
-    let catalogs = count(written.summary.nodes - failed, "catalog");
-    let mut summary = format!("wrote {catalogs} to {}", files::shorten(&written.folder));
-    summary.extend((failed > 0).then(|| format!("; {} failed", count(failed, "node"))));
-    reporter.status(DiagnosticCode::Summary, &summary);
-    Status::failed_if(failed > 0)
 }

@@ -1,10 +1,8 @@
 //! `bunraku completions`.
 
-use bunraku_model::Result;
-use clap::{Args, CommandFactory};
+use clap::CommandFactory;
 
-use crate::args::Cli;
-use crate::{Status, output};
+use super::prelude::*;
 
 /// Prints a script that completes bunraku's arguments in a shell
 #[derive(Args)]
@@ -18,6 +16,6 @@ pub struct CompletionsArgs {
 
 pub fn run(args: &CompletionsArgs) -> Result<Status> {
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::command(), "bunraku", &mut script);
+    clap_complete::generate(args.shell, &mut crate::args::Cli::command(), "bunraku", &mut script);
     output::print(script).map(|()| Status::Success)
 }

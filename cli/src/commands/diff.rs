@@ -1,12 +1,9 @@
 //! `bunraku diff`.
 
 use bunraku_diff::{Conclusion, Diff, DiffOptions, Findings, Format, Ignore, Report, Side};
-use bunraku_model::{Dialect, Result};
-use clap::{Args, ValueEnum};
+use bunraku_model::Dialect;
 
-use super::Context;
-use crate::args::{FetchArgs, FleetArgs, ProjectArgs};
-use crate::{Status, output, watch};
+use super::prelude::*;
 
 /// Shows what a change to the code does to the catalog of each node
 #[derive(Args)]

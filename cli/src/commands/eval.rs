@@ -1,13 +1,6 @@
 //! `bunraku eval`.
 
-use bunraku_model::Result;
-use bunraku_project::files;
-use clap::Args;
-
-use super::Context;
-use crate::Status;
-use crate::args::ProjectArgs;
-use crate::output::{ValueFormat, print_value};
+use super::prelude::*;
 
 /// Prints the value of some code in a node's top scope
 #[derive(Args)]
@@ -21,19 +14,16 @@ pub struct EvalArgs {
     expression: String,
     /// The form of the value
     #[arg(long, default_value = "text")]
-    format: ValueFormat,
+    format: Format,
     #[command(flatten)]
     project: ProjectArgs,
 }
 
 pub fn run(context: &Context, args: &EvalArgs) -> Result<Status> {
-    let code = match &*args.expression {
-        "-" => files::read_source("-", None)?.text().to_owned(),
-        code => code.to_owned(),
-    };
+    let code = crate::args::text(&args.expression)?;
     let outcome = args
         .project
         .open(context)?
         .ask(&context.workers, |within, node| within.evaluate(node, &code));
-    print_value(&context.reporter.conclude(outcome)?, args.format).map(|()| Status::Success)
+    output::print_value(&context.reporter.conclude(outcome)?, args.format).map(|()| Status::Success)
 }

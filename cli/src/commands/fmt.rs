@@ -1,14 +1,8 @@
 //! `bunraku fmt`.
 
-use std::io::{self, IsTerminal};
-
-use bunraku_model::{DiagnosticCode, Result};
 use bunraku_project::messages::count;
-use clap::Args;
 
-use super::Context;
-use crate::args::FileArgs;
-use crate::{Status, output};
+use super::prelude::*;
 
 /// Rewrites manifests in the style guide's layout
 #[derive(Args)]
@@ -42,11 +36,10 @@ pub fn run(context: &Context, args: &FmtArgs) -> Result<Status> {
     }
     match &result.output {
         Some(text) if writes => output::print(text)?,
-        // A quiet success suits hooks and scripts.
-        _ if io::stderr().is_terminal() => {
+        _ if context.reporter.wants_summary(false) => {
             let (changed, all) = (result.changes.len(), count(result.files, "file"));
             let verb = if writes { "formatted" } else { "would format" };
-            context.reporter.status(DiagnosticCode::Summary, &format!("{verb} {changed} of {all}"));
+            context.reporter.summary(format!("{verb} {changed} of {all}"));
         }
         _ => {}
     }

@@ -1,12 +1,8 @@
 //! `bunraku install`.
 
 use bunraku_install::{FACTERDB, InstallOptions, Installer};
-use bunraku_model::{DiagnosticCode, Result};
-use clap::Args;
 
-use super::Context;
-use crate::Status;
-use crate::args::FetchArgs;
+use super::prelude::*;
 
 /// Installs the modules that a Puppetfile or .fixtures.yml names
 #[derive(Args)]
@@ -19,9 +15,9 @@ pub struct InstallArgs {
     offline: bool,
     /// Put FacterDB into the cache [default: if there is a folder spec]
     #[arg(long)]
-    facterdb: bool,
+    with_facterdb: bool,
     /// Do without FacterDB
-    #[arg(long, conflicts_with = "facterdb")]
+    #[arg(long, conflicts_with = "with_facterdb")]
     no_facterdb: bool,
     /// The git repository of FacterDB
     #[arg(long, value_name = "ADDRESS", default_value = FACTERDB)]
@@ -33,13 +29,13 @@ pub struct InstallArgs {
 pub fn run(context: &Context, args: &InstallArgs) -> Result<Status> {
     let installer = Installer::new(InstallOptions {
         is_offline: args.offline,
-        with_facterdb: (args.facterdb || args.no_facterdb).then_some(args.facterdb),
+        with_facterdb: (args.with_facterdb || args.no_facterdb).then_some(args.with_facterdb),
         facterdb: args.facterdb_from.clone(),
         dialect: context.common.dialect_at(&args.path)?,
         ..args.fetch.options(context)
     })?;
     let installed = installer.install(&args.path)?;
     context.reporter.emit_all(&installed.problems);
-    context.reporter.status(DiagnosticCode::Summary, &installed.to_string());
+    context.reporter.summary(&installed);
     Ok(Status::failed_if(installed.has_failed()))
 }

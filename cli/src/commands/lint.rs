@@ -3,15 +3,11 @@
 use std::io::IsTerminal;
 
 use bunraku_check::lint::{FLAGS, Linter, RULES, Settings};
-use bunraku_model::{DiagnosticCode, Result};
 use bunraku_project::config::ConfigChoice;
-use bunraku_project::{ProjectOptions, files, messages};
-use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
+use bunraku_project::{ProjectOptions, messages};
+use clap::{Arg, ArgAction, ArgMatches, Command, FromArgMatches};
 
-use super::Context;
-use crate::Status;
-use crate::args::{FileArgs, MessageFormat};
-use crate::output::print;
+use super::prelude::*;
 
 /// Checks style, names and legacy facts, in place of puppet-lint
 #[derive(Args)]
@@ -36,22 +32,19 @@ struct Flags(Vec<(usize, String, String)>);
 
 impl Args for Flags {
     fn augment_args(command: Command) -> Command {
-        command.defer(|command| {
-            let arg = |name: &str, value: Option<&'static str>| {
-                // The dashes tell these ids from all others.
-                let id: &str = format!("--{name}").leak();
-                let arg = Arg::new(id).long(&id[2..]).short((name == "fix").then_some('f'));
-                let arg = arg.action(ArgAction::Append).help_heading("Checks");
-                match value {
-                    Some(value) => arg.value_name(value),
-                    None => arg.num_args(0).default_missing_value(""),
-                }
-            };
-            let names = RULES.iter().flat_map(|it| [it.name.to_owned(), format!("no-{}", it.name)]);
-            let switches = names.map(|name| arg(&format!("{name}-check"), None).hide(true));
-            command
-                .args(FLAGS.iter().map(|it| arg(it.name, it.value).help(it.help)).chain(switches))
-        })
+        let arg = |name: &str, value: Option<&'static str>| {
+            // The dashes tell these ids from all others.
+            let id: &str = format!("--{name}").leak();
+            let arg = Arg::new(id).long(&id[2..]).short((name == "fix").then_some('f'));
+            let arg = arg.action(ArgAction::Append).help_heading("Checks");
+            match value {
+                Some(value) => arg.value_name(value),
+                None => arg.num_args(0).default_missing_value(""),
+            }
+        };
+        let names = RULES.iter().flat_map(|it| [it.name.to_owned(), format!("no-{}", it.name)]);
+        let switches = names.map(|name| arg(&format!("{name}-check"), None).hide(true));
+        command.args(FLAGS.iter().map(|it| arg(it.name, it.value).help(it.help)).chain(switches))
     }
 
     fn augment_args_for_update(command: Command) -> Command {
@@ -86,7 +79,7 @@ pub fn run(context: &Context, args: &LintArgs) -> Result<Status> {
     named_rc.into_iter().chain(&args.rc).try_for_each(|file| settings.read(file))?;
     args.flags.0.iter().try_for_each(|(_, flag, value)| settings.set(flag, value))?;
     if settings.list_checks {
-        print(RULES.iter().flat_map(|rule| [rule.name, "\n"]).collect::<String>())?;
+        output::print(RULES.iter().flat_map(|rule| [rule.name, "\n"]).collect::<String>())?;
         return Ok(Status::Success);
     }
 
@@ -95,11 +88,11 @@ pub fn run(context: &Context, args: &LintArgs) -> Result<Status> {
     let options = ProjectOptions { config, dialect: Some(dialect), ..ProjectOptions::default() };
     let (linted, settings) =
         (linter.run(&selection, &options, &context.workers), linter.settings());
-    let is_human = common.message_format == MessageFormat::Human;
+    let is_human = reporter.is_human();
     let is_terminal = std::io::stderr().is_terminal();
-    linted.fixed_input.iter().try_for_each(|source| print(source.text()))?;
+    linted.fixed_input.iter().try_for_each(|source| output::print(source.text()))?;
     match linted.formatted(settings).filter(|_| is_human && linted.fixed_input.is_none()) {
-        Some(text) => print(text)?,
+        Some(text) => output::print(text)?,
         // A log or a pipe gets a line for each finding, and a person the code too.
         None if is_human && !is_terminal => reporter.write(linted.lines(settings)),
         None => linted.messages(settings).for_each(|message| reporter.emit(&message)),
@@ -110,8 +103,8 @@ pub fn run(context: &Context, args: &LintArgs) -> Result<Status> {
     reporter.emit_all(linted.notes());
     linted.write_code_climate(settings)?;
     let (summary, has_findings) = linted.summary();
-    if is_human && (has_findings || is_terminal) {
-        reporter.status(DiagnosticCode::Summary, &summary);
+    if reporter.wants_summary(has_findings) {
+        reporter.summary(summary);
     }
     Ok(Status::failed_if(linted.has_failed(settings)))
 }

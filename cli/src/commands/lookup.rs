@@ -1,15 +1,11 @@
 //! `bunraku lookup`.
 
 use bunraku_eval::lookup::{Answer, Query};
+use bunraku_model::Value;
 use bunraku_model::value::Map;
-use bunraku_model::{Result, Value, bail};
 use bunraku_project::messages::explain;
-use clap::Args;
 
-use super::Context;
-use crate::Status;
-use crate::args::ProjectArgs;
-use crate::output::{ValueFormat, print, print_value};
+use super::prelude::*;
 
 /// Looks up a key in Hiera
 #[derive(Args)]
@@ -44,7 +40,7 @@ pub struct LookupArgs {
     compile: bool,
     /// The form of the value
     #[arg(long, default_value = "text", conflicts_with = "explain")]
-    format: ValueFormat,
+    format: Format,
     #[command(flatten)]
     project: ProjectArgs,
 }
@@ -57,11 +53,11 @@ pub fn run(context: &Context, args: &LookupArgs) -> Result<Status> {
         .ask(&context.workers, |within, node| within.lookup(node, &query));
     let Answer { value, explanations } = context.reporter.conclude(outcome)?;
     if args.explain {
-        print(explain(&explanations))?;
+        output::print(explain(&explanations))?;
     }
     let value = value.or_else(|missing| args.default.as_ref().map(Value::from).ok_or(missing))?;
     if !args.explain {
-        print_value(&value, args.format)?;
+        output::print_value(&value, args.format)?;
     }
     Ok(Status::Success)
 }

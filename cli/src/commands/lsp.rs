@@ -3,12 +3,8 @@
 use std::sync::Arc;
 
 use bunraku_lsp::{Settings, serve_stdio};
-use bunraku_model::{Result, bail};
-use clap::Args;
 
-use super::Context;
-use crate::Status;
-use crate::args::ProjectArgs;
+use super::prelude::*;
 
 /// Serves an editor over the Language Server Protocol, on standard input and output
 #[derive(Args)]

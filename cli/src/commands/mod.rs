@@ -21,13 +21,16 @@ mod lint;
 mod lookup;
 mod lsp;
 mod parse;
+mod prelude;
 mod query;
 mod render;
 mod test;
 mod unused;
 mod validate;
 
+// The arguments of a command are set up only if it is called.
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     Check(check::CheckArgs),
     Lint(lint::LintArgs),

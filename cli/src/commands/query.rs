@@ -1,13 +1,8 @@
 //! `bunraku query`.
 
-use bunraku_model::Result;
 use bunraku_model::catalog::write_value;
-use bunraku_project::files;
-use clap::{Args, ValueEnum};
 
-use super::Context;
-use crate::args::{FleetArgs, ProjectArgs};
-use crate::{Status, output};
+use super::prelude::*;
 
 /// Asks the fleet what its PuppetDB would answer once every node has run this code
 #[derive(Args)]
@@ -19,7 +14,7 @@ pub struct QueryArgs {
     /// PQL, an AST in JSON, or `-` for standard input
     #[arg(value_name = "QUERY")]
     query: String,
-    /// The form of the rows
+    /// The form of the rows: a table, or an array of objects as PuppetDB gives it
     #[arg(long, default_value = "text")]
     format: Format,
     #[command(flatten)]
@@ -28,24 +23,17 @@ pub struct QueryArgs {
     fleet: FleetArgs,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Format {
-    /// A table
-    Text,
-    /// An array of objects, as PuppetDB gives it
-    Json,
-}
-
 pub fn run(context: &Context, args: &QueryArgs) -> Result<Status> {
-    let query = match &*args.query {
-        "-" => files::read_source("-", None)?.text().trim_start_matches('\u{feff}').to_owned(),
-        query => query.to_owned(),
-    };
+    let query = crate::args::text(&args.query)?;
     let workspace = args.project.open_with(context, |options| {
         args.fleet.adjust(options, true);
         options.collect_exported = true;
     })?;
-    let rows = workspace.query(&query, &args.fleet.selection()?, &context.workers);
+    let rows = workspace.query(
+        query.trim_start_matches('\u{feff}'),
+        &args.fleet.selection()?,
+        &context.workers,
+    );
     let rows = context.reporter.conclude(rows)?;
     let mut text = Vec::new();
     match args.format {

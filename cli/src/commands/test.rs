@@ -2,15 +2,10 @@
 
 use std::mem::ManuallyDrop;
 
-use bunraku_model::Result;
-use bunraku_project::{Project, ProjectOptions, files, messages};
+use bunraku_project::{Project, ProjectOptions, messages};
 use bunraku_spec::{Format, Options, Selection, Suite};
-use clap::Args;
-use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
-use super::Context;
-use crate::args::pair;
-use crate::{Status, output, watch};
+use super::prelude::*;
 
 /// Runs the rspec-puppet specs of the module or control repository in this folder
 #[derive(Args)]
@@ -36,8 +31,8 @@ pub struct TestArgs {
     #[arg(long, value_name = "N", num_args = 0..=1, require_equals = true, default_missing_value = "1")]
     fail_fast: Option<std::num::NonZeroUsize>,
     /// The form of the report
-    #[arg(long, short, default_value = "progress", value_parser = formats())]
-    format: Format,
+    #[arg(long, short, default_value = "progress")]
+    format: ReportFormat,
     /// Write the report to a file, and only the progress to standard output
     #[arg(long, short, value_name = "FILE")]
     out: Option<String>,
@@ -47,9 +42,9 @@ pub struct TestArgs {
     /// FacterDB's folder [default: that of `bunraku install`, or the gem's]
     #[arg(long, value_name = "DIR")]
     facterdb: Option<String>,
-    /// Show specs a variable in ENV
-    #[arg(long, value_name = "NAME=VALUE", value_parser = pair::<String>)]
-    env: Vec<(String, String)>,
+    /// Let specs read an environment variable, or give it a value for them
+    #[arg(long, value_name = "NAME[=VALUE]")]
+    env: Vec<String>,
     /// Let specs read a file or folder outside the repository
     #[arg(long, value_name = "PATH")]
     allow: Vec<String>,
@@ -58,21 +53,16 @@ pub struct TestArgs {
     watch: bool,
 }
 
-fn formats() -> impl TypedValueParser<Value = Format> {
-    let names = [
-        ("progress", "p"),
-        ("documentation", "d"),
-        ("json", "j"),
-        ("junit", "RspecJunitFormatter"),
-    ];
-    PossibleValuesParser::new(names.map(|(name, alias)| PossibleValue::new(name).alias(alias))).map(
-        |name| match &*name {
-            "progress" | "p" => Format::Progress,
-            "documentation" | "d" => Format::Documentation,
-            "json" | "j" => Format::Json,
-            _ => Format::Junit,
-        },
-    )
+#[derive(Clone, Copy, ValueEnum)]
+enum ReportFormat {
+    #[value(alias = "p")]
+    Progress,
+    #[value(alias = "d")]
+    Documentation,
+    #[value(alias = "j")]
+    Json,
+    #[value(alias = "RspecJunitFormatter")]
+    Junit,
 }
 
 pub fn run(context: &Context, args: &TestArgs) -> Result<Status> {
@@ -88,7 +78,7 @@ pub fn run(context: &Context, args: &TestArgs) -> Result<Status> {
     };
     let options = Options {
         facterdb: args.facterdb.clone(),
-        variables: Options::known_variables().chain(args.env.clone()).collect(),
+        variables: Options::known_variables().chain(crate::args::variables(&args.env)).collect(),
         libraries: args.require.clone(),
         history: files::cache_folder().map(|cache| format!("{cache}/failures")),
         is_watched: args.watch,
@@ -101,14 +91,20 @@ pub fn run(context: &Context, args: &TestArgs) -> Result<Status> {
         only_failures: args.only_failures,
         most_failures: args.fail_fast.map(usize::from),
     };
+    let format = match args.format {
+        ReportFormat::Progress => Format::Progress,
+        ReportFormat::Documentation => Format::Documentation,
+        ReportFormat::Json => Format::Json,
+        ReportFormat::Junit => Format::Junit,
+    };
     loop {
         let report = suite.run(&selection, &context.workers)?;
         eprint!("{}", messages::printable(&report.output));
         if let Some(file) = &args.out {
-            std::fs::write(file, report.render(args.format, false))
+            std::fs::write(file, report.render(format, false))
                 .map_err(|cause| files::unwritable(file, cause))?;
         }
-        let format = if args.out.is_some() { Format::Progress } else { args.format };
+        let format = if args.out.is_some() { Format::Progress } else { format };
         output::print(report.render(format, reporter.uses_color(&std::io::stdout())))?;
         reporter.emit_all(&report.warnings);
         if !args.watch || !watch::wait(reporter, &suite.watch(), || suite.has_changed(&selection)) {

@@ -2,13 +2,7 @@
 
 use std::mem::ManuallyDrop;
 
-use bunraku_model::{DiagnosticCode, Result};
-use bunraku_project::messages::count;
-use clap::{Args, ValueEnum};
-
-use super::Context;
-use crate::args::{FleetArgs, ProjectArgs};
-use crate::{Status, output};
+use super::prelude::*;
 
 /// Lists the code, files and Hiera keys of the repository that no node uses
 #[derive(Args)]
@@ -29,15 +23,11 @@ pub struct UnusedArgs {
     fleet: FleetArgs,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Format {
-    Text,
-    Json,
-}
-
 pub fn run(context: &Context, args: &UnusedArgs) -> Result<Status> {
     let (reporter, selection) = (context.reporter, args.fleet.selection()?);
-    let workspace = ManuallyDrop::new(args.project.open_with(context, |_| {})?);
+    let workspace = ManuallyDrop::new(
+        args.project.open_with(context, |options| args.fleet.adjust(options, true))?,
+    );
     let survey = bunraku_unused::find(&workspace, &args.paths, &selection, &context.workers)?;
     let report = match args.keep_going {
         true => Ok(survey.report_despite_failures().clone()),
@@ -50,9 +40,6 @@ pub fn run(context: &Context, args: &UnusedArgs) -> Result<Status> {
         Format::Text => report.to_string(),
         Format::Json => report.to_json(),
     })?;
-    let [unused, overridden] = [report.unused.len(), report.overridden.len()];
-    let summary =
-        format!("{}: {unused} unused, {overridden} always overridden", count(report.nodes, "node"));
-    reporter.status(DiagnosticCode::Summary, &summary);
+    reporter.summary(report.summary());
     Ok(Status::Success)
 }

@@ -229,7 +229,7 @@ fn a_module_gets_its_fixtures_and_facterdb() {
     assert_eq!(repo.read("spec/fixtures/modules/inner/version"), "inner");
     assert_eq!(repo.path("spec/fixtures/modules/web").read_link().unwrap(), repo.root);
     assert_eq!(repo.read("spec/fixtures/manifests/site.pp"), "");
-    repo.cached("install --facterdb --facterdb-from ../remotes/facterdb").fails("FacterDB");
+    repo.cached("install --with-facterdb --facterdb-from ../remotes/facterdb").fails("FacterDB");
 
     repo.release("facterdb", bunraku_install::FACTERDB_TAG, &[("facts/4.0/debian.facts", "{}")]);
     repo.cached("install --facterdb-from ../remotes/facterdb").exits(0).omits("warning");

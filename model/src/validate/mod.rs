@@ -41,16 +41,6 @@ pub fn check(source: &Arc<Source>, kind: SourceKind, dialect: Dialect) -> Checke
     check_embedded(source, kind, dialect, 0)
 }
 
-/// What [`check`] says of a source that the caller has parsed.
-pub fn check_parsed(
-    source: &Arc<Source>,
-    parsed: &Parsed,
-    kind: SourceKind,
-    dialect: Dialect,
-) -> Vec<Diagnostic> {
-    diagnose(source, parsed, kind, dialect, 0)
-}
-
 /// `depth` counts the heredocs of Puppet code that hold this source.
 fn check_embedded(source: &Arc<Source>, kind: SourceKind, dialect: Dialect, depth: u8) -> Checked {
     let parsed = parse_as(source.text(), kind, dialect);

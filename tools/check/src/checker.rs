@@ -1,11 +1,13 @@
 //! The check of many files, once or again and again.
 
 use std::collections::HashMap;
+use std::fmt;
 use std::sync::{Arc, LazyLock};
 
 use bunraku_eval::threads::catch_panic;
 use bunraku_model::{Diagnostic, Dialect, Level, Result, Source, error};
 use bunraku_project::fleet::{Workers, for_each_index};
+use bunraku_project::messages::count;
 use bunraku_project::watch::{Stamp, Watch};
 use bunraku_project::{Bounds, files};
 use parking_lot::Mutex;
@@ -44,6 +46,15 @@ impl Checked {
     /// How many of the messages are errors.
     pub fn errors(&self) -> usize {
         self.messages.iter().filter(|message| message.level == Level::Error).count()
+    }
+}
+
+/// Writes the numbers of files, errors and warnings.
+impl fmt::Display for Checked {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (files, errors) = (count(self.files, "file"), self.errors());
+        let warnings = count(self.messages.len() - errors, "warning");
+        write!(f, "checked {files}: {}, {warnings}", count(errors, "error"))
     }
 }
 

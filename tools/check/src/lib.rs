@@ -15,8 +15,10 @@ mod layout;
 pub mod lint;
 mod reformat;
 mod selection;
+mod stages;
 
 pub use checker::{Checked, Checker};
 pub use file::{FileKind, Target};
 pub use reformat::{Reformat, Reformatted};
 pub use selection::{Exclude, Selected, Selection};
+pub use stages::Stage;

@@ -35,8 +35,8 @@ pub struct InstallOptions {
     pub forge_key: Option<String>,
     /// What `:control_branch` stands for, if not the branch that is checked out.
     pub branch: Option<String>,
-    /// The names of the environment variables that a list may read.
-    pub variables: Vec<String>,
+    /// What a list of modules finds in `ENV`.
+    pub variables: Vec<(String, String)>,
     /// Whether FacterDB comes too. `None` is for a folder that has `spec`, and lets it fail.
     pub with_facterdb: Option<bool>,
     /// The git repository of FacterDB.

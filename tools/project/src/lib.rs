@@ -40,5 +40,5 @@ pub use options::ProjectOptions;
 pub use project::Project;
 pub use puppetdb::{MAX_REPEATS, Snapshot};
 pub use stored_catalogs::StoredCatalogs;
-pub use validation::Validated;
+pub use validation::{Validated, verdict_as_json};
 pub use workspace::Workspace;

@@ -1,16 +1,18 @@
 //! What the agents would say to a fleet's catalogs.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
 use bunraku_eval::Outcome;
-use bunraku_eval::agent::{Reason, Verdict};
+use bunraku_eval::agent::{Cause, Reason, Verdict};
 use bunraku_eval::node::Node;
-use bunraku_model::catalog::Catalog;
+use bunraku_model::catalog::{Catalog, write_value};
 use bunraku_model::mask::Mask;
-use bunraku_model::{Diagnostic, DiagnosticCode, Result};
+use bunraku_model::{Diagnostic, DiagnosticCode, Result, Value};
 use parking_lot::Mutex;
 
 use crate::fleet::{Group, Selection, Summary, Tally, Workers};
+use crate::messages::count;
 use crate::{NodeCompiler, Workspace};
 
 /// What became of validating a fleet.
@@ -29,6 +31,36 @@ pub struct Validated {
     pub messages: Tally,
     /// The warnings that are no one node's.
     pub warnings: Vec<Diagnostic>,
+}
+
+impl Validated {
+    /// Whether any node has a fault, or does not compile.
+    pub fn has_failed(&self) -> bool {
+        self.summary.failures.total() + self.refused > 0
+    }
+}
+
+/// Writes how many nodes are in each state, and how many checks were skipped.
+impl fmt::Display for Validated {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (nodes, failed) = (self.summary.nodes, self.summary.failures.total());
+        let states = [
+            (nodes - failed - self.refused, "accepted"),
+            (self.refused, "with faults"),
+            (failed, "not compiled"),
+        ];
+        let states = states.iter().filter(|(number, _)| *number > 0);
+        let states = Vec::from_iter(states.map(|(number, state)| format!("{number} {state}")));
+        write!(f, "{}: {}", count(nodes, "node"), states.join(", "))?;
+        self.skipped.iter().try_for_each(|(reason, number)| {
+            let reason = match reason {
+                Reason::Machine => "that only the machine can make",
+                Reason::Deferred => "of Deferred values",
+                Reason::Dialect => "whose rules in this dialect are not known",
+            };
+            write!(f, "; skipped {} {reason}", count(*number, "check"))
+        })
+    }
 }
 
 /// What is kept of one node's verdict until its answers from PuppetDB have settled.
@@ -100,4 +132,39 @@ impl Workspace {
         warnings.extend(self.environments.path_warnings(summary.failures.total() > 0));
         Ok(Validated { summary, faults, warnings, ..validated })
     }
+}
+
+/// A line of JSON with a node's automatic relationships, cycles and skipped checks.
+pub fn verdict_as_json(node: &Node, catalog: &Catalog, verdict: &Verdict) -> Vec<u8> {
+    let object = |entries: Vec<(&str, Value)>| {
+        entries.into_iter().map(|(key, value)| (Value::from(key), value)).collect::<Value>()
+    };
+    let graph = &verdict.graph;
+    let name = |resource: usize| Value::from(graph.reference(catalog, resource));
+    let automatic =
+        graph.edges().iter().filter(|edge| matches!(edge.cause, Cause::Automatic { .. }));
+    let cycles = graph
+        .cycles()
+        .into_iter()
+        .map(|cycle| cycle.members.into_iter().map(name).collect::<Value>());
+    let skipped = verdict.skipped.iter().map(|skipped| {
+        object(vec![
+            ("resource", name(skipped.resource)),
+            ("attribute", skipped.attribute.into()),
+            ("reason", skipped.reason.as_str().into()),
+        ])
+    });
+    let whole = object(vec![
+        ("node", node.name.as_str().into()),
+        (
+            "automatic",
+            automatic.map(|edge| Value::from(vec![name(edge.from), name(edge.to)])).collect(),
+        ),
+        ("cycles", cycles.collect()),
+        ("skipped", skipped.collect()),
+    ]);
+    let mut line = Vec::new();
+    write_value(&mut line, &whole);
+    line.push(b'\n');
+    line
 }

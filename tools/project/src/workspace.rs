@@ -3,14 +3,15 @@
 use std::hash::{BuildHasher, RandomState};
 use std::time::SystemTime;
 
-use bunraku_eval::node::Node;
+use bunraku_eval::node::{Node, read_value};
 use bunraku_eval::{Environment, Outcome};
 use bunraku_model::catalog::Catalog;
-use bunraku_model::{Result, Value};
+use bunraku_model::value::Map;
+use bunraku_model::{Result, Source, Value, error};
 
 use crate::fleet::{Selection, Workers};
 use crate::watch::Stamp;
-use crate::{Environments, NodeCompiler, NodeOptions, Nodes, Project};
+use crate::{Environments, NodeCompiler, NodeOptions, Nodes, Project, files};
 
 /// The name of a node that nothing names.
 const DEFAULT_NODE: &str = "localhost";
@@ -74,6 +75,28 @@ impl Workspace {
         self.conclude(&compiler, Ok(Outcome::from(rows)))
     }
 
+    /// The values for a template: a hash in Puppet's notation or in JSON, or else a file with one.
+    pub fn values(&self, given: &str, workers: &Workers) -> Outcome<Map> {
+        let from_file = || {
+            self.project.bounds.check(given)?;
+            read_value(&files::read_source(given, None)?)
+        };
+        let Outcome { result, messages, .. } = match given.starts_with('{') {
+            true if given.contains("=>") => {
+                self.ask(workers, |within, node| within.evaluate(node, &format!("({given})")))
+            }
+            true => read_value(&Source::inline(given)).into(),
+            false => from_file().into(),
+        };
+        let mut outcome = Outcome::from(result.and_then(|value| {
+            let kind = value.type_name();
+            let wrong = || error!(BadArgument, "expected a hash for `--values`, got {kind}");
+            value.as_hash().cloned().ok_or_else(wrong)
+        }));
+        outcome.messages = messages;
+        outcome
+    }
+
     fn conclude<T>(&self, compiler: &NodeCompiler, outcome: Result<Outcome<T>>) -> Outcome<T> {
         let mut outcome = outcome.unwrap_or_else(|error| Outcome::from(Err(error)));
         let mut warnings = compiler.warnings();
@@ -86,6 +109,21 @@ impl Workspace {
     /// The state of the files that the workspace was opened from. When it changes, open a new one.
     pub fn stamps(&self) -> Vec<Option<Stamp>> {
         self.inputs().map(Stamp::of).collect()
+    }
+
+    /// Takes in the files that have changed since `stamps`, and tells whether any has. If the
+    /// workspace was opened from one of them, `open` makes it anew.
+    pub fn follow(
+        &mut self,
+        stamps: &mut Vec<Option<Stamp>>,
+        open: impl FnOnce() -> Result<Workspace>,
+    ) -> Result<bool> {
+        if *stamps == self.stamps() {
+            return Ok(self.environments.refresh());
+        }
+        let renewed = open().map(|renewed| *self = renewed);
+        *stamps = self.stamps();
+        renewed.map(|()| true)
     }
 
     /// The local paths on which the work so far rests, to [watch](crate::watch).

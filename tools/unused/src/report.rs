@@ -3,7 +3,7 @@
 use std::fmt;
 
 use bunraku_project::files::shorten;
-use bunraku_project::messages::printable;
+use bunraku_project::messages::{count, printable};
 use serde_json::{Value as Json, json};
 
 /// What no node uses. Each list is in the order of files and lines.
@@ -68,6 +68,12 @@ impl Kind {
 }
 
 impl Report {
+    /// The numbers of nodes and items, in words.
+    pub fn summary(&self) -> String {
+        let (unused, overridden) = (self.unused.len(), self.overridden.len());
+        format!("{}: {unused} unused, {overridden} always overridden", count(self.nodes, "node"))
+    }
+
     /// The report as one JSON object, with paths as short as the current folder allows.
     pub fn to_json(&self) -> String {
         let item = |Item { file, line, kind, name }: &Item| {

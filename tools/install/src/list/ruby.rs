@@ -26,11 +26,10 @@ impl Ruby {
         let mut empty = Options::new(root);
         (empty.modulepath, empty.manifest) =
             (Some(Vec::new()), Some(Manifest::Code(String::new())));
-        let variable =
-            |name: &String| Some((Value::from(name), Value::from(std::env::var(name).ok()?)));
+        let variable = |(name, value): &(String, String)| (name.into(), value.into());
         Ok(Ruby {
             environment: Environment::open(host, empty)?,
-            variables: options.variables.iter().filter_map(variable).collect(),
+            variables: options.variables.iter().map(variable).collect(),
             lacked: RefCell::default(),
         })
     }
