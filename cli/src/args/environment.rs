@@ -64,7 +64,7 @@ struct EnvironmentArgs {
     /// A folder of Puppet-language functions that add to or replace any function
     #[arg(long, value_name = "DIR", help_heading = AWAY)]
     stubs: Vec<String>,
-    /// A YAML file of fixed results for DNS names and commands
+    /// A YAML file of fixed results for DNS names, commands and URLs
     #[arg(long, value_name = "FILE", help_heading = AWAY)]
     answers: Option<String>,
     /// Let generate() run programs
