@@ -61,6 +61,15 @@ fn outside_looks_the_same_whether_or_not_it_exists() {
 }
 
 #[test]
+fn the_paths_behind_one_link_share_a_warning() {
+    let site = Site::new(&[], &[("env/folder", "../private")]);
+    let host = site.sandbox();
+    ["env/folder/a", "env/folder/b/c"].iter().for_each(|name| drop(site.read(&host, name)));
+    let [warning] = &host.refusals()[..] else { panic!("{:?}", host.refusals()) };
+    assert!(warning.message.contains("env/folder/a") && warning.hints[1].contains("all 2 paths"));
+}
+
+#[test]
 fn links_inside_work_and_loops_end() {
     let links = [("env/a", "b"), ("env/b", "a"), ("env/same", "../env/site.pp"), ("alias", "env")];
     let site = Site::new(&[], &links);

@@ -59,18 +59,24 @@ fn folder_to_map((path, error): &(String, HostError)) -> Option<&str> {
 impl Sandbox {
     /// Warnings about the paths that code asked for and may not see, with the way to map them.
     ///
-    /// The paths in and below one folder share a warning, since one map would supply them all.
+    /// The paths in and below one folder, or behind one symlink, share a warning, since one map
+    /// would supply them all.
     pub fn refusals(&self) -> Vec<Diagnostic> {
         let refused = sorted(&self.misses.refused, |_| true);
         let folders: FxHashSet<&str> = refused.iter().filter_map(folder_to_map).collect();
         let mut groups = IndexMap::<&str, Vec<_>>::new();
-        for miss @ (path, _) in &refused {
+        for miss @ (path, error) in &refused {
             let above = successors(folder_to_map(miss), |folder| Some(folder.rsplit_once('/')?.0));
             let top = above.filter(|folder| folders.contains(folder)).last();
-            groups.entry(top.unwrap_or(path)).or_default().push(miss);
+            let target = if let HostError::Outside(target) = error { target } else { path };
+            groups.entry(top.unwrap_or(target)).or_default().push(miss);
         }
         let warn = |(folder, misses): (&str, Vec<&(String, HostError)>)| match misses[..] {
             [(path, error)] => error.to_warning(path),
+            [(path, error), ..] if !folders.contains(folder) => {
+                let all = format!("the same goes for all {} paths that lead there", misses.len());
+                Some(error.to_warning(path)?.hint(all))
+            }
             _ => HostError::Outside(folder.to_owned()).to_warning(folder),
         };
         groups.into_iter().filter_map(warn).collect()
