@@ -151,3 +151,9 @@ fn sarif_is_one_document() {
     assert_eq!(run["invocations"][0]["executionSuccessful"], false);
     assert_eq!(log("good.pp")["results"], json!([]));
 }
+
+#[test]
+fn a_string_gets_one_warning_for_each_kind_of_unknown_escape() {
+    let run = Repo::new(&[]).feed("check -", r#"notice("\/a\/b\d")"#);
+    run.exits(0).says("0 errors, 2 warnings");
+}

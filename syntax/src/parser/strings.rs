@@ -187,7 +187,11 @@ impl<'a> Parser<'a> {
                 '$' | '"' | '\'' if is_on(next) => (Some(next), 1),
                 _ => {
                     if escapes.warns && self.warnings.len() < MAX_ERRORS {
-                        self.warnings.push(unknown_escape(next, span));
+                        // Each has the place of the whole string, so one of a kind says it all.
+                        let warning = unknown_escape(next, span);
+                        if !self.warnings.contains(&warning) {
+                            self.warnings.push(warning);
+                        }
                     }
                     (Some('\\'), 0)
                 }
