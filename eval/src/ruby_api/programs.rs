@@ -147,14 +147,8 @@ impl dyn Codebase + '_ {
 
 fn syntax_error(fault: &SyntaxError, source: Option<Arc<Source>>) -> Diagnostic {
     let code = if fault.is_limit { DiagnosticCode::Limit } else { DiagnosticCode::RubySyntax };
-    let mut error =
-        Diagnostic::error(code, format!("the Ruby code does not parse: {}", fault.message));
-    if fault.is_encoding {
-        error = error.hint("save it as UTF-8");
-    } else if fault.is_at_end {
-        error.message = "the Ruby code ends too soon".to_owned();
-        error = error.hint("look above for an `if` or `do` without `end`, or an open bracket");
-    }
+    let mut error = Diagnostic::error(code, fault.explanation());
+    error.hints.extend(fault.hint().map(String::from));
     match source {
         Some(source) => error.label(source.place(source.line_span(fault.line)), "on this line"),
         None => error,

@@ -106,6 +106,7 @@ pub(crate) fn check_erb(source: &Arc<Source>, dialect: Dialect) -> Option<Diagno
     let version = if Semantics::of(dialect).runs_ruby_4 { Version::V4_0 } else { Version::V3_1 };
     let fault = Program::erb_as(version, "template", source.text().as_bytes(), "-").err()?;
     let code = if fault.is_limit { DiagnosticCode::Limit } else { DiagnosticCode::Syntax };
-    let error = Diagnostic::error(code, fault.message);
+    let mut error = Diagnostic::error(code, fault.explanation());
+    error.hints.extend(fault.hint().map(String::from));
     Some(error.at(source.place(source.line_span(fault.line))))
 }

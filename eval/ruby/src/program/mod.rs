@@ -37,6 +37,22 @@ pub struct SyntaxError {
     pub is_at_end: bool,
 }
 
+impl SyntaxError {
+    /// What is wrong, in words for someone who need not know Ruby's parser.
+    pub fn explanation(&self) -> String {
+        match self.is_at_end {
+            true => "the Ruby code ends too soon".to_owned(),
+            false => format!("the Ruby code does not parse: {}", self.message),
+        }
+    }
+
+    /// What to do about it, if the cause tells.
+    pub fn hint(&self) -> Option<&'static str> {
+        let open = "look above for an `if` or `do` without `end`, or an open bracket";
+        self.is_encoding.then_some("save it as UTF-8").or(self.is_at_end.then_some(open))
+    }
+}
+
 impl fmt::Display for SyntaxError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "line {}: {}", self.line, self.message)
