@@ -70,13 +70,12 @@ impl Node {
 pub fn read_value(source: &Arc<Source>) -> Result<Value> {
     let text = source.text().trim_start_matches('\u{feff}').trim_start();
     let read = |format| read_data(source, format, Classes::Any).map(|read: Document<_>| read.value);
-    if text.starts_with(['{', '[']) {
-        // YAML can start so too, but the fault to report is JSON's.
-        read(Format::Json).or_else(|fault| match source.path() {
-            Some(path) if path.ends_with(".json") || path.ends_with(".facts") => Err(fault),
-            _ => read(Format::Yaml).map_err(|_| fault),
-        })
-    } else {
-        read(Format::Yaml)
+    let is_named_json =
+        source.path().is_some_and(|it| it.ends_with(".json") || it.ends_with(".facts"));
+    // If the text's start or the file's name says JSON, the fault to report is JSON's.
+    match (text.starts_with(['{', '[']), is_named_json) {
+        (true, true) => read(Format::Json),
+        (false, false) => read(Format::Yaml),
+        _ => read(Format::Json).or_else(|fault| read(Format::Yaml).map_err(|_| fault)),
     }
 }

@@ -103,3 +103,9 @@ fn a_module_with_broken_metadata_is_ignored_as_puppet_does() {
     compile_with("my modules/m/metadata.json", "{,}").fails("Puppet ignores the module 'm'");
     compile_with("my modules/m/metadata.json", r#"{"name": "m"}"#).fails("has no 'source'");
 }
+
+#[test]
+fn a_file_that_is_named_json_is_read_so_after_a_comment() {
+    compile_with("fäcts.json", "// web1\n{\n\"a\": 1\n}").exits(0);
+    compile_with("fäcts.json", "// web1\n{\n\"a\": 1,\n}").fails("bad JSON");
+}
