@@ -56,7 +56,7 @@ pub struct Common {
     /// When to use colour; `auto` respects NO_COLOR
     #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
     pub color: ColorChoice,
-    /// Also show what `info()` and `debug()` log
+    /// Also show what `info()` and `debug()` log, and all of a diff in text
     #[arg(long, short, global = true)]
     pub verbose: bool,
     /// How many threads to use [default: one for each core]

@@ -36,7 +36,7 @@ pub fn run(context: &Context, args: &FmtArgs) -> Result<Status> {
     }
     match &result.output {
         Some(text) if writes => output::print(text)?,
-        _ if context.reporter.wants_summary(false) => {
+        _ if context.reporter.wants_summary(args.check && !result.changes.is_empty()) => {
             let (changed, all) = (result.changes.len(), count(result.files, "file"));
             let verb = if writes { "formatted" } else { "would format" };
             context.reporter.summary(format!("{verb} {changed} of {all}"));

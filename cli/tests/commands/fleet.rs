@@ -27,6 +27,14 @@ fn a_catalog_is_the_same_alone_and_on_any_number_of_threads() {
 }
 
 #[test]
+fn a_node_that_is_not_named_in_full_is_offered() {
+    let repo =
+        Repo::new(&[("bunraku.toml", "[nodes.'web1.example.com']\n[nodes.'web2.example.com']")]);
+    repo.run("eval 1").fails("`--node web1.example.com`");
+    repo.run("eval 1 --node web2").fails("did you mean 'web2.example.com'");
+}
+
+#[test]
 fn failures_are_grouped_and_leave_no_stale_catalog() {
     let repo = fleet("");
     repo.run("compile --facts facts --out out").exits(0);

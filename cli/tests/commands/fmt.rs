@@ -28,7 +28,11 @@ fn it_rewrites_manifests_and_nothing_else() {
 #[test]
 fn check_and_diff_write_nothing() {
     let repo = Repo::new(&[("a.pp", MESSY), ("b.pp", TIDY)]);
-    repo.run("fmt --check").fails("a.pp:2:1").says("unformatted").omits("b.pp");
+    repo.run("fmt --check")
+        .fails("a.pp:2:1")
+        .says("unformatted")
+        .says("would format 1 of")
+        .omits("b.pp");
     repo.run("fmt --diff").exits(1).says("--- a.pp\n+++ a.pp\n").says("+  mode => 1,\n");
     assert_eq!(repo.read("a.pp"), MESSY);
 }

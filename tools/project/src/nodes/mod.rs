@@ -147,8 +147,10 @@ impl Nodes {
             _ => Vec::new(),
         };
         nodes.pop().filter(|_| nodes.is_empty()).ok_or_else(|| {
+            let name = self.listed.keys().find(|_| self.includes_listed).map_or("NAME", |it| it);
             error!(NoNode, "the facts and {FILE_NAME} do not describe exactly one node")
-                .hint("choose one with `--node NAME`, or compile them all with `--out DIR`")
+                .hint(format!("choose one, as with `--node {name}`"))
+                .hint("`compile --out DIR` compiles them all")
         })
     }
 
@@ -168,7 +170,13 @@ impl Nodes {
                 let stems = self.stored.iter().filter_map(Stored::stem);
                 let known = stems.chain(self.listed.keys().map(String::as_str));
                 let error = error!(NoNode, "there are no facts for the node '{name}'");
-                return Err(error.suggest(name, known).hint("give them with `--facts FILE`"));
+                let is_in_full =
+                    |it: &&str| it.strip_prefix(name).is_some_and(|it| it.starts_with('.'));
+                let error = match known.clone().find(is_in_full) {
+                    Some(full) => error.hint(format!("did you mean '{full}'?")),
+                    None => error.suggest(name, known),
+                };
+                return Err(error.hint("give them with `--facts FILE`"));
             }
         };
         // Facts from the flag are taken as they are, and those from the file only as a base.
