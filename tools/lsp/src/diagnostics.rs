@@ -86,21 +86,12 @@ impl Server<'_> {
                 unchecked.insert(&document.uri);
                 continue;
             };
-            let mut all: Vec<_> =
-                findings.iter().map(|it| drawer.draw(&it.diagnostic, None, None)).collect();
-            if let Some(compiled) = self.report.of(&document.lines.source) {
-                let known: FxHashSet<_> =
-                    findings.iter().map(|it| identity(&it.diagnostic)).collect();
-                let placed = compiled
-                    .messages()
-                    .filter_map(|it| Some((it, place_in(document, it, compiled)?)));
-                let new = placed
-                    .filter(|(message, place)| !known.contains(&(message.code, place.span.start)));
-                all.extend(
-                    new.map(|(message, place)| drawer.draw(message, Some(&place), Some(compiled))),
-                );
-                compiles.extend(shown.insert(&compiled.node).then_some(compiled));
-            }
+            let compiled = self.report.of(&document.lines.source);
+            let (own, of_node) = each_once(document, findings, compiled);
+            let mut all =
+                Vec::from_iter(own.iter().map(|it| drawer.draw(&it.diagnostic, None, None)));
+            all.extend(of_node.iter().map(|(it, place)| drawer.draw(it, Some(place), compiled)));
+            compiles.extend(compiled.filter(|it| shown.insert(&it.node)));
             now.insert(document.uri.clone(), (document.version, all));
         }
         // An error shows in the file that has it, also if that is not open.
@@ -132,6 +123,32 @@ impl Server<'_> {
             .for_each(|params| self.notify("textDocument/publishDiagnostics", params));
         self.published = now;
     }
+}
+
+/// A document's findings, and its node's messages with their places in it. Where both tell of one
+/// fault, the node's error stays, or else the finding, which may have a fix.
+fn each_once<'a>(
+    document: &Document,
+    findings: &'a [Finding],
+    compiled: Option<&'a Compiled>,
+) -> (Vec<&'a Finding>, Vec<(&'a Diagnostic, Place)>) {
+    let (mut own, mut of_node) = (Vec::from_iter(findings), Vec::new());
+    let Some(compiled) = compiled else { return (own, of_node) };
+    let known: FxHashSet<_> = findings.iter().map(|it| identity(&it.diagnostic)).collect();
+    for message in compiled.messages() {
+        let Some(place) = place_in(document, message, compiled) else { continue };
+        let is_same = |finding: &&Finding| finding.foretells(message.code, place.span);
+        let is_told = match message.level {
+            _ if known.contains(&(message.code, place.span.start)) => true,
+            Level::Error => {
+                own.retain(|finding| !is_same(finding));
+                false
+            }
+            _ => own.iter().any(is_same),
+        };
+        of_node.extend((!is_told).then_some((message, place)));
+    }
+    (own, of_node)
 }
 
 /// What tells that two stages have found the same fault.

@@ -18,6 +18,16 @@ pub struct Finding {
     pub ignored: Option<String>,
 }
 
+impl Finding {
+    /// Whether a compile's message with this code and place is about the same fault.
+    pub fn foretells(&self, code: DiagnosticCode, span: Span) -> bool {
+        let DiagnosticCode::Lint(name) = self.diagnostic.code else { return false };
+        let own = self.diagnostic.place.as_ref().map(|place| place.span);
+        own.is_some_and(|own| own.start < span.end && span.start < own.end)
+            && Rule::named(name).is_some_and(|rule| rule.foretells.contains(&code))
+    }
+}
+
 /// Edits to make together.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Fix {

@@ -1,6 +1,6 @@
 //! What each file under `rules/` declares.
 
-use bunraku_model::Level;
+use bunraku_model::{DiagnosticCode, Level};
 use bunraku_syntax::SourceKind;
 
 use super::file::File;
@@ -24,6 +24,8 @@ pub struct Rule {
     pub bad: &'static str,
     /// The same code put right, which is what a fix makes of it.
     pub good: &'static str,
+    /// What a compile says when it comes to the same fault.
+    pub foretells: &'static [DiagnosticCode],
     pub(super) fixes: Fixes,
     pub(super) reads: Reads,
     pub(super) check: fn(&File, &mut Report),
@@ -63,6 +65,7 @@ impl Rule {
         is_opt_in: false,
         bad: "",
         good: "",
+        foretells: &[],
         fixes: Fixes::Nothing,
         reads: Reads::Manifests,
         check: |_, _| {},

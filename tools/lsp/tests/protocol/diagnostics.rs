@@ -49,6 +49,22 @@ fn a_node_has_its_compile_and_agent_errors() {
 }
 
 #[test]
+fn a_fault_that_lint_and_the_node_both_find_shows_once() {
+    let files = [
+        (".puppet-lint.rc", "--only-checks unknown_function,legacy_facts"),
+        ("facts/b.json", r#"{ "clientcert": "web1", "osfamily": "a", "os": { "family": "a" } }"#),
+    ];
+    let mut editor = Editor::with(&files, json!({}));
+    editor.open(INIT);
+    editor.replace(INIT, "lookup('motd')", "[$::osfamily, nope(), never()]");
+    let shown = editor.diagnostics_until(INIT, "on web1: unknown function");
+    let lines = shown.lines().filter(|line| line.starts_with("8:"));
+    let mut codes = Vec::from_iter(lines.filter_map(|line| line.split(' ').nth(1)));
+    codes.sort_unstable();
+    assert_eq!(codes, ["legacy_facts", "unknown-function", "unknown_function"], "{shown}");
+}
+
+#[test]
 fn lint_has_the_repositorys_rules_and_their_fixes() {
     let mut editor = Editor::start();
     editor.open_with("manifests/a.pp", "$a = \"a\"\n$b = \"b\"\n");

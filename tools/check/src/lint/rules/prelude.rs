@@ -2,7 +2,7 @@
 
 pub(super) use bunraku_lexer::TokenKind::{self, *};
 use bunraku_model::Semantics;
-pub(super) use bunraku_model::Span;
+pub(super) use bunraku_model::{DiagnosticCode, Span};
 pub(super) use bunraku_syntax::tree::{Attribute, Expr, ExprKind};
 
 pub(super) use crate::index::Kind;

@@ -12,6 +12,7 @@ pub const RULE: Rule = Rule {
         or subject to `lookup_options` are not checked.",
     bad: "ntp::client::port: '123'\n",
     good: "ntp::client::port: 123\n",
+    foretells: &[DiagnosticCode::TypeMismatch],
     reads: Reads::NamesInData,
     check,
     ..Rule::WARNING

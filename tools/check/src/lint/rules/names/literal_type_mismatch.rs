@@ -10,6 +10,7 @@ pub const RULE: Rule = Rule {
         its parameter.",
     bad: "ntp::peer { 'a': host => 'ntp1', port => '123' }\n",
     good: "ntp::peer { 'a': host => 'ntp1', port => 123 }\n",
+    foretells: &[DiagnosticCode::TypeMismatch],
     reads: Reads::NamesInCode,
     check,
     ..Rule::WARNING

@@ -13,6 +13,7 @@ pub const RULE: Rule = Rule {
         Hiera may have the value.",
     bad: "ntp::peer { 'a': port => 123 }\n",
     good: "ntp::peer { 'a': host => 'ntp1', port => 123 }\n",
+    foretells: &[DiagnosticCode::MissingParameter],
     reads: Reads::NamesInCode,
     check,
     ..Rule::WARNING

@@ -8,6 +8,7 @@ pub const RULE: Rule = Rule {
         `defined` about need not.",
     bad: "include ntp::cilent\n",
     good: "include ntp::client\n",
+    foretells: &[DiagnosticCode::UnknownClass],
     reads: Reads::NamesInCode,
     check,
     ..Rule::WARNING

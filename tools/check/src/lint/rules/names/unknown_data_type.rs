@@ -9,6 +9,7 @@ pub const RULE: Rule = Rule {
     about: "Each capitalised name is a data type, an alias or a resource type.",
     bad: "define ntp::pool (Ntp::Prot $port) {}\n",
     good: "define ntp::pool (Ntp::Port $port) {}\n",
+    foretells: &[DiagnosticCode::UnknownResourceType],
     reads: Reads::NamesInCode,
     check,
     ..Rule::WARNING

@@ -7,6 +7,7 @@ pub const RULE: Rule = Rule {
     about: "Each function that is called exists, in Puppet or in an installed module.",
     bad: "$name = downcsae('NTP')\n",
     good: "$name = downcase('NTP')\n",
+    foretells: &[DiagnosticCode::UnknownFunction],
     reads: Reads::NamesInCode,
     check,
     ..Rule::WARNING

@@ -10,6 +10,7 @@ pub const RULE: Rule = Rule {
         or a metaparameter. Types in Ruby are not checked.",
     bad: "ntp::peer { 'a': host => 'ntp1', prot => 123 }\n",
     good: "ntp::peer { 'a': host => 'ntp1', port => 123 }\n",
+    foretells: &[DiagnosticCode::UnknownParameter],
     reads: Reads::NamesInCode,
     check,
     ..Rule::WARNING

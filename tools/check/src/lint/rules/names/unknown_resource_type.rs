@@ -8,6 +8,7 @@ pub const RULE: Rule = Rule {
         Puppet's own.",
     bad: "pakage { 'ntp': }\n",
     good: "package { 'ntp': }\n",
+    foretells: &[DiagnosticCode::UnknownResourceType],
     reads: Reads::NamesInCode,
     check,
     ..Rule::WARNING

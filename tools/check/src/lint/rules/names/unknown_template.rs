@@ -7,6 +7,7 @@ pub const RULE: Rule = Rule {
     about: "The module has each template that `epp` or `template` names.",
     bad: "$config = epp('ntp/templates/ntp.conf.epp')\n",
     good: "$config = epp('ntp/ntp.conf.epp')\n",
+    foretells: &[DiagnosticCode::FileNotFound],
     reads: Reads::NamesInCode,
     check,
     ..Rule::WARNING

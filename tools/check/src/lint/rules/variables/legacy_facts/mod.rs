@@ -19,6 +19,7 @@ pub const RULE: Rule = Rule {
         machines, the fix uses `dig`.",
     bad: "notice($::osfamily, $facts['zonename'])\n",
     good: "notice($facts['os']['family'], $facts.dig('solaris_zones', 'current'))\n",
+    foretells: &[DiagnosticCode::LegacyFact],
     fixes: Fixes::KeepMeaning,
     reads: Reads::Everything,
     check,
