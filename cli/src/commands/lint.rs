@@ -91,11 +91,13 @@ pub fn run(context: &Context, args: &LintArgs) -> Result<Status> {
     let is_human = reporter.is_human();
     let is_terminal = std::io::stderr().is_terminal();
     linted.fixed_input.iter().try_for_each(|source| output::print(source.text()))?;
-    match linted.formatted(settings).filter(|_| is_human && linted.fixed_input.is_none()) {
-        Some(text) => output::print(text)?,
+    let formatted = linted.formatted(settings).filter(|_| linted.fixed_input.is_none());
+    formatted.iter().try_for_each(output::print)?;
+    match formatted {
+        Some(_) if is_human => {}
         // A log or a pipe gets a line for each finding, and a person the code too.
         None if is_human && !is_terminal => reporter.write(linted.lines(settings)),
-        None => linted.messages(settings).for_each(|message| reporter.emit(&message)),
+        _ => linted.messages(settings).for_each(|message| reporter.emit(&message)),
     }
     if is_human && std::env::var_os("GITHUB_ACTION").is_some() {
         linted.messages(settings).for_each(|it| reporter.write(messages::github(&it, &[])));

@@ -64,7 +64,8 @@ fn findings_come_in_the_forms_that_jobs_read() {
     let sarif = &repo.run("lint --sarif").json()["runs"][0];
     assert_eq!(sarif["results"][0]["ruleId"], "double_quoted_strings");
     assert!(sarif["tool"]["driver"]["rules"][0]["help"]["text"].is_string());
-    repo.run("lint --message-format json --json").says(r#""code":"double_quoted_strings""#);
+    let both = repo.run("lint --message-format json --json");
+    assert!(both.says(r#""code":"double_quoted_strings""#).json().is_array());
     repo.run("lint --with-context").says("\n  $b = \"c\"\n       ^\n");
     Run::of(repo.command("lint").env("GITHUB_ACTION", "1"), "").says("::warning file=a.pp,line=2");
     repo.run("lint --codeclimate-report-file report.json").exits(0);
