@@ -145,7 +145,7 @@ fn commands_and_names_get_answers_and_never_run_unasked() {
     ]);
     let generate = "eval `generate('/bin/echo', 'ran')`";
     repo.run(generate).fails("'/bin/echo ran': 'its output'").says("--allow-exec");
-    assert_eq!(repo.run(&format!("{generate} --allow-exec")).value(), "ran");
+    assert_eq!(repo.run(&format!("{generate} --allow-exec")).omits("warning").value(), "ran");
     assert_eq!(repo.run(&format!("{generate} --answers answers.yaml")).value(), "answered");
     repo.run("render run.erb --allow-exec").fails("commands:");
     assert_eq!(repo.run("render run.erb --answers answers.yaml").value(), "answered");

@@ -55,8 +55,11 @@ impl Answers {
     pub(super) fn command(&self, line: &str) -> Result<Output> {
         let answer = self.commands.iter().find(|(pattern, _)| matches(pattern, line));
         answer.map(|(_, output)| output.clone()).ok_or_else(|| {
-            error!(Unsupported, "the code runs `{line}`, and a compile starts no programs")
-                .hint(advice(&format!("commands:\n  {}: 'its output'", quote(line))))
+            error!(
+                Unsupported,
+                "the code needs the result of `{line}`, and a compile starts no programs"
+            )
+            .hint(advice(&format!("commands:\n  {}: 'its output'", quote(line))))
         })
     }
 

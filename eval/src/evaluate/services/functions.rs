@@ -104,12 +104,9 @@ impl Context for Evaluator<'_> {
         output.stdout.append(&mut output.stderr);
         if output.status != 0 {
             let (program, text) = (command.join(" "), String::from_utf8_lossy(&output.stdout));
-            bail!(
-                CommandFailed,
-                "'{program}' ended with status {}: {}",
-                output.status,
-                text.trim_end()
-            );
+            let (status, text) = (output.status, text.trim_end());
+            let colon = if text.is_empty() { "" } else { ": " };
+            bail!(CommandFailed, "'{program}' ended with status {status}{colon}{text}");
         }
         Ok(output.stdout)
     }

@@ -185,7 +185,9 @@ impl Sandbox {
     }
 
     fn generate(&self, program: &str, arguments: &[String]) -> Result<Output> {
-        let local = self.locate(program).map_or_else(|_| program.to_owned(), |(real, _)| real);
+        // A program outside runs all the same, so it is no miss.
+        let local =
+            self.locate_in_layers(program).map_or_else(|_| program.to_owned(), |(real, _)| real);
         let mut command = std::process::Command::new(&local);
         command.args(arguments).current_dir(path::split(&local).map_or("/", |(folder, _)| folder));
         let after_wait = |wait| {
