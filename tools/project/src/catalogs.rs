@@ -14,7 +14,7 @@ use crate::drafts::{self, Ticket, Waiting};
 use crate::files::{self, unwritable};
 use crate::fleet::{Selection, Summary, Tally, Workers};
 use crate::messages::count;
-use crate::puppetdb::Store;
+use crate::puppetdb::FleetDb;
 use crate::{NodeCompiler, Workspace};
 
 /// What became of writing a fleet's catalogs.
@@ -71,7 +71,7 @@ impl Workspace {
                 catalog.write_json(json);
                 json.push(b'\n');
                 // A catalog gets its name only when no answer from PuppetDB can change it any more.
-                let ticket = match Store::any_waits(&[&compiler], &name) {
+                let ticket = match FleetDb::any_waits(&[&compiler], &name) {
                     true => waiting.put(json).map(Some),
                     false => publish(&target, json).map(|()| None),
                 };

@@ -15,7 +15,7 @@ use parking_lot::Mutex;
 
 use crate::facts::drop_legacy_facts;
 use crate::fleet::{Roster, Selection, Summary, Workers};
-use crate::puppetdb::{Store, Visit, settle};
+use crate::puppetdb::{FleetDb, Visit, settle};
 use crate::{Environments, Nodes};
 
 /// Classifies nodes and compiles them, from any thread.
@@ -26,7 +26,7 @@ pub struct NodeCompiler<'a> {
     environments: &'a Environments,
     pub(crate) nodes: &'a Nodes,
     pub(crate) workers: Workers,
-    pub(crate) puppetdb: Option<Store>,
+    pub(crate) puppetdb: Option<FleetDb>,
     /// Whether nodes lose their legacy facts, but for those whose use gets a `legacy-fact` message.
     pub drops_legacy_facts: bool,
     /// The nodes that [`NodeCompiler::compile`] is for. An export's catalogs stand in for the rest.
@@ -40,7 +40,7 @@ pub struct NodeCompiler<'a> {
 impl<'a> NodeCompiler<'a> {
     /// A compiler that asks the node sources of `nodes`. The workers compile what queries need.
     pub fn new(environments: &'a Environments, nodes: &'a Nodes, workers: &Workers) -> Self {
-        let puppetdb = nodes.stores_configs.then(|| Store::new(environments.now()));
+        let puppetdb = nodes.stores_configs.then(|| FleetDb::new(environments.now()));
         let (workers, (drops_legacy_facts, reads_ahead, varies_chance)) =
             (workers.clone(), Default::default());
         NodeCompiler {
@@ -73,7 +73,7 @@ impl<'a> NodeCompiler<'a> {
         let mut outcome = self.when_settled(&Selection::default(), || {
             self.visit(self.puppetdb.as_ref(), node, false, &question)
         });
-        if let Some(error) = self.puppetdb.as_ref().and_then(Store::unsettled) {
+        if let Some(error) = self.puppetdb.as_ref().and_then(FleetDb::unsettled) {
             outcome.result = Err(error);
         }
         outcome
@@ -112,7 +112,7 @@ impl<'a> NodeCompiler<'a> {
         let summary = nodes.for_selected(selection, workers, |state, node| {
             let name = node.name.clone();
             let result = work(state, node);
-            if !Store::any_waits(compilers, &name) {
+            if !FleetDb::any_waits(compilers, &name) {
                 return keep(&name, result?);
             }
             waiting.lock().insert(name, result);
@@ -195,7 +195,7 @@ impl<'a> NodeCompiler<'a> {
 
     pub(crate) fn visit<T>(
         &self,
-        puppetdb: Option<&Store>,
+        puppetdb: Option<&FleetDb>,
         node: &Node,
         is_recorded: bool,
         question: impl Fn(&Environment, &Node) -> Outcome<T>,
@@ -242,7 +242,7 @@ impl<'a> NodeCompiler<'a> {
     /// Does `work` with a visit, and if that lacked the fleet's facts, again with them loaded.
     fn with_facts<T>(
         &self,
-        store: &Store,
+        store: &FleetDb,
         node: &str,
         is_recorded: bool,
         mut work: impl FnMut(Arc<Visit>) -> T,
@@ -259,7 +259,7 @@ impl<'a> NodeCompiler<'a> {
     }
 
     /// The facts of all nodes, as PuppetDB holds them.
-    pub(crate) fn factsets(&self, store: &Store) -> Result<Arc<Factsets>> {
+    pub(crate) fn factsets(&self, store: &FleetDb) -> Result<Arc<Factsets>> {
         let load = || {
             let (all, factsets) = (Vec::from_iter(0..self.nodes.entries()), Mutex::new(Vec::new()));
             let workers = Workers { progress: Arc::new(()), ..self.workers.clone() };

@@ -29,7 +29,7 @@ pub use snapshot::Snapshot;
 pub(crate) use visit::Visit;
 
 /// What is known of one body of code's fleet.
-pub(crate) struct Store {
+pub(crate) struct FleetDb {
     shelf: Shelf,
     now: SystemTime,
     /// Loaded when a query first needs them.
@@ -75,13 +75,13 @@ enum Standing {
     Exported,
 }
 
-impl Store {
-    pub(crate) fn new(now: SystemTime) -> Store {
+impl FleetDb {
+    pub(crate) fn new(now: SystemTime) -> FleetDb {
         let round = Mutex::new(Arc::new(Round::new(&BTreeMap::new(), now)));
         let (shelf, facts, is_asked, members, is_driven, settled) = Default::default();
         let never = Digest::default().then(b"no answer");
         let queries = Changes::new(move |read| matches!(read, Read::Query(_)).then_some(never));
-        Store { queries, shelf, now, facts, round, is_asked, members, is_driven, settled }
+        FleetDb { queries, shelf, now, facts, round, is_asked, members, is_driven, settled }
     }
 
     pub(crate) fn shelf(&self) -> &Shelf {
@@ -127,12 +127,12 @@ impl Store {
     /// Takes a node's last compile from `other`, if its queries have the same answers here.
     pub(crate) fn take_over(
         &self,
-        other: &Store,
+        other: &FleetDb,
         node: &str,
         reads: &Reads,
         facts: round::LoadFacts,
     ) -> bool {
-        let is_open = |store: &Store| {
+        let is_open = |store: &FleetDb| {
             store.members.lock().get(node).is_none_or(|it| it.standing == Standing::Open)
         };
         let round = self.round.lock().clone();

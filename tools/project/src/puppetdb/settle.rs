@@ -13,7 +13,7 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use super::round::Round;
-use super::{Member, Standing, Store};
+use super::{FleetDb, Member, Standing};
 use crate::NodeCompiler;
 use crate::fleet::{Roster, Selection};
 use crate::messages::{count, some_of};
@@ -56,7 +56,7 @@ pub(crate) fn settle<State: Default>(
             }
         }
     }
-    let store = |compiler: &&NodeCompiler| compiler.puppetdb.as_ref().map(Store::warnings);
+    let store = |compiler: &&NodeCompiler| compiler.puppetdb.as_ref().map(FleetDb::warnings);
     compilers.iter().map(|compiler| store(compiler).unwrap_or_default()).collect()
 }
 
@@ -101,7 +101,7 @@ fn next_round(sides: &mut [Side]) -> Vec<BTreeSet<String>> {
 
 struct Side<'a> {
     compiler: &'a NodeCompiler<'a>,
-    store: &'a Store,
+    store: &'a FleetDb,
     /// The nodes that got new answers, for each round so far.
     history: Vec<BTreeSet<String>>,
     is_done: bool,
@@ -199,7 +199,7 @@ fn unsettled(
     .hint("what a node declares depends on an answer that those declarations change")
 }
 
-impl Store {
+impl FleetDb {
     /// Makes the catalogs that are compiled from now on available to queries.
     pub(crate) fn expect_queries(&self) {
         self.is_asked.store(true, Relaxed);

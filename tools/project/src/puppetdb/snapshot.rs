@@ -5,25 +5,25 @@ use std::time::SystemTime;
 use bunraku_eval::node::Node;
 use bunraku_eval::{Environment, Outcome};
 
-use super::{Store, settle};
+use super::{FleetDb, settle};
 use crate::NodeCompiler;
 use crate::fleet::Selection;
 
 /// What a fleet's PuppetDB held at one time. The default is one in which no catalog is stored yet.
 ///
 /// A tool that compiles one node again and again asks this, and so spares the rest of the fleet.
-pub struct Snapshot(Store);
+pub struct Snapshot(FleetDb);
 
 impl Default for Snapshot {
     fn default() -> Snapshot {
-        Snapshot(Store::new(SystemTime::now()))
+        Snapshot(FleetDb::new(SystemTime::now()))
     }
 }
 
 impl NodeCompiler<'_> {
     /// Compiles the whole fleet until its answers have settled.
     pub fn into_snapshot(self) -> Snapshot {
-        self.puppetdb.iter().for_each(Store::expect_queries);
+        self.puppetdb.iter().for_each(FleetDb::expect_queries);
         settle(&[&self], &Selection::default(), |_: &mut (), _| false);
         let snapshot = self.puppetdb.map(Snapshot).unwrap_or_default();
         // A record of reads holds on to much of its environment.

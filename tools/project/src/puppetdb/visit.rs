@@ -9,7 +9,7 @@ use bunraku_model::{Result, Value, error};
 use bunraku_query::{Factsets, Shelf, StoredCatalog};
 use parking_lot::Mutex;
 
-use super::Store;
+use super::FleetDb;
 use super::round::Round;
 
 pub(crate) struct Visit {
@@ -27,7 +27,7 @@ pub(crate) struct Visit {
 }
 
 impl Visit {
-    pub(crate) fn new(store: &Store, node: &str, is_recorded: bool) -> Arc<Visit> {
+    pub(crate) fn new(store: &FleetDb, node: &str, is_recorded: bool) -> Arc<Visit> {
         Arc::new(Visit {
             node: node.to_owned(),
             round: store.round.lock().clone(),
