@@ -5,7 +5,7 @@ use std::ops::Range;
 
 /// The ASCII characters of such a pattern.
 pub(super) struct Class {
-    members: u128,
+    members: [bool; 128],
     repeats: bool,
 }
 
@@ -20,15 +20,16 @@ impl Class {
             }
             _ => false,
         };
-        let members = || (0..128).filter(|&byte| has(byte)).map(|byte| 1 << byte).sum();
+        let members = || std::array::from_fn(|byte| has(byte as u8));
         is_class.then(|| Class { members: members(), repeats: single != source })
     }
 
     /// The first match from `at` on. Only the engine can tell once the text goes beyond ASCII.
     pub(super) fn find(&self, text: &[u8], at: usize) -> Result<Option<Range<usize>>, BeyondAscii> {
         let next = |from: usize, is_member: bool| {
-            let stops =
-                |byte: &u8| !byte.is_ascii() || (self.members >> byte & 1 == 1) == is_member;
+            let stops = |byte: &u8| {
+                self.members.get(usize::from(*byte)).is_none_or(|&has| has == is_member)
+            };
             match text[from..].iter().position(stops) {
                 Some(skipped) if !text[from + skipped].is_ascii() => Err(BeyondAscii),
                 skipped => Ok(skipped.map(|skipped| from + skipped)),

@@ -3,14 +3,17 @@
 mod class;
 mod display;
 mod engine;
+mod recent;
 mod replace;
 mod rewrite;
+mod sketch;
 mod split;
 
 use std::cell::RefCell;
 use std::fmt;
-use std::hash::{Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::{BitOr, Range};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -21,6 +24,7 @@ pub use display::escape;
 pub use engine::MAX_STEPS;
 use engine::{Names, Program};
 pub use replace::{Matches, expand};
+use sketch::Sketch;
 pub use split::{Separator, split, split_ranges};
 
 /// How deep the groups of a pattern can nest.
@@ -197,11 +201,15 @@ impl Captures {
 pub struct Regex(Arc<Pattern>);
 
 struct Pattern {
+    /// No other pattern of this process has it.
+    number: u64,
     source: SmolStr,
     flags: Flags,
     /// The text to look for, if the pattern is so plain that it needs no engine.
     literal: OnceLock<Option<Box<[u8]>>>,
     class: OnceLock<Option<class::Class>>,
+    /// What each match contains, once the pattern has been found valid.
+    required: OnceLock<Sketch>,
     for_text: OnceLock<Result<Program, RegexError>>,
     for_bytes: OnceLock<Result<Program, RegexError>>,
     names: OnceLock<Names>,
@@ -209,7 +217,8 @@ struct Pattern {
 }
 
 thread_local! {
-    static CACHE: RefCell<FxHashMap<(SmolStr, Flags), Regex>> =
+    /// Patterns by the hash of their source and flags.
+    static CACHE: RefCell<FxHashMap<u64, Regex>> =
         const { RefCell::new(FxHashMap::with_hasher(FxBuildHasher)) };
 }
 
@@ -221,28 +230,38 @@ impl Regex {
 
     /// Compiles a pattern, or finds it among those that this thread compiled before.
     pub fn with_flags(source: &str, flags: Flags) -> Result<Regex, RegexError> {
-        let key = (SmolStr::new(source), flags);
+        if let Some(regex) = Regex::cached(source.as_bytes(), flags) {
+            return Ok(regex);
+        }
+        let regex = Regex::lazy(source, flags);
+        regex.check()?;
         CACHE.with_borrow_mut(|cache| {
-            if let Some(regex) = cache.get(&key) {
-                return Ok(regex.clone());
-            }
-            let regex = Regex::lazy(key.0.clone(), flags);
-            regex.check()?;
             if cache.len() >= CACHE_CAPACITY {
                 cache.clear();
             }
-            cache.insert(key, regex.clone());
-            Ok(regex)
+            cache.insert(FxBuildHasher.hash_one((source.as_bytes(), flags)), regex.clone());
+        });
+        Ok(regex)
+    }
+
+    /// The pattern that [`Regex::with_flags`] has compiled of these bytes, if this thread still has it.
+    pub fn cached(source: &[u8], flags: Flags) -> Option<Regex> {
+        CACHE.with_borrow(|cache| {
+            let regex = cache.get(&FxBuildHasher.hash_one((source, flags)))?;
+            (regex.source().as_bytes() == source && regex.flags() == flags).then(|| regex.clone())
         })
     }
 
     /// A pattern that is compiled by its first search, which also reports any fault in it.
     pub fn lazy(source: impl Into<SmolStr>, flags: Flags) -> Regex {
+        static NEXT: AtomicU64 = AtomicU64::new(1);
         Regex(Arc::new(Pattern {
+            number: NEXT.fetch_add(1, Ordering::Relaxed),
             source: source.into(),
             flags,
             literal: OnceLock::new(),
             class: OnceLock::new(),
+            required: OnceLock::new(),
             for_text: OnceLock::new(),
             for_bytes: OnceLock::new(),
             names: OnceLock::new(),
@@ -277,7 +296,14 @@ impl Regex {
         self.flags().contains(Flags::NO_ENCODING) && !rewrite::escapes_are_text(self.source())
     }
 
-    /// Whether the pattern matches anywhere in `subject`. Allocates nothing.
+    /// Whether it is plain at a glance that the pattern matches nowhere in `text`, which is UTF-8.
+    /// Each search looks first, so this only spares a caller its preparations.
+    #[inline]
+    pub fn rules_out(&self, text: &[u8]) -> bool {
+        self.0.required.get().is_some_and(|required| required.rules_out(text))
+    }
+
+    /// Whether the pattern matches anywhere in `subject`.
     pub fn is_match<'a>(&self, subject: impl Into<Subject<'a>>) -> Result<bool, RegexError> {
         Ok(self.search(subject.into(), 0, false, false)?.is_some())
     }
@@ -320,11 +346,21 @@ impl Regex {
         groups.iter().rfind(|&&group| captures.get(group).is_some()).or(groups.last()).copied()
     }
 
+    #[inline]
     fn literal(&self) -> Option<&[u8]> {
         self.0.literal.get_or_init(|| rewrite::literal(self.source(), self.flags())).as_deref()
     }
 
+    #[inline]
     fn program(&self, utf8: bool) -> Result<&Program, RegexError> {
+        match self.0.for_text.get() {
+            Some(Ok(program)) if utf8 => Ok(program),
+            _ => self.compile(utf8),
+        }
+    }
+
+    #[inline(never)]
+    fn compile(&self, utf8: bool) -> Result<&Program, RegexError> {
         let slot = if utf8 { &self.0.for_text } else { &self.0.for_bytes };
         let program = slot.get_or_init(|| {
             if utf8 && !rewrite::escapes_are_text(self.source()) {
@@ -361,6 +397,9 @@ impl Regex {
             let class = self.0.class.get_or_init(|| class::Class::of(self.source(), has));
             return match class.as_ref().filter(|_| !anchored).map(|class| class.find(bytes, at)) {
                 Some(Ok(found)) => Ok(found.map(Captures::whole)),
+                _ if at == 0 && !anchored && subject.utf8 => {
+                    self.search_whole(program, bytes, capture)
+                }
                 _ => program.search(bytes, at, anchored, capture),
             };
         };
@@ -370,6 +409,15 @@ impl Regex {
             memchr::memmem::find(&bytes[at..], text).map(|i| at + i)
         };
         Ok(start.map(|start| Captures::whole(start..start + text.len())))
+    }
+
+    /// Searches all of a text, without the engine if that can be spared.
+    fn search_whole(&self, program: &Program, text: &[u8], capture: bool) -> Found {
+        let required = || Sketch::required(self.source(), self.flags());
+        if self.0.required.get_or_init(required).rules_out(text) {
+            return Ok(None);
+        }
+        recent::recall(self.0.number, text, capture, || program.search(text, 0, false, capture))
     }
 }
 
