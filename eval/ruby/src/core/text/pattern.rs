@@ -11,6 +11,22 @@ use crate::prelude::*;
 
 const SHORT: usize = 64;
 
+/// Whether `regexp` plainly matches nowhere in `subject`, as most that are tried do. If so, `$~` is
+/// now `nil`.
+#[inline]
+pub(super) fn misses(vm: &Vm<'_>, regexp: &Value, subject: &Value) -> bool {
+    let (Some(regex), Value::Str(string)) = (regexp.payload::<Regex>(), subject) else {
+        return false;
+    };
+    let misses = string.encoding() == Encoding::Utf8
+        && string.is_ascii()
+        && regex.rules_out(&string.bytes());
+    if misses {
+        vm.set_last_match(Value::Nil);
+    }
+    misses
+}
+
 /// What to look for.
 #[derive(Clone)]
 pub(super) enum Pattern {

@@ -6,7 +6,7 @@ use bunraku_primitives::regex::{self, Flags, Regex};
 
 use super::characters::Characters;
 use super::encoding;
-use super::pattern::{Pattern, regex_error};
+use super::pattern::{Pattern, misses, regex_error};
 use crate::native::Constant;
 use crate::prelude::*;
 
@@ -230,6 +230,9 @@ fn start(
 
 /// Ruby's `=~`.
 pub(super) fn index(vm: &mut Vm<'_>, regexp: &Value, subject: &Value) -> Result {
+    if misses(vm, regexp, subject) {
+        return Ok(Value::Nil);
+    }
     let Some((string, _)) = start(vm, subject, None)? else {
         vm.set_last_match(Value::Nil);
         return Ok(Value::Nil);
@@ -240,6 +243,9 @@ pub(super) fn index(vm: &mut Vm<'_>, regexp: &Value, subject: &Value) -> Result 
 
 /// Ruby's `match`. `args` holds the position and the block.
 pub(super) fn find(vm: &mut Vm<'_>, regexp: &Value, subject: &Value, args: Args<'_>) -> Result {
+    if args.is_empty() && misses(vm, regexp, subject) {
+        return Ok(Value::Nil);
+    }
     let position = args.first().map(|position| vm.to_int(position)).transpose()?;
     // A position beyond the end stands for the end.
     let position = match (subject, position) {
