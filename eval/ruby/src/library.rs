@@ -117,7 +117,6 @@ fn refuse_member(vm: &mut Vm<'_>, this: &Value, name: &Value) -> Result {
 /// Ends the run, at the line that called into the library.
 fn refuse(vm: &Vm<'_>, what: String) -> Result {
     let is_callers = |location: &Location| !location.file.starts_with(INTERNAL);
-    let stack = vm.heap().0.stack.borrow();
-    let location = stack.running().iter().rev().map(|frame| frame.location()).find(is_callers);
+    let location = vm.heap().0.stack.frames().map(|frame| frame.location()).find(is_callers);
     Err(Unwind::Unsupported { what, location }.into())
 }

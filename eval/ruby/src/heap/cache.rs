@@ -1,6 +1,8 @@
 //! Remembered results of looking up methods and constants.
 
-use std::hash::BuildHasher;
+use std::cell::Cell;
+use std::hash::{BuildHasher, Hash};
+use std::mem::{ManuallyDrop, forget};
 use std::rc::Rc;
 
 use bunraku_primitives::{Name, NameMap};
@@ -30,46 +32,61 @@ impl<Key: PartialEq, T> Uses<Key, T> {
         self.0.iter().find(|(known, _)| *known == key).map(|(_, result)| result)
     }
 
+    pub(super) fn is_full(&self) -> bool {
+        self.0.len() == MAX_USES
+    }
+
+    pub(super) fn keys(&self) -> impl Iterator<Item = &Key> {
+        self.0.iter().map(|(key, _)| key)
+    }
+
     pub(super) fn put(&mut self, key: Key, result: Option<T>) {
-        if self.0.len() == MAX_USES {
+        if self.is_full() {
             self.0.clear();
         }
         self.0.push((key, result));
     }
 }
 
-const RECENT: usize = 512;
+/// Results that were found last. Each has one place, so this is quicker to ask than a map.
+pub(super) struct Recent<Key, T, const PLACES: usize>(Box<[Place<Key, T>; PLACES]>);
 
-/// The methods found last. Each has one place, so this is quicker to ask than a [`Cache`].
-pub(super) struct RecentMethods(Box<[Option<Found>; RECENT]>);
+type Place<Key, T> = Cell<Option<(Key, T)>>;
 
-type Found = (Class, Name, Rc<Method>);
+pub(super) type RecentMethods = Recent<(Class, Name), Rc<Method>, 512>;
+/// Whether the first class inherits from the second.
+pub(super) type Kinship = Recent<(Class, Class), bool, 128>;
 
-impl Default for RecentMethods {
+impl<Key, T, const PLACES: usize> Default for Recent<Key, T, PLACES> {
     fn default() -> Self {
-        RecentMethods(Box::new([const { None }; RECENT]))
+        Recent(Box::new([const { Cell::new(None) }; PLACES]))
     }
 }
 
-impl RecentMethods {
-    #[inline]
-    fn place(class: Class, name: Name) -> usize {
-        FxBuildHasher.hash_one((class, name)) as usize % RECENT
+impl<Key: Copy + PartialEq + Hash, T: Clone, const PLACES: usize> Recent<Key, T, PLACES> {
+    #[inline(always)]
+    fn place(&self, key: Key) -> &Place<Key, T> {
+        &self.0[FxBuildHasher.hash_one(key) as usize % PLACES]
     }
 
-    #[inline]
-    pub(super) fn get(&self, class: Class, name: Name) -> Option<&Rc<Method>> {
-        let found = self.0[Self::place(class, name)].as_ref()?;
-        (found.0 == class && found.1 == name).then_some(&found.2)
+    #[inline(always)]
+    pub(super) fn get(&self, key: Key) -> Option<T> {
+        let place = self.place(key);
+        let held = ManuallyDrop::new(place.take());
+        let found = held.as_ref().filter(|(known, _)| *known == key).map(|(_, it)| it.clone());
+        forget(place.replace(ManuallyDrop::into_inner(held)));
+        found
     }
 
-    pub(super) fn put(&mut self, class: Class, name: Name, method: &Rc<Method>) {
-        self.0[Self::place(class, name)] = Some((class, name, method.clone()));
+    pub(super) fn put(&self, key: Key, result: T) {
+        self.place(key).set(Some((key, result)));
     }
 
-    pub(super) fn forget(&mut self, is_stale: impl Fn(Name) -> bool) {
-        for place in self.0.iter_mut() {
-            place.take_if(|found| is_stale(found.1));
-        }
+    pub(super) fn remove(&self, key: Key) {
+        self.place(key).set(None);
+    }
+
+    pub(super) fn clear(&self) {
+        self.0.iter().for_each(|place| place.set(None));
     }
 }

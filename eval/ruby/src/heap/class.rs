@@ -226,17 +226,19 @@ impl Heap {
     #[inline]
     pub fn inherits(&self, class: Class, ancestor: impl Into<Class>) -> bool {
         let ancestor = ancestor.into();
-        class == ancestor || self.descends(class, ancestor)
+        class == ancestor
+            || self
+                .0
+                .kinship
+                .get((class, ancestor))
+                .unwrap_or_else(|| self.descends(class, ancestor))
     }
 
     #[inline(never)]
     fn descends(&self, class: Class, ancestor: Class) -> bool {
-        let known = self.0.kinship.borrow().get(&(class, ancestor)).copied();
-        known.unwrap_or_else(|| {
-            let descends = self.search_order(class).contains(&ancestor);
-            self.0.kinship.borrow_mut().insert((class, ancestor), descends);
-            descends
-        })
+        let descends = self.search_order(class).contains(&ancestor);
+        self.0.kinship.put((class, ancestor), descends);
+        descends
     }
 
     /// Ruby's `is_a?`.

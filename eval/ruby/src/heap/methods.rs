@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use bunraku_primitives::{Name, name};
 
+use super::cache::Uses;
 use super::real_names::split_mark;
 use super::{Class, Heap};
 use crate::interpreter::Scope;
@@ -98,8 +99,13 @@ impl Heap {
     /// The method that instances of `class` answer `name` with.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn find_method(&self, class: Class, name: Name) -> Option<Rc<Method>> {
-        let recent = self.0.recent_methods.borrow().get(class, name).cloned();
-        recent.or_else(|| self.find_less_recent(class, name))
+        self.recent_method(class, name).or_else(|| self.find_less_recent(class, name))
+    }
+
+    /// The same, if it has been found lately.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn recent_method(&self, class: Class, name: Name) -> Option<Rc<Method>> {
+        self.0.recent_methods.get((class, name))
     }
 
     /// Whether that method is written in Rust.
@@ -114,10 +120,21 @@ impl Heap {
             self.0.method_cache.borrow().get(&name).and_then(|uses| uses.get(class).cloned());
         let found = known.unwrap_or_else(|| {
             let found = self.search(&self.search_order(class), name);
+            if self.0.method_cache.borrow().get(&name).is_some_and(Uses::is_full) {
+                self.forget_method(name);
+            }
             self.0.method_cache.borrow_mut().entry(name).or_default().put(class, found.clone());
             found
         });
-        found.inspect(|method| self.0.recent_methods.borrow_mut().put(class, name, method))
+        found.inspect(|method| self.0.recent_methods.put((class, name), method.clone()))
+    }
+
+    /// Forgets all searches for `name`. The cache knows each class that is among the recent ones.
+    fn forget_method(&self, name: Name) {
+        let uses = self.0.method_cache.borrow_mut().remove(&name);
+        for &class in uses.iter().flat_map(Uses::keys) {
+            self.0.recent_methods.remove((class, name));
+        }
     }
 
     /// The method that `super` in `method` reaches for an instance of `class`.
@@ -211,9 +228,7 @@ impl Heap {
     /// Puts `method` in `class`, or with `None` takes it out and says whether it was there.
     pub(crate) fn store_method(&self, class: Class, name: Name, method: Option<Method>) -> bool {
         self.watch_method(class, name, method.as_ref());
-        if self.0.method_cache.borrow_mut().remove(&name).is_some() {
-            self.0.recent_methods.borrow_mut().forget(|known| known == name);
-        }
+        self.forget_method(name);
         if (Shortcut::of(&name).is_some() || name == name!("each")) && self.is_core(class) {
             self.0.core_is_patched.set(true);
         }
@@ -233,9 +248,9 @@ impl Heap {
         // No search has yet gone through a new class.
         if self.is_module(class) || self.0.ancestors.borrow().contains_key(&class) {
             self.0.ancestors.borrow_mut().clear();
-            self.0.kinship.borrow_mut().clear();
+            self.0.kinship.clear();
             self.0.method_cache.borrow_mut().clear();
-            self.0.recent_methods.borrow_mut().forget(|_| true);
+            self.0.recent_methods.clear();
         }
         self.0.constant_cache.borrow_mut().clear();
         self.0.constant_changes.update(|count| count + 1);

@@ -44,11 +44,10 @@ pub(crate) struct State {
     class_count: Cell<usize>,
     method_cache: RefCell<Cache<Class, Rc<Method>>>,
     constant_cache: RefCell<Cache<(Class, Search), Binding>>,
-    recent_methods: RefCell<cache::RecentMethods>,
+    recent_methods: cache::RecentMethods,
     /// The ancestors of each class that has been searched, and of its superclasses.
     ancestors: RefCell<FxHashMap<Class, Rc<[Class]>>>,
-    /// Whether the first class is known to inherit from the second, or known not to.
-    kinship: RefCell<FxHashMap<(Class, Class), bool>>,
+    kinship: cache::Kinship,
     /// How the instances of a class are made, unless they are plain objects.
     pub(crate) allocators: RefCell<FxHashMap<Class, Option<Allocator>>>,
     /// How often the meaning of a constant may have changed.
@@ -72,7 +71,7 @@ pub(crate) struct State {
     /// Whether code has replaced a method of a core class, which ends the interpreter's shortcuts.
     pub(crate) core_is_patched: Cell<bool>,
     pub(crate) globals: RefCell<NameMap<Value>>,
-    pub(crate) stack: RefCell<Stack>,
+    pub(crate) stack: Stack,
     /// The lowest address of the machine's stack at which a call is known to be safe, and how far up
     /// that holds.
     pub(crate) room: Cell<(usize, usize)>,
@@ -117,9 +116,9 @@ impl Heap {
             class_count: Cell::new(0),
             method_cache: RefCell::default(),
             constant_cache: RefCell::default(),
-            recent_methods: RefCell::default(),
+            recent_methods: Default::default(),
             ancestors: RefCell::default(),
-            kinship: RefCell::default(),
+            kinship: Default::default(),
             allocators: RefCell::default(),
             constant_changes: Cell::new(0),
             private_names: RefCell::default(),
@@ -133,7 +132,7 @@ impl Heap {
             published: RefCell::default(),
             core_is_patched: Cell::new(false),
             globals: RefCell::default(),
-            stack: RefCell::default(),
+            stack: Stack::default(),
             room: Cell::new((0, 0)),
             visiting: RefCell::default(),
             depth: Cell::new(0),
@@ -178,7 +177,7 @@ impl Heap {
 
     /// The line that is running.
     pub fn location(&self) -> Option<Location> {
-        self.0.stack.borrow().running().last().map(|frame| frame.location())
+        self.0.stack.innermost().map(|frame| frame.location())
     }
 
     /// The error for something that the evaluator lacks. `what` is a noun phrase.

@@ -7,7 +7,7 @@ use bunraku_primitives::{Name, with_stack};
 
 use super::calls::Values;
 use super::{Frame, Outcome};
-use crate::program::tree::{Call, Expr, Operator, Several, Slot, Style, Target, Update};
+use crate::program::tree::{Call, Expr, Operator, Several, Shortcut, Slot, Style, Target, Update};
 use crate::{Args, Result, Value, Vm};
 
 /// The receivers and indices of the attributes that are still to be assigned.
@@ -21,21 +21,24 @@ impl Vm<'_> {
         value: &Expr,
         frame: &Rc<Frame>,
     ) -> Outcome {
-        let Target::Local(slot) = target else {
+        if !matches!(target, Target::Local(_) | Target::InstanceVariable(_)) {
             return self.eval_any_assignment(target, value, frame);
-        };
+        }
         let value = self.evaluate(value, frame)?;
-        frame.set(*slot, value.clone());
+        match (target, &frame.this) {
+            (Target::Local(slot), _) => frame.set(*slot, value.clone()),
+            (Target::InstanceVariable(name), Value::Object(object))
+                if !object.0.header.is_frozen() =>
+            {
+                object.0.header.set_variable(self.heap, *name, value.clone())
+            }
+            _ => self.assign(target, value.clone(), frame)?,
+        }
         Ok(value)
     }
 
     #[inline(never)]
     fn eval_any_assignment(&mut self, target: &Target, value: &Expr, frame: &Rc<Frame>) -> Outcome {
-        if let Target::InstanceVariable(name) = target {
-            let value = self.eval(value, frame)?;
-            self.set_instance_variable(&frame.this, *name, value.clone())?;
-            return Ok(value);
-        }
         let mut attributes = Attributes::new();
         self.eval_attributes(target, &mut attributes, frame)?;
         let value = self.eval(value, frame)?;
@@ -150,10 +153,28 @@ impl Vm<'_> {
             return Ok(self.eval_any_update(update, frame)?);
         };
         let (old, operand) = (frame.get(*slot), self.evaluate(&update.value, frame)?);
+        if let (Some(Shortcut::Add), &Value::Int(a), &Value::Int(b)) = (shortcut, &old, &operand)
+            && let Some(sum) = a.checked_add(b).filter(|_| self.has_shortcuts(&old))
+        {
+            std::mem::forget((old, operand));
+            frame.set(*slot, sum.into());
+            return Ok(sum.into());
+        }
         frame.line.set(update.line);
-        let new = self.operate(name, shortcut, old, operand, Style::Public)?;
+        let new = self.apply(name, shortcut, old, operand)?;
         frame.set(*slot, new.clone());
         Ok(new)
+    }
+
+    #[inline(never)]
+    fn apply(
+        &mut self,
+        name: Name,
+        shortcut: Option<Shortcut>,
+        old: Value,
+        operand: Value,
+    ) -> Outcome {
+        self.operate(name, shortcut, old, operand, Style::Public)
     }
 
     #[inline(never)]
@@ -195,7 +216,7 @@ impl Vm<'_> {
             Operator::Method(name, shortcut) => {
                 let operand = self.eval(&update.value, frame)?;
                 frame.line.set(update.line);
-                self.operate(name, shortcut, old, operand, Style::Public)?
+                self.apply(name, shortcut, old, operand)?
             }
         };
         match attribute {

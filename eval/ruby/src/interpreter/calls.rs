@@ -2,14 +2,13 @@
 
 use std::rc::Rc;
 
+use bunraku_primitives::Name;
 use smallvec::SmallVec;
 
 use super::{Closure, Frame, Outcome, shortcuts};
 use crate::classes::LOCAL_JUMP_ERROR;
-use crate::error::Target;
 use crate::heap::{MethodBody, Visibility};
 use crate::program::tree::{Arguments, Block, Call, Expr, Item, Shortcut, Style};
-use crate::value::ProcBody;
 use crate::{Args, Proc, Result, Value, Vm};
 
 pub(super) type Values = SmallVec<[Value; 4]>;
@@ -52,13 +51,15 @@ pub(crate) fn evaluator(call: &Call) -> Evaluator {
 fn eval_plain<const N: usize>(vm: &mut Vm<'_>, call: &Call, frame: &Rc<Frame>) -> Outcome {
     let receiver = vm.eval_receiver(call, frame)?;
     let values = vm.eval_exactly::<N>(&call.arguments, frame)?;
-    vm.send_values(&receiver, call, values, None)
+    let outcome = vm.send_values(&receiver, call.name, call.style, values, None);
+    receiver.discard();
+    outcome
 }
 
 /// The same without a receiver, which spares `self` a count.
 fn eval_on_self<const N: usize>(vm: &mut Vm<'_>, call: &Call, frame: &Rc<Frame>) -> Outcome {
     let values = vm.eval_exactly::<N>(&call.arguments, frame)?;
-    vm.send_values(&frame.this, call, values, None)
+    vm.send_values(&frame.this, call.name, call.style, values, None)
 }
 
 /// `a.b = c` and `a[b] = c`, whose value is `c`.
@@ -75,8 +76,9 @@ fn eval_with_block<const N: usize>(vm: &mut Vm<'_>, call: &Call, frame: &Rc<Fram
     let receiver = vm.eval_receiver(call, frame)?;
     let values = vm.eval_exactly::<N>(&call.arguments, frame)?;
     let block = Closure::proc(frame, body, false);
-    let outcome = vm.send_values(&receiver, call, values, Some(&block));
-    end_block(&block, outcome)
+    let outcome = vm.send_values(&receiver, call.name, call.style, values, Some(&block));
+    receiver.discard();
+    vm.end_block(&block, outcome)
 }
 
 fn eval_call(vm: &mut Vm<'_>, call: &Call, frame: &Rc<Frame>) -> Outcome {
@@ -120,38 +122,48 @@ impl Vm<'_> {
         Ok(values)
     }
 
-    /// Makes `call` with arguments that are evaluated. A method in Ruby takes them over.
+    /// Makes a call with arguments that are evaluated. A method in Ruby takes them over.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn send_values<const N: usize>(
         &mut self,
         receiver: &Value,
-        call: &Call,
-        mut values: [Value; N],
+        name: Name,
+        style: Style,
+        values: [Value; N],
         block: Option<&Proc>,
     ) -> Outcome {
-        let method = match self.heap.find_method(receiver.class(), call.name) {
-            Some(method)
-                if method.visibility == Visibility::Public || call.style != Style::Public =>
-            {
-                method
-            }
-            _ => return self.send_slowly(receiver, call, Args::new(&values).with_block(block)),
+        let Some(method) = self.heap.recent_method(receiver.class(), name) else {
+            return self.send_slowly(receiver, name, style, values, block);
         };
-        if let MethodBody::Code(scope, body) = &method.body
-            && self.can_enter::<N>(scope, *body)
-        {
-            let outcome = self.enter_method(&method, (scope, *body), receiver, &mut values, block);
-            // The frame has taken them.
-            std::mem::forget(values);
-            return outcome;
+        match &method.body {
+            _ if method.visibility != Visibility::Public && style == Style::Public => {}
+            MethodBody::Code(scope, body) if self.can_enter::<N>(scope, *body) => {
+                return self.enter_method(&method, (scope, *body), receiver, values, block, None);
+            }
+            MethodBody::Native(native) => {
+                let outcome =
+                    self.call_native(native, receiver, &Args::new(&values).with_block(block));
+                Value::discard_all(values);
+                return outcome;
+            }
+            MethodBody::Reader(variable) if N == 0 => {
+                return self.read_variable(receiver, *variable);
+            }
+            _ => {}
         }
-        let result = self.run_method(&method, receiver, &Args::new(&values).with_block(block));
-        Ok(result?)
+        self.send_slowly(receiver, name, style, values, block)
     }
 
-    #[cold]
-    fn send_slowly(&mut self, receiver: &Value, call: &Call, args: Args<'_>) -> Outcome {
-        Ok(self.dispatch(receiver, call.name, args, call.style)?)
+    #[inline(never)]
+    fn send_slowly<const N: usize>(
+        &mut self,
+        receiver: &Value,
+        name: Name,
+        style: Style,
+        values: [Value; N],
+        block: Option<&Proc>,
+    ) -> Outcome {
+        Ok(self.dispatch(receiver, name, Args::new(&values).with_block(block), style)?)
     }
 
     /// The `a.to_hash` of `a.to_hash[key]`. The embedder may give a hash of that entry alone.
@@ -247,17 +259,10 @@ impl Vm<'_> {
         frame.line.set(arguments.line);
         let result = call(self, Args { values: &values, has_keywords, block: block.as_ref() });
         match (&arguments.block, &block) {
-            (Block::Literal(_), Some(block)) => Ok(end_block(block, result.map_err(Into::into))?),
+            (Block::Literal(_), Some(block)) => {
+                Ok(self.end_block(block, result.map_err(Into::into))?)
+            }
             _ => result,
         }
     }
-}
-
-/// Ends the call that a literal block was given to, which is where its `break` goes.
-#[inline]
-fn end_block(block: &Proc, outcome: Outcome) -> Outcome {
-    if let ProcBody::Code(closure) = &block.0.body {
-        closure.can_break.set(false);
-    }
-    outcome.or_else(|pending| pending.land(Target::Break(block.identity())))
 }

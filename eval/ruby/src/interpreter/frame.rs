@@ -1,11 +1,13 @@
 //! The state of one running body, and what closures keep of it.
 
 use std::cell::{Cell, OnceCell, RefCell};
+use std::mem::{ManuallyDrop, forget, replace, take};
 use std::rc::Rc;
 use std::sync::Arc;
 
 use bunraku_primitives::Name;
 
+use super::{Pile, Rebinding};
 use crate::classes::OBJECT;
 use crate::heap::{Method, Visibility};
 use crate::program::tree::{Body, BodyId, Slot};
@@ -91,6 +93,8 @@ pub(crate) struct Frame {
     pub(crate) line: Cell<u32>,
     pub(crate) has_ended: Cell<bool>,
     pub(crate) last_match: RefCell<Value>,
+    /// The next frame of the pile that this one is in.
+    pub(crate) below: Pile,
 }
 
 impl Container for Frame {
@@ -120,35 +124,36 @@ impl Frame {
             line: Cell::new(body.line),
             has_ended: Cell::new(false),
             last_match: RefCell::default(),
+            below: Pile::default(),
         }
     }
 
-    /// Makes a cleared frame that of a method.
+    /// Makes a cleared frame that of a method. Often it still is.
     #[inline(always)]
     pub(super) fn become_method(
         &mut self,
         method: &Rc<Method>,
+        code: (&Rc<Scope>, BodyId),
         this: &Value,
         block: Option<&Proc>,
     ) {
-        self.kind = FrameKind::Method;
-        self.this.put(this.clone());
-        self.method = Some(method.clone());
+        if !self.method.as_ref().is_some_and(|last| Rc::ptr_eq(last, method)) {
+            self.set_code(code);
+            self.kind = FrameKind::Method;
+            self.method = Some(method.clone());
+        }
+        forget(replace(&mut self.this, this.clone()));
         if block.is_some() {
             self.block = block.cloned();
         }
     }
 
-    /// Makes a cleared frame that of a block, with the `self` of the place where it was written.
+    /// Makes a cleared frame that of a block, which sees the variables around that.
     #[inline(always)]
-    pub(super) fn become_block(&mut self, proc: &Proc, closure: &Closure) {
-        self.this.put(closure.frame.this.clone());
-        self.enclose(proc, closure);
-    }
-
-    /// Lets the frame of a block see the variables around that.
-    #[inline(always)]
-    pub(super) fn enclose(&mut self, proc: &Proc, closure: &Closure) {
+    pub(super) fn become_block(&mut self, proc: &Proc, closure: &Closure, rebinding: Rebinding) {
+        self.set_code(closure.code());
+        forget(replace(&mut self.this, rebinding.this));
+        (self.definee, self.method) = (rebinding.definee, rebinding.method);
         self.parent = Some(closure.frame.clone());
         self.kind = if proc.is_lambda() || self.method.is_some() {
             FrameKind::Lambda
@@ -157,31 +162,51 @@ impl Frame {
         };
     }
 
+    #[inline(always)]
+    fn set_code(&mut self, (scope, body): (&Rc<Scope>, BodyId)) {
+        if !Rc::ptr_eq(&self.scope, scope) {
+            self.scope = scope.clone();
+        }
+        (self.body, self.used) = (body, scope.program.bodies[body].locals.len());
+        if self.locals.len() < self.used {
+            self.add_slots();
+        }
+    }
+
     #[cold]
-    pub(super) fn add_slots(&mut self) {
+    fn add_slots(&mut self) {
         self.locals.resize_with(self.used, Cell::default);
     }
 
-    /// Lets go of all that the frame holds, so that it can be used again.
+    /// Moves `values` into the first slots, which hold `nil`.
+    #[inline(always)]
+    pub(super) fn receive<const N: usize>(&self, values: [Value; N]) {
+        let mut values = ManuallyDrop::new(values);
+        for (local, value) in self.locals[..N].iter().zip(&mut *values) {
+            forget(local.replace(take(value)));
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn clear_variables(&self) {
+        for local in &self.locals[..self.used] {
+            local.take().discard();
+        }
+    }
+
+    /// Lets go of all objects that the frame holds, so that it can be used again.
     #[inline(always)]
     pub(super) fn clear(&mut self) {
-        for local in &mut self.locals[..self.used] {
-            local.get_mut().put(Value::Nil);
-        }
-        match std::mem::take(&mut self.this) {
+        self.clear_variables();
+        match take(&mut self.this) {
             // This spares the commonest `self` a call.
             Value::Object(object) => drop(object),
             other => other.discard(),
         }
-        self.parent = None;
-        if let FrameKind::Block(_) = self.kind
-            && self.definee.is_none()
-        {
-            // A plain block keeps all else in the frames around it.
-            return;
+        if !self.last_match.get_mut().is_nil() {
+            self.last_match.get_mut().put(Value::Nil);
         }
-        self.last_match.get_mut().put(Value::Nil);
-        self.method = None;
+        self.parent = None;
         self.block = None;
         self.definee = None;
         self.mode.set(Mode::Visible(Visibility::Public));
@@ -247,11 +272,11 @@ impl Frame {
 
     /// What `read` makes of a variable. It must not look at the frame.
     #[inline(always)]
-    fn read<T>(&self, slot: Slot, read: impl FnOnce(&Value) -> T) -> T {
+    pub(super) fn read<T>(&self, slot: Slot, read: impl FnOnce(&Value) -> T) -> T {
         let local = &self.outer(slot.depth).locals[slot.index as usize];
         let value = local.take();
         let result = read(&value);
-        std::mem::forget(local.replace(value));
+        forget(local.replace(value));
         result
     }
 
@@ -294,12 +319,20 @@ impl Frame {
 }
 
 /// The code of a block, and the frame that it was written in.
-#[derive(Clone)]
 pub(crate) struct Closure {
     pub(crate) frame: Rc<Frame>,
     pub(crate) body: BodyId,
     /// Whether the call that was given this block is still running.
     pub(crate) can_break: Cell<bool>,
+    /// Until then, the frame of its last turn, which needs only new arguments for the next.
+    pub(crate) ready: Pile,
+}
+
+impl Clone for Closure {
+    fn clone(&self) -> Closure {
+        let (frame, can_break) = (self.frame.clone(), self.can_break.clone());
+        Closure { frame, body: self.body, can_break, ready: Pile::default() }
+    }
 }
 
 impl Closure {
@@ -310,6 +343,7 @@ impl Closure {
                 frame: frame.clone(),
                 body,
                 can_break: Cell::new(!is_lambda),
+                ready: Pile::default(),
             }),
             is_lambda,
         )

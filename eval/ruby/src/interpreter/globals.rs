@@ -16,11 +16,11 @@ impl Vm<'_> {
     }
 
     pub(crate) fn read_global(&mut self, name: Name) -> Result {
-        let name = canonical(name);
         if let Some(value) = self.heap.0.globals.borrow().get(&name) {
             return Ok(value.clone());
         }
         let initial = match name.as_str() {
+            _ if canonical(name) != name => return self.read_global(canonical(name)),
             "$~" => return Ok(self.last_match()),
             "$&" => return self.match_group(Value::Int(0)),
             "$`" => return self.ask_last_match(name!("pre_match"), &[]),

@@ -24,6 +24,7 @@ pub(crate) use calls::{Evaluator, evaluator};
 pub(crate) use frame::{Closure, Definee, Frame, FrameKind, Mode, Scope};
 pub(crate) use outcome::Outcome;
 pub(crate) use run::Rebinding;
+use stack::Pile;
 pub(crate) use stack::Stack;
 
 use crate::classes::REGEXP;
@@ -54,13 +55,13 @@ impl Vm<'_> {
             Expr::Nil => Ok(Value::Nil),
             Expr::Bool(truth) => Ok(Value::from(*truth)),
             Expr::Int(number) => Ok(Value::Int(*number)),
-            Expr::This => Ok(frame.this.clone()),
+            Expr::This => this(frame),
             Expr::Str(text) => values::string(text),
             Expr::Interpolation(parts) => self.interpolate(parts, frame),
             Expr::Constant(constant) => self.eval_known_constant(constant, frame),
             Expr::Assign(assignment) => self.eval_assignment(&assignment.0, &assignment.1, frame),
             Expr::InstanceVariable(name) => self.eval_instance_variable(*name, frame),
-            Expr::Symbol(name) => Ok(values::symbol(*name)),
+            Expr::Symbol(name) => values::symbol(*name),
             Expr::Update(update) => self.eval_update(update, frame),
             Expr::Yield(arguments) => self.eval_yield(arguments, frame),
             Expr::Emit(buffer, text) => self.emit(*buffer, text, frame),
@@ -72,11 +73,10 @@ impl Vm<'_> {
             Expr::Sequence(statements) => self.eval_sequence(statements, frame),
             Expr::And(sides) => self.eval_logic::<true>(sides, frame),
             Expr::Or(sides) => self.eval_logic::<false>(sides, frame),
-            Expr::At(line, inner) => {
-                frame.line.set(*line);
-                self.eval_common(inner, frame)
-            }
-            Expr::Call(call) => (call.evaluate)(self, call, frame),
+            Expr::At(line, inner) => self.eval_at(*line, inner, frame),
+            Expr::ToRegexp(parts, flags) => self.eval_regexp(parts, *flags, frame),
+            Expr::Once(id, inner) => self.eval_once(*id, inner, frame),
+            Expr::Global(name) => self.eval_global(*name),
             _ => self.eval_rare(expr, frame),
         }
     }
@@ -84,22 +84,18 @@ impl Vm<'_> {
     #[inline(never)]
     fn eval_rare(&mut self, expr: &Expr, frame: &Rc<Frame>) -> Outcome {
         let result = match expr {
-            Expr::Local(slot) => Ok(frame.get(*slot)),
             Expr::BigInt(number) => Ok((**number).clone().into()),
             Expr::Float(number) => Ok(Value::from(*number)),
             Expr::ToSymbol(text) => {
                 self.eval(text, frame).and_then(|text| self.to_symbol(&text)).map(Value::Symbol)
             }
             Expr::Regexp(regex) => Ok(Value::native(&REGEXP, (**regex).clone()).frozen()),
-            Expr::ToRegexp(source, flags) => self.eval_regexp(source, *flags, frame),
-            Expr::Once(id, inner) => self.eval_once(*id, inner, frame),
             Expr::Array(items) => self.eval_array(items, frame),
             Expr::Hash(pairs) => self.eval_hash(pairs, frame).map(Value::Hash),
             Expr::Range(ends, exclusive) => self.eval_range(ends, *exclusive, frame),
             Expr::ClassVariable(name) => {
                 self.class_variable(frame.class_variable_owner(self.heap), *name)
             }
-            Expr::Global(name) => self.read_global(*name),
             Expr::MatchGroup(number) => self.match_group(Value::Int((*number).into())),
             Expr::MatchAssign(call, groups) => self.eval_match_assignment(call, groups, frame),
             Expr::Defined(inner) => self.eval_defined(inner, frame),
@@ -122,12 +118,44 @@ impl Vm<'_> {
     }
 
     #[inline(never)]
+    fn eval_at(&mut self, line: u32, inner: &Expr, frame: &Rc<Frame>) -> Outcome {
+        frame.line.set(line);
+        self.evaluate(inner, frame)
+    }
+
+    #[inline(never)]
+    fn eval_global(&mut self, name: Name) -> Outcome {
+        Ok(self.read_global(name)?)
+    }
+
+    #[inline(never)]
     fn eval_instance_variable(&mut self, name: Name, frame: &Frame) -> Outcome {
-        Ok(self.instance_variable(&frame.this, name)?.unwrap_or_default())
+        self.read_variable(&frame.this, name)
+    }
+
+    /// An instance variable, or `nil`.
+    #[inline(always)]
+    fn read_variable(&mut self, object: &Value, name: Name) -> Outcome {
+        if let Value::Object(object) = object
+            && let Some(value) = object.0.header.variable(name)
+        {
+            return Ok(value);
+        }
+        self.seek_variable(object, name)
+    }
+
+    #[inline(never)]
+    fn seek_variable(&mut self, object: &Value, name: Name) -> Outcome {
+        Ok(self.instance_variable(object, name)?.unwrap_or_default())
     }
 
     fn eval_name(&mut self, expr: &Expr, frame: &Rc<Frame>) -> Result<Name> {
         let value = self.eval(expr, frame)?;
         self.to_name(&value)
     }
+}
+
+#[inline(never)]
+fn this(frame: &Frame) -> Outcome {
+    Ok(frame.this.clone())
 }

@@ -1,6 +1,5 @@
 //! Entering programs, methods, blocks and evaluated strings.
 
-use std::mem::{ManuallyDrop, forget, take};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -12,7 +11,7 @@ use crate::error::Target;
 use crate::heap::{Method, Visibility};
 use crate::limits::MAX_NESTING;
 use crate::lower::{Setting, lower};
-use crate::program::tree::BodyId;
+use crate::program::tree::{Body, BodyId};
 use crate::value::ProcBody;
 use crate::{Args, Class, Error, Proc, Program, Result, SyntaxError, Value, Vm};
 
@@ -82,11 +81,12 @@ impl Vm<'_> {
                 self.with_room(|vm| vm.call_rebound(proc, args, rebinding))
             }
             ProcBody::Code(closure) => {
-                let outcome = self.call_body(closure.code(), &mut [], Some(&args), |frame| {
-                    Rebinding { this: frame.this, definee: frame.definee, method: frame.method } =
-                        rebinding;
-                    frame.enclose(proc, closure);
+                let stack = &self.heap.0.stack;
+                let frame = stack.take_spare(closure.code(), |frame| {
+                    frame.become_block(proc, closure, rebinding)
                 });
+                let outcome = self.run_body(&frame, closure.body(), Some(&args));
+                self.retire(frame);
                 Ok(outcome?)
             }
             _ => self.call_proc(proc, args),
@@ -103,13 +103,7 @@ impl Vm<'_> {
         if !self.has_room() {
             return Ok(self.with_room(move |vm| Ok(vm.call_closure(proc, closure, args)?))?);
         }
-        self.call_body(
-            closure.code(),
-            &mut [],
-            Some(args),
-            #[inline(always)]
-            |frame| frame.become_block(proc, closure),
-        )
+        self.take_turn(proc, closure, [], Some(args))
     }
 
     /// Calls a block with arguments that it can take over.
@@ -121,23 +115,58 @@ impl Vm<'_> {
     ) -> Outcome {
         match &proc.0.body {
             ProcBody::Code(closure) if self.can_enter::<N>(&closure.frame.scope, closure.body) => {
-                // The frame takes all of the values.
-                let mut values = ManuallyDrop::new(values);
-                self.call_body(
-                    closure.code(),
-                    &mut values,
-                    None,
-                    #[inline(always)]
-                    |frame| frame.become_block(proc, closure),
-                )
+                self.take_turn(proc, closure, values, None)
             }
-            _ => self.call_with_copies(proc, &values),
+            _ => self.call_with_copies(proc, values),
         }
     }
 
     #[inline(never)]
-    fn call_with_copies(&mut self, proc: &Proc, values: &[Value]) -> Outcome {
-        Ok(self.call_proc(proc, Args::new(values))?)
+    fn call_with_copies<const N: usize>(&mut self, proc: &Proc, values: [Value; N]) -> Outcome {
+        Ok(self.call_proc(proc, Args::new(&values))?)
+    }
+
+    /// Runs a block with the `self` of the place where it was written. Either `values` move into
+    /// its first slots, or `args` are bound to its parameters.
+    #[inline(always)]
+    fn take_turn<const N: usize>(
+        &mut self,
+        proc: &Proc,
+        closure: &Closure,
+        values: [Value; N],
+        args: Option<&Args<'_>>,
+    ) -> Outcome {
+        let body = closure.body();
+        let frame = closure.ready.pop().unwrap_or_else(|| self.block_frame(proc, closure));
+        frame.receive(values);
+        let outcome = self.run_body(&frame, body, args);
+        if Rc::strong_count(&frame) == 1 && closure.can_break.get() {
+            frame.clear_variables();
+            closure.ready.push(frame);
+        } else {
+            self.retire(frame);
+        }
+        outcome
+    }
+
+    #[inline(never)]
+    fn block_frame(&self, proc: &Proc, closure: &Closure) -> Rc<Frame> {
+        self.heap.0.stack.take_spare(closure.code(), |frame| {
+            let this = closure.frame.this.clone();
+            frame.become_block(proc, closure, Rebinding { this, definee: None, method: None });
+        })
+    }
+
+    /// Ends the call that a literal block was given to, which is where its `break` goes.
+    #[inline]
+    pub(super) fn end_block(&self, block: &Proc, outcome: Outcome) -> Outcome {
+        if let ProcBody::Code(closure) = &block.0.body {
+            closure.can_break.set(false);
+            while let Some(frame) = closure.ready.pop() {
+                self.retire(frame);
+            }
+        }
+        outcome.or_else(|pending| pending.land(Target::Break(block.identity())))
     }
 
     #[inline(never)]
@@ -154,13 +183,7 @@ impl Vm<'_> {
                 self.with_room(move |vm| Ok(vm.call_code(method, scope, body, this, args)?))?
             );
         }
-        self.call_body(
-            (scope, body),
-            &mut [],
-            Some(args),
-            #[inline(always)]
-            |frame| frame.become_method(method, this, args.block),
-        )
+        self.enter_method(method, (scope, body), this, [], args.block, Some(args))
     }
 
     /// Whether `N` arguments simply go into the first slots of a body, and there is room to run it.
@@ -169,84 +192,79 @@ impl Vm<'_> {
         scope.program.bodies[body].parameters.exact_count == Some(N as u8) && self.has_room()
     }
 
-    /// Calls a method that [`can_enter`](Vm::can_enter) allows.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    /// Runs a method. Either [`can_enter`](Vm::can_enter) allows `values` to move into its first
+    /// slots, or `args` are bound to its parameters.
+    #[inline(always)]
     pub(super) fn enter_method<const N: usize>(
         &mut self,
         method: &Rc<Method>,
         code: (&Rc<Scope>, BodyId),
         this: &Value,
-        values: &mut [Value; N],
+        values: [Value; N],
         block: Option<&Proc>,
+        args: Option<&Args<'_>>,
     ) -> Outcome {
-        self.call_body(
+        let body = &code.0.program.bodies[code.1];
+        let frame = self.heap.0.stack.take_spare(
             code,
-            values,
-            None,
             #[inline(always)]
-            |frame| frame.become_method(method, this, block),
-        )
+            |frame| frame.become_method(method, code, this, block),
+        );
+        frame.receive(values);
+        let outcome = self.run_body(&frame, body, args);
+        self.recycle(frame);
+        outcome
     }
 
-    /// Runs a method or block, in a frame that `fill` tells what it is. Either `values` move into
-    /// its first slots, or `args` are bound to its parameters.
+    /// Runs `frame` as the innermost, which is where a `return` from it goes.
     #[inline(always)]
-    fn call_body<const N: usize>(
-        &mut self,
-        (scope, id): (&Rc<Scope>, BodyId),
-        values: &mut [Value; N],
-        args: Option<&Args<'_>>,
-        fill: impl FnOnce(&mut Frame),
-    ) -> Outcome {
-        let (state, body) = (&*self.heap().0, &scope.program.bodies[id]);
-        let frame = state.stack.borrow_mut().push_spare(
-            scope,
-            id,
-            #[inline(always)]
-            |frame| {
-                fill(frame);
-                frame.line.set(body.line);
-                frame.used = body.locals.len();
-                if frame.locals.len() < frame.used {
-                    frame.add_slots();
-                }
-                for (at, value) in values.iter_mut().enumerate() {
-                    // The slot holds `nil`, which needs no drop.
-                    forget(frame.locals[at].replace(take(value)));
-                }
-            },
-        );
+    fn run_body(&mut self, frame: &Rc<Frame>, body: &Body, args: Option<&Args<'_>>) -> Outcome {
+        let state = &*self.heap().0;
+        frame.line.set(body.line);
+        state.stack.running.push(frame.clone());
         state.depth.update(|depth| depth + 1);
-        let begun = self
-            .step()
-            .and_then(|()| args.map_or(Ok(()), |args| self.bind_arguments(args, &frame)));
+        let begun =
+            self.step().and_then(|()| args.map_or(Ok(()), |args| self.bind_arguments(args, frame)));
         let outcome = match begun {
-            Ok(()) => self.eval_redoing(&body.code, &frame),
+            Ok(()) => self.eval_redoing(&body.code, frame),
             Err(error) => Err(error.into()),
         };
         state.depth.update(|depth| depth - 1);
-        self.leave(frame, outcome)
+        state.stack.running.pop();
+        outcome.or_else(|pending| pending.land(Target::Return(Rc::as_ptr(frame).addr())))
     }
 
     /// Runs a file, the body of a class or an evaluated string.
     pub(crate) fn run_frame(&mut self, frame: Rc<Frame>) -> Result {
-        self.heap.0.stack.borrow_mut().push(frame.clone());
-        let result = self.nested(|vm| Ok(vm.eval_redoing(&frame.body().code, &frame)?));
-        Ok(self.leave(frame, result.map_err(Into::into))?)
-    }
-
-    /// Ends the innermost frame, which is where a `return` from it goes.
-    #[inline(always)]
-    fn leave(&mut self, frame: Rc<Frame>, outcome: Outcome) -> Outcome {
-        let end = Target::Return(Rc::as_ptr(&frame).addr());
-        drop(frame);
-        // Only a frame that something still refers to can be part of a cycle.
-        if let Some(kept) = self.heap.0.stack.borrow_mut().pop() {
-            self.keep(kept);
+        if !self.has_room() {
+            return self.with_room(|vm| vm.run_frame(frame));
         }
-        outcome.or_else(|pending| pending.land(end))
+        let outcome = self.run_body(&frame, frame.body(), None);
+        if Rc::strong_count(&frame) > 1 {
+            self.keep(frame);
+        }
+        Ok(outcome?)
     }
 
+    /// Makes a frame that has ended a spare one, unless something still refers to it.
+    #[inline(always)]
+    fn recycle(&self, mut frame: Rc<Frame>) {
+        match Rc::get_mut(&mut frame) {
+            Some(unshared) => {
+                unshared.clear();
+                self.heap.0.stack.spare.push(frame);
+            }
+            None => self.keep(frame),
+        }
+    }
+
+    /// The same, where a call costs less than the code.
+    #[inline(never)]
+    fn retire(&self, frame: Rc<Frame>) {
+        self.recycle(frame);
+    }
+
+    /// Only a frame that something still refers to can be part of a cycle.
     #[inline(never)]
     fn keep(&self, frame: Rc<Frame>) {
         frame.has_ended.set(true);
@@ -255,7 +273,7 @@ impl Vm<'_> {
 
     /// The frame of the Ruby code that called the running native method.
     pub(crate) fn calling_frame(&mut self) -> Rc<Frame> {
-        let frame = self.heap.0.stack.borrow().running().last().cloned();
+        let frame = self.heap.0.stack.innermost();
         frame.unwrap_or_else(|| self.blank_frame())
     }
 

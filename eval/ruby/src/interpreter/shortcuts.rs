@@ -6,37 +6,41 @@ use bunraku_primitives::Name;
 
 use super::{Evaluator, Frame, Outcome};
 use crate::program::tree::{Call, Expr, Item, Shortcut, Slot, Style, Text};
-use crate::{Args, Result, Value, Vm};
+use crate::{Result, Value, Vm};
 
 /// The evaluator for a call of `shortcut` with a receiver. Each is compiled for its own method.
 pub(super) fn evaluator(shortcut: Shortcut, call: &Call) -> Evaluator {
-    let has_small_operands = variable_and_integer(call).is_some();
     macro_rules! compiled {
-        (arithmetic: $($arithmetic:ident)*, binary: $($binary:ident)*, unary: $($unary:ident)*) => {
+        ($general:ident: $($shortcut:ident [$($form:ident)*])*) => {
             match shortcut {
-                $(Shortcut::$arithmetic => {
+                $(Shortcut::$shortcut => {
                     #[inline(never)]
                     fn general(vm: &mut Vm<'_>, call: &Call, frame: &Rc<Frame>) -> Outcome {
-                        vm.eval_binary(Shortcut::$arithmetic, call, frame)
+                        vm.$general(Shortcut::$shortcut, call, frame)
                     }
-                    let quick: Evaluator = |vm, call, frame| {
-                        match vm.plain_arithmetic(Shortcut::$arithmetic, call, frame) {
-                            Some(result) => Ok(result),
-                            None => general(vm, call, frame),
-                        }
-                    };
-                    if has_small_operands { quick } else { general }
+                    $(if $form(call).is_some() {
+                        return |vm, call, frame| {
+                            let glance = |(slot, operand)| vm.glance(Shortcut::$shortcut, slot, operand, frame);
+                            match $form(call).and_then(glance) {
+                                Some(result) => Ok(result),
+                                None => general(vm, call, frame),
+                            }
+                        };
+                    })*
+                    return general;
                 })*
-                $(Shortcut::$binary => |vm, call, frame| vm.eval_binary(Shortcut::$binary, call, frame),)*
-                $(Shortcut::$unary => |vm, call, frame| vm.eval_unary(Shortcut::$unary, call, frame),)*
+                _ => {}
             }
         };
     }
-    compiled!(
-        arithmetic: Add Subtract Multiply Divide Modulo Less LessOrEqual Greater GreaterOrEqual Equal NotEqual,
-        binary: Index Append HasKey IsA,
-        unary: Not IsNil IsEmpty ToString Length
-    )
+    compiled!(eval_unary: Not[alone] IsNil[alone] IsEmpty[alone] Length[alone] ToString[]);
+    compiled!(eval_binary:
+        Add[with_integer] Subtract[with_integer] Multiply[with_integer] Divide[with_integer] Modulo[with_integer]
+        Less[with_integer] LessOrEqual[with_integer] Greater[with_integer] GreaterOrEqual[with_integer]
+        Equal[with_integer with_text] NotEqual[with_integer with_text]
+        Index[with_text] HasKey[with_text] IsA[with_constant] Append[]
+    );
+    unreachable!("each shortcut is listed above")
 }
 
 #[inline(always)]
@@ -45,19 +49,64 @@ fn operands(call: &Call) -> Option<[&Expr; 2]> {
     Some([call.receiver.as_ref()?, right])
 }
 
+/// An argument that needs no evaluation.
+#[derive(Clone, Copy)]
+enum Operand<'a> {
+    Absent,
+    Integer(i64),
+    Text(&'a Text),
+    Constant(u32),
+}
+
+/// The variable and the argument of a call such as `n - 1`, `name.empty?` or `hash['key']`.
+type Form<'a> = Option<(Slot, Operand<'a>)>;
+
 #[inline(always)]
-fn variable_and_integer(call: &Call) -> Option<(Slot, i64)> {
+fn alone(call: &Call) -> Form<'_> {
+    let Some(Expr::Local(slot)) = call.receiver else { return None };
+    Some((slot, Operand::Absent))
+}
+
+#[inline(always)]
+fn with_integer(call: &Call) -> Form<'_> {
     let [&Expr::Local(slot), &Expr::Int(number)] = operands(call)? else { return None };
-    Some((slot, number))
+    Some((slot, Operand::Integer(number)))
+}
+
+#[inline(always)]
+fn with_text(call: &Call) -> Form<'_> {
+    let [&Expr::Local(slot), Expr::Str(text)] = operands(call)? else { return None };
+    Some((slot, Operand::Text(text)))
+}
+
+#[inline(always)]
+fn with_constant(call: &Call) -> Form<'_> {
+    let [&Expr::Local(slot), Expr::Constant(constant)] = operands(call)? else { return None };
+    Some((slot, Operand::Constant(constant.site?)))
 }
 
 impl Vm<'_> {
-    /// The result of an operator such as `n - 1`, if the variable holds a small integer.
+    /// The result of a call that only looks at a variable, whose value can so stay in its place.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn plain_arithmetic(&self, shortcut: Shortcut, call: &Call, frame: &Frame) -> Option<Value> {
-        let (slot, number) =
-            variable_and_integer(call).filter(|_| !self.heap.0.core_is_patched.get())?;
-        arithmetic(shortcut, frame.integer(slot)?, number)
+    fn glance(
+        &self,
+        shortcut: Shortcut,
+        slot: Slot,
+        operand: Operand<'_>,
+        frame: &Frame,
+    ) -> Option<Value> {
+        if let Operand::Integer(number) = operand {
+            let is_plain = !self.heap.0.core_is_patched.get();
+            return arithmetic(shortcut, frame.integer(slot).filter(|_| is_plain)?, number);
+        }
+        frame.read(slot, |receiver| match operand {
+            _ if !self.has_shortcuts(receiver) => None,
+            Operand::Text(text) => with_literal(shortcut, receiver, text),
+            Operand::Constant(site) => {
+                Some(self.is_a(receiver, frame.scope.known_class(self.heap, site)?).into())
+            }
+            _ => unary(shortcut, receiver),
+        })
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -70,7 +119,7 @@ impl Vm<'_> {
             return Ok(result);
         }
         frame.line.set(call.arguments.line);
-        Ok(self.dispatch(&receiver, call.name, Args::default(), call.style)?)
+        self.send_owned(receiver, call.name, call.style, [])
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -81,6 +130,7 @@ impl Vm<'_> {
             && self.has_shortcuts(&receiver)
             && let Some(result) = with_literal(shortcut, &receiver, text)
         {
+            receiver.discard();
             return Ok(result);
         }
         let operand = self.evaluate(right, frame)?;
@@ -110,19 +160,28 @@ impl Vm<'_> {
                 && let Some(result) = self.binary(shortcut, &receiver, &operand)
             {
                 operand.discard();
+                receiver.discard();
                 return Ok(result?);
             }
         }
-        self.send_one(receiver, operand, name, style)
+        self.send_owned(receiver, name, style, [operand])
     }
 
     #[inline(never)]
-    fn send_one(&mut self, receiver: Value, operand: Value, name: Name, style: Style) -> Outcome {
-        Ok(self.dispatch(&receiver, name, Args::new(&[operand]), style)?)
+    fn send_owned<const N: usize>(
+        &mut self,
+        receiver: Value,
+        name: Name,
+        style: Style,
+        values: [Value; N],
+    ) -> Outcome {
+        let outcome = self.send_values(&receiver, name, style, values, None);
+        receiver.discard();
+        outcome
     }
 
     /// Whether the methods of `value` are those of a core class, as Ruby has them.
-    #[inline]
+    #[inline(always)]
     pub(super) fn has_shortcuts(&self, value: &Value) -> bool {
         !self.heap.0.core_is_patched.get()
             && match value {
@@ -163,15 +222,15 @@ impl Vm<'_> {
 }
 
 /// The result of a call that only reads a literal string, which so need not be made.
-#[inline]
+#[inline(always)]
 fn with_literal(shortcut: Shortcut, receiver: &Value, text: &Text) -> Option<Value> {
     match (shortcut, receiver) {
         _ if !text.is_ascii => None,
         (_, Value::Hash(hash)) if hash.compares_by_identity() || hash.is_observed() => None,
-        (Shortcut::Index, Value::Hash(hash)) => {
-            let default = || hash.default_proc().is_none().then(|| hash.default_value());
-            hash.get_hashed(&text.bytes, text.hash).or_else(default)
-        }
+        (Shortcut::Index, Value::Hash(hash)) => match hash.get_hashed(&text.bytes, text.hash) {
+            None => hash.default_proc().is_none().then(|| hash.default_value()),
+            found => found,
+        },
         (Shortcut::HasKey, Value::Hash(hash)) => {
             Some(hash.get_hashed(&text.bytes, text.hash).is_some().into())
         }
@@ -181,7 +240,7 @@ fn with_literal(shortcut: Shortcut, receiver: &Value, text: &Text) -> Option<Val
     }
 }
 
-#[inline]
+#[inline(always)]
 fn unary(shortcut: Shortcut, receiver: &Value) -> Option<Value> {
     Some(match (shortcut, receiver) {
         (Shortcut::Not, _) => (!receiver.is_truthy()).into(),

@@ -1,68 +1,85 @@
 //! The frames that are running, and used ones that wait to be filled again.
 
+use std::cell::Cell;
+use std::mem::forget;
 use std::rc::Rc;
 
 use super::{Frame, FrameKind, Scope};
 use crate::Value;
 use crate::program::tree::BodyId;
 
+/// Frames that are linked through their `below`. A frame is in one pile at most.
+#[derive(Default)]
+pub(crate) struct Pile(Cell<Option<Rc<Frame>>>);
+
+impl Pile {
+    #[inline(always)]
+    pub(super) fn push(&self, frame: Rc<Frame>) {
+        // Both places are empty, which needs no drop.
+        forget(frame.below.0.replace(self.0.take()));
+        forget(self.0.replace(Some(frame)));
+    }
+
+    #[inline(always)]
+    pub(super) fn pop(&self) -> Option<Rc<Frame>> {
+        let frame = self.0.take()?;
+        forget(self.0.replace(frame.below.0.take()));
+        Some(frame)
+    }
+
+    #[inline]
+    fn top(&self) -> Option<Rc<Frame>> {
+        let frame = self.0.take();
+        forget(self.0.replace(frame.clone()));
+        frame
+    }
+
+    /// Drops the frames one by one, where the links would do so by recursion.
+    pub(crate) fn clear(&self) {
+        while self.pop().is_some() {}
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Stack {
-    /// The running frames, outermost first, and after them spare ones that nothing else refers to.
-    frames: Vec<Rc<Frame>>,
-    height: usize,
+    pub(super) running: Pile,
+    /// Cleared frames that nothing else refers to.
+    pub(super) spare: Pile,
 }
 
 impl Stack {
+    /// The frame of the code that is running.
     #[inline]
-    pub(crate) fn running(&self) -> &[Rc<Frame>] {
-        &self.frames[..self.height]
+    pub(crate) fn innermost(&self) -> Option<Rc<Frame>> {
+        self.running.top()
     }
 
-    pub(super) fn push(&mut self, frame: Rc<Frame>) {
-        self.frames.push(frame);
-        let last = self.frames.len() - 1;
-        self.frames.swap(self.height, last);
-        self.height += 1;
+    /// The running frames, from the inside out.
+    pub(crate) fn frames(&self) -> impl Iterator<Item = Rc<Frame>> {
+        std::iter::successors(self.innermost(), |frame| frame.below.top())
     }
 
-    /// Pushes a blank frame without variables, which `fill` completes.
+    /// A cleared frame, which `fill` completes.
     #[inline(always)]
-    pub(super) fn push_spare(
-        &mut self,
-        scope: &Rc<Scope>,
-        body: BodyId,
+    pub(super) fn take_spare(
+        &self,
+        (scope, body): (&Rc<Scope>, BodyId),
         fill: impl FnOnce(&mut Frame),
     ) -> Rc<Frame> {
-        if self.height == self.frames.len() {
-            self.add_spare(scope, body);
-        }
-        let spare = &mut self.frames[self.height];
-        self.height += 1;
-        let frame = Rc::get_mut(spare).expect("nothing refers to a spare frame");
-        if !Rc::ptr_eq(&frame.scope, scope) {
-            frame.scope = scope.clone();
-        }
-        frame.body = body;
-        fill(frame);
-        spare.clone()
+        let mut frame = self.spare.pop().unwrap_or_else(|| new_frame(scope, body));
+        fill(Rc::get_mut(&mut frame).expect("nothing refers to a spare frame"));
+        frame
     }
+}
 
-    #[cold]
-    fn add_spare(&mut self, scope: &Rc<Scope>, body: BodyId) {
-        let mut frame = Frame::new(scope, body, FrameKind::Method, Value::Nil);
-        frame.clear();
-        self.frames.push(Rc::new(frame));
-    }
+#[cold]
+fn new_frame(scope: &Rc<Scope>, body: BodyId) -> Rc<Frame> {
+    Rc::new(Frame::new(scope, body, FrameKind::Method, Value::Nil))
+}
 
-    /// Ends the innermost frame, and returns it if something still refers to it.
-    #[inline(always)]
-    pub(super) fn pop(&mut self) -> Option<Rc<Frame>> {
-        self.height -= 1;
-        let Some(frame) = Rc::get_mut(&mut self.frames[self.height]) else {
-            return Some(self.frames.swap_remove(self.height));
-        };
-        frame.clear();
-        None
+impl Drop for Stack {
+    fn drop(&mut self) {
+        self.running.clear();
+        self.spare.clear();
     }
 }

@@ -6,7 +6,6 @@ use bunraku_primitives::regex::Flags;
 use bunraku_primitives::{Name, name};
 
 use super::{Frame, Outcome};
-use crate::classes::REGEXP;
 use crate::core::collections::new_range;
 use crate::core::text::Builder;
 use crate::limits::BYTES_PER_STEP;
@@ -24,8 +23,8 @@ pub(super) fn string(text: &Text) -> Outcome {
 }
 
 #[inline(never)]
-pub(super) fn symbol(name: Name) -> Value {
-    name.into()
+pub(super) fn symbol(name: Name) -> Outcome {
+    Ok(name.into())
 }
 
 impl Vm<'_> {
@@ -78,6 +77,11 @@ impl Vm<'_> {
 
     #[inline(never)]
     pub(super) fn interpolate(&mut self, parts: &[Expr], frame: &Rc<Frame>) -> Outcome {
+        Ok(self.join_parts(parts, frame)?.finish().into())
+    }
+
+    #[inline(always)]
+    fn join_parts(&mut self, parts: &[Expr], frame: &Rc<Frame>) -> Outcome<Builder> {
         let encoding = if let Some(Expr::Str(first)) = parts.first() {
             first.encoding
         } else {
@@ -89,19 +93,26 @@ impl Vm<'_> {
                 Expr::Str(text) => built.add(self, &text.bytes, text.encoding)?,
                 _ => {
                     let value = self.evaluate(part, frame)?;
-                    built.add_value(self, &value)?
+                    built.add_value(self, &value)?;
+                    value.discard();
                 }
             }
         }
-        Ok(built.finish().into())
+        Ok(built)
     }
 
-    pub(super) fn eval_regexp(&mut self, source: &Expr, flags: Flags, frame: &Rc<Frame>) -> Result {
-        let source = self.eval(source, frame)?;
-        Ok(self.call(&REGEXP.value(), name!("new"), &[source, flags.bits().into()])?.frozen())
+    #[inline(never)]
+    pub(super) fn eval_regexp(
+        &mut self,
+        parts: &[Expr],
+        flags: Flags,
+        frame: &Rc<Frame>,
+    ) -> Outcome {
+        Ok(self.join_parts(parts, frame)?.into_regexp(self, flags)?.frozen())
     }
 
-    pub(super) fn eval_once(&mut self, id: u64, expr: &Expr, frame: &Rc<Frame>) -> Result {
+    #[inline(never)]
+    pub(super) fn eval_once(&mut self, id: u64, expr: &Expr, frame: &Rc<Frame>) -> Outcome {
         if let Some(value) = self.heap.0.evaluated_once.borrow().get(&id) {
             return Ok(value.clone());
         }

@@ -43,7 +43,7 @@ impl Lowerer {
             as_embedded_variable_node(n) => self.expr(&n.variable()),
             as_regular_expression_node(n) => at(node, self.regexp(n.unescaped(), &n.closing_loc())),
             as_interpolated_regular_expression_node(n) => {
-                let source = Box::new(self.interpolation(&n.parts()));
+                let source = self.parts(&n.parts());
                 let flags = regexp_flags(&n.closing_loc());
                 let regexp = at(node, flags.map_or(FOREIGN, |flags| Expr::ToRegexp(source, flags)));
                 if n.is_once() { once(regexp) } else { regexp }
@@ -103,11 +103,13 @@ impl Lowerer {
     }
 
     fn interpolation(&mut self, parts: &NodeList<'_>) -> Expr {
+        Expr::Interpolation(self.parts(parts))
+    }
+
+    fn parts(&mut self, parts: &NodeList<'_>) -> Vec<Expr> {
         // The first part decides the encoding.
         let start = (self.encoding != Encoding::Utf8).then(|| self.text(b""));
-        Expr::Interpolation(
-            start.into_iter().chain(parts.iter().map(|part| self.expr(&part))).collect(),
-        )
+        start.into_iter().chain(parts.iter().map(|part| self.expr(&part))).collect()
     }
 
     fn regexp(&self, source: &[u8], closing: &Location<'_>) -> Expr {

@@ -61,7 +61,7 @@ pub(crate) enum Expr {
     Interpolation(Vec<Expr>),
     ToSymbol(Box<Expr>),
     Regexp(Box<Regex>),
-    ToRegexp(Box<Expr>, Flags),
+    ToRegexp(Vec<Expr>, Flags),
     /// Evaluated once in each heap. The number is unique in the process.
     Once(u64, Box<Expr>),
     Array(Vec<Item>),

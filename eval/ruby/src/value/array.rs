@@ -149,7 +149,7 @@ impl Array {
     }
 
     /// The item at `index`.
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, index: usize) -> Option<Value> {
         let Items { slots, gap } = &*self.0.items.borrow();
         Some(slots.get(gap.checked_add(index)?)?.clone())

@@ -171,7 +171,7 @@ impl Drop for Iter {
 
 impl Hash {
     /// About what an entry takes up, with its place in the index.
-    pub(super) const BYTES_PER_ENTRY: usize = 4 * size_of::<Value>();
+    const BYTES_PER_ENTRY: usize = 4 * size_of::<Value>();
 
     /// An empty hash.
     pub fn new() -> Hash {
@@ -486,6 +486,12 @@ impl Hash {
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.len() == 0
+    }
+
+    /// Brings the count of memory up to date.
+    #[inline]
+    pub(crate) fn reweigh(&self) {
+        self.0.header.weigh(self.len() * Hash::BYTES_PER_ENTRY);
     }
 
     pub(super) fn holders(&self) -> usize {

@@ -150,6 +150,11 @@ impl Header {
         self.marks.get() & WATCHED != 0 && self.put(WATCHED, false)
     }
 
+    #[inline]
+    pub(crate) fn is_modified(&self) -> bool {
+        self.marks.get() & MODIFIED != 0
+    }
+
     pub(crate) fn take_modified(&self) -> bool {
         self.put(MODIFIED, false)
     }
@@ -172,7 +177,7 @@ impl Header {
         self.extra.get_or_init(Rc::default).class.set(Some(class));
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn variable(&self, name: Name) -> Option<Value> {
         self.use_variables();
         let variables = self.extra.get()?.variables.borrow();
@@ -189,7 +194,7 @@ impl Header {
         }
         let mut variables = extra.variables.borrow_mut();
         match variables.iter_mut().find(|(known, _)| *known == name) {
-            Some((_, slot)) => *slot = value,
+            Some((_, slot)) => slot.put(value),
             None => variables.push((name, value)),
         }
     }

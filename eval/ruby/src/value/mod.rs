@@ -269,17 +269,51 @@ impl Value {
         match self {
             Value::Str(string) => string.header().weigh(string.len()),
             Value::Array(array) => array.header().weigh(array.len() * size_of::<Value>()),
-            Value::Hash(hash) => hash.header().weigh(hash.len() * Hash::BYTES_PER_ENTRY),
+            Value::Hash(hash) => hash.reweigh(),
             _ => {}
+        }
+    }
+
+    /// The same after any method, most of which only read.
+    #[inline(always)]
+    pub(crate) fn reweigh_if_changed(&self) {
+        let header = match self {
+            Value::Str(string) => string.header(),
+            Value::Array(array) => array.header(),
+            Value::Hash(hash) => hash.header(),
+            _ => return,
+        };
+        if header.is_modified() {
+            self.reweigh();
         }
     }
 
     /// Drops the value, without a call if there is nothing to free.
     #[inline(always)]
     pub(crate) fn discard(self) {
+        // The value goes in registers, where a plain drop would need it in memory.
+        #[inline(never)]
+        fn let_go(value: Value) {
+            match value {
+                Value::Str(string) => drop(string),
+                Value::Hash(hash) => drop(hash),
+                Value::Object(object) => drop(object),
+                other => drop(other),
+            }
+        }
+
         use Value::{Class, False, Float, Int, Nil, True};
         if let Nil | True | False | Int(_) | Float(_) | Class(_) = self {
             std::mem::forget(self);
+        } else {
+            let_go(self);
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn discard_all<const N: usize>(values: [Value; N]) {
+        for value in &mut *std::mem::ManuallyDrop::new(values) {
+            value.put(Value::Nil);
         }
     }
 

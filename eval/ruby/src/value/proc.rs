@@ -20,10 +20,13 @@ pub(crate) struct Data {
 
 impl Drop for Data {
     fn drop(&mut self) {
-        // Procs can hold each other in a chain of any length, through their frames.
-        if matches!(&self.body, ProcBody::Code(closure) if Rc::strong_count(&closure.frame) > 1) {
-            return;
+        if let ProcBody::Code(closure) = &self.body {
+            closure.ready.clear();
+            if Rc::strong_count(&closure.frame) > 1 {
+                return;
+            }
         }
+        // Procs can hold each other in a chain of any length, through their frames.
         let body = std::mem::replace(&mut self.body, ProcBody::Lent(0));
         with_stack(|| drop(body));
     }

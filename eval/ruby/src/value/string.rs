@@ -119,6 +119,9 @@ impl Deref for Text<'_> {
 }
 
 impl Str {
+    /// Up to so many bytes, a copy needs no second allocation.
+    pub(crate) const INLINE: usize = INLINE;
+
     /// A string that takes over `bytes`.
     #[inline]
     pub fn new(bytes: Vec<u8>, encoding: Encoding) -> Str {

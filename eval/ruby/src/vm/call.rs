@@ -137,20 +137,14 @@ impl Vm<'_> {
 
     /// Ruby's `$~` in the code that called the running native method.
     pub fn last_match(&self) -> Value {
-        self.heap
-            .0
-            .stack
-            .borrow()
-            .running()
-            .last()
-            .map(|frame| frame.home().last_match.borrow().clone())
-            .unwrap_or_default()
+        let frame = self.heap.0.stack.innermost();
+        frame.map(|frame| frame.home().last_match.borrow().clone()).unwrap_or_default()
     }
 
     /// Sets `$~`, to a MatchData or `nil`, in the code that called the running native method.
     pub fn set_last_match(&self, value: Value) {
-        if let Some(frame) = self.heap.0.stack.borrow().running().last() {
-            frame.home().last_match.replace(value);
+        if let Some(frame) = self.heap.0.stack.innermost() {
+            frame.home().last_match.replace(value).discard();
         }
     }
 }

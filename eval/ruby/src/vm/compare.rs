@@ -44,6 +44,19 @@ pub(crate) fn plain_eql(a: &Value, b: &Value) -> bool {
     }
 }
 
+/// Ruby's `==`, if no method has to be called for it.
+#[inline(always)]
+pub(crate) fn plain_equal(a: &Value, b: &Value) -> Option<bool> {
+    use Value::{False, Int, Nil, Str, Symbol, True};
+    match (a, b) {
+        (Str(a), Str(b)) => Some(a == b),
+        (Int(a), Int(b)) => Some(a == b),
+        (Nil | True | False | Symbol(_), _) => Some(a.is_same(b)),
+        (Str(_), Nil | True | False | Symbol(_) | Int(_)) => Some(false),
+        _ => None,
+    }
+}
+
 pub(crate) fn identity_hash(value: &Value) -> u64 {
     value
         .address()
@@ -64,15 +77,9 @@ impl Vm<'_> {
     /// Ruby's `==`, where an object always equals itself, as it does for `include?`.
     #[inline]
     pub fn equal(&mut self, a: &Value, b: &Value) -> Result<bool> {
-        match (a, b) {
-            (Value::Str(a), Value::Str(b)) => Ok(a == b),
-            (Value::Int(a), Value::Int(b)) => Ok(a == b),
-            (Value::Nil | Value::True | Value::False | Value::Symbol(_), _) => Ok(a.is_same(b)),
-            (
-                Value::Str(_),
-                Value::Nil | Value::True | Value::False | Value::Symbol(_) | Value::Int(_),
-            ) => Ok(false),
-            _ => {
+        match plain_equal(a, b) {
+            Some(answer) => Ok(answer),
+            None => {
                 Ok(a.is_same(b) || self.call(a, name!("=="), std::slice::from_ref(b))?.is_truthy())
             }
         }

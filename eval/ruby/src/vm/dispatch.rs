@@ -6,7 +6,7 @@ use bunraku_primitives::{Name, name};
 
 use crate::classes::{BASIC_OBJECT, KERNEL, NAME_ERROR, NO_METHOD_ERROR};
 use crate::heap::{Method, MethodBody, Visibility};
-use crate::interpreter::Rebinding;
+use crate::interpreter::{Outcome, Rebinding};
 use crate::native::{Body, NativeMethod};
 use crate::program::tree::Style;
 use crate::version::Change;
@@ -106,7 +106,7 @@ impl Vm<'_> {
         args: &Args<'_>,
     ) -> Result {
         match &method.body {
-            MethodBody::Native(native) => self.call_native(native, receiver, args),
+            MethodBody::Native(native) => Ok(self.call_native(native, receiver, args)?),
             MethodBody::Code(scope, body) => {
                 Ok(self.call_code(method, scope, *body, receiver, args)?)
             }
@@ -118,23 +118,42 @@ impl Vm<'_> {
     }
 
     #[inline(never)]
-    fn call_native(&mut self, native: &NativeMethod, receiver: &Value, args: &Args<'_>) -> Result {
-        if !self.has_room() {
-            return self.with_room(move |vm| vm.call_native(native, receiver, args));
+    pub(crate) fn call_native(
+        &mut self,
+        native: &NativeMethod,
+        receiver: &Value,
+        args: &Args<'_>,
+    ) -> Outcome {
+        if !self.has_room() || !(native.arity.0..=native.arity.1).contains(&args.len()) {
+            return self.call_native_warily(native, receiver, args);
         }
-        self.check_arity(args.len(), native.arity.0, native.arity.1)?;
         let args = Args { values: args.values, has_keywords: args.has_keywords, block: args.block };
         let result = self.one_deeper(|vm| match native.body {
             Body::Function(function) => function(vm, receiver, args),
             Body::Embedded(id) => vm.embedder.call(vm.caller(), id, receiver, args),
         })?;
-        receiver.reweigh();
+        receiver.reweigh_if_changed();
         // Strings and arrays are weighed when they are made, but a hash is filled afterwards.
-        if let Value::Hash(_) = result {
-            result.reweigh();
+        if let Value::Hash(hash) = &result {
+            hash.reweigh();
         }
         self.check_memory()?;
         Ok(result)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn call_native_warily(
+        &mut self,
+        native: &NativeMethod,
+        receiver: &Value,
+        args: &Args<'_>,
+    ) -> Outcome {
+        let call = |vm: &mut Self| {
+            vm.check_arity(args.len(), native.arity.0, native.arity.1)?;
+            Ok(vm.call_native(native, receiver, args)?)
+        };
+        Ok(self.with_room(call)?)
     }
 
     #[inline(never)]

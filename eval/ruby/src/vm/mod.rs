@@ -12,7 +12,7 @@ mod raise;
 
 pub use args::Args;
 pub(crate) use call::Lent;
-pub(crate) use compare::{hash_bytes, identity_hash, plain_eql, plain_hash};
+pub(crate) use compare::{hash_bytes, identity_hash, plain_eql, plain_equal, plain_hash};
 pub(crate) use define::MethodEvent;
 pub(crate) use dispatch::Miss;
 

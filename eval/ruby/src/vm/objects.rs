@@ -2,7 +2,6 @@
 
 use bunraku_primitives::{Name, name};
 
-use super::Miss;
 use crate::classes::{FLOAT, INTEGER, SYMBOL};
 use crate::heap::visits;
 use crate::native::Allocator;
@@ -28,6 +27,8 @@ impl Vm<'_> {
             let allocator = lineage.find_map(|class| class.native()?.allocator);
             if heap.is_singleton(class) {
                 Some(no_singleton_instances as Allocator)
+            } else if [&INTEGER, &FLOAT, &SYMBOL].iter().any(|immediate| class.is(immediate)) {
+                allocator.or(Some(crate::core::objects::no_instances))
             } else {
                 allocator
             }
@@ -37,10 +38,6 @@ impl Vm<'_> {
             .unwrap_or_else(|| *heap.0.allocators.borrow_mut().entry(class).or_insert_with(search));
         match allocator {
             Some(allocator) => Ok(allocator(self, class)?.with_class(class)),
-            None if [&INTEGER, &FLOAT, &SYMBOL].iter().any(|immediate| class.is(immediate)) => {
-                Err(self.no_method(&class.into(), name!("new"), Miss::Undefined))
-            }
-
             None => Ok(Value::object(class)),
         }
     }
@@ -48,7 +45,7 @@ impl Vm<'_> {
     /// What `Class#new` does: allocates an instance and calls its `initialize`.
     pub fn instantiate(&mut self, class: impl Into<Class>, args: Args<'_>) -> Result {
         let object = self.allocate(class.into())?;
-        self.call_with(&object, name!("initialize"), args)?;
+        self.call_with(&object, name!("initialize"), args)?.discard();
         Ok(object)
     }
 

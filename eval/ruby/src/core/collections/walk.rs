@@ -63,7 +63,9 @@ fn drive(
 ) -> Result<()> {
     for item in items {
         vm.step()?;
-        if visit(vm, Args::new(&[item]))?.is_break() {
+        let flow = visit(vm, Args::new(std::slice::from_ref(&item)))?;
+        item.discard();
+        if flow.is_break() {
             break;
         }
     }

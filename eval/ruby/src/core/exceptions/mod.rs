@@ -27,9 +27,8 @@ struct Line {
 
 impl Origin {
     fn here(vm: &Vm<'_>) -> Origin {
-        let stack = vm.heap.0.stack.borrow();
-        allowance::spend(size_of::<Line>() * stack.running().len());
-        let lines = stack.running().iter().rev().map(|frame| {
+        let lines = vm.heap.0.stack.frames().map(|frame| {
+            allowance::spend(size_of::<Line>());
             let (is_block, method) = frame.label();
             Line { location: frame.location(), is_block, method }
         });

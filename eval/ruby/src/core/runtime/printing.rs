@@ -69,8 +69,7 @@ fn warn(vm: &mut Vm<'_>, _: &Value, args: Args<'_>) -> Result {
     if let Some(level) = args.keyword("uplevel").filter(|level| !level.is_nil()) {
         let level = usize::try_from(vm.to_int(&level)?)
             .map_err(|_| vm.argument_error("negative level for uplevel option"))?;
-        let place =
-            vm.heap.0.stack.borrow().running().iter().nth_back(level).map(|frame| frame.location());
+        let place = vm.heap.0.stack.frames().nth(level).map(|frame| frame.location());
         let place = place.map(|place| format!("{place}: ")).unwrap_or_default();
         lines[0] = format!("{place}warning: {}", vm.to_s(&lines[0])?).into();
     }

@@ -1,30 +1,30 @@
 //! Joining pieces into a new string.
 
-use bunraku_primitives::regex::Regex;
-use smallvec::SmallVec;
+use bunraku_primitives::regex::{Flags, Regex};
 
 use super::encoding::{extends_ascii, joined};
 use crate::limits::BYTES_PER_STEP;
 use crate::prelude::*;
 
-const INLINE: usize = 256;
+/// Most strings that are built fit into this, and need no look at the limits.
+const SHORT: usize = 128;
 
-/// A string that no Ruby code has seen yet. A short one is made without the allocator.
+/// A string that no Ruby code has seen yet.
 pub(crate) struct Builder {
-    bytes: SmallVec<[u8; INLINE]>,
+    bytes: Vec<u8>,
     encoding: Encoding,
 }
 
 impl Builder {
     #[inline]
     pub(crate) fn new(encoding: Encoding) -> Builder {
-        Builder { bytes: SmallVec::new(), encoding }
+        Builder { bytes: Vec::with_capacity(SHORT), encoding }
     }
 
     /// Ruby's `<<`.
     #[inline]
     pub(crate) fn add(&mut self, vm: &mut Vm<'_>, piece: &[u8], encoding: Encoding) -> Result<()> {
-        if encoding != self.encoding || self.bytes.len() + piece.len() > INLINE {
+        if encoding != self.encoding || self.bytes.len() + piece.len() > SHORT {
             self.admit(vm, piece, encoding)?;
         }
         self.bytes.extend_from_slice(piece);
@@ -47,27 +47,43 @@ impl Builder {
     }
 
     /// Adds what interpolation makes of `value`.
+    #[inline]
     pub(crate) fn add_value(&mut self, vm: &mut Vm<'_>, value: &Value) -> Result<()> {
+        match value {
+            Value::Str(text) => self.add(vm, &text.bytes(), text.encoding()),
+            other => self.add_other(vm, other),
+        }
+    }
+
+    #[inline(never)]
+    fn add_other(&mut self, vm: &mut Vm<'_>, value: &Value) -> Result<()> {
         match value {
             Value::Int(number) => {
                 self.add(vm, itoa::Buffer::new().format(*number).as_bytes(), Encoding::Ascii)
             }
-            Value::Str(text) => self.add(vm, &text.bytes(), text.encoding()),
             Value::Object(_)
                 if let Some(regex) = value.payload::<Regex>()
                     && vm.heap.has_native(value.class(), name!("to_s")) =>
             {
                 self.add(vm, regex.as_text().as_bytes(), Encoding::Utf8)
             }
-            other => vm.to_s(other).and_then(|text| self.add_value(vm, &text.into())),
+            other => vm.to_s(other).and_then(|text| self.add(vm, &text.bytes(), text.encoding())),
         }
     }
 
     #[inline]
     pub(crate) fn finish(self) -> Str {
-        match self.bytes.spilled() {
-            true => Str::new(self.bytes.into_vec(), self.encoding),
-            false => Str::copied(&self.bytes, self.encoding),
+        match self.bytes.len() {
+            ..=Str::INLINE => Str::copied(&self.bytes, self.encoding),
+            _ => Str::new(self.bytes, self.encoding),
+        }
+    }
+
+    /// The Regexp with this source.
+    pub(crate) fn into_regexp(self, vm: &mut Vm<'_>, flags: Flags) -> Result {
+        match Regex::cached(&self.bytes, flags).filter(|_| self.encoding == Encoding::Utf8) {
+            Some(regex) => Ok(Value::native(&REGEXP, regex)),
+            None => super::regexp::build(vm, &self.finish(), flags),
         }
     }
 }

@@ -12,6 +12,7 @@ use rustc_hash::FxHasher;
 
 use super::{accepts, count, hash_value, ordering_value, range, reserve};
 use crate::prelude::*;
+use crate::vm::plain_equal;
 
 /// `Array`.
 pub static ARRAY: NativeClass = NativeClass::class("Array", &OBJECT)
@@ -69,7 +70,9 @@ methods! {
     },
     "include?" (1) => |vm, this, args| {
         vm.steps(this.len() / 16)?;
-        for item in this.iter() {
+        let differs = |item: &&Value| plain_equal(item, &args[0]) == Some(false);
+        let others = this.items().iter().take_while(differs).count();
+        for item in (others..).map_while(|index| this.get(index)) {
             if vm.equal(&item, &args[0])? {
                 return Ok(true.into());
             }

@@ -208,7 +208,7 @@ fn grep(vm: &mut Vm<'_>, this: &Value, args: Args<'_>, wanted: bool) -> Result {
 fn is_sought(vm: &mut Vm<'_>, args: Args<'_>, yielded: Args<'_>) -> Result<bool> {
     match (args.first(), args.block) {
         (Some(wanted), _) => vm.equal(&yielded.packed(), wanted),
-        (None, Some(block)) => Ok(block.call(vm, &yielded)?.is_truthy()),
+        (None, Some(block)) => Ok(block.call(vm, &yielded)?.into_truth()),
         (None, None) => Ok(true),
     }
 }
