@@ -7,6 +7,7 @@ mod json_float;
 mod json_generator;
 mod yaml;
 mod yaml_dumper;
+mod yaml_outline;
 
 use crate::prelude::*;
 

@@ -5,6 +5,7 @@ use bunraku_formats::yaml::{self, ReadOptions};
 
 use super::builder::Values;
 use super::yaml_dumper::dump;
+use super::yaml_outline::Outline;
 use super::{flag, option, read_file, source_text};
 use crate::prelude::*;
 
@@ -181,7 +182,12 @@ fn documents(
         Trust::Everything => None,
     };
     let aliases = trust == Trust::Everything || flag(options, "aliases");
-    let read = yaml::read_all(&text, &mut values, ReadOptions { aliases }, limit);
+    let outline = Outline::of(&text, ReadOptions { aliases }, limit);
+    let read = match outline.and_then(|outline| outline.build(&mut values).ok()) {
+        Some(documents) => Ok(documents),
+        // Only the reader can tell which fault comes first, and where.
+        None => yaml::read_all(&text, &mut values, ReadOptions { aliases }, limit),
+    };
     values.finish(read, |vm, fault| match &fault.kind {
         ErrorKind::DisallowedClass(class) => {
             vm.error(&DISALLOWED_CLASS, format!("Tried to load unspecified class: {class}"))

@@ -32,3 +32,13 @@ p YAML.unsafe_load(data.to_yaml) == data
 refused { YAML.load('a: b: c') }
 refused { YAML.load("a: &x 1\nb: *x") }
 refused { YAML.safe_load('2020-01-02') }
+
+# A text that is loaded again gives new objects, under the options of that call.
+text = "base: &base {a: [x], b: 1, b: 2}\nmore: {c: !ruby/symbol s, <<: [*base, {d: 2020-01-02}], b: 3}\nr: !ruby/regexp /a/\n"
+first, second = Array.new(2) { YAML.unsafe_load(text) }
+first['base']['a'][0] << 'y'
+puts first.to_json, second.to_json
+p YAML.unsafe_load(text, symbolize_names: true, freeze: true)[:more].then { |more| [more.keys, more.frozen?] }
+refused { YAML.safe_load(text, aliases: true) }
+refused { YAML.safe_load(text, permitted_classes: [Symbol, Date, Regexp]) }
+p YAML.load("--- 1\n--- 2\n"), YAML.unsafe_load("--- 1\n--- 2\n")
