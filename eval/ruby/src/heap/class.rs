@@ -242,7 +242,7 @@ impl Heap {
     }
 
     /// Ruby's `is_a?`.
-    #[inline]
+    #[inline(always)]
     pub fn is_a(&self, value: &Value, class: impl Into<Class>) -> bool {
         self.inherits(value.class(), class)
     }

@@ -1,6 +1,7 @@
 //! Finding and storing methods.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use bunraku_primitives::{Name, name};
 
@@ -9,7 +10,7 @@ use super::real_names::split_mark;
 use super::{Class, Heap};
 use crate::interpreter::Scope;
 use crate::native::{NativeClass, NativeMethod};
-use crate::program::tree::{BodyId, Shortcut};
+use crate::program::tree::{Body, Shortcut};
 use crate::{Args, Proc, Result, Value, Vm};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -36,7 +37,7 @@ type Function = dyn Fn(&mut Vm<'_>, &Value, Args<'_>) -> Result;
 #[derive(Clone)]
 pub(crate) enum MethodBody {
     Native(&'static NativeMethod),
-    Code(Rc<Scope>, BodyId),
+    Code(Rc<Scope>, Arc<Body>),
     Block(Proc),
     /// Reads an instance variable.
     Reader(Name),
@@ -69,7 +70,7 @@ impl Method {
                     -1
                 }
             }
-            MethodBody::Code(scope, body) => scope.program.bodies[*body].parameters.arity(true),
+            MethodBody::Code(_, body) => body.parameters.arity(true),
             MethodBody::Block(proc) => proc.to_lambda().arity(),
             MethodBody::Reader(_) => 0,
             MethodBody::Lacking | MethodBody::Undefined => -1,

@@ -166,7 +166,7 @@ impl Heap {
         // Templates define their helpers each time that they run.
         let is_there = self.find_method(owner, def.name).is_some_and(|old| {
             matches!(&old.body, MethodBody::Code(scope, body)
-                if Arc::ptr_eq(&scope.program, &frame.scope.program) && *body == def.body)
+                if Arc::ptr_eq(&scope.program, &frame.scope.program) && body.id == def.body)
                 && (old.owner, old.visibility) == (owner, visibility)
         });
         if !is_there {

@@ -1,5 +1,6 @@
 //! Evaluating calls, `super` and `yield`.
 
+use std::mem::{forget, replace, take};
 use std::rc::Rc;
 
 use bunraku_primitives::Name;
@@ -50,33 +51,41 @@ pub(crate) fn evaluator(call: &Call) -> Evaluator {
 /// A call with `N` plain arguments.
 fn eval_plain<const N: usize>(vm: &mut Vm<'_>, call: &Call, frame: &Rc<Frame>) -> Outcome {
     let receiver = vm.eval_receiver(call, frame)?;
-    let values = vm.eval_exactly::<N>(&call.arguments, frame)?;
-    let outcome = vm.send_values(&receiver, call.name, call.style, values, None);
+    let mut values = [const { Value::Nil }; N];
+    vm.eval_into(&mut values, &call.arguments, frame)?;
+    let outcome = vm.send_values(&receiver, call.name, call.style, &mut values, None);
+    forget(values);
     receiver.discard();
     outcome
 }
 
 /// The same without a receiver, which spares `self` a count.
 fn eval_on_self<const N: usize>(vm: &mut Vm<'_>, call: &Call, frame: &Rc<Frame>) -> Outcome {
-    let values = vm.eval_exactly::<N>(&call.arguments, frame)?;
-    vm.send_values(&frame.this, call.name, call.style, values, None)
+    let mut values = [const { Value::Nil }; N];
+    vm.eval_into(&mut values, &call.arguments, frame)?;
+    let outcome = vm.send_values(&frame.this, call.name, call.style, &mut values, None);
+    forget(values);
+    outcome
 }
 
 /// `a.b = c` and `a[b] = c`, whose value is `c`.
 fn eval_assignment<const N: usize>(vm: &mut Vm<'_>, call: &Call, frame: &Rc<Frame>) -> Outcome {
     let receiver = vm.eval_receiver(call, frame)?;
-    let mut values = vm.eval_exactly::<N>(&call.arguments, frame)?;
+    let mut values = [const { Value::Nil }; N];
+    vm.eval_into(&mut values, &call.arguments, frame)?;
     vm.dispatch(&receiver, call.name, Args::new(&values), call.style)?;
-    Ok(std::mem::take(&mut values[N - 1]))
+    Ok(take(&mut values[N - 1]))
 }
 
 /// A call with `N` plain arguments and a literal block.
 fn eval_with_block<const N: usize>(vm: &mut Vm<'_>, call: &Call, frame: &Rc<Frame>) -> Outcome {
     let Block::Literal(body) = call.arguments.block else { return eval_call(vm, call, frame) };
     let receiver = vm.eval_receiver(call, frame)?;
-    let values = vm.eval_exactly::<N>(&call.arguments, frame)?;
+    let mut values = [const { Value::Nil }; N];
+    vm.eval_into(&mut values, &call.arguments, frame)?;
     let block = Closure::proc(frame, body, false);
-    let outcome = vm.send_values(&receiver, call.name, call.style, values, Some(&block));
+    let outcome = vm.send_values(&receiver, call.name, call.style, &mut values, Some(&block));
+    forget(values);
     receiver.discard();
     vm.end_block(&block, outcome)
 }
@@ -105,31 +114,31 @@ impl Vm<'_> {
         }
     }
 
-    /// The first `N` arguments. The line of their call is then the one that runs.
+    /// Puts the first `N` arguments in the place of `nil`s. The line of their call is then the one that runs.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn eval_exactly<const N: usize>(
+    fn eval_into<const N: usize>(
         &mut self,
+        values: &mut [Value; N],
         arguments: &Arguments,
         frame: &Rc<Frame>,
-    ) -> Outcome<[Value; N]> {
-        let mut values = [const { Value::Nil }; N];
+    ) -> Outcome<()> {
         for (value, Item::One(expr) | Item::Splat(expr)) in
             values.iter_mut().zip(&arguments.items[..N])
         {
-            std::mem::forget(std::mem::replace(value, self.evaluate(expr, frame)?));
+            forget(replace(value, self.evaluate(expr, frame)?));
         }
         frame.line.set(arguments.line);
-        Ok(values)
+        Ok(())
     }
 
-    /// Makes a call with arguments that are evaluated. A method in Ruby takes them over.
+    /// Makes a call with arguments that are evaluated. It takes them, leaving `nil`.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn send_values<const N: usize>(
         &mut self,
         receiver: &Value,
         name: Name,
         style: Style,
-        values: [Value; N],
+        values: &mut [Value; N],
         block: Option<&Proc>,
     ) -> Outcome {
         let Some(method) = self.heap.recent_method(receiver.class(), name) else {
@@ -137,13 +146,12 @@ impl Vm<'_> {
         };
         match &method.body {
             _ if method.visibility != Visibility::Public && style == Style::Public => {}
-            MethodBody::Code(scope, body) if self.can_enter::<N>(scope, *body) => {
-                return self.enter_method(&method, (scope, *body), receiver, values, block, None);
+            MethodBody::Code(scope, body) if self.can_enter::<N>(body) => {
+                return self.enter_method(&method, (scope, body), receiver, values, block, None);
             }
             MethodBody::Native(native) => {
-                let outcome =
-                    self.call_native(native, receiver, &Args::new(&values).with_block(block));
-                Value::discard_all(values);
+                let outcome = self.call_native(native, receiver, values, block, false);
+                values.iter_mut().for_each(|value| value.put(Value::Nil));
                 return outcome;
             }
             MethodBody::Reader(variable) if N == 0 => {
@@ -160,9 +168,10 @@ impl Vm<'_> {
         receiver: &Value,
         name: Name,
         style: Style,
-        values: [Value; N],
+        values: &mut [Value; N],
         block: Option<&Proc>,
     ) -> Outcome {
+        let values = values.each_mut().map(take);
         Ok(self.dispatch(receiver, name, Args::new(&values).with_block(block), style)?)
     }
 
@@ -204,8 +213,11 @@ impl Vm<'_> {
     pub(super) fn eval_yield(&mut self, arguments: &Arguments, frame: &Rc<Frame>) -> Outcome {
         match (&frame.home().block, &arguments.items[..], &arguments.keywords[..]) {
             (Some(block), [Item::One(_)], []) => {
-                let values = self.eval_exactly::<1>(arguments, frame)?;
-                self.enter_block(block, values)
+                let mut values = [Value::Nil];
+                self.eval_into(&mut values, arguments, frame)?;
+                let outcome = self.enter_block(block, &mut values);
+                forget(values);
+                outcome
             }
             _ => Ok(self.eval_any_yield(arguments, frame)?),
         }

@@ -26,8 +26,12 @@ impl Vm<'_> {
         otherwise: &Expr,
         frame: &Rc<Frame>,
     ) -> Outcome {
-        let chosen = if self.holds(&branch.0, frame)? { &branch.1 } else { otherwise };
-        self.evaluate(chosen, frame)
+        // The processor can foresee a jump, but would wait for a choice between two addresses.
+        if self.holds(&branch.0, frame)? {
+            self.evaluate(&branch.1, frame)
+        } else {
+            self.evaluate(otherwise, frame)
+        }
     }
 
     #[inline(never)]

@@ -29,7 +29,8 @@ impl Vm<'_> {
     }
 
     pub(super) fn eval_def(&mut self, def: &Def, frame: &Rc<Frame>) -> Result {
-        let body = MethodBody::Code(frame.scope.clone(), def.body);
+        let body =
+            MethodBody::Code(frame.scope.clone(), frame.scope.program.bodies[def.body].clone());
         let (owner, mode) = match &def.receiver {
             Some(receiver) => {
                 let receiver = self.eval(receiver, frame)?;

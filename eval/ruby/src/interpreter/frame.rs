@@ -1,7 +1,7 @@
 //! The state of one running body, and what closures keep of it.
 
 use std::cell::{Cell, OnceCell, RefCell};
-use std::mem::{ManuallyDrop, forget, replace, take};
+use std::mem::{forget, replace, take};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -22,6 +22,9 @@ pub(crate) struct Scope {
     /// The class that each constant of the program was last found to mean.
     classes: OnceCell<Box<[Cell<Found>]>>,
 }
+
+/// A body, and the scope that it was written in.
+pub(crate) type Code<'a> = (&'a Rc<Scope>, &'a Body);
 
 /// A class, and the heap's count of changes to constants when it was found.
 type Found = Option<(Class, u64)>;
@@ -133,7 +136,7 @@ impl Frame {
     pub(super) fn become_method(
         &mut self,
         method: &Rc<Method>,
-        code: (&Rc<Scope>, BodyId),
+        code: Code<'_>,
         this: &Value,
         block: Option<&Proc>,
     ) {
@@ -163,11 +166,11 @@ impl Frame {
     }
 
     #[inline(always)]
-    fn set_code(&mut self, (scope, body): (&Rc<Scope>, BodyId)) {
+    fn set_code(&mut self, (scope, body): Code<'_>) {
         if !Rc::ptr_eq(&self.scope, scope) {
             self.scope = scope.clone();
         }
-        (self.body, self.used) = (body, scope.program.bodies[body].locals.len());
+        (self.body, self.used) = (body.id, body.locals.len());
         if self.locals.len() < self.used {
             self.add_slots();
         }
@@ -180,9 +183,8 @@ impl Frame {
 
     /// Moves `values` into the first slots, which hold `nil`.
     #[inline(always)]
-    pub(super) fn receive<const N: usize>(&self, values: [Value; N]) {
-        let mut values = ManuallyDrop::new(values);
-        for (local, value) in self.locals[..N].iter().zip(&mut *values) {
+    pub(super) fn receive<const N: usize>(&self, values: &mut [Value; N]) {
+        for (local, value) in self.locals[..N].iter().zip(values) {
             forget(local.replace(take(value)));
         }
     }
@@ -339,21 +341,24 @@ impl Closure {
     #[inline]
     pub(crate) fn proc(frame: &Rc<Frame>, body: BodyId, is_lambda: bool) -> Proc {
         Proc::of(
-            ProcBody::Code(Closure {
-                frame: frame.clone(),
-                body,
-                can_break: Cell::new(!is_lambda),
-                ready: Pile::default(),
-            }),
+            || {
+                ProcBody::Code(Closure {
+                    frame: frame.clone(),
+                    body,
+                    can_break: Cell::new(!is_lambda),
+                    ready: Pile::default(),
+                })
+            },
             is_lambda,
         )
     }
 
     #[inline]
-    pub(super) fn code(&self) -> (&Rc<Scope>, BodyId) {
-        (&self.frame.scope, self.body)
+    pub(super) fn code(&self) -> Code<'_> {
+        (&self.frame.scope, self.body())
     }
 
+    #[inline]
     pub(crate) fn body(&self) -> &Body {
         &self.frame.scope.program.bodies[self.body]
     }

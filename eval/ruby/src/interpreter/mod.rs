@@ -21,7 +21,7 @@ use std::rc::Rc;
 use bunraku_primitives::{Name, with_stack};
 
 pub(crate) use calls::{Evaluator, evaluator};
-pub(crate) use frame::{Closure, Definee, Frame, FrameKind, Mode, Scope};
+pub(crate) use frame::{Closure, Code, Definee, Frame, FrameKind, Mode, Scope};
 pub(crate) use outcome::Outcome;
 pub(crate) use run::Rebinding;
 use stack::Pile;

@@ -1,17 +1,18 @@
 //! Entering programs, methods, blocks and evaluated strings.
 
+use std::mem::{ManuallyDrop, forget, replace, take};
 use std::rc::Rc;
 use std::sync::Arc;
 
 use bunraku_primitives::Name;
 
-use super::{Closure, Definee, Frame, FrameKind, Mode, Outcome, Scope};
+use super::{Closure, Code, Definee, Frame, FrameKind, Mode, Outcome, Scope};
 use crate::classes::SYNTAX_ERROR;
 use crate::error::Target;
 use crate::heap::{Method, Visibility};
 use crate::limits::MAX_NESTING;
 use crate::lower::{Setting, lower};
-use crate::program::tree::{Body, BodyId};
+use crate::program::tree::Body;
 use crate::value::ProcBody;
 use crate::{Args, Class, Error, Proc, Program, Result, SyntaxError, Value, Vm};
 
@@ -103,42 +104,61 @@ impl Vm<'_> {
         if !self.has_room() {
             return Ok(self.with_room(move |vm| Ok(vm.call_closure(proc, closure, args)?))?);
         }
-        self.take_turn(proc, closure, [], Some(args))
+        let frame = closure.ready.pop().unwrap_or_else(|| self.block_frame(proc, closure));
+        self.take_turn(closure, closure.body(), frame, Some(args))
     }
 
-    /// Calls a block with arguments that it can take over.
-    #[inline(never)]
+    /// Calls a block with arguments that it takes, leaving `nil`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn enter_block<const N: usize>(
         &mut self,
         proc: &Proc,
-        values: [Value; N],
+        values: &mut [Value; N],
     ) -> Outcome {
-        match &proc.0.body {
-            ProcBody::Code(closure) if self.can_enter::<N>(&closure.frame.scope, closure.body) => {
-                self.take_turn(proc, closure, values, None)
-            }
-            _ => self.call_with_copies(proc, values),
+        if let ProcBody::Code(closure) = &proc.0.body
+            && let body = closure.body()
+            && self.can_enter::<N>(body)
+        {
+            let frame = closure.ready.pop().unwrap_or_else(|| self.block_frame(proc, closure));
+            frame.receive(values);
+            return self.take_filled_turn(closure, body, frame);
         }
+        self.call_loosely(proc, values)
     }
 
     #[inline(never)]
-    fn call_with_copies<const N: usize>(&mut self, proc: &Proc, values: [Value; N]) -> Outcome {
-        Ok(self.call_proc(proc, Args::new(&values))?)
-    }
-
-    /// Runs a block with the `self` of the place where it was written. Either `values` move into
-    /// its first slots, or `args` are bound to its parameters.
-    #[inline(always)]
-    fn take_turn<const N: usize>(
+    pub(crate) fn enter_block_with_copies<const N: usize>(
         &mut self,
         proc: &Proc,
+        originals: [&Value; N],
+    ) -> Outcome {
+        let mut values = ManuallyDrop::new([const { Value::Nil }; N]);
+        for (value, original) in values.iter_mut().zip(originals) {
+            forget(replace(value, original.clone()));
+        }
+        self.enter_block(proc, &mut values)
+    }
+
+    #[inline(never)]
+    fn call_loosely<const N: usize>(&mut self, proc: &Proc, values: &mut [Value; N]) -> Outcome {
+        Ok(self.call_proc(proc, Args::new(&values.each_mut().map(take)))?)
+    }
+
+    #[inline(never)]
+    fn take_filled_turn(&mut self, closure: &Closure, body: &Body, frame: Rc<Frame>) -> Outcome {
+        self.take_turn(closure, body, frame, None)
+    }
+
+    /// Runs a block with the `self` of the place where it was written. Either its first slots are
+    /// filled, or `args` are bound to its parameters.
+    #[inline(always)]
+    fn take_turn(
+        &mut self,
         closure: &Closure,
-        values: [Value; N],
+        body: &Body,
+        frame: Rc<Frame>,
         args: Option<&Args<'_>>,
     ) -> Outcome {
-        let body = closure.body();
-        let frame = closure.ready.pop().unwrap_or_else(|| self.block_frame(proc, closure));
-        frame.receive(values);
         let outcome = self.run_body(&frame, body, args);
         if Rc::strong_count(&frame) == 1 && closure.can_break.get() {
             frame.clear_variables();
@@ -173,23 +193,20 @@ impl Vm<'_> {
     pub(crate) fn call_code(
         &mut self,
         method: &Rc<Method>,
-        scope: &Rc<Scope>,
-        body: BodyId,
+        code: Code<'_>,
         this: &Value,
         args: &Args<'_>,
     ) -> Outcome {
         if !self.has_room() {
-            return Ok(
-                self.with_room(move |vm| Ok(vm.call_code(method, scope, body, this, args)?))?
-            );
+            return Ok(self.with_room(move |vm| Ok(vm.call_code(method, code, this, args)?))?);
         }
-        self.enter_method(method, (scope, body), this, [], args.block, Some(args))
+        self.enter_method(method, code, this, &mut [], args.block, Some(args))
     }
 
     /// Whether `N` arguments simply go into the first slots of a body, and there is room to run it.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn can_enter<const N: usize>(&self, scope: &Scope, body: BodyId) -> bool {
-        scope.program.bodies[body].parameters.exact_count == Some(N as u8) && self.has_room()
+    pub(super) fn can_enter<const N: usize>(&self, body: &Body) -> bool {
+        body.parameters.exact_count == Some(N as u8) && self.has_room()
     }
 
     /// Runs a method. Either [`can_enter`](Vm::can_enter) allows `values` to move into its first
@@ -198,20 +215,19 @@ impl Vm<'_> {
     pub(super) fn enter_method<const N: usize>(
         &mut self,
         method: &Rc<Method>,
-        code: (&Rc<Scope>, BodyId),
+        code: Code<'_>,
         this: &Value,
-        values: [Value; N],
+        values: &mut [Value; N],
         block: Option<&Proc>,
         args: Option<&Args<'_>>,
     ) -> Outcome {
-        let body = &code.0.program.bodies[code.1];
         let frame = self.heap.0.stack.take_spare(
             code,
             #[inline(always)]
             |frame| frame.become_method(method, code, this, block),
         );
         frame.receive(values);
-        let outcome = self.run_body(&frame, body, args);
+        let outcome = self.run_body(&frame, code.1, args);
         self.recycle(frame);
         outcome
     }
@@ -223,8 +239,10 @@ impl Vm<'_> {
         frame.line.set(body.line);
         state.stack.running.push(frame.clone());
         state.depth.update(|depth| depth + 1);
-        let begun =
-            self.step().and_then(|()| args.map_or(Ok(()), |args| self.bind_arguments(args, frame)));
+        let begun = match (self.step(), args) {
+            (Ok(()), Some(args)) => self.bind_arguments(args, frame),
+            (stepped, _) => stepped,
+        };
         let outcome = match begun {
             Ok(()) => self.eval_redoing(&body.code, frame),
             Err(error) => Err(error.into()),

@@ -99,14 +99,18 @@ impl Vm<'_> {
             let is_plain = !self.heap.0.core_is_patched.get();
             return arithmetic(shortcut, frame.integer(slot).filter(|_| is_plain)?, number);
         }
-        frame.read(slot, |receiver| match operand {
-            _ if !self.has_shortcuts(receiver) => None,
-            Operand::Text(text) => with_literal(shortcut, receiver, text),
-            Operand::Constant(site) => {
-                Some(self.is_a(receiver, frame.scope.known_class(self.heap, site)?).into())
-            }
-            _ => unary(shortcut, receiver),
-        })
+        frame.read(
+            slot,
+            #[inline(always)]
+            |receiver| match operand {
+                _ if !self.has_shortcuts(receiver) => None,
+                Operand::Text(text) => with_literal(shortcut, receiver, text),
+                Operand::Constant(site) => {
+                    Some(self.is_a(receiver, frame.scope.known_class(self.heap, site)?).into())
+                }
+                _ => unary(shortcut, receiver),
+            },
+        )
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -119,7 +123,7 @@ impl Vm<'_> {
             return Ok(result);
         }
         frame.line.set(call.arguments.line);
-        self.send_owned(receiver, call.name, call.style, [])
+        self.send_owned::<0>(receiver, call.name, call.style, Value::Nil)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -164,25 +168,28 @@ impl Vm<'_> {
                 return Ok(result?);
             }
         }
-        self.send_owned(receiver, name, style, [operand])
+        self.send_owned::<1>(receiver, name, style, operand)
     }
 
+    /// Calls a method with `operand`, or if `N` is zero without.
     #[inline(never)]
     fn send_owned<const N: usize>(
         &mut self,
         receiver: Value,
         name: Name,
         style: Style,
-        values: [Value; N],
+        mut operand: Value,
     ) -> Outcome {
-        let outcome = self.send_values(&receiver, name, style, values, None);
+        let values = std::slice::from_mut(&mut operand).first_chunk_mut::<N>();
+        let outcome = self.send_values(&receiver, name, style, values.expect("one at most"), None);
+        std::mem::forget(operand);
         receiver.discard();
         outcome
     }
 
     /// Whether the methods of `value` are those of a core class, as Ruby has them.
     #[inline(always)]
-    pub(super) fn has_shortcuts(&self, value: &Value) -> bool {
+    pub(crate) fn has_shortcuts(&self, value: &Value) -> bool {
         !self.heap.0.core_is_patched.get()
             && match value {
                 Value::Object(_) | Value::Class(_) => false,

@@ -4,9 +4,8 @@ use std::cell::Cell;
 use std::mem::forget;
 use std::rc::Rc;
 
-use super::{Frame, FrameKind, Scope};
+use super::{Code, Frame, FrameKind};
 use crate::Value;
-use crate::program::tree::BodyId;
 
 /// Frames that are linked through their `below`. A frame is in one pile at most.
 #[derive(Default)]
@@ -61,20 +60,16 @@ impl Stack {
 
     /// A cleared frame, which `fill` completes.
     #[inline(always)]
-    pub(super) fn take_spare(
-        &self,
-        (scope, body): (&Rc<Scope>, BodyId),
-        fill: impl FnOnce(&mut Frame),
-    ) -> Rc<Frame> {
-        let mut frame = self.spare.pop().unwrap_or_else(|| new_frame(scope, body));
+    pub(super) fn take_spare(&self, code: Code<'_>, fill: impl FnOnce(&mut Frame)) -> Rc<Frame> {
+        let mut frame = self.spare.pop().unwrap_or_else(|| new_frame(code));
         fill(Rc::get_mut(&mut frame).expect("nothing refers to a spare frame"));
         frame
     }
 }
 
 #[cold]
-fn new_frame(scope: &Rc<Scope>, body: BodyId) -> Rc<Frame> {
-    Rc::new(Frame::new(scope, body, FrameKind::Method, Value::Nil))
+fn new_frame((scope, body): Code<'_>) -> Rc<Frame> {
+    Rc::new(Frame::new(scope, body.id, FrameKind::Method, Value::Nil))
 }
 
 impl Drop for Stack {

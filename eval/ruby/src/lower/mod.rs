@@ -24,6 +24,7 @@ mod variables;
 
 use bunraku_primitives::{Name, with_stack};
 use ruby_prism::{ConstantId, ConstantList, Location, Node, Options, StatementsNode};
+use std::sync::Arc;
 
 use crate::core::text::encoding_named;
 use crate::limits::MAX_NESTING;
@@ -144,7 +145,7 @@ struct Lowerer {
     scopes: Vec<Scope>,
     /// The position of the program's top level in `scopes`, after those around an `eval`.
     top_scope: usize,
-    bodies: Vec<Body>,
+    bodies: Vec<Arc<Body>>,
     first_def: Option<u32>,
     constant_sites: u32,
     depth: usize,
@@ -250,8 +251,9 @@ impl Lowerer {
         self.scopes.push(Scope::new(locals, is_open));
         let (parameters, code) = lower(self);
         let locals = self.scopes.pop().map(|scope| scope.locals).unwrap_or_default();
-        self.bodies.push(Body { line: line(&node.location()), locals, parameters, code });
-        self.bodies.len() - 1
+        let (id, line) = (self.bodies.len(), line(&node.location()));
+        self.bodies.push(Arc::new(Body { id, line, locals, parameters, code }));
+        id
     }
 
     fn scope(&mut self) -> &mut Scope {

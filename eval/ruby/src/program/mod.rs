@@ -19,7 +19,7 @@ pub struct Program {
     /// How many of its constants have a [`site`](tree::Constant::site).
     pub(crate) constant_sites: u32,
     /// Every method, block and class body, and last the top level.
-    pub(crate) bodies: Vec<Body>,
+    pub(crate) bodies: Vec<Arc<Body>>,
 }
 
 /// Why source code cannot run.
@@ -112,7 +112,7 @@ impl Program {
             file,
             first_def: None,
             constant_sites: 0,
-            bodies: vec![Body { locals, ..Body::default() }],
+            bodies: vec![Arc::new(Body { locals, ..Body::default() })],
         }
     }
 

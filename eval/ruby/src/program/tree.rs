@@ -11,6 +11,7 @@ use crate::vm::hash_bytes;
 /// The code of a method, block, class or file.
 #[derive(Default)]
 pub(crate) struct Body {
+    pub(crate) id: BodyId,
     pub(crate) line: u32,
     /// The name of each slot.
     pub(crate) locals: Vec<Name>,

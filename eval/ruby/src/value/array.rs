@@ -3,9 +3,7 @@
 use std::cell::{Ref, RefCell, RefMut};
 use std::rc::Rc;
 
-use bunraku_primitives::with_stack;
-
-use super::{Container, Header};
+use super::{Container, Header, in_place};
 use crate::{Result, Value, Vm};
 
 /// A Ruby Array.
@@ -47,10 +45,7 @@ impl Container for Data {
 
 impl Drop for Data {
     fn drop(&mut self) {
-        let slots = &mut self.items.get_mut().slots;
-        if slots.iter().any(Value::holds_values) {
-            with_stack(|| slots.clear());
-        }
+        std::mem::take(&mut self.items.get_mut().slots).into_iter().for_each(Value::discard_part);
     }
 }
 
@@ -185,7 +180,7 @@ impl Array {
 impl From<Vec<Value>> for Array {
     #[inline]
     fn from(items: Vec<Value>) -> Array {
-        Array(Rc::new(Data {
+        Array(in_place(|| Data {
             header: Header::weighing(size_of_val(&items[..])),
             items: RefCell::new(Items { slots: items, gap: 0 }),
         }))

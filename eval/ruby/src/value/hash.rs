@@ -3,7 +3,6 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use bunraku_primitives::with_stack;
 use hashbrown::HashTable;
 use smallvec::SmallVec;
 
@@ -35,11 +34,17 @@ struct Fallback {
     proc: Option<Proc>,
 }
 
-#[derive(Clone)]
 struct Entry {
     hash: u64,
     key: Value,
     value: Value,
+}
+
+impl Clone for Entry {
+    #[inline(always)]
+    fn clone(&self) -> Entry {
+        Entry { hash: self.hash, key: self.key.clone(), value: self.value.clone() }
+    }
 }
 
 #[derive(Clone, Default)]
@@ -119,14 +124,13 @@ impl Container for Data {
 
 impl Drop for Data {
     fn drop(&mut self) {
-        let (entries, fallback) = (&mut self.table.get_mut().entries, self.fallback.get_mut());
-        let is_deep = |entry: &Entry| entry.value.holds_values() || entry.key.holds_values();
-        if entries.iter().flatten().any(is_deep) || fallback.value.holds_values() {
-            with_stack(|| {
-                entries.clear();
-                fallback.value.put(Value::Nil);
-            });
+        for Entry { key, value, .. } in
+            std::mem::take(&mut self.table.get_mut().entries).into_iter().flatten()
+        {
+            key.discard_part();
+            value.discard_part();
         }
+        std::mem::take(&mut self.fallback.get_mut().value).discard_part();
     }
 }
 
@@ -139,7 +143,7 @@ pub struct Iter {
 impl Iterator for Iter {
     type Item = (Value, Value);
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<(Value, Value)> {
         self.next_entry().map(|entry| (entry.key, entry.value))
     }
@@ -153,11 +157,7 @@ impl Iter {
             let entry = table.entries.get(self.at)?;
             self.at += 1;
             if let Some(entry) = entry {
-                return Some(Entry {
-                    hash: entry.hash,
-                    key: entry.key.clone(),
-                    value: entry.value.clone(),
-                });
+                return Some(entry.clone());
             }
         }
     }
@@ -200,15 +200,18 @@ impl Hash {
 
     /// A new, unfrozen hash with the same entries and way of comparing, but no default.
     pub fn copy(&self) -> Hash {
-        let table = self.0.table.borrow().clone();
-        Hash(Rc::new(Data {
-            header: Header::weighing(table.len * Hash::BYTES_PER_ENTRY),
-            by_identity: self.0.by_identity.clone(),
-            is_observed: Cell::new(false),
-            iterations: Cell::new(0),
-            table: RefCell::new(table),
-            fallback: RefCell::default(),
-        }))
+        let from = self.0.table.borrow();
+        let copy = Hash::with_capacity(from.entries.len());
+        let mut table = copy.0.table.borrow_mut();
+        table.entries.extend_from_slice(&from.entries);
+        if from.entries.len() > UNINDEXED {
+            table.index.clone_from(&from.index);
+        }
+        (table.first, table.len) = (from.first, from.len);
+        drop(table);
+        copy.0.by_identity.set(self.compares_by_identity());
+        copy.reweigh();
+        copy
     }
 
     /// The hash of `key`, and the position of its entry.
@@ -225,7 +228,7 @@ impl Hash {
         self.locate_object(vm, key)
     }
 
-    #[inline]
+    #[inline(always)]
     fn find_plain(&self, hash: u64, key: &Value) -> Option<usize> {
         self.0.table.borrow().find(hash, |_, entry| plain_eql(&entry.key, key))
     }

@@ -33,6 +33,21 @@ pub(crate) fn memory_in_use() -> usize {
     WEIGHT.get() * UNIT
 }
 
+#[inline]
+fn weight_of(bytes: usize) -> u32 {
+    u32::try_from(bytes / UNIT).unwrap_or(u32::MAX).saturating_add(OWN_WEIGHT)
+}
+
+/// `Rc::new(make())`, but written straight to its place. Moving what was just written stalls the
+/// processor for longer than the allocation takes.
+#[inline(always)]
+pub(super) fn in_place<T>(make: impl FnOnce() -> T) -> Rc<T> {
+    Rc::new_cyclic(
+        #[inline(always)]
+        |_| make(),
+    )
+}
+
 pub(crate) struct Header {
     weight: Cell<u32>,
     /// The four flags, and above them the number of the visit that made the object.
@@ -87,25 +102,26 @@ impl Header {
     pub(crate) const LAST_BIRTH: u32 = u32::MAX >> FLAG_BITS;
 
     /// The header of an object whose contents take up `bytes`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn weighing(bytes: usize) -> Header {
-        let header = Header {
-            weight: Cell::new(0),
+        let weight = weight_of(bytes);
+        // A single method can make any number of objects.
+        allowance::spend(weight as usize * UNIT);
+        WEIGHT.set(WEIGHT.get() + weight as usize);
+        Header {
+            weight: Cell::new(weight),
             marks: Cell::new(visits::current() << FLAG_BITS),
             extra: OnceCell::new(),
-        };
-        header.weigh(bytes);
-        header
+        }
     }
 
     /// Notes that the contents now take up `bytes`.
     #[inline]
     pub(crate) fn weigh(&self, bytes: usize) {
-        let weight = u32::try_from(bytes / UNIT).unwrap_or(u32::MAX).saturating_add(OWN_WEIGHT);
+        let weight = weight_of(bytes);
         let before = self.weight.replace(weight);
         if weight != before {
             WEIGHT.set(WEIGHT.get() - before as usize + weight as usize);
-            // A single method can make any number of objects.
             allowance::spend(weight.saturating_sub(before) as usize * UNIT);
         }
     }
@@ -187,7 +203,7 @@ impl Header {
     pub(crate) fn set_variable(&self, heap: &Heap, name: Name, value: Value) {
         self.use_variables();
         heap.note_watched(self);
-        let extra = self.extra.get_or_init(Rc::default);
+        let extra = self.extra.get_or_init(|| in_place(Extra::default));
         if (value.holds_values() || matches!(value, Value::Str(_))) && !extra.tracked.replace(true)
         {
             heap.track(extra);

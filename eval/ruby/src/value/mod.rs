@@ -12,12 +12,13 @@ use std::any::{Any, TypeId};
 use std::fmt;
 use std::rc::Rc;
 
-use bunraku_primitives::Name;
+use bunraku_primitives::{Name, with_stack};
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
 pub use array::Array;
 pub use hash::Hash;
+use header::in_place;
 pub(crate) use header::{Container, Header, memory_in_use};
 pub use object::{Object, Range};
 pub use proc::Proc;
@@ -310,10 +311,20 @@ impl Value {
         }
     }
 
+    /// The same for a part of an array or hash that is being freed, and that may nest to any depth.
     #[inline(always)]
-    pub(crate) fn discard_all<const N: usize>(values: [Value; N]) {
-        for value in &mut *std::mem::ManuallyDrop::new(values) {
-            value.put(Value::Nil);
+    fn discard_part(self) {
+        #[inline(never)]
+        fn free(value: Value) {
+            with_stack(|| drop(value));
+        }
+
+        match self {
+            Value::Str(string) => drop(string),
+            Value::Hash(hash) if hash.holders() > 1 => drop(hash),
+            Value::Array(array) if array.holders() > 1 => drop(array),
+            other if other.holds_values() => free(other),
+            other => other.discard(),
         }
     }
 

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use bunraku_primitives::with_stack;
 
-use super::Header;
+use super::{Header, in_place};
 use crate::{Class, Value};
 
 /// An object that is not one of the other kinds of [`Value`].
@@ -22,7 +22,7 @@ pub(crate) struct Data {
 
 impl Object {
     pub(crate) fn new(class: Class, has_lazy_variables: bool) -> Object {
-        Object(Rc::new(Data {
+        Object(in_place(|| Data {
             header: Header::default(),
             class,
             payload: OnceCell::new(),

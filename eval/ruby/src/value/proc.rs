@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use bunraku_primitives::{Name, with_stack};
 
-use super::Header;
+use super::{Header, in_place};
 use crate::interpreter::Closure;
 use crate::{Args, Result, Value, Vm};
 
@@ -52,9 +52,9 @@ pub(crate) enum ProcBody {
 }
 
 impl Proc {
-    #[inline]
-    pub(crate) fn of(body: ProcBody, is_lambda: bool) -> Proc {
-        Proc(Rc::new(Data { header: Header::default(), body, is_lambda }))
+    #[inline(always)]
+    pub(crate) fn of(body: impl FnOnce() -> ProcBody, is_lambda: bool) -> Proc {
+        Proc(in_place(|| Data { header: Header::default(), body: body(), is_lambda }))
     }
 
     /// A lambda written in Rust, which checks its own arguments. For a closure that borrows, see
@@ -63,17 +63,17 @@ impl Proc {
         arity: i32,
         function: impl Fn(&mut Vm<'_>, Args<'_>) -> Result + 'static,
     ) -> Proc {
-        Proc::of(ProcBody::Native { arity, function: Rc::new(function) }, true)
+        Proc::of(|| ProcBody::Native { arity, function: Rc::new(function) }, true)
     }
 
     /// Ruby's `Symbol#to_proc`.
     pub fn symbol(method: Name) -> Proc {
-        Proc::of(ProcBody::Symbol(method), true)
+        Proc::of(|| ProcBody::Symbol(method), true)
     }
 
     /// A block whose calls reach [`Embedder::call_block`](crate::Embedder::call_block).
     pub fn embedded(id: u32, arity: i32) -> Proc {
-        Proc::of(ProcBody::Embedded { id, arity }, false)
+        Proc::of(|| ProcBody::Embedded { id, arity }, false)
     }
 
     /// The number that [`Proc::embedded`] was given.
@@ -85,22 +85,24 @@ impl Proc {
     #[inline]
     pub fn call(&self, vm: &mut Vm<'_>, values: &[Value]) -> Result {
         match values {
-            [only] => self.give(vm, [only.clone()]),
-            [first, second] => self.give(vm, [first.clone(), second.clone()]),
+            [only] => self.call1(vm, only),
+            [first, second] => Ok(vm.enter_block_with_copies(self, [first, second])?),
             _ => vm.call_proc(self, Args::new(values)),
         }
     }
 
     /// Like [`Proc::call`], for values that the caller is done with.
-    #[inline]
-    pub(crate) fn give<const N: usize>(&self, vm: &mut Vm<'_>, values: [Value; N]) -> Result {
-        Ok(vm.enter_block(self, values)?)
+    #[inline(always)]
+    pub(crate) fn give<const N: usize>(&self, vm: &mut Vm<'_>, mut values: [Value; N]) -> Result {
+        let outcome = vm.enter_block(self, &mut values);
+        std::mem::forget(values);
+        Ok(outcome?)
     }
 
     /// Yields one value.
     #[inline]
     pub fn call1(&self, vm: &mut Vm<'_>, value: &Value) -> Result {
-        self.give(vm, [value.clone()])
+        Ok(vm.enter_block_with_copies(self, [value])?)
     }
 
     /// Ruby's `arity`.
@@ -120,7 +122,7 @@ impl Proc {
 
     /// A lambda with the same code.
     pub(crate) fn to_lambda(&self) -> Proc {
-        Proc::of(self.0.body.clone(), true)
+        Proc::of(|| self.0.body.clone(), true)
     }
 
     pub(crate) fn identity(&self) -> usize {

@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 use bunraku_primitives::allowance::spend_on_text;
 
-use super::Header;
+use super::{Header, in_place};
 use crate::{Result, Vm};
 
 /// How the bytes of a string are read.
@@ -125,7 +125,7 @@ impl Str {
     /// A string that takes over `bytes`.
     #[inline]
     pub fn new(bytes: Vec<u8>, encoding: Encoding) -> Str {
-        Str::of(Bytes::Owned(bytes), encoding)
+        Str::of(bytes.len(), || Bytes::Owned(bytes), encoding)
     }
 
     /// A string with a copy of `bytes`.
@@ -134,8 +134,8 @@ impl Str {
         if bytes.len() > INLINE {
             return Str::new(bytes.to_vec(), encoding);
         }
-        // The bytes go straight to their place, since moving what was just written stalls.
-        let string = Str::of(Bytes::Inline(bytes.len() as u8, [0; INLINE]), encoding);
+        let string =
+            Str::of(bytes.len(), || Bytes::Inline(bytes.len() as u8, [0; INLINE]), encoding);
         if let Bytes::Inline(_, inline) = &mut *string.0.bytes.borrow_mut() {
             inline[..bytes.len()].copy_from_slice(bytes);
         }
@@ -150,12 +150,12 @@ impl Str {
     }
 
     #[inline(always)]
-    fn of(bytes: Bytes, encoding: Encoding) -> Str {
-        Str(Rc::new(Data {
-            header: Header::weighing(bytes.as_slice().len()),
+    fn of(length: usize, bytes: impl FnOnce() -> Bytes, encoding: Encoding) -> Str {
+        Str(in_place(|| Data {
+            header: Header::weighing(length),
             encoding: Cell::new(encoding),
             is_ascii: Cell::new(None),
-            bytes: RefCell::new(bytes),
+            bytes: RefCell::new(bytes()),
             notes: Cell::new(None),
         }))
     }
@@ -327,7 +327,7 @@ impl From<&str> for Str {
 impl From<String> for Str {
     #[inline]
     fn from(text: String) -> Str {
-        Str::of(Bytes::Valid(text), Encoding::Utf8)
+        Str::of(text.len(), || Bytes::Valid(text), Encoding::Utf8)
     }
 }
 

@@ -74,6 +74,7 @@ impl<'a> Args<'a> {
     }
 
     /// What a block with one parameter would collect: `nil`, the one value, or an array of all.
+    #[inline(always)]
     pub fn packed(self) -> Value {
         if self.values.len() > 1 { self.values.to_vec().into() } else { self.at(0) }
     }

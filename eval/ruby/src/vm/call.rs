@@ -97,7 +97,7 @@ impl Vm<'_> {
         // The count of steps never repeats, so it tells this closure from all others.
         self.step()?;
         let id = self.heap.0.steps.get();
-        let proc = Proc::of(ProcBody::Lent(id), false);
+        let proc = Proc::of(|| ProcBody::Lent(id), false);
         let target = Target::Break(proc.identity());
         let closure = RefCell::new(closure);
         let closure = |vm: &mut Vm<'_>, args: Args<'_>| {

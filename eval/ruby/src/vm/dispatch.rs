@@ -10,7 +10,7 @@ use crate::interpreter::{Outcome, Rebinding};
 use crate::native::{Body, NativeMethod};
 use crate::program::tree::Style;
 use crate::version::Change;
-use crate::{Args, Error, Result, Value, Vm};
+use crate::{Args, Error, Proc, Result, Value, Vm};
 
 /// The longest `inspect` that the message about a missing method shows.
 const MAX_SHOWN: usize = 65;
@@ -106,9 +106,15 @@ impl Vm<'_> {
         args: &Args<'_>,
     ) -> Result {
         match &method.body {
-            MethodBody::Native(native) => Ok(self.call_native(native, receiver, args)?),
+            MethodBody::Native(native) => Ok(self.call_native(
+                native,
+                receiver,
+                args.values,
+                args.block,
+                args.has_keywords,
+            )?),
             MethodBody::Code(scope, body) => {
-                Ok(self.call_code(method, scope, *body, receiver, args)?)
+                Ok(self.call_code(method, (scope, body), receiver, args)?)
             }
             MethodBody::Reader(variable) if args.is_empty() => {
                 self.instance_variable(receiver, *variable).map(Value::from)
@@ -117,17 +123,24 @@ impl Vm<'_> {
         }
     }
 
+    /// The parts of the arguments come apart, and so in registers.
     #[inline(never)]
     pub(crate) fn call_native(
         &mut self,
         native: &NativeMethod,
         receiver: &Value,
-        args: &Args<'_>,
+        values: &[Value],
+        block: Option<&Proc>,
+        has_keywords: bool,
     ) -> Outcome {
-        if !self.has_room() || !(native.arity.0..=native.arity.1).contains(&args.len()) {
-            return self.call_native_warily(native, receiver, args);
+        if !self.has_room() || !(native.arity.0..=native.arity.1).contains(&values.len()) {
+            return self.call_native_warily(
+                native,
+                receiver,
+                &Args { values, has_keywords, block },
+            );
         }
-        let args = Args { values: args.values, has_keywords: args.has_keywords, block: args.block };
+        let args = Args { values, has_keywords, block };
         let result = self.one_deeper(|vm| match native.body {
             Body::Function(function) => function(vm, receiver, args),
             Body::Embedded(id) => vm.embedder.call(vm.caller(), id, receiver, args),
@@ -151,7 +164,7 @@ impl Vm<'_> {
     ) -> Outcome {
         let call = |vm: &mut Self| {
             vm.check_arity(args.len(), native.arity.0, native.arity.1)?;
-            Ok(vm.call_native(native, receiver, args)?)
+            Ok(vm.call_native(native, receiver, args.values, args.block, args.has_keywords)?)
         };
         Ok(self.with_room(call)?)
     }

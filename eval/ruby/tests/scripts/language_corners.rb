@@ -132,6 +132,11 @@ p Early.new.added, Late.added, Early.include?(Late), Late === Early.new, Module.
 def top_level = 1
 p respond_to?(:top_level), Object.private_method_defined?(:top_level), 1.send(:top_level)
 
+# Each turn of a block has variables of its own, also when it is kept or runs within itself.
+def again(depth, &block) = depth.zero? ? [] : [yield(depth, block), yield(-depth, nil)]
+p([1, 2, 3].map { |item| seen ||= item; item.even? ? -> { seen } : seen }.map { |it| it.is_a?(Proc) ? it.call : it })
+p(again(2) { |depth, block| own = depth; [block && again(depth - 1, &block), own] })
+
 # Literals
 name = 'x'
 p "#@fresh #$count #{}#{name}" "\u00e9\x41\101\s", 'a\'b\\c\n', %q(a(b)), %s(s), :"a b", :[]=, ?\n, 0o17, 0xff, -2**2, 1e3, 3r, 1..nil

@@ -31,9 +31,7 @@ impl Reflected {
     fn body_address(&self) -> usize {
         match &self.method.body {
             MethodBody::Native(native) => std::ptr::from_ref(*native).addr(),
-            MethodBody::Code(scope, body) => {
-                std::ptr::from_ref(&scope.program.bodies[*body]).addr()
-            }
+            MethodBody::Code(_, body) => std::sync::Arc::as_ptr(body).addr(),
             MethodBody::Block(block) => block.identity(),
             _ => self.method.name.as_ptr().addr(),
         }
@@ -41,9 +39,7 @@ impl Reflected {
 
     pub(super) fn code(&self) -> Option<(Name, &Body)> {
         match &self.method.body {
-            MethodBody::Code(scope, body) => {
-                Some((scope.program.file, &scope.program.bodies[*body]))
-            }
+            MethodBody::Code(scope, body) => Some((scope.program.file, body)),
             MethodBody::Block(block) => code_of(block),
             _ => None,
         }

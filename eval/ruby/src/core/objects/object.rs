@@ -267,7 +267,7 @@ fn duplicate(vm: &mut Vm<'_>, this: &Value, clone: Option<Args<'_>>) -> Result {
             copy.set_default(vm, hash.default_value(), hash.default_proc())?;
             copy.into()
         }
-        Value::Proc(proc) => Proc::of(proc.0.body.clone(), proc.is_lambda()).into(),
+        Value::Proc(proc) => Proc::of(|| proc.0.body.clone(), proc.is_lambda()).into(),
         Value::Object(object) => {
             Value::Object(crate::Object::new(class, object.0.has_lazy_variables))
         }

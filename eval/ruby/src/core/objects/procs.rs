@@ -97,7 +97,7 @@ fn compose(vm: &mut Vm<'_>, first: Value, second: Value) -> Result {
         let between = vm.call_with(&first, name!("call"), args)?;
         vm.call(&second, name!("call"), &[between])
     };
-    Ok(Proc::of(Proc::native(-1, both).0.body.clone(), is_lambda).into())
+    Ok(Proc::of(|| Proc::native(-1, both).0.body.clone(), is_lambda).into())
 }
 
 fn curry(proc: Proc, count: usize, earlier: Vec<Value>) -> Value {
@@ -110,7 +110,7 @@ fn curry(proc: Proc, count: usize, earlier: Vec<Value>) -> Value {
             proc.call(vm, &given)
         }
     });
-    Proc::of(next.0.body.clone(), is_lambda).into()
+    Proc::of(|| next.0.body.clone(), is_lambda).into()
 }
 
 /// The file and code of a proc that is written in Ruby.
