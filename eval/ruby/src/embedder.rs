@@ -105,6 +105,12 @@ pub trait Embedder {
         Err(caller.heap.unsupported("a method of the embedding program"))
     }
 
+    /// Whether that method would now do nothing with a string but give `nil`, as for a message that
+    /// nobody reads. Code may then skip both the call and the making of its string.
+    fn ignores_text(&self, id: u32) -> bool {
+        false
+    }
+
     /// Runs the block that [`Proc::embedded`](crate::Proc::embedded) made with this `id`.
     fn call_block(&mut self, caller: Caller<'_>, id: u32, args: Args<'_>) -> Result {
         Err(caller.heap.unsupported("a block of the embedding program"))

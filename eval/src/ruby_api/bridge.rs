@@ -164,6 +164,12 @@ pub(super) fn method(id: u32) -> Method {
     TABLES[(id >> ROW_BITS) as usize].bodies[(id % (1 << ROW_BITS)) as usize]
 }
 
+/// The first name of the method with this `id`, if it is one of `table`.
+pub(super) fn name_in(table: Table, id: u32) -> Option<&'static str> {
+    let row = id.checked_sub((table as u32) << ROW_BITS)?;
+    Some(TABLES[table as usize].methods.0.get(row as usize)?.names[0])
+}
+
 /// The first name of each method of a table, with its id.
 pub(super) fn method_ids(table: Table) -> impl Iterator<Item = (&'static str, u32)> {
     let rows = TABLES[table as usize].methods.0;

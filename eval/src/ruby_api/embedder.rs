@@ -11,7 +11,7 @@ use bunraku_ruby::{
     Account, Args, Caller, CommandOutput, Embedder, FileKind, Required, Response, Stream,
 };
 
-use super::bridge::{self, Bridge};
+use super::bridge::{self, Bridge, Table};
 use super::sharing::Question;
 use super::{Raising, Ruby, ScopeHandle};
 use crate::host::{self, Command, HostError, Kind};
@@ -28,6 +28,15 @@ impl Embedder for Bridge<'_, '_> {
     fn call(&mut self, caller: Caller<'_>, id: u32, this: &Ruby, args: Args<'_>) -> Raising {
         self.sharing().note_method(id);
         bridge::method(id)(&mut self.called_by(caller), this, args)
+    }
+
+    fn ignores_text(&self, id: u32) -> bool {
+        let level = match bridge::name_in(Table::LOGGING, id) {
+            Some("debug") => Level::Debug,
+            Some("info") => Level::Info,
+            _ => return false,
+        };
+        !self.context.keeps(level)
     }
 
     fn call_block(&mut self, caller: Caller<'_>, id: u32, args: Args<'_>) -> Raising {

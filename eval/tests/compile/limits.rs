@@ -138,6 +138,21 @@ fn quiet_messages_take_no_room() {
 }
 
 #[test]
+fn a_quiet_message_in_ruby_still_runs_the_code_in_its_text() {
+    let code = r##"notice(inline_template('<% seen = []; loud = Object.new
+        loud.define_singleton_method(:to_s) { seen.push(1).size.to_s }
+        ["a", /b/, loud, nil, loud].each { |it| Puppet.debug("#{it}"); Puppet.notice("#{seen}") } %>'))"##;
+    for (quiet, expected) in
+        [(true, "[] [] [1] [1] [1, 1] "), (false, "a [] (?-mix:b) [] 1 [1]  [1] 2 [1, 1] ")]
+    {
+        let host = Arc::new(Memory::new().with("/env/manifests/site.pp", code).host());
+        let env = Environment::open(host, Options { quiet, ..Options::new("/env") }).unwrap();
+        let messages = env.compile(&Node::new("node")).messages;
+        assert_eq!(Vec::from_iter(messages.iter().map(|it| &*it.message)).join(" "), expected);
+    }
+}
+
+#[test]
 fn time_ends_the_wait_for_a_program() {
     let mut host =
         Memory::new().with("/env/manifests/site.pp", "generate('/bin/sleep', '900')").host();

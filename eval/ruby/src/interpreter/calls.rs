@@ -8,7 +8,9 @@ use smallvec::SmallVec;
 
 use super::{Closure, Frame, Outcome, shortcuts};
 use crate::classes::LOCAL_JUMP_ERROR;
+use crate::core::text::Builder;
 use crate::heap::{MethodBody, Visibility};
+use crate::native::{Body, NativeMethod};
 use crate::program::tree::{Arguments, Block, Call, Expr, Item, Shortcut, Style};
 use crate::{Args, Proc, Result, Value, Vm};
 
@@ -35,6 +37,7 @@ pub(crate) fn evaluator(call: &Call) -> Evaluator {
         {
             shortcuts::evaluator(shortcut, call)
         }
+        (Block::None, 1) if is_message(call) => eval_message,
         (Block::None, 0) if call.receiver.is_none() => eval_on_self::<0>,
         (Block::None, 1) if call.receiver.is_none() => eval_on_self::<1>,
         (Block::None, 2) if call.receiver.is_none() => eval_on_self::<2>,
@@ -66,6 +69,40 @@ fn eval_on_self<const N: usize>(vm: &mut Vm<'_>, call: &Call, frame: &Rc<Frame>)
     let outcome = vm.send_values(&frame.this, call.name, call.style, &mut values, None);
     forget(values);
     outcome
+}
+
+/// Whether a call is such as `Log.debug("a #{b}")`, with only variables in its string.
+fn is_message(call: &Call) -> bool {
+    let (Some(Expr::Constant(_)), [Item::One(Expr::Interpolation(parts))]) =
+        (&call.receiver, &call.arguments.items[..])
+    else {
+        return false;
+    };
+    let is_inert = |part: &Expr| match part {
+        Expr::Str(text) => text.is_ascii,
+        other => matches!(other, Expr::Local(_)),
+    };
+    parts.iter().all(is_inert)
+}
+
+/// Such a call, which is left out if the embedder would throw the string away.
+fn eval_message(vm: &mut Vm<'_>, call: &Call, frame: &Rc<Frame>) -> Outcome {
+    let is_plain = |part: &Expr| match part {
+        Expr::Local(slot) => frame.read(*slot, |value| Builder::takes_quietly(vm, value)),
+        _ => true,
+    };
+    if let Some(Expr::Constant(receiver)) = &call.receiver
+        && let Some(class) = receiver.site.and_then(|site| frame.scope.known_class(vm.heap, site))
+        && let Some(method) = vm.heap.recent_method(class.metaclass(), call.name)
+        && let MethodBody::Native(NativeMethod { body: Body::Embedded(id), .. }) = method.body
+        && method.visibility == Visibility::Public
+        && vm.embedder.ignores_text(*id)
+        && let [Item::One(Expr::Interpolation(parts))] = &call.arguments.items[..]
+        && parts.iter().all(is_plain)
+    {
+        return Ok(Value::Nil);
+    }
+    eval_plain::<1>(vm, call, frame)
 }
 
 /// `a.b = c` and `a[b] = c`, whose value is `c`.

@@ -55,16 +55,24 @@ impl Builder {
         }
     }
 
+    /// Whether adding `value` to any other such can neither run code nor fail.
+    #[inline]
+    pub(crate) fn takes_quietly(vm: &Vm<'_>, value: &Value) -> bool {
+        match value {
+            Value::Str(text) => text.encoding() == Encoding::Utf8,
+            Value::Int(_) => true,
+            Value::Nil | Value::True | Value::False => vm.has_shortcuts(value),
+            _ => plain_regexp(vm, value).is_some(),
+        }
+    }
+
     #[inline(never)]
     fn add_other(&mut self, vm: &mut Vm<'_>, value: &Value) -> Result<()> {
         match value {
             Value::Int(number) => {
                 self.add(vm, itoa::Buffer::new().format(*number).as_bytes(), Encoding::Ascii)
             }
-            Value::Object(_)
-                if let Some(regex) = value.payload::<Regex>()
-                    && vm.heap.has_native(value.class(), name!("to_s")) =>
-            {
+            _ if let Some(regex) = plain_regexp(vm, value) => {
                 self.add(vm, regex.as_text().as_bytes(), Encoding::Utf8)
             }
             other => vm.to_s(other).and_then(|text| self.add(vm, &text.bytes(), text.encoding())),
@@ -86,4 +94,9 @@ impl Builder {
             None => super::regexp::build(vm, &self.finish(), flags),
         }
     }
+}
+
+/// The pattern of a Regexp that has Ruby's own `to_s`.
+fn plain_regexp<'v>(vm: &Vm<'_>, value: &'v Value) -> Option<&'v Regex> {
+    value.payload().filter(|_| vm.heap.has_native(value.class(), name!("to_s")))
 }
