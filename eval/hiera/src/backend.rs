@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
 use crate::config::{Kind, Locations};
-use crate::data::{Data, validate};
+use crate::data::{Data, is_undef_symbol, validate};
 use crate::hierarchy::{Level, Location, Provider};
 use crate::interpolate::Mode;
 use crate::key::Key;
@@ -117,7 +117,7 @@ impl Search<'_> {
             None => return Ok(None),
         };
         // Puppet copies the value, as interpolation does.
-        if is_ready && !Tracking::is_on() {
+        if is_ready && !Tracking::is_on() || is_undef_symbol(value) {
             return Ok(Some(value.clone()));
         }
         let blame = |fault| data.blame(key.root, fault);

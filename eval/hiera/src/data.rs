@@ -147,12 +147,18 @@ pub(crate) fn is_data(value: &Value) -> bool {
     find_part(value, &is_not_data).is_none()
 }
 
+/// Whether it is the Ruby symbol `:undef`. As a whole value that is an `undef` which, unlike `~`,
+/// replaces the default of a class parameter.
+pub fn is_undef_symbol(value: &Value) -> bool {
+    value.as_runtime::<Symbol>().is_some_and(|Symbol(name)| name == "undef")
+}
+
 /// Refuses a value that is not of Puppet's type `RichData`, which is all that a lookup may give.
 pub(crate) fn validate(key: &str, value: &Value) -> Result<()> {
     let Some(part) = find_part(value, &is_not_rich_data) else { return Ok(()) };
     Err(match (part, part.as_runtime::<Symbol>()) {
         (_, Some(Symbol(name))) if name == "undef" => {
-            error!(Unsupported, "the value of '{key}' holds the Ruby symbol ':undef'")
+            error!(Unsupported, "the Ruby symbol ':undef' of '{key}' becomes part of a value")
                 .hint("write ~ for undef, which leaves a class parameter its default")
         }
         (_, Some(Symbol(name))) => {

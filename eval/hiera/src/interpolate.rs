@@ -10,7 +10,7 @@ use winnow::stream::AsChar;
 use winnow::token::take_while;
 
 use crate::Strictness;
-use crate::data::find_part;
+use crate::data::{find_part, is_undef_symbol, validate};
 use crate::key::{Key, quoted};
 use crate::search::{Guard, Search};
 
@@ -181,7 +181,10 @@ impl Search<'_> {
         self.call.in_version_3 &= self.call.global_only;
         let found = self.first_of(&[key], &Value::Undef);
         self.call.in_version_3 = outer;
-        Ok(found?.unwrap_or_else(|| "".into()))
+        match found? {
+            Some(symbol) if is_undef_symbol(&symbol) => validate(key, &symbol).map(|()| symbol),
+            found => Ok(found.unwrap_or_else(|| "".into())),
+        }
     }
 
     /// The value of a variable, or of the part of it that a dotted name leads to.

@@ -46,6 +46,7 @@ pub use check::{
     DataPattern, check_config, check_data, data_folders, data_patterns, interpolated_variables,
 };
 pub use context::{LookupContext, no_such_key};
+pub use data::is_undef_symbol;
 pub use explain::{Attempt, Explanation, Presence};
 pub use hierarchy::Layer;
 pub use host::{Asker, Function, Settings, Strictness};

@@ -9,6 +9,7 @@ use bunraku_reads::{Read, note_name};
 
 use crate::backend::Candidate;
 use crate::config::Kind;
+use crate::data::validate;
 use crate::hierarchy::{Level, Location, Provider};
 use crate::key::{Key, LOOKUP_OPTIONS, module_of};
 use crate::merge::Merge;
@@ -177,8 +178,13 @@ impl<'a> Search<'a> {
             });
             match found? {
                 Some(value) if !options.convert_to.is_undef() => {
+                    validate(key.root, &value)?;
                     search.session.note(format_args!("converted to {}", options.convert_to));
                     search.convert(text, value, &options.convert_to).map(Some)
+                }
+                // The merge puts even a lone `:undef` into a list.
+                Some(value) if matches!(strategy, Merge::Unique) => {
+                    validate(key.root, &value).map(|()| Some(value))
                 }
                 found => Ok(found),
             }

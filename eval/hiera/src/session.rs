@@ -12,7 +12,7 @@ use indexmap::IndexSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::{SmolStr, ToSmolStr};
 
-use crate::data::Data;
+use crate::data::{Data, is_undef_symbol};
 use crate::hierarchy::{Hierarchy, Location, Provider};
 use crate::interpolate::Mode;
 use crate::key::{Key, module_of};
@@ -92,7 +92,8 @@ impl Session {
         Session { store, ..Session::default() }
     }
 
-    /// The value of a key such as `ntp::servers`, as a class parameter gets it.
+    /// The value of a key such as `ntp::servers`, as a class parameter gets it. It can be
+    /// [the symbol `:undef`](is_undef_symbol).
     pub fn parameter(&self, host: &mut dyn Asker, key: &str) -> Result<Option<Value>> {
         self.search(host).lookup(key, &Value::Undef)
     }
@@ -108,7 +109,8 @@ impl Session {
         if let Some(levels) = request.legacy.filter(|levels| !levels.is_undef()) {
             call.extra_levels = levels;
         }
-        search.first_of(request.keys, &request.merge)
+        let found = search.first_of(request.keys, &request.merge)?;
+        Ok(found.map(|value| if is_undef_symbol(&value) { Value::Undef } else { value }))
     }
 
     /// Runs `yaml_data`, `json_data`, `hocon_data` or `eyaml_lookup_key` for code that calls it.

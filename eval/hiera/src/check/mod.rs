@@ -10,7 +10,7 @@ pub use files::{DataPattern, data_folders, data_patterns};
 pub use strings::interpolated_variables;
 
 use crate::config::Config;
-use crate::data::{Data, find_part, validate};
+use crate::data::{Data, find_part, is_undef_symbol, validate};
 use crate::interpolate::Mode;
 use crate::key::LOOKUP_OPTIONS;
 use crate::read::NO_BREAK_SPACE;
@@ -31,7 +31,8 @@ pub fn check_data(source: &Arc<Source>, format: Format, strictness: Strictness) 
         let Some(key) = key.as_str() else { continue };
         // Values that are ready have nothing to refuse, interpolate or decrypt.
         let is_ready = data.get(key).is_some_and(|(_, is_ready)| is_ready);
-        let refusal = || if is_ready { None } else { validate(key, value).err() };
+        let is_fine = is_ready || is_undef_symbol(value);
+        let refusal = || if is_fine { None } else { validate(key, value).err() };
         if let Some(mut fault) = check_key(key).or_else(refusal) {
             (fault.level, fault.place) = (Level::Warning, data.place(&[key]));
             faults.push(fault);

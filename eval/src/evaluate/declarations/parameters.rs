@@ -64,6 +64,8 @@ impl<'e> Evaluator<'e> {
                 && (!value.is_undef() || parameter.default.is_none())
             {
                 from_hiera.push(slot);
+                let value =
+                    if bunraku_hiera::is_undef_symbol(&value) { Value::Undef } else { value };
                 self.resources.set_value(id, parameter.name, value.clone())?;
                 self.scopes[scope_id].set_parameter(slot, value);
             }
@@ -74,13 +76,9 @@ impl<'e> Evaluator<'e> {
             .edit_params(id, |all| all.reserve(code.parameters.len().saturating_sub(given)));
         let mut held_back = Vec::new();
         for (slot, parameter) in code.parameters.iter().enumerate() {
-            let Some(default) = parameter
-                .default
-                .as_ref()
-                .filter(|_| is_unset(self.scopes[scope_id].parameter(slot)))
-            else {
-                continue;
-            };
+            let is_open = is_unset(self.scopes[scope_id].parameter(slot));
+            let needs_default = |_: &_| is_open && !from_hiera.contains(&slot);
+            let Some(default) = parameter.default.as_ref().filter(needs_default) else { continue };
             let value = match default.constant() {
                 Some(value) => value.evaluated().apart(),
                 None => {
