@@ -338,7 +338,12 @@ fn each(bridge: &mut Bridge<'_, '_>, this: &Ruby, args: Args<'_>) -> Raising {
     let Some(block) = args.block else { return bridge.send(this, "to_enum", &[]) };
     for item in items(bridge, this)? {
         let item = bridge.to_ruby(&item)?;
-        block.call1(&mut bridge.vm(), &item)?;
+        let mut vm = bridge.vm();
+        match block.call1(&mut vm, &item) {
+            // That is how `break()` in a lambda arrives.
+            Err(error) if vm.is_error(&error, &STOP_ITERATION) => break,
+            result => result?,
+        };
     }
     Ok(this.clone())
 }
