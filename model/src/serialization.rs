@@ -42,11 +42,18 @@ impl<'a> Placed<'a> {
 /// A place is written as its file, line and column, without the source text.
 impl Serialize for Diagnostic {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        // Programs get the line that Puppet names.
+        let (mut main, mut labels) = (self.place.as_ref(), self.labels.clone());
+        if let Some((declaration, own)) = self.original.declaration.as_ref().zip(main) {
+            labels.retain(|label| label.place.span != declaration.span);
+            labels.insert(0, Label { place: own.clone(), message: "the value".into() });
+            main = Some(declaration);
+        }
         let message = Message {
             level: self.level.as_str(),
             code: self.code.as_str(),
-            main: Placed::new(&self.message, self.place.as_ref()),
-            labels: &self.labels,
+            main: Placed::new(&self.message, main),
+            labels: &labels,
             trace: &self.trace,
             hints: &self.hints,
         };

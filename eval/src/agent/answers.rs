@@ -60,7 +60,7 @@ impl Needs {
 
     fn are_met(&self, view: &View, node: &Node, prints: &mut Prints) -> bool {
         let count = view.catalog.resources.len();
-        self.facts.0.iter().all(|(name, value)| Facts::read(name, node) == value.as_ref())
+        self.facts.are_those_of(node)
             && self
                 .seen
                 .iter()
@@ -77,6 +77,10 @@ pub(super) struct Facts(Arc<Vec<(String, Option<Value>)>>);
 impl Facts {
     fn read<'a>(name: &str, node: &'a Node) -> Option<&'a Value> {
         fact(&node.facts, name)
+    }
+
+    pub(super) fn are_those_of(&self, node: &Node) -> bool {
+        self.0.iter().all(|(name, value)| Facts::read(name, node) == value.as_ref())
     }
 
     pub(super) fn note(&mut self, name: &str, node: &Node) {

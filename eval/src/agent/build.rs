@@ -1,6 +1,7 @@
 //! Building each resource: its provider, its values, and the names by which it is found.
 
 use bunraku_model::catalog::Resource;
+use bunraku_model::diagnostic::Original;
 use bunraku_model::value::flatten;
 use bunraku_model::{Name, Value, name};
 use smol_str::SmolStr;
@@ -181,6 +182,10 @@ fn check(
                 return true;
             }
             report.refuse_value(index, name(), item, &reason, attribute.choices());
+            if let Some(text) = item.as_str().filter(|_| attribute.is_choice(item)) {
+                let detail = format!("Invalid value {text:?}. Valid values are {}", Original::GAP);
+                report.word_last(index, Some(name()), &detail);
+            }
             return false;
         }
         _ => report.skip(index, Some(name()), Reason::Machine),
@@ -198,6 +203,14 @@ fn key_of(value: &Value) -> Option<SmolStr> {
 }
 
 fn core_key(instance: &Instance) -> Option<SmolStr> {
+    // rspec-puppet leaves a path as it is written.
+    if instance.platform().pretends_windows.is_some()
+        && instance.of.name == "file"
+        && (instance.resource.parameter("path").is_some()
+            || !instance.resource.title.ends_with('/'))
+    {
+        return key_of(&instance.name());
+    }
     if let [_] = instance.of.namevars {
         return key_of(&instance.munged_name()).filter(|_| instance.of.isomorphic);
     }

@@ -32,6 +32,7 @@ mod graph;
 mod index;
 mod modules;
 mod reach;
+mod rehearsal;
 mod relate;
 mod report;
 mod view;
@@ -43,13 +44,15 @@ use bunraku_primitives::{allowance, with_stack};
 pub use cycles::Cycle;
 pub(crate) use files::unsendable;
 pub use graph::{Cause, Edge, Graph, Rule};
+pub use rehearsal::Rehearsal;
 
-use self::modules::Modules;
+use self::modules::{Modules, Process};
 use self::report::Report;
 use self::view::View;
 use crate::Environment;
 use crate::limits::{self, Budget};
 use crate::node::Node;
+use crate::resource_types::core::Platform;
 
 /// What an agent would say to a catalog.
 #[derive(Debug)]
@@ -109,15 +112,28 @@ impl Reason {
 impl Environment {
     /// Does with the catalog of `node` what its agent does before it touches the machine.
     pub fn validate(&self, node: &Node, catalog: &Catalog) -> Verdict {
+        let platform = Platform::of(&node.facts, self.dialect());
+        self.judge(node, platform, catalog, &mut Process::default())
+    }
+
+    fn judge(
+        &self,
+        node: &Node,
+        platform: Platform,
+        catalog: &Catalog,
+        process: &mut Process,
+    ) -> Verdict {
         let mut report = Report::new(self, catalog);
-        let mut view = View::new(self, node, catalog);
+        let mut view = View::new(self, platform, catalog);
         let Budget { memory, time } = self.options.budget;
         let edges = allowance::within(memory, time, || {
             RubyVersion::of(Semantics::of(self.dialect())).during(|| {
                 with_stack(|| {
-                    let mut modules = Modules::new(node, &view);
+                    let mut modules = Modules::new(node, &view, std::mem::take(process));
                     let sound = build::all(&mut view, &mut modules, &mut report);
-                    relate::all(&view, &sound, &mut modules, &mut report)
+                    let edges = relate::all(&view, &sound, &mut modules, &mut report);
+                    *process = modules.process;
+                    edges
                 })
             })
         });

@@ -14,23 +14,37 @@ use crate::node::Node;
 use crate::resource_types::core::{CoreType, Objection, Platform, Setting, Surroundings};
 use crate::ruby_api::{Agent, Answer, Codebase, Compile, Context, Session, Step};
 
-/// One node's Ruby. Its heap is made when a resource first has no answer from an earlier node.
-pub(super) struct Modules<'e> {
-    node: &'e Node,
+/// An agent's Ruby. Its heap is made when a resource first has no answer from an earlier node.
+pub(super) struct Process {
     session: Session,
     /// The facts that the session has read. Any of them may have shaped a type.
     facts: Option<Facts>,
+}
+
+impl Default for Process {
+    fn default() -> Process {
+        Process { session: Session::default(), facts: Some(Facts::default()) }
+    }
+}
+
+impl Process {
+    /// Whether `node` would have shaped the types in the same way.
+    pub(super) fn suits(&self, node: &Node) -> bool {
+        self.facts.as_ref().is_some_and(|facts| facts.are_those_of(node))
+    }
+}
+
+/// The modules' types at work on one catalog.
+pub(super) struct Modules<'e> {
+    node: &'e Node,
+    pub(super) process: Process,
     prints: Prints,
 }
 
 impl<'e> Modules<'e> {
-    pub(super) fn new(node: &'e Node, view: &View) -> Modules<'e> {
-        Modules {
-            node,
-            session: Session::default(),
-            facts: Some(Facts::default()),
-            prints: Prints::new(view),
-        }
+    pub(super) fn new(node: &'e Node, view: &View, mut process: Process) -> Modules<'e> {
+        process.session.forget_catalog();
+        Modules { node, process, prints: Prints::new(view) }
     }
 
     /// Takes a step for a resource, and reports what that finds.
@@ -72,11 +86,13 @@ impl<'e> Modules<'e> {
     ) -> (Result<Option<Answer>, Diagnostic>, Option<Needs>) {
         let mut probe = Probe { view, step, modules: self, needs: Some(Needs::default()) };
         let answer = (&mut probe as &mut dyn Context).take_step(step).map_err(Diagnostic::from);
-        let needs =
-            probe.needs.zip(self.facts.clone()).map(|(needs, facts)| Needs { facts, ..needs });
+        let needs = probe
+            .needs
+            .zip(self.process.facts.clone())
+            .map(|(needs, facts)| Needs { facts, ..needs });
         if !matches!(answer, Ok(Some(_))) {
             // A file may have run only in part.
-            (self.session, self.facts) = (Session::default(), Some(Facts::default()));
+            self.process = Process::default();
         }
         (answer, needs)
     }
@@ -101,7 +117,7 @@ impl<'e> Context<'e> for Probe<'_, 'e> {
     }
 
     fn session(&mut self) -> &mut Session {
-        &mut self.modules.session
+        &mut self.modules.process.session
     }
 
     fn compile(&mut self) -> Option<&mut dyn Compile<'e>> {
@@ -157,7 +173,7 @@ impl<'e> Agent<'e> for Probe<'_, 'e> {
     }
 
     fn note_fact(&mut self, name: Option<&str>) {
-        match (&mut self.modules.facts, name) {
+        match (&mut self.modules.process.facts, name) {
             (Some(facts), Some(name)) => facts.note(name, self.modules.node),
             (facts, _) => *facts = None,
         }

@@ -1,5 +1,7 @@
 //! The edges of the graph: those that the code asks for, those that types add, and containment.
 
+use bunraku_model::catalog::split_reference;
+use bunraku_model::lower::canonical_name;
 use bunraku_model::value::flatten;
 use bunraku_model::{Name, Value, name};
 use rustc_hash::FxHashSet;
@@ -10,6 +12,7 @@ use super::graph::{Cause, Edge, Rule};
 use super::modules::Modules;
 use super::report::Report;
 use super::view::{Implementation, View};
+use crate::resource_types::{TitlePattern, Titles};
 use crate::ruby_api::Step;
 
 pub(super) fn all<'e>(
@@ -64,6 +67,11 @@ pub(super) fn all<'e>(
         for (attribute, reference) in automatic {
             if let Some((rule, other)) = rule_of(*attribute).zip(view.index.resolve(reference)) {
                 edges.add_automatic(holder, rule, other, None);
+            } else if let Some(type_name) = type_that_refuses_title(view, reference) {
+                let reason = format!(
+                    "its auto{attribute} asks for a title that matches no pattern of {type_name}"
+                );
+                report.refuse(holder, None, &reason);
             }
         }
         let Some(instance) = view.instance(holder) else { continue };
@@ -83,6 +91,17 @@ pub(super) fn all<'e>(
     };
     edges.all.extend(catalog.edges.iter().map(contains));
     edges.all
+}
+
+/// The agent cannot even look for a resource whose title its type would not take.
+fn type_that_refuses_title(view: &View, reference: &str) -> Option<Name> {
+    let (type_name, title) = split_reference(reference)?;
+    let type_name = canonical_name(type_name);
+    let Titles::Patterns(patterns) = &view.env.resource_type(type_name).ok()??.titles else {
+        return None;
+    };
+    let misses = |pattern: &TitlePattern| matches!(pattern.regex.is_match(title), Ok(false));
+    patterns.iter().all(misses).then_some(type_name)
 }
 
 fn rule_of(attribute: Name) -> Option<Rule> {

@@ -1,6 +1,7 @@
 //! The wording of faults, and their places.
 
 use bunraku_model::catalog::{Catalog, Resource};
+use bunraku_model::diagnostic::{Original, Raised};
 use bunraku_model::mask::Mask;
 use bunraku_model::{Diagnostic, DiagnosticCode, Name, Place, Value, error, name};
 use bunraku_primitives::NameMap;
@@ -85,9 +86,12 @@ impl<'a> Report<'a> {
         {
             fault = fault.label(declaration.clone(), "the resource is declared here");
         }
-        fault.place = own.or(declaration);
+        fault.place = own.or(declaration.clone());
         self.blamed.push(resource);
         if fault.code == DiagnosticCode::AgentRefuses {
+            let line = |place: &Place| (place.source.path().cloned(), place.line());
+            fault.original.declaration =
+                declaration.filter(|it| fault.place.as_ref().map(line) != Some(line(it)));
             self.refused.push((resource, self.faults.len()));
         }
         self.faults.push(fault);
@@ -130,6 +134,19 @@ impl<'a> Report<'a> {
             }
         };
         self.add(resource, Some(attribute), fault);
+        self.word_last(resource, Some(attribute), Original::GAP);
+    }
+
+    /// Gives the latest refusal the words of Puppet, of which `detail` says what is wrong.
+    pub(super) fn word_last(&mut self, resource: usize, attribute: Option<Name>, detail: &str) {
+        let resource = &self.catalog.resources[resource];
+        let words = match attribute {
+            Some(name) => format!("Parameter {name} failed on {resource}: {detail}"),
+            None => format!("Validation of {resource} failed: {detail}"),
+        };
+        if let Some(fault) = self.faults.last_mut() {
+            fault.original.words = Some((Raised::Bare, words));
+        }
     }
 
     /// Reports what a type's Ruby has found.
@@ -149,6 +166,7 @@ impl<'a> Report<'a> {
             }
             None => self.refuse(resource, None, &refusal.reason),
         }
+        self.word_last(resource, finding.attribute, &refusal.words);
         self.faults
             .last_mut()
             .into_iter()

@@ -8,7 +8,6 @@ use bunraku_primitives::NameMap;
 
 use super::index::Index;
 use crate::Environment;
-use crate::node::Node;
 use crate::resource_types::core::{
     CoreType, Instance, Platform, Provider, Relatives, Surroundings,
 };
@@ -46,14 +45,14 @@ pub(super) struct View<'a> {
 }
 
 impl<'a> View<'a> {
-    pub(super) fn new(env: &'a Environment, node: &Node, catalog: &'a Catalog) -> View<'a> {
+    pub(super) fn new(env: &'a Environment, platform: Platform, catalog: &'a Catalog) -> View<'a> {
         let mut view = View {
             env,
             catalog,
             knows_rules: Semantics::of(env.dialect()).resource_types == ResourceTypes::Core,
             index: Index::default(),
             providers: vec![None; catalog.resources.len()],
-            platform: Platform::of(&node.facts, env.dialect()),
+            platform,
             relatives: Relatives::default(),
             groups: NameMap::default(),
         };

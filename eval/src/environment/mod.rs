@@ -84,7 +84,7 @@ pub struct Environment {
 impl Environment {
     /// Opens the environment that `options` describes, which reaches the outside through `host`.
     pub fn open(host: Arc<dyn Host>, options: Options) -> Result<Environment> {
-        Environment::open_on(Recorded { inner: host, files: None }, options)
+        Environment::open_on(Recorded::new(host, None), options)
     }
 
     /// Whether its agents send legacy facts, by the dialect or the setting `include_legacy_facts`.

@@ -11,8 +11,8 @@ use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::{Environment, Options};
-use crate::host::Host;
 use crate::host::recorded::{FileReads, Recorded, answer};
+use crate::host::{Host, Memory};
 
 /// A long-lived environment that notices changed, new and deleted files.
 ///
@@ -57,12 +57,13 @@ impl Reloading {
         self.generation.lock().environment.clone()
     }
 
-    /// Opens another environment on the same files. It shares their parses, and what it reads
-    /// counts for [`Reloading::refresh`].
-    pub fn open_beside(&self, options: Options) -> Result<Environment> {
+    /// Opens another environment on the same files, with any `transient` ones laid over them. It
+    /// shares their parses, and what it reads of the former counts for [`Reloading::refresh`].
+    pub fn open_beside(&self, options: Options, transient: Option<&Memory>) -> Result<Environment> {
         let files = Some(Arc::clone(&self.generation.lock().files));
-        let environment =
-            Environment::open_on(Recorded { inner: Arc::clone(&self.host), files }, options)?;
+        let transient = transient.map(Memory::host);
+        let host = Recorded { inner: Arc::clone(&self.host), files, transient };
+        let environment = Environment::open_on(host, options)?;
         Ok(Environment { parsed: Some(Arc::clone(&self.parsed)), ..environment })
     }
 
@@ -97,7 +98,7 @@ impl Reloading {
 impl Generation {
     fn open(host: &Arc<dyn Host>, options: &Options, parsed: &Arc<Parsed>) -> Generation {
         let files = Arc::<FileReads>::default();
-        let host = Recorded { inner: Arc::clone(host), files: Some(Arc::clone(&files)) };
+        let host = Recorded::new(Arc::clone(host), Some(Arc::clone(&files)));
         let environment = Environment::open_on(host, options.clone()).map(|environment| {
             Arc::new(Environment { parsed: Some(Arc::clone(parsed)), ..environment })
         });

@@ -10,6 +10,7 @@ use super::Evaluator;
 use super::closures::Closure;
 use crate::environment::Function;
 use crate::frames::trace;
+use crate::ruby_api::Session;
 
 impl<'e> Evaluator<'e> {
     pub(super) fn call(&mut self, call: &'e Call, span: Span) -> Flow {
@@ -64,7 +65,8 @@ impl<'e> Evaluator<'e> {
         arguments: &mut [Value],
         block: Option<Block>,
     ) -> Flow {
-        match self.find_function(name)? {
+        let is_replaced = |ruby: &Session, function: &Function| matches!(function, Function::Builtin(builtin) if ruby.replaces(builtin, name));
+        match self.find_function(name)?.filter(|function| !is_replaced(&self.ruby, function)) {
             Some(function) => self.invoke(function, arguments, block),
             None if self.ruby.has_legacy_function(name) => {
                 self.nested(|this| this.ruby_api().call_defined_legacy(name, arguments))

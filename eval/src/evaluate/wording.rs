@@ -32,7 +32,7 @@ pub(super) fn in_instance(unwind: Unwind) -> Unwind {
     unwind.map_error(|mut error| {
         let is_known = error.original.words.is_some() || error.code == DiagnosticCode::Fail;
         if is_known && error.original.during.is_some() {
-            let inner = error.original_message();
+            let inner = error.known_words();
             error = error.in_puppet(Raised::Parse, inner);
         }
         error.original.during = Some(RESOURCE);

@@ -8,13 +8,15 @@ use bunraku_reads::{Digest, Read, note};
 use parking_lot::Mutex;
 use rustc_hash::FxHashSet;
 
-use super::{Command, Entry, Host, HostError, HostResult, Kind, Output, Response};
+use super::{Command, Entry, Host, HostError, HostResult, Kind, Output, Response, Sandbox};
 
 /// A host that adds each question to the reads of the work that asks it.
 pub(crate) struct Recorded {
     pub inner: Arc<dyn Host>,
     /// Where to keep all questions about files as well, whoever asks them.
     pub files: Option<Arc<FileReads>>,
+    /// Files that the caller has made up. They cannot change, so using one is no read.
+    pub transient: Option<Sandbox>,
 }
 
 /// Questions about files, with the answers that they got.
@@ -41,6 +43,10 @@ pub fn answer(host: &dyn Host, read: Read<&str>) -> Digest {
 }
 
 impl Recorded {
+    pub(crate) fn new(inner: Arc<dyn Host>, files: Option<Arc<FileReads>>) -> Recorded {
+        Recorded { inner, files, transient: None }
+    }
+
     fn noted<T: Answer>(&self, read: Read<&str>, answer: T) -> T {
         note(read, || answer.digest());
         if let Some(files) = self.files.as_ref().filter(|_| read.path().is_some()) {
@@ -53,15 +59,19 @@ impl Recorded {
 
 impl Host for Recorded {
     fn read(&self, path: &str) -> HostResult<Vec<u8>> {
-        self.noted(Read::File(path), self.inner.read(path))
+        let transient = self.transient.as_ref().and_then(|files| files.read(path).ok());
+        transient.map_or_else(|| self.noted(Read::File(path), self.inner.read(path)), Ok)
     }
 
     fn kind(&self, path: &str) -> HostResult<Kind> {
-        self.noted(Read::Kind(path), self.inner.kind(path))
+        let transient = self.transient.as_ref().and_then(|files| files.kind(path).ok());
+        transient.map_or_else(|| self.noted(Read::Kind(path), self.inner.kind(path)), Ok)
     }
 
     fn list(&self, path: &str) -> HostResult<Vec<Entry>> {
-        self.noted(Read::List(path), self.inner.list(path))
+        let listed = self.noted(Read::List(path), self.inner.list(path));
+        listed
+            .or_else(|error| self.transient.as_ref().and_then(|it| it.list(path).ok()).ok_or(error))
     }
 
     fn refresh(&self) {

@@ -142,7 +142,10 @@ impl Bridge<'_, '_> {
 
     /// The exception with which the compile of `node` ends.
     pub(super) fn raise_for_node(&mut self, error: Diagnostic, node: &str) -> Error {
-        let message = format!("{} on node {node}", error.original_message());
+        let mut message = error.original_message();
+        if error.code != DiagnosticCode::AgentRefuses {
+            message += &format!(" on node {node}");
+        }
         let class = match (error.code, &error.original.words) {
             (DiagnosticCode::Unsupported | DiagnosticCode::Limit | DiagnosticCode::Internal, _) => {
                 return self.raise(error.into());

@@ -182,6 +182,12 @@ impl super::Session {
     pub(crate) fn has_legacy_function(&self, name: Name) -> bool {
         self.legacy.contains_key(&name)
     }
+
+    /// Whether a spec has defined its own `name` in the place of a built-in 3.x function.
+    #[inline]
+    pub(crate) fn replaces(&self, builtin: &Builtin, name: Name) -> bool {
+        self.allows_overrides && builtin.is_legacy() && self.has_legacy_function(name)
+    }
 }
 
 impl dyn Context<'_> + '_ {

@@ -7,7 +7,7 @@ use bunraku_model::{Result, error};
 use bunraku_project::git::Repository;
 use bunraku_project::{Project, files};
 
-const MODULES: &str = "spec/fixtures/modules";
+pub(crate) const MODULES: &str = "spec/fixtures/modules";
 
 /// The sandbox of the project, with the fixtures that lie elsewhere.
 pub(crate) fn sandbox(project: &Project) -> Result<Sandbox> {

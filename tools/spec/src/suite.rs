@@ -144,7 +144,7 @@ impl Suite {
             name: Some("rp_env".to_owned()),
             dialect: project.options.dialect,
             manifest: Some(Manifest::Code(String::new())),
-            modulepath: Some(Vec::new()),
+            modulepath: Some(vec![path::join(&root, fixtures::MODULES)]),
             eyaml_key: project.options.eyaml_key.clone(),
             settings: [("vardir", TEMPORARY_FOLDER), ("include_legacy_facts", "true")]
                 .map(|(name, value)| (name.to_owned(), value.to_owned()))
@@ -263,7 +263,7 @@ impl Suite {
             .iter_mut()
             .for_each(|it| it.hints = vec!["if you trust the specs, pass `--allow PATH`".into()]);
         let modules =
-            self.host.list(&path::join(&self.root, "spec/fixtures/modules")).unwrap_or_default();
+            self.host.list(&path::join(&self.root, fixtures::MODULES)).unwrap_or_default();
         if modules.len() <= 1 && self.host.is_file(&path::join(&self.root, ".fixtures.yml")) {
             warnings.push(
                 warning!(FileNotFound, "spec/fixtures/modules has no other module")

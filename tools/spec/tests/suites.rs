@@ -177,7 +177,7 @@ fn coverage_below_what_the_suite_demands_fails_it() {
         RSpec::Puppet::Coverage.add_filter_regex('file', /conf$/)
         describe('demo') { it { is_expected.to contain_package('demo') } }";
     demo.write("spec/classes/demo_spec.rb", text);
-    let report = demo.run(&demo.only("spec/classes"));
+    let report = demo.run(&demo.only("spec/classes/demo_spec.rb"));
     assert!(report.count(Status::Passed) == 1 && !report.is_success());
     assert_eq!(
         Vec::from_iter(report.coverage.unwrap().untouched),
@@ -198,19 +198,27 @@ fn a_linked_fixture_is_seen_only_if_it_is_a_module() {
     let text = "require 'spec_helper'\ndescribe('other') { it { is_expected.to compile }
         it { expect(File.exist?('spec/fixtures/modules/private/key')).to be(false) } }";
     demo.write("spec/classes/demo_spec.rb", text);
-    assert_eq!(demo.run(&demo.only("spec/classes")).summary(), "2 examples, 0 failures");
+    assert_eq!(
+        demo.run(&demo.only("spec/classes/demo_spec.rb")).summary(),
+        "2 examples, 0 failures"
+    );
 }
 
 #[test]
-fn a_bundled_gem_loads_when_a_spec_names_it() {
+fn a_bundled_gem_loads_as_far_as_it_can() {
     let demo = Demo::new();
-    demo.write("Gemfile.lock", "GEM\n  specs:\n    some_gem (1.0)\n");
+    demo.write("Gemfile.lock", "GEM\n  specs:\n    some_gem (1.0)\n    hard (1.0)\n");
     let gems = "vendor/bundle/ruby/3.2.0/gems";
     demo.write(&format!("{gems}/some_gem-1.0/lib/some_gem.rb"), "require 'two'\nSomeGem = Two");
     demo.write(&format!("{gems}/two-1.0/lib/two.rb"), "Two = 2");
-    let text = "require 'some_gem'\ndescribe('a') { it { expect(SomeGem).to eq(2) } }";
+    demo.write(&format!("{gems}/hard-1.0/lib/hard.rb"), "require 'hard.so'\nHard = 1");
+    let text = "require 'some_gem'\nrequire 'hard'
+        describe('a') { it { expect(Two).to eq(SomeGem) }\nit { Hard } }";
     demo.write("spec/hosts/a_spec.rb", text);
-    assert_eq!(demo.run(&demo.only("spec/hosts")).summary(), "1 example, 0 failures");
+    assert_eq!(
+        demo.run(&demo.only("spec/hosts")).summary(),
+        "2 examples, 0 failures, 1 unsupported"
+    );
 }
 
 #[test]
@@ -221,5 +229,8 @@ fn a_spec_can_stand_in_for_the_main_class_of_its_module() {
         let(:pre_condition) { 'class demo { $word = hello } include demo' }
         it { is_expected.to contain_notify('hello') } }";
     demo.write("spec/classes/demo_spec.rb", text);
-    assert_eq!(demo.run(&demo.only("spec/classes")).summary(), "1 example, 0 failures");
+    assert_eq!(
+        demo.run(&demo.only("spec/classes/demo_spec.rb")).summary(),
+        "1 example, 0 failures"
+    );
 }

@@ -2,7 +2,7 @@
 
 use bunraku_functions::Flow;
 use bunraku_model::catalog::split_reference;
-use bunraku_model::diagnostic::Raised;
+use bunraku_model::diagnostic::{Original, Raised};
 use bunraku_model::program::{Arrow, Expr, ExprKind};
 use bunraku_model::value::each_leaf;
 use bunraku_model::{Name, Value, bail, error};
@@ -105,7 +105,10 @@ impl<'e> Evaluator<'e> {
                 error!(UnknownResource, "this arrow names {reference}, which is not declared")
                     .in_puppet(
                         Raised::Bare,
-                        format!("Could not find resource '{reference}' for relationship"),
+                        format!(
+                            "Could not find resource '{reference}' for relationship {}",
+                            Original::GAP
+                        ),
                     );
             self.resources.suggest_title(error, type_name, title).into()
         })

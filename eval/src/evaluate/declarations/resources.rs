@@ -97,7 +97,13 @@ impl<'e> Evaluator<'e> {
         let value = self.eval(expr)?;
         let is_single = value.as_array().is_none();
         let title = |value: Value| {
-            let is_empty = value.as_str() == Some("");
+            let words = match &value {
+                Value::Undef => Some("Missing title. The title expression resulted in undef"),
+                Value::String(_) => Some(
+                    "Empty string title at 0. Title strings must have a length greater than zero.",
+                ),
+                _ => None,
+            };
             let problem = match value {
                 Value::String(title) if !title.is_empty() => return Ok(Some(title)),
                 Value::Default => return Ok(None),
@@ -107,9 +113,10 @@ impl<'e> Evaluator<'e> {
             };
             let error = error!(BadTitle, "a title must be a string, but this is {problem}")
                 .at(self.frames.site_of(expr.span).place());
-            let words =
-                "Empty string title at 0. Title strings must have a length greater than zero.";
-            Err(if is_empty && is_single { error.in_puppet(Raised::Issue, words) } else { error })
+            Err(match words.filter(|_| is_single) {
+                Some(words) => error.in_puppet(Raised::Issue, words),
+                None => error,
+            })
         };
         match value {
             Value::Array(_) => {

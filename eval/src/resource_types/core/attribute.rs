@@ -139,6 +139,11 @@ impl Attribute {
         self.all_words().filter(|_| self.rule.is_none()).map(|word| word.text)
     }
 
+    /// Whether it refuses `value` only because that is none of its words.
+    pub(crate) fn is_choice(&self, value: &Value) -> bool {
+        !self.is_flag && self.choices().next().is_some() && self.word_for(value).is_none()
+    }
+
     /// The words that it takes, beside what its rule allows.
     pub(crate) fn known_words(&self) -> impl Iterator<Item = &'static str> {
         self.all_words().map(|word| word.text)

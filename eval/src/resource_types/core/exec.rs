@@ -23,7 +23,9 @@ pub(super) static EXEC: CoreType = CoreType {
             .rule(|value, exec| value.items().iter().try_for_each(|path| absolute(path, exec))),
         parameter("cwd").rule(absolute),
         parameter("user").rule(|_, exec| {
-            demand(!exec.platform().is_windows(), "Windows cannot run a command as another user")
+            let platform = exec.platform();
+            let is_possible = !platform.is_windows() || platform.pretends_windows.is_some();
+            demand(is_possible, "Windows cannot run a command as another user")
         }),
         parameter("group"),
         property("returns"),

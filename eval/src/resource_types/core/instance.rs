@@ -77,7 +77,7 @@ pub(crate) struct Instance<'a> {
 }
 
 impl<'a> Instance<'a> {
-    pub(super) fn platform(&self) -> &'a Platform {
+    pub(crate) fn platform(&self) -> &'a Platform {
         self.around.platform()
     }
 

@@ -19,7 +19,7 @@ pub(crate) fn fact<'a>(facts: &'a Map, name: &str) -> Option<&'a Value> {
 }
 
 /// Each text is in lower case, and empty if the facts do not say.
-#[derive(Debug, Default, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Platform {
     /// The version of the agent.
     pub(crate) dialect: Dialect,
@@ -30,6 +30,8 @@ pub(crate) struct Platform {
     /// What the facts `service_provider` and `package_provider` report of the agent's choice.
     pub(super) service_provider: String,
     pub(super) package_provider: String,
+    /// In a spec, whether rspec-puppet makes Puppet take itself to be on Windows.
+    pub(crate) pretends_windows: Option<bool>,
 }
 
 impl Platform {
@@ -47,15 +49,26 @@ impl Platform {
             major: major.split('.').next().and_then(|digits| digits.parse().ok()),
             service_provider: text(&["service_provider"]),
             package_provider: text(&["package_provider"]),
+            pretends_windows: None,
         }
     }
 
+    /// That of a spec, where the first of four facts decides, and without any it is not Windows.
+    pub(crate) fn of_spec(facts: &Map, dialect: Dialect) -> Platform {
+        let names = ["operatingsystem", "osfamily", "os.name", "os.family"];
+        let system = names.iter().find_map(|name| fact(facts, name));
+        let is_windows = system.is_some_and(|name| word(name).eq_ignore_ascii_case("windows"));
+        Platform { pretends_windows: Some(is_windows), ..Platform::of(facts, dialect) }
+    }
+
     fn is_known(&self) -> bool {
-        [&self.kernel, &self.family, &self.name].iter().any(|text| !text.is_empty())
+        self.pretends_windows.is_some()
+            || [&self.kernel, &self.family, &self.name].iter().any(|text| !text.is_empty())
     }
 
     pub(crate) fn is_windows(&self) -> bool {
-        [&self.kernel, &self.family, &self.name].iter().any(|text| *text == "windows")
+        let names = [&self.kernel, &self.family, &self.name];
+        self.pretends_windows.unwrap_or_else(|| names.iter().any(|text| *text == "windows"))
     }
 
     pub(super) fn is_linux(&self) -> Option<bool> {

@@ -10,7 +10,7 @@ use std::sync::{Arc, LazyLock};
 
 use bunraku_functions::Flow;
 use bunraku_model::catalog::Catalog;
-use bunraku_model::diagnostic::Label;
+use bunraku_model::diagnostic::{Label, Original};
 use bunraku_model::{Name, Value};
 use bunraku_ruby::Program;
 use bunraku_ruby::classes::{ARGUMENT_ERROR, RUNTIME_ERROR};
@@ -111,6 +111,8 @@ pub(crate) struct Finding {
 #[derive(Debug)]
 pub(crate) struct Refusal {
     pub(crate) reason: String,
+    /// The reason as far as it is known in Puppet's words.
+    pub(crate) words: String,
     /// Whether the type calls the attribute sensitive.
     pub(crate) is_secret: bool,
     /// The line of the module that raised it.
@@ -121,11 +123,22 @@ pub(crate) struct Refusal {
 #[derive(Default)]
 pub(super) struct State {
     is_ready: bool,
+    /// Whether the heap still has the resources of an earlier catalog.
+    is_stale: bool,
     /// Whether the check that is running has asked about the machine.
     has_guessed: bool,
     /// The objects that stand for the catalog's resources.
     stand_ins: Vec<Ruby>,
     stand_in_classes: bunraku_primitives::NameMap<bunraku_ruby::Class>,
+}
+
+impl super::Session {
+    /// Keeps the types that are loaded, for the resources of another catalog.
+    pub(crate) fn forget_catalog(&mut self) {
+        self.agent.stand_ins.clear();
+        self.agent.is_stale = self.agent.is_ready;
+        self.refusal = None;
+    }
 }
 
 impl dyn Context<'_> + '_ {
@@ -171,6 +184,9 @@ impl Bridge<'_, '_> {
             }
         }
         let agent = natives::AGENT.value();
+        if std::mem::take(&mut self.session().agent.is_stale) {
+            self.send(&agent, "forget_resources", &[])?;
+        }
         let mut answer = Answer::default();
         let (method, index) = match step {
             Step::Build(index) => ("build", index),
@@ -235,11 +251,22 @@ impl Bridge<'_, '_> {
         let code = self.code;
         let mut vm = self.vm();
         let mut reason = vm.exception_message(&exception);
+        let mut note = |name| -> Raising<_> {
+            let note = vm.instance_variable(&exception, name)?.filter(Ruby::is_truthy);
+            note.map(|text| vm.to_text(&text)).transpose()
+        };
+        let (lead, words, is_passed_on) =
+            (note("@bunraku_lead")?, note("@bunraku_words")?, note("@bunraku_failure")?.is_some());
+        let locations = vm.exception_locations(&exception);
+        let author = locations.get(usize::from(is_passed_on));
+        let is_modules = author.is_some_and(|line| line.file.starts_with('/'));
+        let words = words.as_deref().unwrap_or(if is_modules { &reason } else { Original::GAP });
+        let words = lead.unwrap_or_default() + words;
         if !vm.is_a(&exception, &RUNTIME_ERROR) && !vm.is_a(&exception, &ARGUMENT_ERROR) {
             reason =
                 format!("the type's Ruby fails on it: {reason} ({})", vm.class_name(&exception));
         }
-        let origin = vm.exception_locations(&exception).iter().find_map(|location| {
+        let origin = locations.iter().find_map(|location| {
             let source = code.ruby_source(&location.file)?;
             Some(Label {
                 place: source.place(source.line_span(location.line)),
@@ -248,7 +275,7 @@ impl Bridge<'_, '_> {
         });
         Ok(Finding {
             attribute,
-            refusal: Some(Refusal { reason, is_secret: is_secret.is_truthy(), origin }),
+            refusal: Some(Refusal { reason, words, is_secret: is_secret.is_truthy(), origin }),
         })
     }
 }

@@ -5,6 +5,15 @@ module ::RSpec
     STRING = '3.13.0'
   end
 
+  module Support
+    extend Partial
+
+    module OS
+      def self.windows? = false
+      def self.windows_file_path? = false
+    end
+  end
+
   module Core
     Version = ::RSpec::Version
 
@@ -153,6 +162,8 @@ module ::RSpec
     def configuration = @configuration ||= Core::Configuration.new
     def configure = block_given? && yield(configuration)
     def deprecate(*) = nil
+    def const_missing(name) = Native.unsupported("the constant `RSpec::#{name}`")
+    def world = Native.unsupported('`RSpec.world`')
     attr_accessor :current_example
   end
 end

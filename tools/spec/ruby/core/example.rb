@@ -64,9 +64,10 @@ module ::RSpec::Core
       take_own_mixins unless @own.empty?
       before, after, around = example_group.example_hooks
       around.empty? ? run_hooks_and_block(before, after) : run_around(around, before, after)
-      conclude
+      @lack ? Bunraku.fail_with(@lack) : conclude
     ensure
       ::RSpec::Mocks.space.reset
+      ::Puppet.settings.reset
       ::RSpec.current_example = @example_group_instance = @last_expectation = @errors = nil
     end
 
@@ -100,15 +101,17 @@ module ::RSpec::Core
         fitting(before).each { |hook| instance.instance_exec(self, &hook.block) }
         instance.instance_exec(self, &@block)
       end
-      unheard = exception && !pending_message && ::RSpec::Mocks.space.unheard
-      Native.unsupported("built-in functions that call a mock of `#{unheard}`") if unheard
-      generate_description unless @text
+      generate_description unless @text || @lack
       fitting(after).each { |hook| guarded { instance.instance_exec(self, &hook.block) } }
       guarded { ::RSpec::Mocks.space.verify } unless exception
+      unheard = exception && !pending_message && ::RSpec::Mocks.space.unheard
+      guarded { Native.unsupported("built-in functions that call a mock of `#{unheard}`") } if unheard
     end
 
-    def guarded
-      yield
+    # Hooks clean up for the next example, so they run even after something is unsupported.
+    def guarded(&step)
+      lack = Bunraku.attempt(&step)
+      @lack ||= lack
     rescue Skipped => e
       @skipped = e.message
     rescue Exception => e

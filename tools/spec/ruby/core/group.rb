@@ -116,6 +116,8 @@ module ::RSpec::Core
       def context_variables = @context_variables || {}
 
       def enter
+        # What was set while files loaded would reach only one example, and which depends on the threads.
+        ::Puppet.settings.reset if top_level?
         holder = new(top_level? ? {} : superclass.context_variables)
         (context_hooks(:before) + hooks_at(:before, :context)).each { |hook| holder.instance_exec(holder, &hook.block) }
         nil

@@ -11,10 +11,8 @@ class ::Object
     super(name.start_with?('./', '../') ? File.expand_path(name) : name)
   rescue LoadError => e
     raise unless e.path == name
-    return super(name) if ::RSpec::Core::AbsentGems.find_in_bundle(name)
-    raise unless ::RSpec::Core::AbsentGems.add?(name)
 
-    true
+    ::RSpec::Core::AbsentGems.from_bundle?(name) { super(name) } || ::RSpec::Core::AbsentGems.add?(name) || raise(e)
   end
 
   def load(name) = super(File.file?(name) ? File.expand_path(name) : name)
@@ -30,8 +28,8 @@ class ::Object
 end
 
 module ::RSpec::Core
-  # A gem of the Gemfile may be absent, or more than this Ruby can run. So it loads only when an
-  # example needs it, and only those examples need fail.
+  # A gem of the Gemfile may be absent, or more than this Ruby can run. Only the examples that
+  # use it need fail.
   module AbsentGems
     def self.names = @names ||= []
 
@@ -59,27 +57,35 @@ module ::RSpec::Core
       Native.unsupported("#{what}, perhaps from the gem `#{names.uniq.join('` or `')}`") unless names.empty?
     end
 
-    def self.find_in_bundle(library)
-      file = @is_loading && Dir["{.,}vendor/{bundle/,}ruby/*/gems/*/lib/#{library}.rb"].max
-      file && $LOAD_PATH << File.expand_path(file.delete_suffix("/#{library}.rb"))
-    end
-
-    # Loads the gem that a constant is named after, if Bundler has put it into the repository.
-    def self.load_for(constant)
-      library = names.find { |name| name.delete('-_/').casecmp?(constant.to_s) }
-      was_loading, @is_loading = @is_loading, true
-      library && find_in_bundle(library) && require(library) && Object.const_defined?(constant)
-    ensure
-      @is_loading = was_loading
+    # Whether Bundler has put the library into the repository, and the block could load it.
+    def self.from_bundle?(library, &load)
+      file = Dir["{.,}vendor/{bundle/,}ruby/*/{bundler/,}gems/*/lib/#{library}.rb"].max or return false
+      $LOAD_PATH << File.expand_path(file.delete_suffix("/#{library}.rb"))
+      Bunraku.attempt(&load).nil?
+    rescue ScriptError, StandardError
+      false
     end
 
     module Constants
-      def const_missing(name) = AbsentGems.load_for(name) ? Object.const_get(name) : AbsentGems.refuse("the constant `#{name}`")
+      def const_missing(name) = AbsentGems.refuse("the constant `#{name}`")
     end
   end
 end
 
-# Files below the temporary folder exist only in this heap.
+# Specs ask this to learn which methods `crypt` has, and here it has those of a current glibc.
+require 'etc'
+module ::Etc
+  CS_GNU_LIBC_VERSION = 2
+  def self.confstr(name) = name == CS_GNU_LIBC_VERSION ? 'glibc 2.36' : Native.unsupported('`Etc.confstr`')
+end
+
+# Specs name `/tmp` where any existing path will do.
+%i[exist? directory?].each do |name|
+  native = File.method(name)
+  File.define_singleton_method(name) { |path| path == '/tmp' || native.call(path) }
+end
+
+# Files below the temporary folder exist only in memory.
 class << ::Dir
   def tmpdir = Bunraku.temporary_folder.tap { |folder| FileUtils.mkdir_p(folder) }
 

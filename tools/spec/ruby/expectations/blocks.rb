@@ -5,11 +5,13 @@ module ::RSpec::Matchers
   ExpectedError = Struct.new(:kind, :message) do
     def self.of(first, second) = first.is_a?(String) || first.is_a?(Regexp) ? new(nil, first) : new(first, second)
 
+    # Where Puppet has other words than bunraku, neither a hit nor a miss among those proves anything.
     def ===(error)
-      fits = (kind.nil? || kind === error) && (message.nil? || message === error.message)
-      # A miss proves nothing if Puppet would have used other words.
       reason = error.is_a?(::RSpec::Expectations::ExpectationNotMetError) ? error.reason : error
-      Native.unsupported("Puppet's own words for \"#{reason.message}\"") if !fits && reason && Bunraku.reworded?(reason)
+      given, known = reason && Bunraku.rewording(reason)
+      text = given ? error.message.sub(given) { known } : error.message
+      fits = (kind.nil? || kind === error) && (message.nil? || message === text)
+      Native.unsupported("Puppet's own words for \"#{reason.message}\"") if given && !fits
       fits
     end
 

@@ -83,6 +83,7 @@ module ::RSpec
 
   module Matchers
     NOTHING = Object.new
+    COUNTS = { once: 1, twice: 2, thrice: 3 }.freeze
 
     # Whether `actual` is, or is matched by, `expected`, at any depth.
     def self.fit?(expected, actual)
@@ -100,6 +101,7 @@ module ::RSpec
       fit?(item, hash.fetch(key) { return !key.is_a?(String) && hash.any? { |pair| fit?([key, item], pair) } })
     end
 
+    def self.count(given) = COUNTS.fetch(given, given)
     def self.show(value) = value.is_a?(Composable) ? "(#{value.description})" : value.inspect
     def self.list(values) = values.map { |value| show(value) }.join(', ')
 
@@ -126,6 +128,9 @@ module ::RSpec
         match?(actual)
       end
 
+      # Marks one that is written as a noun, such as `a_kind_of`. `and_return` takes no other.
+      def as_phrase = tap { @is_phrase = true }
+      def phrase? = @is_phrase
       def inspect = description
       def failure_message = "expected #{actual.inspect} to #{description}"
       def failure_message_when_negated = "expected #{actual.inspect} not to #{description}"

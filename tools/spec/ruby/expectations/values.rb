@@ -75,6 +75,13 @@ module ::RSpec::Matchers
   class Include < EachOf
     def initialize(*expected) = super('include', *expected) { |actual, item| includes?(actual, item) }
     def fits?(actual) = actual.respond_to?(:include?)
+    def exactly(count) = counted(Matchers.count(count)..Matchers.count(count))
+    def at_least(count) = counted(Matchers.count(count)..)
+    def at_most(count) = counted(0..Matchers.count(count))
+    COUNTS.each_key { |word| define_method(word) { exactly(word) } }
+    def times = self
+    def match?(actual) = @range ? fits?(actual) && @range.cover?(count_in(actual, *expected)) : super
+    def does_not_match?(actual) = @range ? fits?(@actual = actual) && !match?(actual) : super
     def items = expected.flat_map { |item| item.is_a?(Hash) && actual.is_a?(Hash) ? item.map { |pair| [pair].to_h } : [item] }
 
     def includes?(actual, item)
@@ -83,6 +90,11 @@ module ::RSpec::Matchers
 
       actual.include?(item) || (actual.is_a?(Hash) ? actual.keys : actual).any? { |own| Matchers.fit?(item, own) }
     end
+
+    private
+
+    def counted(range) = tap { @range = range }
+    def count_in(actual, item) = actual.is_a?(String) ? actual.scan(item).size : actual.count { |own| Matchers.fit?(item, own) }
   end
 
   class ContainExactly < Base
@@ -178,8 +190,11 @@ module ::RSpec::Matchers
     end
   end
 
+  %i[be_an be_a_kind_of be_kind_of].each { |name| alias_method name, :be_a }
+  alias be_instance_of be_an_instance_of
+
   {
-    be_a: %i[be_an be_a_kind_of be_kind_of a_kind_of], be_an_instance_of: %i[be_instance_of an_instance_of],
+    be_a: %i[a_kind_of], be_an_instance_of: %i[an_instance_of],
     be_falsey: %i[be_falsy a_falsey_value a_falsy_value], be_truthy: %i[a_truthy_value], be_nil: %i[a_nil_value],
     be: %i[a_value], be_within: %i[a_value_within within], be_between: %i[a_value_between],
     eq: %i[an_object_eq_to eq_to], match: %i[match_regex a_string_matching an_object_matching matching],
@@ -189,5 +204,5 @@ module ::RSpec::Matchers
     end_with: %i[a_string_ending_with a_collection_ending_with ending_with],
     have_attributes: %i[an_object_having_attributes having_attributes],
     respond_to: %i[an_object_responding_to responding_to], satisfy: %i[an_object_satisfying satisfying]
-  }.each { |name, others| others.each { |other| alias_method other, name } }
+  }.each { |name, others| others.each { |other| define_method(other) { |*arguments, &block| __send__(name, *arguments, &block).as_phrase } } }
 end

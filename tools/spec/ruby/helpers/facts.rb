@@ -21,6 +21,8 @@ module ::RspecPuppetFacts
     Bunraku.facts_of(systems, version).to_h { |name, facts| [name, RspecPuppetFacts.complete(name, facts)] }
   end
 
+  def stringify_keys(hash) = hash.to_h { |key, value| [key.to_s, value.is_a?(Hash) ? stringify_keys(value) : value] }
+
   def add_custom_fact(name, value, options = {})
     RspecPuppetFacts.custom_facts[RspecPuppetFacts.key(name)] = [value, options]
   end

@@ -31,6 +31,14 @@ module ::PuppetlabsSpec
     end
   end
 
+  # Each example has one as `@logs`, but a compile's messages do not reach it.
+  class Log
+    include Partial
+
+    def clear = self
+  end
+  ::RSpec.configuration.prepend_before { @logs = Log.new }
+
   ::RSpec::Core::ExampleGroup.extend(Files, Fixtures).include(Fixtures)
   ::RSpec::Matchers.define(:have_matching_element) { |pattern| match { |items| items.any? { |item| item =~ pattern } } }
 end

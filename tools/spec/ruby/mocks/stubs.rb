@@ -5,7 +5,7 @@ module ::RSpec::Mocks
 
   # Which calls are meant, how many of them, and what they do.
   class Stub
-    COUNTS = { once: 1, twice: 2, thrice: 3 }.freeze
+    COUNTS = ::RSpec::Matchers::COUNTS
 
     attr_reader :name
 
@@ -57,10 +57,11 @@ module ::RSpec::Mocks
       ::RSpec::Matchers.fit?(wanted, given)
     end
 
-    def call(original, arguments, keywords, block)
+    # The block gives the method that has been replaced.
+    def call(arguments, keywords, block)
       @calls += 1
       complain if @range&.end && @calls > @range.end
-      return @wrapper.call(original, *arguments, **keywords, &block) if @wrapper
+      return @wrapper.call(yield, *arguments, **keywords, &block) if @wrapper
 
       yielded = @yields&.map { |values| block.call(*values) }&.last
       @action ? @action.call(*arguments, **keywords, &block) : yielded
@@ -102,7 +103,7 @@ module ::RSpec::Mocks
       calls << given
       fitting = stubs.reverse.select { |stub| stub.takes?(given) }
       stub = fitting.find { |it| it.expected? && !it.used_up? } || fitting.find { |it| !it.expected? } || fitting.first
-      return stub.call(original_of(receiver), arguments, keywords, block) if stub
+      return stub.call(arguments, keywords, block) { original_of(receiver) } if stub
 
       raise MockExpectationError, "`#{@name}` was called with (#{::RSpec::Matchers.list(given)}), and not as #{stubs.join(' or ')}"
     end
@@ -110,8 +111,8 @@ module ::RSpec::Mocks
     # Whether it stands in for something of Puppet's or Ruby's own, and was never called. Puppet's
     # functions could have called it, and bunraku's do not.
     def unheard?
-      is_native = @original && !@original.source_location
-      is_native && calls.empty? && stubs.none?(&:expected?)
+      is_native = @original && !@original.source_location&.first&.start_with?('/')
+      is_native && calls.empty? && (stubs.none?(&:expected?) || @owner.inspect.include?('Puppet'))
     end
 
     def restore
@@ -141,10 +142,12 @@ module ::RSpec::Mocks
       # Specs are run as root from the start, and nothing outside a spec knows a double.
       @affects_compiles = true unless stub.name == :root? || owner <= Double
       (@replacements[[owner, stub.name]] ||= Replacement.new(owner, stub.name)).stubs << stub
+      ::RSpec::Puppet::Mocks.expose_files if owner == ::Puppet::FileSystem.singleton_class
       stub
     end
 
     def find(owner, name) = @replacements[[owner, name.to_sym]]
+    def named(name) = @replacements.each_value.select { |replacement| replacement.stubs.first.name == name }
     def verify = @replacements.each_value { |replacement| replacement.stubs.each(&:verify) }
     def unheard = @replacements.each_value.find(&:unheard?)&.stubs&.first
     def on_reset(&undoing) = @undoings << undoing

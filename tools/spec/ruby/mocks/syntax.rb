@@ -88,8 +88,10 @@ module ::RSpec::Mocks
   end
 
   def self.add(owner, stub)
-    is_known = owner <= Double || owner.method_defined?(stub.name) || owner.private_method_defined?(stub.name)
-    Native.unsupported("a verified mock of `#{stub.name}`") if configuration.verify_partial_doubles && !is_known
+    model = owner <= Double ? owner.instance_variable_get(:@model) : (owner if configuration.verify_partial_doubles)
+    # The real class may have a method that the one here lacks.
+    is_known = !model || model.method_defined?(stub.name) || model.private_method_defined?(stub.name)
+    Native.unsupported("a verified mock of `#{stub.name}`") unless is_known
     space.add(owner, stub)
   end
 
@@ -98,7 +100,7 @@ module ::RSpec::Mocks
     def any_args = ANY_ARGUMENTS
     def no_args = NO_ARGUMENTS
     def boolean = Simple.new('a boolean') { |actual| [true, false].include?(actual) }
-    def kind_of(kind) = Simple.new('a kind of', kind) { |actual| actual.is_a?(kind) }
+    def kind_of(kind) = Simple.new('a kind of', kind) { |actual| actual.is_a?(kind) }.as_phrase
     def instance_of(kind) = Simple.new('an instance of', kind) { |actual| actual.instance_of?(kind) }
     def duck_type(*names) = ::RSpec::Matchers::EachOf.new('respond to', *names) { |actual, name| actual.respond_to?(name) }
     def hash_including(*parts) = Simple.new('a hash including', *parts) { |actual| actual.is_a?(Hash) && ::RSpec::Matchers::Include.new(*parts) === actual }
@@ -118,11 +120,11 @@ module ::RSpec::Mocks
     def have_received(name, &block) = HaveReceived.new(name, block)
     def double(*arguments) = Double.new(*arguments)
     def spy(*arguments) = double(*arguments).as_null_object
-    def instance_double(kind, *arguments) = double(kind, arguments.last.is_a?(Hash) ? arguments.last : {})
+    def instance_double(kind, *arguments) = verified_double(kind, arguments, &:itself)
+    def class_double(kind, *arguments) = verified_double(kind, arguments, &:singleton_class)
+    def object_double(object, *arguments) = verified_double(object.singleton_class, arguments, &:itself)
     def instance_spy(...) = instance_double(...).as_null_object
-    alias class_double instance_double
-    alias object_double instance_double
-    alias class_spy instance_spy
+    def class_spy(...) = class_double(...).as_null_object
 
     def receive_message_chain(*names, &block)
       return ReceiveChain.new(names.join('.').split('.'), block) unless names.last.is_a?(Hash)
@@ -145,6 +147,13 @@ module ::RSpec::Mocks
     end
 
     private
+
+    def verified_double(kind, arguments)
+      model = kind.is_a?(Module) ? kind : Object.const_defined?(kind) && Object.const_get(kind)
+      made = double(kind.to_s)
+      made.singleton_class.instance_variable_set(:@model, yield(model)) if model
+      made.tap { made.stub(arguments.last) if arguments.last.is_a?(Hash) }
+    end
 
     def hide_const_of(owner, name)
       ::RSpec::Mocks.space.affects_compiles = true

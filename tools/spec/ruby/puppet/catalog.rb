@@ -1,6 +1,15 @@
 # Catalogs and resources for specs that look into them, and the matchers of catalogs.
 
 module ::RSpec::Puppet
+  # The value of a relationship, which in Puppet is an object.
+  module Reference
+    def type = self[/\A[^\[]*/]
+    def title = self[/\[(.*)\]\z/m, 1]
+    def to_s = String.new(self)
+    def ref = to_s
+    def ==(other) = super && (other.is_a?(Reference) || Native.unsupported('whether a relationship was written as a string'))
+  end
+
   class Resource
     include Partial
 
@@ -9,6 +18,7 @@ module ::RSpec::Puppet
     def initialize(namevar, *parts)
       @namevar = namevar
       @type, @title, @parameters, @sensitive_parameters, @tags, @file, @line, @exported = parts
+      parameters.values_at(:before, :notify, :require, :subscribe).flatten.grep(String) { |text| text.extend(Reference) }
     end
 
     def [](name) = parameters[name.to_s.downcase == 'name' ? @namevar : name.to_s.downcase.to_sym]
@@ -18,6 +28,7 @@ module ::RSpec::Puppet
     def inspect = "#{ref}#{parameters.inspect}"
     def tagged?(*wanted) = wanted.any? { |tag| tags.include?(tag.to_s.downcase) }
     def class? = type == 'Class'
+    def to_json(*) = Native.unsupported('one resource as JSON')
     def has_key?(name) = parameters.key?(name)
     def keys = parameters.keys
     def each(&block) = parameters.each(&block)
@@ -47,6 +58,8 @@ module ::RSpec::Puppet
     def name = compiled.name
     def inspect = '#<Puppet::Resource::Catalog>'
     def to_ral = compiled.validate(false).then { AgentCatalog.new }
+    def to_json(*) = compiled.json
+    def to_data_hash = JSON.parse(to_json)
     alias vertices resources
     alias to_a resources
 
@@ -112,11 +125,14 @@ module ::RSpec::Puppet
     end
   end
 
+  # Unlike `raise_error`, `and_raise_error` takes no matcher for the message: it compares as text.
+  def self.words(expected) = expected.nil? || expected.is_a?(Regexp) ? expected : expected.to_s
+
   class Compile
     attr_reader :error
 
     def with_all_deps = tap { @checks_references = true }
-    def and_raise_error(message) = tap { @expected = ::RSpec::Matchers::ExpectedError.new(nil, message) }
+    def and_raise_error(message) = tap { @expected = ::RSpec::Matchers::ExpectedError.new(nil, ::RSpec::Puppet.words(message)) }
     def description = @expected ? "fail to compile with #{@expected}" : 'compile into a catalogue without dependency cycles'
     def failure_message_when_negated = "expected the code not to #{description}"
 

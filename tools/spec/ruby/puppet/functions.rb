@@ -45,7 +45,7 @@ module ::RSpec::Puppet
     def with_params(*arguments) = tap { @arguments = arguments }
     def with_lambda(&block) = tap { @block = block }
     def and_return(value) = tap { @expected = [value] }
-    def and_raise_error(first, second = nil) = tap { @expected_error = ::RSpec::Matchers::ExpectedError.of(first, second) }
+    def and_raise_error(first, second = nil) = tap { @expected_error = ::RSpec::Matchers::ExpectedError.of(first, ::RSpec::Puppet.words(second)) }
     def description = "run #{call_text} #{"and #{outcome}" if outcome}".rstrip
     def failure_message_when_negated = "expected #{call_text} not to #{outcome || 'succeed'}"
 
@@ -79,7 +79,8 @@ module ::RSpec::Puppet
     def returned?(expected)
       case expected
       when Regexp then !(@result =~ expected).nil?
-      when ::RSpec::Matchers::Composable then expected === @result
+      when ::RSpec::Matchers::Base then expected.phrase? && expected === @result
+      when ::RSpec::Matchers::Composable then Native.unsupported('a custom matcher in `and_return`')
       else @result == expected
       end
     end

@@ -1,7 +1,7 @@
 # The parts of Puppet and Facter that belong to a process, and not to a compile.
 
 module ::RSpec::Puppet
-  # What one example has set. A compile starts with these.
+  # What has been set since the last example. A compile starts with these.
   class Settings
     include Partial
 
@@ -14,17 +14,18 @@ module ::RSpec::Puppet
 
     def initialize(native)
       @native = native
-      reset({})
+      reset
     end
 
-    def reset(values)
-      @values = values
+    def reset
+      @values = {}
       @is_live = false
       @warned = {}
     end
 
     def [](name) = @values.fetch(name.to_sym) { name.to_sym == :certname ? 'foo.example.com' : @native[name] }
     def first_warning?(key) = !@warned.key?(key) && (@warned[key] = true)
+    def default_to(values) = @values = values.merge(@values)
     def include?(name) = !self[name].nil?
     def for_compile = @values.except(*FIXED)
     alias value []
@@ -67,7 +68,14 @@ class << ::Puppet::Util::Log
     Native.unsupported('a destination for the log') unless destination == :console
   end
 
-  def level=(_level); end
+  attr_writer :level
+
+  def level = @level || :notice
+end
+
+class << ::Puppet::Util::Platform
+  def actually_windows? = false
+  def actual_platform = :posix
 end
 
 class << ::Puppet::Parser::Functions
@@ -82,6 +90,16 @@ end
 class << ::Puppet::Pops::Types::PResourceType
   def new(type, title = nil)
     ::Puppet::Pops::Types::TypeParser.singleton.parse("Resource[#{[type, *title].map { |it| ::RSpec::Puppet.literal(it) }.join(', ')}]")
+  end
+end
+
+class << ::Gem
+  # Specs ask it for the version of Puppet.
+  def loaded_specs
+    lambda do |name|
+      version = name == 'puppet' ? ::Puppet.version : Native.unsupported("the version of the gem `#{name}`")
+      Struct.new(:version).new(::Gem::Version.new(version))
+    end.extend(Partial)
   end
 end
 

@@ -23,6 +23,6 @@ module ::RSpec::Puppet
       configuration.include(helpers, file_path: ->(path, metadata) { metadata[:type] ? metadata[:type].to_s == kind.to_s : path.include?("spec/#{folder}") })
     end
 
-    configuration.before { is_a?(Support) ? setup_puppet : ::Puppet.settings.reset({}) }
+    configuration.before { setup_puppet if is_a?(Support) }
   end
 end

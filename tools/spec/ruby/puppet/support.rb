@@ -42,6 +42,10 @@ module ::RSpec::Puppet
     def pre_cond = manifest_part(:pre_condition)
     def post_cond = manifest_part(:post_condition)
 
+    %i[adapter build_catalog facts_hash munge_facts node_params_hash param_str str_from_value trusted_facts_hash with_vardir].each do |name|
+      define_method(name) { |*| Native.unsupported("the method `#{name}` of rspec-puppet") }
+    end
+
     def nodename(kind)
       return node if respond_to?(:node)
 
@@ -53,7 +57,7 @@ module ::RSpec::Puppet
       configuration = ::RSpec.configuration
       hiera_config, strict_variables, config = %i[hiera_config strict_variables config].map { |name| given(name) { configuration.send(name) } }
       Native.unsupported('a `puppet.conf` for a spec') if config
-      ::Puppet.settings.reset({ hiera_config: hiera_config, strict_variables: strict_variables })
+      ::Puppet.settings.default_to(hiera_config: hiera_config, strict_variables: strict_variables)
       @__place = [environment.to_s, configuration.module_path, configuration.environmentpath, configuration.manifest]
       given(:node) { nil }
       given(:facts) { nil }
@@ -109,6 +113,7 @@ module ::RSpec::Puppet
         external: [configuration.default_trusted_external_data, given(:trusted_external_data) { {} }],
         environment: @__place[0], module_path: @__place[1] || fixture_folders('modules').join(':'),
         hiera_config: ::Puppet[:hiera_config].to_s, settings: ::Puppet.settings.for_compile,
+        provider_facts: (::RSpec::Mocks.space.affects_compiles ? Mocks.provider_facts : {}),
         has_real_facter: configuration.facter_implementation.to_sym == :facter
       }
     end

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
 use bunraku_eval::Environment;
-use bunraku_eval::agent::Verdict;
+use bunraku_eval::agent::{Rehearsal, Verdict};
 use bunraku_eval::node::Node;
 use bunraku_eval::reads::Reads;
 use bunraku_model::catalog::{Catalog, Kind, Resource, is_relationship, split_reference};
@@ -26,6 +26,25 @@ pub(crate) struct Compiled {
     index: FxHashMap<(Name, SmolStr), usize>,
     verdict: OnceLock<(Verdict, Reads)>,
     pub(super) links: OnceLock<Links>,
+}
+
+pub(crate) struct Judged<'a> {
+    pub(super) compiled: &'a Compiled,
+    pub(super) verdict: &'a Verdict,
+}
+
+impl<'a> Judged<'a> {
+    /// What keeps the agent from building its graph. It asks for no file before that.
+    pub(crate) fn first_fault(&self) -> Option<&'a Diagnostic> {
+        let rank = |fault: &Diagnostic| match fault.code {
+            DiagnosticCode::MissingSource | DiagnosticCode::NotSendable => None,
+            DiagnosticCode::AgentRefuses => Some(0),
+            DiagnosticCode::DependencyCycle => Some(2),
+            _ => Some(1),
+        };
+        let ranked = self.verdict.faults.iter().filter_map(|fault| Some((rank(fault)?, fault)));
+        ranked.min_by_key(|(rank, _)| *rank).map(|(_, fault)| fault)
+    }
 }
 
 impl Compiled {
@@ -105,27 +124,16 @@ impl Compiled {
         resource.parameter(name).map(Cow::Borrowed).or_else(from_title)
     }
 
-    pub(super) fn verdict(&self) -> &Verdict {
-        let validate =
-            || self.environment.record(|| self.environment.validate(&self.node, &self.catalog));
-        &self.verdict.get_or_init(validate).0
+    /// The catalog with the agent's verdict, which is sought once.
+    pub(crate) fn judged(&self, agent: &mut Rehearsal) -> Judged<'_> {
+        let validate = || agent.validate(&self.environment, &self.node, &self.catalog);
+        let (verdict, _) = self.verdict.get_or_init(|| self.environment.record(validate));
+        Judged { compiled: self, verdict }
     }
 
     /// What the agent's checks have read, if they have been made.
     pub(crate) fn reads_of_checks(&self) -> Option<&Reads> {
         self.verdict.get().map(|(_, reads)| reads)
-    }
-
-    /// What keeps the agent from building its graph. It asks for no file before that.
-    pub(crate) fn first_fault(&self) -> Option<&Diagnostic> {
-        let rank = |fault: &Diagnostic| match fault.code {
-            DiagnosticCode::MissingSource | DiagnosticCode::NotSendable => None,
-            DiagnosticCode::AgentRefuses => Some(0),
-            DiagnosticCode::DependencyCycle => Some(2),
-            _ => Some(1),
-        };
-        let ranked = self.verdict().faults.iter().filter_map(|fault| Some((rank(fault)?, fault)));
-        ranked.min_by_key(|(rank, _)| *rank).map(|(_, fault)| fault)
     }
 
     /// A relationship that the agent follows, but that `with_all_deps` does not.

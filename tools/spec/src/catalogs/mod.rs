@@ -8,6 +8,7 @@ mod request;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
+use bunraku_eval::host::Memory;
 use bunraku_eval::node::Node;
 use bunraku_eval::reads::Reads;
 use bunraku_eval::{Environment, Options, Reloading};
@@ -21,11 +22,14 @@ pub(crate) use relationships::Relation;
 pub(crate) use request::{Request, Setup};
 use rustc_hash::FxHashMap;
 
-/// The folder below which specs may write. What they write stays in their heap.
+/// The folder below which specs may write. What they write stays in memory.
 pub(crate) const TEMPORARY_FOLDER: &str = "/tmp/bunraku-spec";
 
 /// How many catalogs are kept. Examples that share one stand close together.
-const MOST_KEPT: usize = 512;
+const MOST_KEPT: usize = 128;
+
+/// Each state of the temporary folder has an environment. With this many, those are dropped.
+const MOST_ENVIRONMENTS: usize = 32;
 
 /// How one compile ended.
 pub(crate) struct Ended {
@@ -33,6 +37,14 @@ pub(crate) struct Ended {
     pub(crate) result: Result<Arc<Compiled>, (Diagnostic, String)>,
     pub(crate) reads: Reads,
     pub(crate) secrets: Vec<String>,
+}
+
+impl Ended {
+    /// A catalog that was made of other resources, and not by a compile.
+    pub(crate) fn of(compiled: Compiled) -> Arc<Ended> {
+        let (reads, secrets) = Default::default();
+        Arc::new(Ended { result: Ok(Arc::new(compiled)), reads, secrets })
+    }
 }
 
 pub(crate) struct Catalogs {
@@ -58,9 +70,16 @@ impl Catalogs {
     pub(crate) fn environment(&self, setup: Setup) -> Result<Arc<Environment>> {
         let open = |setup: &Setup| {
             let options = setup.laid_over(self.options.clone());
-            Tracking::Off.during(|| self.files.open_beside(options)).map(Arc::new)
+            let written = setup.written.iter();
+            let written = written.fold(Memory::new(), |all, (path, text)| all.with(path, &**text));
+            let written = Some(&written).filter(|_| !setup.written.is_empty());
+            Tracking::Off.during(|| self.files.open_beside(options, written)).map(Arc::new)
         };
-        self.environments.lock().entry(setup).or_insert_with_key(open).clone()
+        let mut environments = self.environments.lock();
+        if environments.len() >= MOST_ENVIRONMENTS {
+            environments.retain(|setup, _| setup.written.is_empty());
+        }
+        environments.entry(setup).or_insert_with_key(open).clone()
     }
 
     /// The compile for the request with this digest, if it is known.

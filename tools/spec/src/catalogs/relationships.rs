@@ -9,7 +9,7 @@ use bunraku_model::{Diagnostic, Value};
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::Compiled;
+use super::compiled::Judged;
 
 /// The core types without an `autorequire`, which rspec-puppet does not build to follow one.
 const WITHOUT_AUTOREQUIRE: [&str; 7] =
@@ -47,7 +47,7 @@ pub(super) struct Links {
 
 type Set = IndexSet<usize, FxBuildHasher>;
 
-impl Compiled {
+impl Judged<'_> {
     /// Whether the relation holds. It fails if the agent refuses a resource on the way.
     pub(crate) fn relates(
         &self,
@@ -55,7 +55,7 @@ impl Compiled {
         relation: Relation,
         reference: &str,
     ) -> Result<Option<bool>, &Diagnostic> {
-        let Some(other) = self.resolve(reference) else { return Ok(None) };
+        let Some(other) = self.compiled.resolve(reference) else { return Ok(None) };
         match relation {
             Relation::Requires => self.precedes(other, resource),
             Relation::ComesBefore => self.precedes(resource, other),
@@ -97,13 +97,13 @@ impl Compiled {
     }
 
     fn links(&self) -> &Links {
-        self.links.get_or_init(|| {
+        self.compiled.links.get_or_init(|| {
             let (mut containers, mut automatic) =
                 <(FxHashMap<_, Vec<_>>, FxHashMap<_, Vec<_>>)>::default();
-            for edge in &self.catalog.edges {
+            for edge in &self.compiled.catalog.edges {
                 containers.entry(edge.target).or_default().push(edge.source);
             }
-            for edge in self.verdict().graph.edges() {
+            for edge in self.verdict.graph.edges() {
                 if let Cause::Automatic { holder, rule, .. } = edge.cause {
                     let other = if edge.from == holder { edge.to } else { edge.from };
                     automatic.entry((holder, rule)).or_default().push(other);
@@ -126,7 +126,7 @@ impl Compiled {
     fn chain(&self, start: usize, rule: Rule) -> Result<Set, &Diagnostic> {
         let (mut found, mut next, mut holder) = (Set::default(), 0, Some(start));
         while let Some(index) = holder {
-            let (resource, verdict) = (&self.catalog.resources[index], self.verdict());
+            let (resource, verdict) = (&self.compiled.catalog.resources[index], self.verdict);
             if rule == Rule::Require
                 && !verdict.graph.is_container(index)
                 && !WITHOUT_AUTOREQUIRE.contains(&resource.type_name.as_str())
@@ -136,7 +136,7 @@ impl Compiled {
                 return Err(&verdict.faults[fault]);
             }
             let written = flatten(resource.parameter(rule.as_str()).map_or(&[], Value::items));
-            found.extend(written.iter().filter_map(|it| self.resolve(it.as_str()?)));
+            found.extend(written.iter().filter_map(|it| self.compiled.resolve(it.as_str()?)));
             found.extend(self.links().automatic.get(&(index, rule)).into_iter().flatten());
             holder = found.get_index(next).copied();
             next += 1;

@@ -9,9 +9,8 @@ use bunraku_eval::node::Node;
 use bunraku_model::value::Map;
 use bunraku_model::{Semantics, Value};
 use bunraku_ruby::{Hash, Vm};
-use xxhash_rust::xxh3::xxh3_128;
+use xxhash_rust::xxh3::Xxh3Default;
 
-use super::TEMPORARY_FOLDER;
 use crate::{Raising, Ruby};
 
 /// What tells one environment of a suite from another.
@@ -21,6 +20,8 @@ pub(crate) struct Setup {
     module_path: String,
     hiera_config: String,
     settings: Vec<(String, String)>,
+    /// What the specs have put into the temporary folder.
+    pub(super) written: Vec<(String, Vec<u8>)>,
 }
 
 impl Setup {
@@ -44,7 +45,9 @@ impl Request {
     pub(crate) fn digest(&self, vm: &mut Vm<'_>) -> Raising<u128> {
         let mut bytes = Vec::with_capacity(32 << 10);
         spell(vm, &self.0.clone().into(), &mut bytes)?;
-        Ok(xxh3_128(&bytes))
+        let mut hasher = Xxh3Default::new();
+        (bytes, vm.written_files()).hash(&mut hasher);
+        Ok(hasher.digest128())
     }
 
     fn field(&self, name: &str) -> Ruby {
@@ -75,12 +78,20 @@ impl Request {
             settings.push((vm.to_s(&name)?.to_string(), vm.to_s(&value)?.to_string()));
         }
         settings.sort();
-        let (module_path, hiera_config) =
-            (self.text(vm, "module_path")?, self.text(vm, "hiera_config")?);
-        if [&module_path, &hiera_config].iter().any(|paths| paths.contains(TEMPORARY_FOLDER)) {
-            return Err(vm.unsupported("a compile of files that the spec has written"));
-        }
-        Ok(Setup { name: self.text(vm, "environment")?, module_path, hiera_config, settings })
+        Ok(Setup {
+            name: self.text(vm, "environment")?,
+            module_path: self.text(vm, "module_path")?,
+            hiera_config: self.text(vm, "hiera_config")?,
+            settings,
+            written: vm.written_files(),
+        })
+    }
+
+    /// The node for the agent's checks, whose facts name the providers that the spec has mocked.
+    pub(crate) fn for_agent(&self, vm: &mut Vm<'_>, node: Node) -> Raising<Node> {
+        let mut facts = Map::clone(&node.facts);
+        facts.extend(self.map(vm, "provider_facts")?);
+        Ok(Node { facts: bunraku_model::value::Collection::new(facts), ..node })
     }
 
     pub(crate) fn node(&self, vm: &mut Vm<'_>, semantics: &Semantics) -> Raising<Node> {
@@ -188,7 +199,7 @@ fn spell(vm: &mut Vm<'_>, value: &Ruby, out: &mut Vec<u8>) -> Raising<()> {
             })?;
         }
         other => {
-            let mut hasher = xxhash_rust::xxh3::Xxh3Default::new();
+            let mut hasher = Xxh3Default::new();
             let adopted = harness::from_ruby(vm, other)?;
             (adopted.type_name(), &adopted).hash(&mut hasher);
             tagged(b'?', 16, &hasher.digest128().to_le_bytes());

@@ -4,6 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
+use bunraku_eval::agent::Rehearsal;
 use bunraku_eval::harness;
 use bunraku_model::catalog::{Kind, Resource, split_reference};
 use bunraku_model::types::capitalize_segments;
@@ -26,6 +27,7 @@ static COMPILED: NativeClass =
 pub(super) struct Handle {
     pub(super) ended: Arc<Ended>,
     shared: Arc<Shared>,
+    agent: Rc<RefCell<Rehearsal>>,
     is_counted: Cell<bool>,
     touched: RefCell<FxHashSet<usize>>,
 }
@@ -34,22 +36,18 @@ pub(super) struct Handle {
 struct Catalog(Rc<Handle>, Arc<Compiled>);
 
 impl Handle {
-    pub(super) fn new(ended: Arc<Ended>, shared: &Arc<Shared>) -> Rc<Handle> {
+    pub(super) fn new(
+        ended: Arc<Ended>,
+        shared: &Arc<Shared>,
+        agent: &Rc<RefCell<Rehearsal>>,
+    ) -> Rc<Handle> {
         Rc::new(Handle {
             ended,
             shared: Arc::clone(shared),
+            agent: Rc::clone(agent),
             is_counted: Cell::new(false),
             touched: RefCell::default(),
         })
-    }
-
-    pub(super) fn of(compiled: Compiled, shared: &Arc<Shared>) -> Rc<Handle> {
-        let ended = Ended {
-            result: Ok(Arc::new(compiled)),
-            reads: Default::default(),
-            secrets: Vec::new(),
-        };
-        Handle::new(Arc::new(ended), shared)
     }
 
     /// The catalog for Ruby, or the exception that the compile ended in.
@@ -221,7 +219,8 @@ fn check(vm: &mut Vm<'_>, this: &Ruby, args: Args<'_>) -> Raising {
     }
     for pair in items(vm, &args[5])? {
         let (relation, other) = (Relation::named(&vm.to_name(&pair[0])?), vm.to_text(&pair[1])?);
-        match compiled.relates(index, relation, &other) {
+        let judged = compiled.judged(&mut handle.agent.borrow_mut());
+        match judged.relates(index, relation, &other) {
             Ok(Some(true)) => {}
             Ok(Some(false)) => faults.push(format!("it does not {} {other}", relation.verb())),
             Ok(None) => faults.push(match split_reference(&other) {
@@ -256,6 +255,11 @@ methods! {
     "classes" (0) => |vm, this, _| Ok(catalog(vm, this)?.catalog.classes.iter().map(SmolStr::as_str).collect()),
     "tags" (0) => |vm, this, _| Ok(catalog(vm, this)?.catalog.tags.iter().map(SmolStr::as_str).collect()),
     "resource" (1) => resource,
+    "json" (0) => |vm, this, _| {
+        let mut text = Vec::new();
+        catalog(vm, this)?.catalog.write_json(&mut text);
+        Ok(String::from_utf8_lossy(&text).as_ref().into())
+    },
     "find" (2) => |vm, this, args| {
         let (first, title) = (vm.to_text(&args[0])?, args.given(1).map(|it| vm.to_text(it)).transpose()?);
         let parts = title.as_deref().map(|title| (first.as_str(), title)).or_else(|| split_reference(&first));
@@ -269,7 +273,8 @@ methods! {
     },
     "exports" (0) => |vm, this, _| {
         let Catalog(handle, compiled) = vm.payload(this)?;
-        Handle::of(compiled.with_resources(compiled.catalog.exports.clone()), &handle.shared).object(vm)
+        let exports = Ended::of(compiled.with_resources(compiled.catalog.exports.clone()));
+        Handle::new(exports, &handle.shared, &handle.agent).object(vm)
     },
 }
 
@@ -283,8 +288,9 @@ methods! {
     },
     // A refusal is an exception that a spec can expect. A cycle is only a failure.
     "validate" (1) => |vm, this, args| {
-        let compiled = catalog(vm, this)?;
-        match compiled.first_fault() {
+        let Catalog(handle, compiled) = vm.payload(this)?;
+        let fault = compiled.judged(&mut handle.agent.borrow_mut()).first_fault();
+        match fault {
             Some(cycle) if cycle.code == DiagnosticCode::DependencyCycle => Ok(draw(cycle).into()),
             Some(refusal) => Err(harness::exception(vm, refusal, &compiled.node.name)),
             None => Ok(args[0].is_truthy().then(|| compiled.loose_reference()).flatten().into()),

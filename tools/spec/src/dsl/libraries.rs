@@ -17,7 +17,7 @@ macro_rules! libraries {
 libraries! {
     RSPEC: "core/configuration" "expectations/expect" "expectations/values" "expectations/blocks"
         "expectations/custom" "mocks/stubs" "mocks/syntax" "core/example" "core/group" "core/runtime"
-        "core/runner" "puppet/process";
+        "core/runner" "puppet/process" "puppet/mocks";
     RSPEC_PUPPET: "puppet/catalog" "puppet/support" "puppet/functions" "puppet/setup";
     FACTS: "helpers/facts";
     FIXTURES: "helpers/fixtures";

@@ -7,6 +7,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use bunraku_eval::agent::Rehearsal;
 use bunraku_eval::harness;
 use bunraku_model::types::capitalize_segments;
 use bunraku_model::{Diagnostic, DiagnosticCode, Semantics, name};
@@ -35,11 +36,13 @@ pub(crate) struct State {
     recent: RefCell<IndexMap<u128, Rc<Handle>>>,
     /// An empty catalog of the compile that is open for functions.
     open: RefCell<Option<Compiled>>,
+    agent: Rc<RefCell<Rehearsal>>,
 }
 
 impl State {
     pub(crate) fn new(shared: Arc<Shared>) -> Rc<State> {
-        Rc::new(State { shared, recent: RefCell::default(), open: RefCell::default() })
+        let (recent, open, agent) = Default::default();
+        Rc::new(State { shared, recent, open, agent })
     }
 
     /// Loads RSpec into a new heap.
@@ -63,7 +66,9 @@ impl State {
         let recent = self.recent.borrow_mut().shift_remove(&digest);
         let handle = match recent {
             Some(handle) => handle,
-            None => Handle::new(self.ended(vm, request, digest, has_mocks)?, &self.shared),
+            None => {
+                Handle::new(self.ended(vm, request, digest, has_mocks)?, &self.shared, &self.agent)
+            }
         };
         let mut recent = self.recent.borrow_mut();
         recent.insert(digest, Rc::clone(&handle));
@@ -91,7 +96,7 @@ impl State {
         }
         self.shared.note_environment(&environment);
         let result = harness::compile(vm, Arc::clone(&environment), node.clone())?;
-        Ok(Arc::new(catalogs.ended(result, environment, node)))
+        Ok(Arc::new(catalogs.ended(result, environment, request.for_agent(vm, node)?)))
     }
 
     fn inputs(
@@ -212,10 +217,13 @@ methods! {
     "place_of" (1) => place_of,
     "facts_of" (2) => facts_of,
     "deep_copy" (1) => |vm, _, args| deep_copy(vm, &args[0]),
-    // Gives what the block lacked, which no `rescue` could, so that the next group can load.
+    // Gives what the block lacked, which no `rescue` could, so that hooks and later groups run.
     "attempt" (0) => |vm, _, args| match args.need_block(vm)?.call(vm, &[]) {
-        Err(error) if matches!(error.unwind(), Unwind::Unsupported { .. }) => {
-            Ok(Ruby::native(&OBJECT, diagnostic(vm, error)?))
+        Err(error) if matches!(error.unwind(), Unwind::Unsupported { .. } | Unwind::Embedder(_)) => {
+            match diagnostic(vm, error)? {
+                lack if lack.code == DiagnosticCode::Unsupported => Ok(Ruby::native(&OBJECT, lack)),
+                other => Err(stop(&other)),
+            }
         }
         result => result.map(|_| Ruby::Nil),
     },
@@ -242,7 +250,7 @@ methods! {
         let (state, resources) = (state(vm, this)?, catalog::resources_from(vm, &args[0])?);
         let compiled = state.open.borrow().as_ref().map(|open| open.with_resources(resources));
         let compiled = compiled.ok_or_else(|| vm.unsupported("a catalog without a compile"))?;
-        Handle::of(compiled, &state.shared).object(vm)
+        Handle::new(Ended::of(compiled), &state.shared, &state.agent).object(vm)
     },
 }
 
@@ -250,9 +258,10 @@ methods! {
     static REPORTING for Ruby;
     "explain" (1) => |vm, _, args| Ok(explain(vm, &args[0]).into()),
     "diff" (2) => |vm, _, args| Ok(text_diff(&vm.to_text(&args[0])?, &vm.to_text(&args[1])?).into()),
-    "reworded?" (1) => |vm, _, args| {
-        let origin = harness::origin(vm, &args[0]);
-        Ok(origin.is_some_and(|it| it.original.words.is_none() && it.code != DiagnosticCode::Fail).into())
+    // Gives an exception's message, and the same with gaps where the words are not Puppet's.
+    "rewording" (1) => |vm, _, args| {
+        let texts = harness::origin(vm, &args[0]).map(|it| (it.original_message(), it.known_words()));
+        Ok(texts.filter(|(given, known)| given != known).map(|(given, known)| Ruby::pair(given, known)).into())
     },
     "report_coverage" (1) => |vm, this, args| {
         let least = vm.to_float(&args[0])?;

@@ -93,6 +93,18 @@ pub(super) fn content(vm: &mut Vm<'_>, place: &Path) -> Option<Vec<u8>> {
     if let Value::Str(text) = entry(vm, place)? { Some(text.bytes().to_vec()) } else { None }
 }
 
+impl Vm<'_> {
+    /// The path and the content of each file that code has written in this heap.
+    pub fn written_files(&self) -> Vec<(String, Vec<u8>)> {
+        let Value::Hash(entries) = self.global(store()) else { return Vec::new() };
+        let file = |entry| match entry {
+            (Value::Str(path), Value::Str(text)) => Some((path.to_string(), text.bytes().to_vec())),
+            _ => None,
+        };
+        entries.iter().filter_map(file).collect()
+    }
+}
+
 /// The names of what code has put into the folder at `place`.
 pub(super) fn children(vm: &mut Vm<'_>, place: &Path) -> Vec<String> {
     let Value::Hash(entries) = vm.global(store()) else { return Vec::new() };

@@ -1,10 +1,13 @@
 # Parameters and properties: how each checks and converts a value.
 
+# Specs match Puppet's words for a refusal, so an exception carries what is known of those.
+def BunrakuAgent.noted(error, name, text) = error.tap { error.instance_variable_set("@bunraku_#{name}", text) }
+
 module Puppet::Util::Errors
   def fail(*arguments)
     kind = arguments.first.is_a?(Class) ? arguments.shift : Puppet::Error
     arguments.pop if arguments.size > 1 && arguments.last.respond_to?(:backtrace)
-    raise kind, arguments.join(' ')
+    raise BunrakuAgent.noted(kind.new(arguments.join(' ')), :failure, 'in the words of the caller')
   end
 
   def devfail(message) = raise(Puppet::DevError, message)
@@ -73,7 +76,10 @@ class BunrakuAgent::Choices
     ways = []
     ways << "be one of #{@words.keys.join(', ')}" unless @words.empty?
     ways << "match #{regexes.join(' or ')}" unless @patterns.empty?
-    raise ArgumentError, "it must #{ways.join(', or ')}"
+    words = "Invalid value #{value.inspect}."
+    words += " Valid values are #{values.join(', ')}." unless @words.empty?
+    words += " Valid values match #{regexes.join(', ')}." unless @patterns.empty?
+    raise BunrakuAgent.noted(ArgumentError.new("it must #{ways.join(', or ')}"), :words, words)
   end
 
   def munge(value)
@@ -130,10 +136,24 @@ class Puppet::Parameter
   def unsafe_validate(value) = self.class.value_collection.validate(value)
   def unsafe_munge(value) = self.class.value_collection.munge(value)
   def unsafe_unmunge(value) = value
-  def validate(value) = unsafe_validate(value)
-  def munge(value) = unsafe_munge(value)
   def unmunge(value) = unsafe_unmunge(value)
   def value = (unmunge(@value) unless @value.nil?)
+
+  def validate(value)
+    unsafe_validate(value)
+  rescue Puppet::Error, ArgumentError, TypeError
+    raise
+  rescue StandardError => e
+    raise BunrakuAgent.noted(e, :lead, "Validate method failed for class #{name}: ")
+  end
+
+  def munge(value)
+    unsafe_munge(value)
+  rescue Puppet::Error
+    raise
+  rescue StandardError => e
+    raise BunrakuAgent.noted(e, :lead, "Munging failed for value #{value.inspect} in class #{name}: ")
+  end
 
   def value=(value)
     validate(value)

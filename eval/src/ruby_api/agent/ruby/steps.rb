@@ -47,6 +47,11 @@ module BunrakuAgent
   class << self
     attr_reader :trial
 
+    def forget_resources
+      BUILT.clear
+      @trial = nil
+    end
+
     def trial_of(resource)
       return Unguarded.new([]) if trial.nil? || trial.resource
 

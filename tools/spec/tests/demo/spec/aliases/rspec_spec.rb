@@ -33,6 +33,11 @@ describe 'RSpec' do
       stub_const('Made::UP', 1)
       expect(Made::UP).to be(1)
     end
+
+    it { expect(Gem.loaded_specs['puppet'].version.to_s).to eq(Puppet.version) }
+    it { expect('abab').to include('ab').twice }
+    it { expect(instance_double(String, size: 1).size).to be(1) }
+    it { expect(Puppet::Parser::Functions.function(:demo_greet)).to eq('function_demo_greet') }
   end
 
   context 'fails' do
@@ -62,5 +67,15 @@ describe 'RSpec' do
     xit { raise }
     it { skip }
     it { pending.then { raise } }
+  end
+
+  context 'is unsupported' do
+    after { $has_cleaned_up = true }
+
+    it { instance_double(String, no_such: 1) }
+  end
+
+  context 'passes' do
+    it('after the hook of an unsupported example') { expect($has_cleaned_up).to be(true) }
   end
 end

@@ -3,11 +3,13 @@ require 'spec_helper'
 describe 'demo::double' do
   context 'passes' do
     it { is_expected.to run.with_params(2).and_return(4) }
+    it { is_expected.to run.with_params(2).and_return(a_kind_of(Integer)) }
     it { is_expected.to run.with_params.and_raise_error(ArgumentError, "'demo::double' expects 1 argument, got none") }
   end
 
   context 'fails' do
     it { is_expected.to run.with_params(2).and_return('4') }
+    it { is_expected.to run.with_params(2).and_return(eq(4)) }
     it { is_expected.to run.with_params('2').and_raise_error(Puppet::ParseError) }
   end
 end
