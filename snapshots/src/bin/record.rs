@@ -38,7 +38,9 @@ fn ask(cases: &[&Recorded]) -> Result<Vec<Json>, Box<dyn Error>> {
     let mut questions = tempfile::tempfile()?;
     cases.iter().try_for_each(|case| writeln!(questions, "{}", case.input))?;
     questions.rewind()?;
-    let mut oracle = Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/puppet/oracle"));
+    let is_historic = matches!(cases[0].input["dialect"].as_str(), Some("3.2" | "4.5"));
+    let script = if is_historic { "historic" } else { "oracle" };
+    let mut oracle = Command::new(format!("{}/puppet/{script}", env!("CARGO_MANIFEST_DIR")));
     let output = oracle.stdin(questions).stderr(Stdio::inherit()).output()?;
     let answers = serde_json::Deserializer::from_slice(&output.stdout).into_iter();
     Ok(answers.collect::<Result<_, _>>()?)
