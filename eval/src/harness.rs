@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use bunraku_functions::Flow;
 use bunraku_model::catalog::Catalog;
-use bunraku_model::value::{RubyVersion, Tracking};
+use bunraku_model::value::Tracking;
 use bunraku_model::{Diagnostic, Dialect, Result, Semantics, Value};
 use bunraku_primitives::{allowance, with_stack};
 use bunraku_ruby::Vm;
@@ -48,7 +48,7 @@ impl Harness {
         let Budget { memory, time } = environment.options().budget;
         // A test cannot start over, as a compile does when Ruby relies on an object's identity.
         let work = || with_stack(|| (&mut stage as &mut dyn Context).in_harness(work));
-        let work = || RubyVersion::of(Semantics::of(environment.dialect())).during(work);
+        let work = || Semantics::of(environment.dialect()).during(work);
         match Tracking::Strings.during(|| allowance::within(memory, time, work)) {
             Ok(result) => Ok(result?),
             Err(exceeded) => Err(limits::exceeded(exceeded.most, exceeded.what)),

@@ -1,5 +1,7 @@
 //! How the dialects differ in what code means.
 
+use std::cell::Cell;
+
 use crate::Dialect;
 
 /// The named switches that lowering and evaluation read where the dialects differ.
@@ -12,8 +14,8 @@ pub struct Semantics {
     pub version: &'static str,
     /// What `$serverimplementation` and the fact `implementation` say, if they exist.
     pub implementation: Option<&'static str>,
-    /// Templates, functions and types run on Ruby 4.0. Otherwise that is Ruby 3.1.
-    pub runs_ruby_4: bool,
+    /// What templates, functions and types run on.
+    pub ruby: RubyVersion,
     /// Ruby code has `PSON` and `to_pson`.
     pub has_pson: bool,
     /// The settings of Puppet 8 that it lacks.
@@ -43,6 +45,8 @@ pub struct Semantics {
     pub joins_classes: bool,
     /// `$facts`, `$trusted` and `$server_facts` are set, and cannot be assigned.
     pub reserved_variables: bool,
+    /// `$trusted` has the key `external`.
+    pub has_external_data: bool,
     /// There are applications, a site and capabilities.
     pub applications: bool,
 
@@ -53,10 +57,15 @@ pub struct Semantics {
     /// The parent that a node source gives is a node definition of the manifest.
     pub manifest_parents: bool,
 
+    /// A node source's classes with parameters are declared before the others.
+    pub sorts_assigned_classes: bool,
+    /// A class that `create_resources` declares waits, as an instance of a defined type does.
+    pub created_classes_wait: bool,
+
     /// Defaults also reach the resources that were declared before them.
     pub late_defaults: bool,
     /// A relationship attribute may name a resource that is not declared, as `strict` allows.
-    pub loose_relationships: bool,
+    pub allows_missing_targets: bool,
     /// A chain of arrows leads on through a link that is empty.
     pub bridges_empty_links: bool,
     /// A catalog holds values of any type. Otherwise what JSON lacks becomes its text.
@@ -84,12 +93,18 @@ pub struct Semantics {
     pub filters_by_true: bool,
     /// `String(…)` quotes as Ruby does, and has other formats than today.
     pub early_formats: bool,
+    /// A tag holds only ASCII, and `tagged` minds the case of its arguments.
+    pub plain_tags: bool,
+    /// A main manifest that is a folder stands for all its files. Otherwise it is its `site.pp`.
+    pub manifest_folders: bool,
     /// Strings are ordered as if in capitals, which puts `_` after the letters.
     pub orders_as_capitals: bool,
 
     /// Every function gets its arguments as the 3.x API gives them, and can be called from Ruby
     /// as `function_name`.
     pub only_legacy_functions: bool,
+    /// Inside an argument of a 3.x function, `undef` becomes the symbol `:undef`.
+    pub passes_undef_as_symbol: bool,
     /// The file of a 3.x function may not define methods.
     pub forbids_legacy_methods: bool,
     /// `include`, `contain` and `require` give references to their classes.
@@ -112,8 +127,21 @@ pub struct Semantics {
     pub deprecates_regsubst_encoding: bool,
     /// In ERB, a variable is also a method.
     pub variables_as_methods: bool,
+    /// In ERB, `@name` is found through the chain of callers, and never in a lambda.
+    pub dynamic_templates: bool,
     /// In ERB, `tags` gives the tags of the scope.
     pub template_tags: bool,
+}
+
+/// The versions of Ruby that dialects follow.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RubyVersion {
+    /// Has `Fixnum`.
+    V2_3,
+    /// Prints `{"a"=>1, :b=>2}`.
+    V3_1,
+    /// Prints `{"a" => 1, b: 2}`.
+    V4_0,
 }
 
 /// The other names by which a compile knows a resource.
@@ -134,7 +162,7 @@ pub enum Identity {
 pub enum DataTypes {
     /// Only `Class`.
     None,
-    /// Those of Puppet 4.5.
+    /// Those of Puppet 4.5, where a bare `Array` or `Hash` holds `Data`, and types print otherwise.
     Basic,
     /// Also `Sensitive`, `Deferred`, times, URIs and the rest.
     Rich,
@@ -166,7 +194,30 @@ pub enum RandomSeed {
     FactAndLimit,
 }
 
+thread_local! {
+    static CURRENT: Cell<&'static Semantics> = const { Cell::new(&V8) };
+}
+
 impl Semantics {
+    /// The switches of the compile on this thread, or else those of dialect 8. They are for what
+    /// is called from everywhere, such as printing a hash or a type.
+    #[inline]
+    pub fn current() -> &'static Semantics {
+        CURRENT.get()
+    }
+
+    /// Does `work` with these switches as the current ones.
+    pub fn during<T>(&'static self, work: impl FnOnce() -> T) -> T {
+        struct Restore(&'static Semantics);
+        impl Drop for Restore {
+            fn drop(&mut self) {
+                CURRENT.set(self.0);
+            }
+        }
+        let _outer = Restore(CURRENT.replace(self));
+        work()
+    }
+
     /// The switches of a dialect.
     #[inline]
     pub const fn of(dialect: Dialect) -> &'static Semantics {
@@ -184,7 +235,7 @@ impl Semantics {
 
 const V9: Semantics = Semantics {
     version: "9.0.0",
-    runs_ruby_4: true,
+    ruby: RubyVersion::V4_0,
     absent_settings: &[
         "configprint",
         "data_binding_terminus",
@@ -205,7 +256,7 @@ const OPENVOX_8: Semantics = Semantics {
 const V8: Semantics = Semantics {
     version: "8.10.0",
     implementation: None,
-    runs_ruby_4: false,
+    ruby: RubyVersion::V3_1,
     has_pson: false,
     absent_settings: &[],
     other_defaults: &[],
@@ -220,12 +271,15 @@ const V8: Semantics = Semantics {
     relative_names: false,
     joins_classes: false,
     reserved_variables: true,
+    has_external_data: true,
     applications: false,
     lookaround_names: Some(["LP", "QU", "LT", "GT", "EX", "EQ", "RP"]),
     short_node_names: false,
     manifest_parents: false,
+    sorts_assigned_classes: true,
+    created_classes_wait: false,
     late_defaults: false,
-    loose_relationships: false,
+    allows_missing_targets: false,
     bridges_empty_links: true,
     rich_catalog: true,
     sends_only_json: true,
@@ -239,8 +293,11 @@ const V8: Semantics = Semantics {
     checks_unrealized: true,
     filters_by_true: false,
     early_formats: false,
+    plain_tags: false,
+    manifest_folders: true,
     orders_as_capitals: false,
     only_legacy_functions: false,
+    passes_undef_as_symbol: false,
     forbids_legacy_methods: true,
     inclusion_has_value: true,
     defined_sees_variables: true,
@@ -252,6 +309,7 @@ const V8: Semantics = Semantics {
     deprecates_hiera_functions: true,
     deprecates_regsubst_encoding: true,
     variables_as_methods: false,
+    dynamic_templates: false,
     template_tags: false,
 };
 
@@ -283,6 +341,8 @@ const V7: Semantics = Semantics {
 
 const V4_5: Semantics = Semantics {
     version: "4.5.2",
+    ruby: RubyVersion::V2_3,
+    has_external_data: false,
     data_types: DataTypes::Basic,
     resource_types: ResourceTypes::Extended,
     older_constructs: true,
@@ -291,7 +351,7 @@ const V4_5: Semantics = Semantics {
     applications: true,
     short_node_names: true,
     late_defaults: true,
-    loose_relationships: true,
+    allows_missing_targets: true,
     bridges_empty_links: false,
     rich_catalog: false,
     identity: Identity::GivenNamevars,
@@ -301,6 +361,8 @@ const V4_5: Semantics = Semantics {
     has_server_facts: false,
     filters_by_true: true,
     early_formats: true,
+    plain_tags: true,
+    passes_undef_as_symbol: true,
     orders_as_capitals: true,
     forbids_legacy_methods: false,
     inclusion_has_value: false,
@@ -330,6 +392,11 @@ const V3_2: Semantics = Semantics {
     defined_sees_variables: false,
     random_seed: RandomSeed::Name,
     variables_as_methods: true,
+    dynamic_templates: true,
+    sorts_assigned_classes: false,
+    created_classes_wait: true,
+    passes_undef_as_symbol: false,
+    manifest_folders: false,
     ..V4_5
 };
 
@@ -341,6 +408,7 @@ const V0_16: Semantics = Semantics {
     joins_classes: false,
     short_node_names: false,
     manifest_parents: true,
+    manifest_folders: true,
     unwraps_single_arrays: false,
     ..V3_2
 };

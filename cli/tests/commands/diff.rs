@@ -233,7 +233,7 @@ fn an_upgrade_lists_all_its_work() {
     let still_sent = repo.run(&format!("{upgrade} --setting include_legacy_facts=true"));
     still_sent.exits(1).says("unknown-variable").omits("osfamily");
 
-    let repo = site("assert_type(String, ($facts + { a => 1 })[osfamily]) $a = $unset", &[]);
+    let repo = site("unless osfamily in $facts.keys { fail(gone) } $a = $unset", &[]);
     repo.run(upgrade).exits(1).says("3 newly failing").says("unknown variable '$unset'");
 }
 

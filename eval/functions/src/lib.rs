@@ -29,7 +29,7 @@ pub use context::{
     Block, Context, Declaration, Defined, Folder, FunctionState, HieraCall, Inclusion, Lookup,
     Template,
 };
-pub use legacy::legacy_argument;
+pub use legacy::{hashes_as_text, legacy_argument};
 pub use library::files::without_byte_order_mark;
 pub use library::{all, find, version_order};
 pub use mismatch::amount;

@@ -327,6 +327,7 @@ pub struct Package {
     index: OnceLock<Index>,
     pub(crate) real_names: RealNames,
     pub(crate) hidden: RealNames,
+    pub(crate) restored: RealNames,
 }
 
 #[derive(Default)]
@@ -344,6 +345,7 @@ impl Package {
             index: OnceLock::new(),
             real_names: RealNames::new(""),
             hidden: RealNames::new(""),
+            restored: RealNames::new(""),
         }
     }
 
@@ -359,6 +361,12 @@ impl Package {
     /// that they do not exist.
     pub const fn hiding(mut self, listing: &'static str) -> Package {
         self.hidden.listing = listing;
+        self
+    }
+
+    /// Brings back methods and constants that the version of Ruby has removed, listed likewise.
+    pub const fn restoring(mut self, listing: &'static str) -> Package {
+        self.restored.listing = listing;
         self
     }
 

@@ -37,7 +37,11 @@ impl Embedder for Recorder {
 
 /// What `source` prints, and then how it fails, if it does.
 fn output(file: &str, source: &str) -> String {
-    let version = if file.starts_with("four_") { Version::V4_0 } else { Version::V3_1 };
+    let version = match file.split('_').next() {
+        Some("two") => Version::V2_3,
+        Some("four") => Version::V4_0,
+        _ => Version::V3_1,
+    };
     let program = match Program::ruby_as(version, file, source.as_bytes()) {
         Ok(program) => program,
         Err(error) => return error.to_string(),
@@ -48,7 +52,8 @@ fn output(file: &str, source: &str) -> String {
     String::from_utf8_lossy(&recorder.0).into_owned() + &failure.unwrap_or_default()
 }
 
-/// Each snapshot is what Ruby 3.1 prints for the script, or Ruby 4.0 if its name starts with `four_`.
+/// Each snapshot is what Ruby 3.1 prints for the script, or Ruby 2.3 or 4.0 if its name starts
+/// with `two_` or `four_`.
 #[test]
 fn scripts() {
     insta::glob!("scripts/*.rb", |path| {

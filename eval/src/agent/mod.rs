@@ -38,7 +38,6 @@ mod report;
 mod view;
 
 use bunraku_model::catalog::Catalog;
-use bunraku_model::value::RubyVersion;
 use bunraku_model::{Diagnostic, Name, Semantics};
 use bunraku_primitives::{allowance, with_stack};
 pub use cycles::Cycle;
@@ -127,7 +126,7 @@ impl Environment {
         let mut view = View::new(self, platform, catalog);
         let Budget { memory, time } = self.options.budget;
         let edges = allowance::within(memory, time, || {
-            RubyVersion::of(Semantics::of(self.dialect())).during(|| {
+            Semantics::of(self.dialect()).during(|| {
                 with_stack(|| {
                     let mut modules = Modules::new(node, &view, std::mem::take(process));
                     let sound = build::all(&mut view, &mut modules, &mut report);

@@ -55,7 +55,7 @@ fn run_code<'e>(evaluator: &mut Evaluator<'e>, program: &'e Program) -> Flow<()>
     evaluator.settle()?;
     evaluator.apply_relationships()?;
     if semantics.late_defaults {
-        evaluator.apply_late_defaults()?;
+        evaluator.apply_late_defaults();
     }
     if semantics.applications {
         evaluator.finish_capabilities()?;

@@ -197,6 +197,17 @@ impl Environment {
             Manifest::Path(path) => path,
         };
         let files = match self.host.kind(manifest) {
+            Ok(Kind::Folder) if !Semantics::of(self.dialect()).manifest_folders => {
+                let site = format!("{manifest}/site.pp");
+                if self.options.manifest.is_some() && !self.host.is_file(&site) {
+                    let (dialect, folder) = (self.dialect(), manifest);
+                    bunraku_model::bail!(
+                        Dialect,
+                        "dialect {dialect} reads only site.pp, and '{folder}' has none"
+                    );
+                }
+                vec![site]
+            }
             Ok(Kind::Folder) => self.manifests_below(manifest)?,
             Ok(Kind::File) => vec![manifest.clone()],
             Err(error) if error.is_absent() && self.options.manifest.is_none() => Vec::new(),

@@ -124,9 +124,10 @@ impl Environment {
                 loaded: Default::default(),
             }
         };
+        let is_old = bunraku_model::Semantics::of(self.dialect()).only_legacy_functions;
         let first_in = |module| {
-            let files =
-                [Some(Plugin::ModernFunction), None].into_iter().map(|kind| file(module, kind));
+            let kinds = [Some(Plugin::ModernFunction), None].into_iter().filter(|_| !is_old);
+            let files = kinds.map(|kind| file(module, kind));
             files.into_iter().find(|file| self.host.is_file(&file.path))
         };
         match name.split_once("::") {
@@ -135,8 +136,10 @@ impl Environment {
                 Vec::from_iter(self.module(module).and_then(|module| first_in(Some(module))))
             }
             None => {
-                let in_modules =
-                    [Plugin::ModernFunction, Plugin::LegacyFunction].into_iter().flat_map(|kind| {
+                let in_modules = [Plugin::ModernFunction, Plugin::LegacyFunction]
+                    .into_iter()
+                    .skip(is_old.into())
+                    .flat_map(|kind| {
                         self.modules_with(kind, &name).map(move |module| (module, kind))
                     });
                 let mut found: Vec<_> = in_modules.collect();

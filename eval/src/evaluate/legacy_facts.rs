@@ -20,19 +20,41 @@ impl Evaluator<'_> {
         std::ptr::eq(found, fact).then(|| self.legacy_fact(name))?
     }
 
-    /// Likewise for code that reads a key of a hash, which may be `$facts`.
+    /// Likewise for code that reads or tests a key of a hash, which may be `$facts` or a copy.
     #[inline]
     pub(super) fn legacy_key(&mut self, hash: &Value, key: &Value) -> Option<Diagnostic> {
-        let is_facts = std::ptr::eq(hash.as_hash()?, &*self.node.facts);
-        is_facts.then(|| self.legacy_fact(key.as_str()?))?
+        self.is_legacy_key(hash.as_hash()?, key).then(|| self.legacy_fact(key.as_str()?))?
     }
 
     /// Whether [`Evaluator::legacy_key`] can have anything to say.
     #[inline]
-    pub(super) fn may_be_legacy_key(&self, hash: &Map, key: &Value) -> bool {
-        std::ptr::eq(hash, &*self.node.facts)
-            && !self.env.settings.include_legacy_facts
-            && key.as_str().and_then(legacy_facts::find).is_some()
+    pub(super) fn is_legacy_key(&self, hash: &Map, key: &Value) -> bool {
+        let facts = &self.node.facts;
+        self.may_be_facts(hash)
+            && facts.get(key).is_some_and(|fact| {
+                key.as_str().and_then(legacy_facts::find).is_some()
+                    && hash.get(key).is_some_and(|own| own.equals_exactly(fact))
+            })
+            && self.is_facts(hash)
+    }
+
+    #[inline]
+    fn may_be_facts(&self, hash: &Map) -> bool {
+        !self.env.settings.include_legacy_facts && hash.len() * 2 > self.node.facts.len()
+    }
+
+    /// Whether a hash is `$facts`, or has most of its keys, as a merged or filtered copy does.
+    fn is_facts(&self, hash: &Map) -> bool {
+        let facts = &*self.node.facts;
+        std::ptr::eq(hash, facts)
+            || facts.keys().filter(|name| hash.contains_key(*name)).count() * 2 > facts.len()
+    }
+
+    /// Whether a hash is `$facts` or a copy, and has facts that the agent no longer sends.
+    pub(super) fn holds_legacy_facts(&self, hash: &Map) -> bool {
+        self.may_be_facts(hash)
+            && self.is_facts(hash)
+            && hash.keys().filter_map(Value::as_str).any(|it| legacy_facts::find(it).is_some())
     }
 
     /// Likewise for code that reads the fact `name` in any way.

@@ -89,7 +89,17 @@ impl<'e> Evaluator<'e> {
 
     fn load_manifest(&mut self, name: Name) -> Flow<()> {
         let unit = self.definitions.new_manifest(name, &mut self.messages)?;
-        unit.map_or(Ok(()), |unit| self.take_in(unit))
+        let Some(unit) = unit else { return Ok(()) };
+        if self.semantics.older_constructs
+            && let Some(node) = unit.definitions.iter().find(|it| it.kind == DefinitionKind::Node)
+        {
+            let error = bunraku_model::error!(
+                Unsupported,
+                "this Puppet may match a node that a module defines"
+            );
+            return Err(error.at(node.place.clone()).into());
+        }
+        self.take_in(unit)
     }
 
     /// Makes the definitions of a file known, and checks them.

@@ -96,6 +96,7 @@ pub(crate) struct Evaluator<'e> {
     historic: historic::State<'e>,
     /// The legacy facts that code has read.
     legacy_facts: Vec<String>,
+    strict_in_ruby: std::cell::Cell<run::StrictInRuby>,
 
     /// The lambdas of the active calls.
     closures: Vec<Closure<'e>>,
@@ -127,6 +128,7 @@ impl<'e> Evaluator<'e> {
             ruby: Default::default(),
             historic: Default::default(),
             legacy_facts: Vec::new(),
+            strict_in_ruby: Default::default(),
             closures: Vec::new(),
             output: Output::default(),
             spare_text: Vec::new(),

@@ -88,7 +88,11 @@ impl<'e> Evaluator<'e> {
             Match | NotMatch => {
                 a.is_match(b, &mut found).map(|matched| Value::Bool(matched == (op == Match)))
             }
-            In => Ok(Value::Bool(b.contains(&a, &mut found)?)),
+            In => {
+                let remark = self.legacy_key(b, &a);
+                self.remark(remark, Some(operands[0].span));
+                Ok(Value::Bool(b.contains(&a, &mut found)?))
+            }
             Less | LessOrEqual | Greater | GreaterOrEqual
                 if self.semantics.orders_as_capitals
                     && let (Some(a), Some(b)) = (a.as_str(), b.as_str()) =>
@@ -144,7 +148,7 @@ impl<'e> Evaluator<'e> {
         let subject = self.eval(target)?;
         if let (Value::Hash(entries), [key]) = (&subject, keys)
             && let Some(key) = self.peek(key)
-            && !self.may_be_legacy_key(entries, key)
+            && !self.is_legacy_key(entries, key)
         {
             return Ok(entries.get(key).cloned().unwrap_or_default());
         }

@@ -1,8 +1,10 @@
 //! The life of an evaluator, from its limits to its outcome.
 
+use std::cell::Cell;
+
 use bunraku_functions::Flow;
 use bunraku_model::mask::Mask;
-use bunraku_model::value::{RubyVersion, Tracking};
+use bunraku_model::value::Tracking;
 use bunraku_model::{Diagnostic, Result, Semantics};
 use bunraku_primitives::{allowance, with_stack};
 
@@ -39,6 +41,17 @@ impl<T> From<Result<T>> for Outcome<T> {
     }
 }
 
+/// How Ruby code has met the setting `strict` in a survey. Modules fail by it, as with a function
+/// that is deprecated.
+#[derive(Clone, Copy, Default)]
+pub(super) enum StrictInRuby {
+    #[default]
+    Unread,
+    Read,
+    /// It is told `warning`.
+    Relaxed,
+}
+
 impl Evaluator<'_> {
     /// Does `work` with a new evaluator for the node. It starts over if Ruby code turns out to need
     /// the identity of objects.
@@ -48,13 +61,24 @@ impl Evaluator<'_> {
         mut work: impl FnMut(&mut Evaluator) -> Flow<T>,
     ) -> Outcome<T> {
         let mut shares = !env.options.unshared;
-        let attempt = || loop {
-            match Self::attempt(env, node, shares, &mut work) {
-                Some(done) => break done,
-                None => shares = false,
-            }
+        let mut run = |strict: &Cell<StrictInRuby>| {
+            let attempt = || loop {
+                match Self::attempt(env, node, shares, strict, &mut work) {
+                    Some(done) => break done,
+                    None => shares = false,
+                }
+            };
+            Semantics::of(env.dialect()).during(|| env.ruby.tracked(attempt))
         };
-        RubyVersion::of(Semantics::of(env.dialect())).during(|| env.ruby.tracked(attempt))
+        let strict = Cell::default();
+        let first = run(&strict);
+        let (Err(error), StrictInRuby::Read) = (&first.result, strict.get()) else { return first };
+        // The node fails, and the survey still lists what lies behind that.
+        let mut whole = run(&Cell::new(StrictInRuby::Relaxed));
+        let next = std::mem::replace(&mut whole.result, Err(error.clone())).err();
+        whole.messages.extend(next.filter(|next| next.message != error.message));
+        whole.secrets.extend(first.secrets);
+        whole
     }
 
     /// Gives nothing if sharing work with other nodes has spoiled it.
@@ -62,12 +86,14 @@ impl Evaluator<'_> {
         env: &Environment,
         node: &Node,
         shares: bool,
+        strict: &Cell<StrictInRuby>,
         work: impl FnOnce(&mut Evaluator) -> Flow<T>,
     ) -> Option<(Outcome<T>, Tracking)> {
         let scratch = Scratch::new(env);
         let mut evaluator = Evaluator::new(env, node, &scratch);
+        evaluator.strict_in_ruby.set(strict.get());
         if shares && Tracking::current() < Tracking::Strings {
-            let is_stale = crate::ruby_api::Scopes::has_stale_facts(&evaluator);
+            let is_stale = evaluator.holds_legacy_facts(&node.facts);
             evaluator.ruby.share(is_stale.then_some(&node.facts));
         }
         let Budget { memory, time } = env.options.budget;
@@ -84,6 +110,7 @@ impl Evaluator<'_> {
         if evaluator.ruby.is_spoiled() {
             return None;
         }
+        strict.set(evaluator.strict_in_ruby.get());
         let mut messages = evaluator.messages.take();
         if env.options.surveys {
             messages.extend(env.faults_passed_in(&reads));

@@ -101,13 +101,11 @@ impl<'e> Evaluator<'e> {
     pub(crate) fn declare_node_classes(&mut self, scope: ScopeId) -> Flow<()> {
         self.frames.leave_code();
         self.scopes.current = scope;
-        for with_parameters in [true, false] {
+        let (node, sorts) = (self.node, self.semantics.sorts_assigned_classes);
+        for is_later in [false, true] {
             let mut classes = Vec::new();
-            for class in self
-                .node
-                .classes
-                .iter()
-                .filter(|class| class.parameters.is_empty() != with_parameters)
+            for class in
+                node.classes.iter().filter(|it| (sorts && it.parameters.is_empty()) == is_later)
             {
                 classes.push((self.require_class(canonical_name(&class.name))?, &class.parameters));
             }

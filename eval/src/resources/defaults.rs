@@ -48,17 +48,12 @@ impl<'e> Resources<'e> {
     }
 
     /// Adds the defaults that the resource's scope has by now, also those set after it was
-    /// declared.
-    pub(crate) fn add_late_defaults(&mut self, scopes: &Scopes, id: ResourceId) -> Flow<()> {
+    /// declared. A default for `tag` is only an attribute, and tags nothing.
+    pub(crate) fn add_late_defaults(&mut self, scopes: &Scopes, id: ResourceId) {
         let resource = &self[id];
         let defaults: Vec<_> =
             self.defaults(scopes, resource.scope, resource.type_id).cloned().collect();
-        for default in defaults {
-            if self[id].param(default.name).is_none() {
-                self.set_param(id, default)?;
-            }
-        }
-        Ok(())
+        self.edit_params(id, |params| add_unset(params, &defaults));
     }
 }
 

@@ -5,7 +5,7 @@ use std::ptr;
 
 use bunraku_functions::Flow;
 use bunraku_model::program::Definition;
-use bunraku_model::{Diagnostic, Value, error};
+use bunraku_model::{Diagnostic, Semantics, Value, error};
 use smol_str::SmolStr;
 
 use super::{Owner, Param, Resources, TypeId, leaves};
@@ -130,8 +130,11 @@ impl<'e> Resources<'e> {
         }
         let mut param = param.clone();
         if param.appends {
-            param.value =
-                Value::from(leaves(&Value::from(vec![current.value.clone(), param.value]))?);
+            let both = leaves(&Value::from(vec![current.value.clone(), param.value]))?;
+            param.value = match Semantics::current().text_values {
+                true => both.into_iter().map(Value::undef_to_symbol).collect(),
+                false => both.into(),
+            };
             param.share = 0;
         }
         self.set_param(id, param)

@@ -201,6 +201,7 @@ impl Converter {
                 self.count_text(title.as_bytes())?;
                 Ok(Some(Value::String(reference_text(type_name, title))))
             }
+            Value::Type(_) if !bunraku_model::Semantics::current().rich_catalog => Ok(None),
             Value::Type(_)
             | Value::Object(_)
             | Value::Binary(_)
@@ -214,7 +215,7 @@ impl Converter {
                 Overflow,
                 "{number} is too large for an attribute: integers have 64 bits"
             )),
-            Value::Runtime(_) => {
+            Value::Runtime(_) if !leaf.is_undef_symbol() => {
                 Err(error!(TypeMismatch, "an attribute cannot hold a {}", leaf.type_name()))
             }
             Value::Sensitive(secret) => {

@@ -151,7 +151,7 @@ bound! {
         let namevar = native.map_or(name!("name"), |native| native.namevar());
         Ok(format!(
             "{type_name}[{title}]{{{}{}}}",
-            bunraku_model::value::RubyVersion::symbol_key(&namevar),
+            bunraku_model::semantics::RubyVersion::symbol_key(&namevar),
             bunraku_primitives::text::inspect(&title)
         )
         .into())

@@ -79,8 +79,8 @@ pub(crate) trait Scopes<'e> {
     /// A variable by its name in any form (`x`, `::x`, `a::x`, `1`), as code in `scope` sees it.
     fn variable(&self, scope: ScopeHandle, written: &str) -> Option<Value>;
 
-    /// Like [`Scopes::variable`], for a name that is known to be plain.
-    fn unqualified_variable(&self, scope: ScopeHandle, name: Name) -> Option<Value>;
+    /// What a template in `scope` has as `@name`.
+    fn template_variable(&self, scope: ScopeHandle, name: Name) -> Option<Value>;
 
     /// Tells that Ruby reads a variable at `place`, which may be a legacy fact.
     fn note_variable(
@@ -90,8 +90,8 @@ pub(crate) trait Scopes<'e> {
         place: &dyn Fn() -> Option<Place>,
     );
 
-    /// Whether the node has legacy facts that its agent no longer sends.
-    fn has_stale_facts(&self) -> bool;
+    /// Whether a hash is `$facts` or a copy, with legacy facts that the agent no longer sends.
+    fn has_stale_facts(&self, hash: &Map) -> bool;
 
     /// Tells that Ruby reads a key of `$facts` at `place`.
     fn note_fact(&mut self, name: &str, place: &dyn Fn() -> Option<Place>);

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bunraku_model::value::{MAX_DEPTH, Map, Tracking, check_elements};
-use bunraku_model::{Value, name};
+use bunraku_model::{Semantics, Value, name};
 use bunraku_primitives::regex::{Flags, Regex};
 use bunraku_primitives::with_stack;
 use bunraku_ruby::Hash;
@@ -94,7 +94,9 @@ impl Bridge<'_, '_> {
                     twin
                 }
             },
-            Value::Type(ty) => (crossing == Crossing::Copied || ty.is_attribute())
+            Value::Type(ty) => (crossing == Crossing::Copied
+                || ty.is_attribute()
+                || Semantics::current().text_values)
                 .then(|| catalog::reference(ty))
                 .flatten()
                 .unwrap_or_else(|| pops::type_object(ty)),
@@ -127,9 +129,7 @@ impl Bridge<'_, '_> {
             })
         })?;
         let hash = Hash::from_pairs(&mut self.vm(), pairs)?;
-        if std::ptr::eq::<Map>(&**entries, &*self.node.facts)
-            && self.context.compile().is_some_and(|compile| compile.has_stale_facts())
-        {
+        if self.context.compile().is_some_and(|compile| compile.has_stale_facts(entries)) {
             hash.observe();
         }
         Ok(Ruby::Hash(hash))
@@ -275,9 +275,9 @@ impl Bridge<'_, '_> {
                 adopted
             }
             Ruby::Symbol(symbol) => match symbol.as_str() {
-                "undef" => Value::Undef,
+                "undef" if depth == 0 || !Semantics::current().text_values => Value::Undef,
                 "default" => Value::Default,
-                text => Value::runtime_with_text(SYMBOL, text, Arc::new(())),
+                text => Value::symbol(text),
             },
             Ruby::Array(_) | Ruby::Hash(_) if crossing != Crossing::Shared => {
                 self.adopt_elements(value, crossing, depth, elements)?

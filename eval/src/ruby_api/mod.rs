@@ -56,6 +56,7 @@ use std::rc::Rc;
 
 pub(crate) use agent::{Agent, Answer, Finding, Step};
 use bunraku_functions::Block;
+use bunraku_model::semantics::RubyVersion;
 use bunraku_model::{Diagnostic, Dialect, Name, Semantics, Value};
 use bunraku_primitives::{NameMap, NameSet};
 use bunraku_ruby::native::{NativeClass, Package};
@@ -105,22 +106,34 @@ static CLASSES: &[&[&NativeClass]] = &[
 ];
 
 const REAL_NAMES: &str = include_str!("real_puppet.txt");
+// Puppet 3.2 writes YAML in a way of its own. A real name that is hidden is `unsupported`.
+static PUPPET_3: Package = package(
+    "Object to_yaml\nPsych .dump\nPuppet .implementation\nPuppet::Parser::Scope call_function exist?",
+);
 static WITH_PSON: Package = package("Puppet .implementation");
 static WITHOUT_PSON: Package = package("Object PSON to_pson\nPuppet .implementation");
 static OPENVOX: Package = package("Object PSON to_pson");
 
 const fn package(hidden: &'static str) -> Package {
-    Package::new(CLASSES).real_names(REAL_NAMES).hiding(hidden)
+    Package::new(CLASSES)
+        .real_names(REAL_NAMES)
+        .hiding(hidden)
+        .restoring("Dir .exists?\nFile .exists?")
 }
 
 /// The Ruby that a dialect's templates, functions and types run on.
 fn ruby_version(dialect: Dialect) -> Version {
-    if Semantics::of(dialect).runs_ruby_4 { Version::V4_0 } else { Version::V3_1 }
+    match Semantics::of(dialect).ruby {
+        RubyVersion::V2_3 => Version::V2_3,
+        RubyVersion::V3_1 => Version::V3_1,
+        RubyVersion::V4_0 => Version::V4_0,
+    }
 }
 
 /// A heap with the Ruby and the Puppet of a dialect.
 fn new_heap(dialect: Dialect) -> Heap {
     let package = match Semantics::of(dialect) {
+        Semantics { only_legacy_functions: true, .. } => &PUPPET_3,
         Semantics { has_pson: true, .. } => &WITH_PSON,
         Semantics { implementation: None, .. } => &WITHOUT_PSON,
         _ => &OPENVOX,

@@ -32,11 +32,14 @@ bound! {
     "lookupvar" | "[]" (1..=2) => lookupvar,
     "include?" (1) => |bridge, this, args| {
         let (scope, name) = variable(bridge, this, &args[0])?;
-        Ok(bridge.ask(scope, Question::HasValue(name, false), &mut [])?.is_truthy().into())
+        let counts_undef = bunraku_model::Semantics::current().text_values;
+        let question = Question::HasValue(name, counts_undef, bridge.heap.location());
+        Ok(bridge.ask(scope, question, &mut [])?.is_truthy().into())
     },
     "exist?" (1) => |bridge, this, args| {
         let (scope, name) = variable(bridge, this, &args[0])?;
-        Ok((is_built_in(&name) || bridge.ask(scope, Question::IsSet(name), &mut [])?.is_truthy()).into())
+        let question = Question::IsSet(name, bridge.heap.location());
+        Ok((is_built_in(&name) || bridge.ask(scope, question, &mut [])?.is_truthy()).into())
     },
     "bound?" (1) => |bridge, this, args| {
         let (scope, name) = variable(bridge, this, &args[0])?;
@@ -192,7 +195,7 @@ pub(super) fn no_method(bridge: &mut Bridge<'_, '_>, receiver: &Ruby, name: Name
     bridge.sharing().mark_opaque();
     let class = bridge.vm().class_name(receiver);
     let message = match bridge.heap.version() {
-        bunraku_ruby::Version::V3_1 => {
+        bunraku_ruby::Version::V2_3 | bunraku_ruby::Version::V3_1 => {
             format!("undefined local variable or method `{name}' for #<{class}>")
         }
         _ => format!("undefined local variable or method '{name}' for an instance of {class}"),
@@ -210,7 +213,9 @@ impl Bridge<'_, '_> {
     ) -> Raising<Option<Value>> {
         let value = self.ask(scope, Question::Variable(name, self.heap.location()), &mut [])?;
         let is_set = !matches!(value, Value::Default)
-            || self.ask(scope, Question::HasValue(name, true), &mut [])?.is_truthy();
+            || self
+                .ask(scope, Question::HasValue(name, true, self.heap.location()), &mut [])?
+                .is_truthy();
         Ok(is_set.then_some(value))
     }
 

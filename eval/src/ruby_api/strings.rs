@@ -103,6 +103,9 @@ impl Bridge<'_, '_> {
         name: Name,
         value: &Value,
     ) -> Raising {
+        if value.is_undef() && bunraku_model::Semantics::current().text_values {
+            return Ok(Ruby::symbol("undef"));
+        }
         if value.as_bytes().is_none() || Tracking::current() != Tracking::Strings {
             return self.to_ruby(value);
         }

@@ -145,9 +145,13 @@ impl<'e> Scopes<'e> {
             }
         }
         server_facts.insert(Value::from("environment"), environment.clone());
+        let mut trusted = node.trusted_data();
+        if !self.semantics.has_external_data {
+            trusted.shift_remove("external");
+        }
         self[ScopeId::TOP].named.extend([
             (name!("environment"), environment),
-            (name!("trusted"), Value::from(node.trusted_data())),
+            (name!("trusted"), Value::from(trusted)),
             (name!("server_facts"), Value::from(server_facts)),
             (name!("facts"), Value::Hash(node.facts.clone())),
             (name!("module_name"), Value::from("")),

@@ -51,6 +51,15 @@ impl<'e> Scopes<'e> {
         self.lookup_chain(scope).find_map(|id| self.find_in(id, name)).map(|(value, _)| value)
     }
 
+    /// `@name`, as a template in `scope` sees it.
+    pub(crate) fn template_variable(&self, scope: ScopeId, name: Name) -> Option<&Value> {
+        if !self.semantics.dynamic_templates {
+            return self.unqualified_variable(scope, name);
+        }
+        let mut callers = self.with_parents(scope).filter(|&id| id != ScopeId::TOP);
+        callers.find_map(|id| self[id].get(name)).or_else(|| self.top_variable(name))
+    }
+
     /// Whether `name` is a parameter of the code that runs, and has no value yet.
     pub(crate) fn awaits_parameter(&self, name: Name) -> bool {
         let scope = self.here();
@@ -184,7 +193,11 @@ impl<'e> Scopes<'e> {
         for (name, value) in self.node.facts.iter() {
             all.entry(name.clone()).or_insert_with(|| value.clone());
         }
-        for id in self.lookup_chain(scope).collect::<Vec<_>>().into_iter().rev() {
+        let chain: Vec<_> = match self.semantics.dynamic_templates {
+            true => self.with_parents(scope).collect(),
+            false => self.lookup_chain(scope).collect(),
+        };
+        for id in chain.into_iter().rev() {
             let variables = self.own_variables(&self[id]);
             all.extend(
                 variables

@@ -21,7 +21,7 @@ pub struct Tags {
 impl Tags {
     /// Whether Puppet accepts `text` as a tag.
     pub fn is_valid(text: &str) -> bool {
-        if !text.is_ascii() {
+        if !text.is_ascii() && !crate::Semantics::current().plain_tags {
             let pattern = Regex::new(r"\A[[:alnum:]_][[:alnum:]_:.-]*\Z");
             return pattern.and_then(|pattern| pattern.is_match(text)).unwrap_or(false);
         }

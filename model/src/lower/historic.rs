@@ -3,6 +3,7 @@
 //! Most constructs are lowered as they are today, and then marked where their meaning differs.
 //! No variable gets a slot, since a class may have several bodies and a scope many callers.
 
+use std::convert::Infallible;
 use std::iter::successors;
 use std::mem;
 use std::sync::{Arc, OnceLock};
@@ -17,6 +18,7 @@ use crate::program::{
     ExprKind, Historic, Import, Mapping, Slot, Target,
 };
 use crate::types::capitalize_segments;
+use crate::value::map_leaves;
 use crate::{Name, Span, Type, Value, name};
 
 const NOTHING: ExprKind = ExprKind::Constant(Value::Undef);
@@ -107,6 +109,7 @@ impl Lowering<'_> {
             Tree::Unless(unless) if unless.branches[0].body.statements.is_empty() => {
                 Some(ExprKind::Block([self.expr(&unless.branches[0].test)].into()))
             }
+            Tree::Array(_) | Tree::Hash(_) => Some(with_undef_as_symbol(self.kind(expr))),
             Tree::Resource(resource) => {
                 let is_class =
                     matches!(&resource.type_name.kind, Tree::Name(name) if name == "class");
@@ -126,7 +129,12 @@ impl Lowering<'_> {
             }
             Tree::ResourceDefaults(defaults) => {
                 let mut lowered = self.amendment(defaults);
-                lowered.target = resource_type(&defaults.target)?;
+                // Only here is the name of a type never relative.
+                let (Tree::Name(name) | Tree::TypeName(name)) = &defaults.target.kind else {
+                    return None;
+                };
+                let full = Name::new(&format!("::{}", name.trim_start_matches("::")));
+                lowered.target = at(defaults.target.span, Historic::ResourceType(full));
                 Some(ExprKind::Defaults(lowered))
             }
             Tree::Collector(collector) => {
@@ -321,6 +329,28 @@ fn loosen(kind: ExprKind) -> ExprKind {
         ExprKind::Choice(choice) => Historic::Choice(*choice).into(),
         other => other,
     }
+}
+
+/// Makes an array or a hash hold `undef` as dialect 3.2 does.
+fn with_undef_as_symbol(mut collection: ExprKind) -> ExprKind {
+    let mark = |element: &mut Expr| {
+        if element.constant().is_none_or(Value::is_undef) {
+            wrap(element, Historic::Element);
+        }
+    };
+    match &mut collection {
+        ExprKind::Array(items) => items.iter_mut().for_each(mark),
+        ExprKind::Hash(entries) => entries.iter_mut().for_each(|[_, value]| mark(value)),
+        ExprKind::Constant(value) => {
+            let mut change =
+                |it: &Value| Ok::<_, Infallible>(it.is_undef().then(|| Value::symbol("undef")));
+            if let Ok(Some(changed)) = map_leaves(value, &mut change) {
+                *value = changed;
+            }
+        }
+        _ => {}
+    }
+    collection
 }
 
 /// To `select` and `reject`, a variable or an element that is `undef` is true.

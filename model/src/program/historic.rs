@@ -24,6 +24,8 @@ pub enum Historic {
     Append(Pair),
     /// An element of an array or a hash.
     Index(Pair),
+    /// A value on its way into an array or a hash, where `undef` is a symbol.
+    Element(Expr),
     /// The parts of a string, in which the elements of arrays run together.
     Text(Box<[Expr]>),
     /// A `case` or a selector.
@@ -111,6 +113,7 @@ impl Display for Historic {
             Historic::Negate(value) => write!(f, "(loose - {value})"),
             Historic::Append(both) => write!(f, "(append{})", Each(both)),
             Historic::Index(both) => write!(f, "(index{})", Each(both)),
+            Historic::Element(value) => write!(f, "(element {value})"),
             Historic::Text(parts) => write!(f, "(text{})", Each(parts)),
             Historic::Choice(choice) => write!(f, "(loose {choice})"),
             Historic::ResourceType(name) | Historic::LaterType(name) => write!(f, "(type {name})"),

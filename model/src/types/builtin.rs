@@ -62,6 +62,13 @@ constants! {
     ANNOTATION "Annotation" = Kind::Object(ObjectType::builtin(Some("Annotation"), "{}"));
 }
 
+// In dialect 4.5.
+impl Type {
+    const EARLY_DATA: Type = fixed!(Kind::Alias(Alias::builtin("Data", early_data)));
+    pub(super) const EARLY_ARRAY: Type = fixed!(Kind::Array(Type::EARLY_DATA, None));
+    pub(super) const EARLY_HASH: Type = fixed!(Kind::Hash(Type::SCALAR, Type::EARLY_DATA, None));
+}
+
 const DEFERRED: &str = r"{ attributes => {
     name => Pattern[/\A[$]?[a-z][a-z0-9_]*(?:::[a-z][a-z0-9_]*)*\z/],
     arguments => Optional[Array],
@@ -85,6 +92,10 @@ const ERROR: &str = "{
 fn data() -> Type {
     let hash = Type::hash_of(Type::STRING, Type::DATA, None);
     Type::variant([Type::SCALAR_DATA, Type::UNDEF, hash, Type::array_of(Type::DATA, None)])
+}
+
+fn early_data() -> Type {
+    Type::variant([Type::SCALAR, Type::UNDEF, Type::EARLY_HASH, Type::EARLY_ARRAY])
 }
 
 fn rich_data_key() -> Type {
@@ -119,7 +130,13 @@ impl Type {
         lower.make_ascii_lowercase();
         match Semantics::of(dialect).data_types {
             DataTypes::None => (lower == b"class").then_some(Type::CLASS),
-            DataTypes::Basic => since_puppet_4(lower),
+            DataTypes::Basic => match &*lower {
+                b"array" => Some(Type::EARLY_ARRAY),
+                b"data" => Some(Type::EARLY_DATA),
+                b"hash" => Some(Type::EARLY_HASH),
+                b"optional" => Some(fixed!(Kind::Optional(Some(Type::UNDEF)))),
+                _ => since_puppet_4(lower),
+            },
             DataTypes::Rich => since_puppet_4(lower).or_else(|| later(lower)),
         }
     }

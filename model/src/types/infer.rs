@@ -28,7 +28,7 @@ impl Type {
                 let size = Some(Bounds::exactly(entries.len()));
                 return Type::hash_of(common_to(entries.keys()), common_to(entries.values()), size);
             }
-            Value::Bool(flag) => Kind::Boolean(Some(*flag)),
+            Value::Bool(flag) => Kind::Boolean(Some(*flag).filter(|_| !super::is_early())),
             Value::Int(number) => Kind::Integer(point((*number).into())),
             Value::BigInt(number) => Kind::Integer(point(saturate(number))),
             Value::Float(number) => Kind::Float(*number, *number),

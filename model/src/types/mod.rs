@@ -64,6 +64,11 @@ enum Handle {
     Attribute(Arc<Kind>),
 }
 
+/// Whether the compile on this thread has the types of dialect 4.5.
+fn is_early() -> bool {
+    crate::Semantics::current().data_types == crate::semantics::DataTypes::Basic
+}
+
 impl Type {
     /// What the type is.
     #[inline]

@@ -262,6 +262,8 @@ impl Arguments<'_> {
     fn size(&self, values: &[Value]) -> Result<Bounds> {
         match values {
             [Value::Type(ty)] if let Kind::Integer(range) = ty.kind() => Ok(range.to_size()),
+            // Dialect 4.5 prints an open lower end as it was written.
+            _ if super::is_early() => self.integers(values),
             _ => self.integers(values).map(Bounds::to_size),
         }
     }

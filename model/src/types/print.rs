@@ -5,7 +5,7 @@ use std::fmt::{self, Write};
 use bunraku_primitives::{allowance, float, with_stack};
 
 use super::alias::Trail;
-use super::{Alias, Bounds, Kind, Member, Type, TypeSet, capitalize_segments};
+use super::{Alias, Bounds, Kind, Member, Type, TypeSet, capitalize_segments, is_early};
 use crate::Value;
 use crate::value::{Map, Timespan, Timestamp, quote, regexp};
 
@@ -80,6 +80,7 @@ fn types(types: &[Type]) -> impl Iterator<Item = Part<'_>> {
 
 fn range<'a>(min: Option<String>, max: Option<String>) -> Vec<Part<'a>> {
     let min = min.or(max.as_ref().map(|_| "default".into()));
+    let max = max.or(min.as_ref().filter(|_| is_early()).map(|_| "default".into()));
     min.into_iter().chain(max).map(Part::Text).collect()
 }
 
@@ -123,6 +124,7 @@ fn spell(ty: &Type) -> (&str, Vec<Part<'_>>) {
             range(end(min), end(max))
         }
         Kind::String(size) | Kind::Collection(size) => bounds(size),
+        Kind::Literal(text) if is_early() => bounds(&Some(Bounds::exactly(text.chars().count()))),
         Kind::Enum { values, ignore_case } if !values.is_empty() => {
             let flag = ignore_case.then_some(Part::Value(true.into()));
             values.iter().map(|value| quoted(value)).chain(flag).collect()
@@ -136,15 +138,24 @@ fn spell(ty: &Type) -> (&str, Vec<Part<'_>>) {
         Kind::Array(_, size @ Some(Bounds { max: 0, .. }))
         | Kind::Hash(_, _, size @ Some(Bounds { max: 0, .. })) => bounds(size),
         Kind::Array(_, size) | Kind::Hash(_, _, size) | Kind::Tuple(_, size) => {
-            let is_bare = *ty == Type::ARRAY || *ty == Type::HASH || ty.parts().next().is_none();
-            if is_bare {
+            let is_bare = match is_early() {
+                true => [Type::EARLY_ARRAY, Type::EARLY_HASH]
+                    .iter()
+                    .any(|it| std::ptr::eq(it.kind(), ty.kind())),
+                false => *ty == Type::ARRAY || *ty == Type::HASH,
+            };
+            if is_bare || ty.parts().next().is_none() {
                 Vec::new()
             } else {
                 ty.parts().map(Part::Type).chain(bounds(size)).collect()
             }
         }
         Kind::Struct(members) if !members.is_empty() => {
-            vec![Part::Value(members.iter().map(Member::as_written).collect())]
+            let mut members = Vec::from_iter(members);
+            if is_early() {
+                members.sort_by_key(|member| &member.key);
+            }
+            vec![Part::Value(members.into_iter().map(Member::as_written).collect())]
         }
         Kind::Variant(options) => types(options).collect(),
         Kind::Optional(inner) | Kind::NotUndef(inner) => inner.iter().map(key_or_type).collect(),

@@ -52,6 +52,16 @@ impl Checker<'_> {
             K::Relationship(_, both) => {
                 [&both.left, &both.right].into_iter().for_each(|side| self.related(side))
             }
+            K::Selector(selector)
+                if matches!(
+                    selector.subject.kind,
+                    K::Paren(_) | K::MethodCall(_) | K::Selector(_)
+                ) =>
+            {
+                let error =
+                    error!(Dialect, "in dialect {}, this cannot stand before `?`", self.dialect);
+                self.refuse(&selector.subject, error.hint("assign it to a variable first"));
+            }
             K::Call(call) => self.defaults_come_last(call.lambda.as_deref()),
             K::MethodCall(call) => self.defaults_come_last(call.lambda.as_deref()),
             _ => {}

@@ -49,7 +49,6 @@ pub use number::parse_number;
 pub use object::Object;
 pub use regexp::Match;
 pub(crate) use rich_data::tagged;
-pub use ruby::RubyVersion;
 pub use semver::SemVer;
 pub use semver_range::SemVerRange;
 pub(crate) use semver_range::coalesce;
@@ -222,6 +221,27 @@ impl Value {
         object: Arc<dyn Any + Send + Sync>,
     ) -> Value {
         Value::Runtime(Arc::new(Runtime { name: name.into(), text: text.into(), object }))
+    }
+
+    /// A symbol of Ruby.
+    pub fn symbol(text: &str) -> Value {
+        Value::runtime_with_text("Symbol", text, Arc::new(()))
+    }
+
+    /// Whether this is `:undef`, which the older Puppets put in collections in place of `undef`.
+    pub fn is_undef_symbol(&self) -> bool {
+        matches!(self, Value::Runtime(runtime) if runtime.is_symbol() && runtime.text == "undef")
+    }
+
+    /// The value as dialect 3.2 has it in an array or a hash. There our `undef` stands for Ruby's
+    /// `nil`, as from Hiera's data, and the language's is the symbol, which prints as a word.
+    pub fn undef_to_symbol(self) -> Value {
+        if self.is_undef() { Value::symbol("undef") } else { self }
+    }
+
+    /// The reverse of [`Value::undef_to_symbol`].
+    pub fn symbol_to_undef(self) -> Value {
+        if self.is_undef_symbol() { Value::Undef } else { self }
     }
 
     /// Wraps the value in `Sensitive`, unless it is that already.

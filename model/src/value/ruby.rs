@@ -1,55 +1,22 @@
 //! Values as Ruby's `to_s` and `inspect` show them, where Puppet leaves the showing to Ruby.
 
-use std::cell::Cell;
-
 use bunraku_primitives::text::{Quoting, write_quoted};
 use bunraku_primitives::{MAX_TEXT_BYTES, allowance, with_stack};
 
 use super::Value;
+use crate::semantics::RubyVersion;
 use crate::{Semantics, Type};
 
-/// The Ruby whose ways show in values. Functions, types and Hiera all leave something to Ruby deep
-/// down, such as printing a hash or reading a URI, so this belongs to the thread.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum RubyVersion {
-    /// Prints `{"a"=>1, :b=>2}`.
-    #[default]
-    V3_1,
-    /// Prints `{"a" => 1, b: 2}`.
-    V4_0,
-}
-
-thread_local! {
-    static CURRENT: Cell<RubyVersion> = const { Cell::new(RubyVersion::V3_1) };
-}
-
 impl RubyVersion {
-    /// The Ruby of a dialect.
-    pub fn of(semantics: &Semantics) -> RubyVersion {
-        if semantics.runs_ruby_4 { RubyVersion::V4_0 } else { RubyVersion::V3_1 }
-    }
-
-    /// The version of this thread.
+    /// The version of the compile on this thread.
     pub fn current() -> RubyVersion {
-        CURRENT.get()
-    }
-
-    /// Does `work` with this version.
-    pub fn during<T>(self, work: impl FnOnce() -> T) -> T {
-        struct Restore(RubyVersion);
-        impl Drop for Restore {
-            fn drop(&mut self) {
-                CURRENT.set(self.0);
-            }
-        }
-        let _outer = Restore(CURRENT.replace(self));
-        work()
+        Semantics::current().ruby
     }
 
     /// What stands before the value of a key that is a plain symbol, in this thread's version.
     pub fn symbol_key(name: &str) -> String {
-        match CURRENT.get() {
-            RubyVersion::V3_1 => format!(":{name}=>"),
+        match RubyVersion::current() {
+            RubyVersion::V2_3 | RubyVersion::V3_1 => format!(":{name}=>"),
             RubyVersion::V4_0 => format!("{name}: "),
         }
     }
@@ -105,7 +72,7 @@ impl Value {
                         *out += &RubyVersion::symbol_key(&key.to_string());
                     } else {
                         with_stack(|| key.inspect_into(out, show));
-                        out.push_str(if CURRENT.get() == RubyVersion::V3_1 {
+                        out.push_str(if RubyVersion::current() != RubyVersion::V4_0 {
                             "=>"
                         } else {
                             " => "

@@ -3,9 +3,10 @@
 use std::fmt;
 use std::str::FromStr;
 
-use bunraku_primitives::uri::{self, Parts, Written, is_host, is_made_of, is_scheme};
+use bunraku_primitives::uri::{self, Parts, Rules, Written, is_host, is_made_of, is_scheme};
 
 use super::{Map, Value};
+use crate::semantics::RubyVersion;
 use crate::{Diagnostic, Result, bail, error};
 
 /// A URI or a relative reference, split into the parts of RFC 3986.
@@ -89,7 +90,7 @@ impl Uri {
             ..Parts::default()
         };
         written.userinfo.iter().for_each(|userinfo| parts.set_userinfo(userinfo));
-        parts.complete(&scheme.unwrap_or_default()).ok()?;
+        parts.complete(&scheme.unwrap_or_default(), rules()).ok()?;
         Some(Uri(parts))
     }
 
@@ -97,12 +98,16 @@ impl Uri {
     pub(super) fn join(&self, reference: &Uri) -> Result<Uri> {
         match (&self.0.scheme, &reference.0.scheme) {
             (_, Some(_)) => Ok(reference.clone()),
-            (Some(_), None) => self.0.resolve(&reference.0).map(Uri).ok_or_else(|| {
+            (Some(_), None) => self.0.resolve(&reference.0, rules()).map(Uri).ok_or_else(|| {
                 error!(BadOperand, "the opaque URI '{self}' cannot take the query of '{reference}'")
             }),
             _ => bail!(BadOperand, "cannot join the relative URIs '{self}' and '{reference}'"),
         }
     }
+}
+
+fn rules() -> Rules {
+    if RubyVersion::current() == RubyVersion::V4_0 { Rules::Newer } else { Rules::Older }
 }
 
 /// Whether parts that were given one by one could have been split from a URI.
@@ -125,21 +130,15 @@ impl FromStr for Uri {
     type Err = Diagnostic;
 
     fn from_str(text: &str) -> Result<Uri> {
-        let uri = uri::split(text).and_then(|mut written| {
-            // Ruby 4.0 keeps the empty host of `puppet:///a`.
-            let has_authority =
-                written.scheme.is_some_and(|it| text[it.len()..].starts_with("://"));
-            if has_authority && super::RubyVersion::current() == super::RubyVersion::V4_0 {
-                written.host.get_or_insert("");
-            }
-            Uri::new(&written)
-        });
+        let uri = uri::split(text, rules()).and_then(|written| Uri::new(&written));
         uri.ok_or_else(|| error!(BadConversion, "'{text}' is not a URI"))
     }
 }
 
 impl fmt::Display for Uri {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.display(self.0.scheme.as_deref().and_then(uri::default_port)).fmt(f)
+        self.0
+            .display(self.0.scheme.as_deref().and_then(|it| uri::default_port(it, rules())))
+            .fmt(f)
     }
 }

@@ -216,7 +216,7 @@ fn functions_of_3_2_try_relative_names() {
           create_resources('class', { part => {} })
         }
         include app"#;
-    assert_eq!(notices_in_3_2(manifest), ["found", "part", "a"]);
+    assert_eq!(notices_in_3_2(manifest), ["found", "a", "part"]);
 }
 
 #[test]
@@ -339,4 +339,46 @@ fn old_defects_are_repeated_or_refused() {
         let found = titles(&open(*dialect, code, &[]), &Node::new("n"), type_name);
         assert_eq!(found.map(|all| all.join(" ")), expected.map(str::to_owned), "{code}");
     }
+}
+
+#[test]
+fn a_default_for_tag_tags_nothing() {
+    for dialect in [Dialect::V3_2, Dialect::V4_5] {
+        let environment = open(dialect, "Notify { tag => extra } notify { one: }", &[]);
+        let catalog = environment.compile(&Node::new("a")).result.unwrap();
+        let notify = catalog.resources.last().unwrap();
+        assert!(notify.parameter("tag").is_some() && !notify.tags.contains("extra"));
+    }
+}
+
+#[test]
+fn dialect_3_2_reads_only_site_pp_of_the_manifests() {
+    let host = Memory::new().with("/site/manifests/site.pp", "notify { site: }");
+    host.write("/site/manifests/other.pp", "notify { other: }");
+    let options = Options { dialect: Dialect::V3_2, ..Options::new("/site") };
+    let environment = Environment::open(Arc::new(host.host()), options).unwrap();
+    assert_eq!(titles(&environment, &Node::new("a"), "Notify").unwrap(), ["site"]);
+}
+
+#[test]
+fn what_the_old_puppets_do_in_their_own_way_is_refused() {
+    let module = [("modules/m/manifests/init.pp", "class m { } node default { }")];
+    for (dialect, code) in [
+        (Dialect::V3_2, "$a = inline_template('<%= [1].to_yaml %>')"),
+        (Dialect::V3_2, "[1].collect |$a| { false }.each |$b| { notice($b) }"),
+        (Dialect::V4_5, "include m"),
+        (Dialect::V4_5, "$a = SemVerRange('1.x')"),
+        (Dialect::V4_5, "$a = Integer('ff', 16)"),
+        (Dialect::V4_5, "$a = type([a, bc], generalized)"),
+    ] {
+        let result = titles(&open(dialect, code, &module), &Node::new("a"), "Notify");
+        assert_eq!(result, Err("unsupported"), "{code}");
+    }
+}
+
+#[test]
+fn a_relative_parent_can_be_the_class_itself() {
+    let environment =
+        open(Dialect::V3_2, "class b { } class a::b inherits b { } include a::b", &[]);
+    assert_eq!(titles(&environment, &Node::new("a"), "Class"), Err("limit"));
 }

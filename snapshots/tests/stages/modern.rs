@@ -105,6 +105,9 @@ fn openvox_9_runs_on_ruby_4() {
     let (short, whole) = ("puppet:/a", "puppet:///a");
     assert_eq!(values("String(URI('puppet:///a'), '%s')"), [short, short, short, whole]);
     assert_eq!(values(r#"sprintf("%\n")"#), ["%\n", "%\n", "%\n", "bad-argument"]);
+    let restored =
+        "inline_template('<%= [File, Dir, FileTest].map { _1.respond_to?(:exists?) } %>')";
+    assert_eq!(values(restored)[3], "[true, true, false]");
     let pson = "inline_template('<%= [1].respond_to?(:to_pson) %>')";
     assert_eq!(values(pson), ["true", "false", "false", "false"]);
 }
@@ -151,6 +154,32 @@ fn each_read_of_a_legacy_fact_gets_a_warning() {
 }
 
 #[test]
+fn a_legacy_fact_is_noticed_in_tests_and_copies() {
+    let read = |code: &str| {
+        let files = [("manifests/site.pp", &*format!("$it = {code}"))];
+        let outcome = open(options(V8), &files).unwrap().compile(&node());
+        outcome.result.map(|_| outcome.legacy_facts).unwrap()
+    };
+    for code in [
+        "defined('$fqdn')",
+        "'fqdn' in $facts",
+        "($facts + { a => 1 })['fqdn']",
+        "($facts - ['os']).dig('fqdn')",
+        "inline_template('<%= has_variable?(\"fqdn\") %>')",
+        "inline_template('<%= scope.exist?(\"::fqdn\") %>')",
+        "inline_template('<%= @facts.key?(\"fqdn\") %>')",
+        "inline_template('<%= { a: 1 }.merge(@facts.dup)[\"fqdn\"] %>')",
+        "with($facts + { a => 1 }) |$all| { inline_template('<%= @all[\"fqdn\"] %>') }",
+    ] {
+        assert_eq!(read(code), ["fqdn"], "{code}");
+    }
+    for code in ["($facts + { fqdn => own })['fqdn']", "'fqdn' in { fqdn => 1 }", "defined('$os')"]
+    {
+        assert!(read(code).is_empty(), "{code}");
+    }
+}
+
+#[test]
 fn strict_decides_on_a_repeated_key() {
     let levels = |dialect, strict: &str| {
         let settings = vec![("strict".to_owned(), strict.to_owned())];
@@ -183,4 +212,13 @@ fn a_survey_goes_on_past_what_strict_refuses() {
     let outcome = compile(true);
     insta::assert_snapshot!(messages(&outcome));
     assert!(outcome.result.is_ok());
+}
+
+#[test]
+fn a_survey_looks_behind_ruby_that_fails_by_strict() {
+    let code = "inline_template('<% raise %(too old) if Puppet[:strict] == :error %>') $a = $fqdn";
+    let options = Options { surveys: true, ..options(V9) };
+    let outcome = open(options, &[("manifests/site.pp", code)]).unwrap().compile(&node());
+    assert_eq!(outcome.legacy_facts, ["fqdn"]);
+    assert!(outcome.result.unwrap_err().message.contains("too old"));
 }

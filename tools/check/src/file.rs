@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use bunraku_hiera::{Format, Strictness, check_config, check_data};
+use bunraku_model::semantics::RubyVersion;
 use bunraku_model::validate::{self, SourceKind};
 use bunraku_model::{Diagnostic, DiagnosticCode, Dialect, Level, Semantics, Source};
 use bunraku_project::files;
@@ -103,7 +104,9 @@ impl Target {
 }
 
 pub(crate) fn check_erb(source: &Arc<Source>, dialect: Dialect) -> Option<Diagnostic> {
-    let version = if Semantics::of(dialect).runs_ruby_4 { Version::V4_0 } else { Version::V3_1 };
+    // Prism reads no syntax as old as Ruby 2.3's.
+    let is_newest = Semantics::of(dialect).ruby == RubyVersion::V4_0;
+    let version = if is_newest { Version::V4_0 } else { Version::V3_1 };
     let fault = Program::erb_as(version, "template", source.text().as_bytes(), "-").err()?;
     let code = if fault.is_limit { DiagnosticCode::Limit } else { DiagnosticCode::Syntax };
     let mut error = Diagnostic::error(code, fault.explanation());

@@ -234,7 +234,9 @@ fn tag(call: &mut Call<'_>) -> Flow {
 
 fn tagged(call: &mut Call<'_>) -> Flow {
     for tag in call.args.iter() {
-        if !call.cx.is_tagged(&tag.text()?.to_lowercase()) {
+        let tag = tag.text()?;
+        let tag = if call.cx.semantics().plain_tags { tag.to_owned() } else { tag.to_lowercase() };
+        if !call.cx.is_tagged(&tag) {
             return Ok(false.into());
         }
     }

@@ -250,13 +250,13 @@ fn map(call: &mut Call<'_>) -> Flow {
     nested(results.into())
 }
 
-/// Dialect 3.2 turns a lambda's `false` into Ruby's `nil`, which no value of ours behaves like.
+/// Dialect 3.2 keeps `undef` as a symbol, and turns a lambda's `false` into Ruby's `nil`.
 fn collect(call: &mut Call<'_>) -> Flow {
-    let results = map(call)?;
-    if results.items().contains(&Value::Bool(false)) {
-        bail!(Unsupported, "the lambda of collect() gives false, which this dialect loses");
-    }
-    Ok(results)
+    let kept = |result: &Value| match result {
+        Value::Bool(false) => Value::Undef,
+        other => other.clone().undef_to_symbol(),
+    };
+    Ok(map(call)?.items().iter().map(kept).collect())
 }
 
 fn filter(call: &mut Call<'_>, wanted: bool) -> Flow {
@@ -433,7 +433,11 @@ fn slice(call: &mut Call<'_>) -> Flow {
     if served > MAX_PADDED {
         bail!(Limit, "a lambda cannot take more than {MAX_PADDED} arguments");
     }
-    let filler = if receiver.as_hash().is_some() { Vec::new().into() } else { Value::Undef };
+    let filler = match receiver {
+        Value::Hash(_) => Vec::new().into(),
+        _ if call.cx.semantics().text_values => Value::symbol("undef"),
+        _ => Value::Undef,
+    };
     breakable(runs.try_for_each(|mut run| {
         if served == 1 {
             return call.run(&mut [run.into()]).map(drop);

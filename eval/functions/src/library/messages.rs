@@ -42,7 +42,8 @@ fn log(call: &mut Call<'_>, level: Level) -> Flow {
         return Ok(Value::Undef);
     }
     let message = if call.cx.semantics().only_legacy_functions {
-        super::collections::join(call.args, b" ")?
+        let values = crate::hashes_as_text(call.cx, call.args.to_vec().into())?;
+        super::collections::join(values.items(), b" ")?
     } else {
         let mut text = Text::default();
         for (index, value) in call.args.iter().enumerate() {

@@ -200,7 +200,7 @@ impl<'a> sprintf::Arguments for Operands<'a> {
     type Error = Fault;
 
     fn follows_ruby_4(&self) -> bool {
-        self.1.semantics().runs_ruby_4
+        self.1.semantics().ruby == bunraku_model::semantics::RubyVersion::V4_0
     }
 
     fn positional(&mut self, index: usize) -> Option<&'a Value> {
@@ -217,15 +217,9 @@ impl<'a> sprintf::Arguments for Operands<'a> {
 
     fn write(&mut self, value: &&'a Value, inspect: bool, out: &mut Vec<u8>) -> Result<(), Fault> {
         if inspect || matches!(value, Value::Array(_) | Value::Hash(_)) {
-            let mut fault = None;
-            let text = value.inspect_with(&mut |ty| {
-                self.1
-                    .inspect_reference(ty)
-                    .map_err(|error| fault = Some(error))
-                    .unwrap_or_default()
-            });
+            let text = crate::legacy::inspect(self.1, value).map_err(|it| Fault(it.into()))?;
             out.extend(text.bytes());
-            return fault.map_or(Ok(()), |error| Err(Fault(error.into())));
+            return Ok(());
         }
         match value.as_bytes() {
             Some(bytes) => out.extend(bytes),

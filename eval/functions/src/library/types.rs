@@ -6,6 +6,7 @@ use std::time::UNIX_EPOCH;
 
 use bunraku_model::Dialect::{self, V4_5, V7};
 use bunraku_model::diagnostic::Raised;
+use bunraku_model::semantics::DataTypes;
 use bunraku_model::types::wording;
 use bunraku_model::types::{Kind as TypeKind, Resolver};
 use bunraku_model::value::Timestamp;
@@ -104,7 +105,16 @@ fn assert_type(call: &mut Call<'_>) -> Flow {
 
 fn infer(call: &mut Call<'_>) -> Flow {
     let value = &call.args[0];
+    let is_own = call.cx.semantics().data_types == DataTypes::Basic
+        && matches!(value, Value::Array(_) | Value::Hash(_) | Value::Type(_));
     Ok(Value::from(match call.args.get(1).and_then(Value::as_str) {
+        Some(how @ ("reduced" | "generalized")) if is_own => {
+            let kind = value.type_name();
+            bunraku_model::bail!(
+                Unsupported,
+                "dialect 4.5 infers the {how} type of this {kind} by rules of its own"
+            )
+        }
         Some("reduced") => Type::of(value),
         Some("generalized") => Type::of(value).generalize(),
         _ => Type::detailed(value),

@@ -11,9 +11,11 @@ use smallvec::SmallVec;
 use super::{Binding, Class, Heap, Method, Visit, visits};
 use crate::Value;
 use crate::classes::{CLASS, MODULE, OBJECT};
+use crate::core::numeric::{BIGNUM, FIXNUM, INTEGER};
 use crate::core::objects::MAIN;
 use crate::native::{Kind, NativeClass};
 use crate::value::Header;
+use crate::version::Change;
 
 pub(crate) type OrderedMap<T> = IndexMap<Name, T, FxBuildHasher>;
 pub(crate) type Ancestors = SmallVec<[Class; 10]>;
@@ -148,6 +150,11 @@ impl Heap {
             return if self.is_module(*class) { &MODULE } else { &CLASS }.into();
         }
         let class = value.class();
+        if class.is(&INTEGER) && !self.version().has(Change::OneIntegerClass) {
+            let is_small =
+                matches!(value, Value::Int(number) if (-1 << 62..1 << 62).contains(number));
+            return if is_small { &FIXNUM } else { &BIGNUM }.into();
+        }
         let class =
             if self.is_singleton(class) { self.superclass(class).unwrap_or(class) } else { class };
         if class.is(&MAIN) { (&OBJECT).into() } else { class }
@@ -244,6 +251,8 @@ impl Heap {
     /// Ruby's `is_a?`.
     #[inline(always)]
     pub fn is_a(&self, value: &Value, class: impl Into<Class>) -> bool {
+        let class = class.into();
         self.inherits(value.class(), class)
+            || matches!(value, Value::Int(_) | Value::BigInt(_)) && self.class_of(value) == class
     }
 }

@@ -55,8 +55,11 @@ impl Heap {
 
     /// Whether `name` in `native` is only for another version of Ruby, or hidden by the embedder.
     pub(super) fn is_absent(&self, native: &NativeClass, of_class: bool, name: &str) -> bool {
-        let listings = [&self.version().release().absent, &self.0.packages[0].hidden];
-        listings.iter().any(|absent| absent.has(native.name, if of_class { "." } else { "" }, name))
+        let is_in =
+            |listing: &RealNames| listing.has(native.name, if of_class { "." } else { "" }, name);
+        let package = self.0.packages[0];
+        is_in(&package.hidden)
+            || is_in(&self.version().release().absent) && !is_in(&package.restored)
     }
 
     fn listings(&self) -> [&'static RealNames; 2] {

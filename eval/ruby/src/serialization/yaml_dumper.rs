@@ -28,6 +28,7 @@ pub(super) fn dump(vm: &mut Vm<'_>, values: &[Value], options: &Value) -> Result
         canonical: flag(options, "canonical"),
         header,
         quotes_capitals,
+        plain_letters: !vm.has(Change::NewerEscapes),
     };
     let mut dumper = Dumper {
         writer: Writer::new(options),

@@ -210,6 +210,7 @@ impl Hash {
         (table.first, table.len) = (from.first, from.len);
         drop(table);
         copy.0.by_identity.set(self.compares_by_identity());
+        copy.0.is_observed.set(self.is_observed());
         copy.reweigh();
         copy
     }
@@ -264,7 +265,8 @@ impl Hash {
         Ok(self.value_at(self.locate(vm, key)?.1))
     }
 
-    /// Has [`Embedder::note_key`](crate::Embedder::note_key) told of each key that is read.
+    /// Has [`Embedder::note_key`](crate::Embedder::note_key) told of each key that is read or
+    /// tested, also in a copy.
     pub fn observe(&self) {
         self.0.is_observed.set(true);
     }
@@ -306,6 +308,9 @@ impl Hash {
 
     /// Whether there is an entry for `key`.
     pub fn contains(&self, vm: &mut Vm<'_>, key: &Value) -> Result<bool> {
+        if self.is_observed() {
+            vm.embedder.note_key(key);
+        }
         Ok(self.locate(vm, key)?.1.is_some())
     }
 
@@ -342,6 +347,9 @@ impl Hash {
         resolve: Option<&Proc>,
     ) -> Result<()> {
         vm.steps(other.len())?;
+        if other.is_observed() {
+            self.observe();
+        }
         let mut entries = other.iter();
         while let Some(Entry { hash, key, mut value }) = entries.next_entry() {
             // A plain key need not be hashed again.

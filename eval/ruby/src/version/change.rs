@@ -1,8 +1,18 @@
 //! The switches between versions.
 
-/// Something that Ruby 4.0 does, and Ruby 3.1 does not.
+use super::Version;
+
+/// Something that a version does, and those before it do not. All but the first are Ruby 4.0's.
 #[derive(Clone, Copy)]
 pub(crate) enum Change {
+    // Since Ruby 2.3.
+    /// The class of an integer is `Integer`, and not `Fixnum` or `Bignum`.
+    OneIntegerClass,
+    /// `upcase` and its like change letters beyond ASCII.
+    UnicodeCase,
+    /// `CGI.escape` leaves `~`, `shellescape` leaves `+`, and YAML quotes `y` and `n`.
+    NewerEscapes,
+
     // The language.
     /// A bare `*` or `**` passes on the parameter that has no name, and is listed by its sign.
     NamelessSplats,
@@ -98,4 +108,15 @@ pub(crate) enum Change {
     NewerScanner,
     /// `shellescape` refuses a null byte.
     NoNullInShellWords,
+}
+
+impl Change {
+    /// The first of our versions that has it.
+    #[inline]
+    pub(super) fn since(self) -> Version {
+        match self {
+            Change::OneIntegerClass | Change::UnicodeCase | Change::NewerEscapes => Version::V3_1,
+            _ => Version::V4_0,
+        }
+    }
 }

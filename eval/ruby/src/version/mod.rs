@@ -13,8 +13,10 @@ use crate::Vm;
 use crate::heap::RealNames;
 
 /// A version of Ruby, with the libraries that come with it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Version {
+    /// Ruby 2.3. It also has the syntax and methods of Ruby 3.1, which our own libraries use.
+    V2_3,
     /// Ruby 3.1, with json 2.6 and psych 4.0.
     #[default]
     V3_1,
@@ -35,6 +37,17 @@ pub(crate) struct Release {
     /// What the tables have for the sake of another version.
     pub(crate) absent: RealNames,
 }
+
+static RELEASE_2_3: Release = Release {
+    number: "2.3.3",
+    patch_level: 222,
+    platform: "x86_64-linux",
+    json: "1.8.3",
+    psych: "2.1.0",
+    syntax: ruby_prism::Version::CRuby3_3,
+    names: RealNames::new(include_str!("names_2_3.txt")),
+    absent: RealNames::new(include_str!("absent_2_3.txt")),
+};
 
 static RELEASE_3_1: Release = Release {
     number: "3.1.2",
@@ -67,15 +80,16 @@ impl Version {
 
     pub(crate) fn release(self) -> &'static Release {
         match self {
+            Version::V2_3 => &RELEASE_2_3,
             Version::V3_1 => &RELEASE_3_1,
             Version::V4_0 => &RELEASE_4_0,
         }
     }
 
-    /// Whether this version has `change`. So far all came between the two versions.
+    /// Whether this version has `change`.
     #[inline]
-    pub(crate) fn has(self, _change: Change) -> bool {
-        self == Version::V4_0
+    pub(crate) fn has(self, change: Change) -> bool {
+        self >= change.since()
     }
 
     /// `name` in the quotes that Ruby's messages put around it.

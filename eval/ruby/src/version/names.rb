@@ -1,4 +1,4 @@
-# Lists what the running Ruby has. Run: ruby names.rb > names_3_1.txt
+# Lists what the running Ruby has, from 2.3 on. Run: ruby names.rb > names_3_1.txt
 
 %w[base64 benchmark bigdecimal cgi csv date delegate digest digest/md5 digest/sha1 digest/sha2 erb etc fileutils find
    forwardable io/console ipaddr json logger monitor net/http open3 openssl optparse ostruct pathname pp rbconfig resolv
@@ -10,9 +10,9 @@ KEPT = /\A(OpenSSL::(Digest|HMAC|KDF|PKCS5|Random)|Gem::(Version|Requirement|Dep
           URI::(Generic|HTTPS?|FTP|File|LDAP|MailTo|RFC2396_Parser|Util)|Psych::(SyntaxError|Exception)|Process::Status|CGI::Util)\z/x
 own = %i[SHALLOW KEPT]
 
-modules = ObjectSpace.each_object(Module).to_h { |mod| [Module.instance_method(:name).bind_call(mod), mod] }
-modules.select { |name, _| name&.match?(/\A[A-Z]\w*(::[A-Z]\w*)?\z/) }.sort.each do |name, mod|
-  next if name.match?(SHALLOW) && !name.match?(KEPT)
+modules = ObjectSpace.each_object(Module).map { |mod| [Module.instance_method(:name).bind(mod).call, mod] }.to_h
+modules.select { |name, _| name =~ /\A[A-Z]\w*(::[A-Z]\w*)?\z/ }.sort.each do |name, mod|
+  next if name =~ SHALLOW && name !~ KEPT
 
   extended = mod.singleton_class.ancestors.take_while { |ancestor| !ancestor.is_a?(Class) || ancestor == mod.singleton_class }
   names = (mod.constants(false) - own).sort +
@@ -23,7 +23,7 @@ modules.select { |name, _| name&.match?(/\A[A-Z]\w*(::[A-Z]\w*)?\z/) }.sort.each
 end
 
 folders = RbConfig::CONFIG.values_at('rubylibdir', 'rubyarchdir')
-libraries = folders.flat_map { |folder| Dir.children(folder) }.map { |file| File.basename(file, '.*') }
+libraries = folders.flat_map { |folder| Dir.entries(folder) - %w[. ..] }.map { |file| File.basename(file, '.*') }
 built_in = %w[enumerator thread rational complex fiber rubygems set]
 # Newer versions bring these as gems.
 bundled = %w[abbrev base64 benchmark bigdecimal csv drb fiddle getoptlong irb kconv logger mutex_m nkf observer ostruct pstore

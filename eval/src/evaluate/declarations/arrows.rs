@@ -5,7 +5,7 @@ use bunraku_model::catalog::split_reference;
 use bunraku_model::diagnostic::{Original, Raised};
 use bunraku_model::program::{Arrow, Expr, ExprKind};
 use bunraku_model::value::each_leaf;
-use bunraku_model::{Name, Value, bail, error};
+use bunraku_model::{Diagnostic, DiagnosticCode, Name, Value, bail, error};
 use smallvec::SmallVec;
 
 use crate::evaluate::Evaluator;
@@ -120,17 +120,26 @@ impl<'e> Evaluator<'e> {
             let param = &self.resources[id].params[index];
             if is_relationship(param.name) {
                 let (name, value, site) = (param.name, param.value.clone(), param.site);
-                each_leaf(value.items(), &mut |entry| self.check_entry(id, name, entry)).map_err(
-                    |unwind| {
-                        self.resources.trace_containers(
-                            site.into_iter().fold(unwind, |unwind, site| unwind.at(site.place())),
-                            id,
-                        )
-                    },
-                )?;
+                each_leaf(value.items(), &mut |entry| {
+                    self.check_entry(id, name, entry).or_else(|unwind| {
+                        let unwind = site.into_iter().fold(unwind, |it, site| it.at(site.place()));
+                        self.judge_relationship(self.resources.trace_containers(unwind, id).into())
+                    })
+                })?;
             }
         }
         Ok(())
+    }
+
+    /// The older Puppets leave some faults to the agent.
+    #[cold]
+    fn judge_relationship(&mut self, fault: Diagnostic) -> Flow<()> {
+        let is_spared = match fault.code {
+            DiagnosticCode::UnknownResource => self.semantics.allows_missing_targets,
+            DiagnosticCode::IllegalRelationship => self.semantics.text_values,
+            _ => false,
+        };
+        if is_spared { self.by_strictness(fault) } else { Err(fault.into()) }
     }
 
     fn check_entry(&mut self, id: ResourceId, attribute: Name, entry: &Value) -> Flow<()> {

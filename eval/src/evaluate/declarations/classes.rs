@@ -134,7 +134,7 @@ impl<'e> Evaluator<'e> {
         }
     }
 
-    fn add_container(
+    pub(super) fn add_container(
         &mut self,
         definition: &'e Definition,
         params: Vec<Param<'e>>,

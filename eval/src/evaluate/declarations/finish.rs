@@ -19,14 +19,8 @@ impl<'e> Evaluator<'e> {
         self.resources.check_all_overridden()?;
         self.collectors.check_all_realized()?;
         for id in self.resources.declared() {
-            if self.resources[id].is_virtual {
-                continue;
-            }
-            match self.check_relationships(id) {
-                Err(unwind) if self.semantics.loose_relationships => {
-                    self.by_strictness(unwind.into())?
-                }
-                result => result?,
+            if !self.resources[id].is_virtual {
+                self.check_relationships(id)?;
             }
         }
         Ok(())

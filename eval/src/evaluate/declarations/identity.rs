@@ -3,7 +3,7 @@
 use bunraku_functions::Flow;
 use bunraku_model::lower::canonical_name;
 use bunraku_model::program::DefinitionKind;
-use bunraku_model::value::RubyVersion;
+use bunraku_model::semantics::RubyVersion;
 use bunraku_model::{Name, Type, Value, name};
 use bunraku_reads::{Read, note_name};
 use smallvec::smallvec;

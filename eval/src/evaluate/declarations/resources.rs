@@ -152,7 +152,7 @@ impl<'e> Evaluator<'e> {
 
     fn params_of(&mut self, attributes: &Map) -> Flow<Vec<Param<'e>>> {
         let param = |(name, value): (&Value, &Value)| match name.as_str() {
-            Some(name) => self.new_param(Name::new(name), value.clone(), None),
+            Some(name) => self.new_param(Name::new(name), value.clone().symbol_to_undef(), None),
             None => bail!(
                 TypeMismatch,
                 "the name of an attribute must be a String, not {}",
@@ -184,7 +184,12 @@ impl<'e> Evaluator<'e> {
                 Value::Undef | Value::Bool(false) => bail!(BadTitle, "a resource needs a title"),
                 other => other.to_string().into(),
             };
-            let id = self.declare_resource(type_id, text, params.to_vec(), form)?;
+            let id = if type_name == name!("class") && self.semantics.created_classes_wait {
+                let class = self.require_class(canonical_name(&text))?;
+                self.add_container(class, params.to_vec(), Kind::Unknown)?
+            } else {
+                self.declare_resource(type_id, text, params.to_vec(), form)?
+            };
             self.resources.set_given_title(id, title, self.semantics.text_values)?;
         }
         Ok(())

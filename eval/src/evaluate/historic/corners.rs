@@ -1,7 +1,6 @@
 //! What the Puppets 3.2 and 4.5 refuse in a finished resource, or write in a way that we do not.
 
 use bunraku_functions::Flow;
-use bunraku_model::catalog::split_reference;
 use bunraku_model::{Diagnostic, DiagnosticCode, Name, Result, Value, bail, name};
 use bunraku_primitives::with_stack;
 
@@ -39,21 +38,11 @@ fn check_attribute(name: Name, value: &Value, is_text: bool) -> Result<()> {
     if is_tag && is_text && value.items().iter().any(|item| item.as_array().is_some()) {
         bail!(BadValue, "in dialect 3.2, 'tag' cannot hold an array inside an array");
     }
-    if (is_tag || is_relationship(name)) && !value.is_undef() {
-        for leaf in leaves(value)? {
-            if leaf.is_undef() {
-                bail!(Unsupported, "'{name}' holds undef, which this Puppet takes for a word");
-            } else if !is_tag
-                && !is_text
-                && leaf.as_str().is_some_and(|it| split_reference(it).is_none())
-            {
-                bail!(
-                    IllegalRelationship,
-                    "'{name}' holds {}, which is not a reference",
-                    leaf.excerpt()
-                );
-            }
-        }
+    if (is_tag || is_relationship(name))
+        && !value.is_undef()
+        && leaves(value)?.iter().any(|leaf| leaf.is_undef() || leaf.is_undef_symbol())
+    {
+        bail!(Unsupported, "'{name}' holds undef, which this Puppet takes for a word");
     }
     check_value(value, false)
 }
@@ -68,7 +57,6 @@ fn check_value(value: &Value, is_in_hash: bool) -> Result<()> {
             entries.contains_key("__ptype")
         }
         Value::Type(ty) => is_in_hash && reference_parts(ty).is_some(),
-        Value::SemVer(_) | Value::SemVerRange(_) => true,
         _ => false,
     };
     if is_odd {

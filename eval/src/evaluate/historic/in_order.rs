@@ -63,7 +63,7 @@ impl<'e> Evaluator<'e> {
                 if resource.params.is_empty() {
                     self.resources.leave_out(id);
                 }
-                self.resources.add_late_defaults(&self.scopes, id)?;
+                self.resources.add_late_defaults(&self.scopes, id);
             }
         }
         self.catalog()

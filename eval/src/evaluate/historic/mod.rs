@@ -55,6 +55,7 @@ impl<'e> Evaluator<'e> {
             Historic::Index([target, key]) => {
                 Ok(values::index(&self.eval(target)?, &self.eval(key)?)?)
             }
+            Historic::Element(value) => Ok(self.eval(value)?.undef_to_symbol()),
             Historic::Text(parts) => self.loose_text(parts),
             Historic::Choice(choice) => self.guarded(|this| this.loose_choice(choice)),
             Historic::ResourceType(name) => self.relative_type(*name),
@@ -119,7 +120,7 @@ impl<'e> Evaluator<'e> {
         if !self.has_parameters_bound(id, definition) {
             return Ok(());
         }
-        self.resources.add_late_defaults(&self.scopes, id)?;
+        self.resources.add_late_defaults(&self.scopes, id);
         self.consume(id, definition)?;
         // These attributes are not parameters, yet they must not count as unknown ones.
 
@@ -145,12 +146,11 @@ impl<'e> Evaluator<'e> {
     }
 
     /// Gives the resources that have not been evaluated the defaults that were set after them.
-    pub(crate) fn apply_late_defaults(&mut self) -> Flow<()> {
+    pub(crate) fn apply_late_defaults(&mut self) {
         for id in self.resources.declared().filter(|&id| id != ResourceId::MAIN) {
             if self.resources[id].definition.is_none() || !self.resources[id].evaluated {
-                self.resources.add_late_defaults(&self.scopes, id)?;
+                self.resources.add_late_defaults(&self.scopes, id);
             }
         }
-        Ok(())
     }
 }

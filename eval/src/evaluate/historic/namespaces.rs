@@ -134,7 +134,8 @@ impl<'e> Evaluator<'e> {
         let Some(written) = class.parent.or_else(added) else { return Ok(None) };
         let mut parent = canonical_name(&written);
         if self.semantics.relative_names && !written.starts_with("::") {
-            for candidate in candidates(class, written).filter(|&name| name != class.name) {
+            // `class a::b inherits b` finds itself.
+            for candidate in candidates(class, written) {
                 if self.find_definition(DefinitionKind::Class, candidate)?.is_some() {
                     parent = candidate;
                     break;

@@ -1,6 +1,6 @@
 //! Operators, `case`, selectors and calls in dialects 0.16 and 3.2.
 
-use bunraku_functions::Flow;
+use bunraku_functions::{Block, Flow, hashes_as_text};
 use bunraku_model::program::{BinaryOp, Choice, Expr, ExprKind};
 use bunraku_model::{Value, bail, error};
 
@@ -27,7 +27,8 @@ impl<'e> Evaluator<'e> {
     pub(super) fn loose_text(&mut self, parts: &'e [Expr]) -> Flow {
         let mut texts = Vec::new();
         for part in parts {
-            let text = values::join(&[self.eval(part)?])?;
+            let text = self.eval(part).and_then(|value| hashes_as_text(self, value))?;
+            let text = values::join(&[text])?;
             let is_read_again = self.semantics.runs_in_order && part.constant().is_none();
             if is_read_again && text.as_str().is_some_and(|text| text.contains(['$', '\\'])) {
                 bail!(Unsupported, "dialect 0.16 would expand {} again", text.excerpt());
@@ -79,6 +80,30 @@ impl<'e> Evaluator<'e> {
             }
             None => Ok(Value::Undef),
         }
+    }
+
+    /// Dialect 3.2 takes an argument of a lambda that is `false` or `nil` to be missing.
+    #[cold]
+    pub(in crate::evaluate) fn call_loose_block(
+        &mut self,
+        block: Block,
+        arguments: &mut [Value],
+    ) -> Flow {
+        for argument in arguments.iter_mut() {
+            match argument {
+                Value::Bool(false) if block.min == block.max => {
+                    bail!(BadCall, "in dialect 3.2, a lambda cannot be given false")
+                }
+                Value::Bool(false) | Value::Undef => {
+                    bail!(
+                        Unsupported,
+                        "dialect 3.2 may take this argument of a lambda to be missing"
+                    )
+                }
+                _ => *argument = std::mem::take(argument).symbol_to_undef(),
+            }
+        }
+        self.call_closure(block, arguments)
     }
 
     /// In dialect 3.2 a function either gives a value, which must be used, or gives none.

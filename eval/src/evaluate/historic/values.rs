@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use bunraku_model::catalog::Catalog;
 use bunraku_model::program::BinaryOp;
 use bunraku_model::value::{Collection, Text};
-use bunraku_model::{Result, Value, bail, error, name};
+use bunraku_model::{Result, Semantics, Value, bail, error, name};
 use bunraku_primitives::{number, with_stack};
 use smol_str::{SmolStr, ToSmolStr};
 
@@ -53,8 +53,8 @@ pub(super) fn arithmetic(left: Value, op: BinaryOp, right: &Value) -> Result<Val
         left.arithmetic(op, right, &mut |_| Ok(())).map_err(Into::into)
     };
     match (&left, op, right) {
+        (Value::Array(_), BinaryOp::ShiftLeft, _) => apply(left, &right.clone().undef_to_symbol()),
         (Value::Array(_), BinaryOp::Add, Value::Array(_))
-        | (Value::Array(_), BinaryOp::ShiftLeft, _)
         | (Value::Hash(_), BinaryOp::Add, Value::Hash(_)) => apply(left, right),
         (Value::Array(_) | Value::Hash(_), ..) | (.., Value::Array(_) | Value::Hash(_)) => {
             let (left, right) = (left.type_name(), right.type_name());
@@ -131,7 +131,12 @@ pub(super) fn is_in(sought: &Value, within: &Value) -> Result<bool> {
     }
 }
 
+/// An element that is `false` is read as `undef`.
 pub(super) fn index(target: &Value, key: &Value) -> Result<Value> {
+    element(target, key).map(|it| if it.is_truthy() { it.symbol_to_undef() } else { Value::Undef })
+}
+
+fn element(target: &Value, key: &Value) -> Result<Value> {
     match target {
         Value::Hash(entries) => Ok(entries.get(key).cloned().unwrap_or_default()),
         Value::Array(items) => {
@@ -191,6 +196,7 @@ fn plain(value: &Value) -> Value {
                 entries.iter().map(|(key, value)| (Value::String(key.to_smolstr()), plain(value)));
             Value::Hash(Collection::new(entries.collect()))
         }
+        Value::Undef if Semantics::current().text_values => Value::Undef,
         Value::Undef => Value::from("undef"),
         Value::Bool(_) | Value::Int(_) | Value::Float(_) | Value::String(_) | Value::Binary(_) => {
             value.clone()

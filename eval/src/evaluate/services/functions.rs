@@ -36,7 +36,10 @@ impl Context for Evaluator<'_> {
     }
 
     fn call_block(&mut self, block: Block, arguments: &mut [Value]) -> Flow {
-        self.call_closure(block, arguments)
+        match self.semantics.text_values {
+            true => self.call_loose_block(block, arguments),
+            false => self.call_closure(block, arguments),
+        }
     }
 
     fn block_only_appends(&self, block: Block) -> bool {
@@ -159,7 +162,11 @@ impl Context for Evaluator<'_> {
             Defined::Variable(
                 "module_name" | "caller_module_name" | "::module_name" | "::caller_module_name",
             ) => true,
-            Defined::Variable(name) => self.scopes.is_variable_set(self.scopes.current, name),
+            Defined::Variable(name) => {
+                let remark = self.legacy_variable(self.scopes.current, name);
+                self.remark(remark, None);
+                self.scopes.is_variable_set(self.scopes.current, name)
+            }
             Defined::ResourceType(name) => {
                 // Only a defined type answers to a name that starts with `::`.
                 let is_absolute = name.starts_with("::");

@@ -21,10 +21,10 @@ pub(in crate::ruby_api) enum Question {
     TemplateVariable(Name, Option<Location>),
     /// The entry that a hash of all variables has for this name.
     Visible(Name),
-    /// Whether a variable has a value. With `true`, `undef` counts as one.
-    HasValue(Name, bool),
+    /// Whether a variable has a value, asked at this line. With `true`, `undef` counts as one.
+    HasValue(Name, bool, Option<Location>),
     /// Whether `defined` would find a variable.
-    IsSet(Name),
+    IsSet(Name, Option<Location>),
     /// Reports the reading of an unset variable, as the setting `strict` says.
     Unset(Name, Option<Location>),
     /// A fact, or a part of one.
@@ -101,16 +101,20 @@ impl<'e> Bridge<'_, 'e> {
                 self.read_variable(scope, name, found, line)?.unwrap_or(Value::Default)
             }
             Question::TemplateVariable(name, line) => {
-                let found = self.answering()?.unqualified_variable(scope, name);
+                let found = self.answering()?.template_variable(scope, name);
                 let found = found.or_else(|| self.oddly_named(name)).filter(|it| !it.is_undef());
                 self.read_variable(scope, name, found, line)?.into()
             }
-            Question::Visible(name) => self.answering()?.unqualified_variable(scope, name).into(),
-            Question::HasValue(name, counts_undef) => {
+            Question::Visible(name) => self.answering()?.template_variable(scope, name).into(),
+            Question::HasValue(name, counts_undef, line) => {
                 let found = self.answering()?.variable(scope, &name);
+                let found = self.read_variable(scope, name, found, line)?;
                 found.is_some_and(|value| counts_undef || !value.is_undef()).into()
             }
-            Question::IsSet(name) => self.answering()?.is_variable_set(scope, &name).into(),
+            Question::IsSet(name, line) => {
+                let found = self.answering()?.is_variable_set(scope, &name).then_some(Value::Undef);
+                self.read_variable(scope, name, found, line)?.is_some().into()
+            }
             Question::Unset(name, line) => self.report_unset(name, line).map(|()| Value::Undef)?,
             Question::Fact(name) => {
                 Value::from(crate::resource_types::core::fact(&self.node.facts, &name).cloned())

@@ -21,6 +21,8 @@ pub struct WriteOptions {
     pub header: bool,
     /// Whether `Y` and `N` get quotes as `y` and `n` do, which they have since Psych 5.
     pub quotes_capitals: bool,
+    /// Whether `y` and `n` go without quotes, as in Ruby 2.3.
+    pub plain_letters: bool,
 }
 
 /// A node that was written, for an alias to name.
@@ -140,7 +142,8 @@ impl Writer {
             chars.next().is_some_and(|first| !first.is_alphanumeric() && first != '_');
         if line.strip_suffix('\n').unwrap_or(line).contains('\n') {
             Style::Literal
-        } else if matches!((text, self.options.quotes_capitals), ("y" | "n", _) | ("Y" | "N", true))
+        } else if matches!(text, "y" | "n") && !self.options.plain_letters
+            || matches!(text, "Y" | "N") && self.options.quotes_capitals
         {
             Style::DoubleQuoted
         } else if self.options.line_width.is_some_and(is_too_long) {

@@ -9,6 +9,8 @@ use winnow::prelude::*;
 use winnow::stream::AsChar;
 use winnow::token::{none_of, one_of, take_till, take_while};
 
+use super::Rules;
+
 type Step<T> = Result<T, EmptyError>;
 
 /// The components of a URI reference as they are written.
@@ -27,8 +29,18 @@ pub struct Written<'t> {
 }
 
 /// Splits `text`, or gives `None` if it is no URI reference.
-pub fn split(text: &str) -> Option<Written<'_>> {
-    reference.parse(text).ok().filter(|_| text.is_ascii())
+pub fn split(text: &str, rules: Rules) -> Option<Written<'_>> {
+    let mut written = match rules {
+        Rules::Older => reference.parse(text).ok()?,
+        Rules::Newer => reference.parse(text).or_else(|_| rooted_path.parse(text)).ok()?,
+    };
+    let has_authority = |scheme: &str| text[scheme.len()..].starts_with("://");
+    if rules == Rules::Newer
+        && (written.scheme.is_some_and(has_authority) || written.userinfo.is_some())
+    {
+        written.host.get_or_insert("");
+    }
+    Some(written).filter(|_| text.is_ascii())
 }
 
 /// Whether `text` has only unreserved characters, sub-delimiters, escapes and those in `also`.
@@ -54,8 +66,18 @@ fn reference<'t>(input: &mut &'t str) -> Step<Written<'t>> {
         // A colon in the first segment would make that a scheme.
         None => preceded(not((run_of("@"), ':')), hierarchy).parse_next(input)?,
     };
-    let fragment = opt(preceded('#', run_of(":@/?"))).parse_next(input)?;
-    Ok(Written { scheme, fragment, ..body })
+    Ok(Written { scheme, fragment: fragment(input)?, ..body })
+}
+
+/// What starts with `//` and has no valid authority, such as `//a:b/c`.
+fn rooted_path<'t>(input: &mut &'t str) -> Step<Written<'t>> {
+    let (path, query, fragment) =
+        (('/', run_of(":@/")).take(), query, fragment).parse_next(input)?;
+    Ok(Written { path: Some(path), query, fragment, ..Written::default() })
+}
+
+fn fragment<'t>(input: &mut &'t str) -> Step<Option<&'t str>> {
+    opt(preceded('#', run_of(":@/?"))).parse_next(input)
 }
 
 fn scheme<'t>(input: &mut &'t str) -> Step<&'t str> {

@@ -8,6 +8,15 @@ pub use grammar::{Written, is_host, is_made_of, is_scheme, split};
 
 use crate::percent;
 
+/// The versions of Ruby's library.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rules {
+    /// Up to Ruby 3.1.
+    Older,
+    /// Ruby 4.0 keeps an empty host, knows `wss`, and takes a reference's authority as a whole.
+    Newer,
+}
+
 /// The components of a URI or a relative reference.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 #[expect(missing_docs, reason = "the names are those of RFC 3986")]
@@ -35,8 +44,9 @@ pub enum Misfit {
 }
 
 /// The port that a scheme implies.
-pub fn default_port(scheme: &str) -> Option<i64> {
+pub fn default_port(scheme: &str, rules: Rules) -> Option<i64> {
     match scheme {
+        "wss" if rules == Rules::Newer => Some(443),
         "http" | "ws" => Some(80),
         "https" => Some(443),
         "ftp" => Some(21),
@@ -69,7 +79,7 @@ fn escape(text: &str, also: &[u8]) -> String {
 
 impl Parts {
     /// Adds what an address of the scheme `kind` implies, and drops what it cannot have.
-    pub fn complete(&mut self, kind: &str) -> Result<(), Misfit> {
+    pub fn complete(&mut self, kind: &str, rules: Rules) -> Result<(), Misfit> {
         let is_mail = |opaque: &str| {
             let to = opaque.split('?').next().unwrap_or_default();
             to.is_empty() || to.split([',', ';']).all(|address| address.contains('@'))
@@ -88,7 +98,7 @@ impl Parts {
             let host = self.host.take().filter(|host| host != "localhost");
             self.host = Some(host.unwrap_or_default());
         }
-        self.port = self.port.or(default_port(kind));
+        self.port = self.port.or(default_port(kind, rules));
         Ok(())
     }
 
@@ -133,7 +143,7 @@ impl Parts {
 
     /// The URI that the relative reference `other` names when this one is its base. There is
     /// none if that would give an opaque URI a query.
-    pub fn resolve(&self, other: &Parts) -> Option<Parts> {
+    pub fn resolve(&self, other: &Parts, rules: Rules) -> Option<Parts> {
         let mut merged = self.clone();
         let has_authority = other.user.is_some() || other.host.is_some() || other.port.is_some();
         let path = other.path.as_deref().unwrap_or("");
@@ -148,7 +158,11 @@ impl Parts {
             Some(base) => merged.set_path(&merge_paths(&base, path)),
             None => {}
         }
-        if self.scheme.as_deref() != Some("file") {
+        if has_authority && rules == Rules::Newer {
+            let implied = self.scheme.as_deref().and_then(|scheme| default_port(scheme, rules));
+            (merged.user, merged.password) = (other.user.clone(), other.password.clone());
+            (merged.host, merged.port) = (None, other.port.or(implied));
+        } else if self.scheme.as_deref() != Some("file") {
             other.userinfo().iter().for_each(|userinfo| merged.set_userinfo(userinfo));
             merged.port = other.port.or(merged.port);
         }

@@ -9,6 +9,7 @@ use std::sync::OnceLock;
 use super::alias::Trail;
 use super::kind::{tuple_element, tuple_sizes};
 use super::{Bounds, Kind, Resolver, Type};
+use crate::semantics::DataTypes;
 use crate::value::Timestamp;
 use crate::{Diagnostic, Result, Value, bail, error};
 
@@ -72,6 +73,7 @@ impl Type {
         clock: Clock,
     ) -> Result<Value> {
         let call = Call { arguments, resolver, clock };
+        let semantics = crate::Semantics::of(resolver.dialect());
         let made = match (self.kind(), arguments) {
             (Kind::Init(Some(target), further), [source]) => {
                 return target.construct_from(source, further, call);
@@ -82,14 +84,12 @@ impl Type {
                 return Ok(only.clone());
             }
             (Kind::String(_), [value, formats @ ..])
-                if formats.len() < 2 && crate::Semantics::of(resolver.dialect()).early_formats =>
+                if formats.len() < 2 && semantics.early_formats =>
             {
                 value.format_early(formats.first().unwrap_or(&Value::Default))?
             }
-            (Kind::Regexp(_) | Kind::Type(_), _)
-                if crate::Semantics::of(resolver.dialect()).early_formats =>
-            {
-                bail!(BadArgument, "dialect 4.5 cannot make a new {}", self.name())
+            _ if semantics.data_types == DataTypes::Basic => {
+                self.check_early_conversion(arguments).and_then(|()| self.convert(call))?
             }
             // By far the most common calls, which need no signature read.
             (Kind::Sensitive(_), [secret]) => {
@@ -100,6 +100,34 @@ impl Type {
         };
         self.check(&made, format_args!("the result of {}.new", self.name()))?;
         Ok(made)
+    }
+
+    /// Refuses what dialect 4.5 cannot make, or makes by rules of its own.
+    fn check_early_conversion(&self, arguments: &[Value]) -> Result<()> {
+        let is_alike = match (self.constructed().kind(), arguments) {
+            (Kind::Regexp(_) | Kind::Type(_), _) => {
+                bail!(BadArgument, "dialect 4.5 cannot make a new {}", self.name())
+            }
+            (Kind::SemVer(_) | Kind::SemVerRange | Kind::Object(_), _) => false,
+            (Kind::Integer(_) | Kind::Float(..) | Kind::Numeric, [source]) => {
+                source.as_hash().is_none()
+                    && !source.as_str().is_some_and(|it| it.contains(['+', ' ']))
+            }
+            (Kind::Integer(_) | Kind::Float(..) | Kind::Numeric, [source, radix]) => {
+                radix.as_int().is_some_and(|it| it <= 10)
+                    && source
+                        .as_str()
+                        .is_some_and(|it| it.bytes().all(|byte| byte.is_ascii_digit()))
+            }
+            (Kind::Integer(_), [_, _, _]) => {
+                bail!(BadArgument, "dialect 4.5 has no argument `abs`")
+            }
+            _ => true,
+        };
+        if !is_alike {
+            bail!(Unsupported, "dialect 4.5 makes this {} by rules of its own", self.name());
+        }
+        Ok(())
     }
 
     /// The type whose constructors serve this one.

@@ -22,6 +22,9 @@ pub static NUMERIC: NativeClass = NativeClass::class("Numeric", &OBJECT)
 pub static INTEGER: NativeClass = NativeClass::class("Integer", &NUMERIC)
     .methods(&[&arithmetic::METHODS, &common::METHODS, &integer::METHODS])
     .class_methods(&[&integer::CLASS_METHODS]);
+/// What Ruby 2.3 gives as the class of an integer. The methods are still those of `Integer`.
+pub(crate) static FIXNUM: NativeClass = NativeClass::class("Fixnum", &INTEGER);
+pub(crate) static BIGNUM: NativeClass = NativeClass::class("Bignum", &INTEGER);
 /// `Float`.
 pub static FLOAT: NativeClass = NativeClass::class("Float", &NUMERIC)
     .methods(&[&arithmetic::METHODS, &common::METHODS, &float::METHODS])

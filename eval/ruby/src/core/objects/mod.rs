@@ -39,8 +39,8 @@ pub static OBJECT: NativeClass =
         ("RUBY_PATCHLEVEL", |vm| Ok(vm.heap.version().release().patch_level.into())),
         ("ARGV", |_| Ok(Array::new().into())),
         ("TOPLEVEL_BINDING", |vm| Ok(blank_binding(vm.blank_frame()))),
-        ("Fixnum", |_| Ok(INTEGER.value())),
-        ("Bignum", |_| Ok(INTEGER.value())),
+        ("Fixnum", |vm| Ok(vm.class_of(&Value::Int(0)).into())),
+        ("Bignum", |vm| Ok(vm.class_of(&Value::Int(i64::MAX)).into())),
     ]);
 /// Stands in for the singleton class of the top level's `self`.
 pub(crate) static MAIN: NativeClass =

@@ -81,7 +81,8 @@ pub(super) fn change_case(
         Some("turkic") => return Err(vm.unsupported("Turkic case mapping")),
         Some(other) => return Err(vm.argument_error(format!("invalid option: {other}"))),
     }
-    let has_other_letters = !matches!(this.encoding(), Encoding::Binary | Encoding::Ascii);
+    let has_other_letters = vm.has(Change::UnicodeCase)
+        && !matches!(this.encoding(), Encoding::Binary | Encoding::Ascii);
     if this.is_ascii() || !has_other_letters || option == Some("ascii") {
         let mut bytes = this.bytes().to_vec();
         case.apply_ascii(&mut bytes);

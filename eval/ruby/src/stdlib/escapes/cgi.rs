@@ -24,7 +24,8 @@ methods! {
     static METHODS for Value;
     "escape" (1) => |vm, _, args| {
         let text = bytes_of(vm, &args[0])?;
-        Ok(percent::encode_form(&text, b"-._~").into())
+        let kept: &[u8] = if vm.has(Change::NewerEscapes) { b"-._~" } else { b"-._" };
+        Ok(percent::encode_form(&text, kept).into())
     },
     "unescape" (1..=2) => |vm, _, args| unescape_as(vm, args, b' '),
     "escapeURIComponent" | "escape_uri_component" (1) => |vm, _, args| {

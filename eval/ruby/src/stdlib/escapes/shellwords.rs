@@ -46,7 +46,8 @@ fn escape(vm: &mut Vm<'_>, word: &Value) -> Result {
         match byte {
             b'\n' => escaped.extend_from_slice(b"'\n'"),
             _ if byte.is_ascii_alphanumeric()
-                || b"_-.,:+/@".contains(&byte)
+                || b"_-.,:/@".contains(&byte)
+                || byte == b'+' && vm.has(Change::NewerEscapes)
                 || continues_character =>
             {
                 escaped.push(byte)

@@ -6,7 +6,7 @@ use std::hash::BuildHasher;
 use bunraku_primitives::uri::{self, Misfit, Parts, is_host, is_made_of, is_scheme};
 use rustc_hash::FxBuildHasher;
 
-use super::{BAD_URI, FTP, HTTP, INVALID_COMPONENT, INVALID_URI, MAIL_TO, SCHEMES, convert};
+use super::{BAD_URI, FTP, HTTP, INVALID_COMPONENT, INVALID_URI, MAIL_TO, SCHEMES, convert, rules};
 use crate::core::collections::hash_value;
 use crate::prelude::*;
 use crate::stdlib::field;
@@ -121,10 +121,7 @@ fn kind_of(vm: &Vm<'_>, class: Class) -> &'static str {
 }
 
 fn default_port(vm: &Vm<'_>, class: Class) -> Option<i64> {
-    match kind_of(vm, class) {
-        "wss" => Some(443),
-        kind => uri::default_port(kind),
-    }
+    uri::default_port(kind_of(vm, class), rules(vm))
 }
 
 fn load(vm: &mut Vm<'_>, this: &Value) -> Result<Parts> {
@@ -181,7 +178,7 @@ fn initialize(vm: &mut Vm<'_>, this: &Value, components: &[Value], checked: bool
         )?;
     }
     parts.port = parts.port.or(default_port(vm, vm.class_of(this)));
-    match parts.complete(kind_of(vm, vm.class_of(this))) {
+    match parts.complete(kind_of(vm, vm.class_of(this)), rules(vm)) {
         Ok(()) => store(vm, this, parts),
         Err(Misfit::Opaque) => Err(vm.error(&INVALID_URI, "URI::InvalidURIError")),
         Err(Misfit::NotMail) => Err(vm.error(
@@ -278,8 +275,11 @@ fn set(
 
 fn check(vm: &Vm<'_>, parts: &Parts, component: &str, text: &str) -> Result<()> {
     if parts.opaque.is_some() && !matches!(component, "scheme" | "opaque" | "fragment") {
-        return Err(vm.error(&INVALID_URI, format!("can not set {component} with opaque")));
+        let cannot = if vm.has(Change::Reworded) { "cannot" } else { "can not" };
+        return Err(vm.error(&INVALID_URI, format!("{cannot} set {component} with opaque")));
     }
+    let needs_host =
+        vm.has(Change::NewerUris) && matches!(parts.scheme.as_deref(), Some("http" | "https"));
     let is_absolute = parts.scheme.as_deref().is_some_and(|scheme| scheme != "ftp");
     let expected = match component {
         "password" if parts.user.is_none() => {
@@ -296,7 +296,7 @@ fn check(vm: &Vm<'_>, parts: &Parts, component: &str, text: &str) -> Result<()> 
         }
         "scheme" if !is_scheme(text) => "scheme",
         "user" | "userinfo" if !is_made_of(text, ":") => "userinfo component or user",
-        "host" | "hostname" if !is_host(text) => "host",
+        "host" | "hostname" if !is_host(text) || needs_host && text.is_empty() => "host",
         "path"
             if is_absolute
                 && !(text.is_empty() || text.starts_with('/') && is_made_of(text, ":@/")) =>
@@ -312,14 +312,11 @@ fn check(vm: &Vm<'_>, parts: &Parts, component: &str, text: &str) -> Result<()> 
 
 pub(super) fn merge(vm: &mut Vm<'_>, base: &Value, reference: &Value) -> Result {
     let reference = convert(vm, reference)?;
-    let (mut ours, theirs) = (load(vm, base)?, load(vm, &reference)?);
-    if theirs.host.is_some() && vm.has(Change::NewerUris) {
-        (ours.user, ours.password, ours.port) = (None, None, default_port(vm, vm.class_of(base)));
-    }
+    let (ours, theirs) = (load(vm, base)?, load(vm, &reference)?);
     match (&ours.scheme, &theirs.scheme) {
         (_, Some(_)) => Ok(reference),
         (None, None) => Err(vm.error(&BAD_URI, "both URI are relative")),
-        (Some(_), None) => match ours.resolve(&theirs) {
+        (Some(_), None) => match ours.resolve(&theirs, rules(vm)) {
             Some(merged) => store(vm, &Value::object(vm.class_of(base)), merged),
             None => Err(vm.error(&INVALID_URI, "query conflicts with opaque")),
         },

@@ -3,7 +3,8 @@
 mod forms;
 mod generic;
 
-use bunraku_primitives::{percent, uri};
+use bunraku_primitives::percent;
+use bunraku_primitives::uri::{self, Rules};
 
 use super::{ascii, bytes_of, regexp};
 use crate::prelude::*;
@@ -16,6 +17,7 @@ pub(super) static CLASSES: &[&NativeClass] = &[
     &INVALID_COMPONENT,
     &BAD_URI,
     &PARSER,
+    &NEWER_PARSER,
     &GENERIC,
     &HTTP,
     &HTTPS,
@@ -29,11 +31,12 @@ pub(super) static CLASSES: &[&NativeClass] = &[
 ];
 
 static URI: NativeClass = NativeClass::module("URI")
-    .class_methods(&[&PARSING, &FUNCTIONS, &forms::FUNCTIONS, &OPENING])
+    .class_methods(&[&PARSING, &SEARCHING, &FUNCTIONS, &forms::FUNCTIONS, &OPENING])
     .constants(&[
-        ("DEFAULT_PARSER", |_| Ok(Value::object(&PARSER))),
+        ("DEFAULT_PARSER", |vm| Ok(Value::object(default_parser(vm)))),
+        ("RFC3986_PARSER", |_| Ok(Value::object(&NEWER_PARSER))),
         ("RFC2396_PARSER", |_| Ok(Value::object(&PARSER))),
-        ("Parser", |_| Ok(PARSER.value())),
+        ("Parser", |vm| Ok(default_parser(vm).value())),
         ("UNSAFE", |vm| regexp(vm, r"[^\-_.!~*'()a-zA-Z\d;/?:@&=+$,\[\]]")),
         ("ABS_URI", |vm| regexp(vm, &format!(r"\A\s*{}\s*\z", absolute_uri_pattern()))),
     ]);
@@ -43,8 +46,11 @@ static INVALID_URI: NativeClass = NativeClass::class("URI::InvalidURIError", &ER
 static INVALID_COMPONENT: NativeClass = NativeClass::class("URI::InvalidComponentError", &ERROR);
 static BAD_URI: NativeClass = NativeClass::class("URI::BadURIError", &ERROR);
 static PARSER: NativeClass = NativeClass::class("URI::RFC2396_Parser", &OBJECT)
-    .methods(&[&PARSING, &ESCAPING])
+    .methods(&[&OLDER_PARSING, &SEARCHING, &ESCAPING])
     .lacking("pattern regexp");
+static NEWER_PARSER: NativeClass = NativeClass::class("URI::RFC3986_Parser", &OBJECT)
+    .methods(&[&PARSING, &SEARCHING, &ESCAPING])
+    .lacking("regexp");
 
 static GENERIC: NativeClass = NativeClass::class("URI::Generic", &OBJECT)
     .including(&[&URI])
@@ -90,10 +96,20 @@ methods! {
     static PARSING for Value;
     "parse" (1) => |vm, _, args| parse(vm, &args[0]),
     "split" (1) => |vm, _, args| split(vm, &args[0]).map(Value::from_iter),
-    "join" (1..) => |vm, _, args| {
-        let base = convert(vm, &args[0])?;
-        args[1..].iter().try_fold(base, |base, reference| generic::merge(vm, &base, reference))
+    "join" (1..) => |vm, _, args| join(vm, &args),
+}
+
+methods! {
+    static OLDER_PARSING for Value;
+    "parse" (1) => |vm, _, args| need_both_grammars(vm, &args).and_then(|()| parse(vm, &args[0])),
+    "split" (1) => |vm, _, args| {
+        need_both_grammars(vm, &args).and_then(|()| split(vm, &args[0])).map(Value::from_iter)
     },
+    "join" (1..) => |vm, _, args| need_both_grammars(vm, &args).and_then(|()| join(vm, &args)),
+}
+
+methods! {
+    static SEARCHING for Value;
     "extract" (1..=2) => |vm, _, args| {
         let (pattern, mut found) = (make_regexp(vm, args.given(1))?, Vec::new());
         vm.call_with_closure(&args[0], name!("scan"), Args::new(&[pattern]), |vm, _| {
@@ -113,15 +129,23 @@ methods! {
     static ESCAPING for Value;
     "make_regexp" (0..=1) => |vm, _, args| make_regexp(vm, args.given(0)),
     "escape" (1..=2) => escape,
-    "unescape" (1) => |vm, _, args| {
-        Ok(Str::from(percent::decode(&bytes_of(vm, &args[0])?, b'+')).into())
-    },
+    "unescape" (1) => unescape,
 }
 
 methods! {
     static FUNCTIONS for Value;
     "open" (1..) => |vm, _, _| Err(vm.unsupported("`URI.open` before open-uri is required")),
     "regexp" (0..=1) => |vm, _, args| make_regexp(vm, args.given(0)),
+    "escape" | "encode" (1..=2) => escape,
+    "unescape" | "decode" (1) => unescape,
+}
+
+fn rules(vm: &Vm<'_>) -> Rules {
+    if vm.has(Change::NewerUris) { Rules::Newer } else { Rules::Older }
+}
+
+fn default_parser(vm: &Vm<'_>) -> &'static NativeClass {
+    if vm.has(Change::NewerUris) { &NEWER_PARSER } else { &PARSER }
 }
 
 /// The nine components that `URI::Generic.new` takes.
@@ -131,17 +155,12 @@ fn split(vm: &mut Vm<'_>, value: &Value) -> Result<[Value; 9]> {
         let dumped = vm.call(value, name!("dump"), &[]).and_then(|dumped| vm.to_s(&dumped))?;
         return Err(vm.error(&INVALID_URI, format!("URI must be ascii only {dumped}")));
     }
-    let Some(it) = text.as_deref().and_then(uri::split) else {
+    let Some(it) = text.as_deref().and_then(|text| uri::split(text, rules(vm))) else {
         let shown = vm.show(value);
         let gap = if vm.has(Change::Reworded) { " " } else { "" };
         return Err(vm.error(&INVALID_URI, format!("bad URI{gap}(is not URI?): {shown}")));
     };
-    let has_authority =
-        |scheme: &str| text.as_ref().is_some_and(|text| text[scheme.len()..].starts_with("://"));
-    let host = it
-        .host
-        .or((it.scheme.is_some_and(has_authority) && vm.has(Change::NewerUris)).then_some(""));
-    Ok([it.scheme, it.userinfo, host, it.port, None, it.path, it.opaque, it.query, it.fragment]
+    Ok([it.scheme, it.userinfo, it.host, it.port, None, it.path, it.opaque, it.query, it.fragment]
         .map(Value::from))
 }
 
@@ -154,6 +173,38 @@ fn parse(vm: &mut Vm<'_>, text: &Value) -> Result {
         .find(|(known, ..)| *known == scheme && has_class)
         .map_or(&GENERIC, |(_, class)| class);
     vm.instantiate(class, Args::new(&components))
+}
+
+fn join(vm: &mut Vm<'_>, parts: &[Value]) -> Result {
+    let base = convert(vm, &parts[0])?;
+    parts[1..].iter().try_fold(base, |base, reference| generic::merge(vm, &base, reference))
+}
+
+/// There is only the grammar of RFC 3986, so this refuses what RFC 2396 may read in another way.
+fn need_both_grammars(vm: &mut Vm<'_>, texts: &[Value]) -> Result<()> {
+    let is_plain_host = |host: &str| {
+        host.starts_with('[')
+            || host.bytes().all(|it| it.is_ascii_alphanumeric() || b".-".contains(&it))
+    };
+    for text in texts.iter().filter(|it| matches!(it, Value::Str(_))) {
+        let text = vm.to_text(text)?;
+        let is_alike = match uri::split(&text, Rules::Older) {
+            Some(it) => {
+                it.host.is_none_or(is_plain_host)
+                    && it.query.or(it.opaque).is_none_or(|query| uri::is_made_of(query, ":@/?[]"))
+                    && uri::split(&text, rules(vm)).is_some_and(|own| own.host == it.host)
+            }
+            None => text.trim().contains(' '),
+        };
+        if !is_alike {
+            return Err(vm.unsupported("reading this URI by RFC 2396"));
+        }
+    }
+    Ok(())
+}
+
+fn unescape(vm: &mut Vm<'_>, _: &Value, args: Args<'_>) -> Result {
+    Ok(Str::from(percent::decode(&bytes_of(vm, &args[0])?, b'+')).into())
 }
 
 fn convert(vm: &mut Vm<'_>, value: &Value) -> Result {

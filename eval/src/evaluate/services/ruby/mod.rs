@@ -11,6 +11,7 @@ use bunraku_model::{Diagnostic, Name, Source, Type, Value};
 use crate::environment::{Function, Strict};
 use crate::evaluate::Evaluator;
 use crate::evaluate::closures::Closure;
+use crate::evaluate::run::StrictInRuby;
 use crate::node::Node;
 use crate::ruby_api::{
     Calls, Codebase, Compile, Context, Lambda, RubyFunction, ScopeHandle, Session,
@@ -54,6 +55,12 @@ impl<'e> Context<'e> for Evaluator<'e> {
     }
 
     fn setting(&self, name: &str) -> Option<Value> {
+        if name == "strict" && self.env.options.surveys {
+            match self.strict_in_ruby.get() {
+                StrictInRuby::Relaxed => return Some("warning".into()),
+                _ => self.strict_in_ruby.set(StrictInRuby::Read),
+            }
+        }
         self.scopes.setting(name)
     }
 

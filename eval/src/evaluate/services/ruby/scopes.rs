@@ -2,7 +2,7 @@
 
 use bunraku_functions::Flow;
 use bunraku_model::value::Map;
-use bunraku_model::{Diagnostic, Name, Place, Value, legacy_facts};
+use bunraku_model::{Diagnostic, Name, Place, Value};
 
 use crate::evaluate::Evaluator;
 use crate::ids::ScopeId;
@@ -46,8 +46,8 @@ impl<'e> ruby_api::Scopes<'e> for Evaluator<'e> {
         self.scopes.variable(scope.into(), written)
     }
 
-    fn unqualified_variable(&self, scope: ScopeHandle, name: Name) -> Option<Value> {
-        self.scopes.unqualified_variable(scope.into(), name).cloned()
+    fn template_variable(&self, scope: ScopeHandle, name: Name) -> Option<Value> {
+        self.scopes.template_variable(scope.into(), name).cloned()
     }
 
     fn note_variable(
@@ -60,10 +60,8 @@ impl<'e> ruby_api::Scopes<'e> for Evaluator<'e> {
         self.remark_on_ruby(remark, written, place);
     }
 
-    fn has_stale_facts(&self) -> bool {
-        let mut names = self.node.facts.keys().filter_map(Value::as_str);
-        !self.env.settings.include_legacy_facts
-            && names.any(|name| legacy_facts::find(name).is_some())
+    fn has_stale_facts(&self, hash: &Map) -> bool {
+        self.holds_legacy_facts(hash)
     }
 
     fn note_fact(&mut self, name: &str, place: &dyn Fn() -> Option<Place>) {
