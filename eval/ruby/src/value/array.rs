@@ -10,6 +10,7 @@ use crate::{Result, Value, Vm};
 #[derive(Clone, Default)]
 pub struct Array(Rc<Data>);
 
+#[repr(C)]
 #[derive(Default)]
 struct Data {
     header: Header,
@@ -167,6 +168,7 @@ impl Array {
         self.len() == 0
     }
 
+    #[inline(always)]
     pub(super) fn holders(&self) -> usize {
         Rc::strong_count(&self.0)
     }

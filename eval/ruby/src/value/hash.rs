@@ -6,7 +6,7 @@ use std::rc::Rc;
 use hashbrown::HashTable;
 use smallvec::SmallVec;
 
-use super::{Container, Header};
+use super::{Container, Header, in_place};
 use crate::vm::{hash_bytes, plain_eql, plain_hash};
 use crate::{Proc, Result, Value, Vm};
 
@@ -17,6 +17,7 @@ const UNINDEXED: usize = 8;
 #[derive(Clone, Default)]
 pub struct Hash(Rc<Data>);
 
+#[repr(C)]
 #[derive(Default)]
 struct Data {
     header: Header,
@@ -59,7 +60,7 @@ struct Table {
 }
 
 impl Table {
-    #[inline]
+    #[inline(always)]
     fn find(&self, hash: u64, mut accept: impl FnMut(usize, &Entry) -> bool) -> Option<usize> {
         if self.entries.len() > UNINDEXED {
             let test = |&(known, at): &(u64, usize)| {
@@ -75,6 +76,7 @@ impl Table {
         None
     }
 
+    #[inline(always)]
     fn append(&mut self, entry: Entry) {
         let (hash, at) = (entry.hash, self.entries.len());
         self.entries.push(Some(entry));
@@ -180,9 +182,19 @@ impl Hash {
 
     /// An empty hash with room for `capacity` entries.
     pub fn with_capacity(capacity: usize) -> Hash {
-        let hash = Hash::new();
-        hash.0.table.borrow_mut().entries.reserve_exact(capacity);
-        hash
+        Hash(in_place(|| Data {
+            header: Header::default(),
+            by_identity: Cell::new(false),
+            is_observed: Cell::new(false),
+            iterations: Cell::new(0),
+            table: RefCell::new(Table {
+                entries: Vec::with_capacity(capacity),
+                index: HashTable::new(),
+                first: 0,
+                len: 0,
+            }),
+            fallback: RefCell::default(),
+        }))
     }
 
     /// A hash of `pairs`, where a later key replaces an earlier one.
@@ -203,7 +215,13 @@ impl Hash {
         let from = self.0.table.borrow();
         let copy = Hash::with_capacity(from.entries.len());
         let mut table = copy.0.table.borrow_mut();
-        table.entries.extend_from_slice(&from.entries);
+        // A clone of the whole would take each entry on a detour through the stack.
+        table.entries.resize_with(from.entries.len(), || None);
+        for (place, entry) in table.entries.iter_mut().zip(&from.entries) {
+            if let Some(entry) = entry {
+                std::mem::forget(place.replace(entry.clone()));
+            }
+        }
         if from.entries.len() > UNINDEXED {
             table.index.clone_from(&from.index);
         }
@@ -231,7 +249,22 @@ impl Hash {
 
     #[inline(always)]
     fn find_plain(&self, hash: u64, key: &Value) -> Option<usize> {
-        self.0.table.borrow().find(hash, |_, entry| plain_eql(&entry.key, key))
+        self.0.table.borrow().find(
+            hash,
+            #[inline(always)]
+            |_, entry| plain_eql(&entry.key, key),
+        )
+    }
+
+    #[inline(always)]
+    fn has_plain_at(&self, at: usize, hash: u64, key: &Value) -> bool {
+        !self.compares_by_identity()
+            && self
+                .0
+                .table
+                .borrow()
+                .at(at)
+                .is_some_and(|entry| entry.hash == hash && plain_eql(&entry.key, key))
     }
 
     #[inline(never)]
@@ -282,10 +315,13 @@ impl Hash {
     }
 
     /// The value of the string key with these bytes and this `hash`, whatever its encoding.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn get_hashed(&self, key: &[u8], hash: u64) -> Option<Value> {
-        let is_key = |_, entry: &Entry| matches!(&entry.key, Value::Str(s) if *s.bytes() == *key);
-        self.value_at(self.0.table.borrow().find(hash, is_key))
+        self.value_at(self.0.table.borrow().find(
+            hash,
+            #[inline(always)]
+            |_, entry| matches!(&entry.key, Value::Str(s) if *s.bytes() == *key),
+        ))
     }
 
     /// The value of the symbol key `key`, such as a keyword argument.
@@ -315,7 +351,7 @@ impl Hash {
     }
 
     /// Fails if the hash is frozen, and otherwise counts as a change.
-    #[inline]
+    #[inline(always)]
     pub fn check_modifiable(&self, vm: &mut Vm<'_>) -> Result<()> {
         if self.0.header.begin_change(vm.heap) {
             Ok(())
@@ -356,17 +392,19 @@ impl Hash {
             let is_plain = !(key.holds_values()
                 || self.compares_by_identity()
                 || other.compares_by_identity());
-            let locate = |vm: &mut Vm<'_>| match is_plain {
-                true => Ok((hash, self.find_plain(hash, &key))),
-                false => self.locate(vm, &key),
+            let mut place = match is_plain {
+                true => (hash, self.find_plain(hash, &key)),
+                false => self.locate(vm, &key)?,
             };
-            let mut place = locate(vm)?;
             if let Some(resolve) = resolve
                 && let Some(old) = self.value_at(place.1)
             {
                 value = resolve.give(vm, [key.clone(), old, value])?;
                 self.check_modifiable(vm)?;
-                place = locate(vm)?;
+                // The block may have moved the entry.
+                if !place.1.is_some_and(|at| self.has_plain_at(at, hash, &key)) {
+                    place = self.locate(vm, &key)?;
+                }
             }
             self.store_at(vm, place, key, value)?;
         }
@@ -379,7 +417,7 @@ impl Hash {
         self.check_modifiable(vm)
     }
 
-    #[inline]
+    #[inline(always)]
     fn store_at(
         &self,
         vm: &mut Vm<'_>,
@@ -391,8 +429,14 @@ impl Hash {
             self.0.table.borrow_mut().entries.get_mut(at.unwrap_or(usize::MAX))
         {
             entry.value.put(value);
+            key.discard();
             return Ok(());
         }
+        self.add(vm, hash, key, value)
+    }
+
+    #[inline(never)]
+    fn add(&self, vm: &mut Vm<'_>, hash: u64, key: Value, value: Value) -> Result<()> {
         if self.0.iterations.get() > 0 {
             return Err(vm.runtime_error("can't add a new key into hash during iteration"));
         }
@@ -461,6 +505,13 @@ impl Hash {
         self.0.by_identity.get()
     }
 
+    /// Whether a missing key may give anything but `nil`.
+    #[inline]
+    pub(crate) fn has_default(&self) -> bool {
+        let Fallback { value, proc } = &*self.0.fallback.borrow();
+        !value.is_nil() || proc.is_some()
+    }
+
     /// The value for missing keys.
     pub fn default_value(&self) -> Value {
         self.0.fallback.borrow().value.clone()
@@ -505,6 +556,7 @@ impl Hash {
         self.0.header.weigh(self.len() * Hash::BYTES_PER_ENTRY);
     }
 
+    #[inline(always)]
     pub(super) fn holders(&self) -> usize {
         Rc::strong_count(&self.0)
     }

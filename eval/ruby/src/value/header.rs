@@ -48,6 +48,7 @@ pub(super) fn in_place<T>(make: impl FnOnce() -> T) -> Rc<T> {
     )
 }
 
+/// Each kind of object is `repr(C)` and starts with this, so one piece of code finds it in all.
 pub(crate) struct Header {
     weight: Cell<u32>,
     /// The four flags, and above them the number of the visit that made the object.

@@ -66,10 +66,16 @@ pub enum Value {
 }
 
 impl Clone for Value {
-    // A derived one would be the same, but not inlined.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn clone(&self) -> Value {
+        /// What `Rc` does then. A function of this kind cannot unwind.
+        #[cold]
+        extern "C" fn overflow() -> ! {
+            std::process::abort()
+        }
+
         macro_rules! cloned {
+            () => { cloned!(Nil False True; Int Float Class Symbol BigInt Str Array Hash Range Proc Object) };
             ($($plain:ident)*; $($holding:ident)*) => {
                 match self {
                     $(Value::$plain => Value::$plain,)*
@@ -77,7 +83,11 @@ impl Clone for Value {
                 }
             };
         }
-        cloned!(Nil False True; Int Float Class Symbol BigInt Str Array Hash Range Proc Object)
+        match self.holders() {
+            Some(usize::MAX) => overflow(),
+            Some(_) => cloned!(),
+            None => cloned!(),
+        }
     }
 }
 
@@ -200,6 +210,26 @@ impl Value {
         self.header().is_some_and(Header::take_modified)
     }
 
+    /// The count of references, if the value has one.
+    ///
+    /// Once a test of this has ruled out that the count ends or overflows, all kinds of values have
+    /// the same code for a clone or a drop, and the compiler merges it into a few instructions.
+    #[inline(always)]
+    fn holders(&self) -> Option<usize> {
+        use Value::{Class, False, Float, Int, Nil, True};
+        Some(match self {
+            Nil | False | True | Int(_) | Float(_) | Class(_) => return None,
+            Value::Symbol(symbol) => symbol.holders(),
+            Value::BigInt(number) => Rc::strong_count(number),
+            Value::Str(string) => string.holders(),
+            Value::Array(array) => array.holders(),
+            Value::Hash(hash) => hash.holders(),
+            Value::Range(range) => range.holders(),
+            Value::Proc(proc) => Rc::strong_count(&proc.0),
+            Value::Object(object) => Rc::strong_count(&object.0),
+        })
+    }
+
     /// Whether anything else refers to this string, array or hash.
     pub fn is_shared(&self) -> bool {
         match self {
@@ -233,25 +263,28 @@ impl Value {
     #[inline(always)]
     pub(crate) fn class(&self) -> Class {
         use crate::classes::*;
-        let (header, usual) = match self {
-            Value::Nil => return (&NIL_CLASS).into(),
-            Value::True => return (&TRUE_CLASS).into(),
-            Value::False => return (&FALSE_CLASS).into(),
-            Value::Int(_) | Value::BigInt(_) => return (&INTEGER).into(),
-            Value::Float(_) => return (&FLOAT).into(),
-            Value::Symbol(_) => return (&SYMBOL).into(),
+        if let Some(class) = self.header().and_then(Header::class) {
+            return class;
+        }
+        let usual = match self {
+            Value::Object(object) => return object.0.class,
             Value::Class(class) => return class.metaclass(),
-            Value::Object(object) => return object.0.header.class().unwrap_or(object.0.class),
-            Value::Str(string) => (string.header(), &STRING),
-            Value::Array(array) => (array.header(), &ARRAY),
-            Value::Hash(hash) => (hash.header(), &HASH),
-            Value::Range(range) => (range.header(), &RANGE),
-            Value::Proc(proc) => (&proc.0.header, &PROC),
+            Value::Nil => &NIL_CLASS,
+            Value::True => &TRUE_CLASS,
+            Value::False => &FALSE_CLASS,
+            Value::Int(_) | Value::BigInt(_) => &INTEGER,
+            Value::Float(_) => &FLOAT,
+            Value::Symbol(_) => &SYMBOL,
+            Value::Str(_) => &STRING,
+            Value::Array(_) => &ARRAY,
+            Value::Hash(_) => &HASH,
+            Value::Range(_) => &RANGE,
+            Value::Proc(_) => &PROC,
         };
-        header.class().unwrap_or(usual.into())
+        usual.into()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn header(&self) -> Option<&Header> {
         match self {
             Value::Str(string) => Some(string.header()),
@@ -294,21 +327,13 @@ impl Value {
     pub(crate) fn discard(self) {
         // The value goes in registers, where a plain drop would need it in memory.
         #[inline(never)]
-        fn let_go(value: Value) {
+        fn free(value: Value) {
             match value {
                 Value::Str(string) => drop(string),
-                Value::Hash(hash) => drop(hash),
-                Value::Object(object) => drop(object),
                 other => drop(other),
             }
         }
-
-        use Value::{Class, False, Float, Int, Nil, True};
-        if let Nil | True | False | Int(_) | Float(_) | Class(_) = self {
-            std::mem::forget(self);
-        } else {
-            let_go(self);
-        }
+        self.let_go(free);
     }
 
     /// The same for a part of an array or hash that is being freed, and that may nest to any depth.
@@ -316,15 +341,28 @@ impl Value {
     fn discard_part(self) {
         #[inline(never)]
         fn free(value: Value) {
-            with_stack(|| drop(value));
+            match value {
+                Value::Str(string) => drop(string),
+                other => with_stack(|| drop(other)),
+            }
         }
+        self.let_go(free);
+    }
 
-        match self {
-            Value::Str(string) => drop(string),
-            Value::Hash(hash) if hash.holders() > 1 => drop(hash),
-            Value::Array(array) if array.holders() > 1 => drop(array),
-            other if other.holds_values() => free(other),
-            other => other.discard(),
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn let_go(self, free: impl FnOnce(Value)) {
+        macro_rules! dropped {
+            ($($holding:ident)*) => {
+                match self {
+                    $(Value::$holding(inner) => drop(inner),)*
+                    other => std::mem::forget(other),
+                }
+            };
+        }
+        match self.holders() {
+            None => std::mem::forget(self),
+            Some(1) => free(self),
+            Some(_) => dropped!(Symbol BigInt Str Array Hash Range Proc Object),
         }
     }
 

@@ -13,6 +13,7 @@ use crate::{Class, Value};
 #[derive(Clone)]
 pub struct Object(pub(crate) Rc<Data>);
 
+#[repr(C)]
 pub(crate) struct Data {
     pub(crate) header: Header,
     pub(crate) class: Class,
@@ -43,6 +44,7 @@ impl Drop for Data {
 #[derive(Clone)]
 pub struct Range(Rc<Bounds>);
 
+#[repr(C)]
 struct Bounds {
     header: Header,
     start: Value,
@@ -82,6 +84,12 @@ impl Range {
         self.0.exclusive
     }
 
+    #[inline(always)]
+    pub(super) fn holders(&self) -> usize {
+        Rc::strong_count(&self.0)
+    }
+
+    #[inline]
     pub(crate) fn header(&self) -> &Header {
         &self.0.header
     }

@@ -12,6 +12,7 @@ use crate::{Args, Result, Value, Vm};
 #[derive(Clone)]
 pub struct Proc(pub(crate) Rc<Data>);
 
+#[repr(C)]
 pub(crate) struct Data {
     pub(crate) header: Header,
     pub(crate) body: ProcBody,

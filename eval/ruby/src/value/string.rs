@@ -36,6 +36,7 @@ pub enum Encoding {
 #[derive(Clone)]
 pub struct Str(Rc<Data>);
 
+#[repr(C)]
 struct Data {
     header: Header,
     encoding: Cell<Encoding>,
@@ -294,6 +295,7 @@ impl Str {
         self.0.header.is_frozen()
     }
 
+    #[inline(always)]
     pub(super) fn holders(&self) -> usize {
         Rc::strong_count(&self.0)
     }
@@ -306,11 +308,15 @@ impl Str {
 
 /// Ruby's `==`: the same bytes, which mean the same.
 impl PartialEq for Str {
-    #[inline]
+    #[inline(always)]
     fn eq(&self, other: &Str) -> bool {
-        if Rc::ptr_eq(&self.0, &other.0) {
-            return true;
-        }
+        Rc::ptr_eq(&self.0, &other.0) || self.has_text_of(other)
+    }
+}
+
+impl Str {
+    #[inline]
+    fn has_text_of(&self, other: &Str) -> bool {
         let bytes = self.bytes();
         spend_on_text(bytes.len());
         *bytes == *other.bytes() && (self.encoding() == other.encoding() || bytes.is_ascii())

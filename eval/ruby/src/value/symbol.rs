@@ -68,6 +68,11 @@ impl Symbol {
         self.0.hash
     }
 
+    #[inline(always)]
+    pub(super) fn holders(&self) -> usize {
+        Rc::strong_count(&self.0)
+    }
+
     /// Frees the symbols of this thread that have no name and that nothing else refers to.
     pub(crate) fn sweep() {
         const IN_THE_TABLE: usize = 2;

@@ -34,7 +34,7 @@ pub(crate) fn plain_hash(value: &Value) -> Option<u64> {
 }
 
 /// Ruby's `eql?`, where one of the values has a [`plain_hash`].
-#[inline]
+#[inline(always)]
 pub(crate) fn plain_eql(a: &Value, b: &Value) -> bool {
     match (a, b) {
         (Value::Str(a), Value::Str(b)) => a == b,

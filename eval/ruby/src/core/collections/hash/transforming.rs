@@ -115,9 +115,8 @@ methods! {
 fn copy_with_default(vm: &mut Vm<'_>, hash: &Hash) -> Result<Hash> {
     vm.steps(hash.len() / 16)?;
     let copy = hash.copy();
-    let (value, proc) = (hash.default_value(), hash.default_proc());
-    if !value.is_nil() || proc.is_some() {
-        copy.set_default(vm, value, proc)?;
+    if hash.has_default() {
+        copy.set_default(vm, hash.default_value(), hash.default_proc())?;
     }
     Ok(copy)
 }
@@ -155,6 +154,9 @@ fn retain(
         if !keep(vm, &entry)? {
             hash.remove(vm, &entry[0])?;
         }
+        let [key, value] = entry;
+        key.discard();
+        value.discard();
     }
     Ok((hash.into(), hash.len() != before))
 }
