@@ -24,7 +24,7 @@ impl<'a> Caller<'a> {
     where
         'a: 'b,
     {
-        Vm { heap: self.heap, lent: self.lent, embedder }
+        Vm { lent: self.lent, ..self.heap.vm(embedder) }
     }
 
     /// The heap that is running.

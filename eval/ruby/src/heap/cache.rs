@@ -1,12 +1,11 @@
 //! Remembered results of looking up methods and constants.
 
 use std::cell::Cell;
-use std::hash::{BuildHasher, Hash};
-use std::mem::{ManuallyDrop, forget};
+use std::hash::{Hash, Hasher};
+use std::mem::forget;
 use std::rc::Rc;
 
 use bunraku_primitives::{Name, NameMap};
-use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use super::{Class, Method};
@@ -51,7 +50,7 @@ impl<Key: PartialEq, T> Uses<Key, T> {
 /// Results that were found last. Each has one place, so this is quicker to ask than a map.
 pub(super) struct Recent<Key, T, const PLACES: usize>(Box<[Place<Key, T>; PLACES]>);
 
-type Place<Key, T> = Cell<Option<(Key, T)>>;
+type Place<Key, T> = (Cell<Option<Key>>, Cell<Option<T>>);
 
 pub(super) type RecentMethods = Recent<(Class, Name), Rc<Method>, 512>;
 /// Whether the first class inherits from the second.
@@ -59,34 +58,66 @@ pub(super) type Kinship = Recent<(Class, Class), bool, 128>;
 
 impl<Key, T, const PLACES: usize> Default for Recent<Key, T, PLACES> {
     fn default() -> Self {
-        Recent(Box::new([const { Cell::new(None) }; PLACES]))
+        Recent(Box::new([const { (Cell::new(None), Cell::new(None)) }; PLACES]))
     }
 }
 
 impl<Key: Copy + PartialEq + Hash, T: Clone, const PLACES: usize> Recent<Key, T, PLACES> {
     #[inline(always)]
     fn place(&self, key: Key) -> &Place<Key, T> {
-        &self.0[FxBuildHasher.hash_one(key) as usize % PLACES]
+        let mut sum = Sum(0);
+        key.hash(&mut sum);
+        &self.0[sum.finish() as usize % PLACES]
     }
 
     #[inline(always)]
     pub(super) fn get(&self, key: Key) -> Option<T> {
-        let place = self.place(key);
-        let held = ManuallyDrop::new(place.take());
-        let found = held.as_ref().filter(|(known, _)| *known == key).map(|(_, it)| it.clone());
-        forget(place.replace(ManuallyDrop::into_inner(held)));
-        found
+        let (known, result) = self.place(key);
+        if known.get() != Some(key) {
+            return None;
+        }
+        let held = result.take();
+        forget(result.replace(held.clone()));
+        held
     }
 
     pub(super) fn put(&self, key: Key, result: T) {
-        self.place(key).set(Some((key, result)));
+        let place = self.place(key);
+        place.0.set(Some(key));
+        place.1.set(Some(result));
     }
 
     pub(super) fn remove(&self, key: Key) {
-        self.place(key).set(None);
+        self.place(key).0.set(None);
     }
 
     pub(super) fn clear(&self) {
-        self.0.iter().for_each(|place| place.set(None));
+        self.0.iter().for_each(|place| place.0.set(None));
+    }
+}
+
+/// Hashes classes and names without a multiplication, for which each call would have to wait.
+struct Sum(u64);
+
+impl Hasher for Sum {
+    /// A class has its number in the lowest bits, and its kind from the 32nd on.
+    #[inline(always)]
+    fn write_u64(&mut self, class: u64) {
+        self.0 = (9 * u64::from(self.0 as u32)).wrapping_add(class).wrapping_add(class >> 27);
+    }
+
+    /// A name is the address of 16 bytes.
+    #[inline(always)]
+    fn write_usize(&mut self, name: usize) {
+        self.write_u64(name as u64 / 16);
+    }
+
+    fn write(&mut self, bytes: &[u8]) {
+        bytes.iter().for_each(|&byte| self.write_u64(byte.into()));
+    }
+
+    #[inline(always)]
+    fn finish(&self) -> u64 {
+        self.0
     }
 }

@@ -7,7 +7,7 @@ use bunraku_primitives::{Name, name};
 
 use super::cache::Uses;
 use super::real_names::split_mark;
-use super::{Class, Heap};
+use super::{Class, Heap, State};
 use crate::interpreter::Scope;
 use crate::native::{NativeClass, NativeMethod};
 use crate::program::tree::{Body, Shortcut};
@@ -83,6 +83,14 @@ fn native_side(class: Class) -> Option<(&'static NativeClass, bool)> {
     Some((class.attached_class().unwrap_or(class).native()?, class.attached_class().is_some()))
 }
 
+impl State {
+    /// What [`Heap::find_method`] gives, if it has done so lately.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn recent_method(&self, class: Class, name: Name) -> Option<Rc<Method>> {
+        self.recent_methods.get((class, name))
+    }
+}
+
 impl Heap {
     /// All the declarations that make up `native`, those that take precedence first.
     pub(crate) fn declarations(
@@ -100,13 +108,7 @@ impl Heap {
     /// The method that instances of `class` answer `name` with.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn find_method(&self, class: Class, name: Name) -> Option<Rc<Method>> {
-        self.recent_method(class, name).or_else(|| self.find_less_recent(class, name))
-    }
-
-    /// The same, if it has been found lately.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn recent_method(&self, class: Class, name: Name) -> Option<Rc<Method>> {
-        self.0.recent_methods.get((class, name))
+        self.0.recent_method(class, name).or_else(|| self.find_less_recent(class, name))
     }
 
     /// Whether that method is written in Rust.

@@ -149,7 +149,7 @@ impl Heap {
 
     /// Enters Ruby, for as long as the result is kept. This costs nothing.
     pub fn vm<'a>(&'a self, embedder: &'a mut dyn Embedder) -> Vm<'a> {
-        Vm { heap: self, embedder, lent: None }
+        Vm { heap: self, state: &self.0, embedder, lent: None }
     }
 
     /// The version of Ruby that runs here.

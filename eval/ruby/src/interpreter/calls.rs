@@ -93,7 +93,7 @@ fn eval_message(vm: &mut Vm<'_>, call: &Call, frame: &Rc<Frame>) -> Outcome {
     };
     if let Some(Expr::Constant(receiver)) = &call.receiver
         && let Some(class) = receiver.site.and_then(|site| frame.scope.known_class(vm.heap, site))
-        && let Some(method) = vm.heap.recent_method(class.metaclass(), call.name)
+        && let Some(method) = vm.state.recent_method(class.metaclass(), call.name)
         && let MethodBody::Native(NativeMethod { body: Body::Embedded(id), .. }) = method.body
         && method.visibility == Visibility::Public
         && vm.embedder.ignores_text(*id)
@@ -178,7 +178,7 @@ impl Vm<'_> {
         values: &mut [Value; N],
         block: Option<&Proc>,
     ) -> Outcome {
-        let Some(method) = self.heap.recent_method(receiver.class(), name) else {
+        let Some(method) = self.state.recent_method(receiver.class(), name) else {
             return self.send_slowly(receiver, name, style, values, block);
         };
         match &method.body {

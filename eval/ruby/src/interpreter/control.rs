@@ -41,14 +41,12 @@ impl Vm<'_> {
         otherwise: &Expr,
         frame: &Rc<Frame>,
     ) -> Outcome {
-        let mut chosen = otherwise;
         for (condition, branch) in branches {
             if self.holds(condition, frame)? {
-                chosen = branch;
-                break;
+                return self.evaluate(branch, frame);
             }
         }
-        self.evaluate(chosen, frame)
+        self.evaluate(otherwise, frame)
     }
 
     #[inline(never)]

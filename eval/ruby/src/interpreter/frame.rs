@@ -1,13 +1,13 @@
 //! The state of one running body, and what closures keep of it.
 
 use std::cell::{Cell, OnceCell, RefCell};
-use std::mem::{forget, replace, take};
+use std::mem::{forget, take};
 use std::rc::Rc;
 use std::sync::Arc;
 
 use bunraku_primitives::Name;
 
-use super::{Pile, Rebinding};
+use super::Pile;
 use crate::classes::OBJECT;
 use crate::heap::{Method, Visibility};
 use crate::program::tree::{Body, BodyId, Slot};
@@ -145,7 +145,7 @@ impl Frame {
             self.kind = FrameKind::Method;
             self.method = Some(method.clone());
         }
-        forget(replace(&mut self.this, this.clone()));
+        self.set_this(this);
         if block.is_some() {
             self.block = block.cloned();
         }
@@ -153,16 +153,30 @@ impl Frame {
 
     /// Makes a cleared frame that of a block, which sees the variables around that.
     #[inline(always)]
-    pub(super) fn become_block(&mut self, proc: &Proc, closure: &Closure, rebinding: Rebinding) {
+    pub(super) fn become_block(
+        &mut self,
+        proc: &Proc,
+        closure: &Closure,
+        definee: Option<Definee>,
+        method: Option<Rc<Method>>,
+    ) {
         self.set_code(closure.code());
-        forget(replace(&mut self.this, rebinding.this));
-        (self.definee, self.method) = (rebinding.definee, rebinding.method);
+        (self.definee, self.method) = (definee, method);
         self.parent = Some(closure.frame.clone());
         self.kind = if proc.is_lambda() || self.method.is_some() {
             FrameKind::Lambda
         } else {
             FrameKind::Block(closure.can_break.get().then(|| proc.identity()))
         };
+    }
+
+    /// A cleared frame still has a plain object as `self`, which is mostly the next one too.
+    #[inline(always)]
+    pub(super) fn set_this(&mut self, this: &Value) {
+        match (&self.this, this) {
+            (Value::Object(old), Value::Object(new)) if Rc::ptr_eq(&old.0, &new.0) => {}
+            _ => self.this.put(this.clone()),
+        }
     }
 
     #[inline(always)]
@@ -185,7 +199,10 @@ impl Frame {
     #[inline(always)]
     pub(super) fn receive<const N: usize>(&self, values: &mut [Value; N]) {
         for (local, value) in self.locals[..N].iter().zip(values) {
-            forget(local.replace(take(value)));
+            // The test keeps the two words apart. Moving them as one would stall the processor.
+            if !value.is_nil() {
+                forget(local.replace(take(value)));
+            }
         }
     }
 
@@ -196,22 +213,27 @@ impl Frame {
         }
     }
 
-    /// Lets go of all objects that the frame holds, so that it can be used again.
+    /// Lets go of what the frame of a method holds, so that it can be used again.
     #[inline(always)]
     pub(super) fn clear(&mut self) {
         self.clear_variables();
-        match take(&mut self.this) {
-            // This spares the commonest `self` a call.
-            Value::Object(object) => drop(object),
-            other => other.discard(),
+        if !matches!(self.this, Value::Object(_)) {
+            self.this.put(Value::Nil);
         }
         if !self.last_match.get_mut().is_nil() {
             self.last_match.get_mut().put(Value::Nil);
         }
-        self.parent = None;
-        self.block = None;
-        self.definee = None;
+        if self.block.is_some() {
+            self.block = None;
+        }
         self.mode.set(Mode::Visible(Visibility::Public));
+    }
+
+    /// The same for the frame of a block.
+    #[inline(always)]
+    pub(super) fn clear_block(&mut self) {
+        self.clear();
+        (self.parent, self.definee) = (None, None);
     }
 
     #[inline]

@@ -44,6 +44,9 @@ impl Vm<'_> {
         match expr {
             Expr::Call(call) => (call.evaluate)(self, call, frame),
             Expr::Local(slot) => Ok(frame.get(*slot)),
+            Expr::If(branches, otherwise) if let [only] = &branches[..] => {
+                self.eval_either(only, otherwise, frame)
+            }
             _ => self.eval_common(expr, frame),
         }
     }
@@ -66,9 +69,6 @@ impl Vm<'_> {
             Expr::Yield(arguments) => self.eval_yield(arguments, frame),
             Expr::Emit(buffer, text) => self.emit(*buffer, text, frame),
             Expr::Insert(buffer, value) => self.insert(*buffer, value, frame),
-            Expr::If(branches, otherwise) if let [only] = &branches[..] => {
-                self.eval_either(only, otherwise, frame)
-            }
             Expr::If(branches, otherwise) => self.eval_if(branches, otherwise, frame),
             Expr::Sequence(statements) => self.eval_sequence(statements, frame),
             Expr::And(sides) => self.eval_logic::<true>(sides, frame),

@@ -82,9 +82,10 @@ impl Vm<'_> {
                 self.with_room(|vm| vm.call_rebound(proc, args, rebinding))
             }
             ProcBody::Code(closure) => {
-                let stack = &self.heap.0.stack;
+                let stack = &self.state.stack;
                 let frame = stack.take_spare(closure.code(), |frame| {
-                    frame.become_block(proc, closure, rebinding)
+                    frame.set_this(&rebinding.this);
+                    frame.become_block(proc, closure, rebinding.definee, rebinding.method);
                 });
                 let outcome = self.run_body(&frame, closure.body(), Some(&args));
                 self.retire(frame);
@@ -171,9 +172,9 @@ impl Vm<'_> {
 
     #[inline(never)]
     fn block_frame(&self, proc: &Proc, closure: &Closure) -> Rc<Frame> {
-        self.heap.0.stack.take_spare(closure.code(), |frame| {
-            let this = closure.frame.this.clone();
-            frame.become_block(proc, closure, Rebinding { this, definee: None, method: None });
+        self.state.stack.take_spare(closure.code(), |frame| {
+            frame.set_this(&closure.frame.this);
+            frame.become_block(proc, closure, None, None);
         })
     }
 
@@ -204,9 +205,10 @@ impl Vm<'_> {
     }
 
     /// Whether `N` arguments simply go into the first slots of a body, and there is room to run it.
+    /// If so, its step is counted.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn can_enter<const N: usize>(&self, body: &Body) -> bool {
-        body.parameters.exact_count == Some(N as u8) && self.has_room()
+        body.parameters.exact_count == Some(N as u8) && self.has_room() && self.step_freely()
     }
 
     /// Runs a method. Either [`can_enter`](Vm::can_enter) allows `values` to move into its first
@@ -221,35 +223,38 @@ impl Vm<'_> {
         block: Option<&Proc>,
         args: Option<&Args<'_>>,
     ) -> Outcome {
-        let frame = self.heap.0.stack.take_spare(
+        let frame = self.state.stack.take_spare(
             code,
             #[inline(always)]
             |frame| frame.become_method(method, code, this, block),
         );
         frame.receive(values);
         let outcome = self.run_body(&frame, code.1, args);
-        self.recycle(frame);
+        self.recycle(frame, Frame::clear);
         outcome
     }
 
     /// Runs `frame` as the innermost, which is where a `return` from it goes.
     #[inline(always)]
     fn run_body(&mut self, frame: &Rc<Frame>, body: &Body, args: Option<&Args<'_>>) -> Outcome {
-        let state = &*self.heap().0;
+        let state = self.state;
         frame.line.set(body.line);
         state.stack.running.push(frame.clone());
         state.depth.update(|depth| depth + 1);
-        let begun = match (self.step(), args) {
-            (Ok(()), Some(args)) => self.bind_arguments(args, frame),
-            (stepped, _) => stepped,
-        };
-        let outcome = match begun {
-            Ok(()) => self.eval_redoing(&body.code, frame),
-            Err(error) => Err(error.into()),
+        let outcome = match args {
+            Some(args) => self.bind_and_eval(args, body, frame),
+            None => self.eval_redoing(&body.code, frame),
         };
         state.depth.update(|depth| depth - 1);
         state.stack.running.pop();
         outcome.or_else(|pending| pending.land(Target::Return(Rc::as_ptr(frame).addr())))
+    }
+
+    #[inline(always)]
+    fn bind_and_eval(&mut self, args: &Args<'_>, body: &Body, frame: &Rc<Frame>) -> Outcome {
+        self.step()?;
+        self.bind_arguments(args, frame)?;
+        self.eval_redoing(&body.code, frame)
     }
 
     /// Runs a file, the body of a class or an evaluated string.
@@ -257,6 +262,7 @@ impl Vm<'_> {
         if !self.has_room() {
             return self.with_room(|vm| vm.run_frame(frame));
         }
+        self.step()?;
         let outcome = self.run_body(&frame, frame.body(), None);
         if Rc::strong_count(&frame) > 1 {
             self.keep(frame);
@@ -266,20 +272,20 @@ impl Vm<'_> {
 
     /// Makes a frame that has ended a spare one, unless something still refers to it.
     #[inline(always)]
-    fn recycle(&self, mut frame: Rc<Frame>) {
+    fn recycle(&self, mut frame: Rc<Frame>, clear: fn(&mut Frame)) {
         match Rc::get_mut(&mut frame) {
             Some(unshared) => {
-                unshared.clear();
-                self.heap.0.stack.spare.push(frame);
+                clear(unshared);
+                self.state.stack.spare.push(frame);
             }
             None => self.keep(frame),
         }
     }
 
-    /// The same, where a call costs less than the code.
+    /// The same for the frame of a block.
     #[inline(never)]
     fn retire(&self, frame: Rc<Frame>) {
-        self.recycle(frame);
+        self.recycle(frame, Frame::clear_block);
     }
 
     /// Only a frame that something still refers to can be part of a cycle.
@@ -291,7 +297,7 @@ impl Vm<'_> {
 
     /// The frame of the Ruby code that called the running native method.
     pub(crate) fn calling_frame(&mut self) -> Rc<Frame> {
-        let frame = self.heap.0.stack.innermost();
+        let frame = self.state.stack.innermost();
         frame.unwrap_or_else(|| self.blank_frame())
     }
 

@@ -69,8 +69,7 @@ fn alone(call: &Call) -> Form<'_> {
 
 #[inline(always)]
 fn with_integer(call: &Call) -> Form<'_> {
-    let [&Expr::Local(slot), &Expr::Int(number)] = operands(call)? else { return None };
-    Some((slot, Operand::Integer(number)))
+    call.small_operands.map(|(slot, number)| (slot, Operand::Integer(number)))
 }
 
 #[inline(always)]
@@ -96,7 +95,7 @@ impl Vm<'_> {
         frame: &Frame,
     ) -> Option<Value> {
         if let Operand::Integer(number) = operand {
-            let is_plain = !self.heap.0.core_is_patched.get();
+            let is_plain = !self.state.core_is_patched.get();
             return arithmetic(shortcut, frame.integer(slot).filter(|_| is_plain)?, number);
         }
         frame.read(
@@ -154,7 +153,7 @@ impl Vm<'_> {
     ) -> Outcome {
         if let Some(shortcut) = shortcut {
             if let (&Value::Int(a), &Value::Int(b)) = (&receiver, &operand)
-                && !self.heap.0.core_is_patched.get()
+                && !self.state.core_is_patched.get()
                 && let Some(result) = arithmetic(shortcut, a, b)
             {
                 std::mem::forget((receiver, operand));
@@ -190,7 +189,7 @@ impl Vm<'_> {
     /// Whether the methods of `value` are those of a core class, as Ruby has them.
     #[inline(always)]
     pub(crate) fn has_shortcuts(&self, value: &Value) -> bool {
-        !self.heap.0.core_is_patched.get()
+        !self.state.core_is_patched.get()
             && match value {
                 Value::Object(_) | Value::Class(_) => false,
                 _ => value.header().is_none_or(|header| header.class().is_none()),
@@ -235,7 +234,7 @@ fn with_literal(shortcut: Shortcut, receiver: &Value, text: &Text) -> Option<Val
         _ if !text.is_ascii => None,
         (_, Value::Hash(hash)) if hash.compares_by_identity() || hash.is_observed() => None,
         (Shortcut::Index, Value::Hash(hash)) => match hash.get_hashed(&text.bytes, text.hash) {
-            None => hash.default_proc().is_none().then(|| hash.default_value()),
+            None => (!hash.has_default()).then_some(Value::Nil),
             found => found,
         },
         (Shortcut::HasKey, Value::Hash(hash)) => {

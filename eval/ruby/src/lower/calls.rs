@@ -176,8 +176,13 @@ pub(super) fn new_call(receiver: Option<Expr>, name: Name, arguments: Arguments)
         )
         && matches!(arguments.items.first(), Some(Item::One(Expr::Local(_) | Expr::Str(_))))
         && arguments.items.len() == 1;
+    let small_operands = match (&receiver, &arguments.items[..]) {
+        (&Some(Expr::Local(slot)), &[Item::One(Expr::Int(number))]) => Some((slot, number)),
+        _ => None,
+    };
     let call = Call {
         reads_one_entry,
+        small_operands,
         style: if is_on_self { Style::Private } else { Style::Public },
         receiver,
         name,

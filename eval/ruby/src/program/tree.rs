@@ -202,6 +202,8 @@ pub(crate) struct Call {
     pub(crate) arguments: Arguments,
     pub(crate) style: Style,
     pub(crate) evaluate: Evaluator,
+    /// The variable and the integer of a call such as `n - 1`, where they are soonest read.
+    pub(crate) small_operands: Option<(Slot, i64)>,
     /// `a.to_hash[key]` or the like, with a plain key: one entry of the hash is all that it reads.
     pub(crate) reads_one_entry: bool,
     /// `&.`

@@ -112,7 +112,7 @@ impl Vm<'_> {
             }
         };
         let lent = Lent { id, closure: &closure, outer: self.lent };
-        let mut vm = Vm { heap: self.heap, embedder: self.embedder, lent: Some(&lent) };
+        let mut vm = Vm { lent: Some(&lent), ..self.heap.vm(self.embedder) };
         vm.call_with(receiver, name, args.with_block(Some(&proc)))
             .or_else(|error| error.land(target))
     }

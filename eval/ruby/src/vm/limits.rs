@@ -47,17 +47,28 @@ impl Vm<'_> {
     /// Counts one turn of a loop. Calls of methods and blocks count by themselves.
     #[inline]
     pub fn step(&self) -> Result<()> {
-        let steps = self.heap.0.steps.get().wrapping_add(1);
-        self.heap.0.steps.set(steps);
+        let steps = self.state.steps.get().wrapping_add(1);
+        self.state.steps.set(steps);
         if steps.is_multiple_of(STEPS_PER_CHECK) { self.check_resources() } else { Ok(()) }
+    }
+
+    /// Counts a step, unless the limits are due to be checked.
+    #[inline(always)]
+    pub(crate) fn step_freely(&self) -> bool {
+        let steps = self.state.steps.get().wrapping_add(1);
+        let is_free = !steps.is_multiple_of(STEPS_PER_CHECK);
+        if is_free {
+            self.state.steps.set(steps);
+        }
+        is_free
     }
 
     /// Counts work that takes about as long as `count` calls.
     #[inline]
     pub fn steps(&self, count: usize) -> Result<()> {
-        let before = self.heap.0.steps.get();
+        let before = self.state.steps.get();
         let steps = before.saturating_add(count as u64);
-        self.heap.0.steps.set(steps);
+        self.state.steps.set(steps);
         let is_due = before / STEPS_PER_CHECK != steps / STEPS_PER_CHECK;
         if is_due { self.check_resources() } else { Ok(()) }
     }
@@ -70,7 +81,7 @@ impl Vm<'_> {
 
     #[inline]
     fn is_out_of_memory(&self) -> bool {
-        memory_in_use() > self.heap.0.foreign_memory + MAX_MEMORY
+        memory_in_use() > self.state.foreign_memory + MAX_MEMORY
     }
 
     #[cold]
@@ -110,7 +121,7 @@ impl Vm<'_> {
 
     /// The symbol for text that running code has made.
     pub fn symbol(&self, text: &str) -> Result<Symbol> {
-        let (symbol, (known, bytes)) = (Symbol::new(text), &mut *self.heap.0.symbols.borrow_mut());
+        let (symbol, (known, bytes)) = (Symbol::new(text), &mut *self.state.symbols.borrow_mut());
         if known.insert(symbol.text_hash()) {
             // Each symbol also takes up room in the tables.
             *bytes += text.len() + 64;
@@ -137,14 +148,14 @@ impl Vm<'_> {
     /// [`one_deeper`](Vm::one_deeper) themselves, so that their work is compiled only once.
     #[inline(always)]
     pub(crate) fn has_room(&self) -> bool {
-        let (floor, height) = self.heap.0.room.get();
-        stack_address().wrapping_sub(floor) < height && self.heap.0.depth.get() < MAX_DEPTH
+        let (floor, height) = self.state.room.get();
+        stack_address().wrapping_sub(floor) < height && self.state.depth.get() < MAX_DEPTH
     }
 
     #[inline(always)]
     pub(crate) fn one_deeper<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.step()?;
-        let depth = &self.heap().0.depth;
+        let depth = &self.state.depth;
         depth.set(depth.get() + 1);
         let result = work(self);
         depth.set(depth.get() - 1);
@@ -155,7 +166,7 @@ impl Vm<'_> {
     #[cold]
     #[inline(never)]
     pub(crate) fn with_room<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        let state = &self.heap().0;
+        let state = self.state;
         if state.depth.get() >= MAX_DEPTH {
             return Err(self.limit(format!("Ruby calls or data nest more than {MAX_DEPTH} deep")));
         }
@@ -194,11 +205,11 @@ impl Vm<'_> {
     ) -> Result<Option<T>> {
         let Some(address) = first.address() else { return self.nested(work).map(Some) };
         let key = (operation, address, second.address().unwrap_or(0));
-        if !self.heap.0.visiting.borrow_mut().insert(key) {
+        if !self.state.visiting.borrow_mut().insert(key) {
             return Ok(None);
         }
         let result = self.nested(work);
-        self.heap.0.visiting.borrow_mut().remove(&key);
+        self.state.visiting.borrow_mut().remove(&key);
         result.map(Some)
     }
 }

@@ -16,11 +16,14 @@ pub(crate) use compare::{hash_bytes, identity_hash, plain_eql, plain_equal, plai
 pub(crate) use define::MethodEvent;
 pub(crate) use dispatch::Miss;
 
+use crate::heap::State;
 use crate::{Caller, Embedder, Heap};
 
 /// A heap and its embedder, for the length of one entry into Ruby.
 pub struct Vm<'a> {
     pub(crate) heap: &'a Heap,
+    /// What `heap` points to, one load nearer.
+    pub(crate) state: &'a State,
     pub(crate) embedder: &'a mut dyn Embedder,
     pub(crate) lent: Option<&'a Lent<'a>>,
 }
