@@ -11,7 +11,9 @@ use crate::{Context, Flow};
 pub fn legacy_argument(argument: &mut Value) -> Result<()> {
     if argument.is_undef() {
         *argument = Value::from("");
-    } else if let Some(converted) = map_leaves(argument, &mut convert)? {
+    } else if argument.plain_size().is_none()
+        && let Some(converted) = map_leaves(argument, &mut convert)?
+    {
         *argument = converted;
     }
     Ok(())

@@ -50,7 +50,7 @@ impl Calls {
     fn options(&self, site: Candidate) -> Value {
         match Tracking::is_on() {
             true if site.location.address.is_empty() => Value::Hash(site.level.options.clone()),
-            true => site.options().into(),
+            true => self.options.as_hash().cloned().unwrap_or_default().into(),
             false => self.options.clone(),
         }
     }
@@ -117,8 +117,10 @@ impl Search<'_> {
             None => return Ok(None),
         };
         // Puppet copies the value, as interpolation does.
-        if is_ready && !Tracking::is_on() || is_undef_symbol(value) {
-            return Ok(Some(value.clone()));
+        let is_copied =
+            Tracking::current() == Tracking::Collections && matches!(backend, Backend::File(_));
+        if is_ready && (is_copied || !Tracking::is_on()) || is_undef_symbol(value) {
+            return Ok(Some(value.clone().apart()));
         }
         let blame = |fault| data.blame(key.root, fault);
         validate(key.root, value).map_err(blame)?;

@@ -6,8 +6,9 @@ use std::sync::{Arc, OnceLock};
 use bunraku_formats::yaml::locate_keys;
 use bunraku_model::value::{Collection, Map};
 use bunraku_model::{Diagnostic, Place, Result, Source, Value, error};
-use bunraku_primitives::with_stack;
-use rustc_hash::FxHashMap;
+use bunraku_primitives::{split_last_segment, with_stack};
+use rustc_hash::{FxHashMap, FxHashSet};
+use smol_str::SmolStr;
 
 use crate::Strictness;
 use crate::key::{LOOKUP_OPTIONS, module_of};
@@ -21,6 +22,8 @@ pub(crate) struct Data {
     ready: Vec<bool>,
     /// The module to which every key belongs, if there is one.
     only_module: Option<String>,
+    /// What stands before the last `::` of each key.
+    classes: FxHashSet<SmolStr>,
     /// Where each key is written. Warnings ask for that in every compile.
     keys: OnceLock<FxHashMap<String, Range<usize>>>,
     /// What each compile that uses the data is told.
@@ -34,7 +37,10 @@ impl Data {
         let mut modules = keys.map(|key| module_of(key?));
         let first = modules.next().flatten();
         let only_module = first.filter(|_| modules.all(|other| other == first)).map(str::to_owned);
-        Data { source, entries, ready, only_module, keys: OnceLock::new(), warnings: Vec::new() }
+        let classes = entries.keys().filter_map(|key| split_last_segment(key.as_str()?));
+        let classes = classes.map(|(class, _)| class.into()).collect();
+        let (keys, warnings) = Default::default();
+        Data { source, entries, ready, only_module, classes, keys, warnings }
     }
 
     pub fn parse(source: Arc<Source>, format: Format, strictness: Strictness) -> Result<Data> {
@@ -68,6 +74,11 @@ impl Data {
         let (index, _, value) = self.entries.get_full(key)?;
         // Ruby code may have added entries.
         Some((value, self.ready.get(index) == Some(&true)))
+    }
+
+    /// Whether no key is that of a parameter of `class`.
+    pub fn lacks_class(&self, class: &str) -> bool {
+        !self.classes.contains(class) && Collection::changes(&self.entries) == 0
     }
 
     /// The keys that the data of `module` may not set.
@@ -111,7 +122,7 @@ pub(crate) fn find_part<'a>(
     value: &'a Value,
     test: &impl Fn(&Value, Role) -> bool,
 ) -> Option<&'a Value> {
-    match value {
+    match value.contents() {
         Value::Array(items) => with_stack(|| items.iter().find_map(|item| find_part(item, test))),
         Value::Hash(entries) => with_stack(|| {
             entries.iter().find_map(|(key, value)| match test(key, Role::Key) {
@@ -123,7 +134,7 @@ pub(crate) fn find_part<'a>(
     }
 }
 
-fn needs_work(part: &Value, role: Role) -> bool {
+pub(crate) fn needs_work(part: &Value, role: Role) -> bool {
     match part {
         Value::String(text) => text.contains("%{") || text.contains("ENC["),
         _ => is_not_rich_data(part, role),

@@ -1,7 +1,7 @@
 //! `%{...}` in data and in `hiera.yaml`.
 
 use bunraku_model::program::is_reserved_variable;
-use bunraku_model::value::Collection;
+use bunraku_model::value::{Collection, Tracking};
 use bunraku_model::{Diagnostic, DiagnosticCode, Level, Result, Value, bail, error};
 use bunraku_primitives::{Name, name, with_stack};
 use winnow::Parser;
@@ -10,7 +10,7 @@ use winnow::stream::AsChar;
 use winnow::token::take_while;
 
 use crate::Strictness;
-use crate::data::{find_part, is_undef_symbol, validate};
+use crate::data::{find_part, is_undef_symbol, needs_work, validate};
 use crate::key::{Key, quoted};
 use crate::search::{Guard, Search};
 
@@ -99,6 +99,12 @@ impl Search<'_> {
     ) -> Result<Value> {
         match value {
             Value::String(text) => Ok(change(self, text)?.unwrap_or_else(|| value.clone())),
+            // Strings keep their identity, which `apart` would change at that level.
+            _ if Tracking::current() < Tracking::Strings
+                && find_part(value, &needs_work).is_none() =>
+            {
+                Ok(value.clone().apart())
+            }
             Value::Array(items) => with_stack(|| {
                 items.iter().map(|item| self.map_strings(item, mode, change)).collect()
             }),

@@ -1,6 +1,7 @@
 //! Dotted keys such as `users.0."first.name"`.
 
 use bunraku_model::{Result, Value, bail, error};
+use bunraku_primitives::split_first_segment;
 use winnow::Parser;
 use winnow::ascii::multispace0;
 use winnow::combinator::{alt, delimited, opt, preceded, separated, terminated};
@@ -13,7 +14,7 @@ pub(crate) const LOOKUP_OPTIONS: &str = "lookup_options";
 /// The module that a key such as `ntp::servers` belongs to.
 #[inline]
 pub(crate) fn module_of(key: &str) -> Option<&str> {
-    key.as_bytes().windows(2).position(|pair| pair == b"::").map(|end| &key[..end])
+    split_first_segment(key).map(|(module, _)| module)
 }
 
 /// A key of a lookup, or a variable in an interpolation.

@@ -9,7 +9,7 @@ use bunraku_reads::{Read, note_name};
 
 use crate::backend::Candidate;
 use crate::config::Kind;
-use crate::data::validate;
+use crate::data::{Data, validate};
 use crate::hierarchy::{Level, Location, Provider};
 use crate::key::{Key, LOOKUP_OPTIONS, module_of};
 use crate::merge::Merge;
@@ -159,7 +159,7 @@ impl<'a> Search<'a> {
         let key = Key::parse(text)?;
         note_name(Read::Key(key.root));
         let namespace = self.namespace(module_of(key.root))?;
-        if merge.is_undef() && self.is_plain_miss(&namespace, key.root) {
+        if merge.is_undef() && self.is_plain_miss(&namespace, |data| data.get(key.root).is_none()) {
             return Ok(None);
         }
         self.explained(text, |search| {
@@ -191,12 +191,18 @@ impl<'a> Search<'a> {
         })
     }
 
-    /// Whether every source is a hash that is already at hand and lacks the key. Most lookups are
-    /// of class parameters that no data sets, and end here.
+    /// Whether it is plain that no parameter of `class` has a value. That holds for most classes.
+    pub fn lacks_class(&mut self, class: &str) -> bool {
+        let module = Some(module_of(class).unwrap_or(class));
+        let known = self.session.known_namespace(module, self.call.global_only);
+        known
+            .is_some_and(|namespace| self.is_plain_miss(&namespace, |data| data.lacks_class(class)))
+    }
+
+    /// Whether every source is a hash that is already at hand and `lacks` what is sought.
     #[inline]
-    fn is_plain_miss(&mut self, namespace: &Namespace, key: &str) -> bool {
-        let lacks =
-            |location: &Location| location.data.get().is_some_and(|data| data.get(key).is_none());
+    fn is_plain_miss(&mut self, namespace: &Namespace, lacks: impl Fn(&Data) -> bool) -> bool {
+        let lacks = |location: &Location| location.data.get().is_some_and(|data| lacks(data));
         namespace.options.is_sound()
             && self.call.extra_levels.is_undef()
             && !self.session.is_explaining()

@@ -98,6 +98,12 @@ impl Session {
         self.search(host).lookup(key, &Value::Undef)
     }
 
+    /// Whether [`Session::parameter`] would give nothing for any key of `class`, and do nothing but
+    /// note the key. If that takes any work to find out, the answer is no.
+    pub fn lacks_class(&self, host: &mut dyn Asker, class: &str) -> bool {
+        self.search(host).lacks_class(class)
+    }
+
     /// The search of `lookup` and the `hiera*` functions. Their default and type are the caller's.
     pub fn lookup(&self, host: &mut dyn Asker, request: Request) -> Result<Option<Value>> {
         let global_only = request.legacy.is_some() && !self.has_environment_data(host)?;

@@ -10,7 +10,7 @@ use crate::{Digest, Tap};
 
 /// Values under the digest of all that went into them. It forgets those that go unused longest.
 ///
-/// Unlike a [`Memo`](crate::Memo), it may hold what is peculiar to one node.
+/// Unlike a [`Memo`](crate::Memo), it may hold what is peculiar to one node. A hit is a clone.
 pub struct Recall<V> {
     generations: RwLock<Generations<V>>,
     most_bytes: usize,
@@ -18,12 +18,12 @@ pub struct Recall<V> {
 
 /// When the young half is full, it replaces the old. A value that is used becomes young again.
 struct Generations<V> {
-    young: FxHashMap<Digest, (Arc<V>, usize)>,
-    old: FxHashMap<Digest, (Arc<V>, usize)>,
+    young: FxHashMap<Digest, (V, usize)>,
+    old: FxHashMap<Digest, (V, usize)>,
     young_bytes: usize,
 }
 
-impl<V> Recall<V> {
+impl<V: Clone> Recall<V> {
     /// What an entry takes up in the table and on the heap, besides what its value owns.
     const OVERHEAD: usize = 64 + size_of::<V>();
 
@@ -34,25 +34,25 @@ impl<V> Recall<V> {
     }
 
     /// The value of `key`, unless there is none or it has been forgotten.
-    pub fn get(&self, key: Digest) -> Option<Arc<V>> {
+    pub fn get(&self, key: Digest) -> Option<V> {
         let generations = self.generations.read();
         if let Some((value, _)) = generations.young.get(&key) {
-            return Some(Arc::clone(value));
+            return Some(value.clone());
         }
         let (value, bytes) = generations.old.get(&key)?.clone();
         drop(generations);
-        self.keep(key, Arc::clone(&value), bytes);
+        self.keep(key, value.clone(), bytes);
         Some(value)
     }
 
     /// Keeps a value that owns about so many bytes, unless that would push out too much else.
     pub fn insert(&self, key: Digest, value: V, bytes: usize) {
         if bytes <= self.most_bytes / 8 {
-            self.keep(key, Arc::new(value), bytes + Self::OVERHEAD);
+            self.keep(key, value, bytes + Self::OVERHEAD);
         }
     }
 
-    fn keep(&self, key: Digest, value: Arc<V>, bytes: usize) {
+    fn keep(&self, key: Digest, value: V, bytes: usize) {
         let mut guard = self.generations.write();
         let Generations { young, old, young_bytes } = &mut *guard;
         let mut forgotten = None;
@@ -67,7 +67,7 @@ impl<V> Recall<V> {
     }
 }
 
-impl<V: Clone> Recall<(V, Tap)> {
+impl<V: Clone> Recall<Arc<(V, Tap)>> {
     /// The value of `key`, which `make` gives with its size if it is not kept. Either way, it counts
     /// as what `make` reads. All records that use one map must have one ledger.
     pub fn get_or_make(&self, key: Digest, make: impl FnOnce() -> (V, usize)) -> V {
@@ -81,8 +81,8 @@ impl<V: Clone> Recall<(V, Tap)> {
         let (value, bytes) = make();
         let reads = Tap::swap(outer).unwrap_or_default();
         reads.replay();
-        let bytes = bytes + reads.bytes();
-        self.insert(key, (value.clone(), reads), bytes);
+        let bytes = bytes + reads.bytes() + size_of::<(V, Tap)>();
+        self.insert(key, Arc::new((value.clone(), reads)), bytes);
         value
     }
 }
@@ -96,7 +96,7 @@ mod tests {
         let (recall, key) = (Recall::new(100_000), |number: u32| Digest::of(&number.to_le_bytes()));
         for number in 0..5000 {
             recall.insert(key(number), number, 1000);
-            assert_eq!(recall.get(key(0)).as_deref(), Some(&0));
+            assert_eq!(recall.get(key(0)), Some(0));
         }
         let generations = recall.generations.read();
         assert!(generations.young.len() + generations.old.len() <= 100);

@@ -11,7 +11,7 @@ use bunraku_model::validate::{self, SourceKind};
 use bunraku_model::{
     Diagnostic, DiagnosticCode, Dialect, Level, Name, Result, Semantics, Source, Span, error,
 };
-use bunraku_primitives::glob;
+use bunraku_primitives::{glob, split_last_segment};
 use bunraku_reads::{Read, Reads};
 use bunraku_syntax::tree::Tree;
 
@@ -310,7 +310,7 @@ impl Environment {
 /// `a::b::c`, `a::b` and `a`: the names of the manifests that may define `a::b::c`.
 pub(crate) fn namespaces(name: Name) -> impl Iterator<Item = Name> {
     std::iter::successors(Some(name), |name| {
-        name.rsplit_once("::").map(|(outer, _)| Name::new(outer))
+        split_last_segment(name).map(|(outer, _)| Name::new(outer))
     })
 }
 

@@ -7,6 +7,7 @@ use bunraku_model::{Name, Result};
 use bunraku_reads::{Digest, Recall, Tap};
 
 use super::{Environment, Options};
+use crate::host::Kind;
 
 pub(super) fn open(
     options: &Options,
@@ -29,8 +30,8 @@ pub(super) fn open(
 
 /// What the paths and globs of hierarchies have led to. Many are one node's alone.
 pub(super) struct DataPaths {
-    kinds: Recall<(bool, Tap)>,
-    globs: Recall<(Result<Vec<String>>, Tap)>,
+    kinds: Recall<Arc<(Option<Kind>, Tap)>>,
+    globs: Recall<Arc<(Result<Vec<String>>, Tap)>>,
 }
 
 impl Default for DataPaths {
@@ -41,9 +42,9 @@ impl Default for DataPaths {
 }
 
 impl Environment {
-    /// Whether there is a file or folder at a path of a hierarchy.
-    pub(crate) fn has_data_path(&self, path: &str) -> bool {
-        let look = || (self.host.kind(path).is_ok(), 0);
+    /// What there is at a path of a hierarchy, or one that Ruby code asks about.
+    pub(crate) fn kind_at(&self, path: &str) -> Option<Kind> {
+        let look = || (self.host.kind(path).ok(), 0);
         self.data_paths.kinds.get_or_make(Digest::of(path.as_bytes()), look)
     }
 

@@ -6,7 +6,7 @@ use bunraku_model::validate::SourceKind;
 use bunraku_model::{Diagnostic, Dialect, Name, Result, Source, Type, Value, bail};
 
 use super::{Environment, Module, Plugin, Strict};
-use crate::host::Host;
+use crate::host::{Host, Kind};
 use crate::resource_types::ResourceType;
 use crate::ruby_api::{Codebase, ModuleFolder, Parsed, Shared};
 
@@ -49,6 +49,10 @@ impl Codebase for Environment {
 
     fn host(&self) -> &dyn Host {
         &*self.host
+    }
+
+    fn kind_at(&self, path: &str) -> Option<Kind> {
+        Environment::kind_at(self, path)
     }
 
     fn setting(&self, name: &str) -> Option<Value> {

@@ -6,6 +6,7 @@ use std::mem;
 use bunraku_functions::Flow;
 use bunraku_model::program::{Definition, DefinitionKind, Expr, ExprKind, Unit};
 use bunraku_model::{Name, Type, error};
+use bunraku_primitives::split_first_segment;
 use bunraku_reads::traced;
 
 use super::Evaluator;
@@ -26,7 +27,7 @@ impl<'e> Evaluator<'e> {
         // A module's `init.pp` is loaded with each of its files, except under rspec-puppet, where
         // a spec may define that class itself.
         if self.node.manifest.is_none() {
-            let module = name.split_once("::").map_or(name, |(module, _)| Name::new(module));
+            let module = split_first_segment(&name).map_or(name, |(module, _)| Name::new(module));
             self.load_manifest(module)?;
         }
         // The definition may stand in its own file, or in that of any namespace around it.

@@ -43,7 +43,9 @@ impl<'e> Evaluator<'e> {
             }
             _ => {}
         }
-        let (a, b) = match right.constant().filter(|_| !Tracking::is_on()) {
+        // The result of a test has no part of its operands.
+        let is_test = matches!(op, Equal | NotEqual | Match | NotMatch | In);
+        let (a, b) = match right.constant().filter(|_| is_test || !Tracking::is_on()) {
             Some(b) => (self.eval(left)?, Cow::Borrowed(b)),
             None if matches!(left.kind, ExprKind::LastUse(..)) => {
                 // The right side may still read the variable.

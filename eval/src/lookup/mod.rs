@@ -92,6 +92,14 @@ impl Lookups {
         Ok(found?)
     }
 
+    /// Whether it is plain that Hiera has no value for any parameter of that class.
+    pub(crate) fn lacks_class(&self, caller: &mut impl Caller, class: ScopeId, name: Name) -> bool {
+        let outer = self.unbound_class.replace(Some(class));
+        let lacks = self.session().lacks_class(caller, &name);
+        self.unbound_class.set(outer);
+        lacks
+    }
+
     /// Whether the parameters of the class with this scope are being looked up.
     pub(crate) fn is_binding(&self, scope: ScopeId) -> bool {
         self.unbound_class.get() == Some(scope)

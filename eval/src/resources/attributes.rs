@@ -102,11 +102,18 @@ impl<'e> Resources<'e> {
             (_, Some(definition)) => definition.code.parameter_slot(name).is_some(),
             _ => false,
         };
-        let in_use = self.types.iter().map(|known| known.name);
-        Ok(is_own
+        let added = &self[resource.type_id].added;
+        if is_own
             || name == name!("name")
             || is_metaparameter(name)
-            || env.ruby_code().adds_attribute(resource.type_name, name, in_use)?)
+            || added.borrow().contains(&name)
+        {
+            return Ok(true);
+        }
+        let in_use = self.types.iter().map(|known| known.name);
+        let is_added = env.ruby_code().adds_attribute(resource.type_name, name, in_use)?;
+        added.borrow_mut().extend(is_added.then_some(name));
+        Ok(is_added)
     }
 
     #[cold]

@@ -65,6 +65,7 @@ impl<'e> Resources<'e> {
                 name: Name::new(&capitalize_segments(&name)),
                 implementation,
                 tags,
+                added: Default::default(),
                 defaults: Default::default(),
                 by_title: Default::default(),
                 by_key: Default::default(),

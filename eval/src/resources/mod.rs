@@ -18,15 +18,16 @@ mod relationships;
 mod tags;
 mod wire;
 
+use std::cell::RefCell;
 use std::ops::{Index, IndexMut};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use bunraku_model::catalog::{Kind, Tags};
 use bunraku_model::program::Definition;
 use bunraku_model::semantics::Identity;
 use bunraku_model::value::each_leaf;
 use bunraku_model::{Name, Value, catalog};
-use bunraku_primitives::NameMap;
+use bunraku_primitives::{NameMap, NameSet};
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smol_str::SmolStr;
@@ -44,21 +45,23 @@ pub(crate) use overrides::Override;
 pub(crate) use query::Query;
 pub(crate) use relationships::{End, Links, Relationship, Relationships, Resolved, ends};
 pub(crate) use wire::{
-    as_attribute, as_written, check_attribute, component_refused, reference_parts, reference_text,
+    as_attribute, as_written, check_attribute, component_refused, into_attribute, reference_parts,
+    reference_text,
 };
 
 /// Whether every resource takes the attribute `name`.
 pub(crate) fn is_metaparameter(name: Name) -> bool {
-    catalog::is_metaparameter(&name)
+    static ALL: LazyLock<[Name; 11]> = LazyLock::new(|| catalog::METAPARAMETERS.map(Name::new));
+    ALL.contains(&name)
 }
 
 pub(crate) fn is_relationship(name: Name) -> bool {
-    catalog::is_relationship(&name)
+    is_metaparameter(name) && catalog::is_relationship(&name)
 }
 
 /// Whether a container passes the attribute `name` on to what it contains.
 fn is_inherited(name: Name) -> bool {
-    is_metaparameter(name) && !is_relationship(name)
+    is_metaparameter(name) && !catalog::is_relationship(&name)
 }
 
 /// The position of a type in [`Resources::types`].
@@ -160,6 +163,8 @@ pub(crate) struct TypeState<'e> {
     pub(crate) implementation: Implementation<'e>,
     /// The tags that each of its resources starts with.
     pub(crate) tags: Tags,
+    /// The attributes that other types or providers are known to give it.
+    added: RefCell<NameSet>,
     /// The defaults that each scope has set for it.
     defaults: FxHashMap<ScopeId, Vec<Param<'e>>>,
     /// Its resources by title, alias or single namevar.

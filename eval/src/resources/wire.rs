@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use bunraku_model::catalog::Tags;
 use bunraku_model::types::Kind;
-use bunraku_model::value::{Collection, Tracking, map_leaves};
+use bunraku_model::value::{Collection, PlainSize, Tracking, map_leaves};
 use bunraku_model::{Diagnostic, Name, Result, Source, Type, Value, bail, error, name};
 use bunraku_primitives::{allowance, with_stack};
 use rustc_hash::FxHashMap;
@@ -56,7 +56,7 @@ pub(crate) fn check_attribute(value: &Value) -> Result<()> {
             }
             _ => Ok(()),
         },
-        Value::Array(_) | Value::Hash(_) => check_parts(value),
+        Value::Array(_) | Value::Hash(_) if value.plain_size().is_none() => check_parts(value),
         _ => Ok(()),
     }
 }
@@ -81,10 +81,16 @@ pub(crate) fn component_refused() -> Diagnostic {
 /// A value as code reads it back from an attribute. References then print as in a catalog.
 #[inline]
 pub(crate) fn as_attribute(value: &Value) -> Value {
-    if !matches!(value, Value::Type(_) | Value::Array(_) | Value::Hash(_)) {
-        return value.clone();
+    with_attribute_references(value).unwrap_or_else(|| value.clone())
+}
+
+/// [`as_attribute`], unless that changes nothing.
+#[inline]
+fn with_attribute_references(value: &Value) -> Option<Value> {
+    if value.plain_size().is_some() {
+        return None;
     }
-    let changed = map_leaves(value, &mut |leaf| match leaf {
+    let Ok(changed) = map_leaves(value, &mut |leaf| match leaf {
         Value::Type(reference)
             if !reference.is_attribute() && reference_parts(reference).is_some() =>
         {
@@ -92,21 +98,31 @@ pub(crate) fn as_attribute(value: &Value) -> Value {
         }
         _ => Ok::<_, Infallible>(None),
     });
-    let Ok(changed) = changed;
-    changed.unwrap_or_else(|| value.clone())
+    changed
 }
 
-/// What an attribute holds when code sets it to `value`. Puppet copies the arrays and hashes.
+/// [`as_attribute`] for a value that Puppet copies, as it does when code sets an attribute.
+#[inline]
+pub(crate) fn into_attribute(value: Value) -> Value {
+    with_attribute_references(&value).unwrap_or(value).apart()
+}
+
+/// What an attribute holds when code sets it to `value`.
 #[inline]
 pub(super) fn for_attribute(value: Value) -> Value {
-    if Tracking::is_on() { as_attribute(&value).apart() } else { value }
+    if Tracking::is_on() { into_attribute(value) } else { value }
 }
+
+/// So much text cannot grow past the limit when it is written, which spares real catalogs a scan.
+const UNSCANNED_BYTES: usize = MAX_CATALOG_BYTES / 32;
 
 /// Turns attributes into what a catalog holds, and keeps count of its size.
 #[derive(Default)]
 pub(super) struct Converter {
     values: usize,
     bytes: usize,
+    /// The address and the bytes of the shared tags that were counted last.
+    last_tags: (usize, usize),
     /// Whether a string that is not UTF-8 has passed.
     pub(crate) has_raw_text: bool,
     /// The catalog's own copy of each file's name, so that no count is shared with other threads.
@@ -126,6 +142,14 @@ impl Converter {
         let is_collection = |value: &Value| matches!(value, Value::Array(_) | Value::Hash(_));
         if !is_collection(&value) {
             return Ok(self.leaf(&value, site)?.unwrap_or(value));
+        }
+        if let Some(PlainSize { values, bytes }) = value.plain_size()
+            && self.bytes + (bytes as usize) <= UNSCANNED_BYTES
+            && self.values + (values as usize) <= MAX_CATALOG_VALUES
+        {
+            self.values += values as usize;
+            self.bytes += bytes as usize;
+            return Ok(value);
         }
         // A list of references is the commonest collection, and mostly has no other holder.
         if let Value::Array(items) = &mut value
@@ -168,14 +192,19 @@ impl Converter {
     /// Counts the tags of a resource, which are shared here and written out for each.
     pub(super) fn count_tags(&mut self, tags: &Tags) -> Result<()> {
         const QUOTES_AND_COMMA: usize = 3;
-        self.count_bytes(tags.iter().map(|tag| tag.len() + QUOTES_AND_COMMA).sum())
+        let length = |tag: &SmolStr| tag.len() + QUOTES_AND_COMMA;
+        let shared = tags.shared();
+        if self.last_tags.0 != shared.as_ptr().addr() {
+            self.last_tags = (shared.as_ptr().addr(), shared.iter().map(length).sum());
+        }
+        let own: usize = tags.iter().take(tags.own_count()).map(length).sum();
+        self.count_bytes(own + self.last_tags.1)
     }
 
     /// Counts a text as long as it will be written, where a control character takes six bytes.
     #[inline]
     pub(super) fn count_text(&mut self, text: &[u8]) -> Result<()> {
-        // What lies below this cannot grow to much, and spares real catalogs the scan.
-        if self.bytes + text.len() > MAX_CATALOG_BYTES / 32 {
+        if self.bytes + text.len() > UNSCANNED_BYTES {
             allowance::spend(text.len());
             let is_coded = |byte: &&u8| **byte < b' ' && !matches!(byte, b'\n' | b'\t' | b'\r');
             self.bytes += 5 * text.iter().filter(is_coded).count();

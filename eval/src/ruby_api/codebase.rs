@@ -6,7 +6,7 @@ use bunraku_model::{Diagnostic, Dialect, Name, Result, Type, Value};
 
 use super::Shared;
 use super::programs::Parsed;
-use crate::host::Host;
+use crate::host::{Host, Kind};
 use crate::resource_types::ResourceType;
 
 /// The name and the folder of a module.
@@ -33,6 +33,9 @@ pub(crate) trait Codebase {
 
     /// The only way to files, programs, DNS, the clock and chance.
     fn host(&self) -> &dyn Host;
+
+    /// What the host has at a path. It is asked once for many compiles.
+    fn kind_at(&self, path: &str) -> Option<Kind>;
 
     /// A setting of the server.
     fn setting(&self, name: &str) -> Option<Value>;

@@ -108,7 +108,7 @@ impl Embedder for Bridge<'_, '_> {
 
     fn file_kind(&mut self, path: &Path) -> Option<FileKind> {
         self.reach(path).ok()?;
-        let kind = self.code.host().kind(&path.to_string_lossy()).ok()?;
+        let kind = self.code.kind_at(&path.to_string_lossy())?;
         Some(if kind == Kind::File { FileKind::File } else { FileKind::Directory })
     }
 

@@ -66,6 +66,8 @@ impl<'e> Scope<'e> {
             parent: Some(parent),
             enclosing: if above.is_global() { Some(parent) } else { above.enclosing },
             slots: (0..definition.code.layout.names().len()).map(|_| None).collect(),
+            // Room for `$title`, `$name` and the names of the modules.
+            named: NameMap::with_capacity_and_hasher(4, Default::default()),
             ..Scope::top()
         }
     }

@@ -7,6 +7,7 @@ use bunraku_model::lower::canonical_name;
 use bunraku_model::program::is_reserved_variable;
 use bunraku_model::value::{Map, Match};
 use bunraku_model::{Diagnostic, Name, Value, bail, error, name};
+use bunraku_primitives::split_last_segment;
 
 use super::scope::Layer;
 use super::{Scope, Scopes};
@@ -122,7 +123,7 @@ impl<'e> Scopes<'e> {
 
     /// A variable by its name in any form (`x`, `::x`, `a::x`, `1`), as code in `scope` sees it.
     pub(crate) fn variable(&self, scope: ScopeId, written: &str) -> Option<Value> {
-        match written.rsplit_once("::") {
+        match split_last_segment(written) {
             Some(("", name)) => self.top_variable(Name::new(name)).cloned(),
             Some((class, name)) => self.class_variable(canonical_name(class), Name::new(name)),
             None => match written.parse() {
@@ -247,7 +248,7 @@ impl<'e> Scopes<'e> {
         if written.parse::<usize>().is_ok() {
             return self.last_match(scope).is_some();
         }
-        let class_scope = written.rsplit_once("::").and_then(|(class, name)| match class {
+        let class_scope = split_last_segment(written).and_then(|(class, name)| match class {
             "" => Some((ScopeId::TOP, name)),
             _ => Some((*self.class_scopes.get(&canonical_name(class))?, name)),
         });

@@ -33,7 +33,7 @@ pub mod uri;
 pub mod wildcard;
 
 pub use bunraku_allowance::{self as allowance, with_stack};
-pub use name::{Name, NameMap, NameSet};
+pub use name::{Name, NameMap, NameSet, split_first_segment, split_last_segment};
 pub use nearest::nearest;
 pub use sort::merge_sort;
 

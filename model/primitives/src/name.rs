@@ -61,6 +61,20 @@ impl Name {
     }
 }
 
+/// What stands before and after the first `::`. On a short text it is much quicker than a search.
+#[inline]
+pub fn split_first_segment(name: &str) -> Option<(&str, &str)> {
+    let at = name.as_bytes().windows(2).position(|pair| pair == b"::")?;
+    Some((&name[..at], &name[at + 2..]))
+}
+
+/// Like [`split_first_segment`], at the last `::`.
+#[inline]
+pub fn split_last_segment(name: &str) -> Option<(&str, &str)> {
+    let at = name.as_bytes().windows(2).rposition(|pair| pair == b"::")?;
+    Some((&name[..at], &name[at + 2..]))
+}
+
 /// The [`Name`] of a string literal, interned once.
 #[macro_export]
 macro_rules! name {

@@ -157,7 +157,7 @@ pub fn write_value(out: &mut Vec<u8>, value: &Value) {
 
 /// `is_converted` says that the value is rich data already, so that its `__ptype` keys are meant.
 fn write_data(out: &mut Vec<u8>, value: &Value, is_converted: bool) {
-    match value {
+    match value.contents() {
         Value::Undef => out.extend_from_slice(b"null"),
         Value::Bool(true) => out.extend_from_slice(b"true"),
         Value::Bool(false) => out.extend_from_slice(b"false"),

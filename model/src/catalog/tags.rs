@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use bunraku_primitives::allowance;
 use bunraku_primitives::regex::Regex;
+use bunraku_primitives::{allowance, split_first_segment};
 use smallvec::SmallVec;
 use smol_str::{SmolStr, StrExt};
 
@@ -36,8 +36,16 @@ impl Tags {
         let is_lower = text.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase());
         let tag = if is_lower { text.clone() } else { text.to_lowercase_smolstr() };
         let mut implied = SmallVec::<[SmolStr; 5]>::new();
-        if tag.as_bytes().contains(&b':') && tag.contains("::") {
-            implied.extend(tag.trim_end_matches("::").split("::").map(SmolStr::new));
+        if split_first_segment(&tag).is_some() {
+            let mut rest = tag.as_str();
+            while let Some(shorter) = rest.strip_suffix("::") {
+                rest = shorter;
+            }
+            while let Some((segment, after)) = split_first_segment(rest) {
+                implied.push(segment.into());
+                rest = after;
+            }
+            implied.push(rest.into());
         }
         std::iter::once(tag).chain(implied)
     }
@@ -86,7 +94,8 @@ impl Tags {
         self.own.iter().chain(self.shared())
     }
 
-    fn shared(&self) -> &[SmolStr] {
+    /// The tags that come from the container, whose other resources have the very same slice.
+    pub fn shared(&self) -> &[SmolStr] {
         self.shared.as_deref().unwrap_or_default()
     }
 }

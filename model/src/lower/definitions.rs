@@ -148,6 +148,7 @@ impl Lowering<'_> {
             captures_rest: parameter.captures_rest,
             span: Span { start: parameter.span.start, end: parameter.name.span.end },
             lookup_key: None,
+            key_noted: Default::default(),
             is_reserved: self.semantics.reserved_variables
                 && is_reserved_variable(&parameter.name.text),
         }

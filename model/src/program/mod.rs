@@ -155,6 +155,8 @@ pub struct Parameter {
     pub span: Span,
     /// For a parameter of a class, the key that Hiera knows it by.
     pub lookup_key: Option<Name>,
+    /// Set by the evaluator to its number for the reading of that key.
+    pub key_noted: OnceLock<u32>,
     /// Whether it has the name of a variable that cannot be set, so that any call fails.
     pub is_reserved: bool,
 }

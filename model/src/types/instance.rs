@@ -38,6 +38,7 @@ impl Type {
 
     fn admits(&self, value: &Value, guard: &mut Guard) -> Result<bool> {
         use Value as V;
+        let value = value.contents();
         Ok(match (self.kind(), value) {
             (Kind::Any | Kind::Unit, _) => true,
             (Kind::Undef | Kind::Optional(_), V::Undef) | (Kind::Default, V::Default) => true,

@@ -234,12 +234,16 @@ impl Type {
 /// The form that references give the name of a type or class: `Apache::Vhost` for
 /// `::apache::vhost`.
 pub fn capitalize_segments(name: &str) -> SmolStr {
+    let name = name.strip_prefix("::").unwrap_or(name);
+    let mut bytes = smallvec::SmallVec::<[u8; 64]>::from_slice(name.as_bytes());
     let mut starts_segment = true;
-    let capitalize = |c: char| match std::mem::replace(&mut starts_segment, c == ':') {
-        true => c.to_ascii_uppercase(),
-        false => c.to_ascii_lowercase(),
-    };
-    name.strip_prefix("::").unwrap_or(name).chars().map(capitalize).collect()
+    for byte in &mut bytes {
+        match std::mem::replace(&mut starts_segment, *byte == b':') {
+            true => byte.make_ascii_uppercase(),
+            false => byte.make_ascii_lowercase(),
+        }
+    }
+    str::from_utf8(&bytes).unwrap_or(name).into()
 }
 
 /// [`capitalize_segments`], as a name.

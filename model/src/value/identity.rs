@@ -19,7 +19,7 @@ impl PartialEq for Value {
                 a == b
             }
             (Value::Int(a), Value::Int(b)) => a == b,
-            _ => same(self, other),
+            _ => same(self.contents(), other.contents()),
         }
     }
 }

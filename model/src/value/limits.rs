@@ -122,6 +122,7 @@ struct Survey {
 impl Survey {
     fn measure(&mut self, value: &Value, level: usize) -> Result<Extent> {
         self.steps += 1;
+        let value = value.contents();
         let (address, is_shared) = match value {
             Value::Array(items) => (Collection::address(items), Collection::is_shared(items)),
             Value::Hash(entries) => (Collection::address(entries), Collection::is_shared(entries)),

@@ -15,6 +15,7 @@ mod iterate;
 mod limits;
 mod number;
 mod object;
+mod plain;
 pub(crate) mod regexp;
 mod rich_data;
 mod ruby;
@@ -47,6 +48,7 @@ pub use limits::{
 };
 pub use number::parse_number;
 pub use object::Object;
+pub use plain::PlainSize;
 pub use regexp::Match;
 pub(crate) use rich_data::tagged;
 pub use semver::SemVer;

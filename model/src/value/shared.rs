@@ -3,11 +3,14 @@
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::ops::Deref;
+use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, OnceLock};
 
 use elsa::sync::FrozenVec;
+use once_cell::race::OnceBox;
 
-use super::tracking;
+use super::Value;
+use super::tracking::Owner;
 
 /// The elements of an array or the entries of a hash. A clone is the same object.
 ///
@@ -15,19 +18,29 @@ use super::tracking;
 pub struct Collection<T>(Arc<Contents<T>>);
 
 struct Contents<T> {
+    /// Only an object that was made under [`Tracking`](super::Tracking) has anything here.
+    later: OnceBox<Later<T>>,
     first: T,
-    /// Only an object that was made under [`Tracking`](super::Tracking) can change.
-    history: Option<Box<History<T>>>,
+    owner: Owner,
+    /// What [`Value::plain_size`] has found, or zero.
+    size: AtomicU64,
 }
 
-struct History<T> {
-    /// The compile that made the object.
-    owner: u64,
+struct Later<T> {
+    /// Stands in for the first contents.
+    copy: Option<PutOff<T>>,
     /// Each later state. The earlier ones stay, since code further out may still be reading them.
     states: OnceLock<FrozenVec<Box<T>>>,
 }
 
-impl<T> Drop for History<T> {
+/// A copy that is made when it is first read. Nothing can change the original until then.
+struct PutOff<T> {
+    original: Value,
+    make: fn(&Value, Owner) -> T,
+    made: OnceLock<T>,
+}
+
+impl<T> Drop for Later<T> {
     fn drop(&mut self) {
         // Changes can nest objects deeper than any limit on new values.
         if let Some(states) = self.states.take() {
@@ -36,20 +49,44 @@ impl<T> Drop for History<T> {
     }
 }
 
-impl<T> Contents<T> {
-    #[inline]
-    fn states(&self) -> Option<&FrozenVec<Box<T>>> {
-        self.history.as_ref()?.states.get()
-    }
-}
-
 impl<T> Collection<T> {
     /// A new object.
     #[inline]
     pub fn new(first: T) -> Collection<T> {
-        let history =
-            tracking::owner().map(|owner| Box::new(History { owner, states: OnceLock::new() }));
-        Collection(Arc::new(Contents { first, history }))
+        Collection::of(Owner::current(), first)
+    }
+
+    #[inline]
+    pub(super) fn of(owner: Owner, first: T) -> Collection<T> {
+        Collection(Arc::new(Contents { later: OnceBox::new(), first, owner, size: 0.into() }))
+    }
+
+    /// A new object whose contents `make` gives for `original`, if anything ever reads them.
+    pub(super) fn put_off(owner: Owner, original: Value, make: fn(&Value, Owner) -> T) -> Self
+    where
+        T: Default,
+    {
+        let copy = Some(PutOff { original, make, made: OnceLock::new() });
+        let later = OnceBox::with_value(Box::new(Later { copy, states: OnceLock::new() }));
+        Collection(Arc::new(Contents { later, first: T::default(), owner, size: 0.into() }))
+    }
+
+    /// What the object is a copy of, as long as nothing has read or changed it.
+    #[inline]
+    pub(super) fn original(this: &Self) -> Option<&Value> {
+        let later = this.0.later.get().filter(|later| later.states.get().is_none())?;
+        later.copy.as_ref().filter(|copy| copy.made.get().is_none()).map(|copy| &copy.original)
+    }
+
+    /// Whether work of `owner` could change the object, or any in it.
+    #[inline]
+    pub(super) fn is_open_to(this: &Self, owner: Owner) -> bool {
+        owner != Owner::NONE && this.0.owner == owner
+    }
+
+    #[inline]
+    pub(super) fn size(this: &Self) -> &AtomicU64 {
+        &this.0.size
     }
 
     /// A number that no other living object has.
@@ -64,22 +101,46 @@ impl<T> Collection<T> {
         Arc::strong_count(&this.0) > 1
     }
 
+    #[inline]
+    fn states(this: &Self) -> Option<&FrozenVec<Box<T>>> {
+        this.0.later.get()?.states.get()
+    }
+
     /// How often the contents have been replaced.
     #[inline]
     pub fn changes(this: &Self) -> usize {
-        this.0.states().map_or(0, FrozenVec::len)
+        Collection::states(this).map_or(0, FrozenVec::len)
     }
 
     /// The contents as they were after so many [changes](Collection::changes).
     pub(super) fn after(this: &Self, changes: usize) -> &T {
-        let later = this.0.states().and_then(|all| all.get(changes.checked_sub(1)?));
-        later.unwrap_or(&this.0.first)
+        let state = Collection::states(this).and_then(|all| all.get(changes.checked_sub(1)?));
+        let copy = || {
+            let PutOff { original, make, made } = this.0.later.get()?.copy.as_ref()?;
+            Some(made.get_or_init(|| make(original, this.0.owner)))
+        };
+        state.or_else(copy).unwrap_or(&this.0.first)
     }
 
     /// The contents, to change them, if nothing else could see that.
     #[inline]
     pub fn get_mut(this: &mut Self) -> Option<&mut T> {
-        Arc::get_mut(&mut this.0).filter(|own| own.states().is_none()).map(|own| &mut own.first)
+        if Collection::is_shared(this) || Collection::states(this).is_some() {
+            return None;
+        }
+        let own = Arc::get_mut(&mut this.0)?;
+        if let Some(PutOff { original, make, made }) =
+            own.later.get().and_then(|it| it.copy.as_ref())
+        {
+            // The elements that have been read keep their identity.
+            if made.get().is_some() {
+                return None;
+            }
+            own.first = make(original, own.owner);
+            own.later = OnceBox::new();
+        }
+        (own.owner, own.size) = (Owner::current(), 0.into());
+        Some(&mut own.first)
     }
 
     /// Gives the object new contents, which all its holders see. Returns false, and does nothing,
@@ -88,9 +149,13 @@ impl<T> Collection<T> {
     /// The contents must not hold the object itself.
     #[must_use]
     pub fn replace(this: &Self, contents: T) -> bool {
-        let own = this.0.history.as_ref().filter(|it| Some(it.owner) == tracking::owner());
-        own.map(|history| history.states.get_or_init(FrozenVec::new).push(Box::new(contents)))
-            .is_some()
+        let is_own = Collection::is_open_to(this, Owner::current());
+        if is_own {
+            let none = || Box::new(Later { copy: None, states: OnceLock::new() });
+            let states = this.0.later.get_or_init(none).states.get_or_init(FrozenVec::new);
+            states.push(Box::new(contents));
+        }
+        is_own
     }
 }
 
@@ -106,7 +171,7 @@ impl<T: Clone> Collection<T> {
 
     /// The contents, which are copied only if anything else holds the object.
     pub fn unwrap_or_clone(this: Self) -> T {
-        if this.0.states().is_some() {
+        if this.0.later.get().is_some() {
             return T::clone(&this);
         }
         Arc::try_unwrap(this.0).map_or_else(|shared| shared.first.clone(), |own| own.first)
@@ -118,12 +183,11 @@ impl<T> Deref for Collection<T> {
 
     #[inline]
     fn deref(&self) -> &T {
-        #[cold]
         #[inline(never)]
         fn latest<T>(this: &Collection<T>) -> &T {
             Collection::after(this, Collection::changes(this))
         }
-        if self.0.history.is_none() { &self.0.first } else { latest(self) }
+        if self.0.later.get().is_none() { &self.0.first } else { latest(self) }
     }
 }
 

@@ -3,14 +3,18 @@
 //! Puppet copies a collection each time that it evaluates a literal, sets an attribute or reads
 //! Hiera's data. Only Ruby code can tell, so as a rule those places share instead. Under
 //! [`Tracking`] they copy, and two values then have one address just if Puppet has one object.
+//!
+//! Most of what is copied is data and literals, of which code reads little. No compile can change
+//! those, so each level of such a copy is put off until it is read.
 
 use std::cell::Cell;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use bunraku_primitives::with_stack;
+use indexmap::map::MutableKeys;
 use smol_str::SmolStr;
 
-use super::{Collection, Value};
+use super::{Collection, Map, Value};
 use crate::Name;
 
 /// How closely the values of this thread follow Puppet's objects.
@@ -25,17 +29,26 @@ pub enum Tracking {
     Strings,
 }
 
+/// A number for the work that runs under tracking.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Owner(u64);
+
 thread_local! {
-    /// The level, and a number for the work that runs under it.
-    static CURRENT: Cell<(Tracking, u64)> = const { Cell::new((Tracking::Off, 0)) };
+    static CURRENT: Cell<(Tracking, Owner)> = const { Cell::new((Tracking::Off, Owner::NONE)) };
 }
 
-/// The work that owns the objects which are made now, if they are tracked.
-#[inline]
-pub(super) fn owner() -> Option<u64> {
-    let (level, owner) = CURRENT.get();
-    (level != Tracking::Off).then_some(owner)
+impl Owner {
+    pub(super) const NONE: Owner = Owner(0);
+
+    /// The work that owns the objects which are made now.
+    #[inline]
+    pub(super) fn current() -> Owner {
+        CURRENT.get().1
+    }
 }
+
+/// Up to this length, copying an array is quicker than sharing it or putting that off.
+const SHORT: usize = 4;
 
 impl Tracking {
     /// The level of this thread.
@@ -52,15 +65,15 @@ impl Tracking {
 
     /// Does `work` at this level. It can change only the collections that it makes itself.
     pub fn during<T>(self, work: impl FnOnce() -> T) -> T {
-        struct Restore((Tracking, u64));
+        struct Restore((Tracking, Owner));
         impl Drop for Restore {
             fn drop(&mut self) {
                 CURRENT.set(self.0);
             }
         }
-        static OWNERS: AtomicU64 = AtomicU64::new(0);
+        static OWNERS: AtomicU64 = AtomicU64::new(1);
         let owner = if self == Tracking::Off { 0 } else { OWNERS.fetch_add(1, Ordering::Relaxed) };
-        let _outer = Restore(CURRENT.replace((self, owner)));
+        let _outer = Restore(CURRENT.replace((self, Owner(owner))));
         work()
     }
 }
@@ -70,26 +83,91 @@ impl Value {
     /// string there.
     #[inline]
     #[must_use]
-    pub fn apart(self) -> Value {
-        if !Tracking::is_on() {
-            return self;
+    pub fn apart(mut self) -> Value {
+        match CURRENT.get() {
+            (Tracking::Off, _) => {}
+            (Tracking::Collections, owner) => self.detach(owner),
+            (Tracking::Strings, _) => {
+                return self
+                    .copied(|it| if is_literal(it) { SmolStr::new(it) } else { it.clone() });
+            }
         }
-        self.copied(|text| if is_literal(text) { SmolStr::new(text) } else { text.clone() })
+        self
     }
 
     /// The value of one evaluation of this literal.
     #[inline]
     #[must_use]
     pub fn evaluated(&self) -> Value {
-        match self {
-            _ if Tracking::is_on() => {
+        match (self, Tracking::current()) {
+            (_, Tracking::Strings) => {
                 self.copied(|text| SmolStr::new_static(Name::new(text).as_str()))
             }
-            // Copying a small collection is quicker than sharing its count with other threads.
-            Value::Array(items) if items.len() <= 4 => items.to_vec().into(),
-            Value::Hash(entries) if entries.is_empty() => Value::Hash(Collection::default()),
-            other => other.clone(),
+            (Value::Array(items), _) if items.len() <= SHORT => {
+                items.iter().map(|item| item.clone().apart()).collect()
+            }
+            (Value::Hash(entries), _) if entries.is_empty() => Value::Hash(Collection::default()),
+            _ => self.clone().apart(),
         }
+    }
+
+    /// An equal value that is quicker to go through. Its parts may be other objects than this
+    /// one's, so they are only to be looked at.
+    #[inline]
+    pub fn contents(&self) -> &Value {
+        self.original().unwrap_or(self)
+    }
+
+    /// Whether this is a copy whose parts do not exist yet.
+    #[inline]
+    pub fn is_unread_copy(&self) -> bool {
+        self.original().is_some()
+    }
+
+    #[inline]
+    fn original(&self) -> Option<&Value> {
+        match self {
+            Value::Array(items) => Collection::original(items),
+            Value::Hash(entries) => Collection::original(entries),
+            _ => None,
+        }
+    }
+
+    /// Makes each array and hash of the value an object of `owner` that nothing else holds.
+    #[inline]
+    fn detach(&mut self, owner: Owner) {
+        if matches!(self, Value::Array(_) | Value::Hash(_)) {
+            with_stack(|| self.detach_collection(owner));
+        }
+    }
+
+    fn detach_collection(&mut self, owner: Owner) {
+        let is_sole_holder = match self {
+            Value::Array(it) => Collection::is_open_to(it, owner) && !Collection::is_shared(it),
+            Value::Hash(it) => Collection::is_open_to(it, owner) && !Collection::is_shared(it),
+            _ => false,
+        };
+        *self = match self.contents() {
+            _ if is_sole_holder && self.is_unread_copy() => return,
+            fixed @ Value::Array(items) if !Collection::is_open_to(items, owner) => {
+                Value::Array(match items.len() > SHORT {
+                    true => Collection::put_off(owner, fixed.clone(), copy_items),
+                    false => Collection::of(owner, copy_items(fixed, owner)),
+                })
+            }
+            fixed @ Value::Hash(entries) if !Collection::is_open_to(entries, owner) => {
+                Value::Hash(Collection::put_off(owner, fixed.clone(), copy_entries))
+            }
+            _ => {
+                return match self {
+                    Value::Array(items) => {
+                        detach_items(&mut Collection::make_mut(items)[..], owner)
+                    }
+                    Value::Hash(entries) => detach_entries(Collection::make_mut(entries), owner),
+                    _ => {}
+                };
+            }
+        };
     }
 
     #[cold]
@@ -104,7 +182,7 @@ impl Value {
                     .map(|(key, item)| (key.copied(string), item.copied(string)))
                     .collect()
             }),
-            Value::String(text) if Tracking::current() == Tracking::Strings => string(text).into(),
+            Value::String(text) => string(text).into(),
             other => other.clone(),
         }
     }
@@ -127,6 +205,29 @@ impl Value {
     pub fn is_literal_string(&self) -> bool {
         matches!(self, Value::String(text) if is_literal(text))
     }
+}
+
+fn detach_items(items: &mut [Value], owner: Owner) {
+    items.iter_mut().for_each(|item| item.detach(owner));
+}
+
+fn detach_entries(entries: &mut Map, owner: Owner) {
+    for (key, item) in entries.iter_mut2() {
+        key.detach(owner);
+        item.detach(owner);
+    }
+}
+
+fn copy_items(original: &Value, owner: Owner) -> Vec<Value> {
+    let mut items = original.items().to_vec();
+    detach_items(&mut items, owner);
+    items
+}
+
+fn copy_entries(original: &Value, owner: Owner) -> Map {
+    let mut entries = original.as_hash().cloned().unwrap_or_default();
+    detach_entries(&mut entries, owner);
+    entries
 }
 
 fn is_literal(text: &SmolStr) -> bool {

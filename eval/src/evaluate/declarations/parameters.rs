@@ -2,11 +2,12 @@
 
 use bunraku_functions::Flow;
 use bunraku_model::program::{Definition, DefinitionKind};
-use bunraku_model::{Value, bail, name};
+use bunraku_model::{Name, Value, bail, name};
+use bunraku_reads::{Read, note_name, traced};
 
 use crate::evaluate::Evaluator;
 use crate::ids::ResourceId;
-use crate::resources::{Param, as_attribute, check_attribute, is_metaparameter};
+use crate::resources::{Param, as_attribute, check_attribute, into_attribute, is_metaparameter};
 use crate::scopes::reassignment;
 
 impl<'e> Evaluator<'e> {
@@ -36,7 +37,7 @@ impl<'e> Evaluator<'e> {
         let mut unknown = None;
         // The parameters that are given as `undef` already have an attribute, which is then
         // replaced. This has its position, by their slots.
-        let (mut has_undef, mut positions) = (false, Vec::new());
+        let mut positions = Vec::new();
         for (position, param) in resource.params.iter().enumerate() {
             match code.parameter_slot(param.name) {
                 Some(slot) if param.value.is_undef() => {
@@ -51,16 +52,24 @@ impl<'e> Evaluator<'e> {
                 None if param.name == name!("name") => {}
                 None => unknown = unknown.or(Some(param.name)),
             }
-            has_undef |= param.value.is_undef();
         }
         let given = resource.params.len();
         let is_unset = |value: Option<&Value>| value.is_none_or(Value::is_undef);
 
-        let (lookups, mut from_hiera) = (self.lookups, Vec::new());
+        let (lookups, mut from_hiera, mut has_no_data) = (self.lookups, Vec::new(), false);
+        let mut asked = 0;
         for (slot, parameter) in code.parameters.iter().enumerate() {
-            if let Some(key) = parameter.lookup_key
-                && is_unset(self.scopes[scope_id].parameter(slot))
-                && let Some(value) = lookups.class_parameter(self, scope_id, key)?
+            let is_sought = |_: &Name| is_unset(self.scopes[scope_id].parameter(slot));
+            let Some(key) = parameter.lookup_key.filter(is_sought) else { continue };
+            // The first lookup may be the one that loads the data.
+            if asked < 2 && !has_no_data {
+                has_no_data = lookups.lacks_class(self, scope_id, definition.name);
+                asked += 1;
+            }
+            if has_no_data {
+                let (ledger, note) = (&self.env.ledger, || note_name(Read::Key(&key)));
+                ledger.replay(*parameter.key_noted.get_or_init(|| ledger.keep(&traced(note).1)));
+            } else if let Some(value) = lookups.class_parameter(self, scope_id, key)?
                 && (!value.is_undef() || parameter.default.is_none())
             {
                 from_hiera.push(slot);
@@ -85,21 +94,19 @@ impl<'e> Evaluator<'e> {
                     let value = self.guarded(|this| this.eval(default))?;
                     check_attribute(&value)
                         .map_err(|it| it.at(self.frames.site_of(default.span).place()))?;
-                    as_attribute(&value).apart()
+                    into_attribute(value)
                 }
             };
             let param = Param::new(parameter.name, value.clone(), self.resources[id].owner);
             let is_there = |at: &usize| {
                 self.resources[id].params.get(*at).is_some_and(|given| given.name == param.name)
             };
-            if is_metaparameter(parameter.name) {
-                self.resources.set_param(id, param)?;
-            } else if let Some(at) = positions.get(slot).copied().flatten().filter(is_there) {
-                self.resources.edit_params(id, |all| all[at] = param);
-            } else if has_undef {
-                self.resources.set_param(id, param)?;
-            } else if !value.is_undef() {
-                self.resources.edit_params(id, |all| all.push(param));
+            match positions.get(slot).copied().flatten() {
+                _ if is_metaparameter(parameter.name) => self.resources.set_param(id, param)?,
+                Some(at) if is_there(&at) => self.resources.edit_params(id, |all| all[at] = param),
+                Some(_) => self.resources.set_param(id, param)?,
+                None if value.is_undef() => {}
+                None => self.resources.edit_params(id, |all| all.push(param)),
             }
             match self.semantics.chained_defaults {
                 true => self.scopes[scope_id].set_parameter(slot, value),

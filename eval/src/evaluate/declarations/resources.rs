@@ -135,31 +135,33 @@ impl<'e> Evaluator<'e> {
         defaults: &Map,
     ) -> Flow<()> {
         // Made once, so that all entries share a default array for `before` or `notify`.
-        let defaults = self.params_of(defaults)?;
+        let defaults = defaults.iter().map(|(name, value)| self.param_of(name, value));
+        let defaults = defaults.collect::<Flow<Vec<_>>>()?;
         for (titles, given) in entries {
-            let mut params = defaults.clone();
-            for param in self.params_of(given)? {
+            let mut params = Vec::with_capacity(defaults.len() + given.len() + 1);
+            params.extend_from_slice(&defaults);
+            for (name, value) in *given {
+                let param = self.param_of(name, value)?;
                 match params[..defaults.len()].iter_mut().find(|it| it.name == param.name) {
                     Some(default) => *default = param,
                     None => params.push(param),
                 }
             }
             let titles = titles.as_array().unwrap_or(std::slice::from_ref(titles));
-            self.create_entry(type_name, form, titles, &params)?;
+            self.create_entry(type_name, form, titles, params)?;
         }
         Ok(())
     }
 
-    fn params_of(&mut self, attributes: &Map) -> Flow<Vec<Param<'e>>> {
-        let param = |(name, value): (&Value, &Value)| match name.as_str() {
+    fn param_of(&mut self, name: &Value, value: &Value) -> Flow<Param<'e>> {
+        match name.as_str() {
             Some(name) => self.new_param(Name::new(name), value.clone().symbol_to_undef(), None),
             None => bail!(
                 TypeMismatch,
                 "the name of an attribute must be a String, not {}",
                 name.type_name()
             ),
-        };
-        attributes.iter().map(param).collect()
+        }
     }
 
     fn create_entry(
@@ -167,10 +169,10 @@ impl<'e> Evaluator<'e> {
         type_name: Name,
         form: Form,
         titles: &[Value],
-        params: &[Param<'e>],
+        mut params: Vec<Param<'e>>,
     ) -> Flow<()> {
         let type_id = self.require_type(type_name)?;
-        for title in titles {
+        for (title, count) in titles.iter().zip(1..) {
             let text = match title {
                 Value::String(class) if type_name == name!("class") => {
                     let full = self.relative_name(DefinitionKind::Class, class)?;
@@ -184,11 +186,12 @@ impl<'e> Evaluator<'e> {
                 Value::Undef | Value::Bool(false) => bail!(BadTitle, "a resource needs a title"),
                 other => other.to_string().into(),
             };
+            let own = if count < titles.len() { params.clone() } else { mem::take(&mut params) };
             let id = if type_name == name!("class") && self.semantics.created_classes_wait {
                 let class = self.require_class(canonical_name(&text))?;
-                self.add_container(class, params.to_vec(), Kind::Unknown)?
+                self.add_container(class, own, Kind::Unknown)?
             } else {
-                self.declare_resource(type_id, text, params.to_vec(), form)?
+                self.declare_resource(type_id, text, own, form)?
             };
             self.resources.set_given_title(id, title, self.semantics.text_values)?;
         }

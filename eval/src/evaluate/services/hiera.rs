@@ -8,7 +8,7 @@ use crate::evaluate::Evaluator;
 
 impl Asker for Evaluator<'_> {
     fn exists(&mut self, path: &str) -> bool {
-        self.env.has_data_path(path)
+        self.env.kind_at(path).is_some()
     }
 
     fn read(&mut self, path: &str) -> Result<Vec<u8>> {

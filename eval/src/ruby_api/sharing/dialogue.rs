@@ -29,8 +29,8 @@ pub(super) struct Dialogue {
     arguments: usize,
     /// The scope of the caller, and its global scope.
     scopes: [ScopeHandle; 2],
-    /// The steps so far, each with its key and its size.
-    steps: Vec<(Digest, Step, usize)>,
+    /// The new steps so far, each with its key, and the memory that they hold.
+    steps: (Vec<(Digest, Step)>, usize),
     /// The answers that were obtained before the Ruby code ran.
     pub obtained: VecDeque<(Question, Flow)>,
     /// Whether the compile is answering it.
@@ -62,7 +62,7 @@ impl Dialogue {
             inputs: arguments.iter().cloned().collect(),
             arguments: arguments.len(),
             scopes,
-            steps: Vec::new(),
+            steps: (Vec::new(), 0),
             obtained: VecDeque::new(),
             is_waiting: false,
             is_opaque: key.is_none(),
@@ -122,7 +122,11 @@ impl Dialogue {
         let Some(recipes) = recipes else { return self.is_avoided = true };
         let new = recipes.iter().zip(values).filter(|(recipe, _)| recipe.is_new());
         self.inputs.extend(new.map(|(_, value)| value.clone()));
-        self.steps.push((self.key, Step::Ask(whose, question.clone(), recipes), bytes));
+        // A question whose answer has been obtained is kept already.
+        if self.obtained.is_empty() {
+            self.steps.0.push((self.key, Step::Ask(whose, question.clone(), recipes)));
+            self.steps.1 += bytes;
+        }
     }
 
     /// Notes an answer with its digest, or that there is none for it.
@@ -154,11 +158,10 @@ impl Dialogue {
             Some(None) => return,
             result => result.flatten(),
         };
-        let (bytes, minds_identity) = (cook.bytes + reads.bytes(), self.minds_identity);
-        let end = (self.key, Step::End { result, reads, minds_identity }, bytes);
-        // From the end, so that no other thread starts on steps that break off.
-        for (key, step, bytes) in [end].into_iter().chain(self.steps.drain(..).rev()) {
-            code.shared().steps.0.insert(key, step, bytes);
-        }
+        let (mut steps, bytes) = std::mem::take(&mut self.steps);
+        let bytes = bytes + cook.bytes + reads.bytes();
+        steps.push((self.key, Step::End { result, reads, minds_identity: self.minds_identity }));
+        let (key, bytes) = (steps[0].0, bytes + size_of_val(&*steps));
+        code.shared().steps.0.insert(key, steps.into(), bytes);
     }
 }

@@ -77,12 +77,14 @@ impl Fingerprints {
     }
 
     fn write_other(&mut self, value: &Value, binary: &BinaryStrings) -> Option<()> {
+        let is_observed = self.observed.is_some() && self.observed == value.address();
+        let value = value.contents();
         match value {
             Value::Array(items) => {
                 let (parts, is_shared) = (items.iter(), Collection::is_shared(items));
                 self.write_collection(b'a', value, is_shared, parts, binary)?;
             }
-            Value::Hash(entries) if self.observed != value.address() => {
+            Value::Hash(entries) if !is_observed => {
                 let parts = entries.iter().flat_map(|(key, item)| [key, item]);
                 self.write_collection(b'h', value, Collection::is_shared(entries), parts, binary)?;
             }

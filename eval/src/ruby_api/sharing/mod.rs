@@ -3,7 +3,7 @@
 //! A call of a function or template is a *dialogue*: given its arguments, the Ruby code puts
 //! [questions](Question) to the compile, and ends with a result. What it does next follows from a
 //! key: the digest of the callee, the arguments, the public state of the heap, and the answers so
-//! far. All nodes keep each [`Step`] under that key.
+//! far. All nodes keep the [`Step`]s from there on under that key.
 //!
 //! A later call follows the steps and runs no Ruby. It does put each question to its own compile,
 //! so variables are read, resources declared and messages logged as ever. Where the steps end too
@@ -18,6 +18,7 @@ mod question;
 mod recipe;
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use bunraku_functions::{Flow, Unwind};
 use bunraku_model::value::{Collection, Map, Tracking};
@@ -49,7 +50,10 @@ enum Step {
 }
 
 /// The steps that the compiles of an environment have kept.
-pub(crate) struct Steps(Recall<Step>);
+///
+/// Those of one dialogue lie together, each with its key, from the first that was new. So a call
+/// looks in the table only at its start, and where an answer is another than last time.
+pub(crate) struct Steps(Recall<Arc<[(Digest, Step)]>>);
 
 impl Default for Steps {
     fn default() -> Steps {
@@ -277,32 +281,38 @@ impl Bridge<'_, '_> {
         let (mut key, mut obtained) = (dialogue.key, VecDeque::new());
         // Those of the inputs that the Ruby code would have made, and will make again if it runs.
         let mut made = Vec::new();
-        while let Some(step) = steps.get(key) {
-            let (whose, question, recipes) = match &*step {
-                Step::Ask(whose, question, recipes) => (whose, question, recipes),
-                Step::End { minds_identity: true, .. } if has_repeats(&dialogue.inputs) => break,
-                Step::End { result, reads, .. } => {
-                    reads.replay();
-                    return Ok(Some(result.as_ref().map(|it| it.make(&dialogue.inputs))));
+        'follow: while let Some(run) = steps.get(key) {
+            obtained.reserve(run.len() - 1);
+            for (own_key, step) in &*run {
+                let (whose, question, recipes) = match step {
+                    _ if *own_key != key => break,
+                    Step::Ask(whose, question, recipes) => (whose, question, recipes),
+                    Step::End { minds_identity: true, .. } if has_repeats(&dialogue.inputs) => {
+                        break 'follow;
+                    }
+                    Step::End { result, reads, .. } => {
+                        reads.replay();
+                        return Ok(Some(result.as_ref().map(|it| it.make(&dialogue.inputs))));
+                    }
+                    Step::Avoid => {
+                        dialogue.is_avoided = true;
+                        break 'follow;
+                    }
+                };
+                let mut values = dialogue.make_values(recipes, &mut made);
+                let (scope, context) = (dialogue.scope(*whose), dialogue.context_for(question));
+                // An outer dialogue is either waiting or opaque, so this is none of its business.
+                let answer = self.answer(scope, question, &mut values, context.as_ref());
+                self.take_in_marks();
+                if self.sharing().changes != changes {
+                    return Err(self.spoil(Some(dialogue.key)));
                 }
-                Step::Avoid => {
-                    dialogue.is_avoided = true;
-                    break;
-                }
-            };
-            let mut values = dialogue.make_values(recipes, &mut made);
-            let (scope, context) = (dialogue.scope(*whose), dialogue.context_for(question));
-            // An outer dialogue is either waiting or opaque, so this is none of its business.
-            let answer = self.answer(scope, question, &mut values, context.as_ref());
-            self.take_in_marks();
-            if self.sharing().changes != changes {
-                return Err(self.spoil(Some(dialogue.key)));
+                let digest = answer.as_ref().ok().and_then(|answer| self.fingerprint([answer]));
+                dialogue.inputs.extend(answer.iter().cloned());
+                obtained.push_back((question.clone(), answer));
+                let Some(digest) = digest else { break 'follow };
+                key = dialogue::joined(key, digest);
             }
-            let digest = answer.as_ref().ok().and_then(|answer| self.fingerprint([answer]));
-            dialogue.inputs.extend(answer.iter().cloned());
-            obtained.push_back((question.clone(), answer));
-            let Some(digest) = digest else { break };
-            key = dialogue::joined(key, digest);
         }
         if recipe::have_in_common(&made, obtained.iter().filter_map(|it| it.1.as_ref().ok())) {
             return Err(self.spoil(Some(dialogue.key)));
@@ -355,7 +365,9 @@ impl Bridge<'_, '_> {
     /// the step. The Ruby code before the question can then no longer run as it would have.
     #[cold]
     fn spoil(&mut self, dialogue: Option<Digest>) -> bunraku_ruby::Error {
-        dialogue.into_iter().for_each(|key| self.code.shared().steps.0.insert(key, Step::Avoid, 0));
+        if let Some(key) = dialogue {
+            self.code.shared().steps.0.insert(key, Arc::new([(key, Step::Avoid)]), 0);
+        }
         self.sharing().is_spoiled = true;
         // No one sees this error.
         self.heap.unsupported("the work of another node")

@@ -12,7 +12,7 @@ use crate::ruby_api::binary_strings::BinaryStrings;
 use crate::ruby_api::twins::containers;
 
 pub(super) enum Recipe {
-    /// A value that has no part of the inputs.
+    /// A value that has no part of the inputs, and that no compile can change.
     Ready(Value),
     /// The position of an input, and then that of an element at each depth.
     Input(Box<[u32]>),
@@ -24,7 +24,7 @@ impl Recipe {
     /// The value, for inputs that are equal to those that the recipe was written for.
     pub fn make(&self, inputs: &[Value]) -> Value {
         match self {
-            Recipe::Ready(value) => value.clone(),
+            Recipe::Ready(value) => value.clone().apart(),
             Recipe::Input(path) => {
                 let first = &inputs[path[0] as usize];
                 let found = path[1..].iter().fold(first, |value, &at| match value {
@@ -54,8 +54,13 @@ fn is_collection(value: &Value) -> bool {
     matches!(value, Value::Array(_) | Value::Hash(_))
 }
 
-/// The arrays and hashes directly in a value, each with its position.
+fn length(collection: &Value) -> usize {
+    collection.as_hash().map_or(collection.items().len(), |entries| entries.len())
+}
+
+/// The arrays and hashes that exist directly in a value, each with its position.
 fn collections_in(value: &Value) -> impl Iterator<Item = (&Value, u32)> {
+    let value = if value.is_unread_copy() { &Value::Undef } else { value };
     let of_hash = value.as_hash().into_iter().flat_map(|entries| entries.values());
     let elements = value.as_array().unwrap_or_default().iter().chain(of_hash);
     elements.zip(0..).filter(|(element, _)| is_collection(element))
@@ -124,11 +129,9 @@ impl<'a> Cook<'a> {
             }
             self.new.insert(address).then_some(())?;
         }
-        let count = value.as_hash().map_or(value.items().len(), |entries| entries.len());
-        *self.effort = self.effort.checked_sub(count)?;
+        *self.effort = self.effort.checked_sub(length(value))?;
         self.bytes += 4 * size_of::<Value>();
-        // Under tracking, each compile must have arrays and hashes of its own.
-        let mut is_ready = !Tracking::is_on();
+        let mut is_ready = true;
         let mut recipe_of = |cook: &mut Self, element| {
             let recipe = cook.recipe(element)?;
             is_ready &= matches!(recipe, Recipe::Ready(_));
@@ -147,7 +150,12 @@ impl<'a> Cook<'a> {
                 items.collect::<Option<_>>().map(Recipe::Array)
             }
         })?;
-        Some(if is_ready { Recipe::Ready(value.clone()) } else { recipe })
+        Some(match (is_ready, Tracking::is_on()) {
+            (true, false) => Recipe::Ready(value.clone()),
+            // This compile may still change the value itself.
+            (true, true) => Recipe::Ready(Tracking::Off.during(|| recipe.make(&[]))),
+            (false, _) => recipe,
+        })
     }
 
     /// Passes a value that means the same to every compile, and holds no array or hash.
@@ -176,7 +184,7 @@ impl<'a> Cook<'a> {
                     earlier.is_repeated = true;
                     continue;
                 }
-                let count = value.as_hash().map_or(value.items().len(), |entries| entries.len());
+                let count = if value.is_unread_copy() { 1 } else { length(value) };
                 *self.effort = self.effort.checked_sub(count)?;
                 spots.insert(address, Spot { holder, position, is_repeated: false });
                 waiting.extend(collections_in(value).map(|found| (Some(address), found)));
