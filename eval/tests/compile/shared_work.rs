@@ -30,6 +30,13 @@ const FUNCTIONS: &[(&str, &str, &str)] = &[
     ("once", "", "/#{x}/o.source"),
     ("constant", "ITEMS = [[1]]", "ITEMS"),
     ("set_global", "", "$level = x"),
+    ("scratch", "", "$scratch = [x]; $scratch.size"),
+    ("loaded_global", "$loaded = 1", "$loaded += x if x; $loaded"),
+    (
+        "nested",
+        "module Nest; def self.run(x); def self.kind = 'inner' if x > 1; respond_to?(:kind); end; end",
+        "Nest.run(x)",
+    ),
     ("set_env", "", "ENV['LEVEL'] = x.to_s"),
     ("patch", "", "String.define_method(:shout) { upcase + x.to_s }; nil"),
     (
@@ -71,7 +78,7 @@ const FILES: &[(&str, &str)] = &[
     ),
     ("data/a.yaml", "{by_size: 'a%{size}', list: [[1], 2], text: \"%{lookup('word')}\"}"),
     ("data/b.yaml", "{list: [3], word: bee}"),
-    ("data/common.yaml", "{by_size: none, word: common, text: t, deep: {x: '%{local}', y: [1]}}"),
+    ("data/common.yaml", "{by_size: none, word: common, text: t, long: {list: [1, 2, 3, 4, 5, [6]]}, deep: {x: '%{local}', y: [1]}}"),
     (
         "modules/m/lib/puppet/functions/m/backend.rb",
         "require 'yaml'
@@ -101,7 +108,7 @@ const FILES: &[(&str, &str)] = &[
     ("modules/m/files/text", "text"),
     ("modules/m/manifests/init.pp", "class m { if $size > 1 { m::needs() } }"),
     ("modules/m/templates/vars.erb", "<%= @role %> <%= @size if @role == 'a' %> <%= scope['nil'] %>"),
-    ("modules/m/templates/state.erb", "<%= [$level, ENV['LEVEL'], defined?(HELP), 'a'.respond_to?(:shout) && 'a'.shout] %>"),
+    ("modules/m/templates/state.erb", "<%= [$level, $scratch, defined?($scratch), $loaded, ENV['LEVEL'], defined?(HELP), 'a'.respond_to?(:shout) && 'a'.shout] %>"),
     ("modules/m/templates/outside.erb", "<%= [Time.now.to_i, rand(1000)] %>"),
     ("modules/m/templates/classes.erb", "<%= classes.inspect %>"),
 ];
@@ -120,6 +127,10 @@ const STEPS: &[&str] = &[
     "m::once('fixed')",
     "m::yaml([m::constant(), m::constant()])",
     "m::set_global($size)",
+    "m::scratch($size)",
+    "m::loaded_global($size)",
+    "m::loaded_global()",
+    "[m::nested($size), m::nested(0)]",
     "m::set_env($role)",
     "m::patch($size)",
     "m::define($size)",
@@ -130,6 +141,8 @@ const STEPS: &[&str] = &[
     "with([$size]) |$a| { m::yaml([$a, $role ? { 'a' => $a, default => [$size] }]) }",
     "with([[1]]) |$a| { [m::push(m::first($a)), $a] }",
     "[m::push(m::wrap(1)['new']), m::wrap(1)]",
+    "with(lookup('long')) |$a| { [m::push($a['list'][5]), $a, lookup('long')] }",
+    "with(m::wrap(1)) |$a| { [m::push($a['new']), $a, m::wrap(1)] }",
     "m::seed($size)",
     "m::encoding($role ? { 'a' => m::binary('x'), default => 'x' })",
     "m::secret(Sensitive($role))",

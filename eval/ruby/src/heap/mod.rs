@@ -71,6 +71,7 @@ pub(crate) struct State {
     /// Whether code has replaced a method of a core class, which ends the interpreter's shortcuts.
     pub(crate) core_is_patched: Cell<bool>,
     pub(crate) globals: RefCell<NameMap<Value>>,
+    public_globals: RefCell<bunraku_primitives::NameSet>,
     pub(crate) stack: Stack,
     /// The lowest address of the machine's stack at which a call is known to be safe, and how far up
     /// that holds.
@@ -132,6 +133,7 @@ impl Heap {
             published: RefCell::default(),
             core_is_patched: Cell::new(false),
             globals: RefCell::default(),
+            public_globals: RefCell::default(),
             stack: Stack::default(),
             room: Cell::new((0, 0)),
             visiting: RefCell::default(),

@@ -3,10 +3,11 @@
 //! Each such call is a *visit*, and each object knows the visit that made it. State that outlasts a
 //! visit is of two kinds:
 //!
-//! - *Public* state can be read unnoticed: classes, constants, globals, the variables that blocks
-//!   have captured, and the objects that those lead to. Each change to it is marked.
-//! - *Private* state is what only the instance variables or the Rust data of an earlier visit's
-//!   object lead to. Each use of it is marked, so a change needs no mark of its own.
+//! - *Public* state can be read unnoticed: classes, constants, the globals that files set, the
+//!   variables that blocks have captured, and the objects that those lead to. Each change to it is marked.
+//! - *Private* state is what only other globals, or the instance variables or the Rust data of an
+//!   earlier visit's object, lead to.
+//!   Each use of it is marked, so a change needs no mark of its own.
 
 use std::cell::Cell;
 use std::hash::BuildHasher;
@@ -30,7 +31,7 @@ pub struct Marks {
     pub is_opaque: bool,
     /// It would have noticed if two equal arrays or hashes had been one object.
     pub minds_identity: bool,
-    /// Unless it is zero, this stands for the methods that it has given to native classes with
+    /// Unless it is zero, this stands for the methods that it has given to named classes with
     /// `def`. That changes public state too, but in a way that the code alone describes.
     pub definitions: u64,
     /// It has changed the [definitions](Heap::definitions_of) of an object.
@@ -159,8 +160,19 @@ impl Heap {
     /// Marks a `def` that is about to run, if its code says all that it does.
     pub(crate) fn describe_def(&self, owner: Class, def: &Def, frame: &Frame, mode: Mode) -> bool {
         let Mode::Visible(visibility) = mode else { return false };
-        if !owner.is_native() || !self.is_plain_def(owner.metaclass(), name!("method_added"), frame)
-        {
+        let (module, hook) = match owner.attached_class() {
+            Some(module) => (module, name!("singleton_method_added")),
+            None => (owner, name!("method_added")),
+        };
+        // Only a native class has one number in all heaps. Another goes by its name.
+        let known = match module.is_native() {
+            true => Some(Ok(module)),
+            false if module != frame.scope.module() => None,
+            false => self
+                .state(module)
+                .and_then(|state| state.name.get().filter(|_| state.header.is_foreign()).map(Err)),
+        };
+        if known.is_none() || !self.is_plain_def(module.metaclass(), hook, frame) {
             return false;
         }
         // Templates define their helpers each time that they run.
@@ -170,7 +182,7 @@ impl Heap {
                 && (old.owner, old.visibility) == (owner, visibility)
         });
         if !is_there {
-            let described = (owner, std::ptr::from_ref(def), visibility as u8);
+            let described = (known, hook, std::ptr::from_ref(def), visibility as u8);
             let definitions = FxBuildHasher.hash_one((MARKS.get().definitions, described)) | 1;
             MARKS.set(Marks { definitions, ..MARKS.get() });
         }
@@ -196,6 +208,20 @@ impl Heap {
         frame.scope.program.file.starts_with('/')
             && frame.chain().all(|frame| frame.kind != crate::interpreter::FrameKind::Eval)
             && !self.find_method(listener, hook).is_some_and(|found| is_own(&found.body))
+    }
+
+    /// Notes a use of a global of the code's own. It is public once a file has set it while it
+    /// loaded, and until then private, so that scratch values do not stand in the way of sharing.
+    pub(crate) fn use_global(&self, name: Name, is_set: bool) {
+        let mut public = self.0.public_globals.borrow_mut();
+        if is_set && (current() == ALWAYS || self.0.published.borrow().contains(&current())) {
+            public.insert(name);
+        }
+        match public.contains(&name) {
+            true if is_set => mark_change(),
+            true => {}
+            false => mark_opaque(),
+        }
     }
 
     fn is_published(&self, header: &Header) -> bool {

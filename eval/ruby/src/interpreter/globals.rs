@@ -16,6 +16,9 @@ impl Vm<'_> {
     }
 
     pub(crate) fn read_global(&mut self, name: Name) -> Result {
+        if is_own(name) {
+            self.heap.use_global(name, false);
+        }
         if let Some(value) = self.heap.0.globals.borrow().get(&name) {
             return Ok(value.clone());
         }
@@ -54,6 +57,11 @@ impl Vm<'_> {
 
     pub(super) fn write_global(&mut self, written: Name, value: Value) -> Result<()> {
         let name = canonical(written);
+        if is_own(name) {
+            self.heap.use_global(name, true);
+            self.heap.0.globals.borrow_mut().insert(name, value);
+            return Ok(());
+        }
         let value = match name.as_str() {
             "$!" | "$:" | "$\"" | "$<" | "$FILENAME" | "$?" | "$*" | "$$" | "$-a" | "$-l"
             | "$-p" | "$&" | "$`" | "$'" | "$+" => {
@@ -96,8 +104,17 @@ impl Vm<'_> {
         let is_built_in = name.len() == 2
             && !name.ends_with(|last: char| last.is_alphabetic() || "&`'+".contains(last));
         Ok(is_built_in
-            || self.heap.0.globals.borrow().contains_key(&name)
-            || !self.read_global(name)?.is_nil())
+            || !self.read_global(name)?.is_nil()
+            || self.heap.0.globals.borrow().contains_key(&name))
+    }
+}
+
+/// Whether a global means nothing to Ruby itself.
+fn is_own(name: Name) -> bool {
+    match &name[1..] {
+        "stdout" | "stderr" | "stdin" | "VERBOSE" | "DEBUG" | "FILENAME" => false,
+        text if text.starts_with(char::is_uppercase) => canonical(name) == name,
+        text => text.starts_with(char::is_lowercase),
     }
 }
 
