@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::os::unix::fs::DirBuilderExt;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{fmt, fs};
 
 use bunraku_eval::Outcome;
@@ -126,17 +127,25 @@ fn make_private_folder(folder: &str) -> Result<()> {
 /// fresh pages for them cost a fifth of the run. All threads share one, so that the number of open
 /// files does not multiply with them.
 #[derive(Default)]
-struct WriteBehind(Mutex<VecDeque<fs::File>>);
+struct WriteBehind {
+    files: Mutex<VecDeque<fs::File>>,
+    count: AtomicUsize,
+}
 
 impl WriteBehind {
     /// Enough that a disk has usually taken a file by the time that it leaves.
     const WINDOW: usize = 16;
+    /// So many files do the cache no harm, and sending them on would only cost time.
+    const FEW: usize = 64;
 
     /// Starts to send `file` to the disk, and frees the pages of the oldest. It waits for neither.
     fn push(&self, file: fs::File) {
+        if self.count.fetch_add(1, Ordering::Relaxed) < Self::FEW {
+            return;
+        }
         release_pages(&file);
         let oldest = {
-            let mut files = self.0.lock();
+            let mut files = self.files.lock();
             files.push_back(file);
             if files.len() > Self::WINDOW { files.pop_front() } else { None }
         };
