@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use bunraku_formats::yaml::locate_keys;
-use bunraku_model::value::{Collection, Map};
+use bunraku_model::value::{Collection, Map, Tracking};
 use bunraku_model::{Diagnostic, Place, Result, Source, Value, error};
 use bunraku_primitives::{split_last_segment, with_stack};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -44,7 +44,9 @@ impl Data {
     }
 
     pub fn parse(source: Arc<Source>, format: Format, strictness: Strictness) -> Result<Data> {
-        let document = read_data(&source, format, Classes::Data)?;
+        // All compiles share the data, so none owns it, and it keeps notes on its parts.
+        let document = Tracking::Off.during(|| read_data(&source, format, Classes::Data))?;
+        document.value.as_hash().into_iter().flatten().for_each(|(_, it)| _ = it.plain_size());
         let mut warnings = Vec::new();
         if document.had_byte_order_mark {
             warnings.push(byte_order_mark_warning(&source));

@@ -144,11 +144,11 @@ impl Converter {
             return Ok(self.leaf(&value, site)?.unwrap_or(value));
         }
         if let Some(PlainSize { values, bytes }) = value.plain_size()
-            && self.bytes + (bytes as usize) <= UNSCANNED_BYTES
-            && self.values + (values as usize) <= MAX_CATALOG_VALUES
+            && self.bytes.saturating_add(bytes) <= UNSCANNED_BYTES
+            && self.values.saturating_add(values) <= MAX_CATALOG_VALUES
         {
-            self.values += values as usize;
-            self.bytes += bytes as usize;
+            self.values += values;
+            self.bytes += bytes;
             return Ok(value);
         }
         // A list of references is the commonest collection, and mostly has no other holder.

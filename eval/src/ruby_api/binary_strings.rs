@@ -35,7 +35,7 @@ pub(crate) struct BinaryStrings(FxHashMap<usize, Value>);
 
 impl BinaryStrings {
     #[inline]
-    fn is_empty(&self) -> bool {
+    pub(super) fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 

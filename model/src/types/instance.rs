@@ -36,9 +36,28 @@ impl Type {
         self.admits(value, &mut guard).unwrap_or(false)
     }
 
+    #[inline]
     fn admits(&self, value: &Value, guard: &mut Guard) -> Result<bool> {
-        use Value as V;
         let value = value.contents();
+        let is_walk = || matches!(self.kind(), Kind::Array(..) | Kind::Hash(..) | Kind::Struct(_));
+        let Some(known) = value.notes().filter(|_| is_walk()).map(|notes| &notes.types) else {
+            return self.admits_anew(value, guard);
+        };
+        if known.iter().any(|slot| slot.get().is_some_and(|ty| ty.is(self))) {
+            return Ok(true);
+        }
+        let fits = self.admits_anew(value, guard)?;
+        if let Some(free) = known.iter().find(|slot| slot.get().is_none())
+            && fits
+            && !guard.is_lenient
+        {
+            free.get_or_init(|| self.clone());
+        }
+        Ok(fits)
+    }
+
+    fn admits_anew(&self, value: &Value, guard: &mut Guard) -> Result<bool> {
+        use Value as V;
         Ok(match (self.kind(), value) {
             (Kind::Any | Kind::Unit, _) => true,
             (Kind::Undef | Kind::Optional(_), V::Undef) | (Kind::Default, V::Default) => true,

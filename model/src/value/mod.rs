@@ -48,7 +48,7 @@ pub use limits::{
 };
 pub use number::parse_number;
 pub use object::Object;
-pub use plain::PlainSize;
+pub use plain::{Notes, PlainSize};
 pub use regexp::Match;
 pub(crate) use rich_data::tagged;
 pub use semver::SemVer;

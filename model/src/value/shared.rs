@@ -3,14 +3,13 @@
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::ops::Deref;
-use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, OnceLock};
 
 use elsa::sync::FrozenVec;
 use once_cell::race::OnceBox;
 
-use super::Value;
 use super::tracking::Owner;
+use super::{Notes, Value};
 
 /// The elements of an array or the entries of a hash. A clone is the same object.
 ///
@@ -22,8 +21,7 @@ struct Contents<T> {
     later: OnceBox<Later<T>>,
     first: T,
     owner: Owner,
-    /// What [`Value::plain_size`] has found, or zero.
-    size: AtomicU64,
+    notes: OnceBox<Notes>,
 }
 
 struct Later<T> {
@@ -58,7 +56,12 @@ impl<T> Collection<T> {
 
     #[inline]
     pub(super) fn of(owner: Owner, first: T) -> Collection<T> {
-        Collection(Arc::new(Contents { later: OnceBox::new(), first, owner, size: 0.into() }))
+        Collection(Arc::new(Contents {
+            later: OnceBox::new(),
+            first,
+            owner,
+            notes: OnceBox::new(),
+        }))
     }
 
     /// A new object whose contents `make` gives for `original`, if anything ever reads them.
@@ -68,7 +71,7 @@ impl<T> Collection<T> {
     {
         let copy = Some(PutOff { original, make, made: OnceLock::new() });
         let later = OnceBox::with_value(Box::new(Later { copy, states: OnceLock::new() }));
-        Collection(Arc::new(Contents { later, first: T::default(), owner, size: 0.into() }))
+        Collection(Arc::new(Contents { later, first: T::default(), owner, notes: OnceBox::new() }))
     }
 
     /// What the object is a copy of, as long as nothing has read or changed it.
@@ -85,8 +88,8 @@ impl<T> Collection<T> {
     }
 
     #[inline]
-    pub(super) fn size(this: &Self) -> &AtomicU64 {
-        &this.0.size
+    pub(super) fn notes(this: &Self) -> &OnceBox<Notes> {
+        &this.0.notes
     }
 
     /// A number that no other living object has.
@@ -139,7 +142,7 @@ impl<T> Collection<T> {
             own.first = make(original, own.owner);
             own.later = OnceBox::new();
         }
-        (own.owner, own.size) = (Owner::current(), 0.into());
+        (own.owner, own.notes) = (Owner::current(), OnceBox::new());
         Some(&mut own.first)
     }
 

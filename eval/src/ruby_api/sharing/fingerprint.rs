@@ -17,8 +17,8 @@ const MOST_REMEMBERED: usize = 16 << 20;
 #[derive(Default)]
 pub(super) struct Fingerprints {
     buffer: Vec<u8>,
-    /// Large collections by address. Code passes the same ones again and again.
-    known: FxHashMap<usize, (Value, Digest)>,
+    /// Large collections without notes, by address. Code passes the same ones again and again.
+    known: FxHashMap<usize, (Value, [u8; 8])>,
     /// How many bytes have been gone through in all, and how many when `known` was last emptied.
     work: (usize, usize),
     secrets: Vec<Value>,
@@ -126,20 +126,24 @@ impl Fingerprints {
         binary: &BinaryStrings,
     ) -> Option<()> {
         let (address, start, work) = (value.address()?, self.buffer.len(), self.work.0);
-        let digest = match self.known.get(&address) {
-            Some((_, digest)) => *digest,
+        let noted = value.notes().filter(|_| binary.is_empty()).map(|notes| &notes.digest);
+        let known = || self.known.get(&address).map(|(_, digest)| digest);
+        let digest = match noted.map_or_else(known, |noted| noted.get()) {
+            Some(digest) => *digest,
             None => {
                 with_stack(|| parts.try_for_each(|part| self.write(part, binary)))?;
-                let digest = Digest::of(&self.buffer[start..]);
+                let digest = Digest::of(&self.buffer[start..]).to_bytes();
                 self.work.0 += self.buffer.len() - start;
                 self.buffer.truncate(start);
-                if is_shared && self.work.0 - work >= LEAST_REMEMBERED {
+                if let Some(noted) = noted {
+                    noted.get_or_init(|| digest);
+                } else if is_shared && self.work.0 - work >= LEAST_REMEMBERED {
                     self.known.insert(address, (value.clone(), digest));
                 }
                 digest
             }
         };
-        self.write_word(tag, digest.to_bytes());
+        self.write_word(tag, digest);
         Some(())
     }
 }

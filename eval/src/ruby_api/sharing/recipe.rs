@@ -150,12 +150,15 @@ impl<'a> Cook<'a> {
                 items.collect::<Option<_>>().map(Recipe::Array)
             }
         })?;
-        Some(match (is_ready, Tracking::is_on()) {
-            (true, false) => Recipe::Ready(value.clone()),
+        let ready = match Tracking::is_on() {
+            _ if !is_ready => return Some(recipe),
             // This compile may still change the value itself.
-            (true, true) => Recipe::Ready(Tracking::Off.during(|| recipe.make(&[]))),
-            (false, _) => recipe,
-        })
+            true => Tracking::Off.during(|| recipe.make(&[])),
+            false => value.clone(),
+        };
+        // This gives it notes, for all the nodes that will get it.
+        ready.plain_size();
+        Some(Recipe::Ready(ready))
     }
 
     /// Passes a value that means the same to every compile, and holds no array or hash.
