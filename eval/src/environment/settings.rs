@@ -101,8 +101,9 @@ impl Settings {
     /// Every setting by name.
     pub(crate) fn all(&self) -> &Collection<Map> {
         self.all.get_or_init(|| {
-            let defaults =
-                defaults(self.semantics).map(|(name, text)| (Value::from(name), json::read(text)));
+            let moved = self.moved_folders();
+            let defaults = defaults(self.semantics)
+                .map(|(name, text)| (Value::from(name), follow(&moved, json::read(text))));
             let changed = self
                 .changed
                 .iter()
@@ -111,6 +112,29 @@ impl Settings {
             Tracking::Off.during(|| Collection::new(defaults.chain(changed).collect()))
         })
     }
+
+    /// The default and the value of each folder that has been set, the innermost first.
+    fn moved_folders(&self) -> Vec<(String, &str)> {
+        let folders = defaults(self.semantics).filter(|(name, _)| name.ends_with("dir"));
+        let mut moved: Vec<_> = folders
+            .filter_map(|(name, text)| {
+                let to = self.given(name)?.as_str()?;
+                Some((json::read(text).as_str()?.to_owned(), to))
+            })
+            .collect();
+        moved.sort_by_key(|(from, _)| std::cmp::Reverse(from.len()));
+        moved
+    }
+}
+
+/// Puppet's defaults name other settings, as `$confdir/ssl` does, and so move with them.
+fn follow(moved: &[(String, &str)], default: Value) -> Value {
+    let Some(paths) = default.as_str().filter(|_| !moved.is_empty()) else { return default };
+    let follow = |old: &str| {
+        let below = |(from, to): &(String, &str)| Some(path::join(to, path::below(old, from)?));
+        moved.iter().find_map(below).unwrap_or_else(|| old.to_owned())
+    };
+    paths.split(':').map(follow).collect::<Vec<_>>().join(":").into()
 }
 
 fn last<'a>(settings: &'a [(String, Value)], name: &str) -> Option<&'a Value> {

@@ -88,3 +88,14 @@ fn the_name_of_a_node_is_not_kept() {
     assert!(env.compile(&Node::new("one-of-many")).result.is_ok());
     assert_eq!(Name::find("one-of-many"), None);
 }
+
+#[test]
+fn defaults_follow_the_folders_that_they_are_in() {
+    let settings = [("confdir", "/c"), ("certdir", "/certs"), ("vardir", "/v")];
+    let settings = settings.map(|(name, value)| (name.to_owned(), value.to_owned())).into();
+    let host = Memory::new().with("/e/environment.conf", "").host();
+    let env = Environment::open(Arc::new(host), Options { settings, ..Options::new("/e") });
+    let code = "[$settings::hostcrl, $settings::localcacert, $settings::factpath].join(' ')";
+    let paths = env.unwrap().evaluate(&Node::new("n"), code).result.unwrap();
+    assert_eq!(paths.as_str(), Some("/c/ssl/crl.pem /certs/ca.pem /v/lib/facter:/v/facts"));
+}
