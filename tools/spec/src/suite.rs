@@ -1,7 +1,6 @@
 //! A suite, and one run of it on all cores.
 
 use std::cell::RefCell;
-use std::cmp::Reverse;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
@@ -29,6 +28,10 @@ use crate::{Example, Options, Report, Selection, Status, fixtures};
 
 /// Each thread loads all spec files, which does not pay for fewer examples than this.
 const EXAMPLES_PER_THREAD: usize = 200;
+
+/// The settings that Puppet's helper for tests points at `/dev/null`.
+const NOWHERE: [&str; 7] =
+    ["basemodulepath", "codedir", "confdir", "logdir", "publicdir", "rundir", "vendormoduledir"];
 
 const STACK_BYTES: usize = 32 << 20;
 
@@ -147,8 +150,10 @@ impl Suite {
             modulepath: Some(vec![path::join(&root, fixtures::MODULES)]),
             eyaml_key: project.options.eyaml_key.clone(),
             settings: [("vardir", TEMPORARY_FOLDER), ("include_legacy_facts", "true")]
+                .into_iter()
+                .chain(NOWHERE.map(|name| (name, "/dev/null")))
                 .map(|(name, value)| (name.to_owned(), value.to_owned()))
-                .into(),
+                .collect(),
             quiet: true,
             working_folder: Some(root.clone()),
             ..bunraku_eval::Options::new(path::join(&root, "spec/fixtures/rp_env"))
@@ -300,7 +305,8 @@ impl Suite {
     }
 }
 
-/// Runs the files, the longest first if they are spread over threads, and gives them in order.
+/// Runs the files, and gives them in order. Each thread takes them in that order too, so that what a
+/// file leaves behind reaches only files that it reaches under RSpec.
 fn run_files(
     shared: &Arc<Shared>,
     worker: &mut Worker,
@@ -314,12 +320,9 @@ fn run_files(
         (sizes(files), AtomicUsize::new(0), Mutex::new((Vec::new(), Vec::new())));
     let total: usize = expected.iter().map(|(_, size)| size).sum();
     let threads = workers.threads.min(files.len()).min(total / EXAMPLES_PER_THREAD);
-    let mut order: Vec<_> = (0..files.len()).collect();
-    if threads > 1 {
-        order.sort_by_key(|&index| Reverse(expected[index].1));
-    }
+    let take_next = || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|it| *it < expected.len());
     let work = |worker: &mut Worker, files: &[File]| {
-        while let Some(&index) = order.get(next.fetch_add(1, Ordering::Relaxed)) {
+        while let Some(index) = take_next() {
             let finished = shared.run_file(worker, &files[index]);
             done.lock().0.push((index, finished));
         }

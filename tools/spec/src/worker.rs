@@ -138,7 +138,8 @@ impl Worker {
         for group in &file.groups {
             self.run_group(file, group, &[], None, &mut examples);
         }
-        self.state.leave_file();
+        // The next file must not depend on this one.
+        self.state.forget_catalogs();
         examples
     }
 

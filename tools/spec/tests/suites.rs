@@ -135,18 +135,30 @@ fn a_watch_reruns_the_files_that_a_save_can_reach() {
 }
 
 #[test]
+fn what_specs_print_is_kept_once_and_in_order() {
+    let demo = Demo::new();
+    demo.write("spec/hosts/a_spec.rb", "puts 'loaded'\ndescribe('a') { it { warn 'é' } }");
+    demo.write("spec/hosts/b_spec.rb", "describe('b') { it { p :b } }");
+    assert_eq!(demo.run(&demo.only("spec/hosts")).output, "loaded\né\n:b\n");
+}
+
+#[test]
 fn threads_change_no_outcome() {
     let demo = Demo::new();
-    for name in ["a", "b"] {
-        let text =
-            "describe('x') { seen = 0; 200.times { |n| it { expect((seen += 1) - 1).to eq(n) } } }";
-        demo.write(&format!("spec/hosts/{name}_spec.rb"), text);
+    // Each file leaves its number behind, and must not find that of a later one.
+    for (number, size) in [(1, 100), (2, 200), (3, 300)] {
+        let text = format!(
+            "describe('x') {{ seen = 0; {size}.times {{ |n| it {{
+                expect((seen += 1) - 1).to eq(n)
+                expect($last = [$last || 0, {number}].max).to eq({number}) }} }} }}"
+        );
+        demo.write(&format!("spec/hosts/{number}_spec.rb"), &text);
     }
     let workers = Workers { threads: 2, ..Workers::default() };
     let report = demo.open(Options::default()).run(&demo.only("spec/hosts"), &workers).unwrap();
     assert_eq!(
-        (report.summary().as_str(), ids(&report)[200]),
-        ("400 examples, 0 failures", "b_spec.rb[1:1]")
+        (report.summary().as_str(), ids(&report)[100]),
+        ("600 examples, 0 failures", "2_spec.rb[1:1]")
     );
 }
 

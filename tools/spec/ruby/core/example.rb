@@ -102,10 +102,13 @@ module ::RSpec::Core
         instance.instance_exec(self, &@block)
       end
       generate_description unless @text || @lack
+      # A hook may take the mocks away.
+      unheard = ::RSpec::Mocks.space.unheard
       fitting(after).each { |hook| guarded { instance.instance_exec(self, &hook.block) } }
       guarded { ::RSpec::Mocks.space.verify } unless exception
-      unheard = exception && !pending_message && ::RSpec::Mocks.space.unheard
-      guarded { Native.unsupported("built-in functions that call a mock of `#{unheard}`") } if unheard
+      return unless unheard && exception && !pending_message
+
+      guarded { Native.unsupported("built-in functions that call a mock of `#{unheard}`") }
     end
 
     # Hooks clean up for the next example, so they run even after something is unsupported.

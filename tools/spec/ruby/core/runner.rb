@@ -14,7 +14,7 @@ module ::RSpec::Core::Runner
     def load_file(path) = load(path)
     def groups = ::RSpec::Core::ExampleGroup.children
     def loaded_files = $LOADED_FEATURES
-    def take_output = OUTPUT.string.dup.tap { OUTPUT.string = +'' }
+    def take_output = OUTPUT.string.byteslice((@taken || 0)..).tap { @taken = OUTPUT.string.bytesize }
 
     # Whether no filter rules an example out, and whether the wanted tags are its own.
     def standing(example)

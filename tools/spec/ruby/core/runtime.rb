@@ -79,10 +79,10 @@ module ::Etc
   def self.confstr(name) = name == CS_GNU_LIBC_VERSION ? 'glibc 2.36' : Native.unsupported('`Etc.confstr`')
 end
 
-# Specs name `/tmp` where any existing path will do.
+# Specs name these where any existing path will do.
 %i[exist? directory?].each do |name|
   native = File.method(name)
-  File.define_singleton_method(name) { |path| path == '/tmp' || native.call(path) }
+  File.define_singleton_method(name) { |path| %w[/ /etc /tmp].include?(path) || native.call(path) }
 end
 
 # Files below the temporary folder exist only in memory.

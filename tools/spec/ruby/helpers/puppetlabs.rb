@@ -1,5 +1,7 @@
 # puppetlabs_spec_helper's own helpers.
 
+Bunraku.provide('mocha/api') unless ::RSpec.configuration.instance_variable_get(:@mock_framework)
+
 module ::PuppetlabsSpec
   FIXTURE_DIR = 'spec/fixtures'
 

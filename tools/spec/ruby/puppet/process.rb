@@ -8,7 +8,7 @@ module ::RSpec::Puppet
     # Those that a compile in this heap follows while it runs.
     LIVE = %i[strict strict_variables].freeze
     # A spec's compile has these from the configuration, whatever is set here.
-    FIXED = %i[code confdir environment environmentpath hiera_config modulepath vardir].freeze
+    FIXED = %i[code environment modulepath vardir].freeze
 
     attr_accessor :is_live
 

@@ -33,7 +33,15 @@ module ::RSpec::Puppet
     end
   end
 
+  # Suites make a new one to have their catalogs compiled again.
+  class Cache
+    def initialize = Bunraku.forget_catalogs
+  end
+
   module Support
+    # Puppet's settings that an example or the configuration can give.
+    SETTINGS = %i[confdir config environmentpath hiera_config strict_variables].freeze
+
     def subject = -> { catalogue }
     def environment = 'rp_env'
     def ref(type, title) = RawString.new("#{type}['#{title}']")
@@ -55,9 +63,9 @@ module ::RSpec::Puppet
     # Fixes the environment before the suite's own hooks run, and asks for the facts, as they expect.
     def setup_puppet
       configuration = ::RSpec.configuration
-      hiera_config, strict_variables, config = %i[hiera_config strict_variables config].map { |name| given(name) { configuration.send(name) } }
-      Native.unsupported('a `puppet.conf` for a spec') if config
-      ::Puppet.settings.default_to(hiera_config: hiera_config, strict_variables: strict_variables)
+      settings = SETTINGS.to_h { |name| [name, given(name) { configuration.send(name) }] }.compact
+      Native.unsupported('a `puppet.conf` for a spec') if settings[:config]
+      ::Puppet.settings.default_to(settings)
       @__place = [environment.to_s, configuration.module_path, configuration.environmentpath, configuration.manifest]
       given(:node) { nil }
       given(:facts) { nil }

@@ -34,7 +34,7 @@ pub(crate) fn provide(vm: &mut Vm<'_>, name: &str) -> Raising<Option<bool>> {
         "rspec" | "rspec/core" | "rspec/expectations" | "rspec/matchers" | "rspec/mocks" => {
             &[RSPEC]
         }
-        "rspec-puppet" | "rspec-puppet/coverage" => &[RSPEC_PUPPET],
+        name if name.split('/').next() == Some("rspec-puppet") => &[RSPEC_PUPPET],
         "rspec-puppet-facts" | "facterdb" => &[FACTS],
         "puppetlabs_spec_helper/module_spec_helper" => &[FIXTURES, PUPPETLABS],
         "puppetlabs_spec_helper/puppet_spec_helper"

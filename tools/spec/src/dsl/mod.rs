@@ -51,8 +51,8 @@ impl State {
         libraries::provide(vm, "rspec").map(drop)
     }
 
-    /// Forgets the compiles of a file, so that the next does not depend on it.
-    pub(crate) fn leave_file(&self) {
+    /// Forgets the latest compiles, which may have had mocks.
+    pub(crate) fn forget_catalogs(&self) {
         self.recent.take().values().for_each(|handle| handle.retire());
     }
 
@@ -245,6 +245,7 @@ methods! {
         let started = harness::start(vm, environment, node)?;
         started.map(|()| Ruby::Nil).map_err(|error| harness::exception(vm, &error, &name))
     },
+    "forget_catalogs" (0) => |vm, this, _| state(vm, this).map(State::forget_catalogs).map(Ruby::from),
     "function" (1) => |vm, _, args| vm.to_text(&args[0]).and_then(|name| harness::function(vm, &name)),
     "catalog_of" (1) => |vm, this, args| {
         let (state, resources) = (state(vm, this)?, catalog::resources_from(vm, &args[0])?);

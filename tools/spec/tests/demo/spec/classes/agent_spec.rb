@@ -19,6 +19,7 @@ describe 'demo' do
       'service { a: ensure => up }' => /Parameter ensure failed on Service\[a\]: Invalid value "up"/
     }.each { |code, words| with_code(code) { is_expected.to compile.and_raise_error(words) } }
 
+    with_code('notify { $settings::hostcrl: }') { is_expected.to contain_notify('/dev/null/ssl/crl.pem') }
     with_code('shelf { a: width => 1 }') { is_expected.to compile }
     with_code("file { 'C:/a': }") { is_expected.not_to compile }
     with_code("file { '/a': }", kernel: 'windows') { is_expected.to compile }

@@ -39,6 +39,13 @@ describe 'demo::first_line' do
 
   context 'is unsupported' do
     it { File.write('written', '') }
+
+    context 'with a mock that only Puppet would call' do
+      before { allow(Time).to receive(:now).and_return(Time.at(0)) }
+      after { RSpec::Mocks.teardown }
+
+      it { expect(call_function('inline_epp', '<%= Integer(Timestamp()) %>')).to eq('0') }
+    end
   end
 end
 
