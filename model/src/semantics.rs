@@ -61,6 +61,10 @@ pub struct Semantics {
     pub sorts_assigned_classes: bool,
     /// A class that `create_resources` declares waits, as an instance of a defined type does.
     pub created_classes_wait: bool,
+    /// `create_resources` leaves out an attribute that is `undef`, so a default can set it.
+    pub creates_without_undef: bool,
+    /// `include` runs each class before it declares the next.
+    pub includes_one_by_one: bool,
 
     /// Defaults also reach the resources that were declared before them.
     pub late_defaults: bool,
@@ -278,6 +282,8 @@ const V8: Semantics = Semantics {
     manifest_parents: false,
     sorts_assigned_classes: true,
     created_classes_wait: false,
+    creates_without_undef: false,
+    includes_one_by_one: false,
     late_defaults: false,
     allows_missing_targets: false,
     bridges_empty_links: true,
@@ -362,6 +368,7 @@ const V4_5: Semantics = Semantics {
     filters_by_true: true,
     early_formats: true,
     plain_tags: true,
+    creates_without_undef: true,
     passes_undef_as_symbol: true,
     orders_as_capitals: true,
     forbids_legacy_methods: false,
@@ -395,6 +402,8 @@ const V3_2: Semantics = Semantics {
     dynamic_templates: true,
     sorts_assigned_classes: false,
     created_classes_wait: true,
+    creates_without_undef: false,
+    includes_one_by_one: true,
     passes_undef_as_symbol: false,
     manifest_folders: false,
     ..V4_5

@@ -11,7 +11,7 @@ use crate::{Context, Flow};
 pub fn legacy_argument(argument: &mut Value) -> Result<()> {
     if argument.is_undef() {
         *argument = Value::from("");
-    } else if argument.plain_size().is_none()
+    } else if (argument.plain_size().is_none() || Semantics::current().passes_undef_as_symbol)
         && let Some(converted) = map_leaves(argument, &mut convert)?
     {
         *argument = converted;

@@ -3,6 +3,8 @@
 //! The code has the statements and line breaks that Ruby's ERB gives it, since templates depend on
 //! them: `<% # note %>`, for one, comments out the rest of its line.
 
+use crate::version::{Change, Version};
+
 use memchr::{memchr, memmem};
 
 /// The variable that collects the output.
@@ -26,16 +28,22 @@ pub(crate) struct Trim {
     breaks: Breaks,
     /// `%`: a line that starts with `%` is code.
     percent_lines: bool,
+    /// Whether `\r\n` is a line break that can be dropped.
+    knows_crlf: bool,
 }
 
 impl Trim {
-    pub(crate) fn new(mode: &str) -> Trim {
+    pub(crate) fn new(mode: &str, version: Version) -> Trim {
         let modes = [("-", Breaks::Marked), ("<>", Breaks::AfterTagLine), (">", Breaks::AfterTag)];
         let breaks = modes
             .into_iter()
             .find(|(mark, _)| mode.contains(mark))
             .map_or(Breaks::None, |(_, breaks)| breaks);
-        Trim { breaks, percent_lines: mode.contains('%') }
+        Trim {
+            breaks,
+            percent_lines: mode.contains('%'),
+            knows_crlf: version.has(Change::TrimsCrlf),
+        }
     }
 }
 
@@ -175,7 +183,9 @@ impl<'a> Compiler<'a> {
             Breaks::AfterTagLine => self.line_starts_with_tag && !content.contains(&b'\n'),
         };
         if drops_break
-            && (self.skip(b"\n") || self.skip(b"\r\n") || is_marked && self.rest().is_empty())
+            && (self.skip(b"\n")
+                || self.trim.knows_crlf && self.skip(b"\r\n")
+                || is_marked && self.rest().is_empty())
         {
             self.code.push(b'\n');
         }

@@ -130,7 +130,11 @@ fn include(call: &mut Call<'_>, how: Inclusion) -> Flow {
         }
         class_name(value, semantics.relative_names).map(|name| names.push(name))
     })?;
-    call.cx.include_classes(&names.iter().map(|name| &**name).collect::<Vec<_>>(), how)?;
+    let all: Vec<_> = names.iter().map(|name| &**name).collect();
+    match semantics.includes_one_by_one {
+        true => all.iter().try_for_each(|name| call.cx.include_classes(&[name], how))?,
+        false => call.cx.include_classes(&all, how)?,
+    }
     if !semantics.inclusion_has_value {
         return Ok(Value::Undef);
     }

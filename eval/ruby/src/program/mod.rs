@@ -88,7 +88,7 @@ impl Program {
         source: &[u8],
         trim_mode: &str,
     ) -> Result<Arc<Program>, SyntaxError> {
-        let code = erb::compile(source, Trim::new(trim_mode), erb::BUFFER);
+        let code = erb::compile(source, Trim::new(trim_mode, version), erb::BUFFER);
         let last_line = memchr::memchr_iter(b'\n', source.trim_ascii_end()).count() as u32 + 1;
         // The first line of the code names the encoding.
         lower(&code, &Setting { line: 0, ..Setting::file(version, Name::new(file)) })

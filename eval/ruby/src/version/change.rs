@@ -2,7 +2,8 @@
 
 use super::Version;
 
-/// Something that a version does, and those before it do not. All but the first are Ruby 4.0's.
+/// Something that a version does, and those before it do not. All but the first group came with
+/// Ruby 4.0.
 #[derive(Clone, Copy)]
 pub(crate) enum Change {
     // Since Ruby 2.3.
@@ -10,8 +11,10 @@ pub(crate) enum Change {
     OneIntegerClass,
     /// `upcase` and its like change letters beyond ASCII.
     UnicodeCase,
-    /// `CGI.escape` leaves `~`, `shellescape` leaves `+`, and YAML quotes `y` and `n`.
+    /// Escaping for URLs leaves `~`, `shellescape` leaves `+`, and YAML quotes `y` and `n`.
     NewerEscapes,
+    /// ERB's trim modes drop `\r\n` as they drop `\n`.
+    TrimsCrlf,
 
     // The language.
     /// A bare `*` or `**` passes on the parameter that has no name, and is listed by its sign.
@@ -115,7 +118,10 @@ impl Change {
     #[inline]
     pub(super) fn since(self) -> Version {
         match self {
-            Change::OneIntegerClass | Change::UnicodeCase | Change::NewerEscapes => Version::V3_1,
+            Change::OneIntegerClass
+            | Change::UnicodeCase
+            | Change::NewerEscapes
+            | Change::TrimsCrlf => Version::V3_1,
             _ => Version::V4_0,
         }
     }

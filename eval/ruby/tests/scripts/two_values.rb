@@ -1,4 +1,5 @@
 require 'cgi'
+require 'erb'
 require 'shellwords'
 require 'uri'
 require 'yaml'
@@ -10,3 +11,4 @@ p %w[éa ÉA].map { |word| [word.upcase, word.downcase, word.capitalize].map(&:b
 p CGI.escape('a~b'), 'a+b'.shellescape
 p URI.escape('a b'), URI.unescape('a%20b')
 puts({ 'y' => 'n' }.to_yaml)
+p ERB::Util.url_encode('a~b'), ERB.new("<% 1 -%>\r\n<% 2 -%>\na", nil, '-').result

@@ -147,6 +147,9 @@ impl<'e> Evaluator<'e> {
                     None => params.push(param),
                 }
             }
+            if self.semantics.creates_without_undef {
+                params.retain(|param| !param.value.is_undef());
+            }
             let titles = titles.as_array().unwrap_or(std::slice::from_ref(titles));
             self.create_entry(type_name, form, titles, params)?;
         }

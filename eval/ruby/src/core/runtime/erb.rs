@@ -49,7 +49,7 @@ fn initialize(vm: &mut Vm<'_>, this: &Value, args: Args<'_>) -> Result {
         || Ok(BUFFER.to_owned()),
         |name| vm.to_s(&name).map(|name| name.to_string()),
     )?;
-    let code = compile(&vm.to_str(&args[0])?.bytes(), Trim::new(&mode), &buffer);
+    let code = compile(&vm.to_str(&args[0])?.bytes(), Trim::new(&mode, vm.heap.version()), &buffer);
     vm.set_instance_variable(this, "@src", Str::from(code).into()).map(Value::from)
 }
 
@@ -69,7 +69,8 @@ methods! {
         Ok(Str::from(escape_html(&vm.to_s(&args[0])?.bytes())).into())
     },
     "url_encode" | "u" (1) => |vm, _, args| {
-        let is_kept = |byte: u8| byte.is_ascii_alphanumeric() || b"_-.~".contains(&byte);
+        let marks: &[u8] = if vm.has(Change::NewerEscapes) { b"_-.~" } else { b"_-." };
+        let is_kept = |byte: u8| byte.is_ascii_alphanumeric() || marks.contains(&byte);
         Ok(Str::from(percent::encode(&vm.to_s(&args[0])?.bytes(), is_kept)).into())
     },
 }
