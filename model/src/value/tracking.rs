@@ -239,3 +239,55 @@ fn is_static(text: &SmolStr) -> bool {
     let offset = text.as_ptr().addr().wrapping_sub(std::ptr::from_ref(text).addr());
     !text.is_heap_allocated() && offset >= size_of::<SmolStr>()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Type;
+
+    /// `{list => [[0], [1], …]}`, long enough that its copy is put off and it gets notes.
+    fn data() -> Value {
+        let list: Value = (0..20).map(|number| Value::from(vec![Value::Int(number)])).collect();
+        [("list".into(), list)].into_iter().collect()
+    }
+
+    fn first_list(data: &Value) -> &Collection<Vec<Value>> {
+        match &data.as_hash().unwrap()["list"].items()[0] {
+            Value::Array(items) => items,
+            other => panic!("{other:?} is no array"),
+        }
+    }
+
+    #[test]
+    fn a_copy_that_is_put_off_changes_alone() {
+        let shared = data();
+        Tracking::Collections.during(|| {
+            let (changed, unread) = (shared.clone().apart(), shared.clone().apart());
+            let (alias, copy_before) = (changed.clone(), changed.clone().apart());
+            assert!(Collection::replace(first_list(&changed), Vec::new()));
+            let copy_after = changed.clone().apart();
+            assert!(Collection::replace(first_list(&changed), vec![true.into()]));
+            assert!(unread.is_unread_copy() && !Collection::replace(first_list(&shared), vec![]));
+            assert_eq!(**first_list(&alias), [true.into()]);
+            assert_eq!(**first_list(&copy_after), []);
+            assert!([shared.clone(), unread, copy_before].iter().all(|it| *it == data()));
+        });
+    }
+
+    #[test]
+    fn what_is_known_of_data_does_not_outlast_a_change() {
+        let lists = Type::array_of(Type::array_of(Type::INTEGER, None), None);
+        let fits = |data: &Value| lists.is_instance(&data.as_hash().unwrap()["list"]);
+        let mut shared = data();
+        assert!(shared.plain_size().is_some() && shared.notes().is_some() && fits(&shared));
+        Tracking::Collections.during(|| {
+            let own = shared.clone().apart();
+            assert!(own.plain_size() == shared.plain_size() && fits(&own));
+            assert!(Collection::replace(first_list(&own), vec![Value::Default]));
+            assert!(own.plain_size().is_none() && !fits(&own));
+        });
+        let Value::Hash(entries) = &mut shared else { unreachable!() };
+        Collection::make_mut(entries).insert("more".into(), Value::Default);
+        assert_eq!(shared.plain_size(), None);
+    }
+}
