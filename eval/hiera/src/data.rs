@@ -32,7 +32,7 @@ pub(crate) struct Data {
 
 impl Data {
     pub fn new(entries: Collection<Map>, source: Option<Arc<Source>>) -> Data {
-        let ready = entries.values().map(|value| find_part(value, &needs_work).is_none()).collect();
+        let ready = entries.values().map(|value| !needs_work(value)).collect();
         let keys = entries.keys().map(Value::as_str).filter(|key| *key != Some(LOOKUP_OPTIONS));
         let mut modules = keys.map(|key| module_of(key?));
         let first = modules.next().flatten();
@@ -136,11 +136,14 @@ pub(crate) fn find_part<'a>(
     }
 }
 
-pub(crate) fn needs_work(part: &Value, role: Role) -> bool {
-    match part {
+/// Whether a value is invalid, or has anything to interpolate or decrypt.
+pub(crate) fn needs_work(value: &Value) -> bool {
+    let is_work = |part: &Value, role| match part {
         Value::String(text) => text.contains("%{") || text.contains("ENC["),
         _ => is_not_rich_data(part, role),
-    }
+    };
+    let look = || find_part(value, &is_work).is_some();
+    value.contents().notes().map_or_else(look, |notes| *notes.needs_work.get_or_init(look))
 }
 
 fn is_not_rich_data(part: &Value, role: Role) -> bool {

@@ -100,9 +100,7 @@ impl Search<'_> {
         match value {
             Value::String(text) => Ok(change(self, text)?.unwrap_or_else(|| value.clone())),
             // Strings keep their identity, which `apart` would change at that level.
-            _ if Tracking::current() < Tracking::Strings
-                && find_part(value, &needs_work).is_none() =>
-            {
+            _ if Tracking::current() < Tracking::Strings && !needs_work(value) => {
                 Ok(value.clone().apart())
             }
             Value::Array(items) => with_stack(|| {

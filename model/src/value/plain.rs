@@ -24,6 +24,8 @@ pub struct Notes {
     size: PlainSize,
     /// The digest that the evaluator has for it.
     pub digest: OnceLock<[u8; 8]>,
+    /// Whether Hiera has anything to interpolate or decrypt in it.
+    pub needs_work: OnceLock<bool>,
     /// The first types that it was found to be of.
     pub(crate) types: [OnceLock<Type>; 2],
 }
@@ -74,8 +76,9 @@ fn size_of_parts<'v, T>(
     };
     let size = with_stack(|| parts.try_fold(PlainSize { values: 1, bytes: 0 }, add))?;
     if size.values >= LEAST_NOTED && !Collection::is_open_to(whole, Owner::current()) {
-        let (digest, types) = Default::default();
-        Collection::notes(whole).get_or_init(|| Box::new(Notes { size, digest, types }));
+        let (digest, needs_work, types) = Default::default();
+        Collection::notes(whole)
+            .get_or_init(|| Box::new(Notes { size, digest, needs_work, types }));
     }
     Some(size)
 }
