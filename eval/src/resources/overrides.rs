@@ -130,8 +130,15 @@ impl<'e> Resources<'e> {
         }
         let mut param = param.clone();
         if param.appends {
+            let semantics = Semantics::current();
+            if semantics.passes_undef_as_symbol
+                && (param.value.is_undef() || current.value.is_undef())
+            {
+                let error = error!(Unsupported, "`+>` with undef gives a null in this dialect");
+                return Err(param.blame(error, current, "it is set here").into());
+            }
             let both = leaves(&Value::from(vec![current.value.clone(), param.value]))?;
-            param.value = match Semantics::current().text_values {
+            param.value = match semantics.text_values {
                 true => both.into_iter().map(Value::undef_to_symbol).collect(),
                 false => both.into(),
             };

@@ -367,6 +367,7 @@ fn what_the_old_puppets_do_in_their_own_way_is_refused() {
         (Dialect::V3_2, "$a = inline_template('<%= [1].to_yaml %>')"),
         (Dialect::V3_2, "[1].collect |$a| { false }.each |$b| { notice($b) }"),
         (Dialect::V4_5, "include m"),
+        (Dialect::V4_5, "notify { a: message => b } Notify <| |> { message +> undef }"),
         (Dialect::V4_5, "$a = SemVerRange('1.x')"),
         (Dialect::V4_5, "$a = Integer('ff', 16)"),
         (Dialect::V4_5, "$a = type([a, bc], generalized)"),

@@ -141,7 +141,9 @@ impl<'e> Evaluator<'e> {
         if let Some(mut change) = search.change.clone() {
             self.resources.privilege(change.owner);
             // The defaults around the collector come along with its own attributes.
-            self.apply_defaults(search.scope, search.type_id, &mut change.params)?;
+            if !self.semantics.late_defaults {
+                self.apply_defaults(search.scope, search.type_id, &mut change.params)?;
+            }
             found.iter().try_for_each(|&id| self.apply_override(id, &change))?;
         }
         Ok(true)
