@@ -66,7 +66,7 @@ impl Tags {
     }
 
     /// Adds all of a container's tags, without copying them if possible.
-    /// Gives false if the set already shared them.
+    /// Gives false if the set is as it was.
     pub fn inherit(&mut self, container: &Arc<[SmolStr]>) -> bool {
         match &self.shared {
             None => {
@@ -74,7 +74,11 @@ impl Tags {
                 self.shared = Some(Arc::clone(container));
             }
             Some(shared) if Arc::ptr_eq(shared, container) => return false,
-            Some(_) => container.iter().for_each(|tag| self.insert(tag.clone())),
+            Some(_) => {
+                let before = self.own.len();
+                container.iter().for_each(|tag| self.insert(tag.clone()));
+                return self.own.len() > before;
+            }
         }
         true
     }
