@@ -1,11 +1,10 @@
 //! Interned names.
 
-use std::cell::RefCell;
 use std::fmt;
-use std::hash::{Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::Deref;
 
-use parking_lot::Mutex;
+use once_cell::race::OnceRef;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
@@ -21,37 +20,43 @@ pub type NameSet = FxHashSet<Name>;
 #[derive(Clone, Copy)]
 pub struct Name(&'static &'static str);
 
-type Table = FxHashMap<&'static str, Name>;
+/// A name in the table, and the places of those whose hashes start like its own.
+struct Entry {
+    text: &'static str,
+    next: [Slot; 4],
+}
 
-static ALL: Mutex<Table> = Mutex::new(Table::with_hasher(FxBuildHasher));
+type Slot = OnceRef<'static, Entry>;
 
-thread_local! {
-    /// The names that this thread has met, so that it takes the lock once for each.
-    static SEEN: RefCell<Table> = const { RefCell::new(Table::with_hasher(FxBuildHasher)) };
+/// All names. Nothing in it ever moves, so threads that parse side by side wait for no lock.
+static ALL: [Slot; 1 << 14] = [const { OnceRef::new() }; _];
+
+/// The entry for `text`. `enter` gives what is in each place on the way to it.
+#[inline]
+fn search(text: &str, enter: impl Fn(&Slot) -> Option<&'static Entry>) -> Option<Name> {
+    let mut hash = FxBuildHasher.hash_one(text) as usize;
+    let mut slot = &ALL[hash % ALL.len()];
+    loop {
+        let entry = enter(slot)?;
+        if entry.text == text {
+            return Some(Name(&entry.text));
+        }
+        hash = hash.rotate_left(2);
+        slot = &entry.next[hash % entry.next.len()];
+    }
 }
 
 impl Name {
     /// Interns `text`.
     pub fn new(text: &str) -> Name {
-        SEEN.with_borrow_mut(|seen| {
-            if let Some(name) = seen.get(text) {
-                return *name;
-            }
-            let mut all = ALL.lock();
-            let name = all.get(text).copied().unwrap_or_else(|| {
-                let name = Name(Box::leak(Box::new(&*Box::leak(Box::<str>::from(text)))));
-                all.insert(name.as_str(), name);
-                name
-            });
-            seen.insert(name.as_str(), name);
-            name
-        })
+        let make =
+            || &*Box::leak(Box::new(Entry { text: Box::leak(text.into()), next: <_>::default() }));
+        search(text, |slot| Some(slot.get_or_init(make))).expect("each place is filled")
     }
 
     /// The name with this text, if anything has it. This keeps nothing, so it suits a node's data.
     pub fn find(text: &str) -> Option<Name> {
-        let seen = SEEN.with_borrow(|seen| seen.get(text).copied());
-        seen.or_else(|| ALL.lock().get(text).copied())
+        search(text, OnceRef::get)
     }
 
     /// The text of the name.
