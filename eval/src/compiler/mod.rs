@@ -35,6 +35,7 @@ impl Environment {
     /// Like [`Environment::compile`], with a second thread that reads the files which the code is
     /// about to need. That pays for a first compile on a machine with a core to spare.
     pub fn compile_reading_ahead(&self, node: &Node) -> Outcome<Catalog> {
+        self.ruby.expect_tracking();
         Evaluator::run_for(self, node, |evaluator| {
             let (sender, receiver) = mpsc::channel();
             thread::scope(|threads| {

@@ -125,6 +125,12 @@ impl Session {
 }
 
 impl Shared {
+    /// Has the next work start with its collections tracked. For a compile on its own, that costs
+    /// less than the chance of a second attempt.
+    pub(crate) fn expect_tracking(&self) {
+        self.tracking.fetch_max(Tracking::Collections as u8, Ordering::Relaxed);
+    }
+
     /// Does `work`, which also says what level it needed, until it has had that level.
     ///
     /// It starts at the level that the last work needed. That saves a fleet the second attempts,
