@@ -55,8 +55,10 @@ impl Lowering<'_> {
                  variable or a reference",
             );
         }
+        let type_name = canonical_name(type_name);
+        self.mentions.push(crate::program::Mention::Type(type_name));
         ExprKind::Collect(Box::new(Collector {
-            type_name: canonical_name(type_name),
+            type_name,
             exported: collector.exported,
             attributes: self.attributes(&collector.attributes),
             query: collector.query.as_ref().map(|query| self.expr(query)),
