@@ -2,17 +2,18 @@
 
 use std::sync::Arc;
 
+use bunraku_functions::Flow;
 use bunraku_model::value::{MAX_DEPTH, Map, Tracking, check_elements};
 use bunraku_model::{Semantics, Value, name};
 use bunraku_primitives::regex::{Flags, Regex};
 use bunraku_primitives::with_stack;
-use bunraku_ruby::Hash;
 use bunraku_ruby::classes::REGEXP;
+use bunraku_ruby::{Encoding, Hash};
 use smallvec::SmallVec;
 
 use super::bridge::Bridge;
-use super::twins::Pair;
-use super::{Raising, Ruby, ScopeHandle, catalog, pops, util, values};
+use super::twins::{Pair, containers, parts};
+use super::{Context, Raising, Ruby, ScopeHandle, catalog, pops, util, values};
 
 /// What is done to the keys or the other values of a collection.
 type Change = fn(Ruby) -> Ruby;
@@ -35,6 +36,21 @@ struct Held(usize);
 
 /// The class name of the opaque value that stands for a symbol.
 const SYMBOL: &str = "Symbol";
+
+impl dyn Context<'_> + '_ {
+    /// An equal value, in whose arrays and hashes Ruby sees the symbol `:undef` in place of `nil`.
+    pub(crate) fn with_undef_symbols(&mut self, value: Value) -> Flow {
+        if !containers([&value]).into_iter().flat_map(parts).any(Value::is_undef) {
+            return Ok(value);
+        }
+        self.in_ruby(|bridge| {
+            let symbol = |leaf: Ruby| if leaf.is_nil() { name!("undef").into() } else { leaf };
+            let copy = bridge.copy_to_ruby(&value)?;
+            let twin = bridge.rebuild(copy, std::convert::identity, symbol, 0)?;
+            bridge.adopt(&twin)
+        })
+    }
+}
 
 #[allow(clippy::wrong_self_convention, reason = "`to_ruby` converts its argument")]
 impl Bridge<'_, '_> {
@@ -268,14 +284,24 @@ impl Bridge<'_, '_> {
                 known.clone()
             }
             Ruby::Str(text) => {
+                let is_element = depth > 0 && crossing == Crossing::Shared;
+                if is_element && text.encoding() == Encoding::Ascii && !self.heap.is_public(value) {
+                    // Numbers and symbols give these. Such a string on its own becomes UTF-8 too.
+                    text.set_encoding(Encoding::Utf8);
+                }
+                let is_usual = matches!(text.encoding(), Encoding::Utf8 | Encoding::Binary);
+                self.note_loss(!is_usual || value.is_adorned());
                 let adopted = self.adopt_text(text);
-                if depth > 0 && crossing == Crossing::Shared && !text.is_frozen() {
+                if is_element && !text.is_frozen() {
                     self.pair_string(&adopted, value, true);
                 }
                 adopted
             }
             Ruby::Symbol(symbol) => match symbol.as_str() {
-                "undef" if depth == 0 || !Semantics::current().text_values => Value::Undef,
+                "undef" if depth == 0 || !Semantics::current().text_values => {
+                    self.note_loss(true);
+                    Value::Undef
+                }
                 "default" => Value::Default,
                 text => Value::symbol(text),
             },
@@ -291,8 +317,10 @@ impl Bridge<'_, '_> {
                     self.sharing().note_twin();
                     return Ok(known);
                 }
+                let losses = self.session().twins.losses;
                 let adopted = self.adopt_elements(value, crossing, depth, elements)?;
                 self.pair(&adopted, value);
+                self.compare_twins(&adopted, value, losses);
                 adopted
             }
             _ if self.heap.is_a(value, &values::SENSITIVE) => {
@@ -324,7 +352,7 @@ impl Bridge<'_, '_> {
             let mut adopted = Vec::with_capacity(items.len());
             with_stack(|| {
                 items.iter().try_for_each(|item| {
-                    self.adopt_at(&item, crossing, depth + 1, elements).map(|it| adopted.push(it))
+                    self.adopt_element(&item, crossing, depth, elements).map(|it| adopted.push(it))
                 })
             })?;
             return Ok(adopted.into());
@@ -334,11 +362,33 @@ impl Bridge<'_, '_> {
         with_stack(|| {
             entries.iter().try_for_each(|(key, item)| {
                 let key = self.adopt_at(&key, crossing, depth + 1, elements)?;
-                let item = self.adopt_at(&item, crossing, depth + 1, elements);
+                let item = self.adopt_element(&item, crossing, depth, elements);
                 item.map(|item| drop(adopted.insert(key, item)))
             })
         })?;
         Ok(adopted.into())
+    }
+
+    #[inline]
+    fn adopt_element(
+        &mut self,
+        element: &Ruby,
+        crossing: Crossing,
+        depth: usize,
+        elements: &mut usize,
+    ) -> Raising<Value> {
+        // To change a string, or ask whether it is frozen, leads to this level.
+        let is_frozen = matches!(element, Ruby::Str(text) if text.is_frozen());
+        self.note_loss(is_frozen && Tracking::current() == Tracking::Strings);
+        self.adopt_at(element, crossing, depth + 1, elements)
+    }
+
+    #[inline]
+    fn note_loss(&mut self, is_loss: bool) {
+        if is_loss {
+            let losses = &mut self.session().twins.losses;
+            *losses = losses.wrapping_add(1);
+        }
     }
 
     fn adopt_object(&mut self, object: &Ruby) -> Raising<Value> {
@@ -353,7 +403,9 @@ impl Bridge<'_, '_> {
         if self.heap.is_a(object, &REGEXP) {
             let (source, options) =
                 (self.send(object, "source", &[])?, self.send(object, "options", &[])?);
-            let flags = Flags::from_bits(self.vm().to_int(&options)? as u8 & 7);
+            let options = self.vm().to_int(&options)?;
+            self.note_loss(options & !7 != 0);
+            let flags = Flags::from_bits(options as u8 & 7);
             return Ok(Regex::lazy(self.text(&source)?, flags).into());
         }
         let (class, text) = (self.vm().class_name(object), self.text(object)?);

@@ -17,7 +17,7 @@ use smallvec::SmallVec;
 use super::bridge::Bridge;
 use super::dispatch::{self, Dispatcher, Resolved};
 use super::sharing::Question;
-use super::{Codebase, Context, Lambda, Raising, Ruby, ScopeHandle, legacy};
+use super::{Codebase, Context, Lambda, Raising, Ruby, ScopeHandle, Session, legacy};
 
 static FUNCTIONS: NativeClass =
     NativeClass::module("Puppet::Functions").class_methods(&[&CREATION.methods]).incomplete();
@@ -94,6 +94,21 @@ impl RubyFunction {
             identity: Digest::of(file.as_bytes()).then(name.as_bytes()),
             resolved: OnceLock::new(),
         })
+    }
+
+    /// What all compiles of the environment know it by.
+    pub(super) fn key(&self) -> usize {
+        std::ptr::from_ref(self).addr()
+    }
+}
+
+impl Session {
+    /// The object of the modern function with this [key](RubyFunction::key), if it is loaded.
+    pub(super) fn function_object(&self, key: usize) -> Option<&Ruby> {
+        match &**self.functions.get(&key)? {
+            Loaded::Modern(modern) => Some(&modern.instance),
+            Loaded::Legacy(_) => None,
+        }
     }
 }
 
@@ -251,7 +266,7 @@ impl dyn Context<'_> + '_ {
 
 impl Bridge<'_, '_> {
     pub(super) fn load_function(&mut self, function: &RubyFunction) -> Raising<Rc<Loaded>> {
-        let key = std::ptr::from_ref(function).addr();
+        let key = function.key();
         if let Some(loaded) = self.session().functions.get(&key) {
             return Ok(Rc::clone(loaded));
         }
@@ -431,8 +446,18 @@ impl Bridge<'_, '_> {
         block: Option<&Proc>,
     ) -> Raising {
         let name = canonical_name(&self.name(name)?);
-        let mut arguments = self.adopt_all(arguments)?;
         let lambda = self.lambda_of(block).map(Lambda::Puppet);
+        // A block cannot be sent with a question, so a Ruby function takes it within this dialogue.
+        if block.is_some()
+            && lambda.is_none()
+            && let Some(key) = self.ask(scope, Question::LoadRuby(name), &mut [])?.as_int()
+            && let Some(instance) = self.session().function_object(key as usize).cloned()
+        {
+            let values = [&[self.scope_object(scope)], arguments].concat();
+            let args = Args::new(&values).with_block(block);
+            return self.vm().call_with(&instance, name!("call"), args);
+        }
+        let mut arguments = self.adopt_all(arguments)?;
         let lambda = lambda.or_else(|| block.map(|block| Lambda::Ruby(RubyBlock(block.clone()))));
         let result = match lambda {
             None => self.ask(scope, Question::Call(name), &mut arguments)?,

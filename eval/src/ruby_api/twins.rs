@@ -37,6 +37,8 @@ pub(super) struct Twins {
     /// The level that the work so far has needed.
     needed: Tracking,
     pub(super) strings: strings::Strings,
+    /// How many values have lost something on their way to Puppet, as `:undef` and encodings do.
+    pub(super) losses: u32,
 }
 
 fn weight(value: &Value) -> usize {
@@ -207,11 +209,22 @@ impl Bridge<'_, '_> {
             // No one sees this error, since the work starts over.
             return Err(self.heap.unsupported("the identity of an object"));
         }
-        for (value, twin) in collections.iter().filter(|(_, twin)| twin.take_modified()) {
-            self.take_contents(value, twin)?;
+        for (value, twin) in &collections {
+            let losses = self.session().twins.losses;
+            if twin.take_modified() {
+                self.take_contents(value, twin)?;
+            }
+            self.compare_twins(value, twin, losses);
         }
         drop(collections);
         texts.into_iter().try_for_each(|address| self.take_text(address))
+    }
+
+    /// Notes if `value` does not tell all about its twin. `losses` is their count before it was made.
+    pub(super) fn compare_twins(&mut self, value: &Value, twin: &Ruby, losses: u32) {
+        if self.session().twins.losses != losses || twin.is_adorned() || twin.is_frozen() {
+            self.sharing().note_peculiar(value);
+        }
     }
 
     fn take_contents(&mut self, value: &Value, twin: &Ruby) -> Raising<()> {

@@ -19,6 +19,44 @@ use crate::json;
 const FUNCTIONS: &[(&str, &str, &str)] = &[
     ("count", "", "@n = (@n || 0) + 1"),
     ("memo", "", "(@seen ||= {})[x] ||= @seen.size"),
+    ("flag", "", "x ? (@last = x; @last + 1) : @last"),
+    ("text_flag", "", "x ? @last = x.to_s : @last"),
+    ("flag_first", "", "x ? (@last = x; call_function('m::flag_first')) : @last"),
+    ("yielding", "", "block_given? ? (@big = x > 1; [yield(x), @big]) : @big"),
+    ("with_block", "", "call_function('m::yielding', x) { |it| it + closure_scope['size'] }"),
+    (
+        "plain_block",
+        "",
+        "call_function('m::yielding', x) { |it| it * File.read('/env/modules/m/files/text').size }",
+    ),
+    ("builtin_block", "", "call_function('map', [x]) { |it| it + 1 }"),
+    ("odd", "", "[[:undef], Hash.new(5), Hash.new { 6 }, [1].freeze, {}.compare_by_identity][x]"),
+    ("lossy", "", "[{ undef: 1 }, ['é'.encode('ISO-8859-1')], [1.to_s], [/a/n]][x]"),
+    (
+        "encodings",
+        "",
+        "x[0].map { |it| [it.inspect, it.respond_to?(:encoding) && it.encoding.name] }",
+    ),
+    ("singleton", "", "def x.[](_) = 8; nil"),
+    ("number", "", "Object.new.object_id + x.to_i"),
+    (
+        "family",
+        "class Elder; KEPT = 1; WORDS = [+'a']; end",
+        "case x
+        when 0 then Class.new(Elder); nil
+        when 1 then Elder.send(:remove_const, :KEPT) if Elder.const_defined?(:KEPT); nil
+        when 2 then Elder::WORDS[0].freeze; nil
+        else [x, Elder.subclasses.size, Elder.constants, Elder::WORDS[0].frozen?].inspect end",
+    ),
+    ("frozen_text", "", "[+'a', 'b'.freeze][x, 1]"),
+    ("adorn", "", "x.default = 7; nil"),
+    ("freeze", "", "x.freeze; nil"),
+    (
+        "probe",
+        "",
+        "it = x[0]; [it, it[0], it.is_a?(Hash) && it.compare_by_identity?, it.clone.frozen?].inspect",
+    ),
+    ("append", "", "(x[0] << '!').dup rescue 'frozen'"),
     ("class_count", "module Tally; @@n = 0; def self.up = @@n += 1; end", "Tally.up"),
     ("list", "LIST = []", "LIST << x if x; LIST.size"),
     ("closure", "n = 0; NEXT = -> { n += 1 }", "NEXT.()"),
@@ -118,6 +156,22 @@ const STEPS: &[&str] = &[
     "m::count()",
     "m::memo($size)",
     "m::memo($role)",
+    "[m::flag(), m::flag($size), m::flag()]",
+    "[m::text_flag($size), m::text_flag()]",
+    "m::flag_first($size)",
+    "[m::with_block(2), m::yielding()]",
+    "m::plain_block($size)",
+    "[m::plain_block(2), m::yielding(), m::plain_block(1), m::yielding()]",
+    "m::builtin_block($size)",
+    "[0, 1, 2, 3, 4].map |$kind| { m::probe([m::odd($kind), $trusted['certname']]) }",
+    "m::probe([$role ? { 'a' => m::odd($size), default => [[undef], {}, {}][$size] }])",
+    "m::append(m::frozen_text($size % 2))",
+    "with({ 1 => 2 }) |$a| { if $role == 'a' { m::adorn($a) } m::probe([$a]) }",
+    "with([$size]) |$a| { if $role == 'a' { m::freeze($a) } m::probe([$a]) }",
+    "[0, 1, 2, 3].map |$kind| { m::encodings([m::lossy($kind), $trusted['certname']]) }",
+    "with([$size]) |$a| { if $role == 'a' { m::singleton($a) } m::probe([$a]) }",
+    "[m::number(0), m::number($trusted['certname'])]",
+    "[m::family($size), m::family($trusted['certname'])]",
     "m::class_count()",
     "m::list($size)",
     "m::list()",
@@ -213,8 +267,8 @@ fn open(unshared: bool) -> (Environment, Arc<Watched>) {
     let files = Memory::new().with("/env/manifests/site.pp", site);
     FILES.iter().for_each(|(path, text)| files.write(&format!("/env/{path}"), *text));
     for (name, before, body) in FUNCTIONS {
-        let method =
-            format!("def run(x = nil)\n{body}\nend\ndispatch(:run) {{ optional_param 'Any', :x }}");
+        let signature = "optional_param 'Any', :x; optional_block_param";
+        let method = format!("def run(x = nil)\n{body}\nend\ndispatch(:run) {{ {signature} }}");
         let code =
             format!("{before}\nPuppet::Functions.create_function(:'m::{name}') {{ {method} }}");
         files.write(&format!("/env/modules/m/lib/puppet/functions/m/{name}.rb"), code);
@@ -276,12 +330,14 @@ fn a_fleet_in_any_order_comes_out_as_if_nothing_were_shared() {
 
 #[test]
 fn a_call_with_the_same_inputs_runs_once_for_all_nodes() {
-    let reading = STEPS.iter().position(|step| step.starts_with("m::read")).unwrap();
-    for (unshared, reads) in [(true, 12), (false, 2)] {
-        let (env, host) = open(unshared);
-        for number in 0..6 {
-            env.compile(&node(number, "a", number % 2, &[reading, reading])).result.unwrap();
+    for function in ["m::read", "m::plain_block"] {
+        let reading = STEPS.iter().position(|step| step.starts_with(function)).unwrap();
+        for (unshared, reads) in [(true, 12), (false, 2)] {
+            let (env, host) = open(unshared);
+            for number in 0..6 {
+                env.compile(&node(number, "a", number % 2, &[reading, reading])).result.unwrap();
+            }
+            assert_eq!(host.reads.load(Relaxed), reads, "{function}");
         }
-        assert_eq!(host.reads.load(Relaxed), reads);
     }
 }

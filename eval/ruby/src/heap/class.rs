@@ -69,7 +69,12 @@ impl Heap {
 
     /// Makes a class without a name. The hook `inherited` is not called.
     pub fn new_class(&self, superclass: impl Into<Class>) -> Class {
-        self.add_class(ClassState { superclass: Some(superclass.into()), ..ClassState::default() })
+        let superclass = superclass.into();
+        if !superclass.is_native() {
+            // Its `subclasses` will tell.
+            self.change_class(superclass);
+        }
+        self.add_class(ClassState { superclass: Some(superclass), ..ClassState::default() })
     }
 
     /// Makes a module without a name.
@@ -84,6 +89,7 @@ impl Heap {
             return matches!(value, Value::Nil | Value::True | Value::False | Value::Class(_))
                 .then_some(class);
         };
+        self.note_watched(header);
         if header.is_foreign() {
             // Which object it is, such as which scope, does not follow from the visit's inputs.
             visits::mark_change();

@@ -120,7 +120,7 @@ impl Heap {
     pub(crate) fn remove_constant(&self, owner: Class, name: Name) -> Option<Binding> {
         self.0.constant_cache.borrow_mut().remove(&name);
         self.0.constant_changes.update(|count| count + 1);
-        self.state(owner)?.constants.borrow_mut().shift_remove(&name)
+        self.open(owner).constants.borrow_mut().shift_remove(&name)
     }
 
     /// The class that `owner::name` would be found in, if the constant is private there.

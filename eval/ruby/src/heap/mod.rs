@@ -174,7 +174,10 @@ impl Heap {
     pub(crate) fn number_of(&self, value: &Value) -> Option<u64> {
         let mut numbered = self.0.numbered.borrow_mut();
         let next = 0x7f00_0000_0000 + 40 * numbered.len() as u64;
-        Some(numbered.entry(value.address()?).or_insert_with(|| (value.clone(), next)).1)
+        let number = numbered.entry(value.address()?).or_insert_with(|| (value.clone(), next)).1;
+        // The count goes on from earlier visits.
+        visits::mark_opaque();
+        Some(number)
     }
 
     /// The line that is running.

@@ -7,9 +7,10 @@
 //!   variables that blocks have captured, and the objects that those lead to. Each change to it is marked.
 //! - *Private* state is what only other globals, or the instance variables or the Rust data of an
 //!   earlier visit's object, lead to.
-//!   Each use of it is marked, so a change needs no mark of its own.
+//!   Each use of it is marked, so a change needs no mark of its own. But to set such an instance
+//!   variable, and then read it, depends on no other visit. That is only [listed](Heap::take_writes).
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::hash::BuildHasher;
 use std::sync::Arc;
 
@@ -36,6 +37,8 @@ pub struct Marks {
     pub definitions: u64,
     /// It has changed the [definitions](Heap::definitions_of) of an object.
     pub extends_object: bool,
+    /// It has set instance variables of earlier visits' objects: see [`Heap::take_writes`].
+    pub has_writes: bool,
 }
 
 /// The visit that is interrupted by another.
@@ -51,12 +54,17 @@ const NO_MARKS: Marks = Marks {
     minds_identity: false,
     definitions: 0,
     extends_object: false,
+    has_writes: false,
 };
+
+/// A visit that sets more variables of others than this is opaque, which keeps the list short.
+const MOST_WRITES: usize = 8;
 
 thread_local! {
     static CURRENT: Cell<u32> = const { Cell::new(ALWAYS) };
     static BEGUN: Cell<u32> = const { Cell::new(0) };
     static MARKS: Cell<Marks> = const { Cell::new(NO_MARKS) };
+    static WRITES: RefCell<Vec<(usize, Name)>> = const { RefCell::new(Vec::new()) };
 }
 
 /// The number of the visit that runs on this thread.
@@ -77,6 +85,29 @@ pub(crate) fn mark_opaque() {
 
 pub(crate) fn mark_identity() {
     MARKS.set(Marks { minds_identity: true, ..MARKS.get() });
+}
+
+/// Notes that an instance variable of another visit's object is read.
+#[cold]
+pub(crate) fn note_read(object: &Header, name: Name) {
+    let variable = (std::ptr::from_ref(object).addr(), name);
+    if !WRITES.with_borrow(|writes| writes.contains(&variable)) {
+        mark_opaque();
+    }
+}
+
+/// Notes that one is set.
+#[cold]
+pub(crate) fn note_write(object: &Header, name: Name) {
+    let variable = (std::ptr::from_ref(object).addr(), name);
+    WRITES.with_borrow_mut(|writes| match current() {
+        _ if writes.contains(&variable) => {}
+        visit if visit == ALWAYS || writes.len() == MOST_WRITES => mark_opaque(),
+        _ => {
+            writes.push(variable);
+            MARKS.set(Marks { has_writes: true, ..MARKS.get() });
+        }
+    });
 }
 
 impl Header {
@@ -120,6 +151,7 @@ impl Visit {
     /// Forgets what earlier work on this thread has left behind.
     pub fn reset() {
         MARKS.take();
+        WRITES.take();
     }
 }
 
@@ -132,6 +164,12 @@ impl Heap {
             self.publish();
         }
         marks
+    }
+
+    /// The instance variables that [`Marks::has_writes`] stands for, each with the
+    /// [address](Value::address) of its object. To read one after this call is opaque.
+    pub fn take_writes(&self) -> Vec<(usize, Name)> {
+        WRITES.take()
     }
 
     /// Counts all that the running visit makes as public state.
@@ -230,7 +268,7 @@ impl Heap {
 
     /// Notes a change to an object of another visit.
     #[cold]
-    pub(super) fn change_foreign(&self, header: &Header) {
+    pub(crate) fn change_foreign(&self, header: &Header) {
         if self.is_published(header) { mark_change() } else { mark_opaque() }
     }
 

@@ -184,6 +184,11 @@ impl Header {
         }
     }
 
+    /// Whether the object has had a class or instance variables of its own.
+    pub(crate) fn has_extra(&self) -> bool {
+        self.extra.get().is_some()
+    }
+
     /// The subclass or singleton class, if there is one.
     #[inline]
     pub(crate) fn class(&self) -> Option<Class> {
@@ -196,13 +201,17 @@ impl Header {
 
     #[inline(always)]
     pub(crate) fn variable(&self, name: Name) -> Option<Value> {
-        self.use_variables();
+        if self.is_foreign() {
+            visits::note_read(self, name);
+        }
         let variables = self.extra.get()?.variables.borrow();
         variables.iter().find(|(known, _)| *known == name).map(|(_, value)| value.clone())
     }
 
     pub(crate) fn set_variable(&self, heap: &Heap, name: Name, value: Value) {
-        self.use_variables();
+        if self.is_foreign() {
+            visits::note_write(self, name);
+        }
         heap.note_watched(self);
         let extra = self.extra.get_or_init(|| in_place(Extra::default));
         if (value.holds_values() || matches!(value, Value::Str(_))) && !extra.tracked.replace(true)

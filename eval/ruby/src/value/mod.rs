@@ -196,6 +196,13 @@ impl Value {
         self.header().map_or(!matches!(self, Value::Class(_)), Header::is_frozen)
     }
 
+    /// Whether a string, array or hash has more to it than its contents: a class or variables of its
+    /// own, a default, or keys that go by identity.
+    pub fn is_adorned(&self) -> bool {
+        matches!(self, Value::Hash(hash) if hash.has_default() || hash.compares_by_identity())
+            || self.header().is_some_and(Header::has_extra)
+    }
+
     /// Forbids changes to the value, and returns it.
     pub fn frozen(self) -> Value {
         if let Some(header) = self.header() {

@@ -9,6 +9,7 @@ use bunraku_ruby::Marks;
 use smallvec::SmallVec;
 
 use super::recipe::{Cook, Means, Recipe};
+use super::scratch::Write;
 use super::{Question, Step};
 use crate::ruby_api::{Codebase, ScopeHandle};
 
@@ -42,6 +43,8 @@ pub(super) struct Dialogue {
     /// Whether what the Ruby code gives may have parts of its inputs.
     pub returns_inputs: bool,
     minds_identity: bool,
+    /// The variables that it has set on the objects of functions.
+    pub writes: Vec<Write>,
 }
 
 pub(super) fn joined(first: Digest, second: Digest) -> Digest {
@@ -69,6 +72,7 @@ impl Dialogue {
             is_avoided: false,
             returns_inputs: false,
             minds_identity: false,
+            writes: Vec::new(),
         }
     }
 
@@ -114,7 +118,8 @@ impl Dialogue {
     ) {
         let all = [Whose::Top, Whose::Caller, Whose::Global];
         let whose = all.into_iter().find(|whose| self.scope(*whose) == scope);
-        self.is_opaque |= whose.is_none();
+        // Only the last step sets variables, so what answers this would not see them.
+        self.is_opaque |= whose.is_none() || !self.writes.is_empty();
         let Some(whose) = whose.filter(|_| self.can_be_kept()) else { return };
         let mut cook = Cook::new(&self.inputs, self.returns_inputs, means);
         let recipes = values.iter().map(|value| cook.recipe(value)).collect::<Option<Box<[_]>>>();
@@ -144,8 +149,9 @@ impl Dialogue {
     }
 
     /// Notes what its Ruby code has done, and gives what stands for the cause of that.
-    pub fn note_marks(&mut self, marks: Marks) -> Option<Digest> {
-        self.is_opaque |= marks.is_opaque;
+    pub fn note_marks(&mut self, marks: Marks, writes: Option<Vec<Write>>) -> Option<Digest> {
+        self.is_opaque |= marks.is_opaque || writes.is_none();
+        self.writes.extend(writes.into_iter().flatten());
         self.is_avoided |= is_change(marks);
         self.minds_identity |= marks.minds_identity;
         (!self.is_opaque).then_some(self.key)
@@ -159,8 +165,9 @@ impl Dialogue {
             result => result.flatten(),
         };
         let (mut steps, bytes) = std::mem::take(&mut self.steps);
-        let bytes = bytes + cook.bytes + reads.bytes();
-        steps.push((self.key, Step::End { result, reads, minds_identity: self.minds_identity }));
+        let (writes, minds_identity) = (Box::from_iter(self.writes.drain(..)), self.minds_identity);
+        let bytes = bytes + cook.bytes + reads.bytes() + size_of_val(&*writes);
+        steps.push((self.key, Step::End { result, reads, writes, minds_identity }));
         let (key, bytes) = (steps[0].0, bytes + size_of_val(&*steps));
         code.shared().steps.0.insert(key, steps.into(), bytes);
     }

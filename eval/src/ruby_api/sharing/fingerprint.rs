@@ -4,7 +4,7 @@ use bunraku_model::Value;
 use bunraku_model::value::Collection;
 use bunraku_primitives::{allowance, with_stack};
 use bunraku_reads::Digest;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ruby_api::binary_strings::BinaryStrings;
 
@@ -22,8 +22,9 @@ pub(super) struct Fingerprints {
     /// How many bytes have been gone through in all, and how many when `known` was last emptied.
     work: (usize, usize),
     secrets: Vec<Value>,
-    /// The address of a hash whose keys Ruby cannot read unnoticed.
-    pub observed: Option<usize>,
+    /// The addresses of the collections of which Ruby sees more than their contents. One that is
+    /// used again for another only keeps that from being shared.
+    pub peculiar: FxHashSet<usize>,
 }
 
 impl Fingerprints {
@@ -77,14 +78,18 @@ impl Fingerprints {
     }
 
     fn write_other(&mut self, value: &Value, binary: &BinaryStrings) -> Option<()> {
-        let is_observed = self.observed.is_some() && self.observed == value.address();
+        if !self.peculiar.is_empty()
+            && value.address().is_some_and(|at| self.peculiar.contains(&at))
+        {
+            return None;
+        }
         let value = value.contents();
         match value {
             Value::Array(items) => {
                 let (parts, is_shared) = (items.iter(), Collection::is_shared(items));
                 self.write_collection(b'a', value, is_shared, parts, binary)?;
             }
-            Value::Hash(entries) if !is_observed => {
+            Value::Hash(entries) => {
                 let parts = entries.iter().flat_map(|(key, item)| [key, item]);
                 self.write_collection(b'h', value, Collection::is_shared(entries), parts, binary)?;
             }

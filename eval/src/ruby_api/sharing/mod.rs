@@ -16,6 +16,7 @@ mod dialogue;
 mod fingerprint;
 mod question;
 mod recipe;
+mod scratch;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -30,6 +31,7 @@ use self::dialogue::{Dialogue, Whose, is_change};
 use self::fingerprint::Fingerprints;
 pub(super) use self::question::{LegacyKind, Question};
 use self::recipe::{Recipe, has_repeats};
+use self::scratch::Write;
 use super::bridge::Bridge;
 use super::{Raising, Ruby, ScopeHandle, Session};
 use crate::limits::MAX_SHARED_BYTES;
@@ -42,6 +44,7 @@ enum Step {
         result: Option<Recipe>,
         /// What the Ruby code itself has read of the outside.
         reads: Tap,
+        writes: Box<[Write]>,
         /// Whether it holds only if no array or hash comes twice among the inputs.
         minds_identity: bool,
     },
@@ -86,7 +89,7 @@ impl Session {
     /// Lets the compile, which has run no Ruby yet, take part in sharing. It gives its facts if
     /// some are stale, since each read of those is then reported.
     pub(crate) fn share(&mut self, stale_facts: Option<&Collection<Map>>) {
-        self.sharing.fingerprints.observed = stale_facts.map(Collection::address);
+        self.sharing.fingerprints.peculiar.extend(stale_facts.map(Collection::address));
         Visit::reset();
         (self.sharing.history, self.sharing.effort) = (Some(Digest::default()), MOST_EFFORT);
     }
@@ -122,6 +125,13 @@ impl Sharing {
     #[inline]
     pub(super) fn note_twin(&mut self) {
         self.speaking().into_iter().for_each(|dialogue| dialogue.returns_inputs = true);
+    }
+
+    /// Notes that Ruby sees more in a collection than Puppet has of it, such as a default for
+    /// missing keys. No recipe can make it then, and no key can stand for it.
+    pub(super) fn note_peculiar(&mut self, value: &Value) {
+        self.fingerprints.peculiar.extend(value.address().filter(|_| self.history.is_some()));
+        self.mark_opaque();
     }
 
     /// Notes that an array or hash that Puppet has is given other contents.
@@ -196,7 +206,9 @@ impl Bridge<'_, '_> {
             outer.is_opaque |= result.is_err();
             has_changed.then(|| outer.note_history(history));
         }
-        Ok((result?, (dialogue.can_be_kept() && dialogue.key == start).then_some(reads)))
+        let only_reads =
+            dialogue.can_be_kept() && dialogue.key == start && dialogue.writes.is_empty();
+        Ok((result?, only_reads.then_some(reads)))
     }
 
     /// Puts a question to the compile for Ruby code, which asks from `scope`.
@@ -255,7 +267,7 @@ impl Bridge<'_, '_> {
         let view = compile.scope(own);
         let global = if view.is_global { own } else { view.enclosing.unwrap_or(top) };
         let is_catching = self.heap.is_catching(&Ruby::from(name!("undefined_variable")));
-        let flags = [own == top, own == global, global == top, is_catching, Tracking::is_on()];
+        let flags = [own == top, own == global, global == top, is_catching];
         let mut key = || {
             let (history, ledger) = (self.sharing().history?, Tap::ledger()?);
             let mut parts = [callee?, history, self.fingerprint(arguments)?].map(Digest::to_bytes);
@@ -269,7 +281,8 @@ impl Bridge<'_, '_> {
             let mut bytes = [0; 33];
             bytes[..24].copy_from_slice(parts.as_flattened());
             bytes[24..28].copy_from_slice(&ledger.to_le_bytes());
-            bytes[28..].copy_from_slice(&flags.map(u8::from));
+            bytes[28..32].copy_from_slice(&flags.map(u8::from));
+            bytes[32] = Tracking::current() as u8;
             Some(Digest::of(&bytes))
         };
         Ok(Dialogue::new(key(), [own, global], arguments))
@@ -290,7 +303,8 @@ impl Bridge<'_, '_> {
                     Step::End { minds_identity: true, .. } if has_repeats(&dialogue.inputs) => {
                         break 'follow;
                     }
-                    Step::End { result, reads, .. } => {
+                    Step::End { result, reads, writes, .. } => {
+                        self.repeat_writes(writes)?;
                         reads.replay();
                         return Ok(Some(result.as_ref().map(|it| it.make(&dialogue.inputs))));
                     }
@@ -347,8 +361,9 @@ impl Bridge<'_, '_> {
         if marks == Default::default() {
             return;
         }
+        let writes = if marks.has_writes { self.take_writes() } else { Some(Vec::new()) };
         let sharing = self.sharing();
-        let cause = sharing.speaking().and_then(|dialogue| dialogue.note_marks(marks));
+        let cause = sharing.speaking().and_then(|dialogue| dialogue.note_marks(marks, writes));
         sharing.changes += u32::from(is_change(marks));
         sharing.has_extended_scopes |= marks.extends_object;
         if marks.definitions != 0 {

@@ -38,6 +38,8 @@ pub(in crate::ruby_api) enum Question {
     CallBuiltin(Name),
     /// Loads a 3.x function, and gives its [`LegacyKind`].
     LoadLegacy(Name),
+    /// Loads a function if it is written in Ruby, and gives its key.
+    LoadRuby(Name),
     /// Loads a class or defined type, and gives what tells it from another of its name.
     LoadDefinition(DefinitionKind, Name),
     /// The number of the resource with a type and a title.
@@ -145,6 +147,13 @@ impl<'e> Bridge<'_, 'e> {
                 let kind = self.load_legacy(name).map_err(|error| self.escape(error))?;
                 kind.map(|kind| kind as i64).into()
             }
+            Question::LoadRuby(name) => match self.answering()?.ruby_function(name)? {
+                Some(function) => {
+                    self.load_function(function).map_err(|error| self.escape(error))?;
+                    Value::Int(function.key() as i64)
+                }
+                None => Value::Undef,
+            },
             Question::LoadDefinition(kind, name) => {
                 let found = self.answering()?.find_definition(kind, name)?;
                 let place = |found: &Definition| {

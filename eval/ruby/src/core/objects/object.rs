@@ -86,6 +86,8 @@ methods! {
             vm.heap.open(*class).header.freeze();
         } else if !matches!(this, Value::Str(_)) {
             vm.heap.rely_on_identity(this);
+        } else if let Some(header) = this.header().filter(|it| it.is_foreign() && !it.is_frozen()) {
+            vm.heap.change_foreign(header);
         }
         Ok(this.clone().frozen())
     },
