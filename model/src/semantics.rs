@@ -18,10 +18,18 @@ pub struct Semantics {
     pub ruby: RubyVersion,
     /// Ruby code has `PSON` and `to_pson`.
     pub has_pson: bool,
-    /// The settings of Puppet 8 that it lacks.
+    /// In Ruby, an empty array takes any call, and gives another.
+    pub lenient_empty_arrays: bool,
+    /// In Ruby, a symbol is ordered as its text, beside any value.
+    pub compares_symbols: bool,
+    /// The release whose settings it starts from.
+    pub settings: SettingsOf,
+    /// Those among them that it lacks.
     pub absent_settings: &'static [&'static str],
-    /// The settings whose defaults are not Puppet 8's, each with its own as JSON.
+    /// The settings whose defaults are not that release's, each with its own as JSON.
     pub other_defaults: &'static [(&'static str, &'static str)],
+    /// Where a lookup finds data.
+    pub data_layers: DataLayers,
     /// The data types that need no definition.
     pub data_types: DataTypes,
     /// The resource types that need no module.
@@ -107,7 +115,7 @@ pub struct Semantics {
     /// Every function gets its arguments as the 3.x API gives them, and can be called from Ruby
     /// as `function_name`.
     pub only_legacy_functions: bool,
-    /// Inside an argument of a 3.x function, `undef` becomes the symbol `:undef`.
+    /// Inside an argument of a 3.x function, or a parameter, `undef` becomes the symbol `:undef`.
     pub passes_undef_as_symbol: bool,
     /// The file of a 3.x function may not define methods.
     pub forbids_legacy_methods: bool,
@@ -146,6 +154,30 @@ pub enum RubyVersion {
     V3_1,
     /// Prints `{"a" => 1, b: 2}`.
     V4_0,
+}
+
+/// The releases of Puppet that have a table of settings.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SettingsOf {
+    /// Has `manifestdir` and `templatedir`.
+    V3_2,
+    /// Has `codedir`, and its certificate authority under `ssldir`.
+    V4_5,
+    /// Today's.
+    V8,
+}
+
+/// The layers of Hiera.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DataLayers {
+    /// Only the global one, in version 3.
+    Global,
+    /// Also each environment and module that names a data provider, in version 4.
+    ByProvider,
+    /// Also each one that has a `hiera.yaml`, and version 5 anywhere.
+    #[default]
+    ByFile,
 }
 
 /// The other names by which a compile knows a resource.
@@ -262,8 +294,12 @@ const V8: Semantics = Semantics {
     implementation: None,
     ruby: RubyVersion::V3_1,
     has_pson: false,
+    lenient_empty_arrays: false,
+    compares_symbols: false,
+    settings: SettingsOf::V8,
     absent_settings: &[],
     other_defaults: &[],
+    data_layers: DataLayers::ByFile,
     data_types: DataTypes::Rich,
     resource_types: ResourceTypes::Core,
     strict_by_default: true,
@@ -349,6 +385,12 @@ const V4_5: Semantics = Semantics {
     version: "4.5.2",
     ruby: RubyVersion::V2_3,
     has_external_data: false,
+    lenient_empty_arrays: true,
+    compares_symbols: true,
+    settings: SettingsOf::V4_5,
+    absent_settings: &[],
+    other_defaults: &[],
+    data_layers: DataLayers::ByProvider,
     data_types: DataTypes::Basic,
     resource_types: ResourceTypes::Extended,
     older_constructs: true,
@@ -383,6 +425,9 @@ const V4_5: Semantics = Semantics {
 
 const V3_2: Semantics = Semantics {
     version: "3.2.4",
+    compares_symbols: false,
+    settings: SettingsOf::V3_2,
+    data_layers: DataLayers::Global,
     data_types: DataTypes::None,
     resource_types: ResourceTypes::Classic,
     checks_metadata: false,

@@ -116,6 +116,10 @@ impl Search<'_> {
             Some((value, is_ready)) => (value, is_ready),
             None => return Ok(None),
         };
+        if self.is_early() {
+            let checked = crate::early::check_keys(&site.provider.layer, key, value);
+            checked.map_err(|fault| data.blame(key.root, fault))?;
+        }
         // Puppet copies the value, as interpolation does.
         let is_copied =
             Tracking::current() == Tracking::Collections && matches!(backend, Backend::File(_));

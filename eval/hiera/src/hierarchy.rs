@@ -13,6 +13,7 @@ use smol_str::SmolStr;
 use crate::backend::{Backend, Calls};
 use crate::config::{Config, Kind, LevelConfig, Locations};
 use crate::data::Data;
+use crate::early;
 use crate::interpolate::Mode;
 use crate::search::Search;
 
@@ -125,7 +126,9 @@ impl Search<'_> {
         };
         let levels = resolve(&config.hierarchy)?;
         let default_levels = resolve(config.default_hierarchy.as_deref().unwrap_or_default())?;
-        let watched = resolver.watched.take().unwrap_or_default();
+        // A data provider keeps the paths that its first lookup found.
+        let is_fixed = resolver.is_in_provider();
+        let watched = resolver.watched.take().filter(|_| !is_fixed).unwrap_or_default();
         let hierarchy =
             Rc::new(Hierarchy { levels, default_levels, watched, checked: Cell::new(None) });
         provider.resolved.replace(Some(Rc::clone(&hierarchy)));
@@ -212,12 +215,14 @@ impl Search<'_> {
     ) -> Result<Location> {
         let mode = if config.version == 5 { Mode::Path } else { Mode::Setting };
         let mut relative = self.setting(config, declared, mode)?;
+        let is_skipped = self.is_early() && config.version == 3 && early::is_skipped(&relative);
         if !relative.ends_with(level.extension.as_str()) {
             relative += &level.extension;
         }
         let path = join(datadir, &relative);
         // A host may drop `a/..` unseen, but a file system needs `a` to be there.
-        let exists = path.match_indices("/../").all(|(end, _)| self.host.exists(&path[..end]))
+        let exists = !is_skipped
+            && path.match_indices("/../").all(|(end, _)| self.host.exists(&path[..end]))
             && self.host.exists(&path);
         Ok(Location::new(declared, path, exists))
     }

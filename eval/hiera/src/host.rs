@@ -1,5 +1,6 @@
 //! What Hiera is told about an environment, and what it may ask of a compile.
 
+use bunraku_model::semantics::DataLayers;
 use bunraku_model::{Diagnostic, Level, Result, Value};
 use bunraku_primitives::Name;
 
@@ -22,6 +23,8 @@ pub struct Settings {
     pub environment_name: String,
     /// The folder of the environment.
     pub environment_root: Option<String>,
+    /// The layers that this version of Puppet has.
+    pub layers: DataLayers,
     /// The `environment_data_provider` of `environment.conf`.
     pub environment_data_provider: Option<String>,
     /// Where a relative `datadir` of version 3 starts, if not beside its `hiera.yaml`.

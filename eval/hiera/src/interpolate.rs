@@ -139,6 +139,7 @@ impl Search<'_> {
             result += before;
             match self.expression(expression, mode)? {
                 Value::String(part) => result += &part,
+                Value::Bool(false) if self.is_in_provider() => {}
                 other => result += &other.to_ruby_string(),
             }
             if result.len() > MAX_INTERPOLATED_BYTES {
@@ -187,6 +188,7 @@ impl Search<'_> {
         self.call.in_version_3 = outer;
         match found? {
             Some(symbol) if is_undef_symbol(&symbol) => validate(key, &symbol).map(|()| symbol),
+            None if self.is_early() && outer => Ok(Value::Undef),
             found => Ok(found.unwrap_or_else(|| "".into())),
         }
     }
@@ -196,7 +198,12 @@ impl Search<'_> {
         let key = Key::parse(path)?;
         let root = self.variable(key.root, mode)?;
         self.remarks.extend(self.host.remark_on(key.root, &root, key.segments.first()));
-        Ok(key.dig(&root)?.cloned().unwrap_or_default())
+        match key.dig(&root)? {
+            None if self.is_in_provider() => {
+                bail!(Unsupported, "this Puppet gives up the lookup, since '{path}' is missing")
+            }
+            part => Ok(part.cloned().unwrap_or_default()),
+        }
     }
 
     fn variable(&mut self, text: &str, mode: Mode) -> Result<Value> {

@@ -28,6 +28,7 @@ mod check;
 mod config;
 mod context;
 mod data;
+mod early;
 mod explain;
 mod eyaml;
 mod hierarchy;

@@ -91,14 +91,15 @@ impl Table {
 
 impl Options {
     /// The options for a module's keys, given what its own data has for `lookup_options`.
+    /// If the module is named, they may concern no other keys.
     pub fn for_module(
         outer: Option<Rc<Table>>,
         own: Option<Value>,
-        module: &str,
+        module: Option<&str>,
     ) -> Result<Options> {
         let Some(own) = own else { return Ok(Options { outer, module: None }) };
         // Puppet drops the environment's options too when a module sets its own to null.
-        let Some(own) = Table::new(own, Some(module))? else { return Ok(Options::default()) };
+        let Some(own) = Table::new(own, module)? else { return Ok(Options::default()) };
         if outer.as_ref().is_some_and(|outer| !outer.is_data || !own.is_data) {
             bail!(BadMerge, "'{LOOKUP_OPTIONS}' from several layers must be plain data");
         }
@@ -112,6 +113,11 @@ impl Options {
     #[inline]
     pub fn is_sound(&self) -> bool {
         self.tables().all(|table| table.is_sound)
+    }
+
+    /// The options that name this very key.
+    pub fn exact_entry(&self, key: &str) -> Result<Entry> {
+        Entry::new(key, self.tables().find_map(|table| table.exact(key)).unwrap_or(&Value::Undef))
     }
 
     pub fn entry(&self, key: &str) -> Result<Entry> {

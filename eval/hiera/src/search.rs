@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use bunraku_model::semantics::DataLayers;
 use bunraku_model::value::flatten;
 use bunraku_model::{Diagnostic, Result, Value, bail};
 use bunraku_primitives::{Name, with_stack};
@@ -16,7 +17,7 @@ use crate::merge::Merge;
 use crate::options::{Options, Table};
 use crate::read::conceal;
 use crate::session::Namespace;
-use crate::{Asker, Session};
+use crate::{Asker, Session, early};
 
 /// How many lookups may be under way at once, each started by the one before.
 pub const MAX_NESTED_LOOKUPS: usize = 500;
@@ -163,7 +164,10 @@ impl<'a> Search<'a> {
             return Ok(None);
         }
         self.explained(text, |search| {
-            let options = namespace.options.entry(key.root)?;
+            let options = match search.is_early() {
+                true => search.early_options(&namespace, &key)?,
+                false => namespace.options.entry(key.root)?,
+            };
             let written = if merge.is_undef() { &options.merge } else { merge };
             let strategy = Merge::parse(written)?;
             search.session.explain(|explanation| {
@@ -239,7 +243,8 @@ impl<'a> Search<'a> {
     fn with_module(&mut self, outer: Rc<Namespace>, name: &str) -> Result<Rc<Namespace>> {
         let Some(module) = self.session.module_layer(self.host, name)? else { return Ok(outer) };
         let own = self.options_of([&*module].into_iter(), false)?;
-        let options = Options::for_module(outer.options.outer.clone(), own, name)?;
+        let owner = (!self.is_early()).then_some(name);
+        let options = Options::for_module(outer.options.outer.clone(), own, owner)?;
         Ok(Rc::new(Namespace { module: Some(module), options, ..(*outer).clone() }))
     }
 
@@ -249,6 +254,9 @@ impl<'a> Search<'a> {
         providers: impl Iterator<Item = &'p Provider>,
         in_defaults: bool,
     ) -> Result<Option<Value>> {
+        if self.session.store.settings.layers == DataLayers::Global {
+            return Ok(None);
+        }
         let call = Call { global_only: self.call.global_only, ..Call::default() };
         let mut search = Search::new(self.session, self.host, call);
         let (key, providers) = (Key::plain(LOOKUP_OPTIONS), providers.collect::<Vec<_>>());
@@ -295,6 +303,10 @@ impl<'a> Search<'a> {
             true => (in_layers(self)?, false),
             false => self.kept_root(key.root, written, in_layers)?,
         };
+        if let Some(whole) = found.as_ref().filter(|_| !key.segments.is_empty() && self.is_early())
+        {
+            early::check_part(namespace, key, merge, whole)?;
+        }
         let dig = |root: Option<Value>| match root {
             Some(root) if !key.segments.is_empty() => Ok(key.dig(&root)?.cloned()),
             root => Result::Ok(root),

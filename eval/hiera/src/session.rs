@@ -5,8 +5,9 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use bunraku_model::diagnostic::Raised;
+use bunraku_model::semantics::DataLayers;
 use bunraku_model::value::{Collection, Map};
-use bunraku_model::{Diagnostic, Place, Result, Value, error};
+use bunraku_model::{Diagnostic, Place, Result, Value, bail, error};
 use bunraku_primitives::NameSet;
 use indexmap::IndexSet;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -116,6 +117,14 @@ impl Session {
             call.extra_levels = levels;
         }
         let found = search.first_of(request.keys, &request.merge)?;
+        if found.as_ref().is_some_and(Value::is_undef) && search.call.is_legacy && search.is_early()
+        {
+            let keys = request.keys.join("', '");
+            bail!(
+                Unsupported,
+                "'{keys}' is null, which each version of Hiera treats in its own way"
+            );
+        }
         Ok(found.map(|value| if is_undef_symbol(&value) { Value::Undef } else { value }))
     }
 
@@ -294,7 +303,8 @@ impl Session {
     /// Whether the environment has data of version 5. If not, Hiera 3 keeps to the global layer.
     pub(crate) fn has_environment_data(&self, host: &mut dyn Asker) -> Result<bool> {
         let environment = self.kept_layer(host, &self.environment, Layer::Environment)?;
-        Ok(environment.is_some_and(|provider| provider.config.version == 5))
+        Ok(self.store.settings.layers == DataLayers::ByFile
+            && environment.is_some_and(|provider| provider.config.version == 5))
     }
 
     pub(crate) fn module_layer(

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use bunraku_model::semantics::DataLayers;
 use bunraku_model::{Diagnostic, Result, Source, Value, bail, error, warning};
 use bunraku_reads::Once;
 use parking_lot::RwLock;
@@ -85,18 +86,27 @@ impl Library {
         let file =
             global.filter(|_| *layer == Layer::Global).map_or("hiera.yaml", |(_, file)| file);
         let path = format!("{root}/{file}");
+        let by_file = settings.layers == DataLayers::ByFile;
+        let provider = |host: &mut dyn Asker| match layer {
+            _ if settings.layers == DataLayers::Global => None,
+            Layer::Module(_) => module_data_provider(host, &root),
+            _ => settings.environment_data_provider.clone(),
+        };
+        let is_used = by_file
+            || matches!(layer, Layer::Global | Layer::Fallback)
+            || provider(host).is_some_and(|provider| provider == "hiera");
         let mut config = None;
-        if host.exists(&path) {
+        if is_used && host.exists(&path) {
             config = self.admit(Config::parse(read_source(host, &path)?)?, layer, warnings)?;
         }
-        let (provider, namespace) = match layer {
-            Layer::Global => return Ok(config.or_else(|| Some(Config::defaults(&root)))),
+        let namespace = match layer {
+            Layer::Global => return Ok(config.or_else(|| by_file.then(|| Config::defaults(&root)))),
             Layer::Fallback => return Ok(config.or_else(|| Some(Config::of_folder(&root)))),
             _ if config.as_ref().is_some_and(|config| config.version == 5) => return Ok(config),
-            Layer::Environment => (settings.environment_data_provider.clone(), "environment"),
-            Layer::Module(name) => (module_data_provider(host, &root), name.as_str()),
+            Layer::Environment => "environment",
+            Layer::Module(name) => name.as_str(),
         };
-        Ok(match provider.as_deref() {
+        Ok(match provider(host).as_deref() {
             None => config,
             Some("none") => None,
             Some("hiera") => config.or_else(|| Some(Config::defaults(&root))),
@@ -119,7 +129,14 @@ impl Library {
             config.fault_near(key, error!(BadHieraConfig, "{what} cannot be used in the {layer}"))
         };
         let is_global = matches!(layer, Layer::Global | Layer::Fallback);
-        if version == 3 && !is_global {
+        if self.settings.layers != DataLayers::ByFile && *layer != Layer::Fallback {
+            let only = if is_global { 3 } else { 4 };
+            if version == only {
+                return Ok(Some(config));
+            }
+            let fault = refusal("version", &format!("version {version} of hiera.yaml"));
+            return Err(fault.hint(format!("this dialect has only version {only} there")));
+        } else if version == 3 && !is_global {
             let fault = refusal("version", "version 3 of hiera.yaml");
             warnings.push(strictness.soften(fault.hint("start the file with 'version: 5'"))?);
             return Ok(None);

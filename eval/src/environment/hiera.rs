@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bunraku_hiera::{Library, Settings, Strictness};
-use bunraku_model::{Name, Result};
+use bunraku_model::{Name, Result, Semantics};
 use bunraku_reads::{Digest, Recall, Tap};
 
 use super::{Environment, Options};
@@ -18,6 +18,7 @@ pub(super) fn open(
     Arc::new(Library::new(Settings {
         environment_name: name.to_string(),
         environment_root: Some(options.root.clone()),
+        layers: Semantics::of(options.dialect).data_layers,
         environment_data_provider: data_provider,
         global_config: options.hiera_config.clone(),
         fallback: options.hiera_fallback.clone(),

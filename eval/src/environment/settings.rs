@@ -3,13 +3,12 @@
 use std::sync::OnceLock;
 
 pub(crate) use bunraku_hiera::Strictness as Strict;
+use bunraku_model::semantics::SettingsOf;
 use bunraku_model::value::{Collection, Map, Tracking};
-use bunraku_model::{Result, Semantics, Value, bail, error};
+use bunraku_model::{Dialect, Result, Semantics, Value, bail, error};
 
 use super::{Options, json};
 use crate::host::path;
-
-const DEFAULTS: &str = include_str!("settings.txt");
 
 /// `$settings::*` and `Puppet[]`, with the ones that change evaluation at hand.
 pub(crate) struct Settings {
@@ -102,14 +101,12 @@ impl Settings {
     pub(crate) fn all(&self) -> &Collection<Map> {
         self.all.get_or_init(|| {
             let moved = self.moved_folders();
-            let defaults = defaults(self.semantics)
-                .map(|(name, text)| (Value::from(name), follow(&moved, json::read(text))));
-            let changed = self
-                .changed
-                .iter()
-                .map(|(name, value)| (Value::from(name.as_str()), value.clone()));
+            let all = defaults(self.semantics).map(|(name, text)| {
+                let given = self.given(name).cloned();
+                (Value::from(name), given.unwrap_or_else(|| follow(&moved, json::read(text))))
+            });
             // All compiles share them, so none may change them.
-            Tracking::Off.during(|| Collection::new(defaults.chain(changed).collect()))
+            Tracking::Off.during(|| Collection::new(all.collect()))
         })
     }
 
@@ -141,15 +138,24 @@ fn last<'a>(settings: &'a [(String, Value)], name: &str) -> Option<&'a Value> {
     settings.iter().rfind(|(known, _)| known == name).map(|(_, value)| value)
 }
 
-/// The settings that a dialect has, each with Puppet 8's default.
+/// The settings that a dialect has, each with its default in the table.
 fn defaults(semantics: &Semantics) -> impl Iterator<Item = (&'static str, &'static str)> {
-    let all = DEFAULTS.lines().skip(1).filter_map(|line| line.split_once(' '));
+    let table = match semantics.settings {
+        SettingsOf::V3_2 => include_str!("settings_3_2.txt"),
+        SettingsOf::V4_5 => include_str!("settings_4_5.txt"),
+        SettingsOf::V8 => include_str!("settings_8.txt"),
+    };
+    let all = table.lines().skip(1).filter_map(|line| line.split_once(' '));
     all.filter(|(name, _)| !semantics.absent_settings.contains(name))
 }
 
 /// Reads `text` as the kind of value that the setting has by default.
 fn parse(semantics: &Semantics, name: &str, text: &str) -> Result<Value> {
-    let Some((_, default)) = defaults(semantics).find(|(known, _)| *known == name) else {
+    // One file of settings serves both sides of an upgrade, so an old release takes today's too.
+    let today =
+        defaults(Semantics::of(Dialect::V8)).filter(|_| semantics.settings != SettingsOf::V8);
+    let Some((_, default)) = defaults(semantics).chain(today).find(|(known, _)| *known == name)
+    else {
         let names = defaults(semantics).map(|(known, _)| known);
         let version = semantics.version;
         let error = match semantics.absent_settings.contains(&name) {

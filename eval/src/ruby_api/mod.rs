@@ -34,6 +34,7 @@ mod http;
 mod legacy;
 mod lookup;
 mod overrides;
+mod patches;
 mod pops;
 mod programs;
 mod puppet;
@@ -138,7 +139,9 @@ fn new_heap(dialect: Dialect) -> Heap {
         Semantics { implementation: None, .. } => &WITHOUT_PSON,
         _ => &OPENVOX,
     };
-    Heap::of_version(ruby_version(dialect), Some(package))
+    let heap = Heap::of_version(ruby_version(dialect), Some(package));
+    patches::apply(&heap, Semantics::of(dialect));
+    heap
 }
 
 /// The classes whose methods Puppet calls during a compile. The others are the agent's.
@@ -163,7 +166,7 @@ static COMPILERS_OWN: &[&[&NativeClass]] = &[
 /// The Ruby state of one [`Context`].
 #[derive(Default)]
 pub(crate) struct Session {
-    /// The functions that have been loaded, by the address of their [`RubyFunction`].
+    /// The functions that have been loaded, by their [key](RubyFunction::key).
     functions: FxHashMap<usize, Rc<functions::Loaded>>,
     /// The functions of the 3.x API that have been defined.
     legacy: NameMap<Rc<legacy::Definition>>,

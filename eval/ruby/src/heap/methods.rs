@@ -79,7 +79,7 @@ impl Method {
 }
 
 /// The declaration behind `class`, and whether `class` is its singleton class.
-fn native_side(class: Class) -> Option<(&'static NativeClass, bool)> {
+pub(super) fn native_side(class: Class) -> Option<(&'static NativeClass, bool)> {
     Some((class.attached_class().unwrap_or(class).native()?, class.attached_class().is_some()))
 }
 
@@ -149,8 +149,10 @@ impl Heap {
     }
 
     fn search(&self, ancestors: &[Class], name: Name) -> Option<Rc<Method>> {
-        let in_class = |&owner: &Class| {
-            self.own_method(owner, name).or_else(|| self.lacking_override(owner, name))
+        let is_later = self.is_later(ancestors, &name);
+        let in_class = |&owner: &Class| match is_later {
+            true => self.stored_method(owner, name),
+            false => self.own_method(owner, name).or_else(|| self.lacking_override(owner, name)),
         };
         match ancestors.iter().find_map(in_class) {
             Some(method) => (!matches!(method.body, MethodBody::Undefined)).then_some(method),
@@ -158,10 +160,19 @@ impl Heap {
         }
     }
 
+    /// A method that a search passes over, because it came after the Ruby that is running.
+    pub(crate) fn later_method(&self, class: Class, name: Name) -> Option<Rc<Method>> {
+        let ancestors = self.search_order(class);
+        let find = || ancestors.iter().find_map(|&owner| self.own_method(owner, name));
+        self.is_later(&ancestors, &name).then(find)?
+    }
+
+    fn stored_method(&self, owner: Class, name: Name) -> Option<Rc<Method>> {
+        self.state(owner)?.methods.borrow().get(&name).cloned()
+    }
+
     pub(crate) fn own_method(&self, owner: Class, name: Name) -> Option<Rc<Method>> {
-        if let Some(method) =
-            self.state(owner).and_then(|state| state.methods.borrow().get(&name).cloned())
-        {
+        if let Some(method) = self.stored_method(owner, name) {
             return Some(method);
         }
         let (native, of_class) = native_side(owner)?;

@@ -6,7 +6,9 @@ use std::sync::OnceLock;
 use bunraku_primitives::Name;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::methods::native_side;
 use super::{Binding, Class, Heap, MethodBody, Search};
+use crate::Version;
 use crate::native::NativeClass;
 
 /// The line that lists libraries instead of the members of a class.
@@ -60,6 +62,19 @@ impl Heap {
         let package = self.0.packages[0];
         is_in(&package.hidden)
             || is_in(&self.version().release().absent) && !is_in(&package.restored)
+    }
+
+    /// Whether the oldest version runs, and these classes got the method `name` only after it.
+    pub(super) fn is_later(&self, ancestors: &[Class], name: &str) -> bool {
+        let has = |version: Version| {
+            let names = &version.release().names;
+            ancestors.iter().copied().filter_map(native_side).any(|(native, of_class)| {
+                let marks: &[&str] = if of_class { &["."] } else { &["", "^"] };
+                marks.iter().any(|mark| names.has(native.name, mark, name))
+                    || native.name == "Integer" && !of_class && names.has("Fixnum", "", name)
+            })
+        };
+        self.version() == Version::V2_3 && has(Version::V3_1) && !has(Version::V2_3)
     }
 
     fn listings(&self) -> [&'static RealNames; 2] {

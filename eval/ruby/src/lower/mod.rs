@@ -115,6 +115,7 @@ pub(crate) fn lower(source: &[u8], setting: &Setting) -> Result<Program, SyntaxE
         match lowerer.fault {
             Some(fault) => Err(fault),
             None => Ok(Program {
+                version: setting.version,
                 file: setting.file,
                 first_def: lowerer.first_def,
                 constant_sites: lowerer.constant_sites,

@@ -15,6 +15,8 @@ use tree::Body;
 /// A Ruby file or ERB template, ready to run.
 pub struct Program {
     pub(crate) file: Name,
+    /// The Ruby that it is written for.
+    pub(crate) version: Version,
     pub(crate) first_def: Option<u32>,
     /// How many of its constants have a [`site`](tree::Constant::site).
     pub(crate) constant_sites: u32,
@@ -109,6 +111,7 @@ impl Program {
     /// A program that only declares local variables.
     pub(crate) fn declaring(file: Name, locals: Vec<Name>) -> Program {
         Program {
+            version: Version::V2_3,
             file,
             first_def: None,
             constant_sites: 0,

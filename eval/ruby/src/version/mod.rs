@@ -15,7 +15,7 @@ use crate::heap::RealNames;
 /// A version of Ruby, with the libraries that come with it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Version {
-    /// Ruby 2.3. It also has the syntax and methods of Ruby 3.1, which our own libraries use.
+    /// Ruby 2.3. It also takes the syntax of Ruby 3.1, and its further arguments to methods.
     V2_3,
     /// Ruby 3.1, with json 2.6 and psych 4.0.
     #[default]

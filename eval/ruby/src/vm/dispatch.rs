@@ -62,10 +62,20 @@ impl Vm<'_> {
                 return self.invoke(&method, receiver, args);
             }
             Some(method) => Miss::Hidden(method.visibility),
+            None if let Some(method) = self.later_method(receiver, name, style) => {
+                return self.invoke(&method, receiver, args);
+            }
             None if style == Style::Word => Miss::Word,
             None => Miss::Undefined,
         };
         self.missing(receiver, name, args, miss)
+    }
+
+    /// Our own libraries and native methods use what came after the oldest Ruby, which hides that.
+    fn later_method(&mut self, receiver: &Value, name: Name, style: Style) -> Option<Rc<Method>> {
+        let method = self.heap.later_method(receiver.class(), name)?;
+        let is_newer_code = self.calling_frame().scope.program.version > self.heap.version();
+        (is_newer_code || style == Style::Private).then_some(method)
     }
 
     pub(crate) fn dispatch_super(

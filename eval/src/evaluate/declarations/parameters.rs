@@ -57,7 +57,7 @@ impl<'e> Evaluator<'e> {
         let is_unset = |value: Option<&Value>| value.is_none_or(Value::is_undef);
 
         let (lookups, mut from_hiera, mut has_no_data) = (self.lookups, Vec::new(), false);
-        let mut asked = 0;
+        let (mut asked, mut held_back) = (0, Vec::new());
         for (slot, parameter) in code.parameters.iter().enumerate() {
             let is_sought = |_: &Name| is_unset(self.scopes[scope_id].parameter(slot));
             let Some(key) = parameter.lookup_key.filter(is_sought) else { continue };
@@ -76,14 +76,16 @@ impl<'e> Evaluator<'e> {
                 let value =
                     if bunraku_hiera::is_undef_symbol(&value) { Value::Undef } else { value };
                 self.resources.set_value(id, parameter.name, value.clone())?;
-                self.scopes[scope_id].set_parameter(slot, value);
+                match self.semantics.chained_defaults {
+                    true => self.scopes[scope_id].set_parameter(slot, value),
+                    false => held_back.push((slot, value)),
+                }
             }
         }
         self.bind_title_and_name(id, definition);
 
         self.resources
             .edit_params(id, |all| all.reserve(code.parameters.len().saturating_sub(given)));
-        let mut held_back = Vec::new();
         for (slot, parameter) in code.parameters.iter().enumerate() {
             let is_open = is_unset(self.scopes[scope_id].parameter(slot));
             let needs_default = |_: &_| is_open && !from_hiera.contains(&slot);
@@ -115,6 +117,13 @@ impl<'e> Evaluator<'e> {
         }
         for (slot, value) in held_back {
             self.scopes[scope_id].set_parameter(slot, value);
+        }
+        if self.semantics.passes_undef_as_symbol {
+            for slot in (0..code.parameters.len()).filter(|slot| !from_hiera.contains(slot)) {
+                let Some(value) = self.scopes[scope_id].parameter(slot).cloned() else { continue };
+                let value = self.ruby_api().with_undef_symbols(value)?;
+                self.scopes[scope_id].set_parameter(slot, value);
+            }
         }
         self.resources.touch(id);
 

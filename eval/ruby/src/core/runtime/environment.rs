@@ -63,7 +63,9 @@ fn as_hash(vm: &mut Vm<'_>, this: &Hash, method: &str, args: Args<'_>, count: us
     for name in &mut values[..count] {
         *name = vm.to_str(name)?.into();
     }
-    let method = vm.instance_method((&HASH).into(), Name::new(method))?;
+    let (class, name) = ((&HASH).into(), Name::new(method));
+    let method =
+        vm.heap.later_method(class, name).map_or_else(|| vm.instance_method(class, name), Ok)?;
     vm.invoke(&method, &this.into(), Args { values: &values, ..args })
 }
 
