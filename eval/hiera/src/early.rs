@@ -40,7 +40,9 @@ pub(crate) fn is_skipped(level: &str) -> bool {
 pub(crate) fn check_keys(layer: &Layer, key: &Key, value: &Value) -> Result<()> {
     let is_odd =
         |part: &Value, role| role == Role::Key && part.as_str().is_none_or(|it| it.contains("%{"));
-    if let (Layer::Environment | Layer::Module(_), Some(odd)) = (layer, find_part(value, &is_odd)) {
+    if matches!(layer, Layer::Environment | Layer::Module(_))
+        && let Some(odd) = find_part(value, &is_odd)
+    {
         bail!(Unsupported, "this Puppet takes the key {odd} in '{}' for plain text", key.root);
     }
     Ok(())

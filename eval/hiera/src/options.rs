@@ -115,20 +115,23 @@ impl Options {
         self.tables().all(|table| table.is_sound)
     }
 
+    fn exact(&self, key: &str) -> Option<&Value> {
+        self.tables().find_map(|table| table.exact(key))
+    }
+
     /// The options that name this very key.
     pub fn exact_entry(&self, key: &str) -> Result<Entry> {
-        Entry::new(key, self.tables().find_map(|table| table.exact(key)).unwrap_or(&Value::Undef))
+        Entry::new(key, self.exact(key).unwrap_or(&Value::Undef))
     }
 
     pub fn entry(&self, key: &str) -> Result<Entry> {
-        let exact = |key| self.tables().find_map(|table| table.exact(key));
-        if let Some(entry) = exact(key).filter(|entry| !entry.is_undef()) {
+        if let Some(entry) = self.exact(key).filter(|entry| !entry.is_undef()) {
             return Entry::new(key, entry);
         }
         // A merged hash has the module's patterns first, but with the outer layers' values.
         for table in self.tables().rev() {
             if let Some((pattern, entry)) = table.first_match(key)? {
-                return Entry::new(key, exact(pattern).unwrap_or(entry));
+                return Entry::new(key, self.exact(pattern).unwrap_or(entry));
             }
         }
         Ok(Entry::default())

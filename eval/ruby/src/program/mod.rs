@@ -111,6 +111,7 @@ impl Program {
     /// A program that only declares local variables.
     pub(crate) fn declaring(file: Name, locals: Vec<Name>) -> Program {
         Program {
+            // It has no code, so it must not pass for newer than any heap.
             version: Version::V2_3,
             file,
             first_def: None,
